@@ -1,0 +1,1 @@
+"""The data every other package shares. Imports NumPy alone."""

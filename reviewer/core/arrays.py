@@ -1,0 +1,93 @@
+"""Array types, and the index arithmetic that replaces loops over boxes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.signedinteger[Any]]
+Bools = NDArray[np.bool_]
+
+
+def ratio(top: Ints | Floats, bottom: Ints | Floats) -> Floats:
+    """`top / bottom`, with NaN (undefined) where `bottom` is 0."""
+    result: Floats = np.divide(top, bottom, out=np.full(np.shape(top), np.nan), where=bottom != 0)
+    return result
+
+
+def offsets(counts: Ints) -> Ints:
+    """Where each of several runs starts when they are laid end to end, followed by their total."""
+    result = np.zeros(len(counts) + 1, np.intp)
+    np.cumsum(counts, out=result[1:])
+    return result
+
+
+def expand_ranges(starts: Ints, counts: Ints) -> Ints:
+    """The ranges `start .. start + count`, laid end to end."""
+    bounds = offsets(counts)
+    result: Ints = np.repeat(starts - bounds[:-1], counts) + np.arange(bounds[-1])
+    return result
+
+
+def run_starts(values: NDArray[Any]) -> Bools:
+    """True where a value differs from the one before it."""
+    first = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=first[1:])
+    return first
+
+
+def stable_order(keys: Ints) -> Ints:
+    """The stable argsort of non-negative integers.
+
+    Packing the position into the key lets NumPy use its vectorised value sort, which is several times
+    quicker than any argsort.
+    """
+    index_bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + index_bits > 63:
+        return np.argsort(keys, kind="stable")
+    packed = np.left_shift(keys, index_bits, dtype=np.int64)
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= (1 << index_bits) - 1
+    return packed
+
+
+def best_first(groups: Ints, values: Floats) -> Ints:
+    """The stable order by rising group, then falling value.
+
+    The sort key holds as many leading bits of each value as fit beside the group and the position.
+    The rare runs that this leaves out of order are then sorted exactly.
+    """
+    if not len(values):
+        return np.zeros(0, np.intp)
+    # A non-negative float orders as its bits do. Adding 0.0 turns -0.0 into 0.0.
+    bits = (values + (0.0 - min(values.min(), 0.0))).view(np.int64)
+    np.subtract(bits.max(), bits, out=bits)
+    room = max(63 - len(values).bit_length() - int(groups.max()).bit_length(), 0)
+    bits >>= max(int(bits.max()).bit_length() - room, 0)
+    bits |= np.left_shift(groups, room, dtype=np.int64)
+    order = stable_order(bits)
+
+    ordered = values[order]
+    rises = np.flatnonzero(ordered[1:] > ordered[:-1])
+    blurred = np.unique(bits[order[rises]][bits[order[rises]] == bits[order[rises + 1]]])
+    if len(blurred):
+        keys = bits[order]
+        starts = np.searchsorted(keys, blurred)
+        places = expand_ranges(starts, np.searchsorted(keys, blurred, "right") - starts)
+        order[places] = order[places][np.lexsort((-ordered[places], keys[places]))]
+    return order
+
+
+class Grouping:
+    """Row numbers grouped by an integer key, in their original order within each group."""
+
+    def __init__(self, keys: Ints, groups: int) -> None:
+        self.order = stable_order(keys)
+        self.counts = np.bincount(keys, minlength=groups)
+        self.bounds = offsets(self.counts)
+
+    def rows(self, first: int, stop: int | None = None) -> Ints:
+        """The rows of one group, or of the groups from `first` up to `stop`."""
+        return self.order[self.bounds[first] : self.bounds[first + 1 if stop is None else stop]]

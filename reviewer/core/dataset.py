@@ -1,0 +1,79 @@
+"""A dataset as columns: images, classes, objects (ground truth) and predictions.
+
+Boxes are left, top, width, height in float64, with the origin at the picture's top left. They stay as
+the files gave them, because a trip through corners can move an IoU across a threshold.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from reviewer.core.arrays import Bools, Floats, Grouping, Ints
+from reviewer.core.notes import Note
+from reviewer.core.source import Source, Understood
+
+
+@dataclass(frozen=True, eq=False)
+class Images:
+    """The evaluated images. Their order breaks ties between equal scores."""
+
+    names: Sequence[str]  # unique, with `/` between folders
+    paths: Sequence[Path | None]  # None where no picture was found
+    sizes: Floats  # (n, 2) width and height of the frame the boxes are in; NaN where unknown
+    relative: Bools  # True where the size is unknown and the boxes are still fractions of it
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes:
+    """Boxes in file order. Every number is finite, and no width or height is negative."""
+
+    image: Ints  # index into `Dataset.images`
+    label: Ints  # index into `Dataset.classes`
+    xywh: Floats  # (n, 4), C-contiguous
+
+    def __len__(self) -> int:
+        return len(self.image)
+
+
+@dataclass(frozen=True, eq=False)
+class Objects(Boxes):
+    area: Floats  # for COCO's size ranges: the file's own figure, else width x height
+    crowd: Bools  # a region of many objects, which absorbs predictions and is never missed
+    difficult: Bools  # ignored; all False when the user asked to count difficult objects
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions(Boxes):
+    score: Floats
+    scored: bool = True  # False when the files hold no scores: all are then 1, and AP is withheld
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Ground truth and one model's predictions, paired by image and class."""
+
+    images: Images
+    classes: Sequence[str]  # unique names
+    objects: Objects
+    predictions: Predictions
+    notes: Sequence[Note] = ()
+    source: Source | None = None
+    understood: Understood = field(default_factory=Understood)
+
+    @cached_property
+    def objects_by_image(self) -> Grouping:
+        return Grouping(self.objects.image, len(self.images))
+
+    @cached_property
+    def predictions_by_image(self) -> Grouping:
+        return Grouping(self.predictions.image, len(self.images))
+
+    def __repr__(self) -> str:
+        return (
+            f"Dataset(images={len(self.images)}, classes={len(self.classes)}, "
+            f"objects={len(self.objects)}, predictions={len(self.predictions)})"
+        )

@@ -1,0 +1,23 @@
+"""Overlap of boxes given as left, top, width, height."""
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Floats
+
+
+def iou(a: Floats, b: Floats, b_is_crowd: Bools | None = None) -> Floats:
+    """The IoU of each row of `a` with the same row of `b`; both are (n, 4).
+
+    Against a crowd it is the share of `a` that lies inside. The operations and their order are
+    pycocotools', so the results agree to the last bit.
+    """
+    (ax, ay, aw, ah), (bx, by, bw, bh) = a.T, b.T
+    width = np.minimum(ax + aw, bx + bw) - np.maximum(ax, bx)
+    height = np.minimum(ay + ah, by + bh) - np.maximum(ay, by)
+    shared = np.maximum(width, 0, out=width) * np.maximum(height, 0, out=height)
+    area = aw * ah
+    union = area + bw * bh - shared
+    if b_is_crowd is not None:
+        np.copyto(union, area, where=b_is_crowd)
+    result: Floats = shared / np.maximum(union, np.finfo(float).tiny, out=union)
+    return result

@@ -1,0 +1,40 @@
+"""Which files a dataset comes from, and how they were understood."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+# Told what a long job is doing, how many steps are done, and how many there are (0 when unknown).
+Progress = Callable[[str, int, int], None]
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    """The `Progress` of a caller that shows none."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """Everything needed to load a dataset again. Each field is also a command-line option."""
+
+    gt: Path
+    pred: Path | None = None
+    images: Path | None = None
+    names: Path | None = None
+    pred_names: Path | None = None
+    class_map: Path | None = None
+    split: str | None = None
+    gt_format: str | None = None
+    pred_format: str | None = None
+    count_difficult: bool = False
+
+
+@dataclass(frozen=True)
+class Understood:
+    """How the files were read and paired, for the user to check."""
+
+    gt_format: str = ""
+    pred_format: str = ""
+    # (the class as the predictions write it, its name in the dataset), for each class that they use
+    class_pairs: tuple[tuple[str, str], ...] = ()
+    # images that only the predictions name
+    unpaired_images: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Pictures: their headers, orientation and pixels. Only `decode` needs OpenCV."""

@@ -1,0 +1,51 @@
+"""Fixtures for every test, and the choice of which tests this machine can run."""
+
+import importlib
+import os
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("PYTEST_QT_API", "pyside6")
+
+
+def _import_failure(*modules):
+    try:
+        for module in modules:
+            importlib.import_module(module)
+    except ImportError as error:
+        return str(error)
+    return None
+
+
+# A bare Linux server lacks libraries that Qt and OpenCV load, and pip cannot supply them.
+NO_GRAPHICS = _import_failure("PySide6.QtWidgets", "cv2")
+GRAPHICAL_FOLDERS = {"demo", "e2e", "imaging"}
+pytest_plugins = [] if NO_GRAPHICS else ["pytestqt.plugin"]
+collect_ignore = sorted(GRAPHICAL_FOLDERS) if NO_GRAPHICS and not os.environ.get("CI") else []
+
+
+def pytest_terminal_summary(terminalreporter):
+    if collect_ignore:
+        terminalreporter.write_line(f"Skipped the tests in {', '.join(collect_ignore)}: {NO_GRAPHICS}")
+
+
+@pytest.fixture(scope="session")
+def need():
+    """`need(condition, reason)` skips a test that this machine cannot run. In CI it fails instead."""
+
+    def check(condition, reason):
+        if not condition:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def public(need):
+    """The folder of public datasets with known answers, which is read in place."""
+    need((SHARED / "data").is_dir(), "the public datasets are not in ../shared/data")
+    return SHARED / "data"
