@@ -1,1 +1,63 @@
-"""Detection Reviewer."""
+"""Detection Reviewer: see which boxes an object detector gets right, wrong and misses.
+
+>>> data = reviewer.load("truth.json", "predictions.json")
+>>> reviewer.Evaluation(data).at(iou=0.5, conf=0.25).recall
+"""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reviewer.core.dataset import Dataset
+from reviewer.core.notes import InputError, Note
+from reviewer.core.source import Source
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.point import OperatingPoint, Outcome
+
+if TYPE_CHECKING:
+    from reviewer.ui.window import MainWindow
+
+__all__ = ["Dataset", "Evaluation", "InputError", "Note", "OperatingPoint", "Outcome", "load", "show"]
+
+_Path = str | PathLike[str]
+
+
+def load(
+    gt: _Path,
+    pred: _Path | None = None,
+    images: _Path | None = None,
+    *,
+    names: _Path | None = None,
+    pred_names: _Path | None = None,
+    class_map: _Path | None = None,
+    split: str | None = None,
+    gt_format: str | None = None,
+    pred_format: str | None = None,
+    count_difficult: bool = False,
+) -> Dataset:
+    """Read and pair ground truth and predictions. The options are the command line's. Raises `InputError`."""
+    from reviewer.formats import load_source
+
+    paths = (None if path is None else Path(path) for path in (pred, images, names, pred_names, class_map))
+    pred, images, names, pred_names, class_map = paths
+    return load_source(
+        Source(
+            Path(gt),
+            pred,
+            images,
+            names,
+            pred_names,
+            class_map,
+            split,
+            gt_format,
+            pred_format,
+            count_difficult,
+        )
+    )
+
+
+def show(data: Dataset) -> "MainWindow":
+    """Open the window on `data`. Returns at once if a QApplication exists, else runs until it is closed."""
+    from reviewer.ui.launch import launch
+
+    return launch(data)

@@ -16,7 +16,7 @@ def ratio(top: Ints | Floats, bottom: Ints | Floats) -> Floats:
     return result
 
 
-def offsets(counts: Ints) -> Ints:
+def offsets(counts: Ints | Bools) -> Ints:
     """Where each of several runs starts when they are laid end to end, followed by their total."""
     result = np.zeros(len(counts) + 1, np.intp)
     np.cumsum(counts, out=result[1:])

@@ -1,0 +1,1 @@
+"""Matching and metrics. Imports NumPy and `core` alone."""

@@ -1,0 +1,67 @@
+"""The twelve figures that pycocotools prints."""
+
+import numpy as np
+
+from reviewer.core.arrays import Floats, ratio
+from reviewer.core.parallel import parallel_map
+from reviewer.metrics.average_precision import defined_mean
+from reviewer.metrics.matching import Matcher, Matching, Scope
+from reviewer.metrics.overlaps import Pairs
+from reviewer.metrics.protocols import COCO_IOUS
+
+CAP = 100  # predictions for each image and class
+
+# Areas in square pixels, closed at both ends.
+_SIZES = {"s": (0, 32**2), "m": (32**2, 96**2), "l": (96**2, 1e10)}
+_NAMES = ("AP", "AP50", "AP75", "APs", "APm", "APl", "AR1", "AR10", "AR100", "ARs", "ARm", "ARl")
+
+
+def coco_summary(scope: Scope, pairs: Pairs, uncapped: list[Matching]) -> dict[str, float | None]:
+    """`uncapped` holds the matchings of `scope` at the ten IoUs, and `pairs` the preferences behind them."""
+    data, ranking = scope.data, scope.ranking
+    over_cap = ranking.place >= CAP
+    capped = bool(over_cap.any())
+    if capped:
+        pairs = pairs[~over_cap[pairs.pred]]
+    area = (data.predictions.xywh[:, 2] * data.predictions.xywh[:, 3])[ranking.rows]
+
+    def match_all(sizes: tuple[float, float]) -> list[Matching]:
+        low, high = sizes
+        ignored = scope.ignored | (data.objects.area < low) | (data.objects.area > high)
+        excused = over_cap | (area < low) | (area > high)
+        matcher = Matcher(pairs, Scope(data, ranking, scope.protocol, ignored, excused))
+        return [matcher.match(iou) for iou in COCO_IOUS]
+
+    def figures_of(size: str) -> dict[str, float | None]:
+        if size:
+            matchings = match_all(_SIZES[size])
+            return {f"AP{size}": _mean_ap(matchings), f"AR{size}": _mean_recall(matchings, CAP)}
+        matchings = match_all((0, np.inf)) if capped else uncapped
+        return {
+            "AP": _mean_ap(matchings),
+            "AP50": _mean_ap(matchings[:1]),
+            "AP75": _mean_ap(matchings[5:6]),
+            **{f"AR{cap}": _mean_recall(matchings, cap) for cap in (1, 10, CAP)},
+        }
+
+    figures: dict[str, float | None] = dict.fromkeys(_NAMES)
+    if data.predictions.scored:
+        # Boxes that are fractions of an unknown picture have no size in pixels.
+        for part in parallel_map(figures_of, [""] if data.images.relative.any() else [*_SIZES, ""]):
+            figures.update(part)
+    return figures
+
+
+def _mean_ap(matchings: list[Matching]) -> float | None:
+    return defined_mean(np.concatenate([matching.ap for matching in matchings]))
+
+
+def _mean_recall(matchings: list[Matching], cap: int) -> float | None:
+    return defined_mean(np.concatenate([_recall(matching, cap) for matching in matchings]))
+
+
+def _recall(matching: Matching, cap: int) -> Floats:
+    scope, ranks = matching.scope, matching.hits.pred
+    if cap < CAP:
+        ranks = ranks[np.flatnonzero(scope.ranking.place[ranks] < cap)]
+    return ratio(np.diff(np.searchsorted(ranks, scope.ranking.bounds)), scope.objects)

@@ -1,0 +1,54 @@
+"""TP, FP and FN, and the rates that follow from them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewer.core.arrays import Floats, Ints, ratio
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """Counts for each of several things, such as classes or images. An undefined rate is NaN."""
+
+    tp: Ints
+    fp: Ints
+    fn: Ints
+
+    @property
+    def objects(self) -> Ints:
+        return self.tp + self.fn
+
+    @property
+    def precision(self) -> Floats:
+        return ratio(self.tp, self.tp + self.fp)
+
+    @property
+    def recall(self) -> Floats:
+        return ratio(self.tp, self.objects)
+
+    @property
+    def f1(self) -> Floats:
+        return ratio(2 * self.tp, 2 * self.tp + self.fp + self.fn)
+
+    def pooled(self, which: Ints | None = None) -> "Totals":
+        """The sum over all entries, or over the chosen ones."""
+        chosen = slice(None) if which is None else which
+        return Totals(Counts(*(np.array([part[chosen].sum()]) for part in (self.tp, self.fp, self.fn))))
+
+
+class Totals:
+    """One set of counts as plain numbers. An undefined rate is None."""
+
+    def __init__(self, one: Counts) -> None:
+        self.tp, self.fp, self.fn = int(one.tp[0]), int(one.fp[0]), int(one.fn[0])
+        self.precision = defined(one.precision[0])
+        self.recall = defined(one.recall[0])
+        self.f1 = defined(one.f1[0])
+        self.miss_rate = None if self.recall is None else 1 - self.recall
+        self.false_alarm_rate = None if self.precision is None else 1 - self.precision
+
+
+def defined(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)

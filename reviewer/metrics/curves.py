@@ -1,0 +1,84 @@
+"""Precision-recall curves. Every point is a real operating point, so equal scores share one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewer.core.arrays import Floats, Ints, expand_ranges, run_starts
+from reviewer.metrics.average_precision import falling_envelope
+from reviewer.metrics.counts import Counts
+from reviewer.metrics.matching import Matching, Scope
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Points by falling confidence, for one or more curves laid end to end."""
+
+    label: Ints  # each point's class; 0 throughout for a pooled curve
+    confidence: Floats
+    counts: Counts
+
+    @property
+    def interpolated_precision(self) -> Floats:
+        """The best precision at this recall or any higher one."""
+        best = falling_envelope(self.label, np.nan_to_num(self.counts.precision))
+        new_recall = run_starts(self.label) | run_starts(self.counts.tp)
+        envelope: Floats = best[np.flatnonzero(new_recall)][np.cumsum(new_recall) - 1]
+        return envelope
+
+
+def class_curves(matching: Matching) -> Curve:
+    """Each class's whole curve: a point for every score at which its counts change."""
+    scope, ranking = matching.scope, matching.scope.ranking
+    label = np.repeat(np.arange(len(scope.objects)), np.diff(ranking.bounds))
+    last_of_score = np.flatnonzero(np.roll(run_starts(label) | run_starts(ranking.score), -1))
+    label = label[last_of_score]
+    tp, fp = matching.counts(label, last_of_score + 1)
+    moves = np.flatnonzero((run_starts(label) | run_starts(tp + fp)) & (tp + fp > 0))
+    label, tp, fp = label[moves], tp[moves], fp[moves]
+    return Curve(label, ranking.score[last_of_score[moves]], Counts(tp, fp, scope.objects[label] - tp))
+
+
+class PooledCurve:
+    """The curve of several classes counted together. Sorting happens once; each matching is then quick."""
+
+    def __init__(self, scope: Scope, labels: Ints | None = None) -> None:
+        self._scope = scope
+        self._labels = np.arange(len(scope.objects)) if labels is None else labels
+        ranks = self._ranges(scope.ranking.bounds)
+        self._scores = np.sort(scope.ranking.score[self._liable(ranks)])
+        self._objects = int(scope.objects[self._labels].sum())
+
+    def _ranges(self, bounds: Ints) -> Ints:
+        return expand_ranges(bounds[self._labels], np.diff(bounds)[self._labels])
+
+    def _liable(self, ranks: Ints) -> Ints:
+        return ranks if self._scope.excused is None else ranks[~self._scope.excused[ranks]]
+
+    def _chosen(self, ranks: Ints) -> Ints:
+        return ranks[self._ranges(np.searchsorted(ranks, self._scope.ranking.bounds))]
+
+    def __call__(self, matching: Matching, corners: int | None = None) -> Curve:
+        """The points where the curve turns: at each true positive, just before it, and the end.
+
+        With `corners`, at most that many true positives are used, evenly spaced in recall.
+        """
+        score = self._scope.ranking.score
+        hits = self._chosen(matching.hits.pred)
+        found = np.sort(score[hits])
+        not_false = np.sort(score[self._liable(np.concatenate([hits, self._chosen(matching.absorbed.pred)]))])
+
+        turns = found
+        if corners is not None and len(found) > corners:
+            turns = found[np.linspace(0, len(found) - 1, corners).astype(int)]
+        next_higher = np.searchsorted(self._scores, turns, "right")
+        before = self._scores[next_higher[next_higher < len(self._scores)]]
+        confidence = np.unique(np.concatenate([turns, before, self._scores[:1], self._scores[-1:]]))
+
+        def reaching(scores: Floats) -> Ints:
+            return (len(scores) - np.searchsorted(scores, confidence))[::-1]
+
+        tp, fp = reaching(found), reaching(self._scores) - reaching(not_false)
+        real = tp + fp > 0
+        tp, fp = tp[real], fp[real]
+        return Curve(np.zeros(len(tp), int), confidence[::-1][real], Counts(tp, fp, self._objects - tp))

@@ -1,0 +1,118 @@
+"""One dataset under one protocol, ready to answer at any IoU and confidence."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from reviewer.core.arrays import Floats
+from reviewer.core.dataset import Dataset
+from reviewer.core.notes import InputError, Note, counted
+from reviewer.core.parallel import parallel_map
+from reviewer.metrics.average_precision import defined_mean
+from reviewer.metrics.coco_summary import CAP, coco_summary
+from reviewer.metrics.matching import Matcher, Matching, Scope, preferences
+from reviewer.metrics.overlaps import Pairs, find_overlaps
+from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.protocols import COCO_IOUS, DEFAULT_CONF, DEFAULT_IOU, MAX_IOU, MIN_IOU, protocol_named
+from reviewer.metrics.ranking import Ranking
+
+# Most uses never go under this IoU, and the pairs below it are the many.
+_USUAL_FLOOR = 0.5
+
+
+class Evaluation:
+    """Ranks the predictions and finds their overlaps once, so that each `at` takes milliseconds.
+
+    `max_dets` keeps the best so many predictions of each image and class; by default all are kept.
+    """
+
+    def __init__(self, data: Dataset, protocol: str = "coco", max_dets: int | None = None) -> None:
+        if max_dets is not None and max_dets < 1:
+            raise InputError(f"max_dets must be at least 1, not {max_dets}")
+        self.data, self.protocol, self.max_dets = data, protocol_named(protocol), max_dets
+        self.ranking = Ranking(data, max_dets)
+        self.scope = Scope(data, self.ranking, self.protocol, data.objects.crowd | data.objects.difficult)
+        self._latest: tuple[float, Matching] | None = None
+
+    def _pairs(self, floor: float) -> Pairs:
+        overlaps = find_overlaps(self.data, floor, self.protocol.plus_one)
+        return preferences(overlaps, self.data, self.ranking, self.protocol)
+
+    @cached_property
+    def _usual_pairs(self) -> Pairs:
+        return self._pairs(_USUAL_FLOOR)
+
+    @cached_property
+    def _usual_matcher(self) -> Matcher:
+        return Matcher(self._usual_pairs, self.scope)
+
+    @cached_property
+    def _low_matcher(self) -> Matcher:
+        return Matcher(self._pairs(MIN_IOU), self.scope)
+
+    def matching(self, iou: float) -> Matching:
+        if not MIN_IOU - 1e-9 <= iou <= MAX_IOU + 1e-9:
+            raise InputError(f"the IoU must be from {MIN_IOU} to {MAX_IOU}, not {iou}")
+        latest = self._latest
+        if latest is None or latest[0] != iou:
+            matcher = self._usual_matcher if iou >= _USUAL_FLOOR else self._low_matcher
+            latest = self._latest = (iou, matcher.match(iou))
+        return latest[1]
+
+    def at(self, iou: float = DEFAULT_IOU, conf: float = DEFAULT_CONF) -> OperatingPoint:
+        """The outcomes where a match needs an IoU of at least `iou`, and a prediction a score of `conf`."""
+        if math.isnan(conf):
+            raise InputError("the confidence must be a number")
+        return OperatingPoint(self.matching(iou), iou, conf)
+
+    @cached_property
+    def _standard_matchings(self) -> list[Matching]:
+        return parallel_map(self._usual_matcher.match, COCO_IOUS)
+
+    @cached_property
+    def class_ap(self) -> dict[str, Floats]:
+        """Each class's `ap50`, `ap75` and `ap50_95`, NaN where undefined."""
+        table = np.array(parallel_map(lambda matching: matching.ap, self._standard_matchings))
+        return {"ap50": table[0], "ap75": table[5], "ap50_95": table.mean(axis=0)}
+
+    @property
+    def map50(self) -> float | None:
+        return defined_mean(self.class_ap["ap50"])
+
+    @property
+    def map75(self) -> float | None:
+        return defined_mean(self.class_ap["ap75"])
+
+    @property
+    def map50_95(self) -> float | None:
+        return defined_mean(self.class_ap["ap50_95"])
+
+    @cached_property
+    def _coco(self) -> dict[str, float | None]:
+        if self.protocol.name != "coco":
+            return Evaluation(self.data, "coco", self.max_dets).coco_summary()
+        return coco_summary(self.scope, self._usual_pairs, self._standard_matchings)
+
+    def coco_summary(self) -> dict[str, float | None]:
+        """The twelve official figures, with COCO's rules and its cap of 100. Undefined ones are None."""
+        return dict(self._coco)
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        """The dataset's notes, then those about this evaluation."""
+        notes = list(self.data.notes)
+        if dropped := len(self.data.predictions) - len(self.ranking):
+            message = f"Left out {counted(dropped, 'prediction')} beyond the best {self.max_dets}"
+            notes.append(Note("max_dets", f"{message} of an image and class."))
+        if self.protocol.name == "coco" and self._cap_matters():
+            message = f"The COCO summary keeps only the best {CAP} predictions of an image and class"
+            notes.append(
+                Note("coco_cap", f"{message}, so its AP differs from the mAP, which counts them all.")
+            )
+        return notes
+
+    def _cap_matters(self) -> bool:
+        if self.data.predictions_by_image.counts.max(initial=0) <= CAP or self.map50_95 is None:
+            return False
+        return not math.isclose(self._coco["AP"] or 0, self.map50_95, abs_tol=1e-9)

@@ -1,0 +1,151 @@
+"""The sparse list of predictions and objects that overlap."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Floats, Grouping, Ints, expand_ranges, offsets
+from reviewer.core.dataset import Boxes, Dataset
+from reviewer.core.geometry import iou
+from reviewer.core.parallel import parallel_map
+
+# Sized so that the temporary arrays stay in the processor's cache.
+_CHUNK_PREDICTIONS = 32_000
+_CHUNK_GROUPS = 1_000_000
+_BLOCK_CANDIDATES = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Parallel columns, with one entry for each pair of a prediction and an object."""
+
+    pred: Ints
+    obj: Ints
+    iou: Floats
+
+    def __len__(self) -> int:
+        return len(self.pred)
+
+    def __getitem__(self, which: Ints | Bools) -> "Pairs":
+        # One search and three gathers are quicker than three masked copies.
+        places = np.flatnonzero(which) if which.dtype == bool else which
+        return Pairs(self.pred[places], self.obj[places], self.iou[places])
+
+    @staticmethod
+    def join(parts: list["Pairs"]) -> "Pairs":
+        nothing = np.zeros(0, np.intp)
+        return Pairs(
+            np.concatenate([nothing, *(part.pred for part in parts)]),
+            np.concatenate([nothing, *(part.obj for part in parts)]),
+            np.concatenate([np.zeros(0), *(part.iou for part in parts)]),
+        )
+
+
+def find_overlaps(data: Dataset, floor: float, plus_one: bool, any_class: bool = False) -> Pairs:
+    """Every (prediction row, object row) of one image and class whose IoU is at least `floor`, unordered."""
+    search = _Search(data, floor, plus_one, any_class)
+    images = np.arange(len(data.images))
+    load = (
+        data.predictions_by_image.bounds[:-1] // _CHUNK_PREDICTIONS + images * search.classes // _CHUNK_GROUPS
+    )
+    return Pairs.join(parallel_map(lambda span: Pairs.join(list(search.among(*span))), _spans(load)))
+
+
+def evaluated_boxes(data: Dataset, boxes: Boxes, rows: Ints, plus_one: bool) -> Floats:
+    """The boxes as a protocol measures them. Fractions of an unknown size never gain a pixel."""
+    xywh = boxes.xywh.take(rows, axis=0)
+    if plus_one:
+        xywh[:, 2:] += ~data.images.relative[boxes.image[rows], None]
+    return xywh
+
+
+def _spans(rising: Ints) -> list[tuple[int, int]]:
+    """The (start, stop) of each run of equal values."""
+    starts: list[int] = np.flatnonzero(np.diff(rising, prepend=-1)).tolist()
+    return list(pairwise([*starts, len(rising)]))
+
+
+class _Search:
+    """A *group* is the objects that a prediction may match: those of its image and class."""
+
+    def __init__(self, data: Dataset, floor: float, plus_one: bool, any_class: bool) -> None:
+        self.data, self.floor, self.plus_one = data, floor, plus_one
+        self.classes = 1 if any_class else len(data.classes)
+        self.objects, self.predictions = data.objects_by_image, data.predictions_by_image
+
+    def _keys(self, boxes: Boxes, rows: Ints, first_image: int) -> Ints:
+        keys: Ints = (boxes.image[rows].astype(np.intp) - first_image) * self.classes
+        return keys + boxes.label[rows] if self.classes > 1 else keys
+
+    def among(self, first_image: int, stop_image: int) -> Iterator[Pairs]:
+        data = self.data
+        objects = self.objects.rows(first_image, stop_image)
+        if not len(objects):
+            return
+        keys, object_group = np.unique(self._keys(data.objects, objects, first_image), return_inverse=True)
+        group_of_key = np.zeros((stop_image - first_image) * self.classes, np.int32)
+        group_of_key[keys] = np.arange(1, len(keys) + 1)
+        predictions = self.predictions.rows(first_image, stop_image)
+        group: Ints = group_of_key[self._keys(data.predictions, predictions, first_image)]
+        has_objects = np.flatnonzero(group)
+        predictions, group = predictions[has_objects], group[has_objects].astype(np.intp) - 1
+
+        object_boxes = evaluated_boxes(data, data.objects, objects, self.plus_one)
+        boxes = evaluated_boxes(data, data.predictions, predictions, self.plus_one)
+        crowd = data.objects.crowd[objects]
+        for pred, obj in _Strips(object_boxes, object_group, crowd, self.floor).candidates(boxes, group):
+            overlap = iou(boxes.take(pred, axis=0), object_boxes.take(obj, axis=0), crowd[obj])
+            close = np.flatnonzero(overlap >= self.floor)
+            yield Pairs(predictions[pred[close]], objects[obj[close]], overlap[close])
+
+
+class _Strips:
+    """Each group's objects, filed by centre into as many vertical strips as the group has objects."""
+
+    def __init__(self, boxes: Floats, group: Ints, crowd: Bools, floor: float) -> None:
+        members = Grouping(group, int(group.max()) + 1)
+
+        def per_group(reduce: np.ufunc, values: Floats) -> Floats:
+            result: Floats = reduce.reduceat(values[members.order], members.bounds[:-1])
+            return result
+
+        x, y = _centre(boxes, 0), _centre(boxes, 1)
+        self.first, self.last = members.bounds[:-1], members.counts - 1.0
+        self.left = per_group(np.minimum, x)
+        self.scale = members.counts / np.maximum(per_group(np.maximum, x) - self.left, 1e-9)
+        self.largest = [per_group(np.maximum, boxes[:, 2 + axis]) for axis in (0, 1)]
+        # At an IoU of `floor` or more, centres differ by at most this many of the prediction's own sides.
+        # No such bound holds for a crowd.
+        self.sides = per_group(np.maximum, np.where(crowd, 1e100, (1 - floor) / (2 * floor)))
+        self.strips = Grouping(self._strip(group, x)[0], len(boxes))
+        self.y = y[self.strips.order]
+
+    def _strip(self, group: Ints, *xs: Floats) -> list[Ints]:
+        left, scale, last, first = self.left[group], self.scale[group], self.last[group], self.first[group]
+        return [np.minimum(np.maximum((x - left) * scale, 0), last).astype(np.intp) + first for x in xs]
+
+    def _reach(self, boxes: Floats, group: Ints, axis: int) -> Floats:
+        side = boxes[:, 2 + axis]
+        touching = (side + self.largest[axis][group]) * 0.5
+        # The margin covers rounding, for pairs that are exactly on the floor.
+        reach: Floats = np.minimum(side * self.sides[group], touching) * (1 + 1e-6)
+        return reach
+
+    def candidates(self, boxes: Floats, group: Ints) -> Iterator[tuple[Ints, Ints]]:
+        """Blocks of (prediction, object) positions whose centres are near enough to reach the floor."""
+        x, reach_x = _centre(boxes, 0), self._reach(boxes, group, 0)
+        y, reach_y = _centre(boxes, 1), self._reach(boxes, group, 1)
+        low, high = self._strip(group, x - reach_x, x + reach_x)
+        starts = self.strips.bounds[low]
+        counts = self.strips.bounds[high + 1] - starts
+        for first, stop in _spans(offsets(counts)[:-1] // _BLOCK_CANDIDATES):
+            pred = np.repeat(np.arange(first, stop), counts[first:stop])
+            filed = expand_ranges(starts[first:stop], counts[first:stop])
+            near = np.flatnonzero(np.abs(self.y[filed] - y[pred]) <= reach_y[pred])
+            yield pred[near], self.strips.order[filed[near]]
+
+
+def _centre(boxes: Floats, axis: int) -> Floats:
+    return boxes[:, axis] + boxes[:, 2 + axis] * 0.5

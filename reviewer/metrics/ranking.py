@@ -1,0 +1,69 @@
+"""The one order in which predictions are matched and counted."""
+
+from functools import cached_property
+
+import numpy as np
+
+from reviewer.core.arrays import Floats, Ints, best_first, offsets, run_starts, stable_order
+from reviewer.core.dataset import Dataset
+
+
+class Ranking:
+    """Predictions by class, then falling score; equal scores go by image, then file order.
+
+    A *rank* is a position in this order, and a *row* is a position in `Dataset.predictions`.
+    Predictions beyond `max_dets` of their image and class have no rank.
+    """
+
+    def __init__(self, data: Dataset, max_dets: int | None = None) -> None:
+        self._data = data
+        predictions = data.predictions
+        by_image = data.predictions_by_image.order
+        rows = by_image[best_first(predictions.label[by_image], predictions.score[by_image])]
+        if max_dets is not None:
+            rows = rows[_places(data, rows) < max_dets]
+        self.rows: Ints = rows
+        self.score: Floats = predictions.score[rows]
+        # The ranks of class c are bounds[c] up to bounds[c + 1].
+        kept = predictions.label if max_dets is None else predictions.label[rows]
+        self.bounds = offsets(np.bincount(kept, minlength=len(data.classes)))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def rank_of(self) -> Ints:
+        """The rank of each row, or -1."""
+        ranks = np.full(len(self._data.predictions), -1, np.int32)
+        ranks[self.rows] = np.arange(len(self), dtype=np.int32)
+        return ranks
+
+    @cached_property
+    def image(self) -> Ints:
+        """The image of each rank."""
+        return self._data.predictions.image[self.rows]
+
+    @cached_property
+    def place(self) -> Ints:
+        """For each rank, how many better predictions share its image and class."""
+        return _places(self._data, self.rows)
+
+    def cuts(self, conf: float | Floats) -> Ints:
+        """For each class, the first rank that scores under `conf`: a bisection of all classes at once."""
+        low, high = self.bounds[:-1], self.bounds[1:]
+        for _ in range(int((high - low).max(initial=0)).bit_length()):
+            middle = (low + high) >> 1
+            passes = (self.score.take(middle, mode="clip") >= conf) & (middle < high)
+            low, high = np.where(passes, middle + 1, low), np.where(passes, high, middle)
+        return low
+
+
+def _places(data: Dataset, ranked_rows: Ints) -> Ints:
+    order = stable_order(data.predictions.image[ranked_rows])
+    rows = ranked_rows[order]
+    starts = np.flatnonzero(
+        run_starts(data.predictions.image[rows]) | run_starts(data.predictions.label[rows])
+    )
+    places = np.empty(len(rows), np.int32)
+    places[order] = np.arange(len(rows)) - np.repeat(starts, np.diff(starts, append=len(rows)))
+    return places

@@ -1,0 +1,70 @@
+"""Small datasets written by hand, and random ones made to be awkward."""
+
+import numpy as np
+
+from reviewer.core.dataset import Dataset, Images, Objects, Predictions
+
+
+def obj(box, image=0, label=0, crowd=False, difficult=False, area=None):
+    area = box[2] * box[3] if area is None else area
+    return {"xywh": box, "image": image, "label": label, "crowd": crowd, "difficult": difficult, "area": area}
+
+
+def det(box, score, image=0, label=0):
+    return {"xywh": box, "image": image, "label": label, "score": score}
+
+
+def _columns(records, **types):
+    columns = {name: np.array([record[name] for record in records], kind) for name, kind in types.items()}
+    return columns | {"xywh": np.array([record["xywh"] for record in records], float).reshape(-1, 4)}
+
+
+def dataset(objects, predictions, images=None, classes=None, scored=True, relative=False):
+    """`images` and `classes` are lists of names; by default there are just enough."""
+    boxes = [*objects, *predictions]
+    images = images or [f"{i}.jpg" for i in range(max((b["image"] for b in boxes), default=0) + 1)]
+    classes = classes or [f"class {i}" for i in range(max((b["label"] for b in boxes), default=0) + 1)]
+    count = len(images)
+    return Dataset(
+        Images(images, [None] * count, np.full((count, 2), np.nan), np.full(count, relative)),
+        classes,
+        Objects(**_columns(objects, image=np.int32, label=np.int32, area=float, crowd=bool, difficult=bool)),
+        Predictions(**_columns(predictions, image=np.int32, label=np.int32, score=float), scored=scored),
+    )
+
+
+def spaced(i):
+    """The i-th of a row of boxes that do not touch."""
+    return (i * 20, 0, 10, 10)
+
+
+def awkward(seed, images=12, classes=3, crowds=0.08, difficult=0.0, most=14):
+    """Boxes on a coarse grid, so that IoUs, scores and areas tie and land exactly on thresholds."""
+    rng = np.random.default_rng(seed)
+    step = (8, 16, 0.1, 32)[seed % 4]
+
+    def box():
+        return (*(rng.integers(0, 6, 2) * step), *(rng.integers(0 if seed % 5 == 0 else 1, 9, 2) * step))
+
+    objects, predictions = [], []
+    for image in range(images):
+        mine = [
+            obj(box(), image, rng.integers(classes), rng.random() < crowds, rng.random() < difficult)
+            for _ in range(rng.integers(most))
+        ]
+        for record in mine:
+            record["area"] *= rng.choice([1, 1, 0.6])
+        objects += mine
+        for _ in range(rng.integers(most * 2)):
+            # One class more than the truth has, so that a class is on one side only.
+            place, label = box(), rng.integers(classes + 1)
+            if mine and rng.random() < 0.7:
+                near = mine[rng.integers(len(mine))]
+                place = np.abs(near["xywh"] + rng.integers(-1, 2, 4) * rng.integers(0, 2, 4) * step)
+                label = near["label"] if rng.random() < 0.85 else label
+            predictions.append(
+                det(place, rng.integers(1, 20) / 20 if seed % 2 else rng.random(), image, label)
+            )
+    rng.shuffle(objects)
+    rng.shuffle(predictions)
+    return dataset(objects, predictions, [f"{i}.jpg" for i in range(images)], list("abcdefgh"[: classes + 1]))

@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+
+from reviewer.core.arrays import Grouping, best_first, expand_ranges, stable_order
+
+VALUES = {
+    "scores": lambda rng, n: rng.random(n).round(2),
+    "one float step apart": lambda rng, n: np.r_[1e-300, 0.5 + rng.integers(0, 9, n - 1) * 2.0**-53],
+    "logits": lambda rng, n: np.r_[-0.0, 0.0, 1e-30, rng.normal(0, 50, n - 3)],
+    "signed zeros": lambda rng, n: rng.choice([-0.0, 0.0, 0.5], n),
+    "all equal": lambda rng, n: np.ones(n),
+}
+
+
+@pytest.mark.parametrize("kind", VALUES)
+@pytest.mark.parametrize("groups", [1, 7, 2**40])
+def test_best_first_is_a_stable_sort(kind, groups):
+    rng = np.random.default_rng(1)
+    values, group = VALUES[kind](rng, 5000), rng.integers(0, 3, 5000) * (groups // 3)
+    assert np.array_equal(best_first(group, values), np.lexsort((-values, group)))
+
+
+def test_stable_order_takes_keys_too_wide_to_pack():
+    assert stable_order(np.array([2**62, 5, 2**62, 0])).tolist() == [3, 1, 0, 2]
+
+
+def test_expand_ranges():
+    assert expand_ranges(np.array([5, 9, 0]), np.array([2, 0, 3])).tolist() == [5, 6, 0, 1, 2]
+
+
+def test_grouping_keeps_file_order():
+    groups = Grouping(np.array([2, 0, 2, 0]), 4)
+    assert [groups.rows(i).tolist() for i in range(4)] == [[1, 3], [], [0, 2], []]

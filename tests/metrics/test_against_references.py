@@ -1,0 +1,83 @@
+"""Seeded random datasets, full of ties, crowds and boxes exactly on a threshold."""
+
+import numpy as np
+import pytest
+
+from reviewer import Evaluation, Outcome
+from reviewer.metrics import overlaps
+from reviewer.metrics.curves import PooledCurve, class_curves
+from tests.builders import awkward
+from tests.references import plain_voc, pycocotools
+
+
+def assert_official(data):
+    expected = [None if value == -1 else value for value in pycocotools(data).stats]
+    assert list(Evaluation(data).coco_summary().values()) == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_twelve_figures(seed):
+    assert_official(awkward(seed, difficult=0.1 * (seed % 3 == 0)))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_twelve_figures_beyond_the_cap(seed):
+    data = awkward(seed, images=4, classes=1, most=150)
+    assert Evaluation(data).ranking.place.max() >= 100
+    assert_official(data)
+
+
+def test_chunk_boundaries_change_nothing(monkeypatch):
+    monkeypatch.setattr(overlaps, "_CHUNK_PREDICTIONS", 40)
+    monkeypatch.setattr(overlaps, "_BLOCK_CANDIDATES", 16)
+    assert_official(awkward(1, images=40))
+
+
+@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("iou", [0.05, 0.2, 1 / 3, 0.5, 0.75])
+def test_every_box_gets_pycocotools_partner_and_outcome(seed, iou):
+    data, cap = awkward(seed, most=30), (1000, 3)[seed % 3 == 0]
+    run = pycocotools(data, iouThrs=np.array([iou]), maxDets=[cap], areaRng=[[0, 1e10]])
+    partner, outcome = np.full(len(data.predictions), -1), np.full(len(data.predictions), Outcome.UNUSED)
+    for cell in filter(None, run.evalImgs):
+        rows = np.array(cell["dtIds"], int) - 1
+        partner[rows] = cell["dtMatches"][0] - 1
+        outcome[rows] = np.select(
+            [cell["dtIgnore"][0], partner[rows] >= 0], [Outcome.IGNORED, Outcome.TP], Outcome.FP
+        )
+    low = data.predictions.score < 0.3
+    partner[low], outcome[low] = -1, Outcome.UNUSED
+
+    point = Evaluation(data, max_dets=cap).at(iou, 0.3)
+    assert np.array_equal(point.matched_object, partner)
+    assert np.array_equal(point.prediction_outcome, outcome)
+    assert (point.tp, point.fp) == ((outcome == Outcome.TP).sum(), (outcome == Outcome.FP).sum())
+    assert point.fn == (~data.objects.crowd).sum() - point.tp == len(point.false_negatives)
+    false_images = data.predictions.image[outcome == Outcome.FP]
+    assert np.array_equal(point.images().fp, np.bincount(false_images, minlength=len(data.images)))
+    ap = run.eval["precision"][0, :, :, 0, 0].mean(axis=0)
+    assert point.ap == pytest.approx(np.where(ap < 0, np.nan, ap), abs=1e-9, nan_ok=True)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 3, 4, 5, 7, 8, 9, 11, 12])
+@pytest.mark.parametrize("iou", [0.1, 0.5, 0.8])
+@pytest.mark.parametrize("protocol", ["voc", "voc07"])
+def test_voc_agrees_with_a_plain_loop(seed, iou, protocol):
+    data = awkward(seed, crowds=0, difficult=0.15)
+    expected = [plain_voc(data, label, iou, protocol == "voc07") for label in range(len(data.classes))]
+    assert Evaluation(data, protocol).at(iou).ap == pytest.approx(np.array(expected, float), nan_ok=True)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_curve_point_is_an_operating_point(seed):
+    evaluation = Evaluation(awkward(seed))
+    matching, chosen = evaluation.matching(0.5), np.array([0, 2])
+    for curve in (class_curves(matching), pooled := PooledCurve(evaluation.scope, chosen)(matching)):
+        assert len(curve.confidence) > 5
+        for i, conf in enumerate(curve.confidence):
+            totals = evaluation.at(0.5, conf).classes.pooled(chosen if curve is pooled else curve.label[[i]])
+            assert (curve.counts.tp[i], curve.counts.fp[i], curve.counts.fn[i]) == (
+                totals.tp,
+                totals.fp,
+                totals.fn,
+            )

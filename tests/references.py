@@ -1,0 +1,81 @@
+"""Independent answers: pycocotools itself, and the VOC rule as a plain loop."""
+
+import contextlib
+import io
+from fractions import Fraction
+
+import numpy as np
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
+
+
+def as_coco(data):
+    """Ids are rows plus one. Difficult objects get an area that COCO ignores in every range."""
+
+    def records(boxes):
+        rows = zip(boxes.image.tolist(), boxes.label.tolist(), boxes.xywh.tolist(), strict=True)
+        return [{"image_id": image, "category_id": label, "bbox": box} for image, label, box in rows]
+
+    objects = data.objects
+    areas = np.where(objects.difficult, -1, objects.area).tolist()
+    truth = {
+        "images": [{"id": i, "file_name": name} for i, name in enumerate(data.images.names)],
+        "categories": [{"id": i, "name": name} for i, name in enumerate(data.classes)],
+        "annotations": [
+            record | {"id": i + 1, "area": areas[i], "iscrowd": int(objects.crowd[i])}
+            for i, record in enumerate(records(objects))
+        ],
+    }
+    scores = data.predictions.score.tolist()
+    return truth, [record | {"score": scores[i]} for i, record in enumerate(records(data.predictions))]
+
+
+def pycocotools(data, **params):
+    truth, results = as_coco(data)
+    with contextlib.redirect_stdout(io.StringIO()):
+        coco = COCO()
+        coco.dataset = truth
+        coco.createIndex()
+        run = COCOeval(coco, coco.loadRes(results), "bbox")
+        vars(run.params).update(params)
+        run.evaluate()
+        run.accumulate()
+        if not params:
+            run.summarize()
+    return run
+
+
+def plain_iou(a, b, extra=0):
+    width = min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0]) + extra
+    height = min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1]) + extra
+    if width <= 0 or height <= 0:
+        return 0.0
+    return (
+        width * height / ((a[2] + extra) * (a[3] + extra) + (b[2] + extra) * (b[3] + extra) - width * height)
+    )
+
+
+def plain_voc(data, label, threshold, eleven_points):
+    """One class's AP, or None if it has no objects."""
+    objects, predictions = data.objects, data.predictions
+    total = int(((objects.label == label) & ~objects.difficult).sum())
+    if not total:
+        return None
+    rows = np.flatnonzero(predictions.label == label)
+    taken, points, seen = set(), [], 0
+    for row in sorted(rows, key=lambda row: (-predictions.score[row], predictions.image[row])):
+        rivals = np.flatnonzero((objects.label == label) & (objects.image == predictions.image[row]))
+        overlaps = [plain_iou(predictions.xywh[row], objects.xywh[rival], 1) for rival in rivals]
+        if overlaps and max(overlaps) >= threshold:
+            best = rivals[overlaps.index(max(overlaps))]
+            if objects.difficult[best]:
+                continue
+            taken.add(best)
+        seen += 1
+        points.append((Fraction(len(taken), total), len(taken) / seen))
+    levels = (
+        [Fraction(k, 10) for k in range(11)]
+        if eleven_points
+        else [Fraction(k + 1, total) for k in range(total)]
+    )
+    return np.mean([max((p for recall, p in points if recall >= level), default=0) for level in levels])
