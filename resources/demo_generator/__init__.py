@@ -1,0 +1,1 @@
+"""Makes the built-in demo: synthetic sorting-belt pictures, their truth and two detectors' predictions."""
