@@ -12,9 +12,9 @@ RAIL = 42
 """The width of each rail. The camera is fixed, so the detectors know it too."""
 
 BELTS: dict[str, Colour] = {
-    "graphite": (0.042, 0.049, 0.06),
-    "green": (0.019, 0.058, 0.048),
-    "grey": (0.074, 0.08, 0.086),
+    "graphite": (0.039, 0.046, 0.054),
+    "green": (0.018, 0.054, 0.045),
+    "grey": (0.062, 0.068, 0.074),
 }
 _RAIL_METAL = Material((0.3, 0.315, 0.33), 0.75)
 _SHAPE = (HEIGHT, WIDTH)
@@ -63,9 +63,9 @@ def _scuffs(rng: Rng) -> Array:
 def _rails(x: Array, from_edge: Array, light: Light, rng: Rng) -> Array:
     """Brushed aluminium with a slot and sunk screws."""
     slot = ramp(from_edge, 27, 29) * ramp(from_edge, 33, 31)
-    screw = np.hypot((x - 64) % 224 - 112 + 0.5, from_edge - 13)
+    screw = np.hypot(x % 256 - 127.5, from_edge - 13)
     pit = ramp(screw, 4.4, 2.8) + 0.7 * ramp(np.abs(screw - 8.5), 1.6, 0)
     height = 4 * ramp(from_edge, RAIL + 2, RAIL - 6) - 2 * slot - 2 * pit + 1.5 * ramp(screw, 9, 3)
     brushed = 1 + 0.06 * noise(rng, x.shape, 260, 1) + 0.08 * noise(rng, x.shape, 300, 60)
     finish = brushed * (1 - 0.7 * slot) * (1 - 0.85 * pit)
-    return np.asarray(shade(normals_of(height), _RAIL_METAL, light) * finish[..., None] * 0.8)
+    return np.asarray(shade(normals_of(height), _RAIL_METAL, light) * finish[..., None] * 0.72)

@@ -6,7 +6,7 @@ import numpy as np
 from .arrays import Array, Rng, blur
 from .lighting import Light
 
-JPEG_QUALITY = 80
+JPEG_QUALITY = 82
 
 
 def photograph(picture: Array, light: Light, moving: bool, rng: Rng) -> bytes:
@@ -18,7 +18,7 @@ def photograph(picture: Array, light: Light, moving: bool, rng: Rng) -> bytes:
     picture = picture * exposure[..., None] * np.array(light.colour, np.float32)
     picture += 0.12 * blur(np.maximum(picture - 0.7, 0), 3)  # highlights bloom
     if moving:
-        picture = cv2.blur(picture, (5, 1))
+        picture = cv2.blur(picture, (7, 1))
     levels = 255 * (1 - np.exp(-1.25 * np.maximum(picture, 0))) ** (1 / 2.1)
     levels += rng.standard_normal((height, width, 1), dtype=np.float32) * 0.5 / light.colour[1]
     pixels = np.clip(levels + 0.5, 0, 255).astype(np.uint8)[..., ::-1]

@@ -15,10 +15,10 @@ class Material:
 
 ZINC = Material((0.74, 0.79, 0.85), 0.9)
 STEEL = Material((0.5, 0.5, 0.5), 0.9)
-BRASS = Material((0.9, 0.64, 0.22), 0.88)
+BRASS = Material((0.95, 0.64, 0.2), 0.88)
 BRONZE = Material((0.62, 0.43, 0.21), 0.85)
 COPPER = Material((0.85, 0.42, 0.26), 0.88)
-BLACKENED = Material((0.085, 0.09, 0.105), 0.9)
+BLACKENED = Material((0.1, 0.105, 0.12), 0.9)
 NYLON = Material((0.8, 0.76, 0.64), 0.15)
 RUBBER = Material((0.018, 0.018, 0.02), 0.3)
 
@@ -35,8 +35,8 @@ class Kind:
     """Whether its flat faces have the circular sheen that a lathe leaves."""
 
 
-BOLT = Kind("bolt", shapes.bolt, (55, 130), (ZINC, ZINC, ZINC, STEEL, BRASS, BLACKENED))
-NUT = Kind("nut", shapes.nut, (20, 58), (ZINC, ZINC, STEEL, STEEL, BRASS, BRASS, BLACKENED), turned=True)
+BOLT = Kind("bolt", shapes.bolt, (62, 130), (ZINC, ZINC, ZINC, STEEL, BRASS, BLACKENED))
+NUT = Kind("nut", shapes.nut, (22, 60), (ZINC, ZINC, STEEL, STEEL, BRASS, BRASS, BLACKENED), turned=True)
 WASHER = Kind("washer", shapes.washer, (16, 58), (ZINC, ZINC, STEEL, COPPER, COPPER, BRASS), turned=True)
 GEAR = Kind("gear", shapes.gear, (42, 112), (BRASS, BRASS, BRONZE, STEEL, ZINC, NYLON), turned=True)
 SPRING = Kind("spring", shapes.spring, (52, 112), (ZINC, ZINC, STEEL, STEEL, BRONZE, BLACKENED))

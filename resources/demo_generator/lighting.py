@@ -9,10 +9,10 @@ from .catalogue import Material
 
 LIGHTINGS: dict[str, tuple[Colour, float, float]] = {
     # name: colour and strength, the main lamp's angle from overhead, how much the light fades across the belt
-    "daylight": ((1.0, 1.02, 1.06), 0.62, 0.25),
-    "warm": ((1.12, 1.0, 0.86), 0.7, 0.35),
+    "daylight": ((1.02, 1.04, 1.05), 0.62, 0.25),
+    "warm": ((1.1, 1.0, 0.9), 0.7, 0.35),
     "raking": ((0.95, 0.95, 0.95), 0.98, 0.8),
-    "dim": ((0.4, 0.44, 0.52), 0.7, 0.5),
+    "dim": ((0.5, 0.52, 0.54), 0.7, 0.5),
 }
 
 
@@ -45,10 +45,10 @@ def shade(normals: Array, material: Material, light: Light) -> Array:
         return np.asarray(np.exp(tightness * (mirrored @ lamp - 1)))
 
     highlight = glow(light.lamp(slant=light.slant + 0.2), 16)
-    room = 0.04 + 0.13 * ramp(mirrored[..., 2], -0.2, 0.8) + 0.3 * glow(light.lamp(slant=0.3), 9)
-    lamps = 2.6 * highlight + 0.9 * glow(light.lamp(2.6, 1.35), 9) + 0.7 * glow(light.lamp(-1.1, 1.7), 8)
+    room = 0.025 + 0.14 * ramp(mirrored[..., 2], -0.2, 0.8) + 0.46 * glow(light.lamp(slant=0.35), 12)
+    lamps = 3.6 * highlight + 0.9 * glow(light.lamp(2.6, 1.35), 9) + 0.7 * glow(light.lamp(-1.1, 1.7), 8)
     scattered = 0.16 + 0.75 * np.maximum(normals @ light.lamp(), 0)
     brightness = material.metallic * (room + lamps) + (1 - material.metallic) * scattered
     return np.asarray(
-        brightness[..., None] * np.array(material.colour, np.float32) + 0.2 * highlight[..., None]
+        brightness[..., None] * np.array(material.colour, np.float32) + 0.3 * highlight[..., None]
     )

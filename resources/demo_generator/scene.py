@@ -1,5 +1,6 @@
 """Arranges parts on the belt, and labels what can be seen of each."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,7 @@ from .sprites import Sprite, lay, render_sprite, spread
 LEAST_VISIBLE = 0.62
 """The share of a part that must stay in the picture and uncovered."""
 CLASS_SHARES = (0.25, 0.24, 0.21, 0.17, 0.13)
-HUDDLING = {"spaced": 0.12, "touching": 0.45, "heap": 0.12, "empty": 0.0}
+HUDDLING = {"spaced": 0.15, "touching": 0.5, "heap": 0.12, "empty": 0.0}
 """For each layout, the chance that a part is dropped against an earlier one."""
 
 
@@ -64,7 +65,7 @@ def make_scene(seed: int, number: int) -> Scene:
     if conditions.layout == "heap":
         belt.pour(*((NUT, BRASS), (WASHER, ZINC))[number % 2])
     if conditions.layout != "empty":
-        count = int(rng.integers(9, 15))
+        count = int(rng.integers(10, 15))
         kinds = [CLASSES[index] for index in rng.choice(len(CLASSES), count - 4, p=CLASS_SHARES)]
         kinds += [CLASSES[index] for index in rng.permutation(len(CLASSES))[:4]]
         for kind in sorted(
@@ -103,10 +104,9 @@ class _Belt:
         )
         loose = [other for other in self.placed if not other.crowd]
         neighbour = loose[rng.integers(len(loose))] if loose and rng.random() < huddling else None
-        for _ in range(60):
-            centre = self._free_spot(radius, neighbour)
-            if centre is None:
-                continue
+        spots = [spot for _ in range(150) if (spot := self._free_spot(radius, neighbour))]
+        # The roomiest of a few spots comes first, which spreads the parts over the whole belt.
+        for centre in sorted(spots[:3], key=self._room, reverse=True) + spots[3:]:
             part = _outline(kind, sprite, centre, radius)
             if _shows(part, part.visible) and all(_shows(p, p.visible & ~part.visible) for p in loose):
                 self._add(part, sprite)
@@ -116,9 +116,9 @@ class _Belt:
         """Add a heap of small parts, which are labelled together as a crowd."""
         rng = self.rng
         middle = rng.uniform((250, 240), (WIDTH - 250, HEIGHT - 240))
-        for _ in range(60):
+        for _ in range(70):
             angle, distance = rng.uniform(0, 2 * np.pi), rng.random() ** 0.6
-            x, y = middle + distance * np.array([125 * np.cos(angle), 90 * np.sin(angle)])
+            x, y = middle + distance * np.array([108 * np.cos(angle), 80 * np.sin(angle)])
             sprite = render_sprite(kind, material, 17, self.light, rng)
             part = _outline(kind, sprite, (int(x), int(y)), 17)
             part.crowd = True
@@ -141,11 +141,16 @@ class _Belt:
             x, y = np.array(neighbour.centre) + distance * np.array([np.cos(angle), np.sin(angle)])
         between_rails = 0 <= x < WIDTH and RAIL + radius + 4 < y < HEIGHT - RAIL - radius - 4
         clear = all(
-            np.hypot(x - other.centre[0], y - other.centre[1]) > radius + other.radius + 6
+            math.dist((x, y), other.centre) > radius + other.radius + 6
             for other in self.placed
             if other is not neighbour
         )
         return (int(x), int(y)) if between_rails and clear else None
+
+    def _room(self, spot: tuple[int, int]) -> float:
+        """The distance to the nearest part or the nearest end of the picture, which counts for less."""
+        gaps = [math.dist(spot, other.centre) - other.radius for other in self.placed]
+        return min([2 * spot[0], 2 * (WIDTH - spot[0]), *gaps])
 
     def _add(self, part: _Placed, sprite: Sprite) -> None:
         lay(self.picture, sprite, part.centre, self.light)

@@ -1,26 +1,25 @@
-"""Finds whatever differs in colour from the belt. It is weak on dark parts, and on like parts that touch."""
+"""Finds what differs in colour from the belt. Shadows loosen its boxes, and like parts that touch merge."""
 
 import cv2
 import numpy as np
 
 from ..arrays import Array, blur
 from ..belt import RAIL
-from .regions import Candidates, Region, blobs, disc, distinct, proportions, split
+from .regions import Candidates, Region, blobs, disc, distinct, proportions
 
 
 def find_regions(picture: Array) -> Candidates:
     lab = cv2.cvtColor(picture, cv2.COLOR_BGR2LAB).astype(np.float32)
-    difference = blur(lab - _belt_colour(lab), 0.8)
+    difference = blur(lab - _belt_colour(lab), 2.0)
     lighter, yellower = difference[..., 0], difference[..., 2]
     tinted = np.hypot(difference[..., 1], yellower)
-    foreground = (lighter > 16) | (tinted > 8)
-    masks = [foreground, yellower > 14, foreground & (yellower < 8), lighter > 60]
+    foreground = (np.abs(lighter) > 11) | (tinted > 6)
+    masks = [foreground, yellower > 8, (lighter > 13) & (yellower < 8)]
     regions = [
         region
         for mask in masks
         for region in blobs(cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_CLOSE, disc(5)))
     ]
-    regions += [piece for region in regions for piece in split(region, 0.6)]
     return [(region.box, _measure(region, difference, foreground)) for region in distinct(regions)]
 
 

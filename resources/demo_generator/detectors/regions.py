@@ -1,4 +1,4 @@
-"""Candidate regions, and the ways of cutting them out of a mask that both detectors use."""
+"""Candidate regions, and the tools for them that both detectors use."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..arrays import Array, Box, box_of, iou
+from ..arrays import Array, Box, iou
 from ..belt import RAIL
 
 SMALLEST_AREA = 150
@@ -41,25 +41,6 @@ def blobs(mask: Array) -> Iterator[Region]:
             filled = np.zeros((height, width), np.uint8)
             cv2.drawContours(filled, [contour], 0, (1,), cv2.FILLED, offset=(-left, -top))
             yield Region((left, top, width, height), filled)
-
-
-def split(region: Region, depth: float) -> Iterator[Region]:
-    """Cut a region where it is narrower than `depth` times its widest place, if that parts it."""
-    inside = cv2.distanceTransform(np.pad(region.mask, 1), cv2.DIST_L2, 5)[1:-1, 1:-1]
-    count, cores = cv2.connectedComponents((inside > depth * inside.max()).astype(np.uint8))
-    if not 3 <= count <= 7:
-        return
-    distances = [
-        cv2.distanceTransform((cores != core).astype(np.uint8), cv2.DIST_L2, 5) for core in range(1, count)
-    ]
-    nearest = np.argmin(distances, axis=0)
-    for index in range(count - 1):
-        piece = region.mask * (nearest == index)
-        if piece.sum() >= SMALLEST_AREA:
-            left, top, width, height = box = box_of(piece)
-            yield Region(
-                (region.box[0] + left, region.box[1] + top, width, height), Region(box, piece).crop(piece)
-            )
 
 
 def distinct(regions: list[Region]) -> list[Region]:

@@ -1,13 +1,13 @@
-"""Finds closed outlines and circles in the grey picture. It is weak in blur, and on parts that overlap."""
+"""Finds closed outlines and circles in the grey picture. Its boxes are tight, but it misses faint parts."""
 
 from collections.abc import Iterator
 
 import cv2
 import numpy as np
 
-from ..arrays import Array, blur
+from ..arrays import Array, blur, box_of
 from ..belt import RAIL
-from .regions import Candidates, Region, blobs, disc, distinct, proportions, split
+from .regions import SMALLEST_AREA, Candidates, Region, blobs, disc, distinct, proportions
 
 OUTLINE_WAVES = (1, 2, 3, 4, 6, 7, 13, 32)
 """Bands of waves per turn of the outline: a hexagon has six, and a gear one for each tooth."""
@@ -15,12 +15,31 @@ OUTLINE_WAVES = (1, 2, 3, 4, 6, 7, 13, 32)
 
 def find_regions(picture: Array) -> Candidates:
     grey = blur(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), 1.0)
-    edges = cv2.Canny(grey, 30, 70)
+    edges = cv2.Canny(grey, 55, 130)
     regions = list(blobs(cv2.morphologyEx(edges, cv2.MORPH_CLOSE, disc(7))))
-    regions += [piece for region in regions for depth in (0.35, 0.7) for piece in split(region, depth)]
+    regions += [piece for region in regions for depth in (0.35, 0.7) for piece in _split(region, depth)]
     regions += _circles(grey)
     gradient = np.dstack(cv2.spatialGradient(grey)).astype(np.float32)
     return [(region.box, _measure(region, edges, gradient)) for region in distinct(regions)]
+
+
+def _split(region: Region, depth: float) -> Iterator[Region]:
+    """Cut a region where it is narrower than `depth` times its widest place, if that parts it."""
+    inside = cv2.distanceTransform(np.pad(region.mask, 1), cv2.DIST_L2, 5)[1:-1, 1:-1]
+    count, cores = cv2.connectedComponents((inside > depth * inside.max()).astype(np.uint8))
+    if not 3 <= count <= 7:
+        return
+    distances = [
+        cv2.distanceTransform((cores != core).astype(np.uint8), cv2.DIST_L2, 5) for core in range(1, count)
+    ]
+    nearest = np.argmin(distances, axis=0)
+    for index in range(count - 1):
+        piece = region.mask * (nearest == index)
+        if piece.sum() >= SMALLEST_AREA:
+            left, top, width, height = box = box_of(piece)
+            yield Region(
+                (region.box[0] + left, region.box[1] + top, width, height), Region(box, piece).crop(piece)
+            )
 
 
 def _circles(grey: Array) -> Iterator[Region]:
