@@ -12,7 +12,8 @@ from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Source
 from reviewer.metrics.evaluation import Evaluation
-from reviewer.metrics.point import OperatingPoint, Outcome
+from reviewer.metrics.outcomes import Outcome
+from reviewer.metrics.point import OperatingPoint
 
 if TYPE_CHECKING:
     from reviewer.ui.window import MainWindow

@@ -1,5 +1,7 @@
 """Small datasets written by hand, and random ones made to be awkward."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reviewer.core.dataset import Dataset, Images, Objects, Predictions
@@ -68,3 +70,29 @@ def awkward(seed, images=12, classes=3, crowds=0.08, difficult=0.0, most=14):
     rng.shuffle(objects)
     rng.shuffle(predictions)
     return dataset(objects, predictions, [f"{i}.jpg" for i in range(images)], list("abcdefgh"[: classes + 1]))
+
+
+def one_of_each_error():
+    """At IoU 0.5 and confidence 0.25: two TP, five FP and five FN, each error for another reason."""
+    objects = [obj((x, 0, 100, 100)) for x in (0, 200, 400, 600, 800, 1000, 1010)]
+    predictions = [
+        det((0, 0, 100, 100), 0.9),
+        det((0, 0, 100, 80), 0.8),  # duplicate
+        det((200, 0, 100, 46), 0.7),  # localization
+        det((400, 0, 100, 90), 0.6, label=1),  # class
+        det((600, 0, 100, 35), 0.5, label=1),  # both
+        det((0, 300, 100, 100), 0.4),  # background
+        det((800, 0, 100, 100), 0.1),  # under the confidence
+        det((1000, 0, 100, 100), 0.95),  # fits two objects, and takes the closer
+    ]
+    return dataset(objects, predictions, classes=["cat", "dog"])
+
+
+def subset(data, images):
+    """The dataset with only the boxes of these images."""
+
+    def kept(boxes):
+        inside = np.isin(boxes.image, images)
+        return replace(boxes, **{k: v[inside] for k, v in vars(boxes).items() if isinstance(v, np.ndarray)})
+
+    return replace(data, objects=kept(data.objects), predictions=kept(data.predictions))

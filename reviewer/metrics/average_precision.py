@@ -1,9 +1,10 @@
 """The AP of every class at once, from the true positives alone."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, expand_ranges, offsets
-from reviewer.metrics.protocols import Protocol
 
 
 class AveragePrecision:
@@ -12,11 +13,11 @@ class AveragePrecision:
     The weight of a class's k-th true positive depends only on its number of objects, so it is found once.
     """
 
-    def __init__(self, protocol: Protocol, objects: Ints) -> None:
+    def __init__(self, earned_at: Callable[[Floats], Floats], objects: Ints) -> None:
         self._objects = objects
         self._starts = offsets(objects)[:-1]
         found = expand_ranges(np.ones_like(objects), objects)
-        earned = protocol.earned(found / np.repeat(objects, objects))
+        earned = earned_at(found / np.repeat(objects, objects))
         self._weights = np.where(found == 1, earned, np.diff(earned, prepend=0))
 
     def __call__(self, hits: Ints, false_before: Ints) -> Floats:

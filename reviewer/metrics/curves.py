@@ -46,14 +46,11 @@ class PooledCurve:
         self._scope = scope
         self._labels = np.arange(len(scope.objects)) if labels is None else labels
         ranks = self._ranges(scope.ranking.bounds)
-        self._scores = np.sort(scope.ranking.score[self._liable(ranks)])
+        self._scores = np.sort(scope.ranking.score[scope.liable(ranks)])
         self._objects = int(scope.objects[self._labels].sum())
 
     def _ranges(self, bounds: Ints) -> Ints:
         return expand_ranges(bounds[self._labels], np.diff(bounds)[self._labels])
-
-    def _liable(self, ranks: Ints) -> Ints:
-        return ranks if self._scope.excused is None else ranks[~self._scope.excused[ranks]]
 
     def _chosen(self, ranks: Ints) -> Ints:
         return ranks[self._ranges(np.searchsorted(ranks, self._scope.ranking.bounds))]
@@ -64,9 +61,8 @@ class PooledCurve:
         With `corners`, at most that many true positives are used, evenly spaced in recall.
         """
         score = self._scope.ranking.score
-        hits = self._chosen(matching.hits.pred)
-        found = np.sort(score[hits])
-        not_false = np.sort(score[self._liable(np.concatenate([hits, self._chosen(matching.absorbed.pred)]))])
+        found = np.sort(score[self._chosen(matching.hits.pred)])
+        not_false = np.sort(score[self._chosen(matching.not_false)])
 
         turns = found
         if corners is not None and len(found) > corners:

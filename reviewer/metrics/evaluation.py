@@ -12,6 +12,7 @@ from reviewer.core.parallel import parallel_map
 from reviewer.metrics.average_precision import defined_mean
 from reviewer.metrics.coco_summary import CAP, coco_summary
 from reviewer.metrics.matching import Matcher, Matching, Scope, preferences
+from reviewer.metrics.neighbours import BACKGROUND_IOU, Neighbours
 from reviewer.metrics.overlaps import Pairs, find_overlaps
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.protocols import COCO_IOUS, DEFAULT_CONF, DEFAULT_IOU, MAX_IOU, MIN_IOU, protocol_named
@@ -34,6 +35,7 @@ class Evaluation:
         self.ranking = Ranking(data, max_dets)
         self.scope = Scope(data, self.ranking, self.protocol, data.objects.crowd | data.objects.difficult)
         self._latest: tuple[float, Matching] | None = None
+        self._neighbours: dict[float, Neighbours] = {}
 
     def _pairs(self, floor: float) -> Pairs:
         overlaps = find_overlaps(self.data, floor, self.protocol.plus_one)
@@ -51,6 +53,19 @@ class Evaluation:
     def _low_matcher(self) -> Matcher:
         return Matcher(self._pairs(MIN_IOU), self.scope)
 
+    def neighbours(self, iou: float) -> Neighbours:
+        """The overlaps across classes that explain the errors at this IoU."""
+        floor = BACKGROUND_IOU if iou >= BACKGROUND_IOU else MIN_IOU
+        if floor not in self._neighbours:
+            self._neighbours[floor] = Neighbours(self.scope, floor)
+        return self._neighbours[floor]
+
+    def prepare(self) -> None:
+        """Do now all the slow work that a later `at` could need."""
+        for iou in (MIN_IOU, DEFAULT_IOU):
+            self.at(iou).fn_reasons  # noqa: B018
+        self.class_ap, self.notes  # noqa: B018
+
     def matching(self, iou: float) -> Matching:
         if not MIN_IOU - 1e-9 <= iou <= MAX_IOU + 1e-9:
             raise InputError(f"the IoU must be from {MIN_IOU} to {MAX_IOU}, not {iou}")
@@ -64,7 +79,7 @@ class Evaluation:
         """The outcomes where a match needs an IoU of at least `iou`, and a prediction a score of `conf`."""
         if math.isnan(conf):
             raise InputError("the confidence must be a number")
-        return OperatingPoint(self.matching(iou), iou, conf)
+        return OperatingPoint(self.matching(iou), iou, conf, self.neighbours)
 
     @cached_property
     def _standard_matchings(self) -> list[Matching]:

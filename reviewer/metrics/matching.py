@@ -47,11 +47,15 @@ class Scope:
         self.data, self.ranking, self.protocol = data, ranking, protocol
         self.ignored, self.excused = ignored, excused
         self.objects: Ints = np.bincount(data.objects.label[~ignored], minlength=len(data.classes))
-        self.average_precision = AveragePrecision(protocol, self.objects)
+        self.average_precision = AveragePrecision(protocol.earned, self.objects)
         self._liable = None if excused is None else offsets(~excused)
 
+    def liable(self, ranks: Ints) -> Ints:
+        """Those of `ranks` that would be false positives if they matched nothing."""
+        return ranks if self.excused is None else ranks[np.flatnonzero(~self.excused[ranks])]
+
     def liable_before(self, ranks: Ints) -> Ints:
-        """How many better ranks would be false positives if they matched nothing."""
+        """How many liable ranks come before each of `ranks`."""
         return ranks if self._liable is None else self._liable[ranks]
 
 
@@ -64,9 +68,16 @@ class Matching:
     absorbed: Pairs  # predictions on an ignored object
 
     @cached_property
-    def _not_false(self) -> Ints:
-        ranks = np.sort(np.concatenate([self.hits.pred, self.absorbed.pred]))
-        return ranks if self.scope.excused is None else ranks[~self.scope.excused[ranks]]
+    def not_false(self) -> Ints:
+        """The rising ranks that escaped being false positives by matching something."""
+        return self.scope.liable(np.sort(np.concatenate([self.hits.pred, self.absorbed.pred])))
+
+    @cached_property
+    def finder(self) -> Ints:
+        """For each object, the row of the prediction that finds it at a low enough confidence, or -1."""
+        rows = np.full(len(self.scope.data.objects), -1, np.int32)
+        rows[self.hits.obj] = self.scope.ranking.rows[self.hits.pred]
+        return rows
 
     @cached_property
     def hit_bounds(self) -> Ints:
@@ -75,7 +86,7 @@ class Matching:
 
     def false_before(self, ranks: Ints) -> Ints:
         """How many false positives, of any class, rank before each of `ranks`."""
-        return self.scope.liable_before(ranks) - np.searchsorted(self._not_false, ranks)
+        return self.scope.liable_before(ranks) - np.searchsorted(self.not_false, ranks)
 
     def counts(self, labels: Ints | slice, cuts: Ints) -> tuple[Ints, Ints]:
         """TP and FP of each class in `labels` among its ranks before the cut."""

@@ -43,9 +43,14 @@ class Pairs:
         )
 
 
-def find_overlaps(data: Dataset, floor: float, plus_one: bool, any_class: bool = False) -> Pairs:
-    """Every (prediction row, object row) of one image and class whose IoU is at least `floor`, unordered."""
-    search = _Search(data, floor, plus_one, any_class)
+def find_overlaps(
+    data: Dataset, floor: float, plus_one: bool, wanted: Bools | None = None, any_class: bool = False
+) -> Pairs:
+    """Every (prediction row, object row) of one image and class whose IoU is at least `floor`, unordered.
+
+    `wanted` limits the search to some objects.
+    """
+    search = _Search(data, floor, plus_one, wanted, any_class)
     images = np.arange(len(data.images))
     load = (
         data.predictions_by_image.bounds[:-1] // _CHUNK_PREDICTIONS + images * search.classes // _CHUNK_GROUPS
@@ -70,8 +75,10 @@ def _spans(rising: Ints) -> list[tuple[int, int]]:
 class _Search:
     """A *group* is the objects that a prediction may match: those of its image and class."""
 
-    def __init__(self, data: Dataset, floor: float, plus_one: bool, any_class: bool) -> None:
-        self.data, self.floor, self.plus_one = data, floor, plus_one
+    def __init__(
+        self, data: Dataset, floor: float, plus_one: bool, wanted: Bools | None, any_class: bool
+    ) -> None:
+        self.data, self.floor, self.plus_one, self.wanted = data, floor, plus_one, wanted
         self.classes = 1 if any_class else len(data.classes)
         self.objects, self.predictions = data.objects_by_image, data.predictions_by_image
 
@@ -82,6 +89,8 @@ class _Search:
     def among(self, first_image: int, stop_image: int) -> Iterator[Pairs]:
         data = self.data
         objects = self.objects.rows(first_image, stop_image)
+        if self.wanted is not None:
+            objects = objects[self.wanted[objects]]
         if not len(objects):
             return
         keys, object_group = np.unique(self._keys(data.objects, objects, first_image), return_inverse=True)

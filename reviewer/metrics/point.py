@@ -1,32 +1,29 @@
 """Everything that is true at one IoU and one confidence."""
 
-from enum import IntEnum
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reviewer.core.arrays import Floats, Ints, expand_ranges
 from reviewer.metrics.average_precision import defined_mean
+from reviewer.metrics.confusion import Confusion
 from reviewer.metrics.counts import Counts, Totals
+from reviewer.metrics.error_cost import map_cost
 from reviewer.metrics.matching import Matching
+from reviewer.metrics.neighbours import Neighbours
+from reviewer.metrics.outcomes import FN_REASONS, FP_REASONS, Codes, Outcome, Reason, Selection
 from reviewer.metrics.overlaps import Pairs
-
-Codes = NDArray[np.int8]
-
-
-class Outcome(IntEnum):
-    TP = 0  # a right prediction, or the object that it found
-    FP = 1
-    FN = 2
-    IGNORED = 3
-    UNUSED = 4  # a prediction under the confidence, or beyond `max_dets`
+from reviewer.metrics.reasons import explain_objects
 
 
 class OperatingPoint(Totals):
     """The pooled figures are attributes. Arrays follow the dataset's rows and are built when first used."""
 
-    def __init__(self, matching: Matching, iou: float, conf: float | Floats) -> None:
+    def __init__(
+        self, matching: Matching, iou: float, conf: float | Floats, neighbours: Callable[[float], Neighbours]
+    ) -> None:
+        self._neighbours = neighbours
         self.matching, self.iou, self.conf = matching, iou, conf
         self.scope = scope = matching.scope
         self.data = scope.data
@@ -108,22 +105,41 @@ class OperatingPoint(Totals):
             partner[pairs.pred] = pairs.obj
         return partner
 
-    @cached_property
-    def matched_prediction(self) -> Ints:
-        """For each object, the row of the prediction that found it, or -1."""
-        partner = np.full(len(self.data.objects), -1, np.int32)
-        partner[self.hits.obj] = self.hits.pred
-        return partner
+    def boxes(self, *outcomes: Outcome) -> Selection:
+        """The boxes behind the counts TP, FP or FN."""
+        rows = {Outcome.TP: self.hits.pred, Outcome.FP: self.false_positives}
+        nothing = self.hits.pred[:0]
+        predictions = np.concatenate([nothing, *(rows.get(outcome, nothing) for outcome in outcomes)])
+        return Selection(predictions, self.false_negatives if Outcome.FN in outcomes else nothing)
 
-    def images(self, labels: Ints | None = None) -> Counts:
-        """The counts of each image, over all classes or the chosen ones."""
-        data = self.data
-        tallies = []
-        for boxes, rows in (
-            (data.objects, self.hits.obj),
-            (data.predictions, self.false_positives),
-            (data.objects, self.false_negatives),
-        ):
-            chosen = rows if labels is None else rows[np.isin(boxes.label[rows], labels, kind="table")]
-            tallies.append(np.bincount(boxes.image[chosen], minlength=len(data.images)))
-        return Counts(*tallies)
+    @property
+    def neighbours(self) -> Neighbours:
+        return self._neighbours(self.iou)
+
+    @cached_property
+    def fp_reasons(self) -> Codes:
+        """The `Reason` of each of `false_positives`."""
+        return self.neighbours.reasons(self.false_positives, self.iou)
+
+    @cached_property
+    def fn_reasons(self) -> Codes:
+        """The `Reason` of each of `false_negatives`."""
+        return explain_objects(self, self.false_negatives).reason
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        return Confusion(self)
+
+    @cached_property
+    def map_cost(self) -> dict[Reason, float | None]:
+        return map_cost(self.matching, self.neighbours, self.iou)
+
+    @property
+    def errors(self) -> dict[str, dict[str, int] | dict[str, float | None]]:
+        """`fp` and `fn` count the errors by reason. `map_cost` is the mAP that each of TIDE's types costs."""
+        fp, fn = (np.bincount(codes, minlength=len(Reason)) for codes in (self.fp_reasons, self.fn_reasons))
+        return {
+            "fp": {reason.key: int(fp[reason]) for reason in FP_REASONS},
+            "fn": {reason.key: int(fn[reason]) for reason in FN_REASONS},
+            "map_cost": {reason.key: cost for reason, cost in self.map_cost.items()},
+        }

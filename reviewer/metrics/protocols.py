@@ -27,6 +27,8 @@ class Protocol:
     description: str
     # The share of AP that a perfect precision has earned on reaching a recall above 0.
     earned: Callable[[Floats], Floats]
+    # What TIDE uses in its place, where the two differ.
+    earned_in_costs: Callable[[Floats], Floats] | None = None
     # Corners are inclusive pixel indices, so every box is one pixel wider and taller.
     plus_one: bool = False
     # A prediction whose best object is taken may have the next best.
@@ -47,6 +49,7 @@ PROTOCOLS = {
             "COCO",
             "As pycocotools: the best free object matches, and AP samples 101 recall levels.",
             partial(_sampled, np.linspace(0, 1, 101)),
+            earned_in_costs=partial(_sampled, np.arange(101) / 100),
             last_wins_ties=True,
         ),
         _voc(

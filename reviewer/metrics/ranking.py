@@ -48,9 +48,9 @@ class Ranking:
         """For each rank, how many better predictions share its image and class."""
         return _places(self._data, self.rows)
 
-    def cuts(self, conf: float | Floats) -> Ints:
-        """For each class, the first rank that scores under `conf`: a bisection of all classes at once."""
-        low, high = self.bounds[:-1], self.bounds[1:]
+    def cuts(self, conf: float | Floats, labels: Ints | slice = slice(None)) -> Ints:
+        """For each class in `labels`, its first rank that scores under `conf`. All are bisected at once."""
+        low, high = self.bounds[:-1][labels], self.bounds[1:][labels]
         for _ in range(int((high - low).max(initial=0)).bit_length()):
             middle = (low + high) >> 1
             passes = (self.score.take(middle, mode="clip") >= conf) & (middle < high)

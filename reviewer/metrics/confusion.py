@@ -1,0 +1,53 @@
+"""Which classes are taken for which, at one operating point."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from reviewer.core.arrays import best_first
+from reviewer.metrics.greedy import greedy
+from reviewer.metrics.outcomes import Outcome, Selection
+
+if TYPE_CHECKING:
+    from reviewer.metrics.point import OperatingPoint
+
+BACKGROUND = -1
+
+
+class Confusion:
+    """The non-empty cells, as the columns `true`, `predicted` and `count`. Either class may be `BACKGROUND`.
+
+    True positives fill the diagonal. Each false positive, best score first, then takes the missed object
+    of another class that it overlaps most, at the same IoU. What remains is counted against background.
+    So a row sums to the class's objects, and a column to its TP and FP.
+    """
+
+    def __init__(self, point: "OperatingPoint") -> None:
+        objects, predictions = point.data.objects, point.data.predictions
+        missed, false = point.false_negatives, point.false_positives
+        pairs = point.neighbours.around(missed)
+        pairs = pairs[(pairs.iou >= point.iou) & (point.prediction_outcome[pairs.pred] == Outcome.FP)]
+        pairs = pairs[predictions.label[pairs.pred] != objects.label[missed[pairs.obj]]]
+        rows, which = np.unique(pairs.pred, return_inverse=True)
+        turn = np.argsort(best_first(np.zeros_like(rows), predictions.score[rows]))[which]
+        order = best_first(turn, pairs.iou)
+        confused = pairs[order[greedy(turn[order], pairs.obj[order])]]
+
+        alone = false[~np.isin(false, confused.pred)]
+        self._predictions = np.concatenate([point.hits.pred, confused.pred, alone])
+        self._objects = np.delete(missed, confused.obj)
+        partners = np.concatenate([point.hits.obj, missed[confused.obj]])
+        true = [objects.label[partners], np.full(len(alone), BACKGROUND), objects.label[self._objects]]
+        predicted = [predictions.label[self._predictions], np.full(len(self._objects), BACKGROUND)]
+        self._side = len(point.data.classes) + 1
+        self._cells = np.concatenate(true) % self._side * self._side + np.concatenate(predicted) % self._side
+        cells, self.count = np.unique(self._cells, return_counts=True)
+        self.true, self.predicted = (
+            np.where(c == self._side - 1, BACKGROUND, c) for c in divmod(cells, self._side)
+        )
+
+    def boxes(self, true: int, predicted: int) -> Selection:
+        """One box for each count in a cell: its prediction, or the object where there is none."""
+        inside = self._cells == true % self._side * self._side + predicted % self._side
+        split = len(self._predictions)
+        return Selection(self._predictions[inside[:split]], self._objects[inside[split:]])

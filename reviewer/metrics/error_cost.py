@@ -1,0 +1,82 @@
+"""How much mAP would rise if one type of error were mended, by TIDE's rules.
+
+Like mAP, the costs count every prediction, whatever the confidence. Each starts from the same state, so
+they do not add up to 1 - mAP.
+"""
+
+import numpy as np
+
+from reviewer.core.arrays import Ints, best_first, run_starts
+from reviewer.core.parallel import parallel_map
+from reviewer.metrics.average_precision import AveragePrecision, defined_mean
+from reviewer.metrics.matching import Matching
+from reviewer.metrics.neighbours import Neighbours
+from reviewer.metrics.outcomes import FP_REASONS, Reason
+
+COSTED = (*FP_REASONS, Reason.MISSED)
+
+
+def map_cost(matching: Matching, near: Neighbours, iou: float) -> dict[Reason, float | None]:
+    scope = matching.scope
+    if not scope.data.predictions.scored or not scope.objects.any():
+        return dict.fromkeys(COSTED)
+    mender = _Mender(matching, near, iou)
+    before, *after = parallel_map(mender.map_without, [Reason.NONE, *COSTED])
+    return {reason: max(value - before, 0.0) for reason, value in zip(COSTED, after, strict=True)}
+
+
+class _Mender:
+    def __init__(self, matching: Matching, near: Neighbours, iou: float) -> None:
+        self.matching, self.scope = matching, matching.scope
+        ranking, objects = self.scope.ranking, self.scope.data.objects
+        self.earned = self.scope.protocol.earned_in_costs or self.scope.protocol.earned
+        self.average_precision = AveragePrecision(self.earned, self.scope.objects)
+        self.reason = near.reasons(slice(None), iou)[ranking.rows]
+        self.reason[matching.hits.pred] = Reason.NONE
+
+        # Of the localization and class errors that point at an object nobody found, the best would find it.
+        ranks = np.flatnonzero((self.reason == Reason.LOCALIZATION) | (self.reason == Reason.CLASS))
+        rows, kind = ranking.rows[ranks], self.reason[ranks]
+        target = np.where(kind == Reason.CLASS, near.other_class.obj[rows], near.same_class.obj[rows])
+        free = np.flatnonzero(matching.finder[target] < 0)
+        order = free[best_first(target[free], ranking.score[ranks[free]])]
+        best = order[run_starts(target[order])]
+        self.mended_rank, self.mended_kind, self.mended_label = (
+            ranks[best],
+            kind[best],
+            objects.label[target[best]],
+        )
+
+        # From here on, only the predictions that count as false have a reason.
+        self.reason[matching.absorbed.pred] = Reason.NONE
+        if self.scope.excused is not None:
+            self.reason[self.scope.excused] = Reason.NONE
+        self.hit_label = objects.label[matching.hits.obj]
+        self.false_before_hit = matching.false_before(matching.hits.pred)
+
+    def map_without(self, mended: Reason) -> float:
+        matching, ranking = self.matching, self.scope.ranking
+        mine = self.mended_kind == mended
+        label, place = self.mended_label[mine], self.mended_rank[mine]
+        if mended == Reason.CLASS:
+            place = ranking.cuts(ranking.score[place], label)
+        removed = np.flatnonzero(self.reason == mended) if mended in FP_REASONS else place
+
+        def false_before(ranks: Ints) -> Ints:
+            return matching.false_before(ranks) - np.searchsorted(removed, ranks)
+
+        false = self.false_before_hit - np.searchsorted(removed, matching.hits.pred)
+        false, label = np.concatenate([false, false_before(place)]), np.concatenate([self.hit_label, label])
+        at_bounds = false_before(ranking.bounds)
+        hits = np.bincount(label, minlength=len(self.scope.objects))
+        # The count of false positives only rises with class and rank, so sorting it orders the hits.
+        false = np.sort(false) - np.repeat(at_bounds[:-1], hits)
+        if mended != Reason.MISSED:
+            return defined_mean(self.average_precision(hits, false)) or 0.0
+
+        reachable = hits + np.bincount(self.mended_label, minlength=len(hits))
+        ap = AveragePrecision(self.earned, reachable)(hits, false)
+        # A class that loses all its objects leaves the mean, unless its false positives keep it there at 0.
+        ap[(reachable == 0) & (self.scope.objects > 0) & (np.diff(at_bounds) > 0)] = 0
+        mean = defined_mean(ap)
+        return 1.0 if mean is None else mean

@@ -1,0 +1,77 @@
+"""What lies near each prediction, of any class. None of it depends on the operating point."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reviewer.core.arrays import Floats, Grouping, Ints, expand_ranges
+from reviewer.core.parallel import parallel_map
+from reviewer.metrics.matching import Scope
+from reviewer.metrics.outcomes import Codes, Reason
+from reviewer.metrics.overlaps import Pairs, find_overlaps
+
+# TIDE's background threshold: a smaller overlap than this is no relation at all.
+BACKGROUND_IOU = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Nearest:
+    """For each prediction row, the object that it overlaps most (the first of equals, or -1) and their IoU."""
+
+    obj: Ints
+    iou: Floats
+
+
+class Neighbours:
+    """Ignored objects explain nothing, so they are left out."""
+
+    def __init__(self, scope: Scope, floor: float) -> None:
+        self._data = data = scope.data
+        self._floor = floor
+        self._pairs = pairs = find_overlaps(
+            data, floor, scope.protocol.plus_one, ~scope.ignored, any_class=True
+        )
+        same = data.predictions.label[pairs.pred] == data.objects.label[pairs.obj]
+        self.same_class, self.other_class = parallel_map(
+            lambda kind: self._nearest(pairs[kind]), [same, ~same]
+        )
+
+    def _nearest(self, pairs: Pairs) -> Nearest:
+        count = len(self._data.predictions)
+        best = np.zeros(count)
+        np.maximum.at(best, pairs.pred, pairs.iou)
+        top = pairs[pairs.iou == best[pairs.pred]]
+        obj = np.full(count, -1, np.int32)
+        # Read as unsigned, -1 is the largest value, so it stays only where there is no object.
+        np.minimum.at(obj.view(np.uint32), top.pred, top.obj.astype(np.uint32))
+        return Nearest(obj, best)
+
+    @cached_property
+    def _by_object(self) -> Grouping:
+        return Grouping(self._pairs.obj, len(self._data.objects))
+
+    def around(self, objects: Ints) -> Pairs:
+        """The pairs of these object rows. In the result, `obj` is a position in `objects`."""
+        groups = self._by_object
+        counts = groups.counts[objects]
+        which = groups.order[expand_ranges(groups.bounds[objects], counts)]
+        return Pairs(
+            self._pairs.pred[which], np.repeat(np.arange(len(objects)), counts), self._pairs.iou[which]
+        )
+
+    def reasons(self, predictions: Ints | slice, iou: float) -> Codes:
+        """TIDE's type for each of these predictions, supposing that it is not a true positive."""
+        same, other = self.same_class.iou[predictions], self.other_class.iou[predictions]
+        # In order of precedence. A false positive that overlaps its own class enough can only have met
+        # an object that was taken.
+        rules = (
+            (Reason.LOCALIZATION, (same >= self._floor) & (same <= iou)),
+            (Reason.CLASS, other >= iou),
+            (Reason.DUPLICATE, same >= iou),
+            (Reason.BACKGROUND, other <= self._floor),
+        )
+        reason = np.full(len(same), Reason.BOTH, np.int8)
+        for code, applies in reversed(rules):
+            reason += applies * (np.int8(code) - reason)  # a masked write, without its branches
+        return reason

@@ -1,0 +1,77 @@
+"""Why each box has its outcome, and the box on the other side that shows it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from reviewer.core.arrays import Floats, Ints, best_first, run_starts
+from reviewer.core.geometry import iou
+from reviewer.metrics.outcomes import Codes, Outcome, Reason
+from reviewer.metrics.overlaps import evaluated_boxes
+
+if TYPE_CHECKING:
+    from reviewer.metrics.point import OperatingPoint
+
+
+@dataclass(frozen=True, eq=False)
+class Why:
+    """One entry for each box asked about."""
+
+    reason: Codes  # `Reason.NONE` unless the box is an error
+    partner: Ints  # its match, or an error's near miss: a row on the other side, or -1
+
+
+def explain_predictions(point: "OperatingPoint", rows: Ints) -> Why:
+    near = point.neighbours
+    reason = near.reasons(rows, point.iou) * (point.prediction_outcome[rows] == Outcome.FP)
+    partner = np.select(
+        [_is(reason, Reason.LOCALIZATION, Reason.DUPLICATE), _is(reason, Reason.CLASS, Reason.BOTH)],
+        [near.same_class.obj[rows], near.other_class.obj[rows]],
+        point.matched_object[rows],
+    )
+    return Why(reason, partner)
+
+
+def explain_objects(point: "OperatingPoint", rows: Ints) -> Why:
+    """A missed object takes the first reason that fits, and among equals the closest prediction."""
+    data, near = point.data, point.neighbours
+    partner = point.matching.finder[rows]
+    missed = point.object_outcome[rows] == Outcome.FN
+    reason = (np.where(partner >= 0, Reason.LOW_CONFIDENCE, Reason.MISSED) * missed).astype(np.int8)
+
+    unexplained = np.flatnonzero(reason == Reason.MISSED)
+    pairs = near.around(rows[unexplained])
+    pairs = pairs[point.prediction_outcome[pairs.pred] != Outcome.UNUSED]
+    objects = rows[unexplained[pairs.obj]]
+    false = point.prediction_outcome[pairs.pred] == Outcome.FP
+    same = data.predictions.label[pairs.pred] == data.objects.label[objects]
+    close = pairs.iou >= point.iou
+    kind = np.select(
+        [false & ~close & (near.same_class.obj[pairs.pred] == objects), false & close & ~same, close & same],
+        [Reason.LOCALIZATION, Reason.CLASS, Reason.TAKEN],
+    )
+    pairs, kind = pairs[kind > 0], kind[kind > 0]
+    order = best_first(pairs.obj * len(Reason) + kind, pairs.iou)
+    best = order[run_starts(pairs.obj[order])]
+    explained = unexplained[pairs.obj[best]]
+    reason[explained], partner[explained] = kind[best], pairs.pred[best]
+    return Why(reason, partner)
+
+
+def pair_iou(point: "OperatingPoint", predictions: Ints, objects: Ints) -> Floats:
+    """The IoU of each prediction with its object, as the protocol measures it. NaN where either is -1."""
+    data, plus_one = point.data, point.scope.protocol.plus_one
+    paired = np.flatnonzero((predictions >= 0) & (objects >= 0))
+    result = np.full(len(predictions), np.nan)
+    result[paired] = iou(
+        evaluated_boxes(data, data.predictions, predictions[paired], plus_one),
+        evaluated_boxes(data, data.objects, objects[paired], plus_one),
+        data.objects.crowd[objects[paired]],
+    )
+    return result
+
+
+def _is(reason: Codes, one: Reason, other: Reason) -> np.ndarray:
+    result: np.ndarray = (reason == one) | (reason == other)
+    return result

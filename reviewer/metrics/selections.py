@@ -1,0 +1,49 @@
+"""Narrowing and counting sets of boxes."""
+
+import numpy as np
+
+from reviewer.core.arrays import Ints
+from reviewer.core.dataset import Dataset
+from reviewer.metrics.counts import Counts
+from reviewer.metrics.outcomes import Outcome, Reason, Selection
+from reviewer.metrics.point import OperatingPoint
+
+
+def of_classes(data: Dataset, boxes: Selection, labels: Ints) -> Selection:
+    chosen = np.zeros(len(data.classes), bool)
+    chosen[labels] = True
+    return Selection(
+        boxes.predictions[chosen[data.predictions.label[boxes.predictions]]],
+        boxes.objects[chosen[data.objects.label[boxes.objects]]],
+    )
+
+
+def of_outcome(point: OperatingPoint, boxes: Selection, outcome: Outcome) -> Selection:
+    return Selection(
+        boxes.predictions[point.prediction_outcome[boxes.predictions] == outcome],
+        boxes.objects[point.object_outcome[boxes.objects] == outcome],
+    )
+
+
+def with_reason(point: OperatingPoint, outcome: Outcome, reason: Reason) -> Selection:
+    if outcome == Outcome.FP:
+        return Selection(predictions=point.false_positives[point.fp_reasons == reason])
+    return Selection(objects=point.false_negatives[point.fn_reasons == reason])
+
+
+def image_counts(point: OperatingPoint, boxes: Selection | None = None) -> Counts:
+    """Each image's TP, FP and FN, among all boxes or the chosen ones."""
+    data = point.data
+    if boxes is None:
+        boxes = point.boxes(Outcome.TP, Outcome.FP, Outcome.FN)
+    tally = sum(
+        np.bincount(
+            side.image[rows] * len(Outcome) + outcome[rows], minlength=len(data.images) * len(Outcome)
+        )
+        for side, rows, outcome in (
+            (data.predictions, boxes.predictions, point.prediction_outcome),
+            (data.objects, boxes.objects, point.object_outcome),
+        )
+    )
+    by_outcome = np.reshape(tally, (-1, len(Outcome))).T
+    return Counts(by_outcome[Outcome.TP], by_outcome[Outcome.FP], by_outcome[Outcome.FN])

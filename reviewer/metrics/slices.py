@@ -1,0 +1,164 @@
+"""Metrics for parts of a dataset. The boxes keep their outcomes, so the parts add up to the whole.
+
+A match and a miss belong to the slice of the object; a false positive belongs to the slice of its own box.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from reviewer.core.arrays import Floats, Ints, ratio
+from reviewer.core.dataset import Boxes, Dataset
+from reviewer.metrics.average_precision import AveragePrecision
+from reviewer.metrics.counts import Counts
+from reviewer.metrics.matching import Matching, Scope
+from reviewer.metrics.outcomes import Selection
+from reviewer.metrics.point import OperatingPoint
+
+COCO_SIDES = (32.0, 96.0)
+_ASPECTS = {
+    "very tall (under 1:3)": 0,
+    "tall": 1 / 3,
+    "squarish (2:3 to 3:2)": 2 / 3,
+    "wide": 1.5,
+    "very wide (from 3:1)": 3,
+}
+_CROWDING = {"no objects": 0, "1 object": 1, "2–4": 2, "5–9": 5, "10–29": 10, "30–99": 30, "100 or more": 100}
+_MOST_DISTINCT_NUMBERS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Slicing:
+    """One way to cut a dataset: the slices' names, and the slice of each object and prediction row."""
+
+    names: Sequence[str]
+    objects: Ints
+    predictions: Ints
+
+
+def slicings(
+    data: Dataset, sides: Sequence[float] = COCO_SIDES, columns: Mapping[str, Sequence[str]] | None = None
+) -> dict[str, Callable[[], Slicing]]:
+    """The cuts that apply to `data`, each made when called. `columns` hold one value for each image."""
+    cuts: dict[str, Callable[[], Slicing]] = {}
+    if not data.images.relative.any():
+        cuts["object size"] = partial(_by_size, data, sorted(set(sides)))
+        cuts["aspect ratio"] = partial(_by_aspect, data)
+    cuts["objects per image"] = partial(_by_crowding, data)
+    folders = [name.rpartition("/")[0] for name in data.images.names]
+    if len(set(folders)) > 1:
+        cuts["subfolder"] = partial(_by_text, data, folders)
+    for title, values in (columns or {}).items():
+        cuts[f"{title} (column)" if title in cuts else title] = partial(_by_column, data, values)
+    return cuts
+
+
+def _bins(edges: Sequence[float], values: Floats | Ints) -> Ints:
+    return np.searchsorted(edges, values, "right")
+
+
+def _range_names(edges: Sequence[float], unit: str = "") -> list[str]:
+    between = [f"{low:g} to {high:g}{unit}" for low, high in pairwise(edges)]
+    return [f"under {edges[0]:g}{unit}", *between, f"from {edges[-1]:g}{unit}"]
+
+
+def _by_size(data: Dataset, sides: Sequence[float]) -> Slicing:
+    names = _range_names(sides, " px")
+    if tuple(sides) == COCO_SIDES:
+        names = [f"{word} ({name})" for word, name in zip(("small", "medium", "large"), names, strict=True)]
+    areas, xywh = [side**2 for side in sides], data.predictions.xywh
+    return Slicing(names, _bins(areas, data.objects.area), _bins(areas, xywh[:, 2] * xywh[:, 3]))
+
+
+def _by_aspect(data: Dataset) -> Slicing:
+    def bins(boxes: Boxes) -> Ints:
+        return _bins(list(_ASPECTS.values())[1:], boxes.xywh[:, 2] / np.maximum(boxes.xywh[:, 3], 1e-9))
+
+    return Slicing(list(_ASPECTS), bins(data.objects), bins(data.predictions))
+
+
+def _by_image(data: Dataset, names: Sequence[str], slice_of_image: Ints) -> Slicing:
+    return Slicing(names, slice_of_image[data.objects.image], slice_of_image[data.predictions.image])
+
+
+def _by_crowding(data: Dataset) -> Slicing:
+    return _by_image(data, list(_CROWDING), _bins(list(_CROWDING.values())[1:], data.objects_by_image.counts))
+
+
+def _by_text(data: Dataset, values: Sequence[str]) -> Slicing:
+    names, slice_of_image = np.unique(np.array(values, str), return_inverse=True)
+    return _by_image(data, [name or "(none)" for name in names.tolist()], slice_of_image)
+
+
+def _by_column(data: Dataset, values: Sequence[str]) -> Slicing:
+    """Measurements are cut at their quartiles. Text, and numbers that read as ids, have a slice each."""
+    try:
+        numbers = np.array([value or "nan" for value in values], float)
+    except ValueError:
+        return _by_text(data, values)
+    known = numbers[np.isfinite(numbers)]
+    distinct = len(np.unique(known))
+    ids = bool((known % 1 == 0).all()) and distinct * 10 <= len(known)
+    if distinct <= _MOST_DISTINCT_NUMBERS or ids:
+        return _by_text(data, values)
+    edges = np.unique(np.quantile(known, [0.25, 0.5, 0.75], method="higher")).tolist()
+    slice_of_image = np.where(np.isfinite(numbers), _bins(edges, numbers), len(edges) + 1)
+    return _by_image(data, [*_range_names(edges), "(none)"], slice_of_image)
+
+
+class SliceMetrics:
+    """Sorts once for a slicing; each operating point is then quick."""
+
+    def __init__(self, scope: Scope, slicing: Slicing) -> None:
+        self.slicing, self._scope = slicing, scope
+        self._shape = (len(slicing.names), len(scope.objects))
+        counted = np.flatnonzero(~scope.ignored)
+        self._average_precision = AveragePrecision(scope.protocol.earned, self._tally(counted))
+        self._liable = self._own_keys(scope.liable(np.arange(len(scope.ranking))))
+
+    def _tally(self, objects: Ints) -> Ints:
+        """How many of these object rows each (slice, class) has."""
+        cells = self.slicing.objects[objects] * self._shape[1] + self._scope.data.objects.label[objects]
+        return np.bincount(cells, minlength=self._shape[0] * self._shape[1])
+
+    def _keys(self, slices: Ints, ranks: Ints) -> Ints:
+        """Keys that sort by slice, then rank."""
+        return slices * (len(self._scope.ranking) + 1) + ranks
+
+    def _own_keys(self, ranks: Ints) -> Ints:
+        return np.sort(self._keys(self.slicing.predictions[self._scope.ranking.rows[ranks]], ranks))
+
+    def map(self, matching: Matching) -> Floats:
+        """Each slice's mean AP over the classes that have objects in it."""
+        if not self._scope.data.predictions.scored:
+            return np.full(self._shape[0], np.nan)
+        not_false = self._own_keys(matching.not_false)
+
+        def false_before(keys: Ints) -> Ints:
+            return np.searchsorted(self._liable, keys) - np.searchsorted(not_false, keys)
+
+        hits = self._tally(matching.hits.obj)
+        slices, labels = divmod(np.flatnonzero(hits), self._shape[1])
+        earlier = np.repeat(
+            false_before(self._keys(slices, self._scope.ranking.bounds[labels])), hits[hits > 0]
+        )
+        keys = np.sort(self._keys(self.slicing.objects[matching.hits.obj], matching.hits.pred))
+        ap = self._average_precision(hits, false_before(keys) - earlier).reshape(self._shape)
+        return ratio(np.nansum(ap, axis=1), (~np.isnan(ap)).sum(axis=1))
+
+    def _members(self, point: OperatingPoint) -> tuple[Ints, Ints, Ints]:
+        objects, predictions = self.slicing.objects, self.slicing.predictions
+        return objects[point.hits.obj], predictions[point.false_positives], objects[point.false_negatives]
+
+    def counts(self, point: OperatingPoint) -> Counts:
+        return Counts(*(np.bincount(slices, minlength=self._shape[0]) for slices in self._members(point)))
+
+    def boxes(self, point: OperatingPoint, which: int) -> Selection:
+        """The TP, FP and FN of one slice."""
+        tp, fp, fn = (slices == which for slices in self._members(point))
+        return Selection(
+            np.concatenate([point.hits.pred[tp], point.false_positives[fp]]), point.false_negatives[fn]
+        )
