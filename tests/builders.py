@@ -96,3 +96,12 @@ def subset(data, images):
         return replace(boxes, **{k: v[inside] for k, v in vars(boxes).items() if isinstance(v, np.ndarray)})
 
     return replace(data, objects=kept(data.objects), predictions=kept(data.predictions))
+
+
+def ranked(outcomes, objects):
+    """`outcomes` such as "TFT": right and wrong predictions, best first."""
+    found = iter(range(objects))
+    boxes = [spaced(next(found)) if letter == "T" else (0, 500, 10, 10) for letter in outcomes]
+    return dataset(
+        [obj(spaced(i)) for i in range(objects)], [det(box, 0.9 - i / 1000) for i, box in enumerate(boxes)]
+    )

@@ -49,3 +49,15 @@ def public(need):
     """The folder of public datasets with known answers, which is read in place."""
     need((SHARED / "data").is_dir(), "the public datasets are not in ../shared/data")
     return SHARED / "data"
+
+
+@pytest.fixture(scope="session")
+def reference(need):
+    """Imports another evaluator. Some of them need OpenCV, and so its system libraries."""
+
+    def load(name):
+        failure = _import_failure(name)
+        need(not failure, f"{name} cannot be imported: {failure}")
+        return importlib.import_module(name)
+
+    return load

@@ -4,7 +4,7 @@ Boxes are left, top, width, height in float64, with the origin at the picture's 
 the files gave them, because a trip through corners can move an IoU across a threshold.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -53,6 +53,15 @@ class Predictions(Boxes):
 
 
 @dataclass(frozen=True, eq=False)
+class Federated:
+    """LVIS's record of which classes were looked for. The arrays are (n, 2), of image and label."""
+
+    negative: Ints  # checked, and absent
+    not_exhaustive: Ints  # present, but not every object has a box
+    frequency: Mapping[str, str]  # by class name: r, c or f, for rare, common or frequent
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """Ground truth and one model's predictions, paired by image and class."""
 
@@ -63,6 +72,7 @@ class Dataset:
     notes: Sequence[Note] = ()
     source: Source | None = None
     understood: Understood = field(default_factory=Understood)
+    federated: Federated | None = None
 
     @cached_property
     def objects_by_image(self) -> Grouping:

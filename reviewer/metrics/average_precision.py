@@ -1,32 +1,80 @@
 """The AP of every class at once, from the true positives alone."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from reviewer.core.arrays import Floats, Ints, expand_ranges, offsets
+from reviewer.core.arrays import Floats, Ints, expand_ranges, offsets, ratio
+
+_LEVELS = np.linspace(0, 1, 101)
+_TRAPEZOID_WEIGHTS = np.r_[0.005, np.full(99, 0.01), 0.005]
+
+
+@dataclass(frozen=True)
+class Integral:
+    """How a precision-recall curve becomes one number."""
+
+    # The share of AP that a perfect precision has earned on reaching a recall above 0.
+    earned: Callable[[Floats], Floats]
+    # A straight line joins the curve's last point to recall 1, precision 0.
+    ramp: bool = False
+
+
+def _sampled(levels: Floats) -> Integral:
+    return Integral(lambda recall: np.searchsorted(levels, recall, "right") / len(levels))
+
+
+# linspace, as in pycocotools: ten of its levels are one float step above the hundredth that they stand for.
+COCO_LEVELS = _sampled(_LEVELS)
+EXACT_HUNDREDTHS = _sampled(np.arange(101) / 100)
+ELEVEN_LEVELS = _sampled(np.arange(11) / 10)
+EXACT_AREA = Integral(lambda recall: recall)
+# Interpolating at a recall that the curve reaches exactly gives the value after it, so a level must be passed.
+TRAPEZOID = Integral(lambda recall: (np.searchsorted(_LEVELS, recall) - 0.5) / 100)
 
 
 class AveragePrecision:
     """Every protocol's AP is a weighted sum of the interpolated precision at each true positive.
 
     The weight of a class's k-th true positive depends only on its number of objects, so it is found once.
+    Only the *steps*, where the weight is not 0, need their interpolated precision.
     """
 
-    def __init__(self, earned_at: Callable[[Floats], Floats], objects: Ints) -> None:
-        self._objects = objects
-        self._starts = offsets(objects)[:-1]
+    def __init__(self, integral: Integral, objects: Ints) -> None:
+        self._objects, self._ramp = objects, integral.ramp
         found = expand_ranges(np.ones_like(objects), objects)
-        earned = earned_at(found / np.repeat(objects, objects))
-        self._weights = np.where(found == 1, earned, np.diff(earned, prepend=0))
+        earned = integral.earned(found / np.repeat(objects, objects))
+        weights = np.where(found == 1, earned, np.diff(earned, prepend=0))
+        steps = np.flatnonzero(weights)
+        self._weight, self._found = weights[steps], found[steps]
+        self._label = np.repeat(np.arange(len(objects)), objects)[steps]
 
-    def __call__(self, hits: Ints, false_before: Ints) -> Floats:
-        """`hits` counts each class's true positives; `false_before` has the class's FP count at each one."""
-        found = expand_ranges(np.ones_like(hits), hits)
-        label = np.repeat(np.arange(len(hits)), hits)
-        envelope = falling_envelope(label, found / (found + false_before))
-        earned = envelope * self._weights[self._starts[label] + found - 1]
-        return np.where(self._objects > 0, np.bincount(label, earned, len(hits)), np.nan)
+    def __call__(self, hits: Ints, false_at_hits: Ints, false_at_bounds: Ints) -> Floats:
+        """`hits` counts each class's true positives.
+
+        The other two are a running count of false positives that goes on through all the classes: its
+        value at each true positive, and at the start of each class and the end of the last.
+        """
+        starts = offsets(hits)[:-1]
+        position = np.arange(1.0, len(false_at_hits) + 1)
+        found = position - np.repeat(starts, hits)
+        precision = found / (found + (false_at_hits - np.repeat(false_at_bounds[:-1], hits)))
+
+        reached = np.flatnonzero(self._found <= hits[self._label])
+        label = self._label[reached]
+        best = np.maximum.reduceat(precision, starts[label] + self._found[reached] - 1)
+        earned = falling_envelope(label, best) * self._weight[reached]
+        ap = np.where(self._objects > 0, np.bincount(label, earned, len(hits)), np.nan)
+        return ap + self._under_ramp(hits, np.diff(false_at_bounds)) if self._ramp else ap
+
+    def _under_ramp(self, hits: Ints, false: Ints) -> Floats:
+        area = np.zeros(len(hits))
+        short = np.flatnonzero((hits > 0) & (hits < self._objects))
+        recall = (hits[short] / self._objects[short])[:, None]
+        heights = (1 - _LEVELS) / (1 - recall) * (recall <= _LEVELS)
+        area[short] = ratio(hits, hits + false)[short] * (heights @ _TRAPEZOID_WEIGHTS)
+        return area
 
 
 def falling_envelope(groups: Ints, values: Floats) -> Floats:

@@ -1,13 +1,16 @@
 """The twelve figures that pycocotools prints."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reviewer.core.arrays import Floats, ratio
 from reviewer.core.parallel import parallel_map
 from reviewer.metrics.average_precision import defined_mean
-from reviewer.metrics.matching import Matcher, Matching, Scope
+from reviewer.metrics.matching import Matcher, Matching
 from reviewer.metrics.overlaps import Pairs
 from reviewer.metrics.protocols import COCO_IOUS
+from reviewer.metrics.scope import Scope
 
 CAP = 100  # predictions for each image and class
 
@@ -29,7 +32,7 @@ def coco_summary(scope: Scope, pairs: Pairs, uncapped: list[Matching]) -> dict[s
         low, high = sizes
         ignored = scope.ignored | (data.objects.area < low) | (data.objects.area > high)
         excused = over_cap | (area < low) | (area > high)
-        matcher = Matcher(pairs, Scope(data, ranking, scope.protocol, ignored, excused))
+        matcher = Matcher(pairs, replace(scope, ignored=ignored, excused=excused))
         return [matcher.match(iou) for iou in COCO_IOUS]
 
     def figures_of(size: str) -> dict[str, float | None]:

@@ -7,7 +7,8 @@ import numpy as np
 from reviewer.core.arrays import Floats, Ints, expand_ranges, run_starts
 from reviewer.metrics.average_precision import falling_envelope
 from reviewer.metrics.counts import Counts
-from reviewer.metrics.matching import Matching, Scope
+from reviewer.metrics.matching import Matching
+from reviewer.metrics.scope import Scope
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,9 @@ class PooledCurve:
             turns = found[np.linspace(0, len(found) - 1, corners).astype(int)]
         next_higher = np.searchsorted(self._scores, turns, "right")
         before = self._scores[next_higher[next_higher < len(self._scores)]]
-        confidence = np.unique(np.concatenate([turns, before, self._scores[:1], self._scores[-1:]]))
+        # The best scores may all be ignored, so enough are taken to include the first that counts.
+        top = self._scores[-1 - min(max(len(not_false) - len(found), 0), corners or len(not_false)) :]
+        confidence = np.unique(np.concatenate([turns, before, self._scores[:1], top]))
 
         def reaching(scores: Floats) -> Ints:
             return (len(scores) - np.searchsorted(scores, confidence))[::-1]

@@ -8,7 +8,7 @@ import numpy as np
 
 from reviewer.core.arrays import Ints, best_first, run_starts
 from reviewer.core.parallel import parallel_map
-from reviewer.metrics.average_precision import AveragePrecision, defined_mean
+from reviewer.metrics.average_precision import COCO_LEVELS, EXACT_HUNDREDTHS, AveragePrecision, defined_mean
 from reviewer.metrics.matching import Matching
 from reviewer.metrics.neighbours import Neighbours
 from reviewer.metrics.outcomes import FP_REASONS, Reason
@@ -29,8 +29,9 @@ class _Mender:
     def __init__(self, matching: Matching, near: Neighbours, iou: float) -> None:
         self.matching, self.scope = matching, matching.scope
         ranking, objects = self.scope.ranking, self.scope.data.objects
-        self.earned = self.scope.protocol.earned_in_costs or self.scope.protocol.earned
-        self.average_precision = AveragePrecision(self.earned, self.scope.objects)
+        integral = self.scope.protocol.integral
+        self.integral = EXACT_HUNDREDTHS if integral is COCO_LEVELS else integral  # TIDE's own grid
+        self.average_precision = AveragePrecision(self.integral, self.scope.objects)
         self.reason = near.reasons(slice(None), iou)[ranking.rows]
         self.reason[matching.hits.pred] = Reason.NONE
 
@@ -70,12 +71,12 @@ class _Mender:
         at_bounds = false_before(ranking.bounds)
         hits = np.bincount(label, minlength=len(self.scope.objects))
         # The count of false positives only rises with class and rank, so sorting it orders the hits.
-        false = np.sort(false) - np.repeat(at_bounds[:-1], hits)
+        false = np.sort(false)
         if mended != Reason.MISSED:
-            return defined_mean(self.average_precision(hits, false)) or 0.0
+            return defined_mean(self.average_precision(hits, false, at_bounds)) or 0.0
 
         reachable = hits + np.bincount(self.mended_label, minlength=len(hits))
-        ap = AveragePrecision(self.earned, reachable)(hits, false)
+        ap = AveragePrecision(self.integral, reachable)(hits, false, at_bounds)
         # A class that loses all its objects leaves the mean, unless its false positives keep it there at 0.
         ap[(reachable == 0) & (self.scope.objects > 0) & (np.diff(at_bounds) > 0)] = 0
         mean = defined_mean(ap)

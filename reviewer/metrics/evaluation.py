@@ -1,6 +1,7 @@
 """One dataset under one protocol, ready to answer at any IoU and confidence."""
 
 import math
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -11,12 +12,14 @@ from reviewer.core.notes import InputError, Note, counted
 from reviewer.core.parallel import parallel_map
 from reviewer.metrics.average_precision import defined_mean
 from reviewer.metrics.coco_summary import CAP, coco_summary
-from reviewer.metrics.matching import Matcher, Matching, Scope, preferences
+from reviewer.metrics.curves import Curve, PooledCurve
+from reviewer.metrics.matching import Matcher, Matching, preferences
 from reviewer.metrics.neighbours import BACKGROUND_IOU, Neighbours
-from reviewer.metrics.overlaps import Pairs, find_overlaps
+from reviewer.metrics.overlaps import Pairs
 from reviewer.metrics.point import OperatingPoint
-from reviewer.metrics.protocols import COCO_IOUS, DEFAULT_CONF, DEFAULT_IOU, MAX_IOU, MIN_IOU, protocol_named
+from reviewer.metrics.protocols import COCO_IOUS, DEFAULT_CONF, DEFAULT_IOU, MAX_IOU, MIN_IOU, protocol_for
 from reviewer.metrics.ranking import Ranking
+from reviewer.metrics.scope import protocol_scope
 
 # Most uses never go under this IoU, and the pairs below it are the many.
 _USUAL_FLOOR = 0.5
@@ -31,19 +34,16 @@ class Evaluation:
     def __init__(self, data: Dataset, protocol: str = "coco", max_dets: int | None = None) -> None:
         if max_dets is not None and max_dets < 1:
             raise InputError(f"max_dets must be at least 1, not {max_dets}")
-        self.data, self.protocol, self.max_dets = data, protocol_named(protocol), max_dets
-        self.ranking = Ranking(data, max_dets)
-        self.scope = Scope(data, self.ranking, self.protocol, data.objects.crowd | data.objects.difficult)
-        self._latest: tuple[float, Matching] | None = None
+        self.data, self.protocol, self.max_dets = data, protocol_for(data, protocol), max_dets
+        self.ranking = Ranking(data, max_dets, self.protocol.image_cap)
+        self.scope = protocol_scope(data, self.ranking, self.protocol)
+        self._latest: Matching | None = None
+        self._latest_curve: tuple[float, Curve] | None = None
         self._neighbours: dict[float, Neighbours] = {}
-
-    def _pairs(self, floor: float) -> Pairs:
-        overlaps = find_overlaps(self.data, floor, self.protocol.plus_one)
-        return preferences(overlaps, self.data, self.ranking, self.protocol)
 
     @cached_property
     def _usual_pairs(self) -> Pairs:
-        return self._pairs(_USUAL_FLOOR)
+        return preferences(self.scope, _USUAL_FLOOR)
 
     @cached_property
     def _usual_matcher(self) -> Matcher:
@@ -51,7 +51,7 @@ class Evaluation:
 
     @cached_property
     def _low_matcher(self) -> Matcher:
-        return Matcher(self._pairs(MIN_IOU), self.scope)
+        return Matcher(preferences(self.scope, MIN_IOU), self.scope)
 
     def neighbours(self, iou: float) -> Neighbours:
         """The overlaps across classes that explain the errors at this IoU."""
@@ -64,31 +64,48 @@ class Evaluation:
         """Do now all the slow work that a later `at` could need."""
         for iou in (MIN_IOU, DEFAULT_IOU):
             self.at(iou).fn_reasons  # noqa: B018
-        self.class_ap, self.notes  # noqa: B018
+        self.class_ap, self.notes, self.pooled_curve  # noqa: B018
 
     def matching(self, iou: float) -> Matching:
         if not MIN_IOU - 1e-9 <= iou <= MAX_IOU + 1e-9:
             raise InputError(f"the IoU must be from {MIN_IOU} to {MAX_IOU}, not {iou}")
         latest = self._latest
-        if latest is None or latest[0] != iou:
+        if latest is None or latest.iou != iou:
             matcher = self._usual_matcher if iou >= _USUAL_FLOOR else self._low_matcher
-            latest = self._latest = (iou, matcher.match(iou))
-        return latest[1]
+            latest = self._latest = matcher.match(iou)
+        return latest
 
-    def at(self, iou: float = DEFAULT_IOU, conf: float = DEFAULT_CONF) -> OperatingPoint:
-        """The outcomes where a match needs an IoU of at least `iou`, and a prediction a score of `conf`."""
-        if math.isnan(conf):
+    def at(self, iou: float = DEFAULT_IOU, conf: float | Floats = DEFAULT_CONF) -> OperatingPoint:
+        """The outcomes where a match needs an IoU of at least `iou`, and a prediction a score of `conf`.
+
+        `conf` is one number, or one for each class from `class_confidences`.
+        """
+        if np.isnan(conf).any():
             raise InputError("the confidence must be a number")
-        return OperatingPoint(self.matching(iou), iou, conf, self.neighbours)
+        return OperatingPoint(self.matching(iou), conf, self.neighbours)
+
+    def class_confidences(self, by_name: Mapping[str, float], default: float = DEFAULT_CONF) -> Floats:
+        return np.array([by_name.get(name, default) for name in self.data.classes], float)
 
     @cached_property
-    def _standard_matchings(self) -> list[Matching]:
+    def pooled_curve(self) -> PooledCurve:
+        return PooledCurve(self.scope)
+
+    def curve(self, iou: float = DEFAULT_IOU) -> Curve:
+        """The precision-recall curve of all classes pooled."""
+        latest = self._latest_curve
+        if latest is None or latest[0] != iou:
+            latest = self._latest_curve = (iou, self.pooled_curve(self.matching(iou)))
+        return latest[1]
+
+    @cached_property
+    def standard_matchings(self) -> list[Matching]:
         return parallel_map(self._usual_matcher.match, COCO_IOUS)
 
     @cached_property
     def class_ap(self) -> dict[str, Floats]:
         """Each class's `ap50`, `ap75` and `ap50_95`, NaN where undefined."""
-        table = np.array(parallel_map(lambda matching: matching.ap, self._standard_matchings))
+        table = np.array(parallel_map(lambda matching: matching.ap, self.standard_matchings))
         return {"ap50": table[0], "ap75": table[5], "ap50_95": table.mean(axis=0)}
 
     @property
@@ -107,19 +124,27 @@ class Evaluation:
     def _coco(self) -> dict[str, float | None]:
         if self.protocol.name != "coco":
             return Evaluation(self.data, "coco", self.max_dets).coco_summary()
-        return coco_summary(self.scope, self._usual_pairs, self._standard_matchings)
+        return coco_summary(self.scope, self._usual_pairs, self.standard_matchings)
 
     def coco_summary(self) -> dict[str, float | None]:
         """The twelve official figures, with COCO's rules and its cap of 100. Undefined ones are None."""
         return dict(self._coco)
+
+    def lvis_summary(self) -> dict[str, float | None]:
+        """AP@[.50:.95] over all classes, and over the rare, common and frequent ones."""
+        known = self.data.federated.frequency if self.data.federated else {}
+        frequency = np.array([known.get(name, "") for name in self.data.classes], str)
+        groups = {f"AP{letter}": self.class_ap["ap50_95"][frequency == letter] for letter in "rcf"}
+        return {"AP": self.map50_95} | {name: defined_mean(ap) for name, ap in groups.items()}
 
     @cached_property
     def notes(self) -> list[Note]:
         """The dataset's notes, then those about this evaluation."""
         notes = list(self.data.notes)
         if dropped := len(self.data.predictions) - len(self.ranking):
-            message = f"Left out {counted(dropped, 'prediction')} beyond the best {self.max_dets}"
-            notes.append(Note("max_dets", f"{message} of an image and class."))
+            caps = {"of an image and class": self.max_dets, "of an image": self.protocol.image_cap}
+            beyond = " or ".join(f"the best {cap} {what}" for what, cap in caps.items() if cap)
+            notes.append(Note("max_dets", f"Left out {counted(dropped, 'prediction')} beyond {beyond}."))
         if self.protocol.name == "coco" and self._cap_matters():
             message = f"The COCO summary keeps only the best {CAP} predictions of an image and class"
             notes.append(

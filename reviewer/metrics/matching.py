@@ -8,17 +8,16 @@ from functools import cached_property
 
 import numpy as np
 
-from reviewer.core.arrays import Bools, Floats, Ints, best_first, offsets, run_starts, stable_order
-from reviewer.core.dataset import Dataset
-from reviewer.metrics.average_precision import AveragePrecision
+from reviewer.core.arrays import Floats, Ints, best_first, run_starts, stable_order
 from reviewer.metrics.greedy import greedy
-from reviewer.metrics.overlaps import Pairs
-from reviewer.metrics.protocols import Protocol
-from reviewer.metrics.ranking import Ranking
+from reviewer.metrics.overlaps import Pairs, find_overlaps
+from reviewer.metrics.scope import Scope
 
 
-def preferences(overlaps: Pairs, data: Dataset, ranking: Ranking, protocol: Protocol) -> Pairs:
+def preferences(scope: Scope, floor: float) -> Pairs:
     """The pairs that the protocol allows, by prediction rank and then in the order that it tries them."""
+    data, ranking, protocol = scope.data, scope.ranking, scope.protocol
+    overlaps = find_overlaps(data, floor, protocol.plus_one, scope.present)
     pairs = Pairs(ranking.rank_of[overlaps.pred].astype(np.intp), overlaps.obj, overlaps.iou)
     if len(ranking) < len(data.predictions):
         pairs = pairs[pairs.pred >= 0]
@@ -33,37 +32,12 @@ def preferences(overlaps: Pairs, data: Dataset, ranking: Ranking, protocol: Prot
     return pairs[allowed]
 
 
-class Scope:
-    """What counts. `ignored` objects are never missed, and `excused` ranks are never false positives."""
-
-    def __init__(
-        self,
-        data: Dataset,
-        ranking: Ranking,
-        protocol: Protocol,
-        ignored: Bools,
-        excused: Bools | None = None,
-    ) -> None:
-        self.data, self.ranking, self.protocol = data, ranking, protocol
-        self.ignored, self.excused = ignored, excused
-        self.objects: Ints = np.bincount(data.objects.label[~ignored], minlength=len(data.classes))
-        self.average_precision = AveragePrecision(protocol.earned, self.objects)
-        self._liable = None if excused is None else offsets(~excused)
-
-    def liable(self, ranks: Ints) -> Ints:
-        """Those of `ranks` that would be false positives if they matched nothing."""
-        return ranks if self.excused is None else ranks[np.flatnonzero(~self.excused[ranks])]
-
-    def liable_before(self, ranks: Ints) -> Ints:
-        """How many liable ranks come before each of `ranks`."""
-        return ranks if self._liable is None else self._liable[ranks]
-
-
 @dataclass(frozen=True, eq=False)
 class Matching:
     """In both lists `pred` is a rank, and rises."""
 
     scope: Scope
+    iou: float
     hits: Pairs  # true positives
     absorbed: Pairs  # predictions on an ignored object
 
@@ -100,9 +74,8 @@ class Matching:
         scope = self.scope
         if not scope.data.predictions.scored:
             return np.full(len(scope.objects), np.nan)
-        hits = np.diff(self.hit_bounds)
-        earlier_classes = np.repeat(self.false_before(scope.ranking.bounds[:-1]), hits)
-        return scope.average_precision(hits, self.false_before(self.hits.pred) - earlier_classes)
+        false = self.false_before(self.hits.pred), self.false_before(scope.ranking.bounds)
+        return scope.average_precision(np.diff(self.hit_bounds), *false)
 
 
 class Matcher:
@@ -127,4 +100,4 @@ class Matcher:
         is_hit[hits.pred] = True
         close = np.flatnonzero((fallback.iou >= iou) & ~is_hit[fallback.pred])
         absorbed = fallback[close[greedy(fallback.pred[close], self._seats[close])]]
-        return Matching(self._scope, hits, absorbed)
+        return Matching(self._scope, iou, hits, absorbed)

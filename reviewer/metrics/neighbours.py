@@ -7,9 +7,9 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Grouping, Ints, expand_ranges
 from reviewer.core.parallel import parallel_map
-from reviewer.metrics.matching import Scope
 from reviewer.metrics.outcomes import Codes, Reason
 from reviewer.metrics.overlaps import Pairs, find_overlaps
+from reviewer.metrics.scope import Scope
 
 # TIDE's background threshold: a smaller overlap than this is no relation at all.
 BACKGROUND_IOU = 0.1

@@ -21,10 +21,10 @@ class OperatingPoint(Totals):
     """The pooled figures are attributes. Arrays follow the dataset's rows and are built when first used."""
 
     def __init__(
-        self, matching: Matching, iou: float, conf: float | Floats, neighbours: Callable[[float], Neighbours]
+        self, matching: Matching, conf: float | Floats, neighbours: Callable[[float], Neighbours]
     ) -> None:
         self._neighbours = neighbours
-        self.matching, self.iou, self.conf = matching, iou, conf
+        self.matching, self.iou, self.conf = matching, matching.iou, conf
         self.scope = scope = matching.scope
         self.data = scope.data
         self._cuts = scope.ranking.cuts(conf)

@@ -1,13 +1,12 @@
 """Evaluation protocols, each a record of rules for the one matcher."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reviewer.core.arrays import Floats
+from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
+from reviewer.metrics import average_precision as ap
 
 MIN_IOU, MAX_IOU = 0.05, 0.95
 DEFAULT_IOU, DEFAULT_CONF = 0.5, 0.25
@@ -16,19 +15,12 @@ DEFAULT_IOU, DEFAULT_CONF = 0.5, 0.25
 COCO_IOUS: list[float] = np.linspace(0.5, 0.95, 10).tolist()
 
 
-def _sampled(levels: Floats, recall: Floats) -> Floats:
-    return np.searchsorted(levels, recall, "right") / len(levels)
-
-
 @dataclass(frozen=True)
 class Protocol:
     name: str
     title: str
     description: str
-    # The share of AP that a perfect precision has earned on reaching a recall above 0.
-    earned: Callable[[Floats], Floats]
-    # What TIDE uses in its place, where the two differ.
-    earned_in_costs: Callable[[Floats], Floats] | None = None
+    integral: ap.Integral
     # Corners are inclusive pixel indices, so every box is one pixel wider and taller.
     plus_one: bool = False
     # A prediction whose best object is taken may have the next best.
@@ -36,39 +28,86 @@ class Protocol:
     # Between objects of equal IoU, the later one in the file wins.
     last_wins_ties: bool = False
     # A difficult object excuses any number of predictions, not just one.
-    difficult_absorbs_all: bool = False
+    difficult_absorbs_all: bool = True
+    # Crowds and repeated objects are struck from the truth, so predictions on a crowd are false.
+    plain_truth: bool = False
+    # Boxes without area do not count.
+    skips_empty_predictions: bool = False
+    skips_empty_objects: bool = False
+    # A class counts only in the images that were checked for it.
+    federated: bool = False
+    # How many predictions an image keeps, over all classes.
+    image_cap: int | None = None
+
+    def applies_to(self, data: Dataset) -> bool:
+        return not self.federated or data.federated is not None
 
 
-_voc = partial(Protocol, plus_one=True, second_choice=False, difficult_absorbs_all=True)
+_COCO = Protocol(
+    "coco",
+    "COCO",
+    "As pycocotools: the best free object matches, crowds excuse predictions, AP samples 101 recall levels.",
+    ap.COCO_LEVELS,
+    last_wins_ties=True,
+    difficult_absorbs_all=False,
+)
+_VOC = Protocol(
+    "voc",
+    "VOC",
+    "PASCAL VOC from 2010: boxes gain a pixel, a taken object leaves no second choice, AP is the exact area.",
+    ap.EXACT_AREA,
+    plus_one=True,
+    second_choice=False,
+)
+_VOC07 = replace(
+    _VOC,
+    name="voc07",
+    title="VOC 2007",
+    description="PASCAL VOC 2007: matches as VOC does, but AP samples only 11 recall levels.",
+    integral=ap.ELEVEN_LEVELS,
+)
+_ULTRALYTICS = Protocol(
+    "ultralytics",
+    "Ultralytics",
+    "Ultralytics from 8.4.176: predictions on crowds are false, and AP is a trapezoid that tops out at 0.995.",
+    ap.TRAPEZOID,
+    plain_truth=True,
+)
+_YOLOV5 = replace(
+    _ULTRALYTICS,
+    name="yolov5",
+    title="YOLOv5",
+    description="YOLOv5, and Ultralytics to 8.4.36: no second choice, and a ramp credits recall never reached.",
+    integral=replace(ap.TRAPEZOID, ramp=True),
+    second_choice=False,
+)
+_LVIS = replace(
+    _COCO,
+    name="lvis",
+    title="LVIS",
+    description="COCO's rules, with 300 predictions an image and each class judged only where it was checked.",
+    skips_empty_predictions=True,
+    skips_empty_objects=True,
+    federated=True,
+    image_cap=300,
+)
+_OPEN_IMAGES = replace(
+    _VOC,
+    name="openimages",
+    title="Open Images",
+    description="Open Images V2: VOC's rules without the extra pixel, and group-of boxes excuse predictions.",
+    plus_one=False,
+    skips_empty_predictions=True,
+)
+PROTOCOLS = {p.name: p for p in (_COCO, _VOC, _VOC07, _ULTRALYTICS, _YOLOV5, _LVIS, _OPEN_IMAGES)}
 
-PROTOCOLS = {
-    protocol.name: protocol
-    for protocol in (
-        Protocol(
-            "coco",
-            "COCO",
-            "As pycocotools: the best free object matches, and AP samples 101 recall levels.",
-            partial(_sampled, np.linspace(0, 1, 101)),
-            earned_in_costs=partial(_sampled, np.arange(101) / 100),
-            last_wins_ties=True,
-        ),
-        _voc(
-            "voc",
-            "VOC",
-            "PASCAL VOC from 2010: inclusive pixels, no second choice, and AP is the exact area.",
-            lambda recall: recall,
-        ),
-        _voc(
-            "voc07",
-            "VOC 2007",
-            "PASCAL VOC 2007: matches as VOC does, and AP samples 11 recall levels.",
-            partial(_sampled, np.arange(11) / 10),
-        ),
-    )
-}
 
-
-def protocol_named(name: str) -> Protocol:
+def protocol_for(data: Dataset, name: str) -> Protocol:
     if name not in PROTOCOLS:
         raise InputError(f"unknown protocol {name!r}; choose from {', '.join(PROTOCOLS)}")
+    if not PROTOCOLS[name].applies_to(data):
+        raise InputError(
+            f"the {name} protocol needs truth that lists the classes checked in each image "
+            "(neg_category_ids), and this truth does not; use the coco protocol"
+        )
     return PROTOCOLS[name]

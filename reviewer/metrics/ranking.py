@@ -12,20 +12,25 @@ class Ranking:
     """Predictions by class, then falling score; equal scores go by image, then file order.
 
     A *rank* is a position in this order, and a *row* is a position in `Dataset.predictions`.
-    Predictions beyond `max_dets` of their image and class have no rank.
+    Predictions beyond `max_dets` of their image and class, or `image_cap` of their image, have no rank.
     """
 
-    def __init__(self, data: Dataset, max_dets: int | None = None) -> None:
+    def __init__(self, data: Dataset, max_dets: int | None = None, image_cap: int | None = None) -> None:
         self._data = data
         predictions = data.predictions
         by_image = data.predictions_by_image.order
+        if image_cap is not None and data.predictions_by_image.counts.max(initial=0) > image_cap:
+            best = best_first(predictions.image, predictions.score)
+            by_image = best[
+                np.arange(len(best)) - data.predictions_by_image.bounds[predictions.image[best]] < image_cap
+            ]
         rows = by_image[best_first(predictions.label[by_image], predictions.score[by_image])]
         if max_dets is not None:
             rows = rows[_places(data, rows) < max_dets]
         self.rows: Ints = rows
         self.score: Floats = predictions.score[rows]
         # The ranks of class c are bounds[c] up to bounds[c + 1].
-        kept = predictions.label if max_dets is None else predictions.label[rows]
+        kept = predictions.label if len(rows) == len(predictions) else predictions.label[rows]
         self.bounds = offsets(np.bincount(kept, minlength=len(data.classes)))
 
     def __len__(self) -> int:

@@ -14,9 +14,10 @@ from reviewer.core.arrays import Floats, Ints, ratio
 from reviewer.core.dataset import Boxes, Dataset
 from reviewer.metrics.average_precision import AveragePrecision
 from reviewer.metrics.counts import Counts
-from reviewer.metrics.matching import Matching, Scope
+from reviewer.metrics.matching import Matching
 from reviewer.metrics.outcomes import Selection
 from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.scope import Scope
 
 COCO_SIDES = (32.0, 96.0)
 _ASPECTS = {
@@ -116,7 +117,7 @@ class SliceMetrics:
         self.slicing, self._scope = slicing, scope
         self._shape = (len(slicing.names), len(scope.objects))
         counted = np.flatnonzero(~scope.ignored)
-        self._average_precision = AveragePrecision(scope.protocol.earned, self._tally(counted))
+        self._average_precision = AveragePrecision(scope.protocol.integral, self._tally(counted))
         self._liable = self._own_keys(scope.liable(np.arange(len(scope.ranking))))
 
     def _tally(self, objects: Ints) -> Ints:
@@ -141,12 +142,10 @@ class SliceMetrics:
             return np.searchsorted(self._liable, keys) - np.searchsorted(not_false, keys)
 
         hits = self._tally(matching.hits.obj)
-        slices, labels = divmod(np.flatnonzero(hits), self._shape[1])
-        earlier = np.repeat(
-            false_before(self._keys(slices, self._scope.ranking.bounds[labels])), hits[hits > 0]
-        )
         keys = np.sort(self._keys(self.slicing.objects[matching.hits.obj], matching.hits.pred))
-        ap = self._average_precision(hits, false_before(keys) - earlier).reshape(self._shape)
+        starts = self._keys(np.arange(self._shape[0])[:, None], self._scope.ranking.bounds[:-1]).ravel()
+        bounds = np.append(starts, np.iinfo(int).max)
+        ap = self._average_precision(hits, false_before(keys), false_before(bounds)).reshape(self._shape)
         return ratio(np.nansum(ap, axis=1), (~np.isnan(ap)).sum(axis=1))
 
     def _members(self, point: OperatingPoint) -> tuple[Ints, Ints, Ints]:

@@ -33,11 +33,7 @@ def test_reasons_follow_both_thresholds():
     assert (loose["localization"], loose["both"], loose["class"]) == (0, 0, 2)
 
 
-def tide(data, iou, need):
-    try:
-        import tidecv
-    except ImportError as error:  # it imports OpenCV
-        need(False, f"tidecv cannot be imported: {error}")
+def tide(tidecv, data, iou):
     truth, predictions = tidecv.Data("truth", 10**6), tidecv.Data("predictions", 10**6)
     for image, name in enumerate(data.images.names):
         truth.add_image(image, name)
@@ -74,9 +70,9 @@ def untied(seed, crowds):
 
 @pytest.mark.parametrize("seed", range(1, 13))
 @pytest.mark.parametrize("iou", [0.3, 0.5, 0.75])
-def test_reasons_and_costs_agree_with_tidecv(seed, iou, need):
+def test_reasons_and_costs_agree_with_tidecv(seed, iou, reference):
     data = untied(seed, crowds=0.1 * (seed % 2))
-    counts, costs = tide(data, iou, need)
+    counts, costs = tide(reference("tidecv"), data, iou)
     errors = Evaluation(data).at(iou, 0).errors
     assert errors["map_cost"] == pytest.approx(costs, abs=1e-9)
     if not data.objects.crowd.any():  # TIDE gives ignored predictions a type too

@@ -6,18 +6,9 @@ from pytest import approx  # noqa: PT013
 
 from reviewer import Evaluation, InputError, Outcome
 from reviewer.metrics.curves import PooledCurve, class_curves
-from tests.builders import dataset, det, obj, spaced
+from tests.builders import dataset, det, obj, ranked, spaced
 
 BOX = (0, 0, 10, 10)
-
-
-def ranked(outcomes, objects):
-    """`outcomes` such as "TFT": right and wrong predictions, best first."""
-    found = iter(range(objects))
-    boxes = [spaced(next(found)) if letter == "T" else (0, 500, 10, 10) for letter in outcomes]
-    return dataset(
-        [obj(spaced(i)) for i in range(objects)], [det(box, 0.9 - i / 1000) for i, box in enumerate(boxes)]
-    )
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,132 @@
+"""Two models on one truth. Their datasets must come from `core.align`, so that they share their indices."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from reviewer.core.arrays import Floats, Ints
+from reviewer.core.dataset import Objects, Predictions
+from reviewer.core.source import Progress, no_progress
+from reviewer.metrics.bootstrap import RESAMPLES, WeightedCounts, WeightedMap, interval, resample
+from reviewer.metrics.counts import defined
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.outcomes import Outcome, Selection
+from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.thresholds import Goal, solve
+
+Footing = Literal["confidence", "precision", "false-alarms"]
+FOOTINGS: dict[Footing, str] = {
+    "confidence": "one confidence",
+    "precision": "equal precision",
+    "false-alarms": "equal false alarms",
+}
+FIGURES = ("map50_95", "map50", "map75", "map", "precision", "recall", "f1")
+
+
+def level_with(point: OperatingPoint, other: Evaluation, footing: Footing) -> OperatingPoint:
+    """The other model's point that is fair to set beside `point`: its most recall that is no worse."""
+    images = len(point.data.images)
+    if footing == "confidence" or not other.data.predictions.scored:
+        return other.at(point.iou, point.conf)
+    goal = Goal("max_fp_per_image", point.fp / max(images, 1))
+    if footing == "precision":
+        goal = Goal("min_precision", 1.0 if point.precision is None else point.precision)
+    conf = defined(solve(other.curve(point.iou), 1, goal, images).conf[0])
+    return other.at(point.iou, point.conf if conf is None else conf)
+
+
+@dataclass(frozen=True)
+class Delta:
+    """B's figure less A's, with its 95% interval."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+    @property
+    def verdict(self) -> Literal["better", "worse", "cannot tell"]:
+        if self.low is not None and self.low > 0:
+            return "better"
+        return "worse" if self.high is not None and self.high < 0 else "cannot tell"
+
+
+def deltas(
+    models: tuple[Evaluation, Evaluation],
+    points: tuple[OperatingPoint, OperatingPoint],
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> dict[str, Delta]:
+    """Each of `FIGURES`. The bootstrap is paired: both models see the same draws."""
+    a, b = (_Figures(model, point) for model, point in zip(models, points, strict=True))
+    images = len(points[0].data.images)
+    values = b(np.ones(images, int)) - a(np.ones(images, int))
+    # One image can only be drawn as itself, which would claim a certainty that it does not give.
+    bounds = np.full((2, len(FIGURES)), np.nan)
+    if images > 1:
+        bounds = interval(
+            resample(lambda weights: b(weights) - a(weights), images, resamples, seed, progress)
+        )
+    return {name: Delta(*map(defined, row)) for name, *row in zip(FIGURES, values, *bounds, strict=True)}
+
+
+class _Figures:
+    def __init__(self, model: Evaluation, point: OperatingPoint) -> None:
+        matchings = model.standard_matchings
+        self._own = next((i for i, m in enumerate(matchings) if m.iou == point.iou), len(matchings))
+        self._standard = len(matchings)
+        self._map = WeightedMap([*matchings, point.matching][: max(self._own + 1, self._standard)])
+        self._counts = WeightedCounts(point)
+
+    def __call__(self, weights: Ints) -> Floats:
+        maps, counts = self._map(weights), self._counts(weights)
+        rates = (counts.precision[-1], counts.recall[-1], counts.f1[-1])
+        return np.array([maps[: self._standard].mean(), maps[0], maps[5], maps[self._own], *rates])
+
+
+class Changes:
+    """What differs, box by box, on going from model A's operating point to model B's."""
+
+    def __init__(self, a: OperatingPoint, b: OperatingPoint) -> None:
+        self.a, self.b = a, b
+        by_a, by_b = (point.object_outcome == Outcome.TP for point in (a, b))
+        self.lost, self.gained = np.flatnonzero(by_a & ~by_b), np.flatnonzero(by_b & ~by_a)
+        both = int((by_a & by_b).sum())
+        self.objects = {
+            "both": both,
+            "only_a": len(self.lost),
+            "only_b": len(self.gained),
+            "neither": a.fn - len(self.gained),
+        }
+
+    @cached_property
+    def _shared_false_alarms(self) -> OperatingPoint:
+        """B's false positives matched against A's, as if those were the truth."""
+        data, mine = self.a.data, self.a.false_positives
+        boxes, never = data.predictions, np.zeros(len(mine), bool)
+        old = Objects(
+            boxes.image[mine], boxes.label[mine], _solid(boxes.xywh[mine]), np.ones(len(mine)), never, never
+        )
+        boxes, theirs = self.b.data.predictions, self.b.false_positives
+        new = Predictions(
+            boxes.image[theirs], boxes.label[theirs], _solid(boxes.xywh[theirs]), boxes.score[theirs]
+        )
+        return Evaluation(replace(data, objects=old, predictions=new)).at(min(self.a.iou, 0.5), -np.inf)
+
+    @property
+    def kinds(self) -> dict[str, tuple[OperatingPoint, Selection]]:
+        """Each kind of change, as errors of the model that makes them."""
+        shared = self._shared_false_alarms
+        return {
+            "lost": (self.b, Selection(objects=self.lost)),
+            "gained": (self.a, Selection(objects=self.gained)),
+            "new": (self.b, Selection(predictions=self.b.false_positives[shared.false_positives])),
+            "gone": (self.a, Selection(predictions=self.a.false_positives[shared.false_negatives])),
+        }
+
+
+def _solid(xywh: Floats) -> Floats:
+    """Boxes with a sliver of area at least, so that an empty box is recognised as itself."""
+    return np.maximum(xywh, [-np.inf, -np.inf, 1e-6, 1e-6])

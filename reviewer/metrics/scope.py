@@ -1,0 +1,77 @@
+"""Which boxes count."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Ints, offsets
+from reviewer.core.dataset import Dataset
+from reviewer.metrics.average_precision import AveragePrecision
+from reviewer.metrics.protocols import Protocol
+from reviewer.metrics.ranking import Ranking
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    data: Dataset
+    ranking: Ranking
+    protocol: Protocol
+    present: Bools  # for each object: it can be matched at all
+    ignored: Bools  # for each object: it is never missed, and a prediction on it is neither right nor wrong
+    excused: Bools | None  # for each rank: it is ignored, not false, when it matches nothing
+
+    @cached_property
+    def objects(self) -> Ints:
+        """How many objects of each class count."""
+        return np.bincount(self.data.objects.label[~self.ignored], minlength=len(self.data.classes))
+
+    @cached_property
+    def average_precision(self) -> AveragePrecision:
+        return AveragePrecision(self.protocol.integral, self.objects)
+
+    def liable(self, ranks: Ints) -> Ints:
+        """Those of `ranks` that would be false positives if they matched nothing."""
+        return ranks if self.excused is None else ranks[np.flatnonzero(~self.excused[ranks])]
+
+    @cached_property
+    def _liable_before(self) -> Ints | None:
+        return None if self.excused is None else offsets(~self.excused)
+
+    def liable_before(self, ranks: Ints) -> Ints:
+        """How many liable ranks come before each of `ranks`."""
+        return ranks if self._liable_before is None else self._liable_before[ranks]
+
+
+def protocol_scope(data: Dataset, ranking: Ranking, protocol: Protocol) -> Scope:
+    objects, predictions = data.objects, data.predictions
+    present = np.ones(len(objects), bool)
+    if protocol.skips_empty_objects:
+        present &= objects.area > 0
+    if protocol.plain_truth:
+        plain = np.flatnonzero(~objects.crowd)
+        rows = np.column_stack([objects.image, objects.label, objects.xywh, objects.difficult])[plain]
+        present[:] = False
+        present[plain[np.unique(rows, axis=0, return_index=True)[1]]] = True
+
+    excused = None
+    if protocol.skips_empty_predictions:
+        excused = predictions.xywh[:, 2] * predictions.xywh[:, 3] <= 0
+    if protocol.federated and data.federated is not None:
+        unchecked = _unchecked(data, present, data.federated.negative, data.federated.not_exhaustive)
+        excused = unchecked if excused is None else excused | unchecked
+    ignored = ~present | objects.crowd | objects.difficult
+    return Scope(
+        data, ranking, protocol, present, ignored, None if excused is None else excused[ranking.rows]
+    )
+
+
+def _unchecked(data: Dataset, present: Bools, negative: Ints, not_exhaustive: Ints) -> Bools:
+    """For each prediction: nobody made sure to label every object of its class in its image."""
+
+    def cells(image: Ints, label: Ints) -> Ints:
+        return image.astype(np.int64) * len(data.classes) + label
+
+    labelled = cells(data.objects.image[present], data.objects.label[present])
+    checked = np.setdiff1d(np.concatenate([labelled, cells(*negative.T)]), cells(*not_exhaustive.T))
+    return ~np.isin(cells(data.predictions.image, data.predictions.label), checked)
