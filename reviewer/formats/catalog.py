@@ -1,0 +1,87 @@
+"""The images being evaluated, with their pictures and sizes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from reviewer.core.arrays import Floats, Ints
+from reviewer.core.source import Progress
+from reviewer.formats.image_names import without_suffix
+from reviewer.formats.labels import Labels
+from reviewer.formats.pictures import Pictures
+from reviewer.imaging.header import Header, PictureError, read_header
+
+
+class Catalog:
+    """Starts as the ground truth's images, in its order. Headers are read only when a size is asked for."""
+
+    def __init__(self, truth: Labels, pictures: Pictures, progress: Progress) -> None:
+        self.names = list(truth.images)
+        self.folder = pictures.folder
+        self.pictures = list(pictures.of_image)
+        self.stated = np.full((len(self.names), 2), np.nan) if truth.sizes is None else truth.sizes.copy()
+        self.unlabelled = list(pictures.others)  # pictures nearby that are not among the images
+        self.unreadable: dict[int, str] = {}  # the cause, for each picture whose header failed
+        self._headers: dict[int, Header | None] = {}
+        self._progress = progress
+        if truth.pictures_are_images and pictures.dedicated:
+            self.add(self.unlabelled, self.unlabelled)
+            self.unlabelled = []
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def add(self, names: Sequence[str], pictures: Sequence[str | None]) -> range:
+        """Adds images without objects, and gives their indices."""
+        self.names += names
+        self.pictures += pictures
+        self.stated = np.vstack([self.stated, np.full((len(names), 2), np.nan)])
+        return range(len(self) - len(names), len(self))
+
+    def path(self, image: int) -> Path | None:
+        picture = self.pictures[image]
+        return None if picture is None else self.folder / picture
+
+    def header(self, image: int) -> Header | None:
+        if image not in self._headers:
+            path = self.path(image)
+            try:
+                self._headers[image] = read_header(path) if path else None
+            except PictureError as error:
+                self._headers[image], self.unreadable[image] = None, str(error)
+        return self._headers[image]
+
+    def sizes(self, needed: Ints, from_pictures: bool = False) -> Floats:
+        """The size of every image, or NaN. Those in `needed` are measured where no file states theirs."""
+        sizes = self.stated.copy()
+        if any(self.pictures):
+            wanted = np.bincount(needed, minlength=len(self)) > 0
+            missing = np.flatnonzero(wanted & (from_pictures | np.isnan(sizes[:, 0]))).tolist()
+            for done, image in enumerate(missing):
+                if done % 500 == 499:
+                    self._progress("Measuring pictures", done, len(missing))
+                if header := self.header(image):
+                    sizes[image] = header.upright_size
+        return sizes
+
+    def order(self) -> list[int]:
+        """The images by name. Suffixes are left out, so that the order is the same for every format."""
+        stems = [without_suffix(name) for name in self.names]
+        return sorted(range(len(self)), key=stems.__getitem__)
+
+    def shown_names(self) -> list[str]:
+        """Unique names, with the picture's suffix where the ground truth has only a stem."""
+        names = [
+            name + picture[len(without_suffix(picture)) :]
+            if picture and without_suffix(name) == name
+            else name
+            for name, picture in zip(self.names, self.pictures, strict=True)
+        ]
+        if len(set(names)) < len(names):
+            taken: set[str] = set()
+            for index, name in enumerate(names):
+                while names[index] in taken:
+                    names[index] = f"{name} ({index + 1})" if names[index] == name else names[index] + "'"
+                taken.add(names[index])
+        return names

@@ -1,0 +1,140 @@
+"""Checks on the boxes of any format: what is refused, and what is worth a note."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Floats
+from reviewer.core.dataset import Boxes, Dataset, Predictions
+from reviewer.core.notes import InputError, Note, counted
+from reviewer.formats.labels import Labels
+
+MAX_BOXES_PER_IMAGE = 100_000
+MAX_COORDINATE = 1e9
+
+_CUT_CONFIDENCE = 0.1
+_ROWS_TO_SAMPLE = 20_000
+
+
+def check_numbers(side: Labels) -> None:
+    """Refuses numbers that no figure could be computed from."""
+    if not len(side):
+        return
+    for columns in side.choices:
+        numbers = columns.numbers
+        if not -MAX_COORDINATE <= numbers.min() <= numbers.max() <= MAX_COORDINATE:
+            side.refuse(~np.isfinite(numbers).all(axis=1), "a coordinate is not a finite number")
+            side.refuse(
+                (np.abs(numbers) > MAX_COORDINATE).any(axis=1),
+                f"a coordinate is beyond {MAX_COORDINATE:,.0f}",
+            )
+        if columns.score is not None:
+            side.refuse(
+                ~(np.abs(columns.score) <= MAX_COORDINATE), "the score is missing, or not a finite number"
+            )
+    counts = np.bincount(side.image)
+    if counts.max() > MAX_BOXES_PER_IMAGE:
+        raise InputError(
+            f"there are {counts.max():,} boxes on one image; the limit is {MAX_BOXES_PER_IMAGE:,}",
+            side.path,
+            f"image {side.images[int(counts.argmax())]}",
+        )
+
+
+def scores(pred: Labels) -> tuple[Floats | None, list[Note]]:
+    """The scores as fractions of 1, where they can be told to be percentages."""
+    score, scale = pred.columns.score, pred.spec.get("scale")
+    if score is None or not len(score) or pred.spec.get("score") == "no-score":
+        return None, []
+    low, high = score.min(), score.max()
+    if scale:
+        return score / 100 if scale == "percent" else score, []
+    if low >= 0 and 10 < high <= 100:
+        message = f"Scores reach {high:g}, so they are read as percentages; {pred.spec.asking('raw-scores')} keeps them."
+        return score / 100, [Note("percent-scores", message)]
+    if low < 0 or high > 1:
+        message = (
+            f"Scores run from {low:g} to {high:g}. AP needs only their order, but the confidence is compared with "
+            f"them as they are; {pred.spec.asking('percent')} reads them as percentages."
+        )
+        return score, [Note("score-range", message)]
+    return score, []
+
+
+def dataset_notes(data: Dataset) -> Iterator[Note]:
+    yield from _score_notes(data.predictions)
+    objects, images = data.objects, data.images
+
+    def on(rows: Bools, boxes: Boxes, noun: str) -> str:
+        return f"{counted(int(rows.sum()), noun)}, the first on {images.names[boxes.image[rows.argmax()]]}"
+
+    if (repeats := _repeats(objects)).any():
+        yield Note(
+            "repeated-objects",
+            f"The ground truth repeats {on(repeats, objects, 'object')}. Each copy counts.",
+        )
+    # Predictions are many, and repeats come from a rerun that doubles whole files, so their start tells.
+    if (
+        _repeats(data.predictions, _ROWS_TO_SAMPLE).mean(dtype=float) > 0.2
+        if len(data.predictions)
+        else False
+    ):
+        repeats = _repeats(data.predictions)
+        yield Note(
+            "repeated-predictions",
+            f"The predictions repeat {on(repeats, data.predictions, 'row')}. Each copy counts. A second run into "
+            "the same folder does this.",
+        )
+    left, top, width, height = objects.xywh.T
+    if (empty := (width == 0) | (height == 0)).any():
+        yield Note(
+            "empty-boxes", f"The ground truth has no width or no height for {on(empty, objects, 'object')}."
+        )
+    right, bottom = (images.sizes[:, axis][objects.image] for axis in (0, 1))
+    outside = ((left < -1) | (top < -1) | (left + width > right + 1) | (top + height > bottom + 1)) & (
+        right > 0
+    )
+    if outside.any():
+        yield Note(
+            "outside-picture",
+            f"The picture's edge cuts {on(outside, objects, 'object')}. Boxes are not clipped.",
+        )
+    if images.relative.any():
+        yield Note(
+            "unknown-sizes",
+            f"The size of {counted(int(images.relative.sum()), 'image')} is unknown, so boxes there stay fractions. "
+            "IoU is unaffected, but figures by object size need the pictures: give them with --images.",
+        )
+
+
+def _score_notes(predictions: Predictions) -> Iterator[Note]:
+    if not predictions.scored:
+        yield Note(
+            "no-scores",
+            "The predictions have no scores, so AP is withheld and the confidence has no effect. Save them with "
+            "scores: save_conf=True in Ultralytics, --save-conf in YOLOv5, or a score column.",
+        )
+    elif len(predictions) >= 5 and _CUT_CONFIDENCE <= (lowest := predictions.score.min()) <= 1:
+        yield Note(
+            "cut-scores",
+            f"No score is below {np.floor(lowest * 100) / 100:g}, so the predictions seem cut at a confidence and "
+            "AP is understated. Save them with a confidence of 0.001 for the full curve.",
+        )
+
+
+def _repeats(boxes: Boxes, limit: int | None = None) -> Bools:
+    """The boxes that equal an earlier one in image, class and position."""
+    image, label, xywh = boxes.image[:limit], boxes.label[:limit], boxes.xywh[:limit]
+    # Equal rows have equal sums, and sorting sums is far quicker than sorting rows.
+    sums = image * 7.123456789 + label * 0.7654321
+    for column, weight in zip(xywh.T, (1.1234567, 3.7654321, 11.13579, 37.97531), strict=True):
+        sums += column * weight
+    ordered = np.sort(sums)
+    repeats = np.zeros(len(sums), bool)
+    if len(shared := ordered[1:][ordered[1:] == ordered[:-1]]):
+        rows = np.flatnonzero(np.isin(sums, shared))
+        firsts = np.unique(
+            np.column_stack([image[rows], label[rows], xywh[rows]]), axis=0, return_index=True
+        )[1]
+        repeats[np.delete(rows, firsts)] = True
+    return repeats

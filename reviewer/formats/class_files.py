@@ -1,0 +1,146 @@
+"""Files about classes: lists of names, and the map that renames, merges and drops them."""
+
+import csv
+import re
+from pathlib import Path
+from typing import Any
+
+from reviewer.core.notes import InputError
+from reviewer.formats.documents import read_json, read_yaml
+from reviewer.formats.files import absolute, listing, read_head, read_lines, read_text, suffix_of
+from reviewer.formats.labels import Category
+
+Names = dict[str, str]  # from a class as label files write it to its name
+ClassMap = dict[str, str | None]  # from a name to the new one; None drops the class
+
+_YAML = (".yaml", ".yml")
+_NAME_LISTS = re.compile(r"(?i)_?(predefined_)?(classes|class_?(names|list)|labels)\.txt|.*\.(names|labels)")
+_HEADINGS = re.compile(
+    r"(?i)(class|label|category|display|old|new)?[ _]?(name|id|index|class|label)?|from|to|source|target"
+)
+
+
+def read_names(path: Path) -> Names:
+    suffix = suffix_of(path.name)
+    if suffix in _YAML:
+        names = names_in(read_yaml(path), path)
+    elif suffix == ".json":
+        names = names_in(_json(path), path)
+    elif suffix == ".pbtxt":
+        items = re.findall(r"\{([^{}]*)\}", read_text(path))
+        fields = [dict(re.findall(r"""(\w+)\s*:\s*['"]?([^'"\n]*)""", item)) for item in items]
+        names = {
+            each.get("id", "").strip(" ,\r"): each.get("display_name") or each.get("name", "")
+            for each in fields
+        }
+    elif suffix in (".csv", ".tsv") and all(len(row) == 2 for row in _rows(path)):
+        rows = _rows(path)
+        id_last = all(row[1].isdigit() for row in rows) and not all(row[0].isdigit() for row in rows)
+        names = {row[id_last]: row[not id_last] for row in rows}
+    else:
+        names = _name_per_line(path)
+    if not names:
+        raise InputError("the file holds no class names", path)
+    return names
+
+
+def _name_per_line(path: Path) -> Names:
+    lines = read_lines(path)
+    numbered = [re.fullmatch(r"(\d+)\s*[:,;=\t ]\s*(\D.*)", line) for line in lines]
+    numbers = [int(found[1][:9]) for found in numbered if found]
+    # `0 person` is an index and a name, but `20 km/h` is a name.
+    if lines and numbers in (list(range(len(lines))), list(range(1, len(lines) + 1))):
+        return {str(number): found[2] for number, found in zip(numbers, filter(None, numbered), strict=True)}
+    return {str(index): line for index, line in enumerate(lines)}
+
+
+def names_in(document: Any, path: Path) -> Names:
+    """The names in a data.yaml, in a COCO file, or in a plain list or mapping."""
+    if isinstance(document, dict):
+        document = document.get("names", document.get("categories", document))
+    if isinstance(document, list) and all(isinstance(each, dict) for each in document):
+        document = {str(each.get("id")): each.get("name") for each in document}
+    if isinstance(document, list):
+        document = dict(enumerate(document))
+    if not isinstance(document, dict) or not all(isinstance(name, str | int) for name in document.values()):
+        raise InputError("class names must be a list, or a mapping from number to name", path)
+    pairs = [(str(key).strip(), str(name).strip()) for key, name in document.items()]
+    if all(name.isdigit() and not key.isdigit() for key, name in pairs):
+        return {number: name for name, number in pairs}
+    return dict(pairs)
+
+
+def names_beside(folder: Path, levels_up: int) -> Names | None:
+    """The names that a labelling tool or an export left in or above a folder of label files."""
+    for above in [absolute(folder), *absolute(folder).parents][: levels_up + 1]:
+        files = [
+            name
+            for name in listing(above)[0]
+            if "name" in name or name.lower().endswith(("s.txt", "list.txt", "labels", *_YAML))
+        ]
+        configs = [
+            name
+            for name in files
+            if suffix_of(name) in _YAML and re.search(r"(?m)^names\s*:", read_head(above / name))
+        ]
+        lists = [name for name in files if _NAME_LISTS.fullmatch(name) and read_head(above / name).strip()]
+        found = [read_names(above / name) for name in configs or lists]
+        if found:
+            return found[0] if all(each == found[0] for each in found) else None
+    return None
+
+
+def read_class_map(path: Path) -> ClassMap:
+    """`old: new` in YAML or JSON, or two columns. An empty new name drops the class."""
+    suffix = suffix_of(path.name)
+    if suffix == ".json":
+        document = _json(path)
+    elif suffix in _YAML or (suffix not in (".csv", ".tsv") and re.search(r":(\s|$)", read_head(path))):
+        document = read_yaml(path)
+    else:
+        rows = _rows(path)
+        for row in rows:
+            if len(row) != 2:
+                raise InputError(
+                    "each row needs two cells: a class and its new name, or nothing to drop it",
+                    path,
+                    f"row '{row[0]}'",
+                )
+        document = dict(rows)
+    if not isinstance(document, dict):
+        raise InputError("a class map needs lines such as 'lorry: truck'", path)
+    mapping: ClassMap = {}
+    for old, new in document.items():
+        if not isinstance(new, str | int | None):
+            raise InputError(
+                "the new name must be one name, or empty to drop the class", path, f"class '{old}'"
+            )
+        name = "" if new is None else str(new).strip()
+        mapping[str(old).strip()] = None if name in ("", "null", "~") else name
+    return mapping
+
+
+def by_number(names: Names) -> dict[int, str]:
+    """The names whose key is a number, in its order."""
+    numbers = ((Category.of(key).number, name) for key, name in names.items())
+    return dict(sorted((number, name) for number, name in numbers if number is not None and name))
+
+
+def _json(path: Path) -> Any:
+    return read_json(path, object, "JSON")
+
+
+def _rows(path: Path) -> list[list[str]]:
+    """The cells of a small table, without its header."""
+    lines = [
+        line for line in read_text(path).splitlines() if line.strip(" \t,;") and not line.startswith("#")
+    ]
+    delimiter = max(",;\t", key=lambda mark: sum(mark in line for line in lines))
+    try:
+        rows = [
+            [cell.strip() for cell in row]
+            for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        ]
+    except csv.Error as error:
+        raise InputError(f"this is not valid CSV: {error}", path) from error
+    return rows[1:] if rows and all(cell and _HEADINGS.fullmatch(cell) for cell in rows[0]) else rows

@@ -1,0 +1,125 @@
+"""Finding out why files that are valid as stated hardly match, and which reading would."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from reviewer.core.notes import Note, counted
+from reviewer.formats.frames import Sides, as_xywh
+from reviewer.formats.labels import Labels
+from reviewer.formats.overlap import Overlap, on_images, overlap
+from reviewer.formats.spec import TOPICS, describe
+
+_GOOD_FIT = 0.4
+_INPUT_SIDES = (
+    224,
+    256,
+    300,
+    320,
+    384,
+    416,
+    448,
+    512,
+    544,
+    608,
+    640,
+    768,
+    800,
+    896,
+    960,
+    1024,
+    1280,
+    1536,
+    2048,
+)
+_INPUT_SIZES = [(side, side) for side in _INPUT_SIDES] + [(640, 384), (640, 480), (1280, 720), (1920, 1080)]
+
+Change = tuple[Labels, tuple[str, ...]]  # a side, and the qualifiers to try on it
+
+
+def diagnose(few: Sides, covered: Overlap) -> list[Note]:
+    """`covered` is the overlap within the sample `few`."""
+    if not len(covered.iou):
+        return []
+    note = (
+        _better_reading(few, covered, _changes(few), "Few predictions match")
+        if covered.fit < _GOOD_FIT
+        else None
+    )
+    note = note or _rotation(few, covered)
+    if note is None and len(covered.iou) >= 10 and covered.fit < 0.01:
+        note = Note(
+            "nothing-matches",
+            "Almost no prediction overlaps an object, under any reading that was tried. Check that the predictions "
+            "were made on these pictures, at this size.",
+        )
+    return [note] if note else []
+
+
+def _better_reading(few: Sides, covered: Overlap, changes: Iterator[Change], symptom: str) -> Note | None:
+    best, bar = None, max(2 * covered.fit, 0.15)
+    for side, words in changes:
+        trial = overlap(few.having(side.stating(*words)))
+        if trial.fit > bar and (trial.iou >= 0.5).sum() > (covered.iou >= 0.5).sum():
+            # A later reading is a less likely one, so it must do clearly better.
+            best, bar = (side, words, trial), trial.fit * 1.1
+    if best is None:
+        return None
+    side, words, trial = best
+    now, then = ((each.iou >= 0.5).mean() for each in (covered, trial))
+    message = (
+        f"{symptom}: they cover {now:.0%} of a sample of objects, but {then:.0%} if in {side.spec.side} "
+        f"{describe(*words)}. To read them so, use {side.spec.asking(*words)}."
+    )
+    return Note("other-reading", message, side.spec.reading(*words))
+
+
+def _changes(few: Sides) -> Iterator[Change]:
+    sized = not np.isnan(few.catalog.sizes(few.truth.image)[few.truth.image]).any()
+    for side in (few.pred, few.truth):
+        small = np.abs(side.columns.numbers).max() <= 1.5
+        units = ("fractions",) if sized and small and not side.in_fractions else ()
+        for layout in TOPICS["layout"]:
+            if layout != side.layout or units:
+                yield side, units + ((layout,) if layout != side.layout else ())
+        for columns in side.choices:
+            if columns is not side.columns and columns.words:
+                yield side, columns.words
+    if few.pred.ids is None and any(few.catalog.pictures) and few.truth.sizes is not None:
+        yield few.truth, ("picture-sizes",)
+    if sized:
+        yield from _resizes(few.pred)
+        if not few.truth.in_fractions and few.truth.sizes is None:
+            yield from _resizes(few.truth)
+
+
+def _resizes(side: Labels) -> Iterator[Change]:
+    if side.sizes is not None:
+        yield side, ("own-sizes",)
+    if side.in_fractions:
+        yield side, ("letterbox-640x640",)  # any square gives the same fractions
+        return
+    xywh = as_xywh(side.columns.numbers, side.layout)
+    reach = (xywh[:, :2] + xywh[:, 2:]).max(axis=0)
+    roomy = sorted((size for size in _INPUT_SIZES if (reach <= np.multiply(size, 1.05)).all()), key=max)
+    for width, height in roomy[: 6 if len(side) > 100 else None]:
+        yield side, (f"resized-{width}x{height}",)
+        yield side, (f"letterbox-{width}x{height}",)
+
+
+def _rotation(few: Sides, covered: Overlap) -> Note | None:
+    """Looks at the pictures where nothing matches: one side may have ignored their EXIF orientation."""
+    catalog = few.catalog
+    images = few.truth.image[covered.objects]
+    unmatched = set(images.tolist()) - set(images[covered.iou >= 0.75].tolist())
+    turned = np.zeros(len(catalog), bool)
+    for image in unmatched:
+        header = catalog.header(image)
+        turned[image] = header is not None and header.orientation != 1
+    if not turned.any():
+        return None
+    few = replace(few, truth=on_images(few.truth, turned), pred=on_images(few.pred, turned))
+    changes = [(few.truth, ("stored-frame",)), (few.pred, ("stored-frame",)), (few.truth, ("picture-sizes",))]
+    symptom = f"Predictions miss on {counted(int(turned.sum()), 'picture')} with an EXIF rotation"
+    return _better_reading(few, overlap(few), iter(changes), symptom)

@@ -1,0 +1,118 @@
+"""Bringing both sides' boxes to left, top, width, height in the pixels of one frame."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Floats, Ints
+from reviewer.core.notes import InputError
+from reviewer.formats.catalog import Catalog
+from reviewer.formats.labels import Labels
+
+
+def signed_xywh(numbers: Floats, layout: str) -> Floats:
+    """Left, top, width, height. A box drawn right to left has a negative width. May be `numbers` itself."""
+    if layout == "xywh":
+        return numbers
+    result = numbers[:, [1, 0, 3, 2]] if layout == "yxyx" else numbers.copy()
+    for axis in (0, 1):
+        if layout == "cxcywh":
+            result[:, axis] -= result[:, axis + 2] / 2
+        else:
+            result[:, axis + 2] -= result[:, axis]
+    return result
+
+
+def as_xywh(numbers: Floats, layout: str) -> Floats:
+    """Left, top, width, height, whichever way each box was drawn."""
+    xywh = signed_xywh(numbers, layout)
+    if len(xywh) and min(xywh[:, 2].min(), xywh[:, 3].min()) < 0:
+        xywh = np.hstack([xywh[:, :2] + np.minimum(xywh[:, 2:], 0), np.abs(xywh[:, 2:])])
+    return np.ascontiguousarray(xywh)
+
+
+def _needs_sizes(side: Labels) -> bool:
+    return side.in_fractions or bool(side.spec.get("resize") or side.spec.get("frame"))
+
+
+@dataclass(frozen=True)
+class Sides:
+    """Both sides, with `image` of each as an index into the catalog."""
+
+    truth: Labels
+    pred: Labels
+    catalog: Catalog
+
+    def having(self, side: Labels) -> "Sides":
+        return replace(self, truth=side) if side.spec.truth else replace(self, pred=side)
+
+    def sizes(self) -> Floats:
+        both = (self.truth, self.pred)
+        needed = [side.image for side in both if _needs_sizes(side)] or [self.truth.image[:0]]
+        return self.catalog.sizes(np.concatenate(needed), any(side.spec.get("frame") for side in both))
+
+    def boxes(self, side: Labels, sizes: Floats) -> Floats:
+        """A side's boxes in pixels. Fractions of an unknown size stay fractions."""
+        xywh = as_xywh(side.columns.numbers, side.layout)
+        if not _needs_sizes(side):
+            return xywh
+        frame = np.tile(np.nan_to_num(sizes, nan=1), 2)[side.image]
+        if resize := side.spec.get("resize"):
+            xywh = _unresized(side, xywh, resize, frame[:, :2])
+        elif side.spec.get("frame") == "stored-frame":
+            xywh = self._upright(side, xywh, frame)
+        elif side.in_fractions:
+            xywh = xywh * frame
+        return np.ascontiguousarray(xywh)
+
+    def relative(self, sizes: Floats) -> Bools:
+        """The images whose boxes stay fractions. Raises `InputError` where they would meet pixels."""
+        unknown = np.isnan(sizes[:, 0])
+        fractions, pixels, resized = (np.zeros(len(sizes), bool) for _ in range(3))
+        if any(map(_needs_sizes, (self.truth, self.pred))):
+            for side in (self.truth, self.pred):
+                kind = resized if side.spec.get("resize") else fractions if side.in_fractions else pixels
+                kind[side.image] = True
+        stuck = np.flatnonzero(unknown & (fractions & pixels | resized))
+        if len(stuck):
+            image = int(stuck[0])
+            side = self.truth if _needs_sizes(self.truth) else self.pred
+            cause = self.catalog.unreadable.get(image)
+            raise InputError(
+                f"the size of image {self.catalog.names[image]} is needed to turn these boxes into its pixels, but "
+                + (f"{self.catalog.path(image)} cannot be read: {cause}" if cause else
+                   "its picture was not found. Give the folder of pictures with --images"),
+                side.path,
+            )  # fmt: skip
+        return unknown & fractions
+
+    def _upright(self, side: Labels, xywh: Floats, frame: Floats) -> Floats:
+        """Applies each picture's EXIF orientation to boxes that were measured without it."""
+        orientations = np.ones(len(self.catalog), int)
+        for image in np.unique(side.image).tolist():
+            header = self.catalog.header(image)
+            orientations[image] = header.orientation if header else 1
+        orientation: Ints = orientations[side.image]
+        xywh = np.where((orientation >= 5)[:, None], xywh[:, [1, 0, 3, 2]], xywh)
+        if side.in_fractions:
+            xywh *= frame
+        for axis, mirrored in enumerate(((2, 3, 6, 7), (3, 4, 7, 8))):
+            rows = np.isin(orientation, mirrored)
+            xywh[rows, axis] = frame[rows, axis] - xywh[rows, axis] - xywh[rows, axis + 2]
+        return xywh
+
+
+def _unresized(side: Labels, xywh: Floats, resize: str, size: Floats) -> Floats:
+    """Boxes that were measured on resized pictures, in the pixels of the originals of `size`."""
+    if resize == "own-sizes":
+        own = size if side.sizes is None else side.sizes[side.image]
+        target = np.where(np.isnan(own), size, own)
+    else:
+        target = np.broadcast_to([float(each) for each in resize.rpartition("-")[2].split("x")], size.shape)
+    if side.in_fractions:
+        xywh = xywh * np.tile(target, 2)
+    scale = target / size
+    if resize.startswith("letterbox"):
+        scale = np.tile(scale.min(axis=1, keepdims=True), 2)
+    padding = (target - size * scale) / 2
+    return np.hstack([(xywh[:, :2] - padding) / scale, xywh[:, 2:] / scale])

@@ -1,0 +1,152 @@
+"""Finding which names mean the same image, when two tools spell them differently."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from reviewer.imaging.header import PICTURE_SUFFIXES
+
+# Folders that say what a file is, not which image it belongs to.
+_KIND_FOLDERS = {"", ".", "..", "images", "labels", "annotations", "jpegimages"}
+_SUFFIXES = {suffix[1:] for suffix in PICTURE_SUFFIXES} | {"gif", "dng", "heic", "mpo", "pgm", "ppm", "dcm"}
+_UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
+
+
+class Name(NamedTuple):
+    folders: tuple[str, ...]
+    stem: str
+    file: str
+
+
+class Matches(NamedTuple):
+    index: list[int]  # for each wanted name, the known name that it means, or -1
+    unclear: dict[int, list[int]]  # wanted names that fit several known names, or share one with another
+
+
+def tidy(name: str) -> str:
+    return name.strip().replace("\\", "/").removeprefix("./")
+
+
+def without_suffix(name: str) -> str:
+    """Only a picture's suffix goes: the dot in `frame.01` is part of the stem."""
+    stem, _, suffix = name.rpartition(".")
+    return stem if stem and suffix.lower() in _SUFFIXES else name
+
+
+def _parse(names: Sequence[str], context: str) -> list[Name]:
+    folders: dict[str, tuple[str, ...]] = {}
+    parsed = []
+    for name in names:
+        folder, _, file = name.rpartition("/")
+        if folder not in folders:
+            parts = _folded(f"{context}/{folder}").split("/")
+            folders[folder] = tuple(part for part in parts if part not in _KIND_FOLDERS)
+        parsed.append(Name(folders[folder], without_suffix(file), file))
+    return parsed
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def _loose(name: Name) -> str:
+    return _folded(name.stem)
+
+
+def _unpadded(name: Name) -> str:
+    return name.stem.lstrip("0") if name.stem.isdigit() else name.stem
+
+
+def _uploaded(name: Name) -> str:
+    """Label Studio puts eight characters in front of an uploaded file's name, and `_` for its spaces."""
+    return _UPLOAD_PREFIX.sub("", _loose(name))
+
+
+def _as_upload(name: Name) -> str:
+    return re.sub(r"[^-\w.]", "", _loose(name).replace(" ", "_"))
+
+
+def _flattened(name: Name) -> str:
+    """Ultralytics joins a subfolder's name to the stem."""
+    return "_".join((*name.folders[-1:], _loose(name)))
+
+
+Key = Callable[[Name], str]
+# Keys for the wanted and for the known names, strictest first. A prefix is only ever dropped from one
+# side, because `20240101-a` and `20240102-a` are different images.
+_KEYS: tuple[tuple[Key, Key], ...] = (
+    (lambda name: name.file, lambda name: name.file),
+    (lambda name: name.stem, lambda name: name.stem),
+    (_loose, _loose),
+    (_unpadded, _unpadded),
+    (_loose, _uploaded),
+    (_uploaded, _loose),
+    (_as_upload, _uploaded),
+    (_loose, _flattened),
+)
+
+
+def match_names(
+    wanted: Sequence[str], known: Sequence[str], wanted_in: str = "", known_in: str = ""
+) -> Matches:
+    """Pairs names one to one. `wanted_in` and `known_in` are the folders that the names start from."""
+    left, right = _parse(wanted, wanted_in), _parse(known, known_in)
+    result = Matches([-1] * len(left), {})
+    waiting, free = list(range(len(left))), set(range(len(right)))
+    left_folders, right_folders = {name.folders for name in left}, {name.folders for name in right}
+    left_parents, right_parents = ({each[-1:] for each in side} for side in (left_folders, right_folders))
+    depths = [0]
+    if len(left_folders) > 1 or len(right_folders) > 1:
+        deepest = min(max(map(len, side), default=0) for side in (left_folders, right_folders))
+        depths = list(range(deepest, -1, -1))
+
+    def elsewhere(a: Name, b: Name) -> bool:
+        """Whether the two are in different folders, of which one is known to both sides."""
+        x, y = a.folders[-1:], b.folders[-1:]
+        return bool(x != y and x and y and (x in right_parents or y in left_parents))
+
+    for left_key, right_key in _KEYS:
+        for depth in depths:
+            if not waiting or not free:
+                return result
+            offers = _grouped(right, sorted(free), right_key, depth)
+            for key, askers in _grouped(left, waiting, left_key, depth).items():
+                offered = offers.get(key)
+                if not offered:
+                    continue
+                if len(askers) == len(offered) == 1:
+                    if depth or not elsewhere(left[askers[0]], right[offered[0]]):
+                        result.index[askers[0]] = offered[0]
+                        free.discard(offered[0])
+                elif depth == 0:
+                    for asker in askers:
+                        if possible := [
+                            each for each in offered[:20] if not elsewhere(left[asker], right[each])
+                        ]:
+                            result.unclear[asker] = possible
+            waiting = [each for each in waiting if result.index[each] < 0 and each not in result.unclear]
+    return result
+
+
+def _grouped(names: Sequence[Name], which: Sequence[int], key: Key, depth: int) -> dict[object, list[int]]:
+    groups: dict[object, list[int]] = defaultdict(list)
+    for index in which:
+        name = names[index]
+        groups[(name.folders[-depth:], key(name)) if depth else key(name)].append(index)
+    return groups
+
+
+def match_with_aliases(
+    wanted: Sequence[str], known: Sequence[str], aliases: Sequence[str] | None, known_in: str = ""
+) -> Matches:
+    """`match_names`, where each known name has an alias to try if the name itself finds nothing."""
+    result = match_names(wanted, known, known_in=known_in)
+    missing = [each for each, found in enumerate(result.index) if found < 0 and each not in result.unclear]
+    if aliases and missing:
+        free = sorted(set(range(len(known))) - set(result.index))
+        second = match_names([wanted[each] for each in missing], [tidy(aliases[each]) for each in free])
+        for each, found in zip(missing, second.index, strict=True):
+            result.index[each] = free[found] if found >= 0 else -1
+    return result

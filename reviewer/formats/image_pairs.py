@@ -1,0 +1,169 @@
+"""Deciding which image of the ground truth each prediction is on."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Ints
+from reviewer.core.notes import InputError, counted
+from reviewer.formats.catalog import Catalog
+from reviewer.formats.frames import Sides
+from reviewer.formats.image_names import Matches, match_names, match_with_aliases, without_suffix
+from reviewer.formats.labels import Labels
+from reviewer.formats.layouts import best_fit
+from reviewer.formats.overlap import clear_winner
+from reviewer.formats.pictures import label_folder
+from reviewer.formats.spec import describe
+
+
+def examples(names: Sequence[str], count: int = 3) -> str:
+    return ", ".join(names[:count]) + (", ..." if len(names) > count else "")
+
+
+def pair_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, list[str]]:
+    """Both sides on the catalog's images, and the names of the images that only the predictions have."""
+    if not pred.images:
+        return Sides(truth, pred, catalog), []
+    pred, matches = _join(truth, pred, catalog)
+    for each, known in matches.unclear.items():
+        rivals = [pred.images[other] for other, same in matches.unclear.items() if same == known]
+        raise InputError(
+            f"cannot tell which image is meant: the predictions have {examples(rivals)} and the ground truth has "
+            f"{examples([catalog.names[image] for image in known])}. Give each image a folder or a name of its own",
+            pred.path,
+            f"image {pred.images[each]}",
+        )
+    target = np.array(matches.index, np.intp)
+    unknown = np.flatnonzero(target < 0)
+    if len(unknown) == len(target) and not _among_unlabelled(pred.images, catalog).any():
+        ids = f" (ids {examples(truth.ids)})" if truth.ids and pred.ids else ""
+        raise InputError(
+            f"no image of the predictions is in the ground truth. The predictions have {examples(pred.images)}; "
+            f"the ground truth has {examples(catalog.names)}{ids}. Check that both are of the same split",
+            pred.path,
+        )
+    names = [pred.images[each] for each in unknown]
+    if names:
+        pred = _place_unknown(truth, pred, catalog, target)
+    pred = _on_catalog(pred, target, catalog)
+    if pred.sizes is not None and not pred.spec.get("resize"):
+        catalog.stated = np.where(
+            np.isnan(catalog.stated) & ~_has_picture(catalog), pred.sizes, catalog.stated
+        )
+    return Sides(truth, pred, catalog), names
+
+
+def _has_picture(catalog: Catalog) -> Bools:
+    return np.array([[picture is not None] for picture in catalog.pictures], bool)
+
+
+def _on_catalog(pred: Labels, target: Ints, catalog: Catalog) -> Labels:
+    sizes = None
+    if pred.sizes is not None:
+        sizes = np.full((len(catalog), 2), np.nan)
+        sizes[target[target >= 0]] = pred.sizes[target >= 0]
+    moved = replace(pred, image=target[pred.image], sizes=sizes)
+    return moved if (target >= 0).all() else moved.take(np.flatnonzero(moved.image >= 0))
+
+
+def _join(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Labels, Matches]:
+    """Pairs by id or by name. A bare number can be either: Ultralytics writes the file's stem as the id."""
+    stated = pred.spec.get("join")
+    nameless = pred.ids is not None and pred.ids == pred.images
+    ids = {key: index for index, key in enumerate(truth.ids or ())}
+    by_id = Matches([ids.get(key, -1) for key in pred.ids or pred.images], {})
+    if stated == "by-id" or (
+        nameless and not stated and -1 not in by_id.index and not _stems_rival(truth, pred)
+    ):
+        return pred, by_id
+
+    by_name = _by_name(truth, pred, catalog, nameless)
+    with_id, with_name = _paired(by_id), _paired(by_name)
+    if stated or by_id.index == by_name.index or not with_id or (with_name and not nameless):
+        return pred, by_name
+    if not nameless and pred.complete:  # a dataset of its own, whose ids mean nothing here
+        return pred, by_name
+    options = {"by-id": by_id, "by-name": by_name}
+    word: str | None = "by-id" if with_id > with_name or by_name.unclear else "by-name"
+    if with_id == with_name and not by_name.unclear:
+        moved = {
+            key: _on_catalog(pred, np.array(each.index, np.intp), catalog) for key, each in options.items()
+        }
+        word = clear_winner({key: best_fit(Sides(truth, each, catalog)) for key, each in moved.items()})
+    if word is None:
+        cause = "each image_id is both the id of one image and the file name of another"
+        raise pred.doubt(cause, [(key,) for key in options])
+    if with_name or not nameless:
+        pred = pred.noting("image-pairing", f"In the predictions, {describe(word)}.")
+    return pred, options[word]
+
+
+def _paired(matches: Matches) -> int:
+    return len(matches.index) - matches.index.count(-1) + len(matches.unclear)
+
+
+def _stems_rival(truth: Labels, pred: Labels) -> bool:
+    """Whether any id of the predictions is also the stem of an image with another id."""
+    keys = set(pred.images)
+    for name, key in zip(truth.images, truth.ids or (), strict=False):
+        stem = without_suffix(name[name.rfind("/") + 1 :])
+        if (number := stem.lstrip("0") or "0") != key != stem and (number in keys or stem in keys):
+            return True
+    return False
+
+
+def _by_name(truth: Labels, pred: Labels, catalog: Catalog, nameless: bool) -> Matches:
+    aliases = truth.aliases and [*truth.aliases, *[""] * (len(catalog) - len(truth.aliases))]
+    matches = match_with_aliases(pred.images, catalog.names, aliases, label_folder(truth).as_posix())
+    if not _paired(matches) and pred.aliases:
+        matches = match_names(pred.aliases, catalog.names)
+    if not _paired(matches) and nameless and not truth.ids:
+        # COCO's own files end in their id: COCO_val2014_000000000042.jpg.
+        numbers = [re.sub(r".*\D(?=\d{12}$)", "", without_suffix(name)) for name in catalog.names]
+        matches = match_names(pred.images, numbers)
+    return matches
+
+
+def _among_unlabelled(names: Sequence[str], catalog: Catalog) -> Ints:
+    """For each name, one more than its place among the pictures without labels, or 0."""
+    return np.array(match_names(names, catalog.unlabelled).index, np.intp) + 1
+
+
+def _place_unknown(truth: Labels, pred: Labels, catalog: Catalog, target: Ints) -> Labels:
+    """Adds to the catalog and to `target` those unknown images that count as having no objects."""
+    unknown = np.flatnonzero(target < 0)
+    names = [pred.images[each] for each in unknown]
+    picture = _among_unlabelled(names, catalog)
+    stated = pred.spec.get("unknown")
+    if stated or truth.complete:
+        keep = np.full(len(unknown), stated == "keep-unknown")
+    else:
+        # The format has no record of an empty image. Where the pictures are at hand, they say which exist.
+        keep = picture > 0 if any(catalog.pictures) else np.ones(len(unknown), bool)
+        if keep.sum() > max(len(catalog), 2):
+            raise pred.doubt(
+                f"most images of the predictions ({examples(names)}) are not in the ground truth: they may "
+                "have no objects, or belong to another split",
+                [("keep-unknown",), ("skip-unknown",)],
+            )
+    kept = np.flatnonzero(keep).tolist()
+    target[unknown[kept]] = catalog.add(
+        [names[each] for each in kept],
+        [catalog.unlabelled[picture[each] - 1] if picture[each] else None for each in kept],
+    )
+
+    boxes = np.bincount(pred.image, minlength=len(target))[unknown]
+    for mask, code, outcome, other in (
+        (keep, "background-images", "They count as having no objects", "skip-unknown"),
+        (~keep, "unknown-images", "They are left out", "keep-unknown"),
+    ):
+        if mask.any():
+            pred = pred.noting(
+                code,
+                f"The ground truth lacks {counted(int(mask.sum()), 'image')} with "
+                f"{counted(int(boxes[mask].sum()), 'prediction')} ({examples([names[each] for each in np.flatnonzero(mask)])}). "
+                f"{outcome}; {pred.spec.asking(other)} changes that.",
+            )
+    return pred

@@ -1,0 +1,143 @@
+"""What a reader is given, and what it returns: one side's boxes, before any pairing."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from reviewer.core.arrays import Bools, Floats, Ints
+from reviewer.core.notes import InputError, Note
+from reviewer.core.source import Progress
+from reviewer.formats.spec import Spec, describe
+
+_WHOLE_NUMBER = re.compile(r"-?\d{1,18}(\.0*)?|\d\.\d{1,20}e\+0\d", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Request:
+    """The files to read."""
+
+    path: Path  # the one file, or the folder that holds them
+    folder: Path
+    files: Sequence[str]  # below `folder`, with `/` between folders
+    spec: Spec
+    split: str | None
+    progress: Progress
+
+    def each(self) -> Iterator[tuple[str, Path]]:
+        """Each file's name without its suffix, and its path."""
+        for done, name in enumerate(self.files):
+            if done % 200 == 0:
+                self.progress(f"Reading {self.spec.side}", done, len(self.files))
+            yield name.rpartition(".")[0] or name, self.folder / name
+
+
+class Category(NamedTuple):
+    """A class as a file writes it."""
+
+    text: str
+    number: int | None  # None unless the text is a whole number
+    name: str | None  # None for a bare number
+
+    @classmethod
+    def of(cls, written: object, name: str | None = None) -> "Category":
+        text = str(written).strip()
+        if not _WHOLE_NUMBER.fullmatch(text):
+            return cls(text, None, name or text)
+        value = float(text) if "." in text else int(text)
+        return cls(text, int(value), name) if value == int(value) else cls(text, None, name or text)
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """One way to take a box and a score from each row."""
+
+    numbers: Floats  # (n, 4)
+    score: Floats | None = None
+    layout: str | None = None  # the qualifier that the format prescribes; None where it is open
+    units: str | None = None  # likewise
+    words: tuple[str, ...] = ()  # the qualifiers that tell this way from the others
+
+    def take(self, rows: Ints) -> "Columns":
+        return replace(
+            self, numbers=self.numbers[rows], score=None if self.score is None else self.score[rows]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """The ground truth or the predictions, as their files give them."""
+
+    path: Path
+    spec: Spec
+    images: Sequence[str]
+    classes: Sequence[Category]
+    image: Ints  # per box, an index into `images`
+    label: Ints  # per box, an index into `classes`
+    choices: Sequence[Columns]
+    where: Callable[[int], tuple[Path, str]]  # a box's file and its place there, for messages
+
+    sizes: Floats | None = None  # per image, the stated width and height; NaN where there is none
+    ids: Sequence[str] | None = None  # per image, where the format numbers them; they then set the order
+    aliases: Sequence[str] | None = None  # per image, a second name to try
+    complete: bool = False  # images without objects are listed too
+    picture_folders: Sequence[Path] = ()  # where the files say that the pictures are
+    pictures_are_images: bool = False  # a picture that has no label file has no objects
+
+    area: Floats | None = None  # per box; NaN where there is none
+    crowd: Bools | None = None
+    difficult: Bools | None = None
+
+    names: Mapping[str, str] | None = None  # for numbered classes, from a file that came with the labels
+    numbering: str | None = None  # the qualifier that the format's class numbers usually follow
+    format: str = ""  # for people
+    notes: Sequence[Note] = field(default_factory=tuple)
+
+    def __len__(self) -> int:
+        return len(self.image)
+
+    @property
+    def columns(self) -> Columns:
+        return next((each for each in self.choices if self.spec.allows(*each.words)), self.choices[0])
+
+    @property
+    def layout(self) -> str:
+        return self.spec.get("layout") or self.columns.layout or "xywh"
+
+    @property
+    def in_fractions(self) -> bool:
+        return (self.spec.get("units") or self.columns.units) == "fractions"
+
+    def stating(self, *words: str) -> "Labels":
+        return replace(self, spec=self.spec.stating(*words))
+
+    def noting(self, code: str, message: str) -> "Labels":
+        return replace(self, notes=(*self.notes, Note(code, message)))
+
+    def take(self, rows: Ints) -> "Labels":
+        """Some of the boxes."""
+        return replace(
+            self,
+            image=self.image[rows],
+            label=self.label[rows],
+            choices=[each.take(rows) for each in self.choices],
+            where=lambda row: self.where(int(rows[row])),
+            area=None if self.area is None else self.area[rows],
+            crowd=None if self.crowd is None else self.crowd[rows],
+            difficult=None if self.difficult is None else self.difficult[rows],
+        )
+
+    def refuse(self, faulty: Bools, cause: str) -> None:
+        """Raises an error that names the first faulty box, if there is one."""
+        if faulty.any():
+            raise InputError(cause, *self.where(int(faulty.argmax())))
+
+    def doubt(self, cause: str, readings: Sequence[tuple[str, ...]]) -> InputError:
+        """The error for files that can be read in several ways, each given by its qualifiers."""
+        options = " or ".join(f"{self.spec.asking(*words)} ({describe(*words)})" for words in readings)
+        return InputError(
+            f"{cause}. Choose with {options}",
+            self.path,
+            readings=[self.spec.reading(*each) for each in readings],
+        )

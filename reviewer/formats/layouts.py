@@ -1,0 +1,174 @@
+"""Settling what the numbers in a row mean: which is the score, corners or sizes, pixels or fractions."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Floats
+from reviewer.formats.catalog import Catalog
+from reviewer.formats.frames import Sides, signed_xywh
+from reviewer.formats.labels import Columns, Labels
+from reviewer.formats.overlap import clear_winner, on_images, overlap, sample, spread
+from reviewer.formats.spec import describe
+
+Words = tuple[str, ...]
+
+_SAMPLE_IMAGES = 100
+_MAX_FRACTION = 1.5  # boxes may reach past the picture's edge
+_MAX_MISFIT = 0.25
+# The layouts that tools are known to write, unless told otherwise.
+_USUAL = {"fractions": ("cxcywh",), "pixels": ("xyxy", "xywh")}
+
+
+class Candidate(NamedTuple):
+    words: Words
+    misfit: float  # the share of boxes that come out backwards or well outside their picture
+    usual: bool
+    proven: bool  # the numbers keep this layout's rule far too well for chance
+
+
+def settle_layouts(sides: Sides) -> Sides:
+    """States each side's layout in its spec, or raises `InputError` with the readings that remain."""
+    truths, preds = _narrowed(candidates(sides.truth, sides.catalog)), candidates(sides.pred, sides.catalog)
+    if len(truths) > 1 or len(preds) > 1:
+        few = sample(sides)
+        fits = {
+            (a.words, b.words): overlap(_stating(few, a.words, b.words)).fit for a in truths for b in preds
+        }
+        # A missing size would stop every reading, so it is reported in place of the doubt.
+        first = _stating(sides, truths[0].words, _narrowed(preds)[0].words)
+        first.relative(first.sizes())
+        truths = _best(truths, {a.words: max(fits[a.words, b.words] for b in preds) for a in truths})
+        preds = _best(preds, {b.words: fits[truths[0].words, b.words] for b in preds})
+    return replace(sides, truth=_settled(sides.truth, truths), pred=_settled(sides.pred, preds))
+
+
+def best_fit(sides: Sides) -> float:
+    """The agreement of the sides under whichever layouts suit them best."""
+    few = sample(sides)
+    truths, preds = (candidates(side, sides.catalog) for side in (sides.truth, sides.pred))
+    return max(overlap(_stating(few, a.words, b.words)).fit for a in truths for b in preds)
+
+
+def _stating(sides: Sides, truth: Words, pred: Words) -> Sides:
+    return replace(sides, truth=sides.truth.stating(*truth), pred=sides.pred.stating(*pred))
+
+
+def _best(found: list[Candidate], fits: dict[Words, float]) -> list[Candidate]:
+    winner = clear_winner(fits)
+    if winner is not None:
+        return [each for each in found if each.words == winner]
+    top = max(fits.values())
+    return _narrowed([each for each in found if fits[each.words] * 2 > top or top < 0.03])
+
+
+def _narrowed(found: list[Candidate]) -> list[Candidate]:
+    """The candidates that the side's own numbers favour."""
+    found = [each for each in found if each.proven and "xyxy" in each.words] or found
+    found = [each for each in found if each.usual or each.proven] or found
+    return [each for each in found if each.misfit == 0] or found
+
+
+def _settled(side: Labels, found: list[Candidate]) -> Labels:
+    if len(found) > 1:
+        shared = set.intersection(*(set(each.words) for each in found))
+        readings = [tuple(word for word in each.words if word not in shared) for each in found]
+        raise side.doubt(
+            "the rows can be read in more than one way, and the files do not show which", readings
+        )
+    words = found[0].words
+    told = [word for word in words if word not in side.spec.words and word != "no-score"]
+    plain = side.columns.layout is not None and told in ([], ["pixels"], ["polygons"])
+    settled = side.stating(*words)
+    if len(side) and told and not plain:
+        settled = settled.noting("layout", f"In {side.spec.side}, {describe(*told)}.")
+    if settled.columns.units is None and len(side):
+        _check_units(settled)
+    return settled
+
+
+def candidates(side: Labels, catalog: Catalog) -> list[Candidate]:
+    """The readings that the numbers do not rule out; the least bad ones, if they rule out all."""
+    spec = side.spec
+    is_open = len(side.choices) > 1 or None in (side.columns.layout, side.columns.units)
+    if not is_open or not len(side):
+        return [Candidate((), 0, True, False)]
+    few = on_images(side, spread(np.bincount(side.image, minlength=len(catalog)) > 0, _SAMPLE_IMAGES))
+    found = []
+    for columns in [each for each in few.choices if spec.allows(*each.words)] or few.choices[:1]:
+        units = (
+            spec.get("units")
+            or columns.units
+            or ("fractions" if _are_fractions(columns.numbers) else "pixels")
+        )
+        stated = spec.get("layout") or columns.layout
+        for layout in [stated] if stated else ["xyxy", "xywh", "cxcywh"]:
+            words = (
+                columns.words + ((layout,) if not stated else ()) + ((units,) if not columns.units else ())
+            )
+            alone = stated and len(side.choices) == 1
+            frame = None if units == "fractions" or alone else catalog.sizes(few.image)[few.image]
+            misfit = 0.0 if alone else float(_misfits(columns.numbers, layout, frame).mean())
+            usual = bool(stated) or layout in _USUAL[units]
+            found.append(
+                Candidate(words, misfit, usual, not stated and _proven(columns, layout, misfit, units))
+            )
+    least = min(each.misfit for each in found)
+    return [each for each in found if each.misfit <= max(_MAX_MISFIT, least + 0.1)]
+
+
+def _fraction_rows(numbers: Floats) -> Bools:
+    small: Bools = (np.abs(numbers) <= _MAX_FRACTION).all(axis=1)
+    return small
+
+
+def _are_fractions(numbers: Floats) -> bool:
+    small = _fraction_rows(numbers)
+    return bool(small.mean() >= 0.5 and (numbers[small] % 1).any())
+
+
+def _broken(numbers: Floats, layout: str) -> Bools:
+    """The boxes that are backwards, or start well before the picture does."""
+    xywh = signed_xywh(numbers, layout)
+    broken: Bools = ((xywh[:, 2:] < 0) | (xywh[:, :2] < -0.2 * np.abs(xywh[:, 2:]))).any(axis=1)
+    return broken
+
+
+def _misfits(numbers: Floats, layout: str, frame: Floats | None) -> Bools:
+    xywh = signed_xywh(numbers, layout)
+    beyond = xywh[:, :2] + 0.8 * xywh[:, 2:] > (1 if frame is None else frame)
+    misfits: Bools = _broken(numbers, layout) | beyond.any(axis=1)
+    return misfits
+
+
+def _proven(columns: Columns, layout: str, misfit: float, units: str) -> bool:
+    """Whether boxes would often break the layout's rule if their first and last two numbers were unrelated.
+
+    Sizes have no reason to exceed positions, so a right edge beyond the left on every row shows corners.
+    """
+    numbers = columns.numbers
+    if layout == "xywh" or (layout == "cxcywh" and (misfit > 0 or units == "fractions")):
+        return False
+    shuffled = np.hstack([numbers[:, :2], np.roll(numbers[:, 2:], len(numbers) // 2, axis=0)])
+    expected = int(_broken(shuffled, layout).sum())
+    return expected >= 5 + 5 * misfit * len(numbers)
+
+
+def _check_units(side: Labels) -> None:
+    """Refuses files in pixels among files in fractions, and the reverse."""
+    numbers = side.columns.numbers
+    if side.in_fractions:
+        if max(numbers.max(), -numbers.min()) > 2 * _MAX_FRACTION:
+            faulty = (np.abs(numbers) > 2 * _MAX_FRACTION).any(axis=1)
+            side.refuse(faulty, "this box is in pixels, but the boxes are read as fractions of the picture")
+        return
+    small = np.flatnonzero(np.maximum(numbers[:, 2], numbers[:, 3]) <= 1)
+    small = small[_fraction_rows(numbers[small]) & (numbers[small] % 1 != 0).any(axis=1)]
+    if 0 < len(small) < len(side):
+        totals = np.bincount(side.image)
+        throughout = np.bincount(side.image[small], minlength=len(totals)) == totals
+        side.refuse(
+            throughout[side.image],
+            "this image's boxes are fractions of the picture, but others are in pixels",
+        )

@@ -1,0 +1,159 @@
+"""From a `Source` to a `Dataset`: read each side, pair images, settle layouts, pair classes, check."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Floats, Ints
+from reviewer.core.dataset import Dataset, Images, Objects, Predictions
+from reviewer.core.notes import InputError, Note, counted
+from reviewer.core.source import Progress, Source, Understood, no_progress
+from reviewer.formats.catalog import Catalog
+from reviewer.formats.checks import check_numbers, dataset_notes, scores
+from reviewer.formats.class_pairs import PairedClasses, pair_classes
+from reviewer.formats.diagnosis import diagnose
+from reviewer.formats.frames import Sides
+from reviewer.formats.image_names import tidy
+from reviewer.formats.image_pairs import examples, pair_images
+from reviewer.formats.labels import Columns, Labels
+from reviewer.formats.layouts import settle_layouts
+from reviewer.formats.locate import read_side
+from reviewer.formats.overlap import overlap, sample
+from reviewer.formats.pictures import find_pictures
+from reviewer.formats.spec import Spec
+
+# Notes that explain a result that is wrong as a whole.
+_LEADING = ("classes-disagree", "nothing-matches", "swapped-sides")
+
+
+def load_source(source: Source, progress: Progress = no_progress) -> Dataset:
+    """Reads and pairs the files. Raises `InputError`, with `readings` where they can be read in several ways."""
+    truth_spec, pred_spec = Spec.parse(source.gt_format, True), Spec.parse(source.pred_format, False)
+    truth = _prepared(read_side(source.gt, truth_spec, source.split, progress))
+    pred = (
+        _prepared(read_side(source.pred, pred_spec, source.split, progress))
+        if source.pred
+        else _nothing(truth, pred_spec)
+    )
+
+    progress("Finding pictures", 0, 0)
+    catalog = Catalog(truth, find_pictures(truth, source.images), progress)
+    if not len(catalog):
+        raise InputError("the ground truth has no images", truth.path)
+
+    progress("Pairing images and classes", 0, 0)
+    sides, unpaired = pair_images(truth, pred, catalog)
+    sides = settle_layouts(sides)
+    sizes = sides.sizes()
+    relative = sides.relative(sizes)
+    few = sample(sides)
+    covered = overlap(few)
+    classes = pair_classes(sides, few, covered, source)
+
+    data = _assemble(sides, classes, sizes, relative, source)
+    notes = [
+        *diagnose(few, covered),
+        *classes.notes,
+        *_side_notes(sides, source),
+        *data.notes,
+        *dataset_notes(data),
+    ]
+    notes.sort(key=lambda note: (note.repair is None, note.code not in _LEADING))
+    understood = Understood(_described(sides.truth), _described(sides.pred), classes.pairs, tuple(unpaired))
+    return replace(data, notes=tuple(notes), understood=understood)
+
+
+def _prepared(side: Labels) -> Labels:
+    """Checks a reader's result, and merges images whose names differ only in how their path is written."""
+    check_numbers(side)
+    names = [tidy(name) for name in side.images]
+    if side.ids is not None or len(set(names)) == len(names):
+        return replace(side, images=names)
+    first: dict[str, int] = {}
+    for index, name in enumerate(names):
+        first.setdefault(name, index)
+    kept = list(first.values())
+    place = np.searchsorted(kept, [first[name] for name in names])
+    sizes = None if side.sizes is None else side.sizes[kept]
+    return replace(side, images=list(first), image=place[side.image], sizes=sizes, aliases=None)
+
+
+def _nothing(truth: Labels, spec: Spec) -> Labels:
+    none = np.zeros(0, np.intp)
+    return Labels(
+        truth.path, spec, [], [], none, none, [Columns(np.zeros((0, 4)), None, "xywh", "pixels")], truth.where
+    )
+
+
+def _described(side: Labels) -> str:
+    text = side.format[:1].upper() + side.format[1:]
+    return f"{text} ({', '.join(side.spec.words)})" if side.format and side.spec.words else text
+
+
+def _assemble(
+    sides: Sides, classes: PairedClasses, sizes: Floats, relative: Bools, source: Source
+) -> Dataset:
+    catalog, notes = sides.catalog, []
+    order = list(range(len(catalog))) if sides.truth.ids is not None else catalog.order()
+    in_order = order == list(range(len(order)))
+    place: Ints = np.argsort(order)
+
+    def kept(side: Labels, class_of: Ints) -> Labels:
+        side = replace(side, label=class_of[side.label])
+        if (class_of < 0).any() and (dropped := side.label < 0).any():
+            boxes = counted(int(dropped.sum()), "box", "boxes")
+            notes.append(Note("dropped-classes", f"The class map drops {boxes} from {side.spec.side}."))
+            return side.take(np.flatnonzero(~dropped))
+        return side
+
+    truth, pred = kept(sides.truth, classes.of_truth), kept(sides.pred, classes.of_pred)
+    xywh = sides.boxes(truth, sizes)
+    area = xywh[:, 2] * xywh[:, 3]
+    if truth.area is not None and not truth.in_fractions and not truth.spec.get("resize"):
+        area = np.where(truth.area >= 0, truth.area, area)
+    never = np.zeros(len(truth), bool)
+    crowd = never if truth.crowd is None else truth.crowd
+    difficult = never if truth.difficult is None or source.count_difficult else truth.difficult
+    score, score_notes = scores(pred)
+
+    names = catalog.shown_names()
+    return Dataset(
+        Images(
+            [names[each] for each in order],
+            [catalog.path(each) for each in order],
+            sizes[order],
+            relative[order],
+        ),
+        classes.names,
+        Objects(place[truth.image], truth.label, xywh, area, crowd, difficult),
+        Predictions(
+            pred.image if in_order else place[pred.image],
+            pred.label,
+            sides.boxes(pred, sizes),
+            np.ones(len(pred)) if score is None else np.ascontiguousarray(score),
+            scored=score is not None or not len(pred),
+        ),
+        notes + score_notes,
+        source,
+    )
+
+
+def _side_notes(sides: Sides, source: Source) -> list[Note]:
+    truth, pred, catalog = sides.truth, sides.pred, sides.catalog
+    notes = [*truth.notes, *pred.notes]
+    if truth.columns.score is not None and len(pred) and pred.columns.score is None:
+        message = "The ground truth has scores and the predictions have none. Are the two paths swapped?"
+        notes.append(Note("swapped-sides", message))
+    missing = [name for name, picture in zip(catalog.names, catalog.pictures, strict=True) if picture is None]
+    if missing and (source.images or len(missing) < len(catalog)):
+        message = f"No picture was found in {source.images or catalog.folder} for {counted(len(missing), 'image')}: {examples(missing)}."
+        notes.append(Note("missing-pictures", message))
+    if pred.sizes is not None and not pred.spec.get("resize") and not pred.in_fractions:
+        differing = np.flatnonzero((np.abs(pred.sizes - catalog.stated) > 1).any(axis=1))
+        if len(differing):
+            message = (
+                f"The two sides state different sizes for {counted(len(differing), 'image')}, the first being "
+                f"{catalog.names[differing[0]]}. If the predictions were made at theirs, use {pred.spec.asking('own-sizes')}."
+            )
+            notes.append(Note("different-sizes", message))
+    return notes

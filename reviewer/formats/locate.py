@@ -1,0 +1,205 @@
+"""From the path that the user gave to a format and the files to read."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+from reviewer.core.notes import InputError, Reading
+from reviewer.core.source import Progress
+from reviewer.formats.files import absolute, check_file, exists, listing, read_head, suffix_of, walk
+from reviewer.formats.labels import Labels, Request
+from reviewer.formats.registry import BY_NAME, FORMATS, Format
+from reviewer.formats.spec import Spec
+
+# Files that tools leave among label files.
+_COMPANION = re.compile(
+    r"(?i)(_?readme.*|licen[cs]e.*|notes|args|hyp|opt|meta(data)?|dataset_meta|results|label_?(map|config).*"
+    r"|_?(predefined_)?(class(es)?|labels?)?[-_]?(names|list|descriptions.*)?|train|val|valid|trainval|test)\.\w+"
+)
+_BOX_ROW = re.compile(r"\s*\S.*?([ \t,;]+-?[\d.]+){4}")
+_DEVKIT_NAME = re.compile(r"(^|/)(comp\d_.*)?det_[^/_]+_[^/]+$")
+_SPLIT = re.compile(r"(?i)(?<![a-z])(trainval|train(?:ing)?|val(?:id(?:ation)?)?|test(?:ing)?)(\d*)(?![a-z])")
+_SUFFIXES = {suffix for each in FORMATS for suffix in each.suffixes}
+
+
+def read_side(path: Path, spec: Spec, split: str | None, progress: Progress) -> Labels:
+    progress(f"Reading {spec.side}", 0, 0)
+    if exists(path) and path.is_dir():
+        path, files = _search(path, spec, split)
+    else:
+        check_file(path)
+        files = []
+    folder = path if files or path.is_dir() else path.parent
+    files = files or ([] if folder == path else [path.name])
+    kind = _format_of(folder, files, spec)
+    reader = import_module(f"reviewer.formats.readers.{kind.reader}")
+    labels: Labels = reader.read(Request(path, folder, files, spec, split, progress))
+    return replace(labels, format=labels.format or kind.description)
+
+
+def choose_split(names: Sequence[str], split: str | None, path: Path) -> str:
+    """The one of `names` that `--split` asks for: by default the validation split, or the only one."""
+    wanted = split or "val"
+    found = [name for name in names if name.lower() == wanted.lower()] or [
+        name for name in names if _split_word(wanted) and _split_word(name).startswith(_split_word(wanted))
+    ]
+    if len(found) == 1:
+        return found[0]
+    if len(names) == 1 and not split:
+        return names[0]
+    cause = f"there is no split '{split}'" if split and not found else "there are several splits"
+    readings = [Reading(f"The split {name}", {"split": name}) for name in found or names]
+    raise InputError(f"{cause}. Choose with --split: {', '.join(found or names)}", path, readings=readings)
+
+
+def _split_word(name: str) -> str:
+    """One spelling for the split in a name: `val/2017` for `instances_Validation2017`."""
+    found = _SPLIT.search(name)
+    if not found:
+        return ""
+    word = found[1].lower().removesuffix("ing")
+    return f"{'val' if word.startswith('val') else word}/{found[2]}"
+
+
+def _format_of(folder: Path, files: Sequence[str], spec: Spec) -> Format:
+    if spec.name:
+        named = BY_NAME[spec.name]
+        # `yolo` covers its data.yaml, and `darknet` its label files.
+        if named.reader not in ("text", "yolo_config") or not files:
+            return named
+        config = [each for each in FORMATS if each.reader == "yolo_config"]
+        return next((each for each in config if suffix_of(files[0]) in each.suffixes), BY_NAME["text"])
+    if not files:
+        return BY_NAME["text"]
+    suffix = suffix_of(files[0])
+    if suffix == ".txt" and not spec.truth and all(_DEVKIT_NAME.search(name) for name in files):
+        if any(name.rpartition("/")[2].startswith("comp") for name in files):
+            return BY_NAME["voc-results"]
+    head = next((text for name in files[:200] if len((text := read_head(folder / name)).strip()) > 2), "")
+    fitting = [each for each in FORMATS if suffix in each.suffixes and each.signature is not None]
+    if not fitting:
+        raise InputError(
+            f"the format is not known by this file's ending. Give a folder, or a file ending in "
+            f"{', '.join(sorted(_SUFFIXES))}, or name the format with {spec.option}",
+            folder / files[0],
+        )
+    return next((each for each in fitting if re.match(each.signature or "", head, re.DOTALL)), fitting[-1])
+
+
+def _search(folder: Path, spec: Spec, split: str | None) -> tuple[Path, list[str]]:
+    """The file that a folder comes down to, or else a folder and its files of one format."""
+    files, folders = listing(folder, strict=True)
+    wanted = set(BY_NAME[spec.name].suffixes) if spec.name else _SUFFIXES
+    if spec.truth and spec.name in ("", "yolo", "yolo-yaml", "darknet"):
+        configs = [name for name in files if _is_config(folder / name)]
+        if len(configs) == 1 or "data.yaml" in configs:
+            return folder / ("data.yaml" if "data.yaml" in configs else configs[0]), []
+        wanted = wanted | {".txt"}
+    if not spec.truth and "predictions.json" in files and ".json" in wanted:
+        return folder / "predictions.json", []
+
+    wanted = wanted - {".yaml", ".yml", ".data"}
+    if not _by_suffix(folder, files, wanted):
+        inner = _inner_folder(folder, folders, spec, split)
+        if inner:
+            return _search(folder / inner, spec, split)
+    everything = walk(folder, strict=True)
+    groups = _by_suffix(folder, everything, wanted)
+    if groups:
+        return _largest_group(folder, groups, spec, split)
+    if spec.truth and (beside := labels_beside(folder)) and exists(beside):
+        return _search(beside, spec, split)
+    if not spec.truth and all(is_companion(folder, name) for name in everything):
+        return folder, []  # a detector that found nothing writes no files
+    raise InputError(f"the folder holds no label files ({', '.join(sorted(wanted))})", folder)
+
+
+def _inner_folder(folder: Path, folders: Sequence[str], spec: Spec, split: str | None) -> str | None:
+    """The folder to go on into, where a dataset is laid out in a usual way."""
+    for name in folders:
+        if name.lower() in ("labels", "annotations", "label_2"):
+            return name
+    splits = [name for name in folders if _SPLIT.fullmatch(name)]
+    if splits and (spec.truth or len(splits) > 1) and len(splits) * 2 >= len(folders):
+        return choose_split(splits, split, folder)
+    return folders[0] if len(folders) == 1 and spec.truth and folders[0].startswith("VOC") else None
+
+
+def _largest_group(
+    folder: Path, groups: dict[str, list[str]], spec: Spec, split: str | None
+) -> tuple[Path, list[str]]:
+    ranked = sorted(groups.values(), key=len, reverse=True)
+    files = ranked[0]
+    if len(ranked) > 1 and len(ranked[1]) * 2 > len(files):
+        kinds = [_format_of(folder, group, spec) for group in ranked[:2]]
+        raise InputError(
+            f"the folder holds both {files[0]} and {ranked[1][0]}. Give one file, or choose with "
+            + " or ".join(f"{spec.option} {kind.name}" for kind in kinds),
+            folder,
+            readings=[
+                Reading(kind.description, replace(spec, name=kind.name).as_options()) for kind in kinds
+            ],
+        )
+    if len(files) > 1 and all(_split_word(name) for name in files) and len(files) <= 12:
+        if suffix_of(files[0]) != ".txt" and len({_SPLIT.sub("", name) for name in files}) < len(files):
+            boxes = [name for name in files if "instances" in name] or files
+            return folder / choose_split(boxes, split, folder), []
+    kind = _format_of(folder, files, spec)
+    if kind.per_image or (len(files) > 1 and kind.name == "coco" and '"box"' in _heads(folder, files)):
+        return folder, files
+    if len(files) > 1:
+        raise InputError(
+            f"the folder holds several datasets. Give one of them: {', '.join(files[:8])}", folder
+        )
+    return folder / files[0], []
+
+
+def _heads(folder: Path, files: Sequence[str]) -> str:
+    return "".join(read_head(folder / name)[:500] for name in files[:50])
+
+
+def _by_suffix(folder: Path, files: Sequence[str], wanted: set[str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for name in files:
+        suffix = suffix_of(name)
+        if suffix in wanted and not is_companion(folder, name):
+            groups[suffix].append(name)
+    return groups
+
+
+def is_companion(folder: Path, name: str) -> bool:
+    """Whether a file is a list of classes, a note or the like. An image may be called `test` too."""
+    if not _COMPANION.fullmatch(name.rpartition("/")[2]):
+        return False
+    head = read_head(folder / name)
+    if suffix_of(name) == ".txt":
+        return not _BOX_ROW.match(head)
+    return not re.search(r'(?i)<annotation|"(bbox|shapes|images|coordinates|result)"|x_?min|x1|bbox', head)
+
+
+def _is_config(path: Path) -> bool:
+    patterns = {
+        ".yaml": r"(?m)^\W*(names|nc)\W*:",
+        ".yml": r"(?m)^\W*(names|nc)\W*:",
+        ".data": r"(?m)^\s*names\s*=",
+    }
+    pattern = patterns.get(suffix_of(path.name))
+    return bool(pattern and re.search(pattern, read_head(path)))
+
+
+def labels_beside(pictures: Path) -> Path | None:
+    """Where YOLO keeps the labels of a folder of pictures: the last `images` becomes `labels`."""
+    return swap_folder(pictures, {"images": "labels", "JPEGImages": "labels"})
+
+
+def swap_folder(path: Path, swaps: dict[str, str]) -> Path | None:
+    """The path with the last folder that is named in `swaps` replaced."""
+    parts = list(absolute(path).parts)
+    for index in reversed(range(len(parts))):
+        if parts[index] in swaps:
+            parts[index] = swaps[parts[index]]
+            return Path(*parts)
+    return None

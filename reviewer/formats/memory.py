@@ -1,0 +1,166 @@
+"""A `Dataset` from arrays in memory, as a training loop holds them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reviewer.core.arrays import Floats, Ints
+from reviewer.core.dataset import Dataset, Images, Objects, Predictions
+from reviewer.core.notes import InputError
+from reviewer.core.source import Understood
+from reviewer.formats.checks import check_numbers, dataset_notes
+from reviewer.formats.files import exists
+from reviewer.formats.frames import as_xywh
+from reviewer.formats.image_names import tidy
+from reviewer.formats.labels import Category, Columns, Labels
+from reviewer.formats.spec import TOPICS, Spec
+
+Record = Mapping[str, Any]
+
+
+def from_arrays(
+    targets: Iterable[Record],
+    predictions: Iterable[Record] | None = None,
+    *,
+    class_names: Sequence[str] | Mapping[int, str] | None = None,
+    images: Sequence[str | PathLike[str]] | None = None,
+    box_format: str = "xyxy",
+) -> Dataset:
+    """A dataset from one mapping per image on each side, in the same order, as torchvision holds them.
+
+    Both sides have "boxes", (n, 4) in pixels, and "labels", n numbers or names. Predictions add "scores";
+    targets may add "iscrowd", "area" and "difficult". Values are lists, arrays or tensors.
+
+    `class_names` gives each label's name, by position or by key. `images` gives each image a name, or
+    the path of its picture. `box_format` is "xyxy", "xywh", "cxcywh" or "yxyx". Raises `InputError`.
+    """
+    if box_format not in TOPICS["layout"]:
+        raise InputError(f"box_format must be one of {', '.join(TOPICS['layout'])}, not {box_format!r}")
+    truth = _Side("targets", targets)
+    count = len(truth.records)
+    pred = _Side("predictions", [{}] * count if predictions is None else predictions)
+    names = (
+        [str(index) for index in range(count)] if images is None else [tidy(fspath(each)) for each in images]
+    )
+    for what, found in (("predictions", len(pred.records)), ("images", len(names))):
+        if found != count:
+            raise InputError(f"targets has {count} entries but {what} has {found}: each needs one per image")
+    if len(set(names)) < count:
+        raise InputError("images must all have different names")
+
+    scored = any("scores" in record for record in pred.records) or not len(pred.image)
+    score = pred.column("scores", None if scored else 1)
+    for side, values in ((truth, None), (pred, score)):
+        choices = [Columns(side.boxes, values)]
+        check_numbers(
+            Labels(
+                Path(side.name), Spec(side is truth), names, [], side.image, side.image, choices, side.where
+            )
+        )
+
+    classes, (truth_label, pred_label) = _classes(class_names, truth, pred)
+    xywh = as_xywh(truth.boxes, box_format)
+    area = truth.column("area", np.nan)
+    paths = (
+        [None] * count if images is None else [Path(each) if exists(Path(each)) else None for each in images]
+    )
+    parts = (
+        Images(names, paths, np.full((count, 2), np.nan), np.zeros(count, bool)),
+        classes,
+        Objects(
+            truth.image,
+            truth_label,
+            xywh,
+            np.where(area >= 0, area, xywh[:, 2] * xywh[:, 3]),
+            truth.column("iscrowd", 0) > 0,
+            truth.column("difficult", 0) > 0,
+        ),
+        Predictions(pred.image, pred_label, as_xywh(pred.boxes, box_format), score, scored),
+    )
+    return Dataset(*parts, tuple(dataset_notes(Dataset(*parts))), None, Understood("Arrays", "Arrays"))
+
+
+class _Side:
+    def __init__(self, name: str, records: Iterable[Record]) -> None:
+        self.name, self.records = name, list(records)
+        boxes = []
+        for index, record in enumerate(self.records):
+            if not isinstance(record, Mapping) or (record and "boxes" not in record):
+                raise InputError(
+                    'each image needs a mapping with "boxes" and "labels"', place=f"{name}[{index}]"
+                )
+            values = self._array(index, "boxes", float) if record else np.zeros(0)
+            if values.size and (values.ndim > 2 or values.shape[-1:] != (4,)):
+                raise InputError(
+                    f'"boxes" must have the shape (n, 4), not {values.shape}', place=f"{name}[{index}]"
+                )
+            boxes.append(values.reshape(-1, 4))
+        self.counts = [len(each) for each in boxes]
+        self.boxes: Floats = np.concatenate([np.zeros((0, 4)), *boxes])
+        self.image: Ints = np.repeat(np.arange(len(boxes)), self.counts)
+
+    def where(self, row: int) -> tuple[Path, str]:
+        image = int(self.image[row])
+        return Path(f"{self.name}[{image}]"), f"box {row - sum(self.counts[:image])}"
+
+    def _array(self, index: int, key: str, kind: type | None) -> NDArray[Any]:
+        value = self.records[index][key]
+        if hasattr(value, "detach"):  # a tensor, which may be on a GPU or of a type that NumPy lacks
+            value = value.detach().cpu().tolist()
+        try:
+            return np.asarray(value, kind)
+        except (TypeError, ValueError) as error:
+            raise InputError(f'"{key}" is not an array of numbers', place=f"{self.name}[{index}]") from error
+
+    def parts(self, key: str, default: float | None, kind: type | None) -> list[NDArray[Any]]:
+        """A value for each box, for each image that has boxes. Without a `default` the key is required."""
+        parts = []
+        for index, count in enumerate(self.counts):
+            if key in self.records[index]:
+                values = self._array(index, key, kind).ravel()
+            else:
+                values = np.zeros(0) if default is None else np.full(count, default, float)
+            if len(values) != count:
+                raise InputError(
+                    f'there are {count} boxes but {len(values)} "{key}"', place=f"{self.name}[{index}]"
+                )
+            if count:
+                parts.append(values)
+        return parts
+
+    def column(self, key: str, default: float | None) -> Floats:
+        return np.concatenate([np.zeros(0), *self.parts(key, default, float)])
+
+
+def _classes(given: Sequence[str] | Mapping[int, str] | None, *sides: _Side) -> tuple[list[str], list[Ints]]:
+    """The names of the classes, and each side's labels as indices into them."""
+    table = (
+        dict(sorted(given.items()))
+        if isinstance(given, Mapping)
+        else dict(enumerate(() if given is None else given))
+    )
+    parts = [
+        part.astype(str) if part.dtype == object else part
+        for side in sides
+        for part in side.parts("labels", None, None)
+    ]
+    values, codes = np.unique(np.concatenate(parts or [np.zeros(0, int)]), return_inverse=True)
+    if values.dtype.kind == "f" and (values != np.floor(values)).any():
+        raise InputError('"labels" must be whole numbers or names')
+    found = [Category.of(value) for value in values.tolist()]
+    if table and (
+        unnamed := [each.text for each in found if each.number is not None and each.number not in table]
+    ):
+        raise InputError(
+            f"class_names has no name for label {unnamed[0]}. If labels count from 1, as in torchvision, "
+            "put a name for the background first or give a mapping from label to name"
+        )
+    names = [each.text if each.number is None else str(table.get(each.number, each.number)) for each in found]
+    classes = list(dict.fromkeys([*map(str, table.values()), *names]))
+    index = {name: place for place, name in enumerate(classes)}
+    labels = np.array([index[name] for name in names], np.intp)[codes]
+    return classes, np.split(labels, [len(sides[0].image)])

@@ -1,0 +1,108 @@
+"""Settling which class each number in the predictions stands for."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from reviewer.core.arrays import Bools
+from reviewer.formats.labels import Labels
+
+COCO_IDS = [number for number in range(1, 91) if number not in (12, 26, 29, 30, 45, 66, 68, 69, 71, 83)]
+
+Table = Mapping[int, str]  # from a class number to its name
+# Given a table, whether the classes agree, for each of a sample of objects that a prediction covers.
+Agreement = Callable[[Table], Bools]
+
+
+class Numbering(NamedTuple):
+    word: str
+    table: Table
+    better: str | None = None  # another qualifier, under which far more classes agree
+
+
+def named_tables(declared: Table) -> dict[str, Table]:
+    """The ways that numbers can refer to a list of classes, by qualifier."""
+    names = list(declared.values())
+    tables: dict[str, Table] = {
+        "class-ids": declared,
+        "classes-from-0": dict(enumerate(names)),
+        "classes-from-1": dict(enumerate(names, 1)),
+    }
+    if len(names) == len(COCO_IDS):
+        tables["coco-91"] = dict(zip(COCO_IDS, names, strict=True))
+    if declared.get(1, "").lower() == "person" and set(declared) <= set(range(92)):
+        tables["coco-80"] = {index: declared[key] for index, key in enumerate(COCO_IDS) if key in declared}
+    tables["classes-plus-1"] = {number - 1: name for number, name in declared.items()}
+    return tables
+
+
+def bare_tables(truth: Table, used: Sequence[int]) -> dict[str, Table]:
+    """The same where the ground truth has only numbers too, so that nobody knows how many classes exist."""
+    shifts = {"class-ids": 0, "classes-from-0": 0, "classes-from-1": -1, "classes-plus-1": 1}
+    tables: dict[str, Table] = {
+        word: {
+            number: truth.get(number + shift, str(number + shift)) for number in used if number + shift >= 0
+        }
+        for word, shift in shifts.items()
+    }
+    if max(used) > len(COCO_IDS):
+        tables["coco-91"] = {key: truth.get(index, str(index)) for index, key in enumerate(COCO_IDS)}
+    return tables
+
+
+def settle_numbering(
+    pred: Labels,
+    used: Sequence[int],
+    tables: dict[str, Table],
+    usual: str | None,
+    binding: bool,
+    agreement: Agreement,
+) -> Numbering:
+    """Raises `InputError` if several numberings stay plausible.
+
+    `usual` is the qualifier to expect. If `binding`, the files state it: it then stands as long as it
+    has a name for every number, and a numbering that fits better is only offered.
+    """
+    stated = pred.spec.get("numbering")
+    first = stated or usual
+    distinct: dict[tuple[str | None, ...], str] = {}
+    for word in sorted(tables, key=lambda word: word != first):
+        distinct.setdefault(tuple(tables[word].get(number) for number in used), word)
+    valid = [word for names, word in distinct.items() if None not in names]
+    hits = {word: agreement(tables[word]) for names, word in distinct.items() if any(names) or word == first}
+
+    def winner(words: Sequence[str], margin: int) -> str | None:
+        """The numbering that wins clearly on the objects where it differs from each other one."""
+        for word in words:
+            rivals = [hits[other] for other in words if other != word]
+            if all(
+                (hits[word] & ~rival).sum() >= 3 * (rival & ~hits[word]).sum() + margin for rival in rivals
+            ):
+                return word
+        return None
+
+    if first and (stated or (binding and first in valid)):
+        best = max(hits, key=lambda word: (hits[word].sum(), word in valid))
+        far_better = (
+            hits[best].sum() >= 2 * hits[first].sum() and hits[best].mean() > 0.5
+            if len(hits[best])
+            else False
+        )
+        return Numbering(
+            first, tables[first], best if far_better and winner([best, first], 2) == best else None
+        )
+
+    word = winner(list(hits), 3)
+    if word is None and usual in hits:
+        supported = hits[usual].any() and all(hits[usual].sum() >= np.sum(each) for each in hits.values())
+        word = usual if usual in valid or supported or not valid else None
+    plausible = valid or list(hits)
+    word = word or winner(plausible, 1)
+    if word is None and plausible:
+        raise pred.doubt(
+            "the class numbers fit the classes in more than one way, and too few boxes match to show which",
+            [(each,) for each in plausible],
+        )
+    word = word or next(iter(tables))
+    return Numbering(word, tables[word])

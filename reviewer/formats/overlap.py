@@ -1,0 +1,87 @@
+"""How well the two sides agree on a sample of images. This is the evidence for or against a reading."""
+
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Floats, Grouping, Ints, best_first, expand_ranges, offsets, run_starts
+from reviewer.core.geometry import iou
+from reviewer.formats.frames import Sides
+from reviewer.formats.labels import Labels
+
+_SAMPLE_IMAGES = 64
+_SAMPLE_BOXES = 6000
+_MAX_PAIRS = 30_000
+T = TypeVar("T")
+
+
+class Overlap(NamedTuple):
+    """Some objects, each with the prediction that covers it best, whatever its class."""
+
+    objects: Ints
+    predictions: Ints  # -1 where there is none
+    iou: Floats
+
+    @property
+    def fit(self) -> float:
+        """From 0, when no object is covered, to 1 when all are covered exactly."""
+        return float(np.clip((self.iou - 0.4) / 0.6, 0, 1).mean()) if len(self.iou) else 0.0
+
+
+def spread(images: Bools, count: int) -> Bools:
+    """At most `count` of the marked images, evenly spaced."""
+    marked = np.flatnonzero(images)
+    chosen = np.zeros(len(images), bool)
+    chosen[marked[:: max(-(-len(marked) // count), 1)]] = True
+    return chosen
+
+
+def on_images(side: Labels, images: Bools) -> Labels:
+    return side.take(np.flatnonzero(images[side.image]))
+
+
+def sample(sides: Sides) -> Sides:
+    """The boxes of a few images that have both objects and predictions."""
+    objects, predictions = (
+        np.bincount(side.image, minlength=len(sides.catalog)) for side in (sides.truth, sides.pred)
+    )
+    shared = (objects > 0) & (predictions > 0)
+    affordable = int(_SAMPLE_BOXES * shared.sum() / max(predictions[shared].sum(), 1))
+    chosen = spread(shared, min(max(affordable, 8), _SAMPLE_IMAGES))
+    return replace(sides, truth=on_images(sides.truth, chosen), pred=on_images(sides.pred, chosen))
+
+
+def overlap(sides: Sides) -> Overlap:
+    """Meant for a `sample`. Only an image's best predictions count: among hundreds, one fits by chance."""
+    truth, pred, sizes = sides.truth, sides.pred, sides.sizes()
+    images = len(sides.catalog)
+    score = pred.columns.score
+    ranked = Grouping(pred.image, images).order if score is None else best_first(pred.image, score)
+    available = np.bincount(pred.image, minlength=images)
+    allowed = (
+        available
+        if score is None
+        else np.minimum(available, 2 * np.bincount(truth.image, minlength=images) + 3)
+    )
+
+    objects = np.arange(len(truth))[:: int(allowed[truth.image].sum()) // _MAX_PAIRS + 1]
+    counts = allowed[truth.image[objects]]
+    owner = np.repeat(np.arange(len(objects)), counts)
+    rival = ranked[expand_ranges(offsets(available)[truth.image[objects]], counts)]
+    ious = iou(sides.boxes(truth, sizes)[objects[owner]], sides.boxes(pred, sizes)[rival])
+
+    # Of the predictions that cover an object, the best scored speaks for its class.
+    best, partner = np.zeros(len(objects)), np.full(len(objects), -1)
+    np.maximum.at(best, owner, ious)
+    covering = np.flatnonzero(ious >= 0.5)
+    first = covering[run_starts(owner[covering])]
+    partner[owner[first]] = rival[first]
+    return Overlap(objects, partner, best)
+
+
+def clear_winner(fits: dict[T, float]) -> T | None:
+    """The reading under which the sides agree far better than under any other."""
+    ranked = sorted(fits, key=fits.__getitem__, reverse=True)
+    runner_up = fits[ranked[1]] if len(ranked) > 1 else 0.0
+    return ranked[0] if fits[ranked[0]] >= max(2 * runner_up, 0.03) else None

@@ -1,0 +1,212 @@
+"""A text file per image with a row per box: YOLO's boxes, polygons and poses, and plain named rows.
+
+Nothing in such a file says what its numbers mean. This module lists the ways to take a box and a
+score from the rows, and `layouts` chooses among them.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Floats, offsets
+from reviewer.core.notes import InputError
+from reviewer.formats.class_files import names_beside
+from reviewer.formats.collector import shape_notes
+from reviewer.formats.labels import Category, Columns, Labels, Request
+from reviewer.formats.readers.text_rows import Rows, read_rows
+from reviewer.formats.spec import Spec
+
+_POSE_ROWS_TO_BE_SURE = 10
+
+
+def read(request: Request) -> Labels:
+    labels = read_labels(request)
+    if any(each.name is None for each in labels.classes):
+        # Above predictions lies the ground truth's list as often as the model's, so only their own counts.
+        labels = replace(labels, names=names_beside(request.folder, 2 if request.spec.truth else 0))
+    return labels
+
+
+def read_labels(request: Request) -> Labels:
+    spec = request.spec
+    rows = read_rows(request)
+    rows.refuse(rows.width < 4, "a row needs a class and at least 4 numbers, but this one ends in {width}")
+    rows.refuse(_any_in_row(rows, ~np.isfinite(rows.values)), "a value is not a finite number")
+    rows = _class_first(_numbers_into_names(rows, spec), spec)
+    classes = [Category.of(word) for word in rows.words]
+    broken = np.array([each.number is None and _is_number(each.text) for each in classes], bool)
+    rows.refuse(broken[rows.word], "a row must start with its class: a name or a whole number")
+
+    choices = list(_choices(rows, spec)) if len(rows) else [Columns(np.zeros((0, 4)))]
+    allowed = [each for each in choices if spec.allows(*each.words)]
+    if not allowed:
+        raise InputError(
+            f"rows with {rows.width[0]} numbers after the class do not fit {spec.option} {spec}",
+            *rows.where(0),
+        )
+    polygons = int((rows.width >= 6).sum()) if all("polygons" in each.words for each in allowed) else 0
+    return Labels(
+        request.path,
+        spec,
+        rows.stems,
+        classes,
+        rows.file,
+        rows.word,
+        choices,
+        rows.where,
+        difficult=rows.difficult,
+        pictures_are_images=True,
+        numbering="classes-from-0",
+        format="text rows",
+        notes=shape_notes(spec, polygons),
+    )
+
+
+def _is_number(text: str) -> bool:
+    return text.lstrip("+-").replace(".", "", 1).isdigit()
+
+
+def _any_in_row(rows: Rows, marked: Bools) -> Bools:
+    if not marked.any():
+        return np.zeros(len(rows), bool)
+    result: Bools = np.logical_or.reduceat(marked, offsets(rows.width)[:-1])
+    return result
+
+
+def _whole(values: Floats) -> bool:
+    return bool((values == np.floor(values)).all())
+
+
+def _numbers_into_names(rows: Rows, spec: Spec) -> Rows:
+    """Gives back to names such as `boeing 747` the number that they end in."""
+    named = np.array([not _is_number(word) for word in rows.words], bool)[rows.word]
+    if not named.any() or rows.width.max() > 6:
+        return rows
+    lead = rows.first(1)[:, 0]
+    scored = not spec.truth or spec.get("score") in ("score-second", "score-last")
+    longer = named & (rows.width == min(rows.width.min(), 5 if scored else 4) + 1)
+    # A stray number after `cat` must not make a class `cat 10`, so all rows with the word must have one.
+    suspect = np.bincount(rows.word[~longer | (lead != np.floor(lead))], minlength=len(rows.words)) > 0
+    longer &= ~suspect[rows.word]
+    if not longer.any():
+        return rows
+    keys, word = np.unique(
+        np.column_stack([rows.word, np.where(longer, lead, -1)]), axis=0, return_inverse=True
+    )
+    words = [rows.words[int(index)] + (f" {number:.0f}" if number >= 0 else "") for index, number in keys]
+    values = np.delete(rows.values, offsets(rows.width)[:-1][longer])
+    return replace(rows, words=words, word=word.ravel(), width=rows.width - longer, values=values)
+
+
+def _class_first(rows: Rows, spec: Spec) -> Rows:
+    """Rewrites rows that start with the box's corners and have the class fifth or last."""
+    stated = spec.get("class column")
+    if stated == "class-first" or not len(rows):
+        return rows
+    if not all(map(_is_number, rows.words)) or (rows.width != 5).any():
+        if stated:
+            raise InputError(f"{stated} needs rows of six numbers", *rows.where(0))
+        return rows
+    starts = np.array([float(word) for word in rows.words])
+    if not stated and _whole(starts) and len(starts) < max(len(rows) // 4, 8):
+        return rows
+    table = np.column_stack([starts[rows.word], rows.first(5)])
+    for word, column, score in (("class-fifth", 4, 5), ("class-last", 5, 4)):
+        numbers, label = np.unique(table[:, column], return_inverse=True)
+        likely = (
+            _whole(numbers)
+            and (len(numbers) * 2 < len(starts) or not _whole(starts))
+            and (table[:, 2:4] >= table[:, :2]).all()
+            and 0 <= table[:, score].min() <= table[:, score].max() <= 1
+        )
+        if word == stated or (likely and not stated):
+            words = [f"{number:g}" for number in numbers]
+            return replace(rows, words=words, word=label, values=table[:, [0, 1, 2, 3, score]].ravel())
+    return rows
+
+
+def _choices(rows: Rows, spec: Spec) -> Iterator[Columns]:
+    width = int(rows.width[0])
+    even = bool((rows.width == width).all())
+    if even and width == 4:
+        yield Columns(rows.first(4), words=("no-score",))
+    elif even and width == 5:
+        yield from _with_score(rows.first(5), spec)
+    elif even and width == 6 and not spec.truth and not spec.get("shape") and _whole(rows.first(6)[:, 5]):
+        yield Columns(rows.first(4), rows.first(5)[:, 4], words=("score-last",))  # and then a track's id
+    else:
+        poses = list(_poses(rows.first(width), spec)) if even and spec.allows("pose") else []
+        yield from poses
+        flagged = rows.values.max() >= 2  # keypoints carry a visibility of 0, 1 or 2
+        if not poses or (not spec.get("shape") and not flagged and len(rows) < _POSE_ROWS_TO_BE_SURE):
+            yield _polygons(rows)
+
+
+def _with_score(table: Floats, spec: Spec) -> list[Columns]:
+    """The ways to read five numbers whose extra one could be a score."""
+    last = Columns(table[:, :4], table[:, 4], words=("score-last",))
+    second = Columns(table[:, 1:], table[:, 0], words=("score-second",))
+    tracked = Columns(table[:, :4], words=("no-score",))
+    if spec.get("score"):
+        return [last, second, tracked]
+    ranges = [
+        (each, values.min(), values.max()) for each, values in ((last, table[:, 4]), (second, table[:, 0]))
+    ]
+    found = [each for each, low, high in ranges if low >= 0 and high <= 1]
+    # Among fractions, one column that runs past 1 is no coordinate: it is a percentage or a track's id.
+    odd = [each for each, _, high in ranges if high > 1.5 and each.numbers.max() <= 1.5]
+    found = odd or found or [each for each, low, high in ranges if low >= 0 and high <= 100] or [last, second]
+    if odd == [last] and _whole(table[:, 4]):
+        return [tracked] if spec.truth or table[:, 4].max() > 100 else [last, tracked]
+    return found
+
+
+def _poses(table: Floats, spec: Spec) -> Iterator[Columns]:
+    """Readings as a box and keypoints, where the keypoints lie in the box and span a fair part of it."""
+    box, found = table[:, :4], {}
+    for size in (3, 2):
+        points, extra = divmod(table.shape[1] - 4, size)
+        if extra > 1 or not points:
+            continue
+        xy = table[:, 4 : 4 + points * size].reshape(len(table), points, size)[:, :, :2]
+        reach = np.abs(xy - box[:, None, :2]) / np.maximum(box[:, None, 2:] / 2, 1e-9)
+        reach = reach.max(axis=2)[xy.any(axis=2)]  # a keypoint that is not labelled is at 0, 0
+        inside = (box[:, 2:] <= 2.2 * np.minimum(box[:, :2], 1 - box[:, :2])).mean() > 0.9
+        flags = size == 3 and np.isin(table[:, 6 : 4 + points * 3 : 3], (0, 1, 2)).all() and table.max() == 2
+        likely = flags or (
+            points >= 3 and inside and len(reach) and (reach <= 1.2).mean() > 0.9 and reach.max() > 0.4
+        )
+        found[bool(extra)] = found.get(bool(extra), False) or bool(likely)
+    chosen = [scored for scored, likely in found.items() if likely]
+    if spec.get("shape") == "pose":
+        chosen = [False] if spec.truth else list(found) if spec.get("score") else chosen or list(found)
+    for scored in chosen:
+        yield Columns(
+            box,
+            table[:, -1] if scored else None,
+            "cxcywh",
+            None,
+            ("pose", "score-last" if scored else "no-score"),
+        )
+
+
+def _polygons(rows: Rows) -> Columns:
+    """Polygons, with any YOLO boxes among them. An odd number of values ends in a score."""
+    odd = rows.width % 2 == 1
+    scored = bool(odd.mean() > 0.5)
+    rows.refuse(
+        odd != scored, "this row has {width} numbers after the class, which does not fit the other rows"
+    )
+    bounds = offsets(rows.width)
+    score = rows.values[bounds[1:] - 1] if scored else None
+    points = (np.delete(rows.values, bounds[1:] - 1) if scored else rows.values).reshape(-1, 2)
+    counts = rows.width // 2
+    starts = offsets(counts)[:-1]
+    low, high = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
+    rows.refuse(
+        (counts > 2) & (high > 1.5).any(axis=1),
+        "a row with {width} numbers is a polygon, whose points must be fractions of the picture",
+    )
+    centred = np.where((counts == 2)[:, None], rows.first(4), np.hstack([(low + high) / 2, high - low]))
+    return Columns(centred, score, "cxcywh", None, ("polygons", "score-last" if scored else "no-score"))

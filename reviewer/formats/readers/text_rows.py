@@ -1,0 +1,144 @@
+"""Splitting text files into rows of a name followed by numbers."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Floats, Ints, offsets
+from reviewer.core.notes import InputError
+from reviewer.formats.files import read_text
+from reviewer.formats.labels import Request
+
+_BATCH_LINES = 5000
+_NUMBER = re.compile(r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)%?", re.ASCII)
+_DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?%?")
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    stems: list[str]  # per file
+    paths: list[Path]
+    words: list[str]  # the distinct starts of rows: a class, or an image
+    file: Ints  # per row
+    word: Ints
+    width: Ints  # how many numbers follow the word
+    difficult: Bools  # the row ends in that word
+    values: Floats  # every row's numbers, end to end
+
+    def __len__(self) -> int:
+        return len(self.file)
+
+    def where(self, row: int) -> tuple[Path, str]:
+        file = self.file[row]
+        nth = row - int(np.searchsorted(self.file, file))
+        return self.paths[file], _line_of(self.paths[file], nth)
+
+    def refuse(self, faulty: Bools, cause: str) -> None:
+        if faulty.any():
+            row = int(faulty.argmax())
+            raise InputError(cause.format(width=self.width[row]), *self.where(row))
+
+    def first(self, count: int) -> Floats:
+        """The first `count` numbers of each row."""
+        if (
+            len(self)
+            and len(self.values) == len(self) * self.width[0]
+            and (self.width == self.width[0]).all()
+        ):
+            return self.values.reshape(len(self), -1)[:, :count]
+        return self.values[offsets(self.width)[:-1, None] + np.arange(count)]
+
+
+def _lines(text: str) -> list[str]:
+    """The lines that hold a row."""
+    lines = list(filter(str.strip, text.splitlines()))
+    return [line for line in lines if not line.lstrip().startswith("#")] if "#" in text else lines
+
+
+def _line_of(path: Path, nth: int) -> str:
+    numbers = [number for number, line in enumerate(read_text(path).splitlines(), 1) if _lines(line)]
+    return f"line {numbers[nth]}" if nth < len(numbers) else ""
+
+
+def read_rows(request: Request) -> Rows:
+    stems, paths, counts = [], [], []
+
+    def batches() -> Iterator[list[str]]:
+        batch: list[str] = []
+        for stem, path in request.each():
+            lines = _lines(read_text(path))
+            stems.append(stem)
+            paths.append(path)
+            counts.append(len(lines))
+            batch += lines
+            if len(batch) >= _BATCH_LINES:
+                yield batch
+                batch = []
+        yield batch
+
+    codes: dict[str, int] = defaultdict(count().__next__)
+    parts = [_parse_even(batch, codes) or _parse_any(batch, codes) for batch in batches()]
+    word, width, difficult, values = (np.concatenate(column) for column in zip(*parts, strict=True))
+    # The quick way may have met words on its way to giving up.
+    used = np.bincount(word, minlength=len(codes)) > 0
+    words = [text for text, keep in zip(codes, used, strict=True) if keep]
+    file = np.repeat(np.arange(len(paths)), np.array(counts, np.intp))
+    return Rows(stems, paths, words, file, (np.cumsum(used) - 1)[word], width, difficult, values)
+
+
+_Part = tuple[Ints, Ints, Bools, Floats]
+
+
+def _parse_even(lines: Sequence[str], codes: dict[str, int]) -> _Part | None:
+    """The quick way, for rows of one word and equally many numbers."""
+    if not lines or re.search(r"[,;\"']", lines[0]):
+        return None
+    try:
+        table = np.loadtxt(lines, converters={0: codes.__getitem__}, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    rows, width = table.shape
+    return table[:, 0].astype(np.intp), np.full(rows, width - 1), np.zeros(rows, bool), table[:, 1:].ravel()
+
+
+def _parse_any(lines: Sequence[str], codes: dict[str, int]) -> _Part:
+    words, widths, flags = [], [], []
+    values: list[float] = []
+    for line in lines:
+        cells = _cells(line)
+        flags.append(len(cells) > 1 and cells[-1].lower() == "difficult")
+        if flags[-1]:
+            cells.pop()
+        start, numbers = _numbers(cells)
+        words.append(codes[" ".join(cells[:start]).strip("\"'")])
+        widths.append(len(numbers))
+        values += numbers
+    return np.array(words, np.intp), np.array(widths, np.intp), np.array(flags, bool), np.array(values, float)
+
+
+def _cells(line: str) -> list[str]:
+    cells = line.replace(";", " ").split()
+    if "," not in line:
+        return cells
+    decimal = [cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell for cell in cells]
+    if len(decimal) >= 5 and not any("," in cell for cell in decimal[-4:]):
+        return decimal
+    return line.replace(",", " ").split()
+
+
+def _numbers(cells: Sequence[str]) -> tuple[int, list[float]]:
+    """Where the numbers start, and their values. Names may hold spaces, so numbers are taken from the right."""
+    try:
+        return 1, list(map(float, cells[1:]))
+    except ValueError:
+        start = len(cells)
+        while start > 1 and _NUMBER.fullmatch(cells[start - 1]):
+            start -= 1
+        return start, [
+            float(cell[:-1]) / 100 if cell.endswith("%") else float(cell) for cell in cells[start:]
+        ]

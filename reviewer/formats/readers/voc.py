@@ -1,0 +1,94 @@
+"""Pascal VOC XML: a file per image. Corners are kept as written, with no shift by one pixel."""
+
+import math
+from dataclasses import replace
+from xml.etree.ElementTree import Element
+
+from reviewer.core.notes import InputError, counted
+from reviewer.formats.collector import Box, Collector, Point, rotated, to_number
+from reviewer.formats.documents import read_xml
+from reviewer.formats.files import absolute, listing, read_lines
+from reviewer.formats.image_names import match_names, tidy
+from reviewer.formats.labels import Labels, Request
+from reviewer.formats.locate import choose_split
+
+_CORNERS = ("xmin", "ymin", "xmax", "ymax")
+
+
+def read(request: Request) -> Labels:
+    split = None
+    if request.spec.truth and request.path == request.folder:
+        request, split = _one_split(request)
+    out = Collector(request, units=None)
+    for stem, out.file in request.each():
+        out.place = ""
+        root = read_xml(out.file)
+        if root.tag != "annotation":
+            raise out.error(f"this is neither Pascal VOC nor CVAT XML: its root is <{root.tag}>")
+        width, height = (_lenient(root.findtext(f"size/{side}")) for side in ("width", "height"))
+        image = out.image(stem, width, height, alias=(root.findtext("filename") or "").strip())
+        # Only direct children count: a `part`, such as a hand, has a name and a box of its own.
+        for number, item in enumerate(root.findall("object"), 1):
+            out.place = f"object {number}"
+            if not (item.findtext("name") or "").strip():
+                raise out.error("the object has no name")
+            score = out.optional(item.findtext("confidence") or item.findtext("score"), "the score")
+            difficult = (item.findtext("difficult") or "").strip().lower() in ("1", "1.0", "true", "yes")
+            for box in _boxes(item, out):
+                out.box(image, item.findtext("name"), box, score, difficult)
+    labels = out.finish(complete=split is not None)
+    if split:
+        labels = labels.noting(
+            "split", f"The split {split} is evaluated: {counted(len(labels.images), 'image')}."
+        )
+    return labels
+
+
+def _lenient(text: str | None) -> float | None:
+    try:
+        return to_number(text)
+    except ValueError:
+        return None
+
+
+def _boxes(item: Element, out: Collector) -> list[Box]:
+    boxes: list[Box] = []
+    angle = _lenient(item.findtext("attributes/attribute[name='rotation']/value"))  # as CVAT exports it
+    for box in item.findall("bndbox"):
+        left, top, right, bottom = (out.number(box.findtext(tag), tag) for tag in _CORNERS)
+        corners = (left, top, right, bottom)
+        boxes.append(out.enclose(rotated(corners, angle)) if angle else corners)
+    if boxes:
+        return boxes
+    if (turned := item.find("robndbox")) is not None:
+        x, y, w, h, radians = (
+            out.number(turned.findtext(tag), tag) for tag in ("cx", "cy", "w", "h", "angle")
+        )
+        return [out.enclose(rotated((x - w / 2, y - h / 2, x + w / 2, y + h / 2), math.degrees(radians)))]
+    if (polygon := item.find("polygon")) is not None:
+        xs, ys = (
+            [out.number(each.text, each.tag) for each in polygon.iter() if each.tag[0] == axis]
+            for axis in "xy"
+        )
+        points: list[Point] = list(zip(xs, ys, strict=False))
+        return [out.enclose(points)]
+    raise out.error("the object has no bndbox")
+
+
+def _one_split(request: Request) -> tuple[Request, str | None]:
+    """Keeps the files that a list in ImageSets/Main names, where the folder has such lists beside it."""
+    lists = absolute(request.folder).parent / "ImageSets" / "Main"
+    names = [name.removesuffix(".txt") for name in listing(lists)[0] if name.endswith(".txt")]
+    # Each class has lists of its own too, such as cat_val.txt.
+    names = [
+        name for name in names if name == request.split or name.rpartition("_")[2] not in set(names) - {name}
+    ]
+    if not names or absolute(request.folder).name.lower() != "annotations":
+        return request, None
+    split = choose_split(names, request.split, lists)
+    path = lists / f"{split}.txt"
+    wanted = list(dict.fromkeys(map(tidy, read_lines(path))))
+    found = match_names(wanted, [name.rpartition(".")[0] for name in request.files]).index
+    if -1 in found:
+        raise InputError(f"there is no annotation file for '{wanted[found.index(-1)]}'", path)
+    return replace(request, files=[request.files[index] for index in sorted(found)]), split

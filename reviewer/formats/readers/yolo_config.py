@@ -1,0 +1,171 @@
+"""A YOLO `data.yaml` or a darknet `obj.data`: class names, and where each split's pictures are.
+
+These files often hold paths from another computer, so each path is also looked for near the file.
+A `download` script is never run.
+"""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from reviewer.core.notes import InputError
+from reviewer.formats.class_files import Names, names_in, read_names
+from reviewer.formats.documents import read_yaml
+from reviewer.formats.files import absolute, exists, listing, read_lines, suffix_of, walk
+from reviewer.formats.image_names import tidy
+from reviewer.formats.labels import Labels, Request
+from reviewer.formats.locate import choose_split, is_companion, labels_beside
+from reviewer.formats.readers.text import read_labels
+from reviewer.imaging.header import PICTURE_SUFFIXES
+
+_SPLITS = ("train", "val", "valid", "validation", "test", "minival")
+
+
+def read(request: Request) -> Labels:
+    path = request.path
+    darknet = suffix_of(path.name) == ".data"
+    config = _darknet_config(path) if darknet else read_yaml(path)
+    if not request.spec.truth:
+        raise InputError("this describes ground truth, not predictions. Are the two paths swapped?", path)
+    if not isinstance(config, dict):
+        raise InputError("a data.yaml needs 'names' and a split such as 'val'", path)
+    config = {str(key).lower(): value for key, value in config.items() if value not in ("", "null", "~", [])}
+    splits = [key for key in config if key in _SPLITS or key == request.split]
+    if not splits:
+        raise InputError("no split is given: 'val', 'test' or 'train' must say where the pictures are", path)
+    split = choose_split(splits, request.split, path)
+    entries = config[split] if isinstance(config[split], list) else [config[split]]
+    if not all(isinstance(entry, str) for entry in entries):
+        raise InputError("a split must be a path or a list of paths", path, f"at {split}")
+
+    finder = _Finder(path, config.get("path"))
+    label_files: list[Path] = []
+    pictures: dict[Path, Path] = {}  # by the label file that each would have
+    for entry in entries:
+        found = finder.find(entry, labels_too=True)
+        if found is None:
+            raise InputError(
+                f"'{entry}' was not found, nor anything like it near this file", path, f"at {split}"
+            )
+        more_files, more_pictures = _in_folder(found) if found.is_dir() else _in_list(found, finder)
+        label_files += more_files
+        pictures |= more_pictures
+    if not label_files:
+        raise InputError(f"no label files were found for '{entries[0]}'", path, f"at {split}")
+
+    folder = _common_folder([*label_files, *pictures])
+    start = len(os.path.join(folder, ""))  # noqa: PTH118
+    files = sorted({tidy(str(each)[start:]) for each in label_files})
+    spec = request.spec
+    if not spec.get("shape") and not darknet:
+        spec = spec.stating("pose" if "kpt_shape" in config else "polygons")
+    labels = read_labels(replace(request, path=folder, folder=folder, files=files, spec=spec))
+    empty = sorted({tidy(str(each)[start:]).removesuffix(".txt") for each in pictures} - set(labels.images))
+    present = [each for each in pictures.values() if each.name]
+    return replace(
+        labels,
+        spec=labels.spec
+        if any("polygons" in each.words or "pose" in each.words for each in labels.choices)
+        else request.spec,
+        choices=[replace(each, layout="cxcywh") for each in labels.choices],
+        images=[*labels.images, *empty],
+        complete=bool(pictures),
+        pictures_are_images=not pictures,
+        picture_folders=[_common_folder(present)] if present else [],
+        names=_names(config, path, finder),
+        format=f"{'darknet' if darknet else 'YOLO'} labels, split {split}",
+    )
+
+
+def _darknet_config(path: Path) -> dict[str, str]:
+    pairs = (re.fullmatch(r"(\w+)\s*=\s*(.*)", line) for line in read_lines(path))
+    return {pair[1]: pair[2] for pair in pairs if pair}
+
+
+def _names(config: dict[str, Any], path: Path, finder: "_Finder") -> Names | None:
+    names = config.get("names")
+    if isinstance(names, str):
+        found = finder.find(names)
+        if found is None:
+            raise InputError(f"the list of names '{names}' was not found", path, "at names")
+        return read_names(found)
+    return None if names is None else names_in({"names": names}, path)
+
+
+class _Finder:
+    """Looks for a path as it is written, and then without more and more of its first folders."""
+
+    def __init__(self, config: Path, root: object) -> None:
+        here = absolute(config.parent)
+        self.roots = [here]
+        if isinstance(root, str):
+            name = Path(tidy(root)).name
+            # Ultralytics keeps datasets in a folder `datasets`, beside the project.
+            near = [
+                here / tidy(root),
+                here / name,
+                *(above / "datasets" / name for above in (here, here.parent)),
+            ]
+            self.roots = [*(absolute(each) for each in near if exists(each)), here]
+
+    def find(self, written: str, first: Path | None = None, labels_too: bool = False) -> Path | None:
+        parts = Path(tidy(written)).parts
+        for dropped in range(max(len(parts), 1)):
+            # Of `valid/images`, `images` alone could be any split.
+            if (
+                dropped
+                and len(parts) - dropped == 1
+                and parts[-1] == "images"
+                and parts[-2].lower() in _SPLITS
+            ):
+                break
+            for root in [first, *self.roots] if first else self.roots:
+                path = absolute(root.joinpath(*parts[dropped:]))
+                labels = labels_beside(path) if labels_too and not path.suffix else None
+                if exists(path) or (labels and exists(labels)):
+                    return path if exists(path) else labels
+        return None
+
+
+def _label_folder(pictures: Path) -> Path:
+    beside = labels_beside(pictures)
+    return beside if beside and exists(beside) else pictures
+
+
+def _in_folder(folder: Path) -> tuple[list[Path], dict[Path, Path]]:
+    if {"images", "labels"} <= set(listing(folder)[1]):
+        folder = folder / "images"
+    labels = _label_folder(folder)
+    files = [
+        labels / name
+        for name in walk(labels, strict=True)
+        if suffix_of(name) == ".txt" and not is_companion(labels, name)
+    ]
+    names = [name for name in walk(folder) if suffix_of(name) in PICTURE_SUFFIXES]
+    return files, {labels / f"{name.rpartition('.')[0]}.txt": folder / name for name in names}
+
+
+def _in_list(path: Path, finder: _Finder) -> tuple[list[Path], dict[Path, Path]]:
+    """The label files and pictures of a list of pictures. A picture that is not there is `Path()`."""
+    folders: dict[str, tuple[Path, Path, set[str], set[str]]] = {}
+    files, pictures = [], {}
+    for line in read_lines(path):
+        written, _, name = tidy(line).rpartition("/")
+        if written not in folders:
+            found = finder.find(written or ".", path.parent, labels_too=True)
+            if found is None:
+                raise InputError(f"the folder of '{line}' was not found", path)
+            labels = _label_folder(found)
+            folders[written] = found, labels, set(listing(found)[0]), set(listing(labels)[0])
+        found, labels, present, labelled = folders[written]
+        label = f"{name.rpartition('.')[0] or name}.txt"
+        pictures[labels / label] = found / name if name in present else Path()
+        if label in labelled:
+            files.append(labels / label)
+    return files, pictures
+
+
+def _common_folder(files: list[Path]) -> Path:
+    return Path(os.path.commonpath({os.path.dirname(each) for each in files}))  # noqa: PTH120

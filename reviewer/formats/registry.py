@@ -1,0 +1,60 @@
+"""The formats, and how each is recognised. A reader's module is imported only when it is used."""
+
+from typing import NamedTuple
+
+
+class Format(NamedTuple):
+    name: str
+    reader: str  # the module under `readers`
+    description: str
+    suffixes: tuple[str, ...]
+    signature: str | None  # a pattern that the start of a file matches; None if it must be named
+    per_image: bool = False  # a dataset is a folder of such files
+    implies: tuple[str, ...] = ()  # qualifiers that come with the name
+    truth: bool = True  # False for a format that only ever holds predictions
+
+
+def _keys(*names: str) -> str:
+    """A pattern for JSON that has each of the keys somewhere."""
+    return "".join(rf'(?=.*"(?:{name})"\s*:)' for name in names)
+
+
+_JSON, _XML, _TXT = (".json",), (".xml",), (".txt",)
+_LINES = (".jsonl", ".ndjson", ".json")
+_LIST, _OBJECT = r"\s*\[", r"\s*\{"
+_ONE_PER_LINE = r"\s*\{[^\n]*\}\s*\n\s*\{"
+_KITTI_ROW = r"\s*[A-Za-z]\S*[ \t]+\S+[ \t]+-?\d(\.0+)?([ \t]+[-+.\de]+){12,13}[ \t]*(\r|\n|$)"
+_STUDIO_KEYS = "original_width|from_name|completions|was_cancelled|annotation_id|file_upload"
+
+# The first that fits a file is taken.
+FORMATS = (
+    Format("jsonl", "coco_results", "JSON Lines, a box on each line", _LINES, _ONE_PER_LINE),
+    Format("labelme", "labelme", "LabelMe JSON", _JSON, _OBJECT + _keys("shapes|imagePath|imageData"), True),
+    Format("label-studio", "label_studio", "Label Studio JSON or JSON-MIN", _JSON, _keys(_STUDIO_KEYS), True),
+    Format("darknet-json", "darknet_json", "darknet's result JSON", _JSON, _keys("frame_id", "objects"), truth=False),
+    Format("createml", "createml", "CreateML JSON", _JSON, _LIST + _keys("image|imagefilename", "annotations?"), True),
+    Format("coco", "coco", "COCO JSON: a dataset or a list of results", _JSON, ""),
+    Format("lvis", "coco", "LVIS JSON", _JSON, None),
+    Format("ultralytics", "coco_results", "Ultralytics predictions.json", _JSON, None, implies=("by-name",), truth=False),
+    Format("cvat", "cvat", "CVAT XML, for images or video", _XML, r".*?<annotations[\s>]"),
+    Format("voc", "voc", "Pascal VOC XML", _XML, "", True),
+    Format("voc-results", "voc_results", "VOC devkit results, a text file per class", _TXT, None, True, truth=False),
+    Format("kitti", "kitti", "KITTI labels", _TXT, _KITTI_ROW, True),
+    Format("text", "text", "a text file of rows per image", _TXT, "", True),
+    Format("yolo", "text", "YOLO text files", _TXT, None, True, ("cxcywh",)),
+    Format("yolo-yaml", "yolo_config", "a YOLO data.yaml", (".yaml", ".yml"), ""),
+    Format("darknet", "yolo_config", "a darknet obj.data", (".data",), ""),
+    Format("csv", "csv_table", "a CSV or TSV table, a box on each row", (".csv", ".tsv"), ""),
+    Format("parquet", "parquet_table", "a Parquet table, a box on each row", (".parquet", ".pq"), ""),
+)  # fmt: skip
+BY_NAME = {each.name: each for each in FORMATS}
+
+_TEXT_LAYOUTS = {"xyxy": "left, top, right, bottom", "xywh": "left, top, width, height"}
+GT_FORMATS = {each.name: each.description for each in FORMATS if each.truth} | {
+    f"text:{word}": f"text rows: class, {box}" for word, box in _TEXT_LAYOUTS.items()
+}
+PRED_FORMATS = {each.name: each.description for each in FORMATS if each.reader != "yolo_config"} | {
+    f"text:score-{place},{word}": f"text rows: class, {row.format(box)}"
+    for place, row in (("second", "score, {}"), ("last", "{}, score"))
+    for word, box in _TEXT_LAYOUTS.items()
+}

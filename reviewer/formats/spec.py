@@ -1,0 +1,145 @@
+"""The value of `--gt-format` and `--pred-format`: `[FORMAT][:QUALIFIER,...]`.
+
+Every question that files can leave open is a topic, and each answer is a qualifier. Whether the user
+gives an answer or the files settle it, it is recorded here, so any reading can be asked for again.
+"""
+
+import re
+from dataclasses import dataclass, replace
+
+from reviewer.core.notes import InputError, Reading
+from reviewer.formats.registry import BY_NAME, GT_FORMATS, PRED_FORMATS
+
+TOPICS = {
+    "class column": {
+        "class-first": "the class comes first",
+        "class-fifth": "rows are box, class, score",
+        "class-last": "rows are box, score, class",
+    },
+    "shape": {"polygons": "long rows are polygons", "pose": "long rows are a box and its keypoints"},
+    "score": {
+        "score-second": "the score comes before the box",
+        "score-last": "the score comes after the box",
+        "no-score": "rows hold no score",
+    },
+    "layout": {
+        "xyxy": "boxes are left, top, right, bottom",
+        "xywh": "boxes are left, top, width, height",
+        "cxcywh": "boxes are centre x, centre y, width, height",
+        "yxyx": "boxes are top, left, bottom, right",
+    },
+    "units": {"pixels": "coordinates are pixels", "fractions": "coordinates are fractions of the picture"},
+    "scale": {"percent": "scores are percentages", "raw-scores": "scores are used as they are"},
+    "numbering": {
+        "class-ids": "class numbers are the declared ids",
+        "truth-ids": "class numbers are the ground truth's ids, whatever the names file says",
+        "classes-from-0": "class numbers count from 0",
+        "classes-from-1": "class numbers count from 1",
+        "classes-plus-1": "class numbers are one below the declared ids",
+        "coco-80": "class numbers count COCO's 80 classes from 0",
+        "coco-91": "class numbers are COCO's ids, 1 to 90",
+        "class-names": "class numbers are the classes' names",
+    },
+    "join": {
+        "by-id": "images are given by the ground truth's ids",
+        "by-name": "images are given by file name",
+    },
+    "unknown": {
+        "keep-unknown": "images that the ground truth lacks have no objects",
+        "skip-unknown": "images that the ground truth lacks are left out",
+    },
+    "resize": {
+        "resized-WxH": "boxes were measured on pictures stretched to WxH",
+        "letterbox-WxH": "boxes were measured on pictures scaled and padded to WxH",
+        "own-sizes": "boxes were measured at the picture sizes that their file states",
+    },
+    "frame": {
+        "stored-frame": "boxes were measured before the picture's EXIF rotation",
+        "picture-sizes": "sizes come from the pictures, not from the file",
+    },
+    "annotation": {
+        "first-annotation": "the first of a task's annotations counts",
+        "last-annotation": "the last of a task's annotations counts",
+    },
+}
+QUALIFIERS = {word: meaning for answers in TOPICS.values() for word, meaning in answers.items()}
+
+_TOPIC_OF = {word: topic for topic, answers in TOPICS.items() for word in answers}
+_PREDICTIONS_ONLY = {"join", "unknown"}
+_SIZE = re.compile(r"(?<=-)[1-9]\d{0,5}x[1-9]\d{0,5}$")
+
+
+def topic_of(word: str) -> str | None:
+    return _TOPIC_OF.get(_SIZE.sub("WxH", word))
+
+
+def describe(*words: str) -> str:
+    """What some qualifiers mean, as one clause."""
+    return "; ".join(
+        QUALIFIERS[_SIZE.sub("WxH", word)].replace("WxH", word.rpartition("-")[2]) for word in words
+    )
+
+
+@dataclass(frozen=True)
+class Spec:
+    """What is known about how to read one side."""
+
+    truth: bool
+    name: str = ""
+    words: tuple[str, ...] = ()
+
+    @classmethod
+    def parse(cls, text: str | None, truth: bool) -> "Spec":
+        spec = cls(truth)
+        formats = [name for name in (GT_FORMATS if truth else PRED_FORMATS) if name in BY_NAME]
+        for word in re.findall(r"[^:,\s]+", (text or "").lower()):
+            topic = topic_of(word)
+            if word in formats and not spec.name:
+                spec = replace(spec, name=word)
+            elif topic is None:
+                raise InputError(
+                    f"{spec.option} does not know '{word}'. It takes one format ({', '.join(formats)}) "
+                    f"and any qualifiers ({', '.join(QUALIFIERS)}), as in text:score-second,xywh"
+                )
+            elif truth and topic in _PREDICTIONS_ONLY:
+                raise InputError(f"'{word}' describes predictions: give it to --pred-format")
+            elif spec.get(topic) not in (None, word):
+                raise InputError(f"{spec.option} cannot be both '{spec.get(topic)}' and '{word}'")
+            else:
+                spec = spec.stating(word)
+        implied = BY_NAME[spec.name].implies if spec.name else ()
+        return spec.stating(*implied, *spec.words)
+
+    @property
+    def option(self) -> str:
+        return "--gt-format" if self.truth else "--pred-format"
+
+    @property
+    def side(self) -> str:
+        return "the ground truth" if self.truth else "the predictions"
+
+    def get(self, topic: str) -> str | None:
+        return next((word for word in self.words if topic_of(word) == topic), None)
+
+    def allows(self, *words: str) -> bool:
+        """Whether none of the qualifiers contradicts what is known."""
+        return all(self.get(topic_of(word) or "") in (None, word) for word in words)
+
+    def stating(self, *words: str) -> "Spec":
+        """A copy with more qualifiers, which replace any others on their topics."""
+        return replace(self, words=tuple({topic_of(word): word for word in self.words + words}.values()))
+
+    def reading(self, *words: str) -> Reading:
+        label = describe(*words)
+        return Reading(label[0].upper() + label[1:], self.stating(*words).as_options())
+
+    def as_options(self) -> dict[str, str]:
+        """The `Source` field that asks for this."""
+        return {"gt_format" if self.truth else "pred_format": str(self)}
+
+    def asking(self, *words: str) -> str:
+        """The option to type for a reading."""
+        return f"{self.option} {self.stating(*words)}"
+
+    def __str__(self) -> str:
+        return ":".join(part for part in (self.name, ",".join(self.words)) if part)
