@@ -50,12 +50,13 @@ def scores(pred: Labels) -> tuple[Floats | None, list[Note]]:
     if scale:
         return score / 100 if scale == "percent" else score, []
     if low >= 0 and 10 < high <= 100:
-        message = f"Scores reach {high:g}, so they are read as percentages; {pred.spec.asking('raw-scores')} keeps them."
+        keep = pred.spec.asking("raw-scores")
+        message = f"Scores reach {high:g}, so they are read as percentages; {keep} keeps them as they are."
         return score / 100, [Note("percent-scores", message)]
     if low < 0 or high > 1:
         message = (
-            f"Scores run from {low:g} to {high:g}. AP needs only their order, but the confidence is compared with "
-            f"them as they are; {pred.spec.asking('percent')} reads them as percentages."
+            f"Scores run from {low:g} to {high:g}. AP needs only their order, but the confidence is "
+            f"compared with them as they are; {pred.spec.asking('percent')} reads them as percentages."
         )
         return score, [Note("score-range", message)]
     return score, []
@@ -82,8 +83,8 @@ def dataset_notes(data: Dataset) -> Iterator[Note]:
         repeats = _repeats(data.predictions)
         yield Note(
             "repeated-predictions",
-            f"The predictions repeat {on(repeats, data.predictions, 'row')}. Each copy counts. A second run into "
-            "the same folder does this.",
+            f"The predictions repeat {on(repeats, data.predictions, 'row')}. Each copy counts. A second run "
+            "into the same folder does this.",
         )
     left, top, width, height = objects.xywh.T
     if (empty := (width == 0) | (height == 0)).any():
@@ -102,8 +103,9 @@ def dataset_notes(data: Dataset) -> Iterator[Note]:
     if images.relative.any():
         yield Note(
             "unknown-sizes",
-            f"The size of {counted(int(images.relative.sum()), 'image')} is unknown, so boxes there stay fractions. "
-            "IoU is unaffected, but figures by object size need the pictures: give them with --images.",
+            f"The size of {counted(int(images.relative.sum()), 'image')} is unknown, so boxes there stay "
+            "fractions. IoU is unaffected, but figures by object size need the pictures: give them with "
+            "--images.",
         )
 
 
@@ -111,14 +113,14 @@ def _score_notes(predictions: Predictions) -> Iterator[Note]:
     if not predictions.scored:
         yield Note(
             "no-scores",
-            "The predictions have no scores, so AP is withheld and the confidence has no effect. Save them with "
-            "scores: save_conf=True in Ultralytics, --save-conf in YOLOv5, or a score column.",
+            "The predictions have no scores, so AP is withheld and the confidence has no effect. Save them "
+            "with scores: save_conf=True in Ultralytics, --save-conf in YOLOv5, or a score column.",
         )
     elif len(predictions) >= 5 and _CUT_CONFIDENCE <= (lowest := predictions.score.min()) <= 1:
         yield Note(
             "cut-scores",
-            f"No score is below {np.floor(lowest * 100) / 100:g}, so the predictions seem cut at a confidence and "
-            "AP is understated. Save them with a confidence of 0.001 for the full curve.",
+            f"No score is below {np.floor(lowest * 100) / 100:g}, so the predictions seem cut at a "
+            "confidence and AP is understated. Save them with a confidence of 0.001 for the full curve.",
         )
 
 

@@ -41,6 +41,13 @@ def rotated(corners: Box, degrees: float, pivot: Point | None = None) -> list[Po
     ]
 
 
+def ellipse_corners(x: float, y: float, across: float, down: float, degrees: float) -> list[Point]:
+    """Two opposite corners of the box around an ellipse, given by its centre, its radii and its rotation."""
+    cos, sin = rotated((1, 0, 1, 0), degrees, (0, 0))[0]
+    across, down = math.hypot(across * cos, down * sin), math.hypot(across * sin, down * cos)
+    return [(x - across, y - down), (x + across, y + down)]
+
+
 def stated_sizes(sizes: Sequence[Sequence[float | None]] | Floats) -> Floats:
     """Widths and heights, with NaN in place of the 0, -1 and null that tools write when they do not know."""
     result = np.array(sizes, float).reshape(-1, 2)

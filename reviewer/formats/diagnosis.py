@@ -51,8 +51,8 @@ def diagnose(few: Sides, covered: Overlap) -> list[Note]:
     if note is None and len(covered.iou) >= 10 and covered.fit < 0.01:
         note = Note(
             "nothing-matches",
-            "Almost no prediction overlaps an object, under any reading that was tried. Check that the predictions "
-            "were made on these pictures, at this size.",
+            "Almost no prediction overlaps an object, under any reading that was tried. Check that the "
+            "predictions were made on these pictures, at this size.",
         )
     return [note] if note else []
 

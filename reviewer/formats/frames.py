@@ -77,13 +77,13 @@ class Sides:
         if len(stuck):
             image = int(stuck[0])
             side = self.truth if _needs_sizes(self.truth) else self.pred
-            cause = self.catalog.unreadable.get(image)
+            cause = "its picture was not found. Give the folder of pictures with --images"
+            if image in self.catalog.unreadable:
+                cause = f"{self.catalog.path(image)} cannot be read: {self.catalog.unreadable[image]}"
+            name = self.catalog.names[image]
             raise InputError(
-                f"the size of image {self.catalog.names[image]} is needed to turn these boxes into its pixels, but "
-                + (f"{self.catalog.path(image)} cannot be read: {cause}" if cause else
-                   "its picture was not found. Give the folder of pictures with --images"),
-                side.path,
-            )  # fmt: skip
+                f"the size of image {name} is needed to put boxes in its pixels, but {cause}", side.path
+            )
         return unknown & fractions
 
     def _upright(self, side: Labels, xywh: Floats, frame: Floats) -> Floats:

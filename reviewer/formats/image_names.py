@@ -21,8 +21,12 @@ class Name(NamedTuple):
 
 
 class Matches(NamedTuple):
-    index: list[int]  # for each wanted name, the known name that it means, or -1
+    found: list[int]  # for each wanted name, the known name that it means, or -1
     unclear: dict[int, list[int]]  # wanted names that fit several known names, or share one with another
+
+
+def examples(names: Sequence[str], count: int = 3) -> str:
+    return ", ".join(names[:count]) + (", ..." if len(names) > count else "")
 
 
 def tidy(name: str) -> str:
@@ -118,7 +122,7 @@ def match_names(
                     continue
                 if len(askers) == len(offered) == 1:
                     if depth or not elsewhere(left[askers[0]], right[offered[0]]):
-                        result.index[askers[0]] = offered[0]
+                        result.found[askers[0]] = offered[0]
                         free.discard(offered[0])
                 elif depth == 0:
                     for asker in askers:
@@ -126,7 +130,7 @@ def match_names(
                             each for each in offered[:20] if not elsewhere(left[asker], right[each])
                         ]:
                             result.unclear[asker] = possible
-            waiting = [each for each in waiting if result.index[each] < 0 and each not in result.unclear]
+            waiting = [each for each in waiting if result.found[each] < 0 and each not in result.unclear]
     return result
 
 
@@ -143,10 +147,10 @@ def match_with_aliases(
 ) -> Matches:
     """`match_names`, where each known name has an alias to try if the name itself finds nothing."""
     result = match_names(wanted, known, known_in=known_in)
-    missing = [each for each, found in enumerate(result.index) if found < 0 and each not in result.unclear]
+    missing = [each for each, found in enumerate(result.found) if found < 0 and each not in result.unclear]
     if aliases and missing:
-        free = sorted(set(range(len(known))) - set(result.index))
+        free = sorted(set(range(len(known))) - set(result.found))
         second = match_names([wanted[each] for each in missing], [tidy(aliases[each]) for each in free])
-        for each, found in zip(missing, second.index, strict=True):
-            result.index[each] = free[found] if found >= 0 else -1
+        for each, found in zip(missing, second.found, strict=True):
+            result.found[each] = free[found] if found >= 0 else -1
     return result

@@ -10,16 +10,12 @@ from reviewer.core.arrays import Bools, Ints
 from reviewer.core.notes import InputError, counted
 from reviewer.formats.catalog import Catalog
 from reviewer.formats.frames import Sides
-from reviewer.formats.image_names import Matches, match_names, match_with_aliases, without_suffix
+from reviewer.formats.image_names import Matches, examples, match_names, match_with_aliases, without_suffix
 from reviewer.formats.labels import Labels
 from reviewer.formats.layouts import best_fit
 from reviewer.formats.overlap import clear_winner
 from reviewer.formats.pictures import label_folder
 from reviewer.formats.spec import describe
-
-
-def examples(names: Sequence[str], count: int = 3) -> str:
-    return ", ".join(names[:count]) + (", ..." if len(names) > count else "")
 
 
 def pair_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, list[str]]:
@@ -30,21 +26,23 @@ def pair_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, l
     for each, known in matches.unclear.items():
         rivals = [pred.images[other] for other, same in matches.unclear.items() if same == known]
         raise InputError(
-            f"cannot tell which image is meant: the predictions have {examples(rivals)} and the ground truth has "
-            f"{examples([catalog.names[image] for image in known])}. Give each image a folder or a name of its own",
+            f"cannot tell which image is meant: the predictions have {examples(rivals)} and the ground "
+            f"truth has {examples([catalog.names[image] for image in known])}. Give each image a folder or "
+            "a name of its own",
             pred.path,
             f"image {pred.images[each]}",
         )
-    target = np.array(matches.index, np.intp)
+    target = np.array(matches.found, np.intp)
     unknown = np.flatnonzero(target < 0)
     if len(unknown) == len(target) and not _among_unlabelled(pred.images, catalog).any():
         ids = f" (ids {examples(truth.ids)})" if truth.ids and pred.ids else ""
         raise InputError(
-            f"no image of the predictions is in the ground truth. The predictions have {examples(pred.images)}; "
-            f"the ground truth has {examples(catalog.names)}{ids}. Check that both are of the same split",
+            "no image of the predictions is in the ground truth. The predictions have "
+            f"{examples(pred.images)}; the ground truth has {examples(catalog.names)}{ids}. Check that both "
+            "are of the same split",
             pred.path,
         )
-    names = [pred.images[each] for each in unknown]
+    names = [pred.images[each] for each in unknown.tolist()]
     if names:
         pred = _place_unknown(truth, pred, catalog, target)
     pred = _on_catalog(pred, target, catalog)
@@ -75,13 +73,13 @@ def _join(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Labels, Matche
     ids = {key: index for index, key in enumerate(truth.ids or ())}
     by_id = Matches([ids.get(key, -1) for key in pred.ids or pred.images], {})
     if stated == "by-id" or (
-        nameless and not stated and -1 not in by_id.index and not _stems_rival(truth, pred)
+        nameless and not stated and -1 not in by_id.found and not _stems_rival(truth, pred)
     ):
         return pred, by_id
 
     by_name = _by_name(truth, pred, catalog, nameless)
     with_id, with_name = _paired(by_id), _paired(by_name)
-    if stated or by_id.index == by_name.index or not with_id or (with_name and not nameless):
+    if stated or by_id.found == by_name.found or not with_id or (with_name and not nameless):
         return pred, by_name
     if not nameless and pred.complete:  # a dataset of its own, whose ids mean nothing here
         return pred, by_name
@@ -89,7 +87,7 @@ def _join(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Labels, Matche
     word: str | None = "by-id" if with_id > with_name or by_name.unclear else "by-name"
     if with_id == with_name and not by_name.unclear:
         moved = {
-            key: _on_catalog(pred, np.array(each.index, np.intp), catalog) for key, each in options.items()
+            key: _on_catalog(pred, np.array(each.found, np.intp), catalog) for key, each in options.items()
         }
         word = clear_winner({key: best_fit(Sides(truth, each, catalog)) for key, each in moved.items()})
     if word is None:
@@ -101,7 +99,7 @@ def _join(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Labels, Matche
 
 
 def _paired(matches: Matches) -> int:
-    return len(matches.index) - matches.index.count(-1) + len(matches.unclear)
+    return len(matches.found) - matches.found.count(-1) + len(matches.unclear)
 
 
 def _stems_rival(truth: Labels, pred: Labels) -> bool:
@@ -128,13 +126,13 @@ def _by_name(truth: Labels, pred: Labels, catalog: Catalog, nameless: bool) -> M
 
 def _among_unlabelled(names: Sequence[str], catalog: Catalog) -> Ints:
     """For each name, one more than its place among the pictures without labels, or 0."""
-    return np.array(match_names(names, catalog.unlabelled).index, np.intp) + 1
+    return np.array(match_names(names, catalog.unlabelled).found, np.intp) + 1
 
 
 def _place_unknown(truth: Labels, pred: Labels, catalog: Catalog, target: Ints) -> Labels:
     """Adds to the catalog and to `target` those unknown images that count as having no objects."""
     unknown = np.flatnonzero(target < 0)
-    names = [pred.images[each] for each in unknown]
+    names = [pred.images[each] for each in unknown.tolist()]
     picture = _among_unlabelled(names, catalog)
     stated = pred.spec.get("unknown")
     if stated or truth.complete:
@@ -160,10 +158,11 @@ def _place_unknown(truth: Labels, pred: Labels, catalog: Catalog, target: Ints) 
         (~keep, "unknown-images", "They are left out", "keep-unknown"),
     ):
         if mask.any():
+            some = examples([names[each] for each in np.flatnonzero(mask)])
             pred = pred.noting(
                 code,
                 f"The ground truth lacks {counted(int(mask.sum()), 'image')} with "
-                f"{counted(int(boxes[mask].sum()), 'prediction')} ({examples([names[each] for each in np.flatnonzero(mask)])}). "
+                f"{counted(int(boxes[mask].sum()), 'prediction')} ({some}). "
                 f"{outcome}; {pred.spec.asking(other)} changes that.",
             )
     return pred

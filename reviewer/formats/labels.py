@@ -1,12 +1,15 @@
 """What a reader is given, and what it returns: one side's boxes, before any pairing."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from reviewer.core.arrays import Bools, Floats, Ints
+from reviewer.core.dataset import Federated
 from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Progress
 from reviewer.formats.spec import Spec, describe
@@ -58,6 +61,7 @@ class Columns:
     layout: str | None = None  # the qualifier that the format prescribes; None where it is open
     units: str | None = None  # likewise
     words: tuple[str, ...] = ()  # the qualifiers that tell this way from the others
+    layouts: tuple[str, ...] = ("xyxy", "xywh", "cxcywh")  # those to consider, where the layout is open
 
     def take(self, rows: Ints) -> "Columns":
         return replace(
@@ -89,7 +93,8 @@ class Labels:
     crowd: Bools | None = None
     difficult: Bools | None = None
 
-    names: Mapping[str, str] | None = None  # for numbered classes, from a file that came with the labels
+    federated: Federated | None = None  # by `images` and `classes`; frequencies by a class's text
+    names: dict[str, str] | None = None  # for numbered classes, from a file that came with the labels
     numbering: str | None = None  # the qualifier that the format's class numbers usually follow
     format: str = ""  # for people
     notes: Sequence[Note] = field(default_factory=tuple)
@@ -128,7 +133,7 @@ class Labels:
             difficult=None if self.difficult is None else self.difficult[rows],
         )
 
-    def refuse(self, faulty: Bools, cause: str) -> None:
+    def refuse(self, faulty: Bools | np.bool_, cause: str) -> None:
         """Raises an error that names the first faulty box, if there is one."""
         if faulty.any():
             raise InputError(cause, *self.where(int(faulty.argmax())))

@@ -79,7 +79,8 @@ def _settled(side: Labels, found: list[Candidate]) -> Labels:
         )
     words = found[0].words
     told = [word for word in words if word not in side.spec.words and word != "no-score"]
-    plain = side.columns.layout is not None and told in ([], ["pixels"], ["polygons"])
+    expected = {"polygons", "fractions" if side.layout == "cxcywh" else "pixels"}
+    plain = bool(side.spec.get("layout") or side.columns.layout) and expected.issuperset(told)
     settled = side.stating(*words)
     if len(side) and told and not plain:
         settled = settled.noting("layout", f"In {side.spec.side}, {describe(*told)}.")
@@ -103,14 +104,14 @@ def candidates(side: Labels, catalog: Catalog) -> list[Candidate]:
             or ("fractions" if _are_fractions(columns.numbers) else "pixels")
         )
         stated = spec.get("layout") or columns.layout
-        for layout in [stated] if stated else ["xyxy", "xywh", "cxcywh"]:
+        for layout in [stated] if stated else columns.layouts:
             words = (
                 columns.words + ((layout,) if not stated else ()) + ((units,) if not columns.units else ())
             )
             alone = stated and len(side.choices) == 1
             frame = None if units == "fractions" or alone else catalog.sizes(few.image)[few.image]
             misfit = 0.0 if alone else float(_misfits(columns.numbers, layout, frame).mean())
-            usual = bool(stated) or layout in _USUAL[units]
+            usual = bool(stated) or layout in _USUAL[units] or (layout == columns.layouts[0] == "xywh")
             found.append(
                 Candidate(words, misfit, usual, not stated and _proven(columns, layout, misfit, units))
             )
@@ -119,8 +120,7 @@ def candidates(side: Labels, catalog: Catalog) -> list[Candidate]:
 
 
 def _fraction_rows(numbers: Floats) -> Bools:
-    small: Bools = (np.abs(numbers) <= _MAX_FRACTION).all(axis=1)
-    return small
+    return np.asarray((np.abs(numbers) <= _MAX_FRACTION).all(axis=1))
 
 
 def _are_fractions(numbers: Floats) -> bool:
@@ -131,8 +131,7 @@ def _are_fractions(numbers: Floats) -> bool:
 def _broken(numbers: Floats, layout: str) -> Bools:
     """The boxes that are backwards, or start well before the picture does."""
     xywh = signed_xywh(numbers, layout)
-    broken: Bools = ((xywh[:, 2:] < 0) | (xywh[:, :2] < -0.2 * np.abs(xywh[:, 2:]))).any(axis=1)
-    return broken
+    return np.asarray(((xywh[:, 2:] < 0) | (xywh[:, :2] < -0.2 * np.abs(xywh[:, 2:]))).any(axis=1))
 
 
 def _misfits(numbers: Floats, layout: str, frame: Floats | None) -> Bools:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints
-from reviewer.core.dataset import Dataset, Images, Objects, Predictions
+from reviewer.core.dataset import Dataset, Federated, Images, Objects, Predictions
 from reviewer.core.notes import InputError, Note, counted
 from reviewer.core.source import Progress, Source, Understood, no_progress
 from reviewer.formats.catalog import Catalog
@@ -13,8 +13,8 @@ from reviewer.formats.checks import check_numbers, dataset_notes, scores
 from reviewer.formats.class_pairs import PairedClasses, pair_classes
 from reviewer.formats.diagnosis import diagnose
 from reviewer.formats.frames import Sides
-from reviewer.formats.image_names import tidy
-from reviewer.formats.image_pairs import examples, pair_images
+from reviewer.formats.image_names import examples, tidy
+from reviewer.formats.image_pairs import pair_images
 from reviewer.formats.labels import Columns, Labels
 from reviewer.formats.layouts import settle_layouts
 from reviewer.formats.locate import read_side
@@ -27,7 +27,7 @@ _LEADING = ("classes-disagree", "nothing-matches", "swapped-sides")
 
 
 def load_source(source: Source, progress: Progress = no_progress) -> Dataset:
-    """Reads and pairs the files. Raises `InputError`, with `readings` where they can be read in several ways."""
+    """Reads and pairs the files. Raises `InputError`, with `readings` if several are plausible."""
     truth_spec, pred_spec = Spec.parse(source.gt_format, True), Spec.parse(source.pred_format, False)
     truth = _prepared(read_side(source.gt, truth_spec, source.split, progress))
     pred = (
@@ -37,7 +37,7 @@ def load_source(source: Source, progress: Progress = no_progress) -> Dataset:
     )
 
     progress("Finding pictures", 0, 0)
-    catalog = Catalog(truth, find_pictures(truth, source.images), progress)
+    catalog = Catalog(truth, find_pictures(truth, source.gt, source.images), progress)
     if not len(catalog):
         raise InputError("the ground truth has no images", truth.path)
 
@@ -135,7 +135,25 @@ def _assemble(
         ),
         notes + score_notes,
         source,
+        federated=_federated(truth, classes, place),
     )
+
+
+def _federated(truth: Labels, classes: PairedClasses, place: Ints) -> Federated | None:
+    if truth.federated is None:
+        return None
+
+    def moved(pairs: Ints) -> Ints:
+        pairs = np.column_stack([place[pairs[:, 0]], classes.of_truth[pairs[:, 1]]])
+        return pairs.compress(pairs[:, 1] >= 0, axis=0)
+
+    given = truth.federated
+    frequency = {
+        classes.names[label]: given.frequency[each.text]
+        for each, label in zip(truth.classes, classes.of_truth.tolist(), strict=True)
+        if label >= 0 and each.text in given.frequency
+    }
+    return Federated(moved(given.negative), moved(given.not_exhaustive), frequency)
 
 
 def _side_notes(sides: Sides, source: Source) -> list[Note]:
@@ -146,14 +164,16 @@ def _side_notes(sides: Sides, source: Source) -> list[Note]:
         notes.append(Note("swapped-sides", message))
     missing = [name for name, picture in zip(catalog.names, catalog.pictures, strict=True) if picture is None]
     if missing and (source.images or len(missing) < len(catalog)):
-        message = f"No picture was found in {source.images or catalog.folder} for {counted(len(missing), 'image')}: {examples(missing)}."
+        place, count = source.images or catalog.folder, counted(len(missing), "image")
+        message = f"No picture was found in {place} for {count}: {examples(missing)}."
         notes.append(Note("missing-pictures", message))
     if pred.sizes is not None and not pred.spec.get("resize") and not pred.in_fractions:
         differing = np.flatnonzero((np.abs(pred.sizes - catalog.stated) > 1).any(axis=1))
         if len(differing):
             message = (
-                f"The two sides state different sizes for {counted(len(differing), 'image')}, the first being "
-                f"{catalog.names[differing[0]]}. If the predictions were made at theirs, use {pred.spec.asking('own-sizes')}."
+                f"The two sides state different sizes for {counted(len(differing), 'image')}, the first "
+                f"being {catalog.names[differing[0]]}. If the predictions were made at theirs, use "
+                f"{pred.spec.asking('own-sizes')}."
             )
             notes.append(Note("different-sizes", message))
     return notes

@@ -20,7 +20,9 @@ _COMPANION = re.compile(
     r"|_?(predefined_)?(class(es)?|labels?)?[-_]?(names|list|descriptions.*)?|train|val|valid|trainval|test)\.\w+"
 )
 _BOX_ROW = re.compile(r"\s*\S.*?([ \t,;]+-?[\d.]+){4}")
-_DEVKIT_NAME = re.compile(r"(^|/)(comp\d_.*)?det_[^/_]+_[^/]+$")
+_DEVKIT_NAME = re.compile(
+    r"(^|/)(comp\d_[^/]*det_[^/_]+|det_(test|val|trainval))_[^/]*[^\d/]\.txt$|(^|/)comp\d_det_"
+)
 _SPLIT = re.compile(r"(?i)(?<![a-z])(trainval|train(?:ing)?|val(?:id(?:ation)?)?|test(?:ing)?)(\d*)(?![a-z])")
 _SUFFIXES = {suffix for each in FORMATS for suffix in each.suffixes}
 
@@ -75,9 +77,8 @@ def _format_of(folder: Path, files: Sequence[str], spec: Spec) -> Format:
     if not files:
         return BY_NAME["text"]
     suffix = suffix_of(files[0])
-    if suffix == ".txt" and not spec.truth and all(_DEVKIT_NAME.search(name) for name in files):
-        if any(name.rpartition("/")[2].startswith("comp") for name in files):
-            return BY_NAME["voc-results"]
+    if suffix == ".txt" and not spec.truth and all(map(_DEVKIT_NAME.search, files)):
+        return BY_NAME["voc-results"]
     head = next((text for name in files[:200] if len((text := read_head(folder / name)).strip()) > 2), "")
     fitting = [each for each in FORMATS if suffix in each.suffixes and each.signature is not None]
     if not fitting:
@@ -143,10 +144,15 @@ def _largest_group(
                 Reading(kind.description, replace(spec, name=kind.name).as_options()) for kind in kinds
             ],
         )
-    if len(files) > 1 and all(_split_word(name) for name in files) and len(files) <= 12:
-        if suffix_of(files[0]) != ".txt" and len({_SPLIT.sub("", name) for name in files}) < len(files):
-            boxes = [name for name in files if "instances" in name] or files
-            return folder / choose_split(boxes, split, folder), []
+    # Files such as instances_train.json and instances_val.json are splits, not images.
+    splits = all(map(_split_word, files)) and len(set(map(_split_word, files))) > 1 and len(files) <= 12
+    if (
+        splits
+        and suffix_of(files[0]) != ".txt"
+        and _format_of(folder, files, spec).name not in ("voc", "labelme")
+    ):
+        boxes = [name for name in files if "instances" in name] or files
+        return folder / choose_split(boxes, split, folder), []
     kind = _format_of(folder, files, spec)
     if kind.per_image or (len(files) > 1 and kind.name == "coco" and '"box"' in _heads(folder, files)):
         return folder, files

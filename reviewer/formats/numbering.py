@@ -67,8 +67,8 @@ def settle_numbering(
     stated = pred.spec.get("numbering")
     first = stated or usual
     distinct: dict[tuple[str | None, ...], str] = {}
-    for word in sorted(tables, key=lambda word: word != first):
-        distinct.setdefault(tuple(tables[word].get(number) for number in used), word)
+    for each in sorted(tables, key=lambda word: word != first):
+        distinct.setdefault(tuple(tables[each].get(number) for number in used), each)
     valid = [word for names, word in distinct.items() if None not in names]
     hits = {word: agreement(tables[word]) for names, word in distinct.items() if any(names) or word == first}
 

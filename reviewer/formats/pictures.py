@@ -27,7 +27,8 @@ class Pictures(NamedTuple):
         return len(self.of_image) - self.of_image.count(None)
 
 
-def find_pictures(truth: Labels, given: Path | None) -> Pictures:
+def find_pictures(truth: Labels, named: Path, given: Path | None) -> Pictures:
+    """`named` is the ground truth's path as the user gave it, and `given` any folder that they gave."""
     if given is not None:
         if not (exists(given) and given.is_dir()):
             raise InputError("--images must be a folder, and there is none here", given)
@@ -35,7 +36,7 @@ def find_pictures(truth: Labels, given: Path | None) -> Pictures:
         return _pair(truth, given, walk(given, strict=True), usual)
     best = Pictures(truth.path, [None] * len(truth.images), [], False)
     seen = set()
-    for folder, files, dedicated in _places(truth):
+    for folder, files, dedicated in _places(truth, named):
         if (folder, len(files)) not in seen:
             seen.add((folder, len(files)))
             pictures = _pair(truth, folder, files, dedicated)
@@ -54,7 +55,7 @@ def _mirror(truth: Labels) -> Path | None:
     return swap_folder(label_folder(truth), {"labels": "images", "label_2": "image_2"})
 
 
-def _places(truth: Labels) -> Iterator[tuple[Path, list[str], bool]]:
+def _places(truth: Labels, named: Path) -> Iterator[tuple[Path, list[str], bool]]:
     """Folders to try, likeliest first: each with its files, and whether it is dedicated."""
     base = label_folder(truth)
     for folder in truth.picture_folders:
@@ -67,7 +68,10 @@ def _places(truth: Labels) -> Iterator[tuple[Path, list[str], bool]]:
 
     # COCO's annotations/instances_val2017.json goes with val2017, or with images/val2017.
     own = {truth.path.stem, *re.split(r"[-_. ]", truth.path.stem), base.name}
-    for above in [base, *base.parents][: _LEVELS_UP + 1]:
+    start = absolute(named if named.is_dir() else named.parent)
+    for above in dict.fromkeys(
+        each for path in (base, start) for each in [path, *path.parents][: _LEVELS_UP + 1]
+    ):
         if above != base:
             yield above, _as_written(above, truth.images), False
         for name in sorted(listing(above)[1], key=lambda name: (name not in own, len(name))):
@@ -94,7 +98,7 @@ def _pair(truth: Labels, folder: Path, files: Sequence[str], dedicated: bool) ->
     if not files:
         return Pictures(folder, of_image, [], False)
     matches = match_with_aliases(files, truth.images, truth.aliases, label_folder(truth).as_posix())
-    for file, image in zip(files, matches.index, strict=True):
+    for file, image in zip(files, matches.found, strict=True):
         if image >= 0:
             of_image[image] = file
     rivals: dict[int, list[str]] = {}
@@ -106,6 +110,6 @@ def _pair(truth: Labels, folder: Path, files: Sequence[str], dedicated: bool) ->
         if len({name.rpartition("/")[0] for name in names}) == 1:
             of_image[image] = names[0]
     others = [
-        file for each, file in enumerate(files) if matches.index[each] < 0 and each not in matches.unclear
+        file for each, file in enumerate(files) if matches.found[each] < 0 and each not in matches.unclear
     ]
     return Pictures(folder, of_image, others, dedicated)

@@ -9,14 +9,16 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from reviewer.core.arrays import Floats
-from reviewer.core.notes import InputError, counted
+from reviewer.core.arrays import Floats, Ints
+from reviewer.core.dataset import Federated
+from reviewer.core.notes import InputError
 from reviewer.formats.collector import extent, rotated, shape_notes, stated_sizes
 from reviewer.formats.documents import read_json
 from reviewer.formats.files import read_head
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers import coco_results
-from reviewer.formats.readers.coco_results import Id, encode, id_text
+from reviewer.formats.readers.coco_results import Id
+from reviewer.formats.readers.coding import cell_text, text_column
 
 
 class _Image(msgspec.Struct, gc=False):
@@ -25,7 +27,8 @@ class _Image(msgspec.Struct, gc=False):
     coco_url: str | None = None
     width: float | None = None
     height: float | None = None
-    neg_category_ids: msgspec.Raw = msgspec.Raw()
+    neg_category_ids: list[Id] | None = None
+    not_exhaustive_category_ids: list[Id] | None = None
 
 
 class _Attributes(msgspec.Struct, gc=False):
@@ -49,6 +52,7 @@ class _Category(msgspec.Struct, gc=False):
     id: Id
     name: str | int | None = None
     supercategory: object = None
+    frequency: object = None
 
 
 class _Dataset(msgspec.Struct):
@@ -67,10 +71,10 @@ def read(request: Request) -> Labels:
             return coco_results.read(request)  # JSON Lines with one line
         raise InputError("this JSON has no 'annotations', and is in no other known format", path)
     rows = document.annotations
-    image_keys, image = encode([row.image_id for row in rows])
-    class_keys, label = encode([row.category_id for row in rows])
+    image_keys, image = text_column([row.image_id for row in rows])
+    class_keys, label = text_column([row.category_id for row in rows])
     images = _images(document.images or [_Image(key) for key in image_keys], path)
-    ids = [id_text(each.id) for each in images]
+    ids = [cell_text(each.id) for each in images]
     classes = _classes(document.categories or [], class_keys, path)
     image_index, class_index = ({key: index for index, key in enumerate(keys)} for keys in (ids, classes))
     xywh, boxless, enclosed = _boxes(rows, path)
@@ -106,13 +110,22 @@ def read(request: Request) -> Labels:
         homeless[boxless] = True
         labels = labels.take(np.flatnonzero(~homeless))
     labels = replace(labels, notes=shape_notes(request.spec, enclosed, skipped))
-    if federated := sum(bool(each.neg_category_ids) for each in images):
-        labels = replace(labels, format="LVIS JSON").noting(
-            "federated-labels",
-            f"LVIS labels only some classes on each of its {counted(federated, 'image')}. Predictions of the other "
-            "classes count as false here, so figures are below those of LVIS's own evaluation.",
-        )
+    if any(each.neg_category_ids is not None for each in images):
+        federated = _federated(images, document.categories or [], class_index)
+        return replace(labels, format="LVIS JSON", federated=federated)
     return labels
+
+
+def _federated(images: Sequence[_Image], categories: Sequence[_Category], index: dict[str, int]) -> Federated:
+    def pairs(lists: Sequence[list[Id] | None]) -> Ints:
+        keys = ((image, cell_text(key)) for image, ids in enumerate(lists) for key in ids or ())
+        return np.array([(image, index[key]) for image, key in keys if key in index], np.intp).reshape(-1, 2)
+
+    return Federated(
+        pairs([each.neg_category_ids for each in images]),
+        pairs([each.not_exhaustive_category_ids for each in images]),
+        {cell_text(each.id): each.frequency for each in categories if isinstance(each.frequency, str)},
+    )
 
 
 def _name(image: _Image, key: str) -> str:
@@ -125,7 +138,7 @@ def _images(images: Sequence[_Image], path: Path) -> list[_Image]:
     """One record per id, in the order in which pycocotools evaluates them."""
     unique: dict[str, _Image] = {}
     for index, image in enumerate(images):
-        first = unique.setdefault(id_text(image.id), image)
+        first = unique.setdefault(cell_text(image.id), image)
         if first.file_name != image.file_name:
             raise InputError(
                 f"id {image.id} is given to both {first.file_name} and {image.file_name}",
@@ -141,11 +154,14 @@ def _classes(categories: Sequence[_Category], used: Sequence[str], path: Path) -
     """The declared classes, and those that annotations use without declaring them, by id."""
     classes: dict[str, Category] = {}
     for index, each in enumerate(categories):
-        key = id_text(each.id)
+        key = cell_text(each.id)
         # Roboflow declares its project as a class 0 that nothing uses, and as the parent of the others.
-        if key == "0" and key not in used and each.supercategory == "none":
-            if any(other.supercategory == each.name for other in categories):
-                continue
+        idle = key == "0" and key not in used and each.supercategory == "none"
+        if idle and any(
+            other.supercategory == each.name or (other is not each and other.name == each.name)
+            for other in categories
+        ):
+            continue
         found = Category.of(key, None if each.name is None else str(each.name).strip())
         if classes.setdefault(key, found) != found:
             raise InputError(

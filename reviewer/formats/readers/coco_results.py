@@ -5,21 +5,20 @@ Python objects are then gone before they leave the processor's cache.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import count
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
 import numpy as np
 
-from reviewer.core.arrays import Floats, Ints, run_starts
+from reviewer.core.arrays import Floats, Ints
 from reviewer.core.notes import InputError
 from reviewer.formats.collector import extent, shape_notes
 from reviewer.formats.documents import read_json
 from reviewer.formats.files import opened, read_bytes, read_head
 from reviewer.formats.labels import Category, Columns, Labels, Request
+from reviewer.formats.readers.coding import as_text, cell_text, coded, new_codes, whole_number_column
 
 Id = int | float | str
 
@@ -56,37 +55,11 @@ class _Table(NamedTuple):
     enclosed: int = 0
 
 
-def id_text(value: Id) -> str:
-    """One spelling for `7`, `7.0` and `"7"`."""
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value).strip()
-
-
-def encode(values: Sequence[Id]) -> tuple[list[str], Ints]:
-    """The distinct ids as text, and each value's index among them."""
-    codes: dict[Id, int] = defaultdict(count().__next__)
-    index = _codes(values, codes)
-    return _as_text(list(codes), index)
-
-
-def _codes(values: Sequence[Hashable], codes: dict[Any, int]) -> Ints:
-    return np.fromiter(map(codes.__getitem__, values), np.intp, len(values))
-
-
-def _as_text(values: Sequence[Id], index: Ints) -> tuple[list[str], Ints]:
-    texts: dict[str, int] = defaultdict(count().__next__)
-    merged = _codes([id_text(value) for value in values], texts)
-    return list(texts), index if len(texts) == len(values) else merged[index]
-
-
 def read(request: Request) -> Labels:
     path = request.path
     head = read_head(path).lstrip() if len(request.files) == 1 else ""
-    keys = set(re.findall(r'"(\w+)"\s*:', head))
-    if (
-        len(request.files) != 1
-        or (keys and not ({"image_id", "category_id"} <= keys and keys & {"bbox", "poly", "segmentation"}))
-        or ("score" not in keys and keys & {"confidence", "conf"})
-    ):
+    keys = set(re.findall(r'"([^"]+)"\s*:', head))
+    if len(request.files) != 1 or (keys and not _are_results(keys)):
         from reviewer.formats.readers import json_table
 
         return json_table.read(request)
@@ -112,6 +85,14 @@ def read(request: Request) -> Labels:
         if table.names
         else "COCO results JSON",
         notes=shape_notes(request.spec, table.enclosed),
+    )
+
+
+def _are_results(keys: set[str]) -> bool:
+    """Whether records with these keys are COCO's, and not those of some other table."""
+    other_score = "score" not in keys and keys & {"confidence", "conf", "Score"}
+    return bool(
+        {"image_id", "category_id"} <= keys and keys & {"bbox", "poly", "segmentation"} and not other_score
     )
 
 
@@ -167,25 +148,10 @@ def _read_plain(path: Path, lines: bool) -> _Table | None:
             done += len(rows)
     except (msgspec.DecodeError, RecursionError):
         return None
-    images, labels = _encode_numbers(ids[:done]), _encode_numbers(classes[:done])
+    images, labels = whole_number_column(ids[:done]), whole_number_column(classes[:done])
     if images is None or labels is None:
         return None
     return _Table(images[0], None, labels[0], images[1], labels[1], xywh[:done], score[:done])
-
-
-def _encode_numbers(values: Floats) -> tuple[list[str], Ints] | None:
-    if not len(values) or values.min() < 0 or values.max() >= 2**53:
-        return None
-    whole = values.astype(np.intp)
-    if (whole != values).any():
-        return None
-    if whole.max() < 2**16:
-        present = np.bincount(whole) > 0
-        return list(map(str, np.flatnonzero(present).tolist())), (np.cumsum(present) - 1)[whole]
-    # An image's records usually follow one another, which leaves little to sort.
-    starts = np.flatnonzero(run_starts(whole))
-    distinct, index = np.unique(whole[starts], return_inverse=True)
-    return list(map(str, distinct.tolist())), np.repeat(index, np.diff(starts, append=len(whole)))
 
 
 def _read_any(path: Path, lines: bool) -> _Table:
@@ -206,8 +172,8 @@ def read_records(path: Path, lines: bool, shape: Any) -> list[Any]:
 
 
 def _collect(path: Path, pieces: Iterator[list[_Record]]) -> _Table:
-    images: dict[tuple[Id, str | None], int] = defaultdict(count().__next__)
-    classes: dict[Id, int] = defaultdict(count().__next__)
+    images: dict[tuple[Id, str | None], int] = new_codes()
+    classes: dict[Id, int] = new_codes()
     parts = [(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros((0, 4)), np.zeros(0))]
     done = enclosed = unscored = 0
     for rows in filter(None, pieces):
@@ -215,18 +181,18 @@ def _collect(path: Path, pieces: Iterator[list[_Record]]) -> _Table:
         if None in boxes:
             enclosed += boxes.count(None)
             boxes = [row.bbox or _around(row, path, done + index) for index, row in enumerate(rows)]
-        image = _codes([(row.image_id, row.file_name) for row in rows], images)
-        label = _codes([row.category_id for row in rows], classes)
+        image = coded([(row.image_id, row.file_name) for row in rows], images)
+        label = coded([row.category_id for row in rows], classes)
         parts.append(
             (image, label, np.stack(_floats(boxes, (0.0,) * 4), axis=1, dtype=float), np.array(scores, float))
         )
         done, unscored = done + len(rows), unscored + scores.count(None)
     image, label, xywh, score = (np.concatenate(column) for column in zip(*parts, strict=True))
 
-    keys: dict[tuple[str, str | None], int] = defaultdict(count().__next__)
-    image = _codes([(id_text(key), name) for key, name in images], keys)[image]
+    keys: dict[tuple[str, str | None], int] = new_codes()
+    image = coded([(cell_text(key), name) for key, name in images], keys)[image]
     names = [name or key for key, name in keys] if any(name for _, name in keys) else None
-    class_keys, label = _as_text(list(classes), label)
+    class_keys, label = as_text(list(classes), label)
     return _Table(
         [key for key, _ in keys],
         names,

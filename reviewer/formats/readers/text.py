@@ -164,7 +164,8 @@ def _with_score(table: Floats, spec: Spec) -> list[Columns]:
 
 def _poses(table: Floats, spec: Spec) -> Iterator[Columns]:
     """Readings as a box and keypoints, where the keypoints lie in the box and span a fair part of it."""
-    box, found = table[:, :4], {}
+    box = table[:, :4]
+    found: dict[bool, bool] = {}  # whether the reading with a score, and the one without, is likely
     for size in (3, 2):
         points, extra = divmod(table.shape[1] - 4, size)
         if extra > 1 or not points:

@@ -1,10 +1,8 @@
 """Splitting text files into rows of a name followed by numbers."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +11,7 @@ from reviewer.core.arrays import Bools, Floats, Ints, offsets
 from reviewer.core.notes import InputError
 from reviewer.formats.files import read_text
 from reviewer.formats.labels import Request
+from reviewer.formats.readers.coding import new_codes
 
 _BATCH_LINES = 5000
 _NUMBER = re.compile(r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)%?", re.ASCII)
@@ -51,7 +50,7 @@ class Rows:
             and (self.width == self.width[0]).all()
         ):
             return self.values.reshape(len(self), -1)[:, :count]
-        return self.values[offsets(self.width)[:-1, None] + np.arange(count)]
+        return self.values.take(offsets(self.width)[:-1, None] + np.arange(count))
 
 
 def _lines(text: str) -> list[str]:
@@ -81,7 +80,7 @@ def read_rows(request: Request) -> Rows:
                 batch = []
         yield batch
 
-    codes: dict[str, int] = defaultdict(count().__next__)
+    codes: dict[str, int] = new_codes()
     parts = [_parse_even(batch, codes) or _parse_any(batch, codes) for batch in batches()]
     word, width, difficult, values = (np.concatenate(column) for column in zip(*parts, strict=True))
     # The quick way may have met words on its way to giving up.
@@ -132,7 +131,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _numbers(cells: Sequence[str]) -> tuple[int, list[float]]:
-    """Where the numbers start, and their values. Names may hold spaces, so numbers are taken from the right."""
+    """Where the numbers start, and their values. They are taken from the right: names may hold spaces."""
     try:
         return 1, list(map(float, cells[1:]))
     except ValueError:

@@ -88,7 +88,7 @@ def _one_split(request: Request) -> tuple[Request, str | None]:
     split = choose_split(names, request.split, lists)
     path = lists / f"{split}.txt"
     wanted = list(dict.fromkeys(map(tidy, read_lines(path))))
-    found = match_names(wanted, [name.rpartition(".")[0] for name in request.files]).index
+    found = match_names(wanted, [name.rpartition(".")[0] for name in request.files]).found
     if -1 in found:
         raise InputError(f"there is no annotation file for '{wanted[found.index(-1)]}'", path)
     return replace(request, files=[request.files[index] for index in sorted(found)]), split

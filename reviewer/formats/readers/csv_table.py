@@ -1,0 +1,155 @@
+"""A CSV or TSV table with a box on each row: any with known headers, or RetinaNet's without one."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from reviewer.core.notes import InputError
+from reviewer.formats.files import opened
+from reviewer.formats.labels import Labels, Request
+from reviewer.formats.readers.cells import cell_labels
+from reviewer.formats.readers.coding import as_text, new_codes
+from reviewer.formats.readers.tables import Plan, box_columns, plan_columns, table_labels
+
+_LINES_TO_SEARCH = 30  # for the header, below any title
+_DELIMITERS = ",;\t|"
+_NUMBER = re.compile(r"\s*-?\d*[.,]?\d+\s*")
+
+
+@dataclass(frozen=True)
+class _Table:
+    path: Path
+    delimiter: str
+    skip: int  # the lines before the first row
+    plan: Plan
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row that holds anything, with its line number."""
+        header, width = [each.strip() for each in self.plan.headers], len(self.plan.headers)
+        with _lines(self.path) as lines:
+            reader = csv.reader(
+                islice(lines, self.skip, None), delimiter=self.delimiter, skipinitialspace=True, strict=True
+            )
+            try:
+                for row in reader:
+                    line = self.skip + reader.line_num
+                    if not "".join(row).strip() or (row[0].startswith("#") and not any(row[1:])):
+                        continue
+                    if len(row) > width and "".join(row[width:]).strip():
+                        raise InputError(
+                            f"the row has {len(row)} cells, but there are {width} columns",
+                            self.path,
+                            f"line {line}",
+                        )
+                    if row[:width] != header:  # joined files repeat it
+                        yield line, row + [""] * (width - len(row))
+            except csv.Error as error:
+                raise InputError(
+                    f"this is not valid CSV: {error}", self.path, f"line {self.skip + reader.line_num}"
+                ) from error
+
+    def where(self, row: int) -> tuple[Path, str]:
+        return self.path, next((f"line {line}" for line, _ in islice(self.rows(), row, None)), "")
+
+
+@contextmanager
+def _lines(path: Path) -> Iterator[Iterable[str]]:
+    with opened(path) as file:
+        yield io.TextIOWrapper(io.BufferedReader(file), "utf-8")  # type: ignore[type-var]
+
+
+def read(request: Request) -> Labels:
+    table = _find_header(request)
+    if (labels := _read_clean(request, table)) is not None:
+        return labels
+    wanted = table.plan.texts + table.plan.numbers
+    rows = [[row[column] for column in wanted] for _, row in table.rows()]
+    cells = dict(zip(wanted, zip(*rows, strict=True) if rows else [()] * len(wanted), strict=True))
+    return cell_labels(request, table.plan, cells, table.where)
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+
+
+def _find_header(request: Request) -> _Table:
+    path = request.path
+    with _lines(path) as lines:
+        start = list(islice(lines, _LINES_TO_SEARCH))
+    splits = [(index, mark, _split(line, mark)) for index, line in enumerate(start) for mark in _DELIMITERS]
+    for index, delimiter, cells in splits:
+        if len(cells) > 2 and box_columns(cells):
+            return _Table(path, delimiter, index + 1, plan_columns(cells, request, f"line {index + 1}"))
+    for _, delimiter, cells in splits:
+        if headers := _retinanet_headers(cells):
+            first = next(
+                index for index, mark, row in splits if mark == delimiter and len(row) >= len(headers)
+            )
+            if not any(_split(start[first], delimiter)[1:5]) or _retinanet_headers(
+                _split(start[first], delimiter)
+            ):
+                return _Table(path, delimiter, first, plan_columns(headers, request))
+    if not "".join(start).strip():
+        raise InputError("the file is empty", path)
+    index, _, cells = max(splits, key=lambda split: len(split[2]))
+    plan_columns(cells, request, f"line {index + 1}")
+    raise InputError("the table needs columns for the image, the class and the box", path)
+
+
+def _retinanet_headers(cells: list[str]) -> list[str] | None:
+    """The headers for a row of a path, four corners and a class name, perhaps with a score beside it."""
+    numeric = [bool(_NUMBER.fullmatch(cell)) for cell in cells]
+    while len(cells) > 6 and not cells[-1].strip():
+        cells, numeric = cells[:-1], numeric[:-1]
+    endings = {(False,): ["class"], (False, True): ["class", "score"], (True, False): ["score", "class"]}
+    ending = endings.get(tuple(numeric[5:])) if all(numeric[1:5]) else None
+    return ending and ["path", "x1", "y1", "x2", "y2", *ending]
+
+
+def _read_clean(request: Request, table: _Table) -> Labels | None:
+    """The quick way, for a table whose rows are all complete and whose numbers are all plain."""
+    plan = table.plan
+    if len(plan.box) == 1:
+        return None
+    codes = {column: new_codes() for column in plan.texts}
+    # Unwanted columns go through `len` rather than being skipped, so that a row with too many cells fails.
+    converters: dict[Any, Any] = {
+        column: len for column in range(len(plan.headers)) if column not in plan.numbers
+    }
+    converters |= {column: known.__getitem__ for column, known in codes.items()}
+    with _lines(table.path) as lines, warnings.catch_warnings(action="ignore"):
+        try:
+            values = np.loadtxt(
+                islice(lines, table.skip, None),
+                delimiter=table.delimiter,
+                quotechar='"',
+                comments=None,
+                converters=converters,
+                ndmin=2,
+            )
+        except ValueError:
+            return None
+    if (
+        not len(values)
+        or values.shape[1] != len(plan.headers)
+        or any(re.search(r'^\s+"|\n', text) for known in codes.values() for text in known)
+    ):
+        return None
+    texts = {
+        column: as_text(list(known), values[:, column].astype(np.intp)) for column, known in codes.items()
+    }
+    return table_labels(
+        request, plan, texts, {column: values[:, column] for column in plan.numbers}, table.where
+    )

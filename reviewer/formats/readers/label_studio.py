@@ -1,0 +1,168 @@
+"""Label Studio's JSON export, full or MIN. Coordinates are percentages of the picture."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from reviewer.core.notes import counted
+from reviewer.formats.collector import Box, Collector, ellipse_corners, rotated
+from reviewer.formats.documents import read_json
+from reviewer.formats.image_names import without_suffix
+from reviewer.formats.labels import Labels, Request
+
+Json = dict[str, Any]
+
+_LABEL_KEYS = ("rectanglelabels", "polygonlabels", "ellipselabels", "labels")
+
+
+def read(request: Request) -> Labels:
+    out = Collector(request, "xywh", "fractions")
+    tasks = list(_tasks(request, out))
+    # As predictions, an export that has none gives people's work, which is then something to compare with.
+    predicted = not request.spec.truth and any(task.get("predictions") for _, _, task in tasks)
+    # Several people may have labelled one image. Merging their work would double the objects.
+    rivals: dict[tuple[str, ...], list[tuple[Path, str, Json]]] = defaultdict(list)
+    for out.file, out.place, task in tasks:
+        names = tuple(_image_names(task, out))
+        for name in names:
+            out.image(name)
+        rivals[names] += [(out.file, out.place, entry) for entry in _entries(task, predicted, out)]
+    first = request.spec.get("annotation") == "first-annotation"
+    for names, found in rivals.items():
+        if found:
+            marked = [each for each in found if each[2].get("ground_truth")] or found
+            out.file, place, entry = marked[0 if first else -1]
+            _read_entry(entry, names, place, out)
+
+    labels = replace(out.finish(complete=True), format="Label Studio JSON")
+    if several := sum(len(found) > 1 for found in rivals.values()):
+        this, other = ("first", "last") if first else ("last", "first")
+        labels = labels.noting(
+            "several-annotations",
+            f"In {request.spec.side}, {counted(several, 'image')} had several annotations. The one marked "
+            f"as ground truth counts, or else the {this}; {request.spec.asking(f'{other}-annotation')} "
+            f"takes the {other}.",
+        )
+    return labels
+
+
+def _tasks(request: Request, out: Collector) -> Iterator[tuple[Path, str, Json]]:
+    for _, out.file in request.each():
+        document: Any = read_json(out.file, object, "JSON")
+        for number, task in enumerate(document if isinstance(document, list) else [document], 1):
+            out.place = f"task {number}"
+            if not isinstance(task, dict):
+                raise out.error("this is not a Label Studio task")
+            yield out.file, out.place, task
+
+
+def _dicts(value: object) -> list[Json]:
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def _image_names(task: Json, out: Collector) -> list[str]:
+    """The task's picture, or its pictures if it shows a list of them."""
+    data = task["data"] if isinstance(task.get("data"), dict) else task
+
+    def pictures(values: Json) -> list[str]:
+        texts = {key: _path(value) for key, value in values.items() if isinstance(value, str) and value}
+        found = [text for key, text in texts.items() if key == "image"]
+        found += [text for text in texts.values() if without_suffix(text) != text]
+        return (found or [text for key, text in texts.items() if key in ("img", "url", "ocr", "image_url")])[
+            :1
+        ]
+
+    names = pictures(data)
+    for value in data.values():
+        if not names and isinstance(value, list):
+            names = [
+                name for each in value for name in pictures(each if isinstance(each, dict) else {"": each})
+            ]
+    if not names:
+        raise out.error("the task's data names no picture")
+    return names
+
+
+def _path(url: str) -> str:
+    """The file that a task's address stands for. Local storage has it in a parameter `d`."""
+    local = re.search(r"[?&]d=([^&]*)", url)
+    path = unquote(local[1] if local else url.partition("?")[0])
+    return re.sub(r"^(\w+://[^/]*)?/*(data/upload/(\d+/)?)?", "", path)
+
+
+def _entries(task: Json, predicted: bool, out: Collector) -> Iterator[Json]:
+    """The task's annotations or predictions, each with its regions under `result`."""
+    if "data" not in task:  # MIN: one annotation, with the regions under each control's name
+        regions = [each for value in task.values() for each in _dicts(value) if {"x", "points"} & set(each)]
+        yield {"result": [{**each, "value": each} for each in regions]}
+        return
+    written = task.get("predictions") if predicted else task.get("annotations") or task.get("completions")
+    entries = _dicts(written)
+    if written and not entries:
+        raise out.error("the export holds only ids here, not boxes")
+    yield from (each for each in entries if not (each.get("was_cancelled") or each.get("skipped")))
+
+
+def _read_entry(entry: Json, names: tuple[str, ...], place: str, out: Collector) -> None:
+    # A region's geometry, its label and any other fields can be separate results with one id.
+    regions: dict[object, Json] = {}
+    for index, result in enumerate(_dicts(entry.get("result"))):
+        value = result.get("value")
+        if isinstance(value, dict) and {"x", "points", "rle"} & set(value):
+            key = (
+                str(result.get("id") or index),
+                str(value.get("x")),
+                str(value.get("y")),
+                str(value.get("points")),
+            )
+            regions[key] = {**value, **result, **regions.get(key, {})}
+    for number, region in enumerate(regions.values(), 1):
+        out.place = f"{place}, region {number}"
+        page = re.search(r"_(\d{1,6})$", str(region.get("to_name"))) if len(names) > 1 else None
+        position = int(page[1]) if page else out.optional(region.get("item_index"), "item_index") or 0
+        if not 0 <= position < len(names):
+            raise out.error("the region is on a picture that the task does not have")
+        width, height = (out.optional(region.get(f"original_{side}"), side) for side in ("width", "height"))
+        image = out.image(names[int(position)], width, height)
+        if box := _box(region, width, height, out):
+            given = next((region[key] for key in _LABEL_KEYS if region.get(key)), [None])
+            score = out.optional(region.get("score", entry.get("score")), "the score")
+            for name in given if isinstance(given, list) else [given]:
+                out.box(image, None if name is None else str(name), box, score)
+
+
+def _box(region: Json, width: float | None, height: float | None, out: Collector) -> Box | None:
+    """Left, top, width and height as fractions."""
+
+    def percentages(*keys: str) -> list[float]:
+        return [out.number(region.get(key), key) / 100 for key in keys]
+
+    if isinstance(points := region.get("points"), list):
+        if not all(isinstance(point, list) and len(point) == 2 for point in points):
+            raise out.error("each point needs an x and a y")
+        left, top, right, bottom = out.enclose(
+            [(out.number(x, "x") / 100, out.number(y, "y") / 100) for x, y in points]
+        )
+        return left, top, right - left, bottom - top
+    if "height" not in region and "radiusX" not in region:
+        out.skipped["brush strokes" if "rle" in region else "keypoints"] += 1
+        return None
+    is_ellipse = "radiusX" in region
+    x, y, w, h = percentages("x", "y", *(("radiusX", "radiusY") if is_ellipse else ("width", "height")))
+    angle = out.optional(region.get("rotation"), "rotation") or 0
+    if not angle and not is_ellipse:
+        return x, y, w, h
+    if angle and not (width and height):
+        raise out.error("a rotated region needs original_width and original_height")
+    # Turning must happen in pixels, where the two axes have one scale.
+    across, down = width or 1, height or 1
+    x, y, w, h = x * across, y * down, w * across, h * down
+    corners = (
+        ellipse_corners(x, y, w, h, angle) if is_ellipse else rotated((x, y, x + w, y + h), angle, (x, y))
+    )
+    left, top, right, bottom = out.enclose(corners)
+    return left / across, top / down, (right - left) / across, (bottom - top) / down

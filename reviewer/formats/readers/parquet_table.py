@@ -1,0 +1,64 @@
+"""A Parquet table with a box on each row."""
+
+import glob
+from typing import Any
+
+import duckdb
+import numpy as np
+
+from reviewer.core.notes import InputError
+from reviewer.formats.files import absolute, check_file
+from reviewer.formats.labels import Labels, Request
+from reviewer.formats.readers.cells import cell_labels
+from reviewer.formats.readers.tables import Plan, plan_columns
+
+# No extension may be fetched or loaded, so nothing can reach the network, and nothing is written.
+_OFFLINE: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "temp_directory": "",
+}
+
+
+def read(request: Request) -> Labels:
+    path = request.path
+    check_file(path)
+    try:
+        with duckdb.connect(config=_OFFLINE) as connection:
+            # DuckDB would take `*` and `[` in a path as a pattern, and `a=b` in it as a column.
+            table = connection.read_parquet(glob.escape(str(absolute(path))), hive_partitioning=False)
+            plan = plan_columns(table.columns, request)
+            cells = _fetch(table, plan)
+    except (duckdb.Error, UnicodeError) as error:
+        cause = str(error).splitlines()[0].partition("Error: ")[2] or "it is damaged"
+        raise InputError(f"this cannot be read as Parquet: {cause}", path) from error
+    return cell_labels(request, plan, cells, lambda row: (path, f"row {row + 1}"))
+
+
+def _fetch(table: duckdb.DuckDBPyRelation, plan: Plan) -> dict[int, Any]:
+    wanted = plan.texts + plan.numbers
+    is_list = [str(kind).endswith("]") for kind in table.types]
+    parts = []
+    for column in wanted:
+        field = f"#{column + 1}"
+        if plan.box == [column] and is_list[column]:
+            fits = f"coalesce(len({field}), 0) IN (0, 4)"
+            check = f"CASE WHEN {fits} THEN {field} ELSE error('a box needs 4 numbers') END"
+            parts += [f"({check})[{place}]::DOUBLE AS c{column}_{place}" for place in range(1, 5)]
+        else:
+            parts.append(f"{field}::VARCHAR AS c{column}" if is_list[column] else f"{field} AS c{column}")
+    fetched = {
+        name: _unmasked(values) for name, values in table.project(", ".join(parts)).fetchnumpy().items()
+    }
+    cells = {column: fetched.get(f"c{column}") for column in wanted}
+    if cells[plan.box[0]] is None:
+        cells[plan.box[0]] = np.column_stack([fetched[f"c{plan.box[0]}_{place}"] for place in range(1, 5)])
+    return cells | {column: fetched[f"c{column}"].tolist() for column in plan.texts}
+
+
+def _unmasked(values: Any) -> Any:
+    """A column with NaN or None for its nulls."""
+    if not isinstance(values, np.ma.MaskedArray):
+        return values
+    null: Any = np.nan if values.dtype.kind == "f" else None
+    return np.where(values.mask, null, values.data)

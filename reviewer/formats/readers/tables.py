@@ -1,0 +1,180 @@
+"""What CSV, Parquet and flat JSON share: finding columns by their headers, and making `Labels` of them."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from reviewer.core.arrays import Floats
+from reviewer.core.notes import InputError
+from reviewer.formats.collector import stated_sizes
+from reviewer.formats.image_names import without_suffix
+from reviewer.formats.labels import Category, Columns, Labels, Request
+from reviewer.formats.readers.coding import Text
+
+# Headers are compared in lower case, with letters and digits alone. Earlier ones are preferred.
+_IMAGE = (
+    "filename imagename imagefilename imagefile imagepath filepath imgname imgpath image img file path "
+    "imageid imgid frame frameid"
+)
+_CLASS = (
+    "classname labelname categoryname label class category name classes labels cls classid categoryid labelid"
+)
+_NUMBERS = {
+    "score": "score confidence conf scores probability prob confidencescore detectionscore",
+    "width": "imagewidth imgwidth imgw width",
+    "height": "imageheight imgheight imgh height",
+    "crowd": "iscrowd isgroupof crowd",
+    "difficult": "difficult",
+    "area": "area",
+}
+_CORNERS = (
+    "xmin ymin xmax ymax, minx miny maxx maxy, x0 y0 x1 y1, x1 y1 x2 y2, left top right bottom, "
+    "xtl ytl xbr ybr"
+)
+_POSITIONS = {
+    "cxcywh": "cx cy, xc yc, xcenter ycenter, centerx centery, xcentre ycentre, centrex centrey",
+    "xywh": "xmin ymin, left top, x1 y1, bboxx bboxy",
+    None: "x y",  # a corner for some tools, and the centre for others
+}
+_BOX_SIZES = ("bboxwidth bboxheight", "bboxw bboxh", "boxwidth boxheight", "w h", "width height")
+_BOXES = [(corners.split(), "xyxy") for corners in _CORNERS.split(",")] + [
+    (f"{position} {size}".split(), layout)
+    for layout, positions in _POSITIONS.items()
+    for position in positions.split(",")
+    for size in _BOX_SIZES
+]
+_WHOLE_BOX = {"xyxy": "xyxy", "xywh": "xywh", "bbox": None, "box": None, "boxes": None, "bboxes": None}
+
+Where = Callable[[int], tuple[Path, str]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Which column holds what."""
+
+    headers: Sequence[str]
+    images: list[int]
+    classes: list[int]
+    box: list[int]  # four columns, or one that holds four numbers
+    layout: str | None
+    others: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def texts(self) -> list[int]:
+        return self.images + self.classes
+
+    @property
+    def numbers(self) -> list[int]:
+        return self.box + list(self.others.values())
+
+
+def _key(header: str) -> str:
+    return re.sub(r"[^a-z0-9]|\(.*\)", "", header.lower())
+
+
+def box_columns(headers: Sequence[str]) -> tuple[list[int], str | None] | None:
+    """The columns of the box, and their layout if the headers tell it."""
+    # bbox_xmin is xmin
+    keys = [re.sub(r"^b?box(?=[xy](min|max|\d)|left|top|right|bottom)", "", _key(each)) for each in headers]
+    for wanted, layout in _BOXES:
+        if set(wanted) <= set(keys):
+            return [keys.index(key) for key in wanted], layout
+    return next((([keys.index(key)], layout) for key, layout in _WHOLE_BOX.items() if key in keys), None)
+
+
+def plan_columns(headers: Sequence[str], request: Request, place: str = "") -> Plan:
+    keys = [_key(header) for header in headers]
+
+    def missing(what: str, expected: str) -> InputError:
+        found = ", ".join(header[:30] for header in headers[:20]) or "none"
+        return InputError(
+            f"there is no column for {what}. Expected {expected}; the columns are {found}",
+            request.path,
+            place,
+        )
+
+    def find(names: str) -> list[int]:
+        return [keys.index(name) for name in names.split() if name in keys]
+
+    found = box_columns(headers)
+    if found is None:
+        raise missing("the box", "xmin, ymin, xmax, ymax, or x, y, width, height, or bbox")
+    box, layout = found
+    images = find(_IMAGE)[:1] or find("name") or find("id")
+    classes = [column for column in find(_CLASS) if column not in images]
+    if not images:
+        raise missing("the image", "filename, image, path or image_id")
+    if not classes:
+        raise missing("the class", "class, label, category or class_id")
+    others = {
+        role: columns[0]
+        for role, names in _NUMBERS.items()
+        if (columns := [each for each in find(names) if each not in box])
+    }
+    if request.spec.truth:
+        others.pop("score", None)
+    plan = Plan(headers, images, classes, box, layout, others)
+    for column in plan.texts + plan.numbers:
+        if keys.count(keys[column]) > 1 and keys[column] not in ("width", "height"):
+            raise InputError(f"there are two columns called {headers[column]}", request.path, place)
+    if keys.count("width") > 1 and keys.index("width") in box:
+        raise InputError(
+            "there are two columns called width: call the image's image_width", request.path, place
+        )
+    return plan
+
+
+def table_labels(
+    request: Request, plan: Plan, texts: dict[int, Text], numbers: dict[int, Floats], where: Where
+) -> Labels:
+    """`texts` and `numbers` hold the plan's columns, with "" and NaN for empty cells."""
+    image, label = texts[plan.images[0]], _class_column([texts[column] for column in plan.classes])
+    box = np.column_stack([numbers[column] for column in plan.box])
+    extra = {role: numbers[column] for role, column in plan.others.items()}
+    sizes = np.full((len(image.values), 2), np.nan)
+    if "width" in extra and "height" in extra:
+        sizes[image.rows] = np.column_stack([extra["width"], extra["height"]])
+    score = extra.get("score")
+    layouts = ("xywh", "cxcywh") if len(plan.box) == 4 else Columns.layouts
+    labels = Labels(
+        request.path,
+        request.spec,
+        image.values,
+        [Category.of(text) for text in label.values],
+        image.rows,
+        label.rows,
+        [
+            Columns(
+                box, None if score is None or np.isnan(score).all() else score, plan.layout, layouts=layouts
+            )
+        ],
+        where,
+        sizes=stated_sizes(sizes),
+        ids=image.values
+        if not request.spec.truth and _key(plan.headers[plan.images[0]]).endswith("id")
+        else None,
+        area=extra.get("area"),
+        crowd=extra["crowd"] > 0 if "crowd" in extra else None,
+        difficult=extra["difficult"] > 0 if "difficult" in extra else None,
+    )
+    if "" in image.values:
+        labels.refuse(image.rows == image.values.index(""), "the row names no image")
+    if "" not in label.values:
+        return labels
+    # A row with neither class nor box stands for an image without objects.
+    blank = label.values.index("")
+    labels.refuse((label.rows == blank) & ~np.isnan(box).all(axis=1), "the row has no class")
+    labels = labels.take(np.flatnonzero(label.rows != blank))
+    classes = [each for each in labels.classes if each.text]
+    return replace(labels, classes=classes, label=labels.label - (labels.label > blank))
+
+
+def _class_column(columns: Sequence[Text]) -> Text:
+    """Of several columns for the class, one with names says more than one with numbers."""
+    # A column `name` may be the picture's.
+    usable = [each for each in columns if all(without_suffix(text) == text for text in each.values[:10])]
+    named = [each for each in usable if any(text and Category.of(text).name for text in each.values)]
+    return (named or usable or columns)[0]

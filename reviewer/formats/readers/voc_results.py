@@ -1,0 +1,33 @@
+"""VOC devkit results: a file per class, whose rows are an image, a score and the box's corners."""
+
+import re
+
+from reviewer.formats.labels import Category, Columns, Labels, Request
+from reviewer.formats.readers.text_rows import read_rows
+
+# comp4_det_test_<class>, perhaps with a run's id after comp4. The class may hold underscores.
+_PREFIX = re.compile(r"^(.*?_)??det_[^_]+_")
+
+
+def read(request: Request) -> Labels:
+    rows = read_rows(request)
+    rows.refuse(rows.width != 5, "a row needs an image, a score and 4 corners, not {width} numbers")
+    table = rows.first(5)
+    names = [_PREFIX.sub("", stem.rpartition("/")[2]) for stem in rows.stems]
+    labels = Labels(
+        request.path,
+        request.spec,
+        rows.words,
+        [Category.of(name) for name in names],
+        rows.word,
+        rows.file,
+        [Columns(table[:, 1:], table[:, 0], "xyxy", "pixels")],
+        rows.where,
+    )
+    for index, name in enumerate(names):
+        if names.index(name) < index:
+            other = request.files[names.index(name)]
+            labels.refuse(
+                rows.file == index, f"{other} has results for '{name}' too. Keep one run in a folder"
+            )
+    return labels

@@ -1,0 +1,77 @@
+"""The ground truth's classes by name, and how other spellings of those names are recognised."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from reviewer.core.notes import Note
+from reviewer.formats.class_files import ClassMap, Names, by_number
+from reviewer.formats.image_names import examples
+from reviewer.formats.labels import Category, Labels
+from reviewer.formats.numbering import named_tables
+from reviewer.formats.spec import describe
+
+
+def undeclared_note(side: Labels, numbers: Sequence[int]) -> Note:
+    listed = examples([str(number) for number in numbers], 8)
+    message = f"In {side.spec.side}, class numbers without a name count as classes of their own: {listed}."
+    return Note("undeclared-classes", message)
+
+
+def _loosely(name: str) -> str:
+    return re.sub(r"[-_\s]+", "", unicodedata.normalize("NFC", name).casefold())
+
+
+class TruthClasses:
+    def __init__(self, truth: Labels, names: Names, mapping: ClassMap) -> None:
+        self.mapping = mapping
+        self.notes: list[Note] = []
+        # The file itself pairs numbers with names, as COCO does.
+        self.has_ids = any(each.number is not None and each.name for each in truth.classes)
+        numbers = {each.number for each in truth.classes if each.name is None and each.number is not None}
+        listed = self._listed(truth, numbers, names) if numbers and not self.has_ids else {}
+        self.bare = bool(numbers) and not listed and not self.has_ids  # numbers, and no names for them
+
+        def name(each: Category) -> str:
+            if each.number is None:
+                return names.get(each.text, each.name or each.text)
+            return (
+                each.name
+                or listed.get(each.number)
+                or (each.text if each.text.isdigit() else str(each.number))
+            )
+
+        self.names = [name(each) for each in truth.classes]  # for each class of the labels
+        numbered = {each.number: name(each) for each in truth.classes if each.number is not None}
+        self.declared = dict(sorted((numbered | listed).items()))  # by number, those without objects too
+        self.known = list(dict.fromkeys([*self.declared.values(), *sorted(self.names)]))
+        loose = Counter(map(_loosely, self.known))
+        self._exact = {*self.known, *mapping}
+        self._loose = {_loosely(name): name for name in self.known if loose[_loosely(name)] == 1}
+
+        if not self.bare and (undeclared := sorted(numbers - set(listed))):
+            self.notes.append(undeclared_note(truth, undeclared))
+        if shared := [name for name, count in Counter(self.declared.values()).items() if count > 1]:
+            self.notes.append(
+                Note("shared-class-name", f"Classes of one name count as one: {examples(shared)}.")
+            )
+
+    def _listed(self, truth: Labels, numbers: set[int], names: Names) -> dict[int, str]:
+        listed, word = by_number(names), truth.spec.get("numbering")
+        if listed and not word and min(listed) == 0 < min(numbers) and max(numbers) == max(listed) + 1:
+            word = "classes-from-1"
+            self.notes.append(Note("class-numbering", f"In the ground truth, {describe(word)}."))
+        return dict(named_tables(listed).get(word or "class-ids", listed))
+
+    def __contains__(self, name: object) -> bool:
+        """Whether the ground truth or the class map has this very name."""
+        return name in self._exact
+
+    def spelt(self, name: str) -> str:
+        """A name as the ground truth spells it, if only case, spaces, `-` and `_` differ."""
+        return name if name in self._exact else self._loose.get(_loosely(name), name)
+
+    def final(self, name: str) -> str | None:
+        """A name after the class map; None if that drops it."""
+        return self.mapping.get(name, name)
