@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -13,6 +14,8 @@ def resource(name: str) -> Path:
     return (installed if installed.is_dir() else _PACKAGE.parent / "resources") / name
 
 
-def demo_source() -> Source:
-    """The built-in synthetic example."""
-    return Source(resource("demo/truth.json"), resource("demo/colour-detector.json"))
+def demo_setup() -> Setup:
+    """The built-in synthetic example, with its two detectors."""
+    demo = resource("demo")
+    sources = (Source(demo / "truth.json", demo / f"{kind}-detector.json") for kind in ("colour", "shape"))
+    return Setup(tuple(sources), slice_by=demo / "conditions.csv")

@@ -6,10 +6,10 @@ the files gave them, because a trip through corners can move an IoU across a thr
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
 from reviewer.core.arrays import Bools, Floats, Grouping, Ints
+from reviewer.core.cached import cached_property
 from reviewer.core.notes import Note
 from reviewer.core.source import Source, Understood
 

@@ -21,3 +21,19 @@ def iou(a: Floats, b: Floats, b_is_crowd: Bools | None = None) -> Floats:
         np.copyto(union, area, where=b_is_crowd)
     result: Floats = shared / np.maximum(union, np.finfo(float).tiny, out=union)
     return result
+
+
+Square = tuple[float, float, float]  # left, top, side
+
+
+def surroundings(xywh: Floats, frame: tuple[float, float]) -> Square:
+    """A square that shows a box with some context, moved to lie inside the frame where it can."""
+    x, y, width, height = xywh.tolist()
+    side = max(width * 1.45, height * 1.45, max(frame) / 25)
+
+    def start(low: float, length: float, limit: float) -> float:
+        spare = limit - side
+        wanted = spare / 2 if spare < 0 else min(max(low + (length - side) / 2, 0), spare)
+        return min(max(wanted, low + length - side), low)
+
+    return start(x, width, frame[0]), start(y, height, frame[1]), side

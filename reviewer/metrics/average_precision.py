@@ -30,7 +30,7 @@ COCO_LEVELS = _sampled(_LEVELS)
 EXACT_HUNDREDTHS = _sampled(np.arange(101) / 100)
 ELEVEN_LEVELS = _sampled(np.arange(11) / 10)
 EXACT_AREA = Integral(lambda recall: recall)
-# Interpolating at a recall that the curve reaches exactly gives the value after it, so a level must be passed.
+# Interpolating at a recall that is reached exactly gives the value after it, so levels must be passed.
 TRAPEZOID = Integral(lambda recall: (np.searchsorted(_LEVELS, recall) - 0.5) / 100)
 
 

@@ -100,7 +100,7 @@ class WeightedMap:
 
 
 class _Plan:
-    """Where a matching's hits and class bounds fall among the ranks that may be false, and those that are not."""
+    """Where a matching's hits and class bounds fall among the liable ranks, and among those not false."""
 
     def __init__(self, matching: Matching, image: Ints) -> None:
         places = np.concatenate([matching.hits.pred, matching.scope.ranking.bounds])

@@ -1,12 +1,12 @@
 """Two models on one truth. Their datasets must come from `core.align`, so that they share their indices."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints
+from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Objects, Predictions
 from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.bootstrap import RESAMPLES, WeightedCounts, WeightedMap, interval, resample
@@ -65,7 +65,7 @@ def deltas(
     values = b(np.ones(images, int)) - a(np.ones(images, int))
     # One image can only be drawn as itself, which would claim a certainty that it does not give.
     bounds = np.full((2, len(FIGURES)), np.nan)
-    if images > 1:
+    if images > 1 and resamples:
         bounds = interval(
             resample(lambda weights: b(weights) - a(weights), images, resamples, seed, progress)
         )

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
 
 import numpy as np
 
 from reviewer.core.arrays import Floats
+from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note, counted
 from reviewer.core.parallel import parallel_map
+from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
 from reviewer.metrics.average_precision import defined_mean
 from reviewer.metrics.coco_summary import CAP, coco_summary
 from reviewer.metrics.curves import Curve, PooledCurve
@@ -17,7 +18,7 @@ from reviewer.metrics.matching import Matcher, Matching, preferences
 from reviewer.metrics.neighbours import BACKGROUND_IOU, Neighbours
 from reviewer.metrics.overlaps import Pairs
 from reviewer.metrics.point import OperatingPoint
-from reviewer.metrics.protocols import COCO_IOUS, DEFAULT_CONF, DEFAULT_IOU, MAX_IOU, MIN_IOU, protocol_for
+from reviewer.metrics.protocols import COCO_IOUS, MAX_IOU, MIN_IOU, protocol_for
 from reviewer.metrics.ranking import Ranking
 from reviewer.metrics.scope import protocol_scope
 

@@ -4,11 +4,11 @@ Predictions choose in score order, so a confidence only cuts off the end of a ma
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, best_first, run_starts, stable_order
+from reviewer.core.cached import cached_property
 from reviewer.metrics.greedy import greedy
 from reviewer.metrics.overlaps import Pairs, find_overlaps
 from reviewer.metrics.scope import Scope

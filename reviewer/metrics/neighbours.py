@@ -1,11 +1,11 @@
 """What lies near each prediction, of any class. None of it depends on the operating point."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from reviewer.core.arrays import Floats, Grouping, Ints, expand_ranges
+from reviewer.core.cached import cached_property
 from reviewer.core.parallel import parallel_map
 from reviewer.metrics.outcomes import Codes, Reason
 from reviewer.metrics.overlaps import Pairs, find_overlaps
@@ -17,7 +17,7 @@ BACKGROUND_IOU = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Nearest:
-    """For each prediction row, the object that it overlaps most (the first of equals, or -1) and their IoU."""
+    """For each prediction row, the object it overlaps most (the first of equals, or -1) and their IoU."""
 
     obj: Ints
     iou: Floats

@@ -1,11 +1,11 @@
 """Everything that is true at one IoU and one confidence."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, expand_ranges
+from reviewer.core.cached import cached_property
 from reviewer.metrics.average_precision import defined_mean
 from reviewer.metrics.confusion import Confusion
 from reviewer.metrics.counts import Counts, Totals

@@ -9,7 +9,6 @@ from reviewer.core.notes import InputError
 from reviewer.metrics import average_precision as ap
 
 MIN_IOU, MAX_IOU = 0.05, 0.95
-DEFAULT_IOU, DEFAULT_CONF = 0.5, 0.25
 
 # linspace, as in pycocotools: its ninth value is one float step under 0.9.
 COCO_IOUS: list[float] = np.linspace(0.5, 0.95, 10).tolist()
@@ -69,7 +68,7 @@ _VOC07 = replace(
 _ULTRALYTICS = Protocol(
     "ultralytics",
     "Ultralytics",
-    "Ultralytics from 8.4.176: predictions on crowds are false, and AP is a trapezoid that tops out at 0.995.",
+    "Ultralytics from 8.4.176: predictions on crowds are false, AP is a trapezoid that tops out at 0.995.",
     ap.TRAPEZOID,
     plain_truth=True,
 )
@@ -77,7 +76,7 @@ _YOLOV5 = replace(
     _ULTRALYTICS,
     name="yolov5",
     title="YOLOv5",
-    description="YOLOv5, and Ultralytics to 8.4.36: no second choice, and a ramp credits recall never reached.",
+    description="YOLOv5, Ultralytics to 8.4.36: no second choice, and a ramp credits unreached recall.",
     integral=replace(ap.TRAPEZOID, ramp=True),
     second_choice=False,
 )
@@ -85,7 +84,7 @@ _LVIS = replace(
     _COCO,
     name="lvis",
     title="LVIS",
-    description="COCO's rules, with 300 predictions an image and each class judged only where it was checked.",
+    description="As COCO, with 300 predictions an image and a class judged only where it was checked.",
     skips_empty_predictions=True,
     skips_empty_objects=True,
     federated=True,

@@ -1,10 +1,9 @@
 """The one order in which predictions are matched and counted."""
 
-from functools import cached_property
-
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, best_first, offsets, run_starts, stable_order
+from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Dataset
 
 

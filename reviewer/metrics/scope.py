@@ -1,11 +1,11 @@
 """Which boxes count."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from reviewer.core.arrays import Bools, Ints, offsets
+from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Dataset
 from reviewer.metrics.average_precision import AveragePrecision
 from reviewer.metrics.protocols import Protocol

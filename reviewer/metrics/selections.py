@@ -7,6 +7,7 @@ from reviewer.core.dataset import Dataset
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.outcomes import Outcome, Reason, Selection
 from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.reasons import explain_objects, explain_predictions
 
 
 def of_classes(data: Dataset, boxes: Selection, labels: Ints) -> Selection:
@@ -47,3 +48,15 @@ def image_counts(point: OperatingPoint, boxes: Selection | None = None) -> Count
     )
     by_outcome = np.reshape(tally, (-1, len(Outcome))).T
     return Counts(by_outcome[Outcome.TP], by_outcome[Outcome.FP], by_outcome[Outcome.FN])
+
+
+def by_reason(point: OperatingPoint, boxes: Selection) -> dict[Reason, Selection]:
+    """These errors, split by reason."""
+    fp, fn = (
+        explain_predictions(point, boxes.predictions).reason,
+        explain_objects(point, boxes.objects).reason,
+    )
+    return {
+        Reason(code): Selection(boxes.predictions[fp == code], boxes.objects[fn == code])
+        for code in np.union1d(fp, fn).tolist()
+    }

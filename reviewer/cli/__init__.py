@@ -1,0 +1,46 @@
+"""The `reviewer` command. Each module here is one command, with `add_arguments` and `run`."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from reviewer.core.notes import InputError
+
+COMMANDS = {
+    "demo": "open the window on the built-in synthetic example",
+    "evaluate": "print the metrics, and write reports",
+    "thresholds": "choose the confidence that meets a goal",
+    "compare": "say whether one model is better than another",
+    "protocols": "show the same files under each protocol",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Returns the exit status: 0 done, 1 a `--require` failed, 2 bad input or usage."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    name = words.pop(0) if words and words[0] in COMMANDS else ""
+    command = import_module(f"reviewer.cli.{name or 'window'}")
+    parser = argparse.ArgumentParser(
+        prog=f"reviewer {name}".strip(),
+        description=command.__doc__,
+        epilog=None if name else "commands:\n" + "\n".join(f"  {k:12}{text}" for k, text in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    command.add_arguments(parser)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # class names need not fit the console's code page
+    try:
+        status: int = command.run(parser.parse_intermixed_args(words))
+    except InputError as error:
+        print(f"reviewer: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
+        return 141
+    return status

@@ -1,0 +1,132 @@
+"""The options that several commands share."""
+
+import math
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import fields, replace
+from pathlib import Path
+
+from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
+from reviewer.core.source import Source
+from reviewer.formats import GT_FORMATS, PRED_FORMATS
+from reviewer.metrics.bootstrap import RESAMPLES
+from reviewer.metrics.protocols import MAX_IOU, MIN_IOU, PROTOCOLS
+
+GT_HELP = "the ground truth: a file or a folder"
+PRED_HELP = "the predictions: a file or a folder"
+
+
+def number(text: str) -> float:
+    if not math.isfinite(value := float(text)):
+        raise ValueError(text)
+    return value
+
+
+def overlap(text: str) -> float:
+    if not MIN_IOU <= (value := number(text)) <= MAX_IOU:
+        raise ArgumentTypeError(f"must be from {MIN_IOU} to {MAX_IOU}, not {text}")
+    return value
+
+
+def count(text: str) -> int:
+    if (value := int(text)) < 0:
+        raise ArgumentTypeError(f"must not be negative, as {text} is")
+    return value
+
+
+def sides(text: str) -> list[float]:
+    values = [number(part) for part in text.split(",")]
+    if min(values) <= 0:
+        raise ArgumentTypeError("sizes must be above 0")
+    return values
+
+
+def add_paths(parser: ArgumentParser) -> None:
+    parser.add_argument("gt", metavar="GT", type=Path, help=GT_HELP)
+    parser.add_argument("pred", metavar="PRED", type=Path, help=PRED_HELP)
+
+
+def add_input(parser: ArgumentParser) -> None:
+    """One option for each optional field of `Source`."""
+    add = parser.add_argument_group("input").add_argument
+    add("--images", metavar="DIR", type=Path, help="where the pictures are, if not found beside GT")
+    add("--names", metavar="FILE", type=Path, help="class names for numbered classes")
+    add("--pred-names", metavar="FILE", type=Path, help="the same for the predictions (default: --names)")
+    add("--class-map", metavar="FILE", type=Path, help="rename, merge or drop classes")
+    add("--split", metavar="NAME", help="the split of a data.yaml or VOC folder (default: val)")
+    add("--gt-format", metavar="FORMAT", help=f"if the files leave it open: {', '.join(GT_FORMATS)}")
+    add("--pred-format", metavar="FORMAT", help=f"likewise: {', '.join(PRED_FORMATS)}")
+    add(
+        "--count-difficult",
+        action="store_true",
+        help="count VOC's difficult objects, which are otherwise ignored",
+    )
+
+
+def add_matching(parser: ArgumentParser, confidence: bool = True) -> None:
+    add = parser.add_argument_group("matching").add_argument
+    add("--iou", type=overlap, default=DEFAULT_IOU, help="the least IoU of a match (default: %(default)s)")
+    if confidence:
+        add(
+            "--conf",
+            type=number,
+            default=DEFAULT_CONF,
+            help="the least score that counts (default: %(default)s)",
+        )
+        add(
+            "--thresholds",
+            metavar="FILE",
+            type=Path,
+            help="a confidence for each class, from `reviewer thresholds`",
+        )
+    add("--protocol", choices=PROTOCOLS, default="coco", help="whose rules to follow (default: %(default)s)")
+    add(
+        "--max-dets",
+        metavar="N",
+        type=count,
+        help="keep the best N predictions of an image and class (default: all)",
+    )
+
+
+def add_slices(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("slices").add_argument
+    add(
+        "--slice-by",
+        metavar="FILE",
+        type=Path,
+        help="a CSV with a row for each image; every column is a slicing",
+    )
+    add(
+        "--sizes",
+        metavar="A,B",
+        type=sides,
+        help="the sides in pixels at which sizes are cut (default: 32,96)",
+    )
+
+
+def add_resampling(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("intervals").add_argument
+    add(
+        "--resamples",
+        metavar="N",
+        type=count,
+        default=RESAMPLES,
+        help="0 for no intervals (default: %(default)s)",
+    )
+    add("--seed", type=count, default=0, help="of the resampling (default: %(default)s)")
+
+
+def add_output(parser: ArgumentParser, gate: bool = True, html: bool = False) -> None:
+    add = parser.add_argument_group("output").add_argument
+    add("--json", action="store_true", help="print one JSON object in place of the table")
+    add("--csv", metavar="DIR", type=Path, help="write the CSV files into this folder")
+    if html:
+        add("--html", metavar="FILE", type=Path, help="write a self-contained HTML report")
+    if gate:
+        text = "exit with status 1 unless, say, 'map50>=0.6' or 'person:recall>=0.9' holds; repeatable"
+        add("--require", metavar="TEST", action="append", default=[], help=text)
+
+
+def sources(arguments: Namespace, *predictions: Path) -> list[Source]:
+    """One for each set of predictions, or one for the truth alone."""
+    truth = Source(**{f.name: getattr(arguments, f.name) for f in fields(Source) if f.name != "pred"})
+    return [replace(truth, pred=path) for path in predictions] or [truth]

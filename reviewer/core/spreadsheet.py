@@ -1,0 +1,17 @@
+"""Keeping the user's text from running as a formula in a spreadsheet."""
+
+import re
+
+# Text that a spreadsheet would run. Apostrophes in front count too, so that the guard can be undone.
+_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+_NEGATIVE_NUMBER = re.compile(r"-[\d.]+(e-?\d+)?")
+
+
+def guarded(text: str) -> str:
+    """`text`, with an apostrophe in front if it would run as a formula."""
+    text = text.encode(errors="replace").decode()  # a file's name need not be valid Unicode
+    return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text

@@ -1,0 +1,102 @@
+"""Pictures as 8-bit BGR pixels."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from reviewer.imaging.header import Header, PictureError, read_header
+from reviewer.imaging.request import PictureRequest, Size
+
+Pixels = NDArray[np.uint8]  # (height, width, 3), blue first
+
+_REDUCED = {8: cv2.IMREAD_REDUCED_COLOR_8, 4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2}
+# What each EXIF orientation asks for: (swap the axes, then step through rows, and through columns).
+_TURNS = {
+    2: (False, 1, -1),
+    3: (False, -1, -1),
+    4: (False, -1, 1),
+    5: (True, 1, 1),
+    6: (True, 1, -1),
+    7: (True, -1, -1),
+    8: (True, -1, 1),
+}
+_BEHIND_GLASS = 128  # the grey that shows through transparent pixels
+
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    frame: Size  # the pixels span this, in the boxes' coordinates
+    pixels: Pixels | None = None
+    full_width: int = 0  # in pixels, before any reduction
+    problem: str = ""  # why there are no pixels
+
+
+def read_picture(request: PictureRequest, side: float = np.inf, zoom: float = np.inf) -> Picture:
+    """The picture, or the `problem` with it.
+
+    It is reduced while that leaves its longer side at least `side`, or `zoom` pixels to a unit of the frame.
+    """
+    if request.path is None:
+        return Picture(request.blank, problem="No picture was found for this image")
+    try:
+        header = read_header(request.path)
+        turns = request.turns(header)
+        shown = header.upright_size if turns else header.stored_size
+        frame = request.frame(shown)
+        reduction = next((n for n in _REDUCED if max(shown) / n >= min(side, zoom * max(frame))), 1)
+        pixels = _decode(np.fromfile(request.path, np.uint8), header, reduction)
+    except (PictureError, OSError) as error:
+        return Picture(request.blank, problem=f"{request.path.name} cannot be shown: {error}")
+    # OpenCV turns a TIFF upright whatever it is told, and other formats only when asked.
+    if turns != (header.format == "TIFF"):
+        undo = {6: 8, 8: 6}.get(header.orientation, header.orientation)
+        pixels = _turned(pixels, header.orientation if turns else undo)
+    return Picture(frame, pixels, shown[0])
+
+
+def _turned(pixels: Pixels, orientation: int) -> Pixels:
+    swap, rows, columns = _TURNS.get(orientation, (False, 1, 1))
+    return np.ascontiguousarray((pixels.swapaxes(0, 1) if swap else pixels)[::rows, ::columns])
+
+
+def _decode(content: Pixels, header: Header, reduction: int) -> Pixels:
+    jpeg = header.format in ("JPEG", "MPO")
+    flags = _REDUCED.get(reduction, cv2.IMREAD_COLOR) | cv2.IMREAD_IGNORE_ORIENTATION
+    try:
+        pixels = cv2.imdecode(content, flags if jpeg else cv2.IMREAD_UNCHANGED)
+    except cv2.error as error:
+        raise PictureError("the file is damaged") from error
+    if pixels is None:
+        raise PictureError("the file is damaged, or uses an encoding that is not supported")
+    if reduction > 1 and not jpeg:
+        pixels = resized(pixels, pixels.shape[1] / reduction, pixels.shape[0] / reduction)
+    return _eight_bit_colour(np.atleast_3d(pixels))
+
+
+def _eight_bit_colour(pixels: NDArray[Any]) -> Pixels:
+    channels = pixels.shape[2]
+    colour = pixels[:, :, : 3 if channels > 2 else 1]
+    if colour.dtype != np.uint8:
+        # Stretched, since 12-bit data in a 16-bit file would be nearly black.
+        values = np.nan_to_num(colour.astype(np.float32), copy=False, posinf=0, neginf=0)
+        low = values.min()
+        colour = ((values - low) * (255 / (values.max() - low or 1)) + 0.5).astype(np.uint8)
+    if channels in (2, 4):
+        opaque = np.iinfo(pixels.dtype).max if pixels.dtype.kind in "iu" else 1
+        alpha = pixels[:, :, -1:] / np.float32(opaque)
+        colour = (colour * alpha + _BEHIND_GLASS * (1 - alpha) + 0.5).astype(np.uint8)
+    return np.ascontiguousarray(np.broadcast_to(colour, (*colour.shape[:2], 3)))
+
+
+def resized(pixels: NDArray[Any], width: float, height: float) -> NDArray[Any]:
+    method = cv2.INTER_AREA if width < pixels.shape[1] else cv2.INTER_CUBIC
+    return cv2.resize(pixels, (max(round(width), 1), max(round(height), 1)), interpolation=method)
+
+
+def as_jpeg(pixels: Pixels) -> bytes:
+    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()

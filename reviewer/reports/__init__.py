@@ -1,0 +1,1 @@
+"""Rows and sentences, shared by the window, the terminal, CSV and HTML."""

@@ -1,0 +1,86 @@
+"""Tables as named columns."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reviewer.core.arrays import Ints, best_first
+
+_DIGITS = re.compile(r"\d+")
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """A column of text, held as positions in a list of names."""
+
+    names: Sequence[str]
+    codes: Ints
+
+    @staticmethod
+    def of(values: Sequence[str]) -> "Text":
+        return Text(values, np.arange(len(values)))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+
+Column = Text | NDArray[Any]  # in numbers, NaN is an undefined value
+Table = dict[str, Column]
+
+
+def length(table: Table) -> int:
+    return len(next(iter(table.values()), ()))
+
+
+def cell(column: Column, row: int) -> Any:
+    """A plain Python value; None where it is undefined."""
+    if isinstance(column, Text):
+        return column.names[column.codes[row]]
+    value = column.item(row)
+    return None if math.isnan(value) else value
+
+
+def records(table: Table) -> list[dict[str, Any]]:
+    return [{name: cell(column, row) for name, column in table.items()} for row in range(length(table))]
+
+
+def from_records(rows: Sequence[dict[str, Any]], names: Sequence[str] = ()) -> Table:
+    """The inverse of `records`, for small tables. `names` gives the columns of a table that may be empty."""
+    table: Table = {}
+    for name in names or rows[0]:
+        values = [row[name] for row in rows]
+        if any(isinstance(value, str) for value in values):
+            table[name] = Text.of([value or "" for value in values])
+        else:
+            table[name] = np.array([np.nan if value is None else value for value in values])
+    return table
+
+
+def sorted_rows(column: Column, rows: Ints, descending: bool) -> Ints:
+    """`rows` in the order of a column. Equal rows keep their order, and undefined values go last."""
+    values = (
+        _alphabetical(tuple(column.names))[column.codes[rows]] if isinstance(column, Text) else column[rows]
+    )
+    values = values * (1.0 if descending else -1.0)
+    undefined = np.isnan(values)
+    return rows[best_first(undefined.astype(int), np.where(undefined, 0, values))]
+
+
+@lru_cache(maxsize=8)
+def _alphabetical(names: tuple[str, ...]) -> Ints:
+    """The place of each name, ignoring case and with `frame9` before `frame10`."""
+    keys = [_DIGITS.sub(lambda digits: digits[0].zfill(20), name.casefold()) for name in names]
+    return np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
+
+
+def take(table: Table, rows: Ints) -> Table:
+    return {
+        name: Text(column.names, column.codes[rows]) if isinstance(column, Text) else column[rows]
+        for name, column in table.items()
+    }

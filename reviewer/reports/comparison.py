@@ -1,0 +1,100 @@
+"""How two models differ, as figures, tables and a verdict."""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from reviewer.metrics.comparison import Changes, Delta
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.selections import by_reason
+from reviewer.reports.columns import Table, Text, from_records
+from reviewer.reports.figures import figure, signed
+from reviewer.reports.summary import Summary, headline, summary
+from reviewer.reports.tables import RATES, class_table
+
+CHANGE_TITLES = {
+    "lost": "objects lost",
+    "gained": "objects gained",
+    "new": "false alarms new",
+    "gone": "false alarms gone",
+}
+
+
+@dataclass(frozen=True)
+class Compared:
+    """Model A, model B, and how they differ."""
+
+    models: tuple[Evaluation, Evaluation]
+    names: tuple[str, str]
+    changes: Changes
+    deltas: dict[str, Delta]
+
+    @property
+    def verdict(self) -> str:
+        (a, b), delta = self.names, self.deltas["map50_95"]
+        if delta.value is None:
+            return "These models cannot be compared by mAP, which needs scores and objects."
+        evidence = f"{figure('map50_95').title} {signed(delta.value)}"
+        if delta.low is not None:
+            evidence += f", 95% interval {signed(delta.low)} to {signed(delta.high)}"
+        if delta.verdict == "cannot tell":
+            return f"Cannot tell from this data whether {b} is better than {a} ({evidence})."
+        return f"{b} is {delta.verdict} than {a} ({evidence})."
+
+    def change_counts(self) -> dict[str, dict[str, int]]:
+        """Each kind of change, by the reason for the error."""
+        return {
+            kind: {reason.key: len(part) for reason, part in by_reason(*errors).items()}
+            for kind, errors in self.changes.kinds.items()
+        }
+
+    def summary(self) -> Summary:
+        return {
+            "names": dict(zip("ab", self.names, strict=True)),
+            "a": summary(self.models[0], self.changes.a),
+            "b": summary(self.models[1], self.changes.b),
+            "delta": {
+                name: asdict(delta) | {"verdict": delta.verdict} for name, delta in self.deltas.items()
+            },
+            "objects": self.changes.objects,
+            "changes": self.change_counts(),
+        }
+
+    def delta_table(self) -> Table:
+        a, b = headline(self.models[0], self.changes.a), headline(self.models[1], self.changes.b)
+        return from_records(
+            [
+                {"metric": name, "a": a[name], "b": b[name], "delta": delta.value}
+                | {"low": delta.low, "high": delta.high, "verdict": delta.verdict}
+                for name, delta in self.deltas.items()
+            ]
+        )
+
+    def files(self) -> dict[str, Table]:
+        """The CSV files, by name."""
+        every_row = np.zeros(len(self.deltas), int)
+        names: Table = {
+            f"model_{side}": Text([name], every_row) for side, name in zip("ab", self.names, strict=True)
+        }
+        changes = [
+            {"change": CHANGE_TITLES[kind], "reason": reason, "count": count}
+            for kind, reasons in self.change_counts().items()
+            for reason, count in reasons.items()
+        ]
+        return {
+            "comparison.csv": self.delta_table() | names,
+            "comparison_classes.csv": class_delta_table(self.models, (self.changes.a, self.changes.b)),
+            "comparison_changes.csv": from_records(changes, ("change", "reason", "count")),
+        }
+
+
+def class_delta_table(
+    models: tuple[Evaluation, Evaluation], points: tuple[OperatingPoint, OperatingPoint]
+) -> Table:
+    a, b = (class_table(model, point) for model, point in zip(models, points, strict=True))
+    table: Table = {"name": a["name"], "objects": a["objects"]}
+    for key in ("ap", "ap50_95", "tp", "fp", *RATES):
+        before, after = np.asarray(a[key]), np.asarray(b[key])
+        table |= {f"{key}_a": before, f"{key}_b": after, f"{key}_delta": after - before}
+    return table

@@ -1,0 +1,77 @@
+"""Tables as CSV files that a spreadsheet opens safely."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from reviewer.core.files import replacing
+from reviewer.core.source import Progress, no_progress
+from reviewer.core.spreadsheet import guarded
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.selections import image_counts
+from reviewer.metrics.slices import Slicing
+from reviewer.reports import tables
+from reviewer.reports.columns import Table, Text
+from reviewer.reports.summary import Summary, flattened, settings
+
+
+def key_value_table(figures: Summary) -> Table:
+    rows = [
+        *flattened(figures),
+        *((f"note.{note['code']}", note["message"]) for note in figures.get("notes", ())),
+    ]
+    values = ["" if value is None else str(value) for _, value in rows]
+    return {"metric": Text.of([name for name, _ in rows]), "value": Text.of(values)}
+
+
+def report_tables(
+    evaluation: Evaluation, point: OperatingPoint, figures: Summary, cuts: Mapping[str, Callable[[], Slicing]]
+) -> dict[str, Table]:
+    """The CSV report, by file name. `figures` is the `summary`."""
+    return {
+        "summary.csv": key_value_table(figures | {"input": settings(point.data)}),
+        "classes.csv": tables.class_table(evaluation, point),
+        "images.csv": tables.image_table(point.data, image_counts(point)),
+        "boxes.csv": tables.box_table(point),
+        "pr_curves.csv": tables.curve_table(point),
+        "confusion.csv": tables.confusion_table(point),
+        "slices.csv": tables.slice_table(point, cuts),
+    }
+
+
+def write_tables(
+    folder: Path, files: Mapping[str, Table], inputs: Sequence[Path] = (), progress: Progress = no_progress
+) -> None:
+    """Writes all the files or none."""
+    import duckdb
+
+    config: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    with replacing([folder / name for name in files], inputs) as drafts, duckdb.connect(config=config) as db:
+        db.execute("SET enable_progress_bar = false")
+        for done, (draft, (name, table)) in enumerate(zip(drafts, files.items(), strict=True)):
+            progress(f"Writing {name}", done, len(files))
+            try:
+                _write(db, draft.absolute(), table)
+            except duckdb.IOException as error:
+                raise OSError(str(error).rpartition(": ")[2]) from error
+
+
+def _write(db: Any, path: Path, table: Table) -> None:
+    arrays, fields = {}, []
+    for i, (name, column) in enumerate(table.items()):
+        value = f"c{i}"
+        if isinstance(column, Text):
+            arrays[value] = column.codes.astype(np.int64) + 1
+            # One string, split in the database: a list of thousands of parameters is slow to bind.
+            joined = "\0".join(guarded(text.replace("\0", "")) for text in column.names)
+            db.execute(f"SET VARIABLE names{i} = string_split(?, chr(0))", [joined])
+            value = f"nullif(getvariable('names{i}')[{value}], '')"
+        else:
+            arrays[value] = np.ascontiguousarray(column)
+        # The byte order mark tells Excel that the file is UTF-8.
+        fields.append(f'{value} AS "{"" if i else chr(0xFEFF)}{name}"')
+    db.register("source", arrays)
+    db.sql(f"SELECT {', '.join(fields)} FROM source").write_csv(str(path), header=True, compression="none")

@@ -1,0 +1,124 @@
+"""How figures are named, explained and written for people."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from reviewer.core.arrays import Floats
+from reviewer.metrics.outcomes import Outcome
+
+DASH = "–"
+
+# Blue, magenta and gold stay apart under every common kind of colour blindness.
+COLOURS = {Outcome.TP: "#3d9bff", Outcome.FP: "#ff4d8d", Outcome.FN: "#ffb000", Outcome.IGNORED: "#a8adb7"}
+COLOURS_ON_WHITE = {
+    Outcome.TP: "#1468d0",
+    Outcome.FP: "#cf1660",
+    Outcome.FN: "#a36500",
+    Outcome.IGNORED: "#6b7280",
+}
+# For lines that stand for classes or models, and so must not look like an outcome.
+SERIES_COLOURS = ("#8b6cf6", "#10a88a", "#e0722f", "#7d8ba1", "#8fae1b", "#b5651d", "#22b2d6", "#c264c9")
+
+
+def percent(value: float | None) -> str:
+    """One decimal. A rate that is nearly perfect, or nearly nothing, is not rounded to look so."""
+    if value is None:
+        return DASH
+    return f"{min(max(value, 0.001), 0.999) if 0 < value < 1 else value:.1%}"
+
+
+def decimal(value: float | None) -> str:
+    return DASH if value is None else f"{value:.3f}"
+
+
+def signed(value: float | None) -> str:
+    return DASH if value is None else f"{value:+.3f}" if value else "0"
+
+
+def whole(value: float | None) -> str:
+    return DASH if value is None else f"{value:,.0f}"
+
+
+def exact(value: float | None) -> str:
+    """Every digit, so that a confidence can be typed back in and keep the same predictions."""
+    return DASH if value is None else np.format_float_positional(value, min_digits=2)
+
+
+def confidence_text(conf: float | Floats) -> str:
+    return "per class" if isinstance(conf, np.ndarray) else exact(conf)
+
+
+def printable(text: str) -> str:
+    """Names come from files, and must not reach the terminal as control codes."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def words(key: str) -> str:
+    return key.replace("_", " ")
+
+
+def _title(key: str) -> str:
+    return figure(key).title
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    meaning: str = ""
+    write: Callable[[Any], str] = str
+
+    @property
+    def is_text(self) -> bool:
+        return self.write in (str, words, _title)
+
+
+FIGURES = {
+    "name": Figure("Class"),
+    "objects": Figure("Objects", "The objects that count: crowds and difficult ones do not.", whole),
+    "tp": Figure("TP", "True positives: predictions that match an object of their class.", whole),
+    "fp": Figure("FP", "False positives: predictions that match no object.", whole),
+    "fn": Figure("FN", "False negatives: objects that no prediction matches.", whole),
+    "precision": Figure("Precision", "The share of predictions that are right: TP / (TP + FP).", percent),
+    "recall": Figure("Recall", "The share of objects that are found: TP / (TP + FN).", percent),
+    "f1": Figure(
+        "F1", "The harmonic mean of precision and recall, which is high only when both are.", percent
+    ),
+    "miss_rate": Figure("Miss rate", "The share of objects that are missed: 1 − recall.", percent),
+    "false_alarm_rate": Figure(
+        "False alarms", "The share of predictions that are wrong: 1 − precision.", percent
+    ),
+    "map": Figure(
+        "mAP", "The classes' mean average precision at the chosen IoU, over all confidences.", decimal
+    ),
+    "map50": Figure("mAP50", "The mean average precision at an IoU of 0.50.", decimal),
+    "map75": Figure(
+        "mAP75", "The mean average precision at an IoU of 0.75, which asks for tight boxes.", decimal
+    ),
+    "map50_95": Figure("mAP50–95", "The mean average precision over ten IoUs from 0.50 to 0.95.", decimal),
+    "ap": Figure("AP", "The area under the class's precision-recall curve at the chosen IoU.", decimal),
+    "ap50": Figure("AP50", "Average precision at an IoU of 0.50.", decimal),
+    "ap75": Figure("AP75", "Average precision at an IoU of 0.75.", decimal),
+    "ap50_95": Figure("AP50–95", "Average precision over ten IoUs from 0.50 to 0.95.", decimal),
+    "conf": Figure("Confidence", "Predictions that score at least this are kept.", exact),
+    "map_cost": Figure(
+        "mAP cost", "How much mAP would rise without this type of error, at any confidence.", decimal
+    ),
+    "count": Figure("Count", "", whole),
+    "reason": Figure("Reason", "", words),
+    "metric": Figure("Figure", "", _title),
+    "a": Figure("A", "The first model.", decimal),
+    "b": Figure("B", "The model compared with it.", decimal),
+    "delta": Figure("B − A", "The difference between the models.", signed),
+    "low": Figure("Low", "The lower end of the difference's 95% interval.", signed),
+    "high": Figure("High", "The upper end of the difference's 95% interval.", signed),
+    "ap50_95_a": Figure("AP50–95 A", "", decimal),
+    "ap50_95_b": Figure("AP50–95 B", "", decimal),
+    "ap50_95_delta": Figure("B − A", "", signed),
+}
+
+
+def figure(key: str) -> Figure:
+    return FIGURES.get(key) or Figure(words(key).capitalize())

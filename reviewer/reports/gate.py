@@ -1,0 +1,62 @@
+"""`--require`: conditions on the figures, for a build to pass or fail on."""
+
+import operator
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from reviewer.core.notes import InputError
+from reviewer.reports.summary import Summary, flattened
+
+_TESTS = {">=": operator.ge, "<=": operator.le, "==": operator.eq, ">": operator.gt, "<": operator.lt}
+_FORM = re.compile(
+    r"(?:(.+):)?\s*([\w.]+)\s*(>=|<=|==|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)\s*(%?)\s*"
+)
+
+
+@dataclass(frozen=True)
+class Requirement:
+    text: str
+    classes: str | None  # a class's name, or * for every class that has objects
+    figure: str
+    test: str
+    limit: float
+
+    @staticmethod
+    def parse(text: str) -> "Requirement":
+        match = _FORM.fullmatch(text)
+        if not match:
+            raise InputError(f"--require {text!r} is not of the form 'map50>=0.6' or 'person:recall>=0.9'")
+        classes, figure, test, limit, percent = match.groups()
+        return Requirement(
+            text, classes, figure, test, float(limit + "e-2" if percent and "e" not in limit else limit)
+        )
+
+    def failures(self, figures: Summary) -> list[str]:
+        """A line for each way in which it is not met. An undefined figure meets nothing."""
+        return [
+            f"{self.text} is not met: {name} is {'undefined' if value is None else value}"
+            for name, value in self._values(figures)
+            if value is None or not _TESTS[self.test](value, self.limit)
+        ]
+
+    def _values(self, figures: Summary) -> Iterator[tuple[str, Any]]:
+        if self.classes is None:
+            yield self.figure, self._pick(figures)
+            return
+        rows = [row for row in figures["classes"] if row["name"] == self.classes.strip()]
+        if not rows and self.classes == "*":
+            rows = [row for row in figures["classes"] if row["objects"]]
+        if not rows:
+            raise InputError(f"--require {self.text!r}: there is no class {self.classes!r}")
+        for row in rows:
+            yield f"the {self.figure} of {row['name']}", self._pick(row)
+
+    def _pick(self, figures: Summary) -> Any:
+        known = {name: value for name, value in flattened(figures) if not isinstance(value, str)}
+        if self.figure not in known:
+            raise InputError(
+                f"--require {self.text!r}: there is no figure {self.figure!r}; choose from {', '.join(known)}"
+            )
+        return known[self.figure]

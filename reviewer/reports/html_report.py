@@ -1,0 +1,179 @@
+"""One self-contained HTML file, for people who will not open the window."""
+
+import base64
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from reviewer.core.arrays import Floats, Ints
+from reviewer.core.bundled import resource
+from reviewer.core.geometry import surroundings
+from reviewer.core.source import Progress, no_progress
+from reviewer.imaging.request import picture_request
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.outcomes import Outcome, Reason, Selection
+from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.slices import Slicing
+from reviewer.reports import figures, sentences, tables
+from reviewer.reports.columns import records, take
+from reviewer.reports.comparison import CHANGE_TITLES, Compared, class_delta_table
+from reviewer.reports.summary import settings, sizes_text, summary
+
+_WORST = 8  # crops of each kind of error
+_CROP_SIDE = 280
+_CURVE_CORNERS = 250
+_MOST_ROWS = 10
+
+
+def html_report(
+    name: str,
+    evaluation: Evaluation,
+    point: OperatingPoint,
+    cuts: Mapping[str, Callable[[], Slicing]],
+    compared: Compared | None = None,
+    progress: Progress = no_progress,
+) -> bytes:
+    """The report on the model called `name`, and on its comparison if there is one."""
+    data, result = point.data, summary(evaluation, point)
+    reasons = tables.reason_table(point) | {"map_cost": tables.cost_column(point.map_cost)}
+    confused = [
+        row
+        for row in records(tables.confusion_table(point))
+        if "" != row["true_class"] != row["predicted_class"] != ""
+    ]
+    environment = Environment(
+        loader=FileSystemLoader(resource("report")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+    )
+    environment.globals.update(figures=figures, figure=figures.figure, Outcome=Outcome)
+    page = environment.get_template("report.html").render(
+        name=name,
+        today=date.today().isoformat(),
+        sizes=sizes_text(evaluation),
+        protocol=evaluation.protocol,
+        confidence=figures.confidence_text(point.conf),
+        result=result,
+        classes=sorted((result["classes"][i] for i in tables.classes_in_use(evaluation)), key=_weakest_first),
+        reasons=[
+            row
+            | {"meaning": sentences.REASON_MEANINGS[Outcome[row["outcome"]], Reason[row["reason"].upper()]]}
+            for row in records(reasons)
+        ],
+        confused=sorted(confused, key=lambda row: -row["count"])[:_MOST_ROWS],
+        slices=sorted(
+            (r for r in records(tables.slice_table(point, cuts)) if r["objects"]), key=lambda r: r["f1"]
+        )[:_MOST_ROWS],
+        charts=_charts(name, evaluation, point, compared) if data.predictions.scored else None,
+        comparison=compared and _comparison(compared),
+        worst=_worst(point, progress),
+        inputs=[(name, settings(data))]
+        if compared is None
+        else [
+            (title, settings(model.data))
+            for title, model in zip(compared.names, compared.models, strict=True)
+        ],
+    )
+    return page.encode(errors="replace")
+
+
+def _weakest_first(row: Mapping[str, Any]) -> tuple[bool, float]:
+    return not row["objects"], row["f1"] or 0 if row["ap"] is None else row["ap"]
+
+
+def _line(title: str, x: Floats, y: Floats) -> dict[str, str]:
+    """In a chart's own units: 0 to 100 each way, with y down."""
+    drawn = np.column_stack([x * 100, 100 - y * 100])[~np.isnan(x + y)].clip(0, 100)
+    return {"title": title, "points": " ".join(f"{a:.2f},{b:.2f}" for a, b in drawn.tolist())}
+
+
+def _charts(
+    name: str, evaluation: Evaluation, point: OperatingPoint, compared: Compared | None
+) -> dict[str, Any]:
+    shown: Sequence[tuple[str, Evaluation, OperatingPoint]] = [(name, evaluation, point)]
+    if compared:
+        shown = list(
+            zip(compared.names, compared.models, (compared.changes.a, compared.changes.b), strict=True)
+        )
+    lines = []
+    for title, model, at in shown:
+        counts = model.pooled_curve(at.matching, _CURVE_CORNERS).counts
+        marker = (
+            None if at.recall is None or at.precision is None else (at.recall * 100, 100 - at.precision * 100)
+        )
+        lines.append(_line(title, counts.recall, counts.precision) | {"marker": marker})
+    curve = evaluation.pooled_curve(point.matching, _CURVE_CORNERS)
+    return {
+        "pr": lines,
+        "rates": [
+            _line(figures.figure(rate).title, curve.confidence, getattr(curve.counts, rate))
+            | {"marker": None}
+            for rate in tables.RATES
+        ],
+        "conf": None if isinstance(point.conf, np.ndarray) else point.conf * 100,
+    }
+
+
+def _comparison(compared: Compared) -> dict[str, Any]:
+    models, changes = compared.models, compared.changes
+    classes = class_delta_table(models, (changes.a, changes.b))
+    shifts = np.nan_to_num(np.asarray(classes["ap50_95_delta"]))
+    largest = np.argsort(-np.abs(shifts), kind="stable")[:_MOST_ROWS]
+    return {
+        "names": compared.names,
+        "confidences": [figures.confidence_text(point.conf) for point in (changes.a, changes.b)],
+        "verdict": compared.verdict,
+        "deltas": records(compared.delta_table()),
+        "changes": {CHANGE_TITLES[kind]: len(boxes) for kind, (_, boxes) in changes.kinds.items()},
+        "classes": [row for row in records(take(classes, largest)) if row["objects"]],
+    }
+
+
+def _worst(point: OperatingPoint, progress: Progress) -> dict[Outcome, list[dict[str, Any]]]:
+    """The most confident false alarms, and the largest missed objects."""
+
+    def top(rows: Ints, values: Floats) -> Ints:
+        return rows[np.argsort(-values[rows], kind="stable")[:_WORST]]
+
+    data = point.data
+    boxes = Selection(
+        top(point.false_positives, data.predictions.score), top(point.false_negatives, data.objects.area)
+    )
+    rows = tables.BoxRows(point, boxes)
+    worst: dict[Outcome, list[dict[str, Any]]] = {Outcome.FP: [], Outcome.FN: []}
+    for i in range(len(rows)):
+        progress("Cutting out the worst errors", i, len(rows))
+        worst[Outcome(rows.outcome[i])].append(_crop(rows, i))
+    return worst
+
+
+def _crop(rows: tables.BoxRows, i: int) -> dict[str, Any]:
+    data = rows.point.data
+    request = picture_request(data, rows.image[i])
+    square = surroundings(rows.xywh[i], request.blank)
+    jpeg, problem = "", "no picture"
+    try:
+        from reviewer.imaging.crops import read_crops
+        from reviewer.imaging.decode import as_jpeg
+    except ImportError as error:
+        problem = f"OpenCV did not load: {error}"
+    else:
+        (pixels,) = read_crops(request, [square], _CROP_SIDE)
+        jpeg = "" if pixels is None else base64.b64encode(as_jpeg(pixels)).decode()
+
+    def placed(xywh: Floats | None) -> list[float] | None:
+        return None if xywh is None else ((xywh - [*square[:2], 0, 0]) * 100 / square[2]).round(2).tolist()
+
+    return {
+        "jpeg": jpeg,
+        "problem": problem,
+        "box": placed(rows.xywh[i]),
+        "partner": placed(rows.partner_xywh(i)),
+        "heading": sentences.heading(rows, i),
+        "sentence": sentences.sentence(rows, i),
+        "image": data.images.names[rows.image[i]],
+    }

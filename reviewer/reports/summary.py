@@ -1,0 +1,92 @@
+"""The figures of `evaluate --json`, which every other report repeats."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from reviewer.core.dataset import Dataset
+from reviewer.core.notes import counted
+from reviewer.metrics.counts import Totals
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.protocols import PROTOCOLS
+from reviewer.reports.columns import Table, from_records, records
+from reviewer.reports.tables import class_table
+
+Summary = dict[str, Any]
+
+POOLED = ("tp", "fp", "fn", "precision", "recall", "f1", "miss_rate", "false_alarm_rate")
+STANDARD_MAPS = ("map50", "map75", "map50_95")
+
+
+def pooled_figures(totals: Totals) -> Summary:
+    return {name: getattr(totals, name) for name in POOLED}
+
+
+def headline(evaluation: Evaluation, point: OperatingPoint) -> Summary:
+    return (
+        pooled_figures(point)
+        | {"map": point.map}
+        | {name: getattr(evaluation, name) for name in STANDARD_MAPS}
+    )
+
+
+def summary(evaluation: Evaluation, point: OperatingPoint) -> Summary:
+    data, protocol = evaluation.data, evaluation.protocol.name
+    result: Summary = {
+        "protocol": protocol,
+        "iou": point.iou,
+        "conf": None if isinstance(point.conf, np.ndarray) else point.conf,
+        "max_dets": evaluation.max_dets,
+        "images": len(data.images),
+        "objects": len(data.objects),
+        "ignored_objects": int(evaluation.scope.ignored.sum()),
+        "predictions": len(data.predictions),
+        **headline(evaluation, point),
+    }
+    if protocol == "coco":
+        result["coco"] = evaluation.coco_summary()
+    if protocol == "lvis":
+        result["lvis"] = evaluation.lvis_summary()
+    return result | {
+        "classes": records(class_table(evaluation, point)),
+        "errors": point.errors,
+        "notes": [{"code": note.code, "message": note.message} for note in evaluation.notes],
+    }
+
+
+def flattened(figures: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each single value, under a dotted name such as `errors.fp.duplicate`. Lists are left out."""
+    for name, value in figures.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, f"{prefix}{name}.")
+        elif not isinstance(value, list):
+            yield prefix + name, value
+
+
+def settings(data: Dataset) -> Summary:
+    """The files and options that the dataset was read with."""
+    return {name: str(value) for name, value in vars(data.source).items() if value} if data.source else {}
+
+
+def sizes_text(evaluation: Evaluation) -> str:
+    data, ignored = evaluation.data, int(evaluation.scope.ignored.sum())
+    objects = counted(len(data.objects), "object") + (f" ({ignored:,} ignored)" if ignored else "")
+    return f"{counted(len(data.images), 'image')}, {objects}, {counted(len(data.predictions), 'prediction')}"
+
+
+def protocol_table(evaluation: Evaluation, point: OperatingPoint) -> Table:
+    """The same boxes at the same operating point, under each protocol that applies to them."""
+    rows = []
+    for name, protocol in PROTOCOLS.items():
+        if protocol.applies_to(point.data):
+            other = (
+                evaluation
+                if protocol is evaluation.protocol
+                else Evaluation(point.data, name, evaluation.max_dets)
+            )
+            figures = headline(other, other.at(point.iou, point.conf))
+            shown = {key: figures[key] for key in ("map", *STANDARD_MAPS, "tp", "fp", "fn")}
+            rows.append({"protocol": name, **shown, "rules": protocol.description})
+    return from_records(rows)

@@ -1,0 +1,168 @@
+"""One model's tables at an operating point."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from reviewer.core.arrays import Floats, Ints, best_first
+from reviewer.core.dataset import Dataset
+from reviewer.metrics.counts import Counts
+from reviewer.metrics.curves import class_curves
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.outcomes import FN_REASONS, FP_REASONS, Outcome, Reason, Selection
+from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.reasons import explain_objects, explain_predictions, pair_iou
+from reviewer.metrics.slices import SliceMetrics, Slicing
+from reviewer.reports.columns import Table, Text, from_records, records, take
+
+RATES = ("precision", "recall", "f1")
+COUNT_COLUMNS = ("objects", "tp", "fp", "fn", *RATES)
+OUTCOME_NAMES = ("TP", "FP", "FN", "ignored", "unused")
+
+
+def count_columns(counts: Counts) -> Table:
+    return {name: getattr(counts, name) for name in COUNT_COLUMNS}
+
+
+def class_table(evaluation: Evaluation, point: OperatingPoint) -> Table:
+    table: Table = {"name": Text.of(point.data.classes), **count_columns(point.classes), "ap": point.ap}
+    table.update(evaluation.class_ap)
+    return table | {"conf": point.conf} if isinstance(point.conf, np.ndarray) else table
+
+
+def classes_in_use(evaluation: Evaluation) -> Ints:
+    """Those with objects or predictions. A file may declare many more."""
+    return np.flatnonzero(evaluation.scope.objects + np.diff(evaluation.ranking.bounds))
+
+
+def image_table(data: Dataset, counts: Counts) -> Table:
+    return {"image": Text.of(data.images.names), **count_columns(counts)}
+
+
+def box_columns(data: Dataset, boxes: Selection) -> tuple[Ints, Ints, Floats, Floats]:
+    """The image, label, score and (n, 4) box of the predictions, then the objects."""
+    found, true = data.predictions, data.objects
+    rows, objects = boxes.predictions, boxes.objects
+    scores = found.score[rows] if found.scored else np.full(len(rows), np.nan)
+    return (
+        np.concatenate([found.image[rows], true.image[objects]]),
+        np.concatenate([found.label[rows], true.label[objects]]),
+        np.concatenate([scores, np.full(len(objects), np.nan)]),
+        np.concatenate([found.xywh.take(rows, axis=0), true.xywh.take(objects, axis=0)]),
+    )
+
+
+class BoxRows:
+    """What is known of each selected box: the predictions, then the objects."""
+
+    def __init__(self, point: OperatingPoint, boxes: Selection) -> None:
+        self.point, self.boxes = point, boxes
+        rows, objects = boxes.predictions, boxes.objects
+        self.image, self.label, self.score, self.xywh = box_columns(point.data, boxes)
+        self.is_object = np.arange(len(boxes)) >= len(rows)
+        self.row = np.concatenate([rows, objects])
+        self.outcome = np.concatenate([point.prediction_outcome[rows], point.object_outcome[objects]])
+        first, second = explain_predictions(point, rows), explain_objects(point, objects)
+        self.reason = np.concatenate([first.reason, second.reason])
+        self.partner = np.concatenate([first.partner, second.partner])
+        self.iou = pair_iou(
+            point, np.concatenate([rows, second.partner]), np.concatenate([first.partner, objects])
+        )
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def partner_xywh(self, i: int) -> Floats | None:
+        data = self.point.data
+        other = data.predictions if self.is_object[i] else data.objects
+        return None if self.partner[i] < 0 else other.xywh[self.partner[i]]
+
+    def table(self) -> Table:
+        data = self.point.data
+        return {
+            "image": Text(data.images.names, self.image),
+            "class": Text(data.classes, self.label),
+            "outcome": Text(OUTCOME_NAMES, self.outcome),
+            "score": self.score,
+            "iou": self.iou,
+            **dict(zip(("x", "y", "width", "height"), self.xywh.T, strict=True)),
+            "reason": Text([reason.key for reason in Reason], self.reason),
+        }
+
+
+def box_table(point: OperatingPoint) -> Table:
+    """Every prediction that reaches the confidence and every missed object, by image and falling score."""
+    rows = BoxRows(point, Selection(point.used, point.false_negatives))
+    last = rows.score[~np.isnan(rows.score)].min(initial=0) - 1
+    return take(rows.table(), best_first(rows.image, np.nan_to_num(rows.score, nan=last)))
+
+
+def curve_table(point: OperatingPoint) -> Table:
+    curve = class_curves(point.matching)
+    return {
+        "class": Text(point.data.classes, curve.label),
+        "confidence": curve.confidence if point.data.predictions.scored else curve.confidence * np.nan,
+        "precision": curve.counts.precision,
+        "recall": curve.counts.recall,
+        "interpolated_precision": curve.interpolated_precision,
+    }
+
+
+def reason_table(point: OperatingPoint, boxes: Selection | None = None) -> Table:
+    """The errors by reason, among all boxes or the chosen errors."""
+    fp, fn = point.fp_reasons, point.fn_reasons
+    if boxes is not None:
+        fp, fn = (
+            explain_predictions(point, boxes.predictions).reason,
+            explain_objects(point, boxes.objects).reason,
+        )
+    tallies = [
+        np.bincount(codes, minlength=len(Reason))[list(kinds)]
+        for codes, kinds in ((fp, FP_REASONS), (fn, FN_REASONS))
+    ]
+    return {
+        "outcome": Text(
+            OUTCOME_NAMES, np.repeat([Outcome.FP, Outcome.FN], [len(FP_REASONS), len(FN_REASONS)])
+        ),
+        "reason": Text([reason.key for reason in Reason], np.array([*FP_REASONS, *FN_REASONS])),
+        "count": np.concatenate(tallies),
+    }
+
+
+def cost_column(costs: Mapping[Reason, float | None]) -> Floats:
+    """To set beside `reason_table`. Of the reasons for a miss, TIDE gives a cost only to `missed`."""
+    values = [costs.get(reason) for reason in FP_REASONS]
+    return np.array(
+        values + [costs.get(reason) if reason == Reason.MISSED else None for reason in FN_REASONS], float
+    )
+
+
+def confusion_table(point: OperatingPoint, background: str = "") -> Table:
+    names, confusion = [*point.data.classes, background], point.confusion
+    return {
+        "true_class": Text(names, confusion.true % len(names)),
+        "predicted_class": Text(names, confusion.predicted % len(names)),
+        "count": confusion.count,
+    }
+
+
+def slice_rows(metrics: SliceMetrics, point: OperatingPoint) -> tuple[Table, Ints]:
+    """Every slice, and the order of those that hold anything: the lowest F1 first."""
+    counts = metrics.counts(point)
+    table: Table = {
+        "slice": Text.of(metrics.slicing.names),
+        **count_columns(counts),
+        "map": metrics.map(point.matching),
+    }
+    filled = np.flatnonzero(counts.objects + counts.fp)
+    # F1 is 0 wherever there are no objects, which says little, so such slices go last.
+    return table, filled[np.lexsort((counts.f1[filled], counts.objects[filled] == 0))]
+
+
+def slice_table(point: OperatingPoint, cuts: Mapping[str, Callable[[], Slicing]]) -> Table:
+    rows = [
+        {"slicing": title} | row
+        for title, cut in cuts.items()
+        for row in records(take(*slice_rows(SliceMetrics(point.scope, cut()), point)))
+    ]
+    return from_records(rows, ("slicing", "slice", *COUNT_COLUMNS, "map"))

@@ -1,0 +1,102 @@
+"""The confidences chosen for a goal, and what they give."""
+
+import json
+from dataclasses import asdict
+
+import numpy as np
+
+from reviewer.core.notes import InputError
+from reviewer.core.source import Progress, no_progress
+from reviewer.metrics.bootstrap import RESAMPLES, rate_intervals
+from reviewer.metrics.curves import class_curves
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.thresholds import FEW_OBJECTS, Goal, calibration, solve
+from reviewer.reports.columns import Table, Text, from_records, records
+from reviewer.reports.figures import exact, percent
+from reviewer.reports.summary import Summary
+from reviewer.reports.tables import RATES
+
+THRESHOLDS_VERSION = 1
+
+
+def threshold_summary(
+    evaluation: Evaluation,
+    iou: float,
+    goal: Goal,
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> Summary:
+    """The figures are measured at the confidences found, not read off the curve."""
+    data = evaluation.data
+    if not data.predictions.scored:
+        raise InputError("the predictions have no scores, so there is no confidence to choose")
+    overall = solve(evaluation.curve(iou), 1, goal, len(data.images))
+    each = solve(class_curves(evaluation.matching(iou)), len(data.classes), goal, len(data.images))
+    conf = np.append(each.conf, overall.conf)
+    by_class = evaluation.at(iou, np.nan_to_num(each.conf, nan=np.inf))
+    pooled = evaluation.at(iou, float(np.nan_to_num(overall.conf[0], nan=np.inf)))
+    objects = np.append(by_class.classes.objects, pooled.tp + pooled.fn)
+
+    table: Table = {"name": Text.of([*data.classes, ""]), "conf": conf}
+    for name in RATES:
+        table[name] = np.append(getattr(by_class.classes, name), np.array(getattr(pooled, name), float))
+    table |= {
+        "reachable": np.append(each.reachable, overall.reachable),
+        "objects": objects,
+        "few_objects": objects < FEW_OBJECTS,
+        "fp_per_image": np.append(by_class.classes.fp, pooled.fp) / max(len(data.images), 1),
+    }
+    if resamples:
+        bounds = rate_intervals(by_class, resamples, seed, progress)
+        bounds[..., -1] = rate_intervals(pooled, resamples, seed, progress)[..., -1]
+        for i, name in enumerate(RATES):
+            table |= {f"{name}_low": bounds[0, i], f"{name}_high": bounds[1, i]}
+    *classes, whole = records(table)
+    del whole["name"]
+    return {
+        "version": THRESHOLDS_VERSION,
+        "protocol": evaluation.protocol.name,
+        "iou": iou,
+        "goal": asdict(goal),
+        "overall": whole,
+        "classes": classes,
+        "calibration_error": calibration(pooled, pooled.hits.pred, pooled.false_positives).error,
+    }
+
+
+def threshold_table(result: Summary) -> Table:
+    """The first row, which has no name, is for all classes at one confidence."""
+    return from_records([{"name": ""} | result["overall"], *result["classes"]])
+
+
+def threshold_file(result: Summary) -> bytes:
+    """What `--thresholds` reads."""
+    return json.dumps(result, indent=2, allow_nan=False).encode() + b"\n"
+
+
+def threshold_remark(row: Summary) -> str:
+    if row["conf"] is None:
+        return "no predictions" if row["objects"] else "no objects"
+    remarks = {"goal not reached": not row["reachable"], "few objects": row["few_objects"]}
+    return ", ".join(remark for remark, applies in remarks.items() if applies)
+
+
+def rate_text(row: Summary, name: str) -> str:
+    """`91.2% (88–94)`"""
+    low, high = row.get(f"{name}_low"), row.get(f"{name}_high")
+    return percent(row[name]) + (
+        "" if low is None or high is None else f" ({low * 100:.0f}–{high * 100:.0f})"
+    )
+
+
+def threshold_sentence(result: Summary) -> str:
+    row, goal = result["overall"], Goal(**result["goal"])
+    if row["conf"] is None:
+        return f"No confidence can be chosen: there are {threshold_remark(row)}."
+    figures = (
+        f"{exact(row['conf'])}: precision {rate_text(row, 'precision')}, recall {rate_text(row, 'recall')}"
+    )
+    if row["reachable"]:
+        return f"For {goal}, use confidence {figures}."
+    return f"No confidence gives {goal}. The nearest is {figures}."
