@@ -14,6 +14,9 @@ Names = dict[str, str]  # from a class as label files write it to its name
 ClassMap = dict[str, str | None]  # from a name to the new one; None drops the class
 
 _YAML = (".yaml", ".yml")
+_FIELD = re.compile(r"""(\w+)\s*:\s*('[^']*'|"[^"]*"|\w+)""")  # of a TensorFlow label map
+_NAMES_KEY = re.compile(r"""(?m)^ ?["']?names["']?\s*[:=]""")
+_BOX_ROW = re.compile(r"(?m)\S([ \t,;]+-?\.?\d[-+\d.eE%]*){4}")
 _NAME_LISTS = re.compile(r"(?i)_?(predefined_)?(classes|class_?(names|list)|labels)\.txt|.*\.(names|labels)")
 _HEADINGS = re.compile(
     r"(?i)(class|label|category|display|old|new)?[ _]?(name|id|index|class|label)?|from|to|source|target"
@@ -28,11 +31,8 @@ def read_names(path: Path) -> Names:
         names = names_in(_json(path), path)
     elif suffix == ".pbtxt":
         items = re.findall(r"\{([^{}]*)\}", read_text(path))
-        fields = [dict(re.findall(r"""(\w+)\s*:\s*['"]?([^'"\n]*)""", item)) for item in items]
-        names = {
-            each.get("id", "").strip(" ,\r"): each.get("display_name") or each.get("name", "")
-            for each in fields
-        }
+        fields = [{key: value.strip("'\"") for key, value in _FIELD.findall(item)} for item in items]
+        names = {each.get("id", ""): each.get("display_name") or each.get("name", "") for each in fields}
     elif suffix in (".csv", ".tsv") and all(len(row) == 2 for row in _rows(path)):
         rows = _rows(path)
         id_last = all(row[1].isdigit() for row in rows) and not all(row[0].isdigit() for row in rows)
@@ -73,21 +73,23 @@ def names_in(document: Any, path: Path) -> Names:
 def names_beside(folder: Path, levels_up: int) -> Names | None:
     """The names that a labelling tool or an export left in or above a folder of label files."""
     for above in [absolute(folder), *absolute(folder).parents][: levels_up + 1]:
-        files = [
-            name
-            for name in listing(above)[0]
-            if "name" in name or name.lower().endswith(("s.txt", "list.txt", "labels", *_YAML))
-        ]
-        configs = [
-            name
-            for name in files
-            if suffix_of(name) in _YAML and re.search(r"(?m)^names\s*:", read_head(above / name))
-        ]
-        lists = [name for name in files if _NAME_LISTS.fullmatch(name) and read_head(above / name).strip()]
-        found = [read_names(above / name) for name in configs or lists]
+        files = listing(above)[0]
+        configs = [name for name in files if suffix_of(name) in _YAML and is_config(above / name)]
+        lists = [name for name in files if _NAME_LISTS.fullmatch(name) and not holds_rows(above / name)]
+        found = [read_names(above / name) for name in configs or lists if read_head(above / name).strip()]
         if found:
             return found[0] if all(each == found[0] for each in found) else None
     return None
+
+
+def is_config(path: Path) -> bool:
+    """Whether a file is a data.yaml or an obj.data with the names of classes."""
+    return suffix_of(path.name) in (*_YAML, ".data") and bool(_NAMES_KEY.search(read_head(path)))
+
+
+def holds_rows(path: Path) -> bool:
+    """Whether a text file holds boxes. An image may be called `labels` or `test` too."""
+    return bool(_BOX_ROW.search(read_head(path)))
 
 
 def read_class_map(path: Path) -> ClassMap:

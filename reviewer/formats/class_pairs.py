@@ -137,16 +137,20 @@ class _Pairing:
             return {"class-names": literal}
         return tables | {"class-names": spoken} if spoken else tables
 
-    def _expected(self) -> tuple[str | None, bool]:
+    def _expected(self, tables: dict[str, Table]) -> tuple[str | None, bool]:
         """The numbering to expect of the predictions, and whether the files state it."""
-        hint = self.pred.numbering
+        truth, hint, listed = self.truth, self.pred.numbering, bool(self.own or self.given)
         if hint == "classes-from-0":  # label files: a number is a place in a list of names, if there is one
-            return (
-                (None, False) if self.truth.has_ids and not (self.own or self.given) else ("class-ids", True)
-            )
-        if self.truth.has_ids and not self.own:
-            return "truth-ids" if self.given else "class-ids", not (hint or self.given)
-        return hint, False
+            return (None, False) if truth.has_ids and not listed else ("class-ids", True)
+        if hint is None and not listed and set(self.numbers) <= set(tables.get("class-names", ())):
+            return "class-names", True
+        if truth.has_ids and not self.own:
+            return "truth-ids" if listed else "class-ids", hint == "class-ids" and not listed
+        if hint == "classes-from-1":
+            return hint, False
+        # COCO results count from 0 or from 1, whatever YOLO labels do. Two tables will count alike.
+        alike = not self.own and self.sides.truth.numbering != "classes-from-0"
+        return ("class-ids" if alike else None), False
 
     def _settle(self) -> Table:
         pred, tables = self.pred, self._tables()
@@ -159,7 +163,7 @@ class _Pairing:
                 "--pred-names",
                 pred.path,
             )
-        usual, binding = self._expected()
+        usual, binding = self._expected(tables)
         usual = usual if usual in tables else None
         chosen = settle_numbering(pred, self.numbers, tables, usual, binding, self._agreement)
         if chosen.better:

@@ -39,6 +39,10 @@ def read_json(path: Path, shape: type[T], what: str, data: bytes | None = None, 
 def _malformed(path: Path, data: bytes, problem: str, line: int) -> InputError:
     if not data.strip():
         return InputError("the file is empty", path)
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return InputError(NOT_UTF8, path)
     found = re.search(r": (.*) \(byte (\d+)\)", problem)
     if not found:
         return InputError("the JSON is cut short", path, f"line {line}" if line else "")
@@ -78,7 +82,8 @@ def read_yaml(path: Path) -> Any:
     import yaml
 
     try:
-        return yaml.load(read_text(path, MAX_YAML_BYTES), yaml.BaseLoader)
+        lines = read_text(path, MAX_YAML_BYTES).splitlines()
+        return yaml.load("\n".join(map(str.rstrip, lines)), yaml.BaseLoader)  # PyYAML refuses trailing tabs
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or str(error).splitlines()[0]

@@ -21,7 +21,7 @@ from reviewer.formats.spec import describe
 def pair_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, list[str]]:
     """Both sides on the catalog's images, and the names of the images that only the predictions have."""
     if not pred.images:
-        return Sides(truth, pred, catalog), []
+        return Sides(truth, replace(pred, sizes=None), catalog), []
     pred, matches = _join(truth, pred, catalog)
     for each, known in matches.unclear.items():
         rivals = [pred.images[other] for other, same in matches.unclear.items() if same == known]

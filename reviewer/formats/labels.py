@@ -62,6 +62,8 @@ class Columns:
     units: str | None = None  # likewise
     words: tuple[str, ...] = ()  # the qualifiers that tell this way from the others
     layouts: tuple[str, ...] = ("xyxy", "xywh", "cxcywh")  # those to consider, where the layout is open
+    likely: bool = True  # False for a way that only agreement with the other side can speak for
+    notes: Sequence[Note] = ()  # to give if this way is chosen
 
     def take(self, rows: Ints) -> "Columns":
         return replace(

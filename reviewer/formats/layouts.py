@@ -16,6 +16,7 @@ Words = tuple[str, ...]
 
 _SAMPLE_IMAGES = 100
 _MAX_FRACTION = 1.5  # boxes may reach past the picture's edge
+_SURELY_PIXELS = 16  # unclipped predictions can be several pictures wide
 _MAX_MISFIT = 0.25
 # The layouts that tools are known to write, unless told otherwise.
 _USUAL = {"fractions": ("cxcywh",), "pixels": ("xyxy", "xywh")}
@@ -111,7 +112,9 @@ def candidates(side: Labels, catalog: Catalog) -> list[Candidate]:
             alone = stated and len(side.choices) == 1
             frame = None if units == "fractions" or alone else catalog.sizes(few.image)[few.image]
             misfit = 0.0 if alone else float(_misfits(columns.numbers, layout, frame).mean())
-            usual = bool(stated) or layout in _USUAL[units] or (layout == columns.layouts[0] == "xywh")
+            usual = columns.likely and (
+                bool(stated) or layout in _USUAL[units] or layout == columns.layouts[0] == "xywh"
+            )
             found.append(
                 Candidate(words, misfit, usual, not stated and _proven(columns, layout, misfit, units))
             )
@@ -158,8 +161,8 @@ def _check_units(side: Labels) -> None:
     """Refuses files in pixels among files in fractions, and the reverse."""
     numbers = side.columns.numbers
     if side.in_fractions:
-        if max(numbers.max(), -numbers.min()) > 2 * _MAX_FRACTION:
-            faulty = (np.abs(numbers) > 2 * _MAX_FRACTION).any(axis=1)
+        if max(numbers.max(), -numbers.min()) > _SURELY_PIXELS:
+            faulty = (np.abs(numbers) > _SURELY_PIXELS).any(axis=1)
             side.refuse(faulty, "this box is in pixels, but the boxes are read as fractions of the picture")
         return
     small = np.flatnonzero(np.maximum(numbers[:, 2], numbers[:, 3]) <= 1)

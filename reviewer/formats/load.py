@@ -158,7 +158,7 @@ def _federated(truth: Labels, classes: PairedClasses, place: Ints) -> Federated 
 
 def _side_notes(sides: Sides, source: Source) -> list[Note]:
     truth, pred, catalog = sides.truth, sides.pred, sides.catalog
-    notes = [*truth.notes, *pred.notes]
+    notes = [*truth.notes, *truth.columns.notes, *pred.notes, *pred.columns.notes]
     if truth.columns.score is not None and len(pred) and pred.columns.score is None:
         message = "The ground truth has scores and the predictions have none. Are the two paths swapped?"
         notes.append(Note("swapped-sides", message))

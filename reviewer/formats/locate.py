@@ -9,7 +9,8 @@ from pathlib import Path
 
 from reviewer.core.notes import InputError, Reading
 from reviewer.core.source import Progress
-from reviewer.formats.files import absolute, check_file, exists, listing, read_head, suffix_of, walk
+from reviewer.formats.class_files import holds_rows, is_config
+from reviewer.formats.files import NOT_UTF8, absolute, check_file, exists, listing, read_head, suffix_of, walk
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.registry import BY_NAME, FORMATS, Format
 from reviewer.formats.spec import Spec
@@ -19,11 +20,14 @@ _COMPANION = re.compile(
     r"(?i)(_?readme.*|licen[cs]e.*|notes|args|hyp|opt|meta(data)?|dataset_meta|results|label_?(map|config).*"
     r"|_?(predefined_)?(class(es)?|labels?)?[-_]?(names|list|descriptions.*)?|train|val|valid|trainval|test)\.\w+"
 )
-_BOX_ROW = re.compile(r"\s*\S.*?([ \t,;]+-?[\d.]+){4}")
+_SIGNS_OF_BOXES = re.compile(
+    r'(?i)<annotation|"(shapes|images|coordinates|result|data)"|bbox|x_?min|x1|width|([,;\t]\d+){4}[,;\t]'
+)
 _DEVKIT_NAME = re.compile(
     r"(^|/)(comp\d_[^/]*det_[^/_]+|det_(test|val|trainval))_[^/]*[^\d/]\.txt$|(^|/)comp\d_det_"
 )
 _SPLIT = re.compile(r"(?i)(?<![a-z])(trainval|train(?:ing)?|val(?:id(?:ation)?)?|test(?:ing)?)(\d*)(?![a-z])")
+_CONFIGS = (".yaml", ".yml", ".data")
 _SUFFIXES = {suffix for each in FORMATS for suffix in each.suffixes}
 
 
@@ -87,6 +91,8 @@ def _format_of(folder: Path, files: Sequence[str], spec: Spec) -> Format:
             f"{', '.join(sorted(_SUFFIXES))}, or name the format with {spec.option}",
             folder / files[0],
         )
+    if "\0" in head[:4]:
+        raise InputError(NOT_UTF8, folder / files[0])
     return next((each for each in fitting if re.match(each.signature or "", head, re.DOTALL)), fitting[-1])
 
 
@@ -95,14 +101,14 @@ def _search(folder: Path, spec: Spec, split: str | None) -> tuple[Path, list[str
     files, folders = listing(folder, strict=True)
     wanted = set(BY_NAME[spec.name].suffixes) if spec.name else _SUFFIXES
     if spec.truth and spec.name in ("", "yolo", "yolo-yaml", "darknet"):
-        configs = [name for name in files if _is_config(folder / name)]
+        configs = [name for name in files if name.endswith(_CONFIGS) and is_config(folder / name)]
         if len(configs) == 1 or "data.yaml" in configs:
             return folder / ("data.yaml" if "data.yaml" in configs else configs[0]), []
         wanted = wanted | {".txt"}
     if not spec.truth and "predictions.json" in files and ".json" in wanted:
         return folder / "predictions.json", []
 
-    wanted = wanted - {".yaml", ".yml", ".data"}
+    wanted = wanted - set(_CONFIGS)
     if not _by_suffix(folder, files, wanted):
         inner = _inner_folder(folder, folders, spec, split)
         if inner:
@@ -113,7 +119,7 @@ def _search(folder: Path, spec: Spec, split: str | None) -> tuple[Path, list[str
         return _largest_group(folder, groups, spec, split)
     if spec.truth and (beside := labels_beside(folder)) and exists(beside):
         return _search(beside, spec, split)
-    if not spec.truth and all(is_companion(folder, name) for name in everything):
+    if not spec.truth and all(name.endswith(".txt") and is_companion(folder, name) for name in everything):
         return folder, []  # a detector that found nothing writes no files
     raise InputError(f"the folder holds no label files ({', '.join(sorted(wanted))})", folder)
 
@@ -177,23 +183,12 @@ def _by_suffix(folder: Path, files: Sequence[str], wanted: set[str]) -> dict[str
 
 
 def is_companion(folder: Path, name: str) -> bool:
-    """Whether a file is a list of classes, a note or the like. An image may be called `test` too."""
+    """Whether a file is a list of classes, a note or the like."""
     if not _COMPANION.fullmatch(name.rpartition("/")[2]):
         return False
-    head = read_head(folder / name)
     if suffix_of(name) == ".txt":
-        return not _BOX_ROW.match(head)
-    return not re.search(r'(?i)<annotation|"(bbox|shapes|images|coordinates|result)"|x_?min|x1|bbox', head)
-
-
-def _is_config(path: Path) -> bool:
-    patterns = {
-        ".yaml": r"(?m)^\W*(names|nc)\W*:",
-        ".yml": r"(?m)^\W*(names|nc)\W*:",
-        ".data": r"(?m)^\s*names\s*=",
-    }
-    pattern = patterns.get(suffix_of(path.name))
-    return bool(pattern and re.search(pattern, read_head(path)))
+        return not holds_rows(folder / name)
+    return not _SIGNS_OF_BOXES.search(read_head(folder / name))
 
 
 def labels_beside(pictures: Path) -> Path | None:

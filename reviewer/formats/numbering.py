@@ -69,7 +69,8 @@ def settle_numbering(
     distinct: dict[tuple[str | None, ...], str] = {}
     for each in sorted(tables, key=lambda word: word != first):
         distinct.setdefault(tuple(tables[each].get(number) for number in used), each)
-    valid = [word for names, word in distinct.items() if None not in names]
+    # No tool is known to write classes-plus-1, so only matching boxes can speak for it.
+    valid = [word for names, word in distinct.items() if None not in names and word != "classes-plus-1"]
     hits = {word: agreement(tables[word]) for names, word in distinct.items() if any(names) or word == first}
 
     def winner(words: Sequence[str], margin: int) -> str | None:

@@ -24,13 +24,16 @@ _LINES = (".jsonl", ".ndjson", ".json")
 _LIST, _OBJECT = r"\s*\[", r"\s*\{"
 _ONE_PER_LINE = r"\s*\{[^\n]*\}\s*\n\s*\{"
 _KITTI_ROW = r"\s*[A-Za-z]\S*[ \t]+\S+[ \t]+-?\d(\.0+)?([ \t]+[-+.\de]+){12,13}[ \t]*(\r|\n|$)"
-_STUDIO_KEYS = "original_width|from_name|completions|was_cancelled|annotation_id|file_upload"
+_NOT_COCO = r'(?!.*"category_id"\s*:)(?!\s*\{.*"(?:categories|file_name)"\s*:)'
+_LABELME = _OBJECT + _keys("shapes|imagePath|imageData")
+_STUDIO = _keys("original_width|from_name|completions|was_cancelled|annotation_id|file_upload")
+_CREATEML = _LIST + _keys("image|imagefilename", "annotations?") + r'(?!.*"bbox"\s*:)'
 
 # The first that fits a file is taken.
 FORMATS = (
     Format("jsonl", "coco_results", "JSON Lines, a box on each line", _LINES, _ONE_PER_LINE),
-    Format("labelme", "labelme", "LabelMe JSON", _JSON, _OBJECT + _keys("shapes|imagePath|imageData"), True),
-    Format("label-studio", "label_studio", "Label Studio JSON or JSON-MIN", _JSON, _keys(_STUDIO_KEYS), True),
+    Format("labelme", "labelme", "LabelMe JSON", _JSON, _NOT_COCO + _LABELME, True),
+    Format("label-studio", "label_studio", "Label Studio JSON or JSON-MIN", _JSON, _NOT_COCO + _STUDIO, True),
     Format(
         "darknet-json",
         "darknet_json",
@@ -44,7 +47,7 @@ FORMATS = (
         "createml",
         "CreateML JSON",
         _JSON,
-        _LIST + _keys("image|imagefilename", "annotations?"),
+        _CREATEML,
         True,
     ),
     Format("coco", "coco", "COCO JSON: a dataset or a list of results", _JSON, ""),

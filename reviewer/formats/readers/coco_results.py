@@ -78,7 +78,7 @@ def read(request: Request) -> Labels:
         lambda row: (path, f"record {row + 1}"),
         ids=None if request.spec.truth else table.ids,
         # Only Ultralytics adds the file's name, and the versions that do count classes from 1.
-        numbering="classes-from-1" if table.names else None,
+        numbering="classes-from-1" if table.names else "class-ids",
         format="JSON Lines"
         if lines
         else "Ultralytics predictions.json"

@@ -4,6 +4,7 @@ Nothing in such a file says what its numbers mean. This module lists the ways to
 score from the rows, and `layouts` chooses among them.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -39,13 +40,11 @@ def read_labels(request: Request) -> Labels:
     rows.refuse(broken[rows.word], "a row must start with its class: a name or a whole number")
 
     choices = list(_choices(rows, spec)) if len(rows) else [Columns(np.zeros((0, 4)))]
-    allowed = [each for each in choices if spec.allows(*each.words)]
-    if not allowed:
+    if not any(spec.allows(*each.words) for each in choices):
         raise InputError(
             f"rows with {rows.width[0]} numbers after the class do not fit {spec.option} {spec}",
             *rows.where(0),
         )
-    polygons = int((rows.width >= 6).sum()) if all("polygons" in each.words for each in allowed) else 0
     return Labels(
         request.path,
         spec,
@@ -59,12 +58,11 @@ def read_labels(request: Request) -> Labels:
         pictures_are_images=True,
         numbering="classes-from-0",
         format="text rows",
-        notes=shape_notes(spec, polygons),
     )
 
 
 def _is_number(text: str) -> bool:
-    return text.lstrip("+-").replace(".", "", 1).isdigit()
+    return bool(re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]\d\d)?", text, re.ASCII))
 
 
 def _any_in_row(rows: Rows, marked: Bools) -> Bools:
@@ -94,6 +92,13 @@ def _numbers_into_names(rows: Rows, spec: Spec) -> Rows:
     keys, word = np.unique(
         np.column_stack([rows.word, np.where(longer, lead, -1)]), axis=0, return_inverse=True
     )
+    # If every row has one more, it could as well be a coordinate, with a score or a flag at the end.
+    ends_in_score = rows.values[offsets(rows.width)[1:] - 1].max() <= 1
+    if longer.all() and (
+        len(keys) > max(len(rows) // 2, 3)
+        or (ends_in_score and not scored and rows.first(5)[:, 1:4].max() > 1.5)
+    ):
+        return rows
     words = [rows.words[int(index)] + (f" {number:.0f}" if number >= 0 else "") for index, number in keys]
     values = np.delete(rows.values, offsets(rows.width)[:-1][longer])
     return replace(rows, words=words, word=word.ravel(), width=rows.width - longer, values=values)
@@ -138,9 +143,10 @@ def _choices(rows: Rows, spec: Spec) -> Iterator[Columns]:
     else:
         poses = list(_poses(rows.first(width), spec)) if even and spec.allows("pose") else []
         yield from poses
-        flagged = rows.values.max() >= 2  # keypoints carry a visibility of 0, 1 or 2
-        if not poses or (not spec.get("shape") and not flagged and len(rows) < _POSE_ROWS_TO_BE_SURE):
-            yield _polygons(rows)
+        posed = any(each.likely for each in poses)
+        flagged = rows.values.max() > 1.5  # keypoints carry a visibility of 0, 1 or 2
+        if not (poses and spec.get("shape") == "pose") and not (posed and flagged):
+            yield replace(_polygons(rows, spec), likely=not posed or len(rows) < _POSE_ROWS_TO_BE_SURE)
 
 
 def _with_score(table: Floats, spec: Spec) -> list[Columns]:
@@ -163,39 +169,39 @@ def _with_score(table: Floats, spec: Spec) -> list[Columns]:
 
 
 def _poses(table: Floats, spec: Spec) -> Iterator[Columns]:
-    """Readings as a box and keypoints, where the keypoints lie in the box and span a fair part of it."""
-    box = table[:, :4]
-    found: dict[bool, bool] = {}  # whether the reading with a score, and the one without, is likely
+    """The readings as a box and keypoints of two or three numbers each, and perhaps a score."""
+    likely: dict[bool, bool] = {}  # by whether there is a score
     for size in (3, 2):
         points, extra = divmod(table.shape[1] - 4, size)
-        if extra > 1 or not points:
-            continue
-        xy = table[:, 4 : 4 + points * size].reshape(len(table), points, size)[:, :, :2]
-        reach = np.abs(xy - box[:, None, :2]) / np.maximum(box[:, None, 2:] / 2, 1e-9)
-        reach = reach.max(axis=2)[xy.any(axis=2)]  # a keypoint that is not labelled is at 0, 0
-        inside = (box[:, 2:] <= 2.2 * np.minimum(box[:, :2], 1 - box[:, :2])).mean() > 0.9
-        flags = size == 3 and np.isin(table[:, 6 : 4 + points * 3 : 3], (0, 1, 2)).all() and table.max() == 2
-        likely = flags or (
-            points >= 3 and inside and len(reach) and (reach <= 1.2).mean() > 0.9 and reach.max() > 0.4
-        )
-        found[bool(extra)] = found.get(bool(extra), False) or bool(likely)
-    chosen = [scored for scored, likely in found.items() if likely]
-    if spec.get("shape") == "pose":
-        chosen = [False] if spec.truth else list(found) if spec.get("score") else chosen or list(found)
-    for scored in chosen:
-        yield Columns(
-            box,
-            table[:, -1] if scored else None,
-            "cxcywh",
-            None,
-            ("pose", "score-last" if scored else "no-score"),
-        )
+        if points and extra <= 1:
+            keypoints = table[:, 4 : 4 + points * size].reshape(len(table), points, size)
+            likely[bool(extra)] = likely.get(bool(extra), False) or _are_keypoints(table[:, :4], keypoints)
+    if spec.truth and False in likely:
+        likely = {False: any(likely.values())}
+    for scored, fits in likely.items():
+        words = ("pose", "score-last" if scored else "no-score")
+        yield Columns(table[:, :4], table[:, -1] if scored else None, "cxcywh", words=words, likely=fits)
 
 
-def _polygons(rows: Rows) -> Columns:
+def _are_keypoints(box: Floats, keypoints: Floats) -> bool:
+    """Whether the points carry visibility flags, or lie in their box and span a fair part of it."""
+    flags = keypoints[:, :, 2:]
+    if flags.size and np.isin(flags, (0, 1, 2)).all() and flags.max() == 2:
+        return True
+    xy = keypoints[:, :, :2]
+    reach = np.abs(xy - box[:, None, :2]) / np.maximum(box[:, None, 2:] / 2, 1e-9)
+    reach = reach.max(axis=2)[xy.any(axis=2)]  # a keypoint that is not labelled is at 0, 0
+    in_picture = (box[:, 2:] <= 2.2 * np.minimum(box[:, :2], 1 - box[:, :2])).mean() > 0.9
+    # With two points, every small rotated box would pass.
+    return bool(
+        xy.shape[1] >= 3 and in_picture and len(reach) and (reach <= 1.2).mean() > 0.9 and reach.max() > 0.4
+    )
+
+
+def _polygons(rows: Rows, spec: Spec) -> Columns:
     """Polygons, with any YOLO boxes among them. An odd number of values ends in a score."""
     odd = rows.width % 2 == 1
-    scored = bool(odd.mean() > 0.5)
+    scored = bool(2 * odd.sum() + odd[0] > len(odd))  # as most rows, or else as the first
     rows.refuse(
         odd != scored, "this row has {width} numbers after the class, which does not fit the other rows"
     )
@@ -210,4 +216,5 @@ def _polygons(rows: Rows) -> Columns:
         "a row with {width} numbers is a polygon, whose points must be fractions of the picture",
     )
     centred = np.where((counts == 2)[:, None], rows.first(4), np.hstack([(low + high) / 2, high - low]))
-    return Columns(centred, score, "cxcywh", None, ("polygons", "score-last" if scored else "no-score"))
+    words = ("polygons", "score-last" if scored else "no-score")
+    return Columns(centred, score, "cxcywh", words=words, notes=shape_notes(spec, int((counts > 2).sum())))
