@@ -16,11 +16,31 @@ from reviewer.metrics.outcomes import Outcome
 from reviewer.metrics.point import OperatingPoint
 
 if TYPE_CHECKING:
+    from reviewer.formats.memory import from_arrays
     from reviewer.ui.window import MainWindow
 
-__all__ = ["Dataset", "Evaluation", "InputError", "Note", "OperatingPoint", "Outcome", "load", "show"]
+__all__ = [
+    "Dataset",
+    "Evaluation",
+    "InputError",
+    "Note",
+    "OperatingPoint",
+    "Outcome",
+    "from_arrays",
+    "load",
+    "show",
+]
 
 _Path = str | PathLike[str]
+
+
+def __getattr__(name: str) -> object:
+    """The readers are imported on first use, so that a command starts quickly."""
+    if name != "from_arrays":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from reviewer.formats.memory import from_arrays
+
+    return from_arrays
 
 
 def load(

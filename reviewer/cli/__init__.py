@@ -15,6 +15,7 @@ COMMANDS = {
     "thresholds": "choose the confidence that meets a goal",
     "compare": "say whether one model is better than another",
     "protocols": "show the same files under each protocol",
+    "anchors": "show which objects a set of anchors can learn",
 }
 
 

@@ -10,6 +10,7 @@ from reviewer.core.source import Source
 from reviewer.formats import GT_FORMATS, PRED_FORMATS
 from reviewer.metrics.bootstrap import RESAMPLES
 from reviewer.metrics.protocols import MAX_IOU, MIN_IOU, PROTOCOLS
+from reviewer.metrics.slices import parse_sides
 
 GT_HELP = "the ground truth: a file or a folder"
 PRED_HELP = "the predictions: a file or a folder"
@@ -31,13 +32,6 @@ def count(text: str) -> int:
     if (value := int(text)) < 0:
         raise ArgumentTypeError(f"must not be negative, as {text} is")
     return value
-
-
-def sides(text: str) -> list[float]:
-    values = [number(part) for part in text.split(",")]
-    if min(values) <= 0:
-        raise ArgumentTypeError("sizes must be above 0")
-    return values
 
 
 def add_paths(parser: ArgumentParser) -> None:
@@ -98,7 +92,7 @@ def add_slices(parser: ArgumentParser) -> None:
     add(
         "--sizes",
         metavar="A,B",
-        type=sides,
+        type=parse_sides,
         help="the sides in pixels at which sizes are cut (default: 32,96)",
     )
 

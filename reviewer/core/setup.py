@@ -1,11 +1,14 @@
 """What a window opens, and with which settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from reviewer.core.notes import Reading
 from reviewer.core.source import Source
 
 DEFAULT_IOU, DEFAULT_CONF = 0.5, 0.25
+THRESHOLDS_VERSION = 1  # of the file that `thresholds` names
 
 
 @dataclass(frozen=True)
@@ -20,3 +23,12 @@ class Setup:
     thresholds: Path | None = None
     slice_by: Path | None = None
     sizes: tuple[float, ...] = ()
+
+    def reread(self, model: int, reading: Reading) -> "Setup":
+        """With another reading of one model's files. What it says about the truth holds for all models."""
+        options: dict[str, Any] = dict(reading.options)
+        shared = {name: value for name, value in options.items() if not name.startswith("pred")}
+        sources = (
+            replace(source, **(options if i == model else shared)) for i, source in enumerate(self.sources)
+        )
+        return replace(self, sources=tuple(sources))

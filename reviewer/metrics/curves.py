@@ -57,23 +57,34 @@ class PooledCurve:
         return ranks[self._ranges(np.searchsorted(ranks, self._scope.ranking.bounds))]
 
     def __call__(self, matching: Matching, corners: int | None = None) -> Curve:
-        """The points where the curve turns: at each true positive, just before it, and the end.
+        """The points where the curve turns: at each true positive, just before it, and the ends.
 
         With `corners`, at most that many true positives are used, evenly spaced in recall.
         """
-        score = self._scope.ranking.score
-        found = np.sort(score[self._chosen(matching.hits.pred)])
-        not_false = np.sort(score[self._chosen(matching.not_false)])
-
-        turns = found
-        if corners is not None and len(found) > corners:
-            turns = found[np.linspace(0, len(found) - 1, corners).astype(int)]
+        turns, not_false = found = self._matched_scores(matching)
+        # The best scores may all be ignored, so enough are taken to include the first that counts.
+        top = self._scores[-1 - min(max(len(not_false) - len(turns), 0), corners or len(not_false)) :]
+        if corners is not None and len(turns) > corners:
+            turns = turns[np.linspace(0, len(turns) - 1, corners).astype(int)]
         next_higher = np.searchsorted(self._scores, turns, "right")
         before = self._scores[next_higher[next_higher < len(self._scores)]]
-        # The best scores may all be ignored, so enough are taken to include the first that counts.
-        top = self._scores[-1 - min(max(len(not_false) - len(found), 0), corners or len(not_false)) :]
-        confidence = np.unique(np.concatenate([turns, before, self._scores[:1], top]))
+        return self._points(*found, np.unique(np.concatenate([turns, before, self._scores[:1], top])))
 
+    def evenly(self, matching: Matching, points: int = 200) -> Curve:
+        """At evenly spaced confidences, for drawing the rates against the confidence."""
+        confidence = self._scores
+        if len(confidence):
+            confidence = np.linspace(confidence[0], confidence[-1], points)
+        return self._points(*self._matched_scores(matching), confidence)
+
+    def _matched_scores(self, matching: Matching) -> tuple[Floats, Floats]:
+        """The rising scores of the true positives, and of all that are not false."""
+        score = self._scope.ranking.score
+        return np.sort(score[self._chosen(matching.hits.pred)]), np.sort(
+            score[self._chosen(matching.not_false)]
+        )
+
+    def _points(self, found: Floats, not_false: Floats, confidence: Floats) -> Curve:
         def reaching(scores: Floats) -> Ints:
             return (len(scores) - np.searchsorted(scores, confidence))[::-1]
 

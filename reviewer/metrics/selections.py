@@ -19,10 +19,11 @@ def of_classes(data: Dataset, boxes: Selection, labels: Ints) -> Selection:
     )
 
 
-def of_outcome(point: OperatingPoint, boxes: Selection, outcome: Outcome) -> Selection:
+def of_outcome(point: OperatingPoint, boxes: Selection, *outcomes: Outcome) -> Selection:
+    wanted = np.isin(np.arange(len(Outcome)), outcomes)
     return Selection(
-        boxes.predictions[point.prediction_outcome[boxes.predictions] == outcome],
-        boxes.objects[point.object_outcome[boxes.objects] == outcome],
+        boxes.predictions[wanted[point.prediction_outcome[boxes.predictions]]],
+        boxes.objects[wanted[point.object_outcome[boxes.objects]]],
     )
 
 

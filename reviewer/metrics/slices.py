@@ -4,6 +4,7 @@ A match and a miss belong to the slice of the object; a false positive belongs t
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -12,6 +13,7 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, ratio
 from reviewer.core.dataset import Boxes, Dataset
+from reviewer.core.notes import InputError
 from reviewer.metrics.average_precision import AveragePrecision
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.matching import Matching
@@ -38,6 +40,29 @@ class Slicing:
     names: Sequence[str]
     objects: Ints
     predictions: Ints
+
+    def _members(self, point: OperatingPoint) -> tuple[Ints, Ints, Ints]:
+        objects, predictions = self.objects, self.predictions
+        return objects[point.hits.obj], predictions[point.false_positives], objects[point.false_negatives]
+
+    def counts(self, point: OperatingPoint) -> Counts:
+        return Counts(*(np.bincount(slices, minlength=len(self.names)) for slices in self._members(point)))
+
+    def boxes(self, point: OperatingPoint, which: int) -> Selection:
+        """The TP, FP and FN of one slice."""
+        tp, fp, fn = (slices == which for slices in self._members(point))
+        return Selection(
+            np.concatenate([point.hits.pred[tp], point.false_positives[fp]]), point.false_negatives[fn]
+        )
+
+
+def parse_sides(text: str) -> tuple[float, ...]:
+    """`32, 96`"""
+    with suppress(ValueError):
+        sides = tuple(float(part) for part in text.replace(",", " ").split())
+        if sides and all(0 < side < 1e9 for side in sides):
+            return sides
+    raise InputError(f"sizes are numbers above 0, such as 32,96, not {text!r}")
 
 
 def slicings(
@@ -111,7 +136,7 @@ def _by_column(data: Dataset, values: Sequence[str]) -> Slicing:
 
 
 class SliceMetrics:
-    """Sorts once for a slicing; each operating point is then quick."""
+    """The mAP of each slice. It sorts once for a slicing; each matching is then quick."""
 
     def __init__(self, scope: Scope, slicing: Slicing) -> None:
         self.slicing, self._scope = slicing, scope
@@ -147,17 +172,3 @@ class SliceMetrics:
         bounds = np.append(starts, np.iinfo(int).max)
         ap = self._average_precision(hits, false_before(keys), false_before(bounds)).reshape(self._shape)
         return ratio(np.nansum(ap, axis=1), (~np.isnan(ap)).sum(axis=1))
-
-    def _members(self, point: OperatingPoint) -> tuple[Ints, Ints, Ints]:
-        objects, predictions = self.slicing.objects, self.slicing.predictions
-        return objects[point.hits.obj], predictions[point.false_positives], objects[point.false_negatives]
-
-    def counts(self, point: OperatingPoint) -> Counts:
-        return Counts(*(np.bincount(slices, minlength=self._shape[0]) for slices in self._members(point)))
-
-    def boxes(self, point: OperatingPoint, which: int) -> Selection:
-        """The TP, FP and FN of one slice."""
-        tp, fp, fn = (slices == which for slices in self._members(point))
-        return Selection(
-            np.concatenate([point.hits.pred[tp], point.false_positives[fp]]), point.false_negatives[fn]
-        )

@@ -13,6 +13,7 @@ from reviewer.reports.figures import figure, signed
 from reviewer.reports.summary import Summary, headline, summary
 from reviewer.reports.tables import RATES, class_table
 
+COMPARISON_FILES = ("comparison.csv", "comparison_classes.csv", "comparison_changes.csv")
 CHANGE_TITLES = {
     "lost": "objects lost",
     "gained": "objects gained",
@@ -82,11 +83,12 @@ class Compared:
             for kind, reasons in self.change_counts().items()
             for reason, count in reasons.items()
         ]
-        return {
-            "comparison.csv": self.delta_table() | names,
-            "comparison_classes.csv": class_delta_table(self.models, (self.changes.a, self.changes.b)),
-            "comparison_changes.csv": from_records(changes, ("change", "reason", "count")),
-        }
+        contents = (
+            self.delta_table() | names,
+            class_delta_table(self.models, (self.changes.a, self.changes.b)),
+            from_records(changes, ("change", "reason", "count")),
+        )
+        return dict(zip(COMPARISON_FILES, contents, strict=True))
 
 
 def class_delta_table(

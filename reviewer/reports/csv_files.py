@@ -17,6 +17,10 @@ from reviewer.reports import tables
 from reviewer.reports.columns import Table, Text
 from reviewer.reports.summary import Summary, flattened, settings
 
+REPORT_FILES = tuple(
+    f"{name}.csv" for name in ("summary", "classes", "images", "boxes", "pr_curves", "confusion", "slices")
+)
+
 
 def key_value_table(figures: Summary) -> Table:
     rows = [
@@ -31,15 +35,16 @@ def report_tables(
     evaluation: Evaluation, point: OperatingPoint, figures: Summary, cuts: Mapping[str, Callable[[], Slicing]]
 ) -> dict[str, Table]:
     """The CSV report, by file name. `figures` is the `summary`."""
-    return {
-        "summary.csv": key_value_table(figures | {"input": settings(point.data)}),
-        "classes.csv": tables.class_table(evaluation, point),
-        "images.csv": tables.image_table(point.data, image_counts(point)),
-        "boxes.csv": tables.box_table(point),
-        "pr_curves.csv": tables.curve_table(point),
-        "confusion.csv": tables.confusion_table(point),
-        "slices.csv": tables.slice_table(point, cuts),
-    }
+    contents = (
+        key_value_table(figures | {"input": settings(point.data)}),
+        tables.class_table(evaluation, point),
+        tables.image_table(point.data, image_counts(point)),
+        tables.box_table(point),
+        tables.curve_table(point),
+        tables.confusion_table(point),
+        tables.slice_table(point, cuts),
+    )
+    return dict(zip(REPORT_FILES, contents, strict=True))
 
 
 def write_tables(

@@ -107,6 +107,10 @@ FIGURES = {
         "mAP cost", "How much mAP would rise without this type of error, at any confidence.", decimal
     ),
     "count": Figure("Count", "", whole),
+    "errors": Figure("Errors", "False positives and false negatives together.", whole),
+    "score": Figure("Score", "The model's confidence in the prediction.", decimal),
+    "iou": Figure("IoU", "The overlap with its match or, for an error, with its near miss.", decimal),
+    "ap_delta": Figure("ΔAP", "This model's AP less that of the model that it is compared with.", signed),
     "reason": Figure("Reason", "", words),
     "metric": Figure("Figure", "", _title),
     "a": Figure("A", "The first model.", decimal),

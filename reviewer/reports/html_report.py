@@ -106,7 +106,7 @@ def _charts(
             None if at.recall is None or at.precision is None else (at.recall * 100, 100 - at.precision * 100)
         )
         lines.append(_line(title, counts.recall, counts.precision) | {"marker": marker})
-    curve = evaluation.pooled_curve(point.matching, _CURVE_CORNERS)
+    curve = evaluation.pooled_curve.evenly(point.matching)
     return {
         "pr": lines,
         "rates": [

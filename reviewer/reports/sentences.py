@@ -58,12 +58,17 @@ def sentence(rows: BoxRows, i: int) -> str:
     if reason == Reason.CLASS:
         return f"{'predicted as' if is_object else 'the object is labelled'} {other}, overlap {iou:.2f}"
     if reason == Reason.BOTH:
-        return f"near an object labelled {other}: overlap {overlap}; needs {needs}"
+        return f"near {other}, overlap {overlap}; needs {needs}"
     if reason == Reason.DUPLICATE:
         return f"overlap {iou:.2f}, but a better-ranked prediction already found that object"
     if reason == Reason.TAKEN:
         return f"a prediction overlaps it by {iou:.2f}, but went to a neighbour"
-    return "no prediction fits it" if is_object else "no object that counts is here"
+    return "no prediction fits it" if is_object else "no object is labelled here" + _but_ignored(rows, i)
+
+
+def _but_ignored(rows: BoxRows, i: int) -> str:
+    ignored = rows.point.scope.ignored[rows.point.data.objects_by_image.rows(rows.image[i])]
+    return ", ignored ones aside" if ignored.any() else ""
 
 
 def _ignored(rows: BoxRows, i: int) -> str:

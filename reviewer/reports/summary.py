@@ -7,6 +7,7 @@ import numpy as np
 
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import counted
+from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.counts import Totals
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
@@ -76,11 +77,12 @@ def sizes_text(evaluation: Evaluation) -> str:
     return f"{counted(len(data.images), 'image')}, {objects}, {counted(len(data.predictions), 'prediction')}"
 
 
-def protocol_table(evaluation: Evaluation, point: OperatingPoint) -> Table:
+def protocol_table(evaluation: Evaluation, point: OperatingPoint, progress: Progress = no_progress) -> Table:
     """The same boxes at the same operating point, under each protocol that applies to them."""
-    rows = []
+    rows: list[Summary] = []
     for name, protocol in PROTOCOLS.items():
         if protocol.applies_to(point.data):
+            progress(f"Matching as {protocol.title} does", len(rows), len(PROTOCOLS))
             other = (
                 evaluation
                 if protocol is evaluation.protocol

@@ -148,7 +148,7 @@ def confusion_table(point: OperatingPoint, background: str = "") -> Table:
 
 def slice_rows(metrics: SliceMetrics, point: OperatingPoint) -> tuple[Table, Ints]:
     """Every slice, and the order of those that hold anything: the lowest F1 first."""
-    counts = metrics.counts(point)
+    counts = metrics.slicing.counts(point)
     table: Table = {
         "slice": Text.of(metrics.slicing.names),
         **count_columns(counts),

@@ -6,6 +6,7 @@ from dataclasses import asdict
 import numpy as np
 
 from reviewer.core.notes import InputError
+from reviewer.core.setup import THRESHOLDS_VERSION
 from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.bootstrap import RESAMPLES, rate_intervals
 from reviewer.metrics.curves import class_curves
@@ -15,8 +16,6 @@ from reviewer.reports.columns import Table, Text, from_records, records
 from reviewer.reports.figures import exact, percent
 from reviewer.reports.summary import Summary
 from reviewer.reports.tables import RATES
-
-THRESHOLDS_VERSION = 1
 
 
 def threshold_summary(
@@ -83,10 +82,10 @@ def threshold_remark(row: Summary) -> str:
 
 
 def rate_text(row: Summary, name: str) -> str:
-    """`91.2% (88–94)`"""
+    """`91.2% (88–94)`. Resampling cannot move a rate of 0 or 1, so it gets no interval."""
     low, high = row.get(f"{name}_low"), row.get(f"{name}_high")
     return percent(row[name]) + (
-        "" if low is None or high is None else f" ({low * 100:.0f}–{high * 100:.0f})"
+        "" if low is None or high is None or low == high else f" ({low * 100:.0f}–{high * 100:.0f})"
     )
 
 

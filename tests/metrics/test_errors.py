@@ -97,9 +97,9 @@ def test_the_sums_hold(seed, protocol):
 
     for cut in slicings(data).values():
         metrics = SliceMetrics(point.scope, cut())
-        counts = metrics.counts(point)
+        counts = metrics.slicing.counts(point)
         assert (counts.tp.sum(), counts.fp.sum(), counts.fn.sum()) == (point.tp, point.fp, point.fn)
-        assert [len(metrics.boxes(point, i)) for i in range(len(counts.tp))] == list(
+        assert [len(metrics.slicing.boxes(point, i)) for i in range(len(counts.tp))] == list(
             counts.objects + counts.fp
         )
 
@@ -124,7 +124,10 @@ def test_a_match_belongs_to_the_size_of_its_object():
     data = dataset([obj((0, 0, 30, 30))], [det((0, 0, 35, 35), 0.9), det((200, 0, 100, 100), 0.95)])
     point = Evaluation(data).at()
     metrics = SliceMetrics(point.scope, slicings(data)["object size"]())
-    assert (metrics.counts(point).tp.tolist(), metrics.counts(point).fp.tolist()) == ([1, 0, 0], [0, 0, 1])
+    assert (metrics.slicing.counts(point).tp.tolist(), metrics.slicing.counts(point).fp.tolist()) == (
+        [1, 0, 0],
+        [0, 0, 1],
+    )
     assert metrics.map(point.matching) == pytest.approx([1, np.nan, np.nan], nan_ok=True)
     assert slicings(data, sides=[50, 20])["object size"]().names == [
         "under 20 px",

@@ -1,0 +1,96 @@
+"""Files that go with a dataset: facts about each image, and a confidence for each class."""
+
+import re
+from pathlib import Path
+
+import msgspec
+
+from reviewer.core.dataset import Dataset
+from reviewer.core.notes import InputError, Note, counted
+from reviewer.core.setup import THRESHOLDS_VERSION
+from reviewer.formats.documents import read_json
+from reviewer.formats.image_names import examples, match_names, tidy
+from reviewer.formats.side_table import read_side_table
+
+_IMAGE_TITLES = (
+    "image",
+    "file_name",
+    "filename",
+    "file",
+    "image_name",
+    "image_path",
+    "path",
+    "image_id",
+    "name",
+)
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
+
+
+def read_image_columns(path: Path, data: Dataset) -> tuple[dict[str, list[str]], list[Note]]:
+    """Each column's value for each of the dataset's images; empty where the table does not list the image."""
+    table = read_side_table(path, _IMAGE_TITLES)
+    rows: dict[str, list[str]] = {}
+    for line, cells in table.rows:
+        if rows.setdefault(name := tidy(cells[table.key]), cells) != cells:
+            raise InputError(f"{name} is listed twice, with different values", path, f"line {line}")
+    names = list(rows)
+    matches = match_names(names, data.images.names)
+    if matches.unclear:
+        raise InputError(
+            f"{names[min(matches.unclear)]} could be more than one image; give its folder too", path
+        )
+    by_image = {image: rows[name] for name, image in zip(names, matches.found, strict=True) if image >= 0}
+    if not by_image:
+        raise InputError(
+            f"none of its images ({examples(names)}) is in the dataset ({examples(data.images.names)})", path
+        )
+
+    columns = {}
+    for i, title in enumerate(table.titles):
+        if i != table.key and title and not title.startswith("Unnamed: "):  # pandas' index
+            values = [by_image[image][i] if image in by_image else "" for image in range(len(data.images))]
+            columns[title] = [
+                text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text for text in values
+            ]
+    unlisted = len(data.images) - len(by_image)
+    message = f"{path.name} does not list {counted(unlisted, 'image')}, which its slices show as (none)."
+    return columns, [Note("unlisted_images", message)] if unlisted else []
+
+
+class _Class(msgspec.Struct):
+    name: str
+    conf: float | None
+
+
+class _Thresholds(msgspec.Struct):
+    classes: list[_Class]
+    version: int = THRESHOLDS_VERSION
+
+
+def read_thresholds(path: Path, data: Dataset) -> tuple[dict[str, float], list[Note]]:
+    """From the JSON or the CSV that `reviewer thresholds` writes. A class may have no confidence."""
+    if path.suffix.lower() in (".csv", ".tsv"):
+        table = read_side_table(path, ("name", "class"))
+        if (column := table.column("conf", "confidence", "threshold")) is None:
+            raise InputError("the table needs a column named conf", path)
+        listed = [
+            (cells[table.key], table.number(line, cells[column]))
+            for line, cells in table.rows
+            if cells[table.key] and cells[column]
+        ]
+    else:
+        stored = read_json(path, _Thresholds, "as a thresholds file")
+        if stored.version > THRESHOLDS_VERSION:
+            raise InputError("these thresholds were saved by a newer version of Detection Reviewer", path)
+        listed = [(entry.name, entry.conf) for entry in stored.classes if entry.conf is not None]
+    by_name: dict[str, float] = {}
+    for name, conf in listed:
+        if by_name.setdefault(name, conf) != conf:
+            raise InputError(f"the class {name} has two different confidences", path)
+    unknown = sorted(by_name.keys() - set(data.classes))
+    if len(unknown) == len(by_name):
+        raise InputError(
+            f"it gives a confidence for none of the dataset's classes ({examples(data.classes)})", path
+        )
+    message = f"{path.name} names classes that the dataset does not have: {examples(unknown)}."
+    return by_name, [Note("unknown_thresholds", message)] if unknown else []

@@ -1,0 +1,35 @@
+"""How a dataset's files were read and paired, in words, for the user to check."""
+
+import numpy as np
+
+from reviewer.core.dataset import Dataset
+from reviewer.core.notes import counted
+
+_EXAMPLES = 6
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _EXAMPLES:,} more" if len(names) > _EXAMPLES else ""
+    return ", ".join(names[:_EXAMPLES]) + more
+
+
+def understanding(data: Dataset, every_class: bool = False) -> list[str]:
+    read, images = data.understood, len(data.images)
+    with_objects = np.bincount(data.objects.label, minlength=len(data.classes)) > 0
+    classes = counted(int(with_objects.sum()), "class", "classes")
+    truth = f"{counted(len(data.objects), 'object')} of {classes} in {counted(images, 'image')}"
+    lines = [f"Truth: {read.gt_format or 'arrays'}. {truth}."]
+    if read.pred_format or len(data.predictions):
+        paired = f"{len(data.predictions):,} on {(data.predictions_by_image.counts > 0).sum():,}"
+        lines.append(f"Predictions: {read.pred_format or 'arrays'}. {paired} of those images.")
+    lines.append(f"Pictures: {sum(path is not None for path in data.images.paths):,} of {images:,} found.")
+    if read.unpaired_images:
+        lines.append(f"Images that only the predictions name: {_some(list(read.unpaired_images))}.")
+    if read.class_pairs:
+        true = {name for name, used in zip(data.classes, with_objects, strict=True) if used}
+        pairs = [
+            (name if written == name else f"{written} → {name}") + ("" if name in true else " (no objects)")
+            for written, name in read.class_pairs
+        ]
+        lines.append(f"Predicted classes: {', '.join(pairs) if every_class else _some(pairs)}.")
+    return lines

@@ -1,0 +1,1 @@
+"""The picture with its boxes: viewport, overlay and picking."""

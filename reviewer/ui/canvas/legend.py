@@ -1,0 +1,63 @@
+"""The key to the boxes. Each entry hides or shows its kind."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
+
+from reviewer.reports.figures import COLOURS
+from reviewer.ui.canvas.overlay import BLANK, box_pen, draw_boxes
+from reviewer.ui.canvas.scene import LAYERS
+from reviewer.ui.state import State
+from reviewer.ui.store import Store
+from reviewer.ui.widgets.basics import row, tool_button
+from reviewer.ui.widgets.panel import Panel
+
+ENTRIES = {
+    "tp": ("TP", "predictions that match an object"),
+    "fp": ("FP", "predictions that match no object"),
+    "fn": ("FN", "objects that were missed"),
+    "found": ("Found", "objects that were found"),
+    "ignored": ("Ignored", "crowds, difficult objects and the predictions on them"),
+}
+_ICON = QSize(20, 16)
+
+
+def _swatch(layer: str) -> QIcon:
+    outcome, is_object = LAYERS[layer]
+    icon = QIcon()
+    for state, colour in ((QIcon.State.On, COLOURS[outcome]), (QIcon.State.Off, "#555a64")):
+        pixmap = QPixmap(_ICON * 2)
+        pixmap.setDevicePixelRatio(2)
+        pixmap.fill(BLANK)
+        with QPainter(pixmap) as painter:
+            draw_boxes(painter, np.array([[3.0, 3, 14, 10]]), box_pen(colour, is_object, 2))
+        icon.addPixmap(pixmap, state=state)
+    return icon
+
+
+class Legend(Panel):
+    follows = ("hidden",)
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._buttons = {}
+        for layer, (title, meaning) in ENTRIES.items():
+            toggle = self._buttons[layer] = tool_button(
+                title, partial(store.toggle_layer, layer), f"Show or hide {meaning}"
+            )
+            toggle.setObjectName(f"show_{layer}")
+            toggle.setCheckable(True)
+            toggle.setIcon(_swatch(layer))
+            toggle.setIconSize(_ICON)
+            toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.setLayout(row(*self._buttons.values(), spacing=0))
+
+    def refresh(self, state: State) -> None:
+        for layer, toggle in self._buttons.items():
+            shown = not {layer, "boxes"} & state.hidden
+            font = toggle.font()
+            font.setStrikeOut(not shown)
+            toggle.setFont(font)
+            toggle.setChecked(shown)

@@ -1,0 +1,138 @@
+"""The operating point: IoU, confidence, protocol, class and model."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt
+from PySide6.QtWidgets import QDoubleSpinBox, QSlider, QWidget
+
+from reviewer.core.notes import counted
+from reviewer.metrics.protocols import MAX_IOU, MIN_IOU, PROTOCOLS
+from reviewer.reports.columns import Text, sorted_rows
+from reviewer.reports.figures import exact, figure
+from reviewer.reports.tables import classes_in_use
+from reviewer.ui.state import State
+from reviewer.ui.store import Store
+from reviewer.ui.widgets.basics import STRETCH, Choice, configured, label, row, tip, tool_button
+from reviewer.ui.widgets.panel import Panel
+
+
+class _Number(QDoubleSpinBox):
+    """Holds every digit of a solved threshold, and shows up to five, rounded down."""
+
+    def textFromValue(self, value: float) -> str:
+        return exact(float(np.floor(value * 1e5 + 1e-6) / 1e5))
+
+    def valueFromText(self, text: str) -> float:
+        return (
+            self.value()
+            if text == self.textFromValue(self.value())
+            else super().valueFromText(text.replace(",", "."))
+        )
+
+    def validate(self, text: str, position: int) -> Any:
+        return super().validate(text.replace(",", "."), position)
+
+
+class Threshold(QWidget):
+    """A slider, and the number beside it."""
+
+    def __init__(
+        self, name: str, title: str, hint: str, steps: int, changed: Callable[[float], None]
+    ) -> None:
+        super().__init__(toolTip=tip(hint))
+        self._steps = steps
+        self.slider = configured(
+            QSlider(Qt.Orientation.Horizontal), objectName=f"{name}_slider", accessibleName=title
+        )
+        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.slider.setPageStep(steps // 20)
+        self.slider.setMinimumWidth(70)
+        self.number = configured(
+            _Number(),
+            objectName=name,
+            accessibleName=title,
+            decimals=17,
+            singleStep=0.01,
+            keyboardTracking=False,
+        )
+        self.number.setLocale(QLocale.c())
+        self.number.setFixedWidth(self.fontMetrics().horizontalAdvance("0.00000") + 28)
+        self.slider.valueChanged.connect(lambda position: changed(position / steps))
+        # Stepping adds floats, and 0.25 + 0.05 must keep a prediction that scores 0.3.
+        self.number.valueChanged.connect(
+            lambda value: changed(short if abs((short := round(value, 6)) - value) < 1e-14 else value)
+        )
+        self.setLayout(row(label(title), self.slider, self.number, grow=self.slider))
+        self.setMaximumWidth(400)
+
+    def show_value(self, value: float, low: float, high: float) -> None:
+        low, high = min(low, value), max(high, value)
+        with QSignalBlocker(self.slider), QSignalBlocker(self.number):
+            if (low, high) != (self.number.minimum(), self.number.maximum()):
+                self.number.setRange(low, high)
+                self.slider.setRange(*(round(np.clip(end, -1e6, 1e6) * self._steps) for end in (low, high)))
+            self.number.setValue(value)
+            self.slider.setValue(round(np.clip(value, -1e6, 1e6) * self._steps))
+
+
+class Controls(Panel):
+    follows = ("iou", "conf", "class_conf", "labels")
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._iou = Threshold(
+            "iou", "IoU", "A match needs at least this overlap. Keys: { and }", 100, store.set_iou
+        )
+        self._conf = Threshold(
+            "confidence", "Confidence", f"{figure('conf').meaning} Keys: [ and ]", 200, store.set_conf
+        )
+        hint = "Each class has its own confidence. Click to go back to one for all."
+        self._per_class = tool_button("per class  ✕", lambda: store.update(class_conf=None), hint, chip=True)
+        self._per_class.setObjectName("per_class")
+        self._protocol = Choice("Protocol", lambda name: store.change_setup(protocol=name), letters=9)
+        self._class = Choice("Class", store.choose_classes, letters=11)
+        self._model = Choice("Model", store.show_model, letters=12)
+        self._model.setToolTip("The model on show. M flips to the next.")
+        layout = row(
+            self._iou,
+            self._conf,
+            self._per_class,
+            self._protocol,
+            self._class,
+            self._model,
+            STRETCH,
+            spacing=10,
+        )
+        layout.setStretch(0, 40)
+        layout.setStretch(1, 50)
+        self.setLayout(layout)
+
+    def refresh(self, state: State) -> None:
+        self._iou.show_value(state.iou, MIN_IOU, MAX_IOU)
+        self._conf.show_value(state.conf, *state.score_range)
+        if not self.is_new(state, "work", "model", "labels", "class_conf"):
+            return
+        self._per_class.setVisible(state.class_conf is not None)
+        self._conf.setEnabled(state.data.predictions.scored)
+        self._protocol.set_options(
+            (name, p.title) for name, p in PROTOCOLS.items() if p.applies_to(state.data)
+        )
+        self._protocol.show_value(state.evaluation.protocol.name)
+        self._protocol.setToolTip(tip(f"The protocol. {state.evaluation.protocol.description}"))
+        self._model.set_options(enumerate(state.work.names))
+        self._model.show_value(state.model)
+        self._model.setVisible(state.comparing)
+
+        names = state.data.classes
+        listed = sorted_rows(
+            Text.of(names), np.union1d(classes_in_use(state.evaluation), state.labels).astype(int), False
+        )
+        several = (
+            [(state.labels, counted(len(state.labels), "class", "classes"))] if len(state.labels) > 1 else []
+        )
+        self._class.set_options(
+            [((), "All classes"), *several, *(((label,), names[label]) for label in listed.tolist())]
+        )
+        self._class.show_value(state.labels)

@@ -1,0 +1,1 @@
+"""The panels around the picture. Each speaks only to the store."""

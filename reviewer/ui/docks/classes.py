@@ -1,0 +1,45 @@
+"""A row for each class. Choosing rows narrows the whole window to those classes."""
+
+import numpy as np
+from PySide6.QtWidgets import QTableView
+
+from reviewer.reports.tables import class_table, classes_in_use
+from reviewer.ui import focuses
+from reviewer.ui.state import State
+from reviewer.ui.store import Store
+from reviewer.ui.widgets.basics import column
+from reviewer.ui.widgets.panel import Panel
+from reviewer.ui.widgets.table import COUNT_LINKS, Col, DataTable
+
+_RATES = (Col("precision", 5.3, "Prec."), Col("recall", 5.3))
+_WHERE_THERE_IS_ROOM = (
+    Col("f1", 5, optional=True),
+    Col("objects", 6, link=True, optional=True),
+    *(Col(key, 8, optional=True) for key in ("ap50_95", "ap50", "ap75")),
+)
+
+
+class ClassesPanel(Panel):
+    follows = ("point_of", "labels")
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.table = DataTable("Classes", [], ("ap", False), "There are no classes")
+        self.table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
+        self.table.chosen.connect(lambda labels: store.choose_classes(tuple(sorted(labels))))
+        self.table.opened.connect(lambda label, key: store.drill(focuses.column(key), (label,)))
+        self.setLayout(column(self.table))
+
+    def refresh(self, state: State) -> None:
+        table = class_table(state.evaluation, state.point)
+        columns = [Col("name"), Col("ap", 6, bar=True), *_RATES, *COUNT_LINKS]
+        if state.comparing:
+            rival = state.pair[state.model == state.pair[0]]
+            table["ap_delta"] = state.point.ap - state.point_of(rival).ap
+            columns.insert(2, Col("ap_delta", 5.5))
+        if isinstance(state.point.conf, np.ndarray):
+            columns.insert(1, Col("conf", 7, "Conf."))
+        self.table.set_columns([*columns, *_WHERE_THERE_IS_ROOM])
+        self.table.show_rows(table, classes_in_use(state.evaluation), state.labels)
+        if self.is_new(state, "labels") and len(state.labels) == 1:
+            self.table.mark(state.labels, reveal=True)

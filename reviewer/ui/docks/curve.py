@@ -1,0 +1,97 @@
+"""The precision-recall curve, with the operating point on it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewer.core.arrays import Ints
+from reviewer.metrics.curves import Curve, PooledCurve
+from reviewer.reports.figures import SERIES_COLOURS
+from reviewer.ui import theme
+from reviewer.ui.state import State
+from reviewer.ui.store import Store
+from reviewer.ui.widgets.basics import column
+from reviewer.ui.widgets.panel import Panel
+from reviewer.ui.widgets.plot import CORNERS, Plot
+
+
+@dataclass(frozen=True, eq=False)
+class _Series:
+    title: str
+    model: int
+    labels: Ints | None
+    curve: PooledCurve
+
+
+class CurvePanel(Panel):
+    """One curve for each model or, when several classes are chosen, for each of those."""
+
+    follows = ("point_of", "labels")
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._series: list[_Series] = []
+        self._curves: list[Curve] = []
+        self.plot = Plot(store, "PR curve", "Recall", "Precision")
+        self.plot.setToolTip(
+            "Click or drag to set the confidence. The bold line is interpolated and the thin one raw."
+        )
+        self.plot.pointed.connect(self._point_at)
+        self.setLayout(column(self.plot))
+
+    def refresh(self, state: State) -> None:
+        if self.is_new(state, "work", "model", "labels"):
+            self._series = _series(state)
+            entries = [(series.title, theme.series(i)) for i, series in enumerate(self._series)]
+            self.plot.show_legend(entries if len(entries) > 1 else [])
+        if self.is_new(state, "work", "model", "labels", "iou"):
+            self._curves = [
+                series.curve(state.point_of(series.model).matching, CORNERS) for series in self._series
+            ]
+            lines = []
+            for i, (series, curve) in enumerate(zip(self._series, self._curves, strict=True)):
+                shown, recall = series.model == state.model, curve.counts.recall
+                if shown:
+                    lines.append((recall, curve.counts.precision, theme.faded(theme.series(i), 0.45), False))
+                # Each precision holds back to the recall before it.
+                steps = np.repeat(np.append(0, recall), 2)[1:-1], np.repeat(curve.interpolated_precision, 2)
+                lines.append((*steps, theme.series(i), shown))
+            self.plot.show_curves(lines if state.data.predictions.scored else [])
+        totals = [state.point_of(series.model).classes.pooled(series.labels) for series in self._series]
+        self.plot.show_dots(
+            [
+                (t.recall, t.precision, theme.series(i))
+                for i, t in enumerate(totals)
+                if t.recall is not None and t.precision is not None
+            ]
+        )
+
+    def _point_at(self, recall: float, precision: float) -> None:
+        state = self.store.state
+        # When the other models are levelled with model A, only A's confidence is the user's to set.
+        model = state.model if state.footing == "confidence" or len(state.labels) > 1 else state.pair[0]
+        curves = [
+            curve for series, curve in zip(self._series, self._curves, strict=True) if series.model == model
+        ]
+        gaps = np.concatenate(
+            [np.hypot(c.counts.recall - recall, c.counts.precision - precision) for c in curves]
+        )
+        if not np.isnan(gaps).all():
+            self.store.set_conf(
+                float(np.concatenate([curve.confidence for curve in curves])[np.nanargmin(gaps)])
+            )
+
+
+def _series(state: State) -> list[_Series]:
+    def series(title: str, model: int, labels: Ints | None) -> _Series:
+        evaluation = state.work.models[model]
+        return _Series(
+            title,
+            model,
+            labels,
+            evaluation.pooled_curve if labels is None else PooledCurve(evaluation.scope, labels),
+        )
+
+    if 1 < len(state.labels) <= len(SERIES_COLOURS):
+        return [series(state.data.classes[label], state.model, np.array([label])) for label in state.labels]
+    return [series(name, model, state.chosen) for model, name in enumerate(state.work.names)]

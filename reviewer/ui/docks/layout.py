@@ -1,0 +1,113 @@
+"""The docks, and where each one starts. A new dock is one module and one line here."""
+
+from dataclasses import dataclass
+from functools import partial
+from pkgutil import resolve_name
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+
+from reviewer.ui.store import Store
+from reviewer.ui.widgets.basics import configured
+from reviewer.ui.widgets.panel import Panel
+
+Area = Qt.DockWidgetArea
+
+
+@dataclass(frozen=True)
+class Place:
+    title: str
+    panel: str  # its module and class, which are loaded when it is first shown
+    area: Area
+    behind: str = ""  # the dock that it shares its tabs with
+    open: bool = True
+
+
+DOCKS = {
+    "images": Place("Images", "docks.images:ImagesPanel", Area.LeftDockWidgetArea),
+    "metrics": Place("Metrics", "docks.metrics:MetricsPanel", Area.RightDockWidgetArea),
+    "curve": Place("PR curve", "docks.curve:CurvePanel", Area.RightDockWidgetArea),
+    "classes": Place("Classes", "docks.classes:ClassesPanel", Area.RightDockWidgetArea),
+    "errors": Place("Errors", "docks.errors:ErrorsPanel", Area.RightDockWidgetArea, behind="classes"),
+    "slices": Place("Slices", "docks.slices:SlicesPanel", Area.RightDockWidgetArea, behind="classes"),
+    "anchors": Place(
+        "Anchors", "anchors.panel:AnchorsPanel", Area.RightDockWidgetArea, behind="curve", open=False
+    ),
+    "boxes": Place("Boxes of this image", "docks.boxes:BoxesPanel", Area.BottomDockWidgetArea),
+    "notes": Place("Notes", "docks.notes:NotesPanel", Area.BottomDockWidgetArea, behind="boxes"),
+}
+
+
+class Docks:
+    def __init__(self, window: QMainWindow, store: Store) -> None:
+        self._window, self._store = window, store
+        self._panels: dict[str, Panel] = {}
+        self.docks: dict[str, QDockWidget] = {}
+        window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        window.setDockOptions(window.dockOptions() | QMainWindow.DockOption.GroupedDragging)
+        window.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
+        window.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
+        for name, place in DOCKS.items():
+            dock = self.docks[name] = configured(QDockWidget(place.title, window), objectName=f"{name}_dock")
+            dock.visibilityChanged.connect(partial(self._uncover, name))
+            dock.visibilityChanged.connect(self._drop_repeated_titles)
+            dock.topLevelChanged.connect(self._drop_repeated_titles)
+
+    def panel(self, name: str) -> Panel:
+        if name not in self._panels:
+            panel = self._panels[name] = resolve_name(f"reviewer.ui.{DOCKS[name].panel}")(self._store)
+            panel.set_covered(True)
+            panel.setAccessibleName(DOCKS[name].title)
+            self.docks[name].setWidget(panel)
+        return self._panels[name]
+
+    def _uncover(self, name: str, visible: bool) -> None:
+        if visible or name in self._panels:
+            self.panel(name).set_covered(not visible)
+
+    def _drop_repeated_titles(self) -> None:
+        """A dock among tabs is named and dragged by its tab."""
+        for dock in self.docks.values():
+            among_tabs = not dock.isFloating() and any(
+                not other.isHidden() for other in self._window.tabifiedDockWidgets(dock)
+            )
+            if among_tabs and dock.titleBarWidget() is None:
+                dock.setTitleBarWidget(QWidget(dock))
+            elif not among_tabs and (blank := dock.titleBarWidget()) is not None:
+                dock.setTitleBarWidget(None)  # type: ignore[arg-type]
+                blank.deleteLater()
+
+    def reset(self) -> None:
+        window, docks = self._window, self.docks
+        for dock in docks.values():
+            dock.setFloating(False)
+            window.removeDockWidget(dock)
+        for name, place in DOCKS.items():
+            window.addDockWidget(place.area, docks[name])
+            if place.behind:
+                window.tabifyDockWidget(docks[place.behind], docks[name])
+            with QSignalBlocker(docks[name]):
+                docks[name].setVisible(place.open)
+        for name, place in DOCKS.items():
+            if place.open and not place.behind:
+                docks[name].raise_()
+            self._uncover(name, place.open and not place.behind)
+        self._drop_repeated_titles()
+        width, height = window.width(), window.height()
+        sides = [max(220, width // 7), max(min(400, width // 3), width // 4)]
+        window.resizeDocks([docks["images"], docks["metrics"]], sides, Qt.Orientation.Horizontal)
+        heights = [height // 5, height * 32 // 100, height * 35 // 100]
+        window.resizeDocks(
+            [docks["boxes"], docks["curve"], docks["classes"]], heights, Qt.Orientation.Vertical
+        )
+
+    def toggle(self, name: str) -> None:
+        if self.docks[name].isVisible():
+            self.docks[name].hide()
+        else:
+            self.bring_up(name)
+
+    def bring_up(self, name: str) -> Panel:
+        self.docks[name].show()
+        self.docks[name].raise_()
+        return self.panel(name)

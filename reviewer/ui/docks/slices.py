@@ -1,0 +1,83 @@
+"""Metrics by object size, shape, crowding, folder or the user's own columns. The worst come first."""
+
+from functools import cache
+
+from PySide6.QtWidgets import QInputDialog
+
+from reviewer.metrics.outcomes import Selection
+from reviewer.metrics.slices import COCO_SIDES, SliceMetrics, parse_sides
+from reviewer.reports.tables import slice_rows
+from reviewer.ui import focuses
+from reviewer.ui.saving import ask_existing, attempt
+from reviewer.ui.state import Focus, State
+from reviewer.ui.store import Store
+from reviewer.ui.widgets.basics import Choice, button, column, row
+from reviewer.ui.widgets.panel import Panel
+from reviewer.ui.widgets.table import COUNT_LINKS, Col, DataTable
+
+
+class SlicesPanel(Panel):
+    follows = ("point",)
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._title = ""
+        self._metrics: SliceMetrics | None = None
+        self._choice = Choice("Slice by", self._choose)
+        columns = [
+            Col("slice"),
+            Col("objects", 6, link=True),
+            Col("precision", 5, "Prec."),
+            Col("recall", 5),
+            Col("map", 6, bar=True),
+        ]
+        self.table = DataTable(
+            "Slices",
+            [*columns, *COUNT_LINKS[1:], Col("f1", 5, optional=True), Col("tp", 4, link=True, optional=True)],
+            empty="There are no boxes",
+        )
+        self.table.opened.connect(self._open)
+        sizes = button("Sizes…", self.ask_sizes, "Choose where object sizes are cut")
+        add = button(
+            "Add CSV…",
+            self.ask_columns,
+            "A CSV with a row for each image. Each of its columns becomes a slicing.",
+        )
+        self.setLayout(
+            column(row(self._choice, sizes, add, grow=self._choice, margin=2), self.table, spacing=0)
+        )
+
+    def _choose(self, title: str) -> None:
+        self._title, self._metrics = title, None
+        self.refresh(self.store.state)
+
+    def refresh(self, state: State) -> None:
+        if self.is_new(state, "work", "model") or self._metrics is None:
+            cuts = state.work.cuts(state.model)
+            self._title = self._title if self._title in cuts else next(iter(cuts))
+            self._choice.set_options((title, f"By {title}") for title in cuts)
+            self._choice.show_value(self._title)
+            self._metrics = SliceMetrics(state.evaluation.scope, cuts[self._title]())
+        self.table.show_rows(*slice_rows(self._metrics, state.point))
+
+    def _open(self, which: int, key: str) -> None:
+        title, work = self._title, self.store.state.work
+        slicing = cache(lambda model: work.cuts(model)[title]())
+
+        def pick(state: State) -> Selection:
+            return slicing(state.model).boxes(state.point, which)
+
+        name = slicing(self.store.state.model).names[which]
+        self.store.drill(focuses.column(key, Focus(f"{title} {name}", pick)))
+
+    def ask_sizes(self) -> None:
+        current = ", ".join(f"{side:g}" for side in self.store.state.work.setup.sizes or COCO_SIDES)
+        prompt = "Cut at these sides, in pixels. A box's side is the square root of its area."
+        text, accepted = QInputDialog.getText(self, "Object sizes", prompt, text=current)
+        if accepted:
+            self._title = "object size"
+            attempt(self, lambda: self.store.change_setup(sizes=parse_sides(text)))
+
+    def ask_columns(self) -> None:
+        if path := ask_existing(self, "A CSV with a row for each image", "Tables (*.csv *.tsv *.txt)"):
+            self.store.change_setup(slice_by=path)

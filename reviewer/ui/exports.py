@@ -1,0 +1,109 @@
+"""Everything that the window writes. The slow part of each runs in the background."""
+
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QWidget
+
+from reviewer.core.files import write_file
+from reviewer.imaging.decode import Picture, read_picture
+from reviewer.imaging.request import picture_request
+from reviewer.reports.comparison import COMPARISON_FILES
+from reviewer.reports.csv_files import REPORT_FILES, report_tables, write_tables
+from reviewer.reports.summary import summary
+from reviewer.ui.canvas.backdrop import render
+from reviewer.ui.canvas.scene import Scene
+from reviewer.ui.jobs import Job, Lane
+from reviewer.ui.saving import PICTURE_TYPES, ask_file, ask_folder, complain, may_replace, write_image
+from reviewer.ui.store import Store
+from reviewer.ui.widgets.basics import scaled
+from reviewer.ui.widgets.plot import Plot
+
+_LEAST_SIDE = 1000  # a smaller picture is enlarged, so that its labels can be read
+_MOST_SIDE = 4000
+
+
+class Exports:
+    """Each method asks for its path unless it is given one."""
+
+    def __init__(self, window: QWidget, store: Store) -> None:
+        self._window, self._store = window, store
+        self.lane = Lane(window)
+
+    def _run(self, path: Path, work: Callable[[Job], None]) -> None:
+        self.lane.run(
+            work,
+            lambda _: self._store.said.emit(f"Saved {path}"),
+            lambda error: complain(self._window, error),
+        )
+
+    def _is_free(self) -> bool:
+        if self.lane.busy:
+            self._store.said.emit("Another export is still running")
+        return not self.lane.busy
+
+    def _file(self, path: Path | None, title: str, name: str, types: str) -> Path | None:
+        return (path or ask_file(self._window, title, name, types)) if self._is_free() else None
+
+    def _folder(self, path: Path | None, title: str, names: tuple[str, ...]) -> Path | None:
+        folder = (path or ask_folder(self._window, title)) if self._is_free() else None
+        return folder if folder and may_replace(self._window, [folder / name for name in names]) else None
+
+    def csv(self, path: Path | None = None) -> None:
+        state = self._store.state
+        evaluation, point, cuts, inputs = (
+            state.evaluation,
+            state.point,
+            state.work.cuts(state.model),
+            state.work.inputs,
+        )
+        if folder := self._folder(path, "Export the CSV report into a folder", REPORT_FILES):
+            self._run(
+                folder,
+                lambda job: write_tables(
+                    folder, report_tables(evaluation, point, summary(evaluation, point), cuts), inputs, job
+                ),
+            )
+
+    def comparison_csv(self, path: Path | None = None) -> None:
+        compare, inputs = self._store.state.comparison(), self._store.state.work.inputs
+        if folder := self._folder(path, "Export the comparison into a folder", COMPARISON_FILES):
+            self._run(folder, lambda job: write_tables(folder, compare(job).files(), inputs, job))
+
+    def html(self, path: Path | None = None) -> None:
+        from reviewer.reports.html_report import html_report
+
+        state = self._store.state
+        subject = (state.work.names[state.model], state.evaluation, state.point, state.work.cuts(state.model))
+        compare, inputs = state.comparison() if state.comparing else None, state.work.inputs
+        if file := self._file(path, "Export the HTML report", "report.html", "HTML (*.html)"):
+            self._run(
+                file,
+                lambda job: write_file(
+                    file, html_report(*subject, compare(job) if compare else None, job), inputs
+                ),
+            )
+
+    def picture(self, path: Path | None = None) -> None:
+        state = self._store.state
+        name = f"{PurePosixPath(state.data.images.names[state.image]).stem}-boxes.png"
+        request, inputs = picture_request(state.data, state.image, state.orientation), state.work.inputs
+        scene, font = Scene(state.rows, state.hidden), scaled(self._window.font(), 1)
+
+        def save(file: Path, picture: Picture) -> None:
+            side = min(
+                max(round(picture.full_width * max(picture.frame) / picture.frame[0]), _LEAST_SIDE),
+                _MOST_SIDE,
+            )
+            image = render(picture, scene, font, QSize(side, side), max(side // _LEAST_SIDE, 1))
+            self._run(file, lambda job: write_image(file, image, inputs))
+
+        if file := self._file(path, "Save the picture with its boxes", name, PICTURE_TYPES):
+            self.lane.run(lambda job: read_picture(request, _MOST_SIDE), lambda picture: save(file, picture))
+
+    def plot(self, plot: Plot, path: Path | None = None) -> None:
+        inputs = self._store.state.work.inputs
+        if file := self._file(path, "Save the plot", f"{plot.objectName()}.png", PICTURE_TYPES):
+            image = plot.as_image()
+            self._run(file, lambda job: write_image(file, image, inputs))

@@ -1,0 +1,134 @@
+"""Slow work off the window's thread. The work must hold no Qt objects, and spend its time outside Python."""
+
+import gc
+import sys
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any, ClassVar, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from reviewer.core.notes import InputError
+from reviewer.core.source import Progress
+
+T = TypeVar("T")
+
+
+class Cancelled(Exception):
+    """Unwinds work that is no longer wanted."""
+
+
+class Job:
+    """The `Progress` that work is given. Reporting to a cancelled job ends the work."""
+
+    def __init__(self, report: Progress) -> None:
+        self._report = report
+        self.cancelled = False
+        self.interrupt: Callable[[], None] = lambda: None  # for work that can block between reports
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self._report(stage, done, total)
+
+
+class _Interpreter:
+    """While any job runs, Python is set to favour the window.
+
+    A garbage collection in a worker could destroy Qt objects there. And a repaint calls into Python many
+    times, each of which would otherwise wait 5 ms for a busy worker.
+    """
+
+    jobs: ClassVar[int] = 0
+    before: ClassVar[tuple[bool, float]] = (True, 0.005)
+
+    @classmethod
+    def count(cls, change: int) -> None:
+        if cls.jobs == 0:
+            cls.before = (gc.isenabled(), sys.getswitchinterval())
+            gc.disable()
+            sys.setswitchinterval(0.0002)
+        cls.jobs += change
+        if cls.jobs == 0:
+            sys.setswitchinterval(cls.before[1])
+            if cls.before[0]:
+                gc.enable()
+
+
+class Lane(QObject):
+    """A background thread where the newest request wins: an earlier one is cancelled and never answers."""
+
+    progress = Signal(str, int, int)
+    busy_changed = Signal(bool)
+    _ended = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._pool: ThreadPoolExecutor | None = ThreadPoolExecutor(1)
+        self._running: set[Future[Any]] = set()
+        self._wanted: (
+            tuple[Future[Any], Job, Callable[[Any], None], Callable[[InputError], None] | None] | None
+        ) = None
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return self._wanted is not None
+
+    def run(
+        self,
+        work: Callable[[Job], T],
+        done: Callable[[T], None],
+        failed: Callable[[InputError], None] | None = None,
+    ) -> None:
+        """`done` or `failed` is called on the window's thread. Any other exception is raised there."""
+        self._abandon()
+        if self._pool is None:
+            return
+        job = Job(self.progress.emit)
+        _Interpreter.count(+1)
+        future = self._pool.submit(work, job)
+        self._running.add(future)
+        self._wanted = (future, job, done, failed)
+        future.add_done_callback(self._ended.emit)
+        self.busy_changed.emit(True)
+
+    def cancel(self) -> None:
+        if self.busy:
+            self._abandon()
+            self.busy_changed.emit(False)
+
+    def finish(self) -> None:
+        """Waits for the work in hand, and delivers it."""
+        while self._wanted is not None:
+            wait([future := self._wanted[0]])
+            self._deliver(future)
+
+    def shut_down(self) -> None:
+        self.cancel()
+        if self._pool is not None:
+            self._pool.shutdown()
+            self._pool = None
+        for future in list(self._running):
+            self._deliver(future)
+
+    def _abandon(self) -> None:
+        if self._wanted is not None:
+            (future, job, *_), self._wanted = self._wanted, None
+            job.cancelled = True
+            job.interrupt()
+            future.cancel()
+
+    def _deliver(self, future: Future[Any]) -> None:
+        if future in self._running:
+            self._running.remove(future)
+            _Interpreter.count(-1)
+        if self._wanted is None or self._wanted[0] is not future:
+            return
+        (_, _, done, failed), self._wanted = self._wanted, None
+        self.busy_changed.emit(False)
+        error = future.exception()
+        if failed is not None and isinstance(error, InputError):
+            failed(error)
+        else:
+            done(future.result())

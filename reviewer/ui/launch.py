@@ -1,0 +1,53 @@
+"""Start the window, inside the caller's Qt application or one of our own."""
+
+import os
+import signal
+import sys
+from typing import TYPE_CHECKING
+
+from reviewer.core.dataset import Dataset
+from reviewer.core.notes import InputError
+from reviewer.core.setup import Setup
+from reviewer.ui.system_check import check_system
+
+if TYPE_CHECKING:
+    from reviewer.ui.window import MainWindow
+
+# Without a reference, a window in the caller's application would be collected at once.
+_open_windows: set["MainWindow"] = set()
+
+
+def launch(what: Dataset | Setup) -> "MainWindow":
+    """Returns at once if a QApplication exists, else runs until the window is closed."""
+    widgets = sys.modules.get("PySide6.QtWidgets")
+    if widgets is None or widgets.QApplication.instance() is None:
+        check_system()
+    try:
+        from PySide6.QtWidgets import QApplication
+
+        from reviewer.ui import crashes, theme
+        from reviewer.ui.window import MainWindow
+    except ImportError as error:
+        raise InputError(f"the window cannot start: {error}") from error
+    # Importing OpenCV points these at its own copy of Qt 5.
+    for name in ("QT_QPA_PLATFORM_PLUGIN_PATH", "QT_QPA_FONTDIR"):
+        if "cv2" in os.environ.get(name, ""):
+            del os.environ[name]
+
+    app = QApplication.instance()
+    ours = app is None or bool(app.property("reviewer"))
+    if app is None:
+        app = QApplication(["Detection Reviewer"])
+        app.setProperty("reviewer", True)
+        theme.install()
+    window = MainWindow()
+    _open_windows.add(window)
+    window.closed.connect(lambda: _open_windows.discard(window))
+    window.start(what)
+    if ours:
+        # Python's own handler would not run until Qt next called into Python.
+        previous = signal.signal(signal.SIGINT, signal.SIG_DFL)
+        with crashes.shown_in(window):
+            app.exec()
+        signal.signal(signal.SIGINT, previous)
+    return window

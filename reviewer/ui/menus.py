@@ -1,0 +1,248 @@
+"""Every command, with its key, in the menu bar."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from reviewer.ui import dialogs, focuses, theme
+from reviewer.ui.canvas.legend import ENTRIES
+from reviewer.ui.docks.layout import DOCKS
+from reviewer.ui.pages.centre import NEED_TWO_MODELS, PAGES
+from reviewer.ui.settings import recent, text_setting
+from reviewer.ui.state import State
+from reviewer.ui.welcome import describe
+from reviewer.ui.widgets.basics import configured, literal
+from reviewer.ui.widgets.plot import Plot
+
+if TYPE_CHECKING:
+    from reviewer.ui.window import MainWindow
+
+Test = Callable[[State], bool]
+_ORIENTATIONS = {
+    "auto": "As the truth's sizes suggest",
+    "upright": "Always upright",
+    "stored": "Always as stored",
+}
+
+
+def _any_data(state: State) -> bool:
+    return True
+
+
+def _comparing(state: State) -> bool:
+    return state.comparing
+
+
+class Menus:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window, self._store = window, window.store
+        self.actions: dict[str, QAction] = {}
+        self._needs: dict[QAction, Test] = {}
+        self._checks: dict[QAction, Test] = {}
+        bar = window.menuBar()
+        self.export = QMenu("&Export", window)
+        self._file(bar.addMenu("&File"))
+        self._view(bar.addMenu("&View"))
+        self._go(bar.addMenu("&Go"))
+        self._analyse(bar.addMenu("&Analyse"))
+        self._panels(bar.addMenu("&Window"))
+        self.add(
+            bar.addMenu("&Help"),
+            "keys",
+            "&Keys",
+            lambda: dialogs.show_keys(window, self.actions.values()),
+            "F1",
+            needs=None,
+        )
+        self._store.changed.connect(self._follow)
+        self._follow()
+
+    def add(
+        self,
+        menu: QMenu,
+        name: str,
+        text: str,
+        run: Callable[[], object],
+        *keys: str,
+        needs: Test | None = _any_data,
+        checked: Test | None = None,
+    ) -> QAction:
+        """`needs` says when the command applies to the open data; None means that it needs none."""
+        action = self.actions[name] = configured(
+            QAction(text, self._window), objectName=f"{name}_action", checkable=checked is not None
+        )
+        action.setShortcuts([QKeySequence(key) for key in keys])
+        action.triggered.connect(lambda: run())
+        menu.addAction(action)
+        if needs:
+            self._needs[action] = needs
+        if checked:
+            self._checks[action] = checked
+        return action
+
+    def _follow(self) -> None:
+        state = self._store.state if self._store.loaded else None
+        for action, test in self._needs.items():
+            action.setEnabled(state is not None and test(state))
+        for action, test in self._checks.items():
+            action.setChecked(state is not None and test(state))
+
+    def _file(self, menu: QMenu) -> None:
+        opener, exports, add = self._window.opener, self._window.exports, self.add
+        add(menu, "open", "&Open…", opener.ask, "Ctrl+O", needs=None)
+        recents = menu.addMenu("Open &recent")
+        recents.aboutToShow.connect(partial(self._list_recent, recents))
+        add(menu, "demo", "Open the &demo", opener.demo, needs=None)
+        add(menu, "reload", "Re&load", opener.reload, "F5", "Ctrl+R")
+        menu.addSeparator()
+        menu.addMenu(self.export)
+        add(self.export, "export_csv", "&CSV report…", exports.csv, "Ctrl+E")
+        add(self.export, "export_html", "&HTML report…", exports.html, "Ctrl+Shift+E")
+        add(self.export, "export_comparison", "Co&mparison as CSV…", exports.comparison_csv, needs=_comparing)
+        add(self.export, "save_picture", "&Picture with its boxes…", exports.picture, "Ctrl+S")
+        plots = self.export.addMenu("Plo&t")
+        plots.aboutToShow.connect(partial(self._list_plots, plots))
+        menu.addSeparator()
+        add(menu, "quit", "&Quit", self._window.close, "Ctrl+Q", needs=None)
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for setup in recent():
+            menu.addAction(literal(describe(setup))).triggered.connect(
+                lambda _=False, setup=setup: self._window.opener.open(setup)
+            )
+        if menu.isEmpty():
+            menu.addAction("Nothing yet").setEnabled(False)
+
+    def _list_plots(self, menu: QMenu) -> None:
+        menu.clear()
+        for plot in self._window.findChildren(Plot):
+            action = menu.addAction(f"{plot.accessibleName()}…")
+            action.setEnabled(plot.isVisible())
+            action.triggered.connect(lambda _=False, plot=plot: self._window.exports.plot(plot))
+
+    def _view(self, menu: QMenu) -> None:
+        store, picture, add = self._store, self._window.centre.picture, self.add
+        for number, (page, title) in enumerate(PAGES.items(), 1):
+            needs = _comparing if page in NEED_TWO_MODELS else _any_data
+            add(
+                menu,
+                page,
+                title,
+                partial(store.show_page, page),
+                f"Ctrl+{number}",
+                *["G"] * (page == "gallery"),
+                needs=needs,
+            )
+        menu.addSeparator()
+        add(menu, "fit", "&Fit the picture", picture.viewport.fit, "Ctrl+F")
+        add(menu, "actual_size", "&Actual size", picture.actual_size, "Ctrl+0")
+        add(menu, "zoom_in", "Zoom &in", partial(picture.canvas.zoom, 1.4), "+", "=", "Ctrl++")
+        add(menu, "zoom_out", "Zoom &out", partial(picture.canvas.zoom, 1 / 1.4), "-", "Ctrl+-")
+        add(
+            menu,
+            "zoom_to_box",
+            "&Zoom to the box",
+            lambda: store.inspect(store.state.box),
+            "Z",
+        )
+        menu.addSeparator()
+        layers = {"boxes": ("Show &boxes", "T"), "labels": ("Show &labels", "L")}
+        for layer, (text, *keys) in (
+            layers | {key: (f"Show {meaning}",) for key, (_, meaning) in ENTRIES.items()}
+        ).items():
+            add(
+                menu,
+                f"show_{layer}",
+                text,
+                partial(store.toggle_layer, layer),
+                *keys,
+                checked=partial(_is_shown, layer),
+            )
+        menu.addSeparator()
+        turning = menu.addMenu("EXIF o&rientation")
+        for mode, text in _ORIENTATIONS.items():
+            add(
+                turning,
+                mode,
+                text,
+                partial(store.update, orientation=mode),
+                checked=partial(_is_oriented, mode),
+            )
+        looks, group = menu.addMenu("&Theme"), QActionGroup(menu)
+        for scheme in theme.SCHEMES:
+            action = group.addAction(
+                add(looks, scheme, scheme.capitalize(), partial(theme.choose, scheme), needs=None)
+            )
+            action.setCheckable(True)
+            action.setChecked(scheme == text_setting("scheme", "system"))
+
+    def _go(self, menu: QMenu) -> None:
+        window, store, add = self._window, self._store, self.add
+
+        def step(elsewhere: Callable[[int], None], by: int) -> None:
+            (window.centre.gallery.grid.step if store.state.page == "gallery" else elsewhere)(by)
+
+        add(menu, "next_image", "&Next image", partial(step, store.step_image, 1), "D", "Right")
+        add(menu, "previous_image", "&Previous image", partial(step, store.step_image, -1), "A", "Left")
+        add(menu, "next_error", "Next &error", partial(step, store.step_error, 1), "Tab", "E")
+        add(menu, "previous_error", "Previous e&rror", partial(step, store.step_error, -1), "Shift+Tab", "Q")
+        add(
+            menu,
+            "next_model",
+            "Next &model",
+            lambda: store.show_model((store.state.model + 1) % len(store.state.work.models)),
+            "M",
+            needs=_comparing,
+        )
+        menu.addSeparator()
+        add(menu, "search", "&Search images", lambda: window.docks.bring_up("images").setFocus(), "/")
+        add(menu, "next_control", "Next &control", window.focusNextChild, "F6")
+        add(menu, "back", "&Back out", window.back, "Esc")
+
+    def _analyse(self, menu: QMenu) -> None:
+        window, store, add = self._window, self._store, self.add
+        add(menu, "raise_conf", "Raise confidence", partial(store.nudge_conf, 0.05), "]")
+        add(menu, "lower_conf", "Lower confidence", partial(store.nudge_conf, -0.05), "[")
+        add(menu, "raise_iou", "Raise IoU", lambda: store.set_iou(store.state.iou + 0.05), "}", "Shift+]")
+        add(menu, "lower_iou", "Lower IoU", lambda: store.set_iou(store.state.iou - 0.05), "{", "Shift+[")
+        add(menu, "load_thresholds", "Load per-class &thresholds…", window.opener.ask_thresholds)
+        menu.addSeparator()
+        for key in ("tp", "fp", "fn"):
+            focus = focuses.column(key)
+            add(menu, f"see_{key}", f"See the {focus.title}", partial(self._see, key))
+        add(menu, "clear_filter", "&Clear the filter", store.clear_filters)
+        menu.addSeparator()
+        add(
+            menu,
+            "protocols",
+            "&Why is my mAP different?",
+            lambda: dialogs.show_protocols(window, store.state),
+        )
+
+    def _see(self, key: str) -> None:
+        self._store.drill(focuses.column(key), self._store.state.labels)
+
+    def _panels(self, menu: QMenu) -> None:
+        docks = self._window.docks
+        for name, place in DOCKS.items():
+            self.add(menu, f"{name}_dock", place.title, partial(docks.toggle, name)).setCheckable(True)
+
+        def tick_open_docks() -> None:
+            for name, dock in docks.docks.items():
+                self.actions[f"{name}_dock"].setChecked(dock.isVisible())
+
+        menu.aboutToShow.connect(tick_open_docks)
+        menu.addSeparator()
+        self.add(menu, "reset", "&Reset layout and settings", self._window.reset, needs=None)
+
+
+def _is_shown(layer: str, state: State) -> bool:
+    return layer not in state.hidden
+
+
+def _is_oriented(mode: str, state: State) -> bool:
+    return state.orientation == mode

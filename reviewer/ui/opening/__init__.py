@@ -1,0 +1,1 @@
+"""Choosing files and loading them."""

@@ -1,0 +1,122 @@
+"""One dialog for truth, predictions and pictures. It reads the files at once, and shows the result."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+
+from reviewer.core.setup import Setup
+from reviewer.ui.jobs import Job, Lane
+from reviewer.ui.opening.drops import arranged, dropped_paths
+from reviewer.ui.opening.form import SourceForm
+from reviewer.ui.opening.loading import Failure, load
+from reviewer.ui.opening.preview import Card, Preview, cards_of
+from reviewer.ui.widgets.basics import STRETCH, column, configured, row
+from reviewer.ui.widgets.progress import LaneProgress
+from reviewer.ui.workspace import Workspace
+
+_TYPING_MILLISECONDS = 350
+_HINT = "Name the ground truth and the predictions, or drop them here. Their formats are recognised."
+
+
+class OpenDialog(QDialog):
+    opened = Signal(Workspace)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        configured(self, objectName="open_dialog", windowTitle="Open", acceptDrops=True)
+        self._setup = Setup()
+        self.result_so_far: Workspace | Failure | None = None
+        self._open_when_read = False
+        self.lane = Lane(self)
+        self.form, self.preview = SourceForm(), Preview()
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel
+        )
+        self.open_button = buttons.button(QDialogButtonBox.StandardButton.Open)
+        self.open_button.setDefault(True)
+        progress = LaneProgress(self.lane)
+        self.setLayout(
+            column(
+                self.form,
+                self.preview,
+                row(progress, STRETCH, buttons),
+                grow=self.preview,
+                margin=12,
+                spacing=10,
+            )
+        )
+        self.resize(940, 520)
+
+        self.form.changed.connect(self._edited)
+        self._typing.timeout.connect(self._read)
+        self.preview.chosen.connect(self.offer)
+        progress.cancel.clicked.connect(lambda: self.preview.say("Stopped. Open reads the files again."))
+        buttons.accepted.connect(self._open)
+        buttons.rejected.connect(self.reject)
+        self.finished.connect(self._forget)
+
+    def offer(self, setup: Setup, failure: Failure | None = None) -> None:
+        """Opens the dialog on these files. With a `failure`, they have just been read."""
+        self._setup = setup
+        self.form.show_sources(setup.sources)
+        self._edited()
+        self._read(failure)
+        self.open()
+
+    @property
+    def setup(self) -> Setup:
+        sources, before = self.form.sources, self._setup
+        if sources and before.sources and sources[0].gt == before.sources[0].gt:
+            return replace(before, sources=sources)
+        return Setup(sources, before.iou, before.conf)
+
+    def _forget(self) -> None:
+        self.result_so_far, self._open_when_read = None, False
+        self._typing.stop()
+        self.lane.cancel()
+
+    def _edited(self) -> None:
+        self._forget()
+        self.open_button.setEnabled(bool(self.form.sources))
+        self.preview.say("" if self.form.sources else _HINT)
+        self._typing.start()
+
+    def _read(self, failure: Failure | None = None) -> None:
+        self._typing.stop()
+        setup = self.setup
+
+        def work(job: Job) -> tuple[Workspace | Failure, list[Card]]:
+            result = failure or load(setup, job)
+            return result, cards_of(result)
+
+        if setup.sources:
+            self.lane.run(work, lambda answer: self._show(*answer))
+
+    def _show(self, result: Workspace | Failure, cards: list[Card]) -> None:
+        self.result_so_far = result
+        self.preview.show_result(result, cards)
+        # A diagnosis is worth a look before it is opened.
+        sound = isinstance(result, Workspace) and not any(
+            n.repair for model in result.models for n in model.notes
+        )
+        wanted, self._open_when_read = self._open_when_read, False
+        if wanted and sound:
+            self._open()
+
+    def _open(self) -> None:
+        if isinstance(result := self.result_so_far, Workspace):
+            self.accept()
+            self.opened.emit(result)
+            return
+        self._open_when_read = True
+        if not self.lane.busy:
+            self._read()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(dropped_paths(event.mimeData())))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.offer(arranged(dropped_paths(event.mimeData()), self.setup))

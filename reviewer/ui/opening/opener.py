@@ -1,0 +1,90 @@
+"""Every way of opening data. A load that fails leaves the open data as it was."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from reviewer.core.bundled import demo_setup
+from reviewer.core.notes import InputError
+from reviewer.core.setup import Setup
+from reviewer.ui import settings
+from reviewer.ui.jobs import Lane
+from reviewer.ui.opening.dialog import OpenDialog
+from reviewer.ui.opening.drops import arranged
+from reviewer.ui.opening.loading import Failure, load
+from reviewer.ui.saving import ask_existing, complain
+from reviewer.ui.store import Store
+from reviewer.ui.workspace import Workspace, prepare
+
+
+class Opener(QObject):
+    def __init__(self, window: QWidget, store: Store) -> None:
+        super().__init__(window)
+        self._window, self._store = window, store
+        self._dialog: OpenDialog | None = None
+        self.lane = Lane(self)
+        store.setup_wanted.connect(self._change)
+
+    @property
+    def dialog(self) -> OpenDialog:
+        if self._dialog is None:
+            self._dialog = OpenDialog(self._window)
+            self._dialog.opened.connect(self._loaded)
+        return self._dialog
+
+    @property
+    def _current(self) -> Setup:
+        """The user's own open files, as a starting point."""
+        own = self._store.loaded and not _is_demo(self._store.state.setup)
+        return self._store.state.setup if own else Setup()
+
+    def ask(self) -> None:
+        self.dialog.offer(self._current)
+
+    def drop(self, paths: Sequence[Path]) -> None:
+        self.dialog.offer(arranged(paths, self._current))
+
+    def open(self, setup: Setup) -> None:
+        self.lane.run(lambda job: load(setup, job), self._loaded)
+
+    def demo(self) -> None:
+        self.open(demo_setup())
+
+    def reload(self) -> None:
+        if self._store.state.setup.sources:
+            self.open(self._store.state.setup)
+        else:
+            self._store.said.emit("This data did not come from files")
+
+    def ask_thresholds(self) -> None:
+        if path := ask_existing(self._window, "Load per-class thresholds", "Thresholds (*.json *.csv)"):
+            self._store.change_setup(thresholds=path)
+
+    def remember(self) -> None:
+        if self._current.sources:
+            settings.remember(self._current)
+
+    def _change(self, setup: Setup) -> None:
+        work = self._store.state.work
+        if setup.sources != work.setup.sources:
+            self.open(setup)
+        else:
+            datasets = [model.data for model in work.models]
+            self.lane.run(lambda job: prepare(setup, datasets, job), self._store.open, self._refused)
+
+    def _refused(self, error: InputError) -> None:
+        complain(self._window, error)
+
+    def _loaded(self, result: Workspace | Failure) -> None:
+        if isinstance(result, Failure):
+            self.dialog.offer(result.setup, result)
+            return
+        self.remember()
+        self._store.open(result)
+        self.remember()
+
+
+def _is_demo(setup: Setup) -> bool:
+    return setup.sources == demo_setup().sources

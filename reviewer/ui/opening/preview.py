@@ -1,0 +1,164 @@
+"""What the open dialog shows of the files: how they were read, or the ways in which they could be."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QFrame, QLabel, QPlainTextEdit, QScrollArea, QWidget
+
+from reviewer.core.dataset import Dataset
+from reviewer.core.setup import Setup
+from reviewer.imaging.decode import Picture, read_picture
+from reviewer.imaging.request import picture_request
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.outcomes import Selection
+from reviewer.reports.figures import percent
+from reviewer.reports.tables import BoxRows
+from reviewer.reports.understanding import understanding
+from reviewer.ui.canvas.backdrop import render
+from reviewer.ui.canvas.scene import Scene
+from reviewer.ui.opening.loading import Failure
+from reviewer.ui.widgets.basics import (
+    STRETCH,
+    button,
+    column,
+    configured,
+    label,
+    literal,
+    row,
+    scaled,
+    shortened,
+)
+from reviewer.ui.workspace import Workspace
+
+_SIZE = QSize(300, 200)
+_MOST_BOXES = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Card:
+    """One reading, drawn on a picture."""
+
+    text: str
+    drawing: tuple[Picture, Scene] | None
+    setup: Setup | None = None  # what choosing it opens
+
+
+def _telling_image(data: Dataset) -> str:
+    """An image with a picture and a few boxes on both sides, if there is one."""
+    objects, predictions = data.objects_by_image.counts, data.predictions_by_image.counts
+    pictured = np.array([path is not None for path in data.images.paths])
+    merit = (
+        1000 * pictured + 100 * (objects > 0) + 100 * (predictions > 0) - np.minimum(np.abs(objects - 5), 99)
+    )
+    return data.images.names[int(np.argmax(merit))]
+
+
+def _drawing(evaluation: Evaluation, name: str) -> tuple[Picture, Scene]:
+    data, point = evaluation.data, evaluation.at()
+    image = data.images.names.index(name) if name in data.images.names else 0
+    rows = np.intersect1d(data.predictions_by_image.rows(image), point.used)[:_MOST_BOXES]
+    boxes = BoxRows(point, Selection(rows, data.objects_by_image.rows(image)))
+    return read_picture(picture_request(data, image), 2 * _SIZE.width()), Scene(boxes)
+
+
+def cards_of(result: Workspace | Failure) -> list[Card]:
+    """Slow, and safe on any thread."""
+    if isinstance(result, Workspace):
+        name = _telling_image(result.models[0].data)
+        return [Card(name, _drawing(result.models[0], name))]
+    cards, name = [], ""
+    for title, setup, data in result.alternatives:
+        if isinstance(data, Dataset):
+            evaluation, name = Evaluation(data), name or _telling_image(data)
+            found = (
+                f"\nFinds {percent(evaluation.at(conf=-np.inf).recall)} of the objects."
+                if len(data.predictions)
+                else ""
+            )
+            cards.append(Card(title + found, _drawing(evaluation, name), setup))
+        else:
+            cards.append(Card(f"{title}\n{data.cause}", None, setup))
+    return cards
+
+
+class Preview(QWidget):
+    chosen = Signal(Setup)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._text = configured(
+            QPlainTextEdit(),
+            readOnly=True,
+            objectName="preview",
+            accessibleName="What was understood",
+            tabChangesFocus=True,
+        )
+        self._text.setMinimumWidth(240)
+        self._repair = button("", lambda: self.chosen.emit(self._repaired))
+        self._repair.setObjectName("repair")
+        self._repaired = Setup()
+        self._cards = configured(
+            QScrollArea(),
+            widgetResizable=True,
+            frameShape=QFrame.Shape.NoFrame,
+            focusPolicy=Qt.FocusPolicy.NoFocus,
+        )
+        self.setLayout(row(left := column(self._text, self._repair), self._cards, grow=left))
+        self.setMinimumHeight(_SIZE.height() + 110)
+
+    def say(self, text: str, cards: Sequence[Card] = ()) -> None:
+        self._text.setPlainText(text)
+        self._repair.hide()
+        holder = QWidget()
+        holder.setLayout(row(*(self._card(card) for card in cards), spacing=8))
+        self._cards.setWidget(holder)
+        self._cards.setVisible(bool(cards))
+        self._cards.setFixedWidth(min(len(cards), 2) * (_SIZE.width() + 8) + 40 * (len(cards) > 2))
+
+    def show_result(self, result: Workspace | Failure, cards: Sequence[Card]) -> None:
+        if isinstance(result, Failure):
+            lead = (
+                "These files can be read in more than one way." if cards else "These files cannot be opened."
+            )
+            self.say(f"{lead}\n\n{result.error}", cards)
+            return
+        parts = []
+        for name, model in zip(result.names, result.models, strict=True):
+            diagnoses = [note.message for note in model.notes if note.repair]
+            notes = [f"• {note.message}" for note in model.notes if not note.repair]
+            heading = [f"Model {name}"] if len(result.models) > 1 else []
+            parts.append(
+                "\n".join(
+                    [
+                        *heading,
+                        *(f"⚠ {text}\n" for text in diagnoses),
+                        *understanding(model.data, True),
+                        *notes,
+                    ]
+                )
+            )
+        self.say("\n\n".join(parts), cards)
+        repairs = [
+            (i, note.repair) for i, model in enumerate(result.models) for note in model.notes if note.repair
+        ]
+        if repairs:
+            self._repaired = result.setup.reread(*repairs[0])
+            self._repair.setText(literal(f"Repair: {shortened(repairs[0][1].label, 60)}"))
+            self._repair.show()
+
+    def _card(self, card: Card) -> QWidget:
+        picture, ratio = QLabel(alignment=Qt.AlignmentFlag.AlignCenter), self.devicePixelRatioF()
+        picture.setFixedSize(_SIZE)
+        if card.drawing:
+            image = render(*card.drawing, scaled(self.font(), 0.85), _SIZE * ratio, ratio)
+            image.setDevicePixelRatio(ratio)
+            picture.setPixmap(QPixmap.fromImage(image))
+        choose = [button("Use this reading", partial(self.chosen.emit, card.setup))] if card.setup else []
+        result = QWidget()
+        result.setFixedWidth(_SIZE.width())
+        result.setLayout(column(picture, label(card.text, quiet=not choose, wrap=True), STRETCH, *choose))
+        return result

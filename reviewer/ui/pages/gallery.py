@@ -1,0 +1,105 @@
+"""Crops of the selected boxes: all the errors, or the boxes behind a number that was clicked."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSlider
+
+from reviewer.core.notes import counted
+from reviewer.reports.columns import Column, sorted_rows
+from reviewer.reports.sentences import sentence
+from reviewer.reports.tables import BoxRows, box_columns
+from reviewer.ui.pages.gallery_grid import Entries, GalleryGrid
+from reviewer.ui.settings import settings, text_setting
+from reviewer.ui.state import State, position_of
+from reviewer.ui.store import Store
+from reviewer.ui.widgets.basics import Choice, Line, column, configured, label, row
+from reviewer.ui.widgets.panel import Panel
+
+_ORDERS: dict[object, str] = {
+    ("score", True): "Highest score",
+    ("score", False): "Lowest score",
+    ("iou", True): "Highest IoU",
+    ("iou", False): "Lowest IoU",
+    ("size", True): "Largest",
+    ("size", False): "Smallest",
+    ("image", False): "By image",
+}
+
+
+class GalleryPage(Panel):
+    follows = ("selection", "box", "orientation")
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.grid = GalleryGrid()
+        self._order = ("score", True)
+        self._subject: object = None
+        self._opened: object = None
+        self._count, self._current = label(), Line(quiet=True)
+        self._count.setObjectName("gallery_count")
+        size = configured(
+            QSlider(Qt.Orientation.Horizontal),
+            minimum=110,
+            maximum=360,
+            pageStep=40,
+            accessibleName="Crop size",
+        )
+        size.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        size.setFixedWidth(80)
+        size.setValue(int(text_setting("crop_size", "160")))
+        size.valueChanged.connect(self._resize_crops)
+        self.grid.set_crop_side(size.value())
+        order = Choice("Gallery order", self._sort_by, _ORDERS)
+        footer = row(
+            self._count, self._current, label("Size", quiet=True), size, order, grow=self._current, margin=2
+        )
+        self.setLayout(column(self.grid, footer, grow=self.grid, spacing=0))
+        self.setFocusProxy(self.grid)
+        self.grid.moved.connect(store.select)
+        self.grid.opened.connect(store.inspect)
+
+    def _resize_crops(self, side: int) -> None:
+        settings().setValue("crop_size", side)
+        self.grid.set_crop_side(side)
+
+    def _sort_by(self, order: tuple[str, bool]) -> None:
+        self._order = order
+        self.grid.verticalScrollBar().setValue(0)
+        self._arrange(self.store.state)
+        self._show_current(self.store.state, reveal=False)
+
+    def refresh(self, state: State) -> None:
+        if self._opened is not state.data.objects:
+            self._opened = state.data.objects
+            self.grid.crops.clear()
+        if self._subject != (state.focus, state.labels):
+            self._subject = (state.focus, state.labels)
+            self.grid.verticalScrollBar().setValue(0)
+        if self.is_new(state, "selection", "orientation"):
+            self._arrange(state)
+        self._show_current(state, reveal=self.is_new(state, "box"))
+
+    def _arrange(self, state: State) -> None:
+        boxes, (key, descending) = state.selection, self._order
+        values: Column
+        if key == "iou":
+            values = BoxRows(state.point, boxes).iou
+        else:
+            image, _, score, xywh = box_columns(state.data, boxes)
+            values = image if key == "image" else score if key == "score" else xywh[:, 2] * xywh[:, 3]
+        order = sorted_rows(values, np.arange(len(boxes)), descending)
+        rows = np.concatenate([boxes.predictions, boxes.objects])[order]
+        self.grid.show_entries(Entries(state.point, order >= len(boxes.predictions), rows, state.orientation))
+        self._count.setText(
+            counted(len(boxes), "box", "boxes") if state.focus else counted(len(boxes), "error")
+        )
+
+    def _show_current(self, state: State, reveal: bool) -> None:
+        place = position_of(self.grid.entries, state.box) if self.grid.entries else None
+        self.grid.show_current(place, reveal)
+        text = "Enter opens a box in its picture, and Esc comes back."
+        if place is not None and state.box is not None:
+            why = sentence(BoxRows(state.point, state.box.as_selection()), 0)
+            text = f"{state.data.images.names[state.image]}: {why}"
+        self._current.setText(text)
+        self.grid.setAccessibleDescription(text)

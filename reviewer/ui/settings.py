@@ -1,0 +1,53 @@
+"""What the window remembers between runs. None of it affects a figure."""
+
+from pathlib import Path
+
+import msgspec
+from PySide6.QtCore import QByteArray, QSettings
+
+from reviewer.core.setup import Setup
+
+_MOST_RECENT = 8
+
+
+def settings() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "detection-reviewer", "window")
+
+
+def text_setting(key: str, default: str = "") -> str:
+    return str(settings().value(key, default))
+
+
+def bytes_setting(key: str) -> QByteArray:
+    value = settings().value(key)
+    return value if isinstance(value, QByteArray) else QByteArray()
+
+
+def recent() -> list[Setup]:
+    """Newest first, each with the operating point that it was left at."""
+    try:
+        return msgspec.json.decode(
+            text_setting("recent", "[]"), type=list[Setup], dec_hook=lambda kind, text: Path(text)
+        )
+    except msgspec.DecodeError:
+        return []
+
+
+def remember(setup: Setup) -> None:
+    def paths(entry: Setup) -> list[tuple[Path, Path | None]]:
+        return [(source.gt, source.pred) for source in entry.sources]
+
+    entries = [setup, *(entry for entry in recent() if paths(entry) != paths(setup))][:_MOST_RECENT]
+    settings().setValue("recent", msgspec.json.encode(entries, enc_hook=_portable).decode())
+
+
+def _portable(path: Path) -> str:
+    return str(path.absolute()).encode(errors="replace").decode()
+
+
+def reset() -> None:
+    """Forgets everything but the recent files."""
+    stored = settings()
+    for key in stored.allKeys():
+        if key != "recent":
+            stored.remove(key)

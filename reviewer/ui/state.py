@@ -1,0 +1,247 @@
+"""One frozen snapshot of what the window shows, and all that follows from it. It uses no Qt."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Ints
+from reviewer.core.dataset import Dataset
+from reviewer.core.notes import Note
+from reviewer.core.setup import Setup
+from reviewer.core.source import Progress
+from reviewer.imaging.request import Orientation
+from reviewer.metrics.comparison import Changes, Footing, deltas, level_with
+from reviewer.metrics.counts import Counts
+from reviewer.metrics.curves import PooledCurve
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.outcomes import Outcome, Selection
+from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.selections import image_counts, of_classes
+from reviewer.reports.columns import Table, sorted_rows
+from reviewer.reports.comparison import Compared
+from reviewer.reports.tables import BoxRows, image_table
+from reviewer.ui.derived import derived
+from reviewer.ui.workspace import Workspace
+
+
+class Box(NamedTuple):
+    is_object: bool
+    row: int  # in the dataset's objects or predictions
+
+    def as_selection(self) -> Selection:
+        rows = np.array([self.row])
+        return Selection(objects=rows) if self.is_object else Selection(rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    """The boxes behind a number that was clicked. They are picked again as the thresholds move."""
+
+    title: str
+    pick: Callable[["State"], Selection]
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Which images are listed, and in which order."""
+
+    search: str = ""
+    has_fp: bool = False
+    has_fn: bool = False
+    sort: str = "errors"
+    descending: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    work: Workspace
+    iou: float
+    conf: float
+    class_conf: Mapping[str, float] | None = None  # by name; the other classes use `conf`
+    model: int = 0  # the one on show
+    pair: tuple[int, int] = (0, 1)  # models A and B of the comparison, if there are several
+    footing: Footing = "confidence"
+    labels: tuple[int, ...] = ()  # the chosen classes; none means all
+    focus: Focus | None = None
+    listing: Listing = Listing()
+    image: int = 0
+    box: Box | None = None
+    pages: tuple[str, ...] = ("picture",)  # the last is on show, and Esc goes back through the others
+    hidden: frozenset[str] = frozenset()  # layers of the overlay
+    orientation: Orientation = "auto"
+    memo: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def evaluation(self) -> Evaluation:
+        return self.work.models[self.model]
+
+    @property
+    def data(self) -> Dataset:
+        return self.evaluation.data
+
+    @property
+    def page(self) -> str:
+        return self.pages[-1]
+
+    @property
+    def comparing(self) -> bool:
+        return len(self.work.models) > 1
+
+    @property
+    def notes(self) -> list[Note]:
+        return [*self.evaluation.notes, *self.work.notes]
+
+    @property
+    def setup(self) -> Setup:
+        """What would open the window as it now is."""
+        kept = self.work.setup.thresholds if self.class_conf is self.work.thresholds else None
+        return replace(self.work.setup, iou=self.iou, conf=self.conf, thresholds=kept)
+
+    @derived("work", "iou", "conf", "class_conf", "footing", "pair")
+    def point_of(self) -> Callable[[int], OperatingPoint]:
+        """Each model's operating point. Model A is at the user's confidence, and the others level with it."""
+        models, iou, footing, first = self.work.models, self.iou, self.footing, self.pair[0]
+        by_name = self.class_conf
+        conf = self.conf if by_name is None else models[0].class_confidences(by_name, self.conf)
+        own = cache(lambda model: models[model].at(iou, conf))
+        if footing == "confidence":
+            return own
+        return cache(
+            lambda model: own(first) if model == first else level_with(own(first), models[model], footing)
+        )
+
+    @property
+    def point(self) -> OperatingPoint:
+        return self.point_of(self.model)
+
+    @derived("point_of")
+    def changes(self) -> Changes:
+        return Changes(*map(self.point_of, self.pair))
+
+    def comparison(self) -> Callable[[Progress], Compared]:
+        """The slow work of comparing models A and B, to be run in the background."""
+        (a, b), work, changes = self.pair, self.work, self.changes
+        models, names = (work.models[a], work.models[b]), (work.names[a], work.names[b])
+        return lambda progress: Compared(
+            models, names, changes, deltas(models, (changes.a, changes.b), progress=progress)
+        )
+
+    @derived("work")
+    def score_range(self) -> tuple[float, float]:
+        """0 to 1, or wider where scores are percentages or logits."""
+        scores = [model.data.predictions.score for model in self.work.models]
+        return float(np.floor(min(s.min(initial=0) for s in scores))), float(
+            np.ceil(max(s.max(initial=1) for s in scores))
+        )
+
+    @derived("evaluation", "labels")
+    def pooled_curve(self) -> PooledCurve:
+        """Of the chosen classes."""
+        return (
+            PooledCurve(self.evaluation.scope, self.chosen) if self.labels else self.evaluation.pooled_curve
+        )
+
+    @derived("labels")
+    def chosen(self) -> Ints | None:
+        return np.array(self.labels) if self.labels else None
+
+    @derived("point", "labels", "focus")
+    def selection(self) -> Selection:
+        """The boxes that the gallery shows and that Next error visits: the focus, or else the errors."""
+        return self.in_classes(
+            self.focus.pick(self) if self.focus else self.point.boxes(Outcome.FP, Outcome.FN)
+        )
+
+    def in_classes(self, boxes: Selection) -> Selection:
+        return boxes if self.chosen is None else of_classes(self.data, boxes, self.chosen)
+
+    @derived("point", "labels", "focus")
+    def image_counts(self) -> Counts:
+        if self.focus:
+            return image_counts(self.point, self.selection)
+        return image_counts(self.point, self.in_classes(self.point.boxes(Outcome.TP, Outcome.FP, Outcome.FN)))
+
+    @derived("image_counts")
+    def image_table(self) -> Table:
+        counts = self.image_counts
+        return image_table(self.data, counts) | {"errors": counts.fp + counts.fn}
+
+    @derived("work", "listing")
+    def _found_by_search(self) -> Bools:
+        wanted = self.listing.search.strip().casefold()
+        return np.array([wanted in name.casefold() for name in self.data.images.names], bool)
+
+    @derived("image_counts", "listing")
+    def image_order(self) -> Ints:
+        """The listed images."""
+        counts, listing = self.image_counts, self.listing
+        listed = self._found_by_search & (counts.fp >= listing.has_fp) & (counts.fn >= listing.has_fn)
+        if self.focus:
+            listed &= self.selected_per_image > 0
+        elif self.labels:
+            listed &= counts.objects + counts.fp > 0
+        return sorted_rows(self.image_table[listing.sort], np.flatnonzero(listed), listing.descending)
+
+    @derived("selection")
+    def selected_per_image(self) -> Ints:
+        data, boxes = self.data, self.selection
+        images = np.concatenate(
+            [data.predictions.image[boxes.predictions], data.objects.image[boxes.objects]]
+        )
+        return np.bincount(images, minlength=len(data.images))
+
+    @derived("point", "image", "labels")
+    def rows(self) -> BoxRows:
+        return self.rows_of(self.model)
+
+    def rows_of(self, model: int) -> BoxRows:
+        """The current image's objects, and its predictions that reach the confidence, best first."""
+        point = self.point_of(model)
+        rows = point.data.predictions_by_image.rows(self.image)
+        rows = rows[point.prediction_outcome[rows] != Outcome.UNUSED]
+        boxes = Selection(
+            sorted_rows(point.data.predictions.score, rows, True),
+            point.data.objects_by_image.rows(self.image),
+        )
+        return BoxRows(point, boxes if self.chosen is None else of_classes(point.data, boxes, self.chosen))
+
+    @derived("rows", "selection")
+    def rows_selected(self) -> Bools:
+        """Which of `rows` are in the selection."""
+        data, boxes, rows = self.data, self.selection, self.rows.boxes
+        return np.concatenate(
+            [
+                np.isin(
+                    rows.predictions,
+                    boxes.predictions[data.predictions.image[boxes.predictions] == self.image],
+                ),
+                np.isin(rows.objects, boxes.objects[data.objects.image[boxes.objects] == self.image]),
+            ]
+        )
+
+    def image_of(self, box: Box) -> int:
+        return int((self.data.objects if box.is_object else self.data.predictions).image[box.row])
+
+
+class Listed(Protocol):
+    """Boxes in some order."""
+
+    @property
+    def is_object(self) -> Bools: ...
+
+    @property
+    def row(self) -> Ints: ...
+
+
+def box_at(boxes: Listed, i: int) -> Box:
+    return Box(bool(boxes.is_object[i]), int(boxes.row[i]))
+
+
+def position_of(boxes: Listed, box: Box | None) -> int | None:
+    if box is None:
+        return None
+    found = np.flatnonzero((boxes.row == box.row) & (boxes.is_object == box.is_object))
+    return int(found[0]) if len(found) else None

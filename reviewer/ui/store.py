@@ -1,0 +1,176 @@
+"""Holds the state. Every part of the window reads it and asks for changes here, and nowhere else."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QPainter, QTransform
+
+from reviewer.core.setup import Setup
+from reviewer.metrics.protocols import MAX_IOU, MIN_IOU
+from reviewer.ui.state import Box, Focus, Listing, State, box_at, position_of
+from reviewer.ui.workspace import Workspace
+
+
+class Store(QObject):
+    changed = Signal()
+    zoom_wanted = Signal()  # to the selected box
+    setup_wanted = Signal(Setup)  # the same or other files, with other settings
+    save_wanted = Signal(object)  # a plot
+    repaint_wanted = Signal()  # a decoration has changed
+    said = Signal(str)  # a passing message
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._state: State | None = None
+        # Panels that draw on the picture add themselves here. The transform maps boxes to the canvas.
+        self.decorations: list[Callable[[QPainter, QTransform], None]] = []
+
+    @property
+    def loaded(self) -> bool:
+        return self._state is not None
+
+    @property
+    def state(self) -> State:
+        assert self._state is not None
+        return self._state
+
+    def update(self, **changes: Any) -> None:
+        self._set(replace(self.state, **changes))
+
+    def _set(self, state: State) -> None:
+        self._state = state
+        self.changed.emit()
+
+    def open(self, work: Workspace) -> None:
+        """Shows the worst image. If the truth is the one already open, the user keeps their place."""
+        old, data = self._state, work.models[0].data
+        state = State(work, work.setup.iou, work.setup.conf, work.thresholds)
+        if old is None or not _same_truth(old, work):
+            self._set(replace(state, image=int(state.image_order[0])))
+            return
+        state = replace(state, image=old.image, labels=old.labels, listing=old.listing, hidden=old.hidden)
+        state = replace(state, orientation=old.orientation, class_conf=work.thresholds or old.class_conf)
+        if len(work.models) == len(old.work.models):
+            state = replace(state, model=old.model, pair=old.pair, footing=old.footing, pages=old.pages)
+        if data.predictions.score is old.work.models[0].data.predictions.score and state.model == old.model:
+            state = replace(state, box=old.box, focus=old.focus, iou=old.iou, conf=old.conf)
+        self._set(state)
+
+    def change_setup(self, **changes: Any) -> None:
+        self.setup_wanted.emit(replace(self.state.setup, **changes))
+
+    def set_iou(self, iou: float) -> None:
+        self.update(iou=min(max(round(iou, 6), MIN_IOU), MAX_IOU))
+
+    def set_conf(self, conf: float) -> None:
+        self.update(conf=conf, class_conf=None)
+
+    def nudge_conf(self, by: float) -> None:
+        low, high = self.state.score_range
+        self.set_conf(min(max(round(self.state.conf + by * (high - low), 6), low), high))
+
+    def show_model(self, model: int) -> None:
+        self.update(**self._model_changes(model))
+
+    def _model_changes(self, model: int) -> dict[str, Any]:
+        state = self.state
+        keeps_box = model == state.model or (state.box is not None and state.box.is_object)
+        pair = state.pair if model in state.pair else (state.pair[0], model)
+        return {"model": model, "pair": pair, "box": state.box if keeps_box else None}
+
+    def show_page(self, page: str) -> None:
+        self.update(pages=(page,))
+
+    def _trail_to(self, page: str) -> tuple[str, ...]:
+        pages = self.state.pages
+        return (*(pages[: pages.index(page)] if page in pages else pages), page)
+
+    def show_image(self, image: int) -> None:
+        state = self.state
+        pages = state.pages if state.page in ("picture", "side") else self._trail_to("picture")
+        self.update(image=image, box=state.box if image == state.image else None, pages=pages)
+
+    def select(self, box: Box | None) -> None:
+        self.update(box=box, image=self.state.image if box is None else self.state.image_of(box))
+
+    def inspect(self, box: Box | None) -> None:
+        """Shows the picture zoomed to a box. Esc comes back."""
+        if box is None:
+            return
+        pages = self.state.pages
+        self.update(
+            box=box,
+            image=self.state.image_of(box),
+            pages=pages if pages[-1] == "side" else (*(p for p in pages if p != "picture"), "picture"),
+        )
+        self.zoom_wanted.emit()
+
+    def drill(self, focus: Focus | None, labels: tuple[int, ...] = (), model: int | None = None) -> None:
+        """Opens exactly these boxes in the gallery. Other filters would hide some, so they are lifted."""
+        state = self.state
+        listing = Listing(sort=state.listing.sort, descending=state.listing.descending)
+        changes = self._model_changes(state.model if model is None else model) | {"box": None}
+        self._narrow(focus=focus, labels=labels, listing=listing, pages=self._trail_to("gallery"), **changes)
+
+    def choose_classes(self, labels: tuple[int, ...]) -> None:
+        self._narrow(labels=labels)
+
+    def _narrow(self, **changes: Any) -> None:
+        state = replace(self.state, **changes)
+        if len(state.image_order) and state.image not in state.image_order:
+            state = replace(state, image=int(state.image_order[0]), box=None)
+        self._set(state)
+
+    def clear_filters(self) -> None:
+        self.update(focus=None, labels=())
+
+    def toggle_layer(self, layer: str) -> None:
+        self.update(hidden=self.state.hidden ^ {layer})
+
+    def back(self) -> None:
+        state = self.state
+        if len(state.pages) > 1:
+            leaves_gallery = state.page == "gallery"
+            self.update(pages=state.pages[:-1], focus=None if leaves_gallery else state.focus)
+        elif state.box is not None and state.page != "gallery":
+            self.select(None)
+        elif state.focus or state.labels:
+            self.clear_filters()
+        else:
+            self.show_page("picture")
+
+    def step_image(self, step: int) -> None:
+        if len(onward := self._onward(step)):
+            self.show_image(int(onward[0]))
+
+    def _onward(self, step: int) -> np.ndarray:
+        """The listed images from the next one on, round to the current one."""
+        order = self.state.image_order[::step]
+        here = np.flatnonzero(order == self.state.image)
+        return np.roll(order, -1 - int(here[0])) if len(here) else order
+
+    def step_error(self, step: int) -> None:
+        """Goes through the selection within an image, then on to the next listed image that has any."""
+        state = self.state
+        stops = np.flatnonzero(state.rows_selected)[::step]
+        here = position_of(state.rows, state.box)
+        stops = stops if here is None else stops[(stops - here) * step > 0]
+        if not len(stops) or state.image not in state.image_order:
+            onward = self._onward(step)
+            onward = onward[state.selected_per_image[onward] > 0]
+            if not len(onward):
+                self.said.emit("There are no errors to step through")
+                return
+            state = replace(state, image=int(onward[0]))
+            stops = np.flatnonzero(state.rows_selected)[::step]
+        pages = state.pages if state.page in ("picture", "side") else self._trail_to("picture")
+        self._set(replace(state, box=box_at(state.rows, stops[0]), pages=pages))
+
+
+def _same_truth(old: State, work: Workspace) -> bool:
+    before, after = old.data, work.models[0].data
+    same_path = (before.source and before.source.gt) == (after.source and after.source.gt)
+    return same_path and before.images.names == after.images.names and before.classes == after.classes

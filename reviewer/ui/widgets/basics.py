@@ -1,0 +1,153 @@
+"""Small widgets and layouts. Qt reads labels and tooltips as HTML unless told not to, and these tell it."""
+
+import html
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+Object = TypeVar("Object", bound=QObject)
+STRETCH = None  # in a row or column, the space that takes what is left
+Part = QWidget | QLayout | None
+
+
+def configured(target: Object, **properties: object) -> Object:
+    """`target`, with these Qt properties set."""
+    for name, value in properties.items():
+        if not target.setProperty(name, value):
+            raise TypeError(f"{type(target).__name__} has no property {name} that takes {value!r}")
+    return target
+
+
+def tip(text: str) -> str:
+    """`text` as a tooltip that wraps and shows it literally."""
+    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
+
+
+def literal(text: str) -> str:
+    """`text` for a button or menu, where & would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def shortened(text: str, most: int = 40) -> str:
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def scaled(font: QFont, factor: float, bold: bool = False) -> QFont:
+    result = QFont(font)
+    result.setPointSizeF(max(font.pointSizeF(), 1) * factor)
+    result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return result
+
+
+def label(text: str = "", quiet: bool = False, wrap: bool = False, size: float = 0) -> QLabel:
+    """With a `size`, as a multiple of the usual one, it is a heading."""
+    result = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    result.setProperty("quiet", quiet)
+    if wrap:
+        result.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        result.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        result.setMinimumWidth(1)  # so that one long path cannot widen the window
+    if size:
+        result.setFont(scaled(result.font(), size, bold=True))
+    return result
+
+
+class Line(QLabel):
+    """One line of text that is cut short to fit. Changing it never moves its neighbours."""
+
+    def __init__(self, quiet: bool = False, align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, alignment=align | Qt.AlignmentFlag.AlignVCenter)
+        self.setProperty("quiet", quiet)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
+def button(text: str, pressed: Callable[[], object], hint: str = "") -> QPushButton:
+    result = configured(
+        QPushButton(text), toolTip=tip(hint), autoDefault=False, focusPolicy=Qt.FocusPolicy.TabFocus
+    )
+    result.clicked.connect(lambda: pressed())
+    return result
+
+
+def tool_button(text: str, pressed: Callable[[], object], hint: str = "", chip: bool = False) -> QToolButton:
+    result = configured(QToolButton(), text=text, toolTip=tip(hint), accessibleName=text or hint)
+    result.setProperty("chip", chip)
+    result.clicked.connect(lambda: pressed())
+    return result
+
+
+class Choice(QComboBox):
+    """A list whose entries stand for values. `chosen` hears the user's choices, not `show_value`."""
+
+    def __init__(
+        self,
+        name: str,
+        chosen: Callable[..., object],
+        options: Mapping[object, str] | None = None,
+        letters: int = 12,
+    ) -> None:
+        super().__init__()
+        configured(self, objectName=name.lower().replace(" ", "_"), accessibleName=name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(letters)
+        self.setIconSize(QSize(0, 0))
+        self.setMaxVisibleItems(24)
+        self._values: list[object] = []
+        self.set_options((options or {}).items())
+        self.currentIndexChanged.connect(lambda index: chosen(self._values[index]))
+
+    def set_options(self, options: Iterable[tuple[object, str]]) -> None:
+        pairs = list(options)
+        self._values = [value for value, _ in pairs]
+        with QSignalBlocker(self):
+            self.clear()
+            self.addItems([text for _, text in pairs])
+
+    def show_value(self, value: object) -> None:
+        with QSignalBlocker(self):
+            self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))
+        super().showPopup()
+
+
+def _filled(layout: QBoxLayout, parts: Iterable[Part], grow: Part, margin: int, spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part, int(part is grow))
+        else:
+            layout.addWidget(part, int(part is grow))
+    return layout
+
+
+def row(*parts: Part, grow: Part = None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, grow, margin, spacing)
+
+
+def column(*parts: Part, grow: Part = None, margin: int = 0, spacing: int = 4) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, grow, margin, spacing)

@@ -1,0 +1,160 @@
+"""A pyqtgraph plot in the window's colours, on a square from 0 to 1."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QContextMenuEvent, QImage, QMouseEvent
+from PySide6.QtWidgets import QGraphicsItem, QMenu
+
+from reviewer.core.arrays import Floats
+from reviewer.ui import theme
+from reviewer.ui.store import Store
+from reviewer.ui.theme import Role
+from reviewer.ui.widgets.basics import scaled, shortened
+
+CORNERS = 150  # of a curve: about as many as the eye can tell apart
+_CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
+
+
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    """The wheel zooms, the middle button pans, and the left button points."""
+
+    pointed = Signal(float, float)  # the left button is down at this x and y
+
+    def __init__(self, store: Store, name: str, x_title: str, y_title: str) -> None:
+        super().__init__(enableMenu=False)
+        self.setObjectName(name.lower().replace(" ", "_"))
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumSize(160, 110)
+        self._store = store
+        self._titles = {"bottom": x_title, "left": y_title}
+        self._curves: list[Any] = []
+        self._legend_entries: Sequence[tuple[str, QColor]] = ()
+        self._home = (0.0, 1.0)
+        item = self.getPlotItem()
+        item.hideButtons()
+        item.showGrid(True, True, 0.12)
+        item.layout.setContentsMargins(4, 8, 12, 2)
+        self._legend = item.addLegend(offset=(6, -4), verSpacing=-8, labelTextSize="8pt")
+        for side in self._titles:
+            axis = item.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(tickFont=scaled(self.font(), 0.85), maxTickLevel=0, hideOverlappingLabels=False)
+            axis.setTickDensity(1.6)
+            axis.setCacheMode(_CACHED)
+        item.getAxis("left").setTicks([[(tick / 4, f"{tick / 4:g}") for tick in range(5)]])
+        item.getAxis("left").setWidth(3 * self.fontMetrics().height())
+        self._dots = pg.ScatterPlotItem()
+        self._dots.setZValue(5)
+        self.addItem(self._dots)
+        self.span(0, 1)
+        self.restyle()
+
+    def span(self, low: float, high: float) -> None:
+        """Sets the whole range of x, and shows it."""
+        self._home, margin = (low, high), (high - low) * 0.02
+        self.getViewBox().setLimits(xMin=low - margin, xMax=high + margin, yMin=-0.05, yMax=1.06)
+        self.getViewBox().setRange(xRange=(low - margin, high + margin), yRange=(-0.05, 1.06), padding=0)
+
+    def restyle(self) -> None:
+        self.setBackground(theme.colour(Role.Base))
+        self._legend.setBrush(theme.colour(Role.Base, 0.75))
+        quiet = theme.colour(Role.PlaceholderText)
+        for side, title in self._titles.items():
+            axis = self.getPlotItem().getAxis(side)
+            axis.setPen(quiet)
+            axis.setTextPen(quiet)
+            axis.setLabel(title, color=quiet.name())
+        entries, self._legend_entries = self._legend_entries, ()
+        self.show_legend(entries)
+
+    def set_x_title(self, title: str) -> None:
+        if title != self._titles["bottom"]:
+            self._titles["bottom"] = title
+            self.getPlotItem().getAxis("bottom").setLabel(title)
+            self.getPlotItem().getAxis("bottom").resizeEvent()  # centres it
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and "_dots" in vars(self):
+            self.restyle()
+        super().changeEvent(event)
+
+    def show_curves(self, curves: Sequence[tuple[Floats, Floats, QColor, bool]]) -> None:
+        """Each is x, y, its colour, and whether it is bold. Points that are undefined are left out."""
+        while len(self._curves) < len(curves):
+            self._curves.append(pg.PlotCurveItem(antialias=True, skipFiniteCheck=True))
+            self._curves[-1].setSegmentedLineMode("on")
+            self._curves[-1].setCacheMode(_CACHED)
+            self.addItem(self._curves[-1])
+        for i, item in enumerate(self._curves):
+            item.setVisible(i < len(curves))
+            if i < len(curves):
+                x, y, colour, bold = curves[i]
+                defined = ~np.isnan(x + y)
+                item.setData(x[defined], y[defined], pen=pg.mkPen(colour, width=2 if bold else 1))
+
+    def show_dots(self, dots: Sequence[tuple[float, float, QColor]], size: int = 11) -> None:
+        outline = pg.mkPen(theme.colour(Role.Base), width=1.5)
+        self._dots.setData(
+            [{"pos": (x, y), "brush": colour, "pen": outline, "size": size} for x, y, colour in dots]
+        )
+
+    def show_legend(self, entries: Sequence[tuple[str, QColor]], indent: int = 0) -> None:
+        if indent:
+            self._legend.setOffset((indent, -4))
+        if entries != self._legend_entries:
+            self._legend_entries = entries
+            self._legend.clear()
+            self._legend.setLabelTextColor(theme.colour(Role.Text))
+            for text, colour in entries:
+                self._legend.addItem(_Swatch(colour), html.escape(shortened(text, 28)))
+        self._legend.setVisible(bool(entries))
+
+    def as_image(self) -> QImage:
+        """At three times its size on screen."""
+        image = QImage(self.viewport().size() * 3, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(3)
+        cached = [item for item in self.scene().items() if item.cacheMode() == _CACHED]
+        for item in cached:
+            item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
+        self.viewport().render(image)
+        for item in cached:
+            item.setCacheMode(_CACHED)
+        image.setDevicePixelRatio(1)
+        return image
+
+    def _point(self, event: QMouseEvent) -> bool:
+        if event.buttons() != Qt.MouseButton.LeftButton:
+            return False
+        place = self.getViewBox().mapSceneToView(QPointF(self.mapToScene(event.position().toPoint())))
+        self.pointed.emit(place.x(), place.y())
+        return True
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self._point(event):
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self._point(event):
+            super().mouseMoveEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Show all", lambda: self.span(*self._home))
+        menu.addAction("Save plot…", lambda: self._store.save_wanted.emit(self))
+        menu.popup(event.globalPos())
+
+
+class _Swatch(pg.ItemSample):  # type: ignore[misc]
+    def __init__(self, colour: QColor) -> None:
+        super().__init__(pg.PlotCurveItem())
+        self._colour = colour
+
+    def paint(self, painter: Any, *_: Any) -> None:
+        painter.fillRect(2, 9, 14, 3, self._colour)

@@ -1,0 +1,349 @@
+"""A sortable table over NumPy columns, quick enough to follow a slider with any number of rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from reviewer.core.arrays import Ints
+from reviewer.metrics.outcomes import Outcome
+from reviewer.reports.columns import Table, Text, cell, length, sorted_rows
+from reviewer.reports.figures import figure
+from reviewer.ui import theme
+from reviewer.ui.theme import Role
+from reviewer.ui.widgets.basics import tip
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_PAD = 5
+_LEAST_TEXT = 14
+
+
+@dataclass(frozen=True)
+class Col:
+    key: str  # in the table, and in `FIGURES` for the title, tooltip and format
+    digits: float = 0  # its width; 0 shares the room that is left
+    title: str | None = None
+    link: bool = False  # a click opens the boxes behind the number
+    bar: bool = False  # a bar from 0 to 1 behind the number
+    write: Callable[[int], str] | None = None  # a row's text, in place of the figure's format
+    optional: bool = False  # shown only where there is room
+
+
+COUNT_LINKS = tuple(Col(key, 4, link=True) for key in ("tp", "fp", "fn"))
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, view: "DataTable") -> None:
+        super().__init__(view)
+        self.columns: Sequence[Col] = ()
+        self.table: Table = {}
+        self.order: Ints = np.zeros(0, int)
+        self.sorted_by: tuple[str, bool] | None = None
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.columns)
+
+    def text(self, row: int, col: Col) -> str:
+        return col.write(row) if col.write else figure(col.key).write(cell(self.table[col.key], row))
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
+            return None
+        col = self.columns[index.column()]
+        text = self.text(int(self.order[index.row()]), col)
+        if role == Qt.ItemDataRole.DisplayRole:
+            return text
+        return "Click to see these boxes" if col.link else tip(text) if not col.digits else None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        col = self.columns[section]
+        if role == Qt.ItemDataRole.DisplayRole:
+            key, descending = self.sorted_by or ("", False)
+            return (figure(col.key).title if col.title is None else col.title) + (
+                "▴▾"[descending] if key == col.key else ""
+            )
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return _LEFT if _is_left(col) else _RIGHT
+        return tip(figure(col.key).meaning) if role == Qt.ItemDataRole.ToolTipRole else None
+
+
+def _is_left(col: Col) -> bool:
+    return figure(col.key).is_text
+
+
+class DataTable(QTableView):
+    """Signals give rows of the table that was shown, whatever their order on screen."""
+
+    chosen = Signal(tuple)  # the user changed the selected rows
+    picked = Signal(int)  # likewise, giving the first of them if there is one
+    opened = Signal(int, str)  # row and column key: a link was clicked, or Enter or a double click was given
+    resorted = Signal(str, bool)
+
+    def __init__(
+        self, name: str, columns: Sequence[Col], sort: tuple[str, bool] | None = None, empty: str = ""
+    ) -> None:
+        super().__init__()
+        self.setObjectName(name.lower().replace(" ", "_"))
+        self.setAccessibleName(name)
+        self.empty = empty
+        self._rows: Ints = np.zeros(0, int)
+        self._syncing = False
+        self._grown: dict[str, float] = {}
+        self._model = _Model(self)
+        self._model.sorted_by = sort
+        self.setModel(self._model)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setTabKeyNavigation(False)
+        self.setAutoScroll(False)
+        self.setMouseTracking(True)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.horizontalHeader().setMinimumSectionSize(10)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().sectionClicked.connect(self._sort_by)
+        self.set_columns(columns)
+
+    def set_columns(self, columns: Sequence[Col]) -> None:
+        if columns == self._model.columns:
+            return
+        self._model.beginResetModel()
+        self._model.columns, self._model.order = columns, self._model.order[:0]
+        self._model.endResetModel()
+        self._size_columns()
+
+    def _size_columns(self) -> None:
+        """Numbers get what their largest value needs. Text shares the rest, down to a least width."""
+        model, digit = self._model, self.fontMetrics().horizontalAdvance("0")
+        texts = sum(not col.digits and not col.optional for col in model.columns)
+        room = self.viewport().width() - texts * _LEAST_TEXT * digit
+        widths = [
+            round(max(c.digits, self._grown.get(c.key, 0)) * digit) + 2 * _PAD if c.digits else 0
+            for c in model.columns
+        ]
+        room -= sum(width for col, width in zip(model.columns, widths, strict=True) if not col.optional)
+        fits = True
+        for i, col in enumerate(model.columns):
+            if col.optional:
+                needed = widths[i] or _LEAST_TEXT * digit
+                if fits := fits and needed <= room:
+                    room, texts = room - needed, texts + (not col.digits)
+            self.setColumnHidden(i, col.optional and not fits)
+        for i, width in enumerate(widths):
+            if not self.isColumnHidden(i):
+                self.setColumnWidth(i, width or _LEAST_TEXT * digit + max(room // max(texts, 1), -5 * digit))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._size_columns()
+
+    def _grow_columns(self) -> None:
+        for col in self._model.columns:
+            values = self._model.table.get(col.key)
+            if col.digits and isinstance(values, np.ndarray) and values.dtype.kind == "i":
+                needed = len(f"{values.max(initial=0):,}") - 0.4
+                if needed > max(col.digits, self._grown.get(col.key, 0)):
+                    self._grown[col.key] = needed
+                    self._size_columns()
+
+    def show_rows(
+        self, table: Table, rows: Ints | None = None, marked: Sequence[int] = (), presorted: bool = False
+    ) -> None:
+        model = self._model
+        self._rows = order = np.arange(length(table)) if rows is None else rows
+        if model.sorted_by and not presorted and model.sorted_by[0] in table:
+            order = sorted_rows(table[model.sorted_by[0]], order, model.sorted_by[1])
+        before, after = len(model.order), len(order)
+        self._syncing = True
+        if after > before:
+            model.beginInsertRows(_ROOT, before, after - 1)
+        elif after < before:
+            model.beginRemoveRows(_ROOT, after, before - 1)
+        model.table, model.order = table, order
+        if after != before:
+            model.endInsertRows() if after > before else model.endRemoveRows()
+        self.mark(marked)
+        self._grow_columns()
+        self.viewport().update()
+
+    def fit_rows(self, most: int) -> None:
+        """Makes the table just tall enough for its rows, or for `most` of them."""
+        rows = min(len(self._model.order), most) * self.verticalHeader().defaultSectionSize()
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + 2 * self.frameWidth())
+
+    def show_sort(self, key: str, descending: bool) -> None:
+        if self._model.sorted_by != (key, descending):
+            self._model.sorted_by = (key, descending)
+            self.horizontalHeader().viewport().update()
+
+    def mark(self, rows: Sequence[int], reveal: bool = False) -> None:
+        """Selects rows without telling anyone."""
+        self._syncing = True
+        places: list[int] = np.flatnonzero(np.isin(self._model.order, rows)).tolist()
+        if places != self._selected_places():
+            flag, selection = QItemSelectionModel.SelectionFlag, QItemSelection()
+            for place in places:
+                selection.select(
+                    self._model.index(place, 0), self._model.index(place, len(self._model.columns) - 1)
+                )
+            self.selectionModel().select(selection, flag.ClearAndSelect)
+            if places:
+                self.selectionModel().setCurrentIndex(self._model.index(places[0], 0), flag.NoUpdate)
+        if reveal and places:
+            self.scrollTo(self._model.index(places[0], 0))
+        self._syncing = False
+
+    def _selected_places(self) -> list[int]:
+        spans = self.selectionModel().selection()
+        return sorted(
+            {
+                place
+                for i in range(spans.count())
+                for place in range(spans.at(i).top(), spans.at(i).bottom() + 1)
+            }
+        )
+
+    def _selected_rows(self) -> tuple[int, ...]:
+        return tuple(self._model.order[self._selected_places()].tolist())
+
+    def _sort_by(self, section: int) -> None:
+        key = self._model.columns[section].key
+        if key in self._model.table:
+            first = not isinstance(self._model.table[key], Text)
+            descending = not first if self._model.sorted_by == (key, first) else first
+            self.show_sort(key, descending)
+            self.show_rows(self._model.table, self._rows, self._selected_rows())
+            self.resorted.emit(key, descending)
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        self.viewport().update()
+        if not self._syncing:
+            rows = self._selected_rows()
+            self.chosen.emit(rows)
+            if rows:
+                self.picked.emit(rows[0])
+
+    def _open(self, index: QModelIndex, key: str = "") -> None:
+        if index.isValid():
+            self.opened.emit(int(self._model.order[index.row()]), key)
+
+    def _link_at(self, event: QMouseEvent) -> str:
+        index = self.indexAt(event.position().toPoint())
+        col = self._model.columns[index.column()]
+        return col.key if index.isValid() and col.link else ""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (
+            event.button() == Qt.MouseButton.LeftButton
+            and not event.modifiers()
+            and (key := self._link_at(event))
+        ):
+            self._open(self.indexAt(event.position().toPoint()), key)
+        else:
+            super().mousePressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self._link_at(event):
+            index = self.indexAt(event.position().toPoint())
+            self._open(index, self._model.columns[index.column()].key)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        shape = Qt.CursorShape.PointingHandCursor if self._link_at(event) else Qt.CursorShape.ArrowCursor
+        self.viewport().setCursor(shape)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._open(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+            self.scrollTo(self.currentIndex())
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are shortcuts, and Qt's search would ask for every row."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt's own painting asks the model seven questions for each cell, which costs a whole frame."""
+        model, view, height = self._model, self.viewport().rect(), self.verticalHeader().defaultSectionSize()
+        with QPainter(self.viewport()) as painter:
+            if not len(model.order):
+                painter.setPen(theme.colour(Role.PlaceholderText))
+                painter.drawText(
+                    view.adjusted(12, 0, -12, 0),
+                    Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap,
+                    self.empty,
+                )
+                return
+            first = max(self.rowAt(0), 0)
+            top = self.rowViewportPosition(first)
+            rows: list[int] = model.order[first : first + view.height() // height + 2].tolist()
+            for place in self._selected_places():
+                if 0 <= place - first < len(rows):
+                    painter.fillRect(
+                        0,
+                        top + (place - first) * height,
+                        view.width(),
+                        height,
+                        theme.colour(Role.Highlight, 0.22),
+                    )
+            for i, col in enumerate(model.columns):
+                area = QRect(
+                    self.columnViewportPosition(i) + _PAD, top, self.columnWidth(i) - 2 * _PAD, height
+                )
+                if area.width() > 0 and area.left() < view.width() and area.right() > 0:
+                    self._paint_column(painter, col, rows, area)
+
+    def _paint_column(self, painter: QPainter, col: Col, rows: list[int], area: QRect) -> None:
+        model, metrics, left = self._model, self.fontMetrics(), _is_left(col)
+        ink, quiet = theme.colour(Role.Text), theme.colour(Role.PlaceholderText)
+        by_text = {"0": quiet, "–": quiet}
+        if col.key == "outcome":
+            by_text = {which.name: theme.outcome_ink(which) for which in (Outcome.TP, Outcome.FP, Outcome.FN)}
+        elif col.key in ("tp", "fp", "fn"):
+            ink = theme.outcome_ink(Outcome[col.key.upper()])
+        elif col.link:
+            ink = theme.colour(Role.Link)
+        flags = int(_LEFT if left else _RIGHT | Qt.TextFlag.TextDontClip) | Qt.TextFlag.TextSingleLine
+        bar, pen, (x, y, width, height) = (
+            theme.faded(theme.series(0), 0.38),
+            None,
+            (area.x(), area.y(), area.width(), area.height()),
+        )
+        cut = Qt.TextElideMode.ElideMiddle if col.key == "image" else Qt.TextElideMode.ElideRight
+        for row in rows:
+            text = model.text(row, col)
+            if col.bar:
+                painter.fillRect(
+                    x, y + 3, round(width * (cell(model.table[col.key], row) or 0)), height - 6, bar
+                )
+            if (wanted := by_text.get(text, ink)) is not pen:
+                painter.setPen(pen := wanted)
+            painter.drawText(
+                x, y, width, height, flags, metrics.elidedText(text, cut, width) if left else text
+            )
+            y += height

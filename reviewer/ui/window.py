@@ -1,0 +1,157 @@
+"""The main window. It only assembles the parts."""
+
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QComboBox,
+    QLineEdit,
+    QMainWindow,
+    QPlainTextEdit,
+    QStackedWidget,
+    QTabBar,
+    QToolBar,
+    QToolButton,
+)
+
+from reviewer.core.dataset import Dataset
+from reviewer.core.setup import Setup
+from reviewer.ui import settings, theme
+from reviewer.ui.controls import Controls
+from reviewer.ui.docks.layout import Docks
+from reviewer.ui.exports import Exports
+from reviewer.ui.jobs import Lane
+from reviewer.ui.menus import Menus
+from reviewer.ui.opening.drops import dropped_paths
+from reviewer.ui.opening.opener import Opener
+from reviewer.ui.pages.centre import Centre
+from reviewer.ui.status import StatusLine
+from reviewer.ui.store import Store
+from reviewer.ui.welcome import Welcome, app_icon, describe
+from reviewer.ui.widgets.basics import configured, tool_button
+from reviewer.ui.workspace import prepare
+
+TITLE = "Detection Reviewer"
+_ROOMY = QSize(1600, 940)
+_CONTROLS = (
+    QAbstractSpinBox,
+    QLineEdit,
+    QAbstractButton,
+    QAbstractSlider,
+    QComboBox,
+    QPlainTextEdit,
+    QTabBar,
+)
+_CONTROL_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Space)
+
+
+class MainWindow(QMainWindow):
+    closed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        configured(self, windowTitle=TITLE, windowIcon=app_icon(), acceptDrops=True)
+        self.setStyleSheet(theme.STYLE_SHEET)
+        self.store = store = Store(self)
+        self.opener, self.exports = Opener(self, store), Exports(self, store)
+        self.centre, self.docks = Centre(store), Docks(self, store)
+        self.menus = Menus(self)
+        self._pages = QStackedWidget()
+        self._welcome = Welcome(self.opener)
+        self._pages.addWidget(self._welcome)
+        self._pages.addWidget(self.centre)
+        self.setCentralWidget(self._pages)
+
+        self._toolbar = configured(QToolBar("Operating point", self), objectName="toolbar", movable=False)
+        export = configured(
+            QToolButton(), text="Export", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
+        )
+        export.setMenu(self.menus.export)
+        self._toolbar.addWidget(tool_button("Open", self.opener.ask))
+        self._toolbar.addWidget(export)
+        self._toolbar.addSeparator()
+        self._toolbar.addWidget(controls := Controls(store))
+        self.addToolBar(self._toolbar)
+        for number in controls.findChildren(QAbstractSpinBox):
+            number.editingFinished.connect(self._leave_number)
+        status = StatusLine(
+            store, (self.opener.lane, self.exports.lane), lambda: self.docks.bring_up("notes")
+        )
+        self.statusBar().addPermanentWidget(status, 1)
+        self.statusBar().setSizeGripEnabled(False)
+        for part in (self._toolbar, self.statusBar(), *self.docks.docks.values()):
+            part.hide()
+
+        store.changed.connect(self._follow)
+        store.save_wanted.connect(self.exports.plot)
+        if not self.restoreGeometry(settings.bytes_setting("geometry")):
+            self.resize(_ROOMY.boundedTo(self.screen().availableSize()))
+            if self.size() != _ROOMY:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
+
+    def start(self, what: Dataset | Setup) -> None:
+        self.show()
+        self._welcome.setFocus()
+        if isinstance(what, Dataset):
+            self.store.open(prepare(Setup((what.source,) if what.source else ()), [what]))
+        elif what.sources:
+            self.opener.open(what)
+
+    def _follow(self) -> None:
+        if self._pages.currentWidget() is not self.centre:
+            self._toolbar.show()
+            self.statusBar().show()
+            self.docks.reset()
+            self.restoreState(settings.bytes_setting("layout"))
+            self._pages.setCurrentWidget(self.centre)
+        setup = self.store.state.work.setup
+        self.setWindowTitle(f"{describe(setup)} – {TITLE}" if setup.sources else TITLE)
+
+    def reset(self) -> None:
+        settings.reset()
+        self.menus.actions["system"].trigger()
+        if self.store.loaded:
+            self.docks.reset()
+            self.store.update(hidden=frozenset(), orientation="auto")
+
+    def _leave_number(self) -> None:
+        """After Enter, so that the letter keys work again."""
+        if isinstance(number := self.focusWidget(), QAbstractSpinBox) and number is self.sender():
+            self.centre.take_focus()
+
+    def back(self) -> None:
+        if isinstance(self.focusWidget(), _CONTROLS):
+            self.centre.take_focus()
+        else:
+            self.store.back()
+
+    def createPopupMenu(self) -> None:
+        """The Window menu lists the docks, and the toolbar is not to be hidden."""
+
+    def event(self, event: QEvent) -> bool:
+        # Tab and the arrows step through errors and images, except in a control, where they keep their use.
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            if event.key() in _CONTROL_KEYS and isinstance(self.focusWidget(), _CONTROLS):
+                event.accept()
+                return True
+        elif event.type() == QEvent.Type.ApplicationPaletteChange:
+            self.setStyleSheet(theme.STYLE_SHEET)
+        return super().event(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(dropped_paths(event.mimeData())))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.opener.drop(dropped_paths(event.mimeData()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.exports.lane.finish()
+        for lane in self.findChildren(Lane):
+            lane.shut_down()
+        settings.settings().setValue("geometry", self.saveGeometry())
+        if self.store.loaded:
+            settings.settings().setValue("layout", self.saveState())
+            self.opener.remember()
+        self.closed.emit()

@@ -1,0 +1,49 @@
+"""The open data, made ready for the window. That is slow and uses no Qt, so it runs in the background."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from reviewer.core.align import align, model_names
+from reviewer.core.dataset import Dataset
+from reviewer.core.files import input_files
+from reviewer.core.notes import Note
+from reviewer.core.setup import Setup
+from reviewer.core.source import Progress, no_progress
+from reviewer.formats.side_files import read_image_columns, read_thresholds
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.protocols import PROTOCOLS
+from reviewer.metrics.slices import COCO_SIDES, Slicing, slicings
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    setup: Setup
+    models: Sequence[Evaluation]  # their datasets share images, classes and objects
+    names: Sequence[str]
+    image_columns: Mapping[str, Sequence[str]]
+    thresholds: Mapping[str, float] | None
+    notes: Sequence[Note]  # those that belong to no one model
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that no export may overwrite."""
+        return [*input_files(*(model.data for model in self.models)), *filter(None, [self.setup.slice_by])]
+
+    def cuts(self, model: int) -> dict[str, Callable[[], Slicing]]:
+        return slicings(self.models[model].data, self.setup.sizes or COCO_SIDES, self.image_columns)
+
+
+def prepare(setup: Setup, datasets: Sequence[Dataset], progress: Progress = no_progress) -> Workspace:
+    """Raises `InputError`."""
+    datasets = align(datasets)
+    columns, notes = read_image_columns(setup.slice_by, datasets[0]) if setup.slice_by else ({}, [])
+    thresholds, more = read_thresholds(setup.thresholds, datasets[0]) if setup.thresholds else (None, [])
+    models = []
+    for done, data in enumerate(datasets):
+        progress(
+            f"Matching under {PROTOCOLS[setup.protocol].title}'s rules", done, len(datasets) if done else 0
+        )
+        models.append(Evaluation(data, setup.protocol, setup.max_dets))
+        models[-1].prepare()
+    return Workspace(setup, models, model_names(datasets), columns, thresholds, [*notes, *more])
