@@ -23,7 +23,7 @@ def check_numbers(side: Labels) -> None:
     for columns in side.choices:
         numbers = columns.numbers
         if not -MAX_COORDINATE <= numbers.min() <= numbers.max() <= MAX_COORDINATE:
-            side.refuse(~np.isfinite(numbers).all(axis=1), "a coordinate is not a finite number")
+            side.refuse(~np.isfinite(numbers).all(axis=1), "a coordinate is missing, or not a finite number")
             side.refuse(
                 (np.abs(numbers) > MAX_COORDINATE).any(axis=1),
                 f"a coordinate is beyond {MAX_COORDINATE:,.0f}",

@@ -8,7 +8,7 @@ from typing import Any
 from reviewer.core.notes import InputError
 from reviewer.formats.documents import read_json, read_yaml
 from reviewer.formats.files import absolute, listing, read_head, read_lines, read_text, suffix_of
-from reviewer.formats.labels import Category
+from reviewer.formats.labels import Category, clean_name
 
 Names = dict[str, str]  # from a class as label files write it to its name
 ClassMap = dict[str, str | None]  # from a name to the new one; None drops the class
@@ -33,15 +33,15 @@ def read_names(path: Path) -> Names:
         items = re.findall(r"\{([^{}]*)\}", read_text(path))
         fields = [{key: value.strip("'\"") for key, value in _FIELD.findall(item)} for item in items]
         names = {each.get("id", ""): each.get("display_name") or each.get("name", "") for each in fields}
-    elif suffix in (".csv", ".tsv") and all(len(row) == 2 for row in _rows(path)):
-        rows = _rows(path)
+    elif suffix in (".csv", ".tsv") and all(len(row) == 2 for row in _table(path)[1]):
+        rows = _table(path)[1]
         id_last = all(row[1].isdigit() for row in rows) and not all(row[0].isdigit() for row in rows)
         names = {row[id_last]: row[not id_last] for row in rows}
     else:
         names = _name_per_line(path)
     if not names:
         raise InputError("the file holds no class names", path)
-    return names
+    return {clean_name(key): clean_name(name) for key, name in names.items()}
 
 
 def _name_per_line(path: Path) -> Names:
@@ -64,21 +64,21 @@ def names_in(document: Any, path: Path) -> Names:
         document = dict(enumerate(document))
     if not isinstance(document, dict) or not all(isinstance(name, str | int) for name in document.values()):
         raise InputError("class names must be a list, or a mapping from number to name", path)
-    pairs = [(str(key).strip(), str(name).strip()) for key, name in document.items()]
+    pairs = [(clean_name(key), clean_name(name)) for key, name in document.items()]
     if all(name.isdigit() and not key.isdigit() for key, name in pairs):
         return {number: name for name, number in pairs}
     return dict(pairs)
 
 
-def names_beside(folder: Path, levels_up: int) -> Names | None:
-    """The names that a labelling tool or an export left in or above a folder of label files."""
+def names_beside(folder: Path, levels_up: int) -> Path | None:
+    """The file of names that a tool left in or above a folder of label files, unless several disagree."""
     for above in [absolute(folder), *absolute(folder).parents][: levels_up + 1]:
         files = listing(above)[0]
         configs = [name for name in files if suffix_of(name) in _YAML and is_config(above / name)]
         lists = [name for name in files if _NAME_LISTS.fullmatch(name) and not holds_rows(above / name)]
-        found = [read_names(above / name) for name in configs or lists if read_head(above / name).strip()]
+        found = [above / name for name in configs or lists if read_head(above / name).strip()]
         if found:
-            return found[0] if all(each == found[0] for each in found) else None
+            return found[0] if all(read_names(each) == read_names(found[0]) for each in found[1:]) else None
     return None
 
 
@@ -100,26 +100,35 @@ def read_class_map(path: Path) -> ClassMap:
     elif suffix in _YAML or (suffix not in (".csv", ".tsv") and re.search(r":(\s|$)", read_head(path))):
         document = read_yaml(path)
     else:
-        rows = _rows(path)
-        for row in rows:
-            if len(row) != 2:
-                raise InputError(
-                    "each row needs two cells: a class and its new name, or nothing to drop it",
-                    path,
-                    f"row '{row[0]}'",
-                )
-        document = dict(rows)
-    if not isinstance(document, dict):
+        document = _map_rows(path)
+    if not isinstance(document, dict) or not document:
         raise InputError("a class map needs lines such as 'lorry: truck'", path)
     mapping: ClassMap = {}
     for old, new in document.items():
-        if not isinstance(new, str | int | None):
-            raise InputError(
-                "the new name must be one name, or empty to drop the class", path, f"class '{old}'"
-            )
-        name = "" if new is None else str(new).strip()
-        mapping[str(old).strip()] = None if name in ("", "null", "~") else name
+        if not clean_name(old) or not isinstance(new, str | int | None):
+            cause = "each class needs one new name, or an empty one to drop it"
+            raise InputError(cause, path, f"class '{old}'")
+        name = "" if new is None else clean_name(new)
+        mapping[clean_name(old)] = None if name in ("", "null", "~") else name
     return mapping
+
+
+def _map_rows(path: Path) -> dict[str, str]:
+    header, rows = _table(path)
+    old, new = (
+        next((column for column, cell in enumerate(header) if re.match(pattern, cell, re.IGNORECASE)), None)
+        for pattern in ("from|old|source", "to|new|target")
+    )
+    width = 2
+    if old is None or new is None:
+        old, new = 0, 1
+    else:
+        width = len(header)
+    for row in rows:
+        if not max(old, new) < len(row) <= width:
+            cause = "each row needs two cells: a class, and its new name or nothing to drop it"
+            raise InputError(cause, path, f"row '{row[0]}'")
+    return {row[old]: row[new] for row in rows}
 
 
 def by_number(names: Names) -> dict[int, str]:
@@ -132,8 +141,8 @@ def _json(path: Path) -> Any:
     return read_json(path, object, "JSON")
 
 
-def _rows(path: Path) -> list[list[str]]:
-    """The cells of a small table, without its header."""
+def _table(path: Path) -> tuple[list[str], list[list[str]]]:
+    """The header of a small table, if it has one, and its rows."""
     lines = [
         line for line in read_text(path).splitlines() if line.strip(" \t,;") and not line.startswith("#")
     ]
@@ -145,4 +154,7 @@ def _rows(path: Path) -> list[list[str]]:
         ]
     except csv.Error as error:
         raise InputError(f"this is not valid CSV: {error}", path) from error
-    return rows[1:] if rows and all(cell and _HEADINGS.fullmatch(cell) for cell in rows[0]) else rows
+    while rows and all(len(row) > 2 and not row[-1] for row in rows):
+        rows = [row[:-1] for row in rows]
+    headed = rows and sum(bool(cell and _HEADINGS.fullmatch(cell)) for cell in rows[0]) >= 2
+    return (rows[0], rows[1:]) if headed else ([], rows)

@@ -119,6 +119,9 @@ class _Pairing:
         """The numberings to consider, by qualifier."""
         truth, numbers = self.truth, self.numbers
         tables: dict[str, Table] = {}
+        if any(each.number is not None and each.name for each in self.pred.classes):
+            # The file has ids of its own, so one that it does not name says nothing about the truth's.
+            return {"class-ids": {key: name for key, name in truth.declared.items() if name == str(key)}}
         if listed := by_number(self.own or self.given):
             tables = named_tables(listed)
             if truth.has_ids and not self.own:

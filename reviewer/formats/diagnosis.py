@@ -86,8 +86,9 @@ def _changes(few: Sides) -> Iterator[Change]:
         for columns in side.choices:
             if columns is not side.columns and columns.words:
                 yield side, columns.words
-    if few.pred.ids is None and any(few.catalog.pictures) and few.truth.sizes is not None:
+    if any(few.catalog.pictures) and few.truth.sizes is not None:
         yield few.truth, ("picture-sizes",)
+        yield few.truth, ("picture-sizes", "own-sizes")  # the pictures were resized after labelling
     if sized:
         yield from _resizes(few.pred)
         if not few.truth.in_fractions and few.truth.sizes is None:

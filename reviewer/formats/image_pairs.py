@@ -13,7 +13,7 @@ from reviewer.formats.frames import Sides
 from reviewer.formats.image_names import Matches, examples, match_names, match_with_aliases, without_suffix
 from reviewer.formats.labels import Labels
 from reviewer.formats.layouts import best_fit
-from reviewer.formats.overlap import clear_winner
+from reviewer.formats.overlap import contenders
 from reviewer.formats.pictures import label_folder
 from reviewer.formats.spec import describe
 
@@ -84,15 +84,16 @@ def _join(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Labels, Matche
     if not nameless and pred.complete:  # a dataset of its own, whose ids mean nothing here
         return pred, by_name
     options = {"by-id": by_id, "by-name": by_name}
-    word: str | None = "by-id" if with_id > with_name or by_name.unclear else "by-name"
+    word = "by-id" if with_id > with_name or by_name.unclear else "by-name"
     if with_id == with_name and not by_name.unclear:
         moved = {
             key: _on_catalog(pred, np.array(each.found, np.intp), catalog) for key, each in options.items()
         }
-        word = clear_winner({key: best_fit(Sides(truth, each, catalog)) for key, each in moved.items()})
-    if word is None:
-        cause = "each image_id is both the id of one image and the file name of another"
-        raise pred.doubt(cause, [(key,) for key in options])
+        fits = {key: best_fit(Sides(truth, each, catalog)) for key, each in moved.items()}
+        word, *others = contenders(fits, len(truth))
+        if others:
+            cause = "an image_id here can be the id of one image or the file name of another"
+            raise pred.doubt(cause, [(key,) for key in options])
     if with_name or not nameless:
         pred = pred.noting("image-pairing", f"In the predictions, {describe(word)}.")
     return pred, options[word]

@@ -1,6 +1,7 @@
 """What a reader is given, and what it returns: one side's boxes, before any pairing."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -36,6 +37,11 @@ class Request:
             yield name.rpartition(".")[0] or name, self.folder / name
 
 
+def clean_name(written: object) -> str:
+    """A class's name without outer spaces, and with accents composed however they were typed."""
+    return unicodedata.normalize("NFC", str(written)).strip()
+
+
 class Category(NamedTuple):
     """A class as a file writes it."""
 
@@ -45,7 +51,7 @@ class Category(NamedTuple):
 
     @classmethod
     def of(cls, written: object, name: str | None = None) -> "Category":
-        text = str(written).strip()
+        text, name = clean_name(written), name and clean_name(name)
         if not _WHOLE_NUMBER.fullmatch(text):
             return cls(text, None, name or text)
         value = float(text) if "." in text else int(text)

@@ -9,7 +9,7 @@ from reviewer.core.arrays import Bools, Floats
 from reviewer.formats.catalog import Catalog
 from reviewer.formats.frames import Sides, signed_xywh
 from reviewer.formats.labels import Columns, Labels
-from reviewer.formats.overlap import clear_winner, on_images, overlap, sample, spread
+from reviewer.formats.overlap import contenders, on_images, overlap, sample, spread
 from reviewer.formats.spec import describe
 
 Words = tuple[str, ...]
@@ -40,8 +40,10 @@ def settle_layouts(sides: Sides) -> Sides:
         # A missing size would stop every reading, so it is reported in place of the doubt.
         first = _stating(sides, truths[0].words, _narrowed(preds)[0].words)
         first.relative(first.sizes())
-        truths = _best(truths, {a.words: max(fits[a.words, b.words] for b in preds) for a in truths})
-        preds = _best(preds, {b.words: fits[truths[0].words, b.words] for b in preds})
+        truths = _best(
+            truths, {a.words: max(fits[a.words, b.words] for b in preds) for a in truths}, len(few.truth)
+        )
+        preds = _best(preds, {b.words: fits[truths[0].words, b.words] for b in preds}, len(few.truth))
     return replace(sides, truth=_settled(sides.truth, truths), pred=_settled(sides.pred, preds))
 
 
@@ -56,12 +58,9 @@ def _stating(sides: Sides, truth: Words, pred: Words) -> Sides:
     return replace(sides, truth=sides.truth.stating(*truth), pred=sides.pred.stating(*pred))
 
 
-def _best(found: list[Candidate], fits: dict[Words, float]) -> list[Candidate]:
-    winner = clear_winner(fits)
-    if winner is not None:
-        return [each for each in found if each.words == winner]
-    top = max(fits.values())
-    return _narrowed([each for each in found if fits[each.words] * 2 > top or top < 0.03])
+def _best(found: list[Candidate], fits: dict[Words, float], objects: int) -> list[Candidate]:
+    left = contenders(fits, objects)
+    return _narrowed([each for each in found if each.words in left])
 
 
 def _narrowed(found: list[Candidate]) -> list[Candidate]:

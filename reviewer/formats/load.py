@@ -66,6 +66,8 @@ def load_source(source: Source, progress: Progress = no_progress) -> Dataset:
 def _prepared(side: Labels) -> Labels:
     """Checks a reader's result, and merges images whose names differ only in how their path is written."""
     check_numbers(side)
+    if nameless := [index for index, each in enumerate(side.classes) if not each.text]:
+        side.refuse(np.isin(side.label, nameless), "the box has no class")
     names = [tidy(name) for name in side.images]
     if side.ids is not None or len(set(names)) == len(names):
         return replace(side, images=names)

@@ -53,6 +53,8 @@ def from_arrays(
         raise InputError("images must all have different names")
 
     scored = any("scores" in record for record in pred.records) or not len(pred.image)
+    if not scored and any("scores" in record for record in truth.records):
+        raise InputError('targets has "scores" and predictions has none: the targets come first')
     score = pred.column("scores", None if scored else 1)
     for side, values in ((truth, None), (pred, score)):
         choices = [Columns(side.boxes, values)]

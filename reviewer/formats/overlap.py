@@ -80,8 +80,11 @@ def overlap(sides: Sides) -> Overlap:
     return Overlap(objects, partner, best)
 
 
-def clear_winner(fits: dict[T, float]) -> T | None:
-    """The reading under which the sides agree far better than under any other."""
-    ranked = sorted(fits, key=fits.__getitem__, reverse=True)
-    runner_up = fits[ranked[1]] if len(ranked) > 1 else 0.0
-    return ranked[0] if fits[ranked[0]] >= max(2 * runner_up, 0.03) else None
+def contenders(fits: dict[T, float], objects: int) -> list[T]:
+    """The readings that no other beats clearly, given their fits on a sample of so many objects.
+
+    A best fit that luck could give rules out nothing, and luck goes further in a small sample.
+    """
+    best = max(fits.values())
+    telling = best >= 0.03 + 0.5 / max(objects, 1)
+    return [reading for reading, fit in fits.items() if not telling or 2 * fit > best]

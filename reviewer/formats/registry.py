@@ -11,7 +11,6 @@ class Format(NamedTuple):
     signature: str | None  # a pattern that the start of a file matches; None if it must be named
     per_image: bool = False  # a dataset is a folder of such files
     implies: tuple[str, ...] = ()  # qualifiers that come with the name
-    truth: bool = True  # False for a format that only ever holds predictions
 
 
 def _keys(*names: str) -> str:
@@ -28,53 +27,24 @@ _NOT_COCO = r'(?!.*"category_id"\s*:)(?!\s*\{.*"(?:categories|file_name)"\s*:)'
 _LABELME = _OBJECT + _keys("shapes|imagePath|imageData")
 _STUDIO = _keys("original_width|from_name|completions|was_cancelled|annotation_id|file_upload")
 _CREATEML = _LIST + _keys("image|imagefilename", "annotations?") + r'(?!.*"bbox"\s*:)'
+_DARKNET = _keys("frame_id", "objects")
 
 # The first that fits a file is taken.
 FORMATS = (
-    Format("jsonl", "coco_results", "JSON Lines, a box on each line", _LINES, _ONE_PER_LINE),
-    Format("labelme", "labelme", "LabelMe JSON", _JSON, _NOT_COCO + _LABELME, True),
-    Format("label-studio", "label_studio", "Label Studio JSON or JSON-MIN", _JSON, _NOT_COCO + _STUDIO, True),
-    Format(
-        "darknet-json",
-        "darknet_json",
-        "darknet's result JSON",
-        _JSON,
-        _keys("frame_id", "objects"),
-        truth=False,
-    ),
-    Format(
-        "createml",
-        "createml",
-        "CreateML JSON",
-        _JSON,
-        _CREATEML,
-        True,
-    ),
+    Format("jsonl", "coco_results", "JSON Lines", _LINES, _ONE_PER_LINE),
+    Format("labelme", "labelme", "LabelMe JSON", _JSON, _NOT_COCO + _LABELME, per_image=True),
+    Format("label-studio", "label_studio", "Label Studio JSON", _JSON, _NOT_COCO + _STUDIO, per_image=True),
+    Format("darknet-json", "darknet_json", "darknet result JSON", _JSON, _DARKNET),
+    Format("createml", "createml", "CreateML JSON", _JSON, _CREATEML, per_image=True),
     Format("coco", "coco", "COCO JSON: a dataset or a list of results", _JSON, ""),
     Format("lvis", "coco", "LVIS JSON", _JSON, None),
-    Format(
-        "ultralytics",
-        "coco_results",
-        "Ultralytics predictions.json",
-        _JSON,
-        None,
-        implies=("by-name",),
-        truth=False,
-    ),
+    Format("ultralytics", "coco_results", "Ultralytics predictions.json", _JSON, None, implies=("by-name",)),
     Format("cvat", "cvat", "CVAT XML, for images or video", _XML, r".*?<annotations[\s>]"),
-    Format("voc", "voc", "Pascal VOC XML", _XML, "", True),
-    Format(
-        "voc-results",
-        "voc_results",
-        "VOC devkit results, a text file per class",
-        _TXT,
-        None,
-        True,
-        truth=False,
-    ),
-    Format("kitti", "kitti", "KITTI labels", _TXT, _KITTI_ROW, True),
-    Format("text", "text", "a text file of rows per image", _TXT, "", True),
-    Format("yolo", "text", "YOLO text files", _TXT, None, True, ("cxcywh",)),
+    Format("voc", "voc", "Pascal VOC XML", _XML, "", per_image=True),
+    Format("voc-results", "voc_results", "VOC devkit results, a file per class", _TXT, None, per_image=True),
+    Format("kitti", "kitti", "KITTI labels", _TXT, _KITTI_ROW, per_image=True),
+    Format("text", "text", "a text file of rows per image", _TXT, "", per_image=True),
+    Format("yolo", "text", "YOLO text files", _TXT, None, per_image=True, implies=("cxcywh",)),
     Format("yolo-yaml", "yolo_config", "a YOLO data.yaml", (".yaml", ".yml"), ""),
     Format("darknet", "yolo_config", "a darknet obj.data", (".data",), ""),
     Format("csv", "csv_table", "CSV or TSV table", (".csv", ".tsv"), ""),
@@ -82,8 +52,9 @@ FORMATS = (
 )
 BY_NAME = {each.name: each for each in FORMATS}
 
+_PREDICTIONS_ONLY = ("darknet-json", "ultralytics", "voc-results")
 _TEXT_LAYOUTS = {"xyxy": "left, top, right, bottom", "xywh": "left, top, width, height"}
-GT_FORMATS = {each.name: each.description for each in FORMATS if each.truth} | {
+GT_FORMATS = {each.name: each.description for each in FORMATS if each.name not in _PREDICTIONS_ONLY} | {
     f"text:{word}": f"text rows: class, {box}" for word, box in _TEXT_LAYOUTS.items()
 }
 PRED_FORMATS = {each.name: each.description for each in FORMATS if each.reader != "yolo_config"} | {

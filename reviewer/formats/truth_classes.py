@@ -20,7 +20,7 @@ def undeclared_note(side: Labels, numbers: Sequence[int]) -> Note:
 
 
 def _loosely(name: str) -> str:
-    return re.sub(r"[-_\s]+", "", unicodedata.normalize("NFC", name).casefold())
+    return re.sub(r"[-_\s]+|\.$", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 class TruthClasses:
@@ -50,6 +50,11 @@ class TruthClasses:
         self._exact = {*self.known, *mapping}
         self._loose = {_loosely(name): name for name in self.known if loose[_loosely(name)] == 1}
 
+        if alike := [name for name in self.known if loose[_loosely(name)] > 1 and name not in mapping]:
+            message = (
+                f"Classes with almost one name count apart; --class-map merges them: {examples(alike, 6)}."
+            )
+            self.notes.append(Note("similar-classes", message))
         if not self.bare and (undeclared := sorted(numbers - set(listed))):
             self.notes.append(undeclared_note(truth, undeclared))
         if shared := [name for name, count in Counter(self.declared.values()).items() if count > 1]:
@@ -69,7 +74,7 @@ class TruthClasses:
         return name in self._exact
 
     def spelt(self, name: str) -> str:
-        """A name as the ground truth spells it, if only case, spaces, `-` and `_` differ."""
+        """A name as the ground truth spells it, if only case, spaces, `-`, `_` or a full stop differ."""
         return name if name in self._exact else self._loose.get(_loosely(name), name)
 
     def final(self, name: str) -> str | None:

@@ -206,6 +206,7 @@ def test_spelling_is_bridged_and_a_class_of_the_model_alone_is_kept(tmp_path):
         ("m.yaml", "dog: pet\ncat: pet\nbird:\nfish: food"),
         ("m.txt", "dog: pet\ncat: pet\nbird: null\nfish: food"),
         ("m.json", '{"dog": "pet", "cat": "pet", "bird": null, "fish": "food"}'),
+        ("m.csv", "note;new name;old name;\nx;pet;dog;\n;pet;cat;\n;;bird;\n;food;fish;"),
         ("m.csv", "from,to\ndog,pet\ncat, pet\nbird,\nfish,food"),
     ],
 )
@@ -231,3 +232,25 @@ def test_other_words_for_the_classes_are_diagnosed(tmp_path):
     first = load(writers.coco(tmp_path), writers.voc(tmp_path / "model", pred)).notes[0]
     assert first.code == "classes-disagree"
     assert "--class-map" in first.message
+
+
+@pytest.mark.parametrize("spelling", ["Hot_Dog", "hotdog", "hot-dog.", "ｈｏｔ ｄｏｇ"])
+def test_spellings_of_one_class(tmp_path, spelling):
+    truth, pred = (
+        writers.voc(tmp_path / side, [("a", name, 1, 1, 9, 9)])
+        for side, name in (("t", "hot dog"), ("p", spelling))
+    )
+    assert load(truth, pred).classes == ["hot dog"]
+
+
+def test_within_the_ground_truth_only_accents_are_bridged(tmp_path):
+    data = load(writers.voc(tmp_path, [("a", name, 1, 1, 9, 9) for name in ("café", "cafe\u0301", "Café")]))
+    assert data.classes == ["Café", "café"]
+    assert "similar-classes" in codes(data)
+
+
+def test_an_unnamed_id_of_a_coco_dataset_is_not_the_ground_truths(tmp_path):
+    document = writers.coco_document(PREDICTIONS, classes=sorted(CLASSES))
+    del document["categories"][0]["name"]
+    data = load(writers.coco(tmp_path), write(tmp_path / "p.json", document))
+    assert predictions(data) == sorted((box[0], box[1].replace("bird", "1"), *box[2:]) for box in PREDICTIONS)

@@ -89,3 +89,8 @@ def test_tensors_that_numpy_cannot_take_directly():
 def test_mistakes_are_explained(pred, options, message):
     with pytest.raises(InputError, match=message):
         from_arrays([ONE, ONE], pred, **options)
+
+
+def test_swapped_arguments_are_refused():
+    with pytest.raises(InputError, match="targets come first"):
+        from_arrays([ONE | {"scores": [0.5]}], [ONE])

@@ -177,6 +177,18 @@ def test_predictions_that_state_other_sizes(tmp_path):
     assert predictions(repaired(writers.coco(tmp_path), pred, "own-sizes")) == sorted(PREDICTIONS)
 
 
+def test_pictures_that_were_resized_after_labelling(tmp_path):
+    for name, (width, height) in SIZES.items():
+        scene.picture(tmp_path / f"{name}.jpg", (width // 2, height // 2))
+    halved = [
+        with_boxes(lambda box: [each / 2 for each in box[2:6]], side) for side in (OBJECTS, PREDICTIONS)
+    ]
+    data = repaired(
+        writers.coco(tmp_path), write(tmp_path / "p.json", writers.results(halved[1])), "--gt-format"
+    )
+    assert [objects(data), predictions(data)] == [sorted(side) for side in halved]
+
+
 def test_a_model_that_is_merely_poor_is_offered_no_repair(tmp_path):
     rng = np.random.default_rng(1)
 

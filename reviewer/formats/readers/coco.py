@@ -78,6 +78,7 @@ def read(request: Request) -> Labels:
     classes = _classes(document.categories or [], class_keys, path)
     image_index, class_index = ({key: index for index, key in enumerate(keys)} for keys in (ids, classes))
     xywh, boxless, enclosed = _boxes(rows, path)
+    area = np.array([row.area for row in rows], float)
 
     labels = Labels(
         path,
@@ -91,12 +92,11 @@ def read(request: Request) -> Labels:
         sizes=stated_sizes([(each.width, each.height) for each in images]),
         ids=ids,
         complete=bool(document.images),
-        area=np.array([row.area for row in rows], float),
+        area=area,
         crowd=np.array([row.iscrowd for row in rows], bool),
         format="COCO JSON",
     )
-    assert labels.area is not None
-    labels.refuse(np.isinf(labels.area), "the area is not a finite number")
+    labels.refuse(np.isinf(area), "the area is not a finite number")
     homeless = labels.image < 0
     skipped = +Counter(
         {
@@ -162,7 +162,7 @@ def _classes(categories: Sequence[_Category], used: Sequence[str], path: Path) -
             for other in categories
         ):
             continue
-        found = Category.of(key, None if each.name is None else str(each.name).strip())
+        found = Category.of(key, None if each.name is None else str(each.name).strip() or None)
         if classes.setdefault(key, found) != found:
             raise InputError(
                 f"id {key} is given to both {classes[key].name} and {found.name}",

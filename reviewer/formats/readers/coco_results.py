@@ -64,9 +64,9 @@ def read(request: Request) -> Labels:
 
         return json_table.read(request)
     lines = not head.startswith("[")
-    table = (None if keys - set(_Plain.__struct_fields__) else _read_plain(path, lines)) or _read_any(
-        path, lines
-    )
+    plain = _read_plain(path, lines) if keys <= set(_Plain.__struct_fields__) else None
+    table = plain or _read_any(path, lines)
+    listed = "Ultralytics predictions.json" if table.names else "COCO results JSON"
     return Labels(
         path,
         request.spec,
@@ -79,11 +79,7 @@ def read(request: Request) -> Labels:
         ids=None if request.spec.truth else table.ids,
         # Only Ultralytics adds the file's name, and the versions that do count classes from 1.
         numbering="classes-from-1" if table.names else "class-ids",
-        format="JSON Lines"
-        if lines
-        else "Ultralytics predictions.json"
-        if table.names
-        else "COCO results JSON",
+        format="JSON Lines" if lines else listed,
         notes=shape_notes(request.spec, table.enclosed),
     )
 

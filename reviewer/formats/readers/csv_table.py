@@ -22,7 +22,7 @@ from reviewer.formats.readers.tables import Plan, box_columns, plan_columns, tab
 
 _LINES_TO_SEARCH = 30  # for the header, below any title
 _DELIMITERS = ",;\t|"
-_NUMBER = re.compile(r"\s*-?\d*[.,]?\d+\s*")
+_NUMBER = re.compile(r"\s*[-+]?[\d.,]*\d\.?([eE][-+]?\d+)?\s*")
 
 
 @dataclass(frozen=True)
@@ -94,12 +94,10 @@ def _find_header(request: Request) -> _Table:
             return _Table(path, delimiter, index + 1, plan_columns(cells, request, f"line {index + 1}"))
     for _, delimiter, cells in splits:
         if headers := _retinanet_headers(cells):
-            first = next(
-                index for index, mark, row in splits if mark == delimiter and len(row) >= len(headers)
-            )
-            if not any(_split(start[first], delimiter)[1:5]) or _retinanet_headers(
-                _split(start[first], delimiter)
-            ):
+            wide = ((index, row) for index, mark, row in splits if mark == delimiter and len(row) >= 6)
+            first, row = next((index, row) for index, row in wide if any(row))
+            # Four words in place of the corners are a header after all, whose columns may mean anything.
+            if not any(row[1:5]) or any(map(_NUMBER.fullmatch, row[1:5])):
                 return _Table(path, delimiter, first, plan_columns(headers, request))
     if not "".join(start).strip():
         raise InputError("the file is empty", path)
@@ -114,7 +112,7 @@ def _retinanet_headers(cells: list[str]) -> list[str] | None:
     while len(cells) > 6 and not cells[-1].strip():
         cells, numeric = cells[:-1], numeric[:-1]
     endings = {(False,): ["class"], (False, True): ["class", "score"], (True, False): ["score", "class"]}
-    ending = endings.get(tuple(numeric[5:])) if all(numeric[1:5]) else None
+    ending = endings.get(tuple(numeric[5:])) if len(cells) >= 6 and all(numeric[1:5]) else None
     return ending and ["path", "x1", "y1", "x2", "y2", *ending]
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, offsets
 from reviewer.core.notes import InputError
-from reviewer.formats.class_files import names_beside
+from reviewer.formats.class_files import names_beside, read_names
 from reviewer.formats.collector import shape_notes
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.text_rows import Rows, read_rows
@@ -23,10 +23,11 @@ _POSE_ROWS_TO_BE_SURE = 10
 
 def read(request: Request) -> Labels:
     labels = read_labels(request)
-    if any(each.name is None for each in labels.classes):
-        # Above predictions lies the ground truth's list as often as the model's, so only their own counts.
-        labels = replace(labels, names=names_beside(request.folder, 2 if request.spec.truth else 0))
-    return labels
+    if all(each.name for each in labels.classes):
+        return labels
+    # Above predictions lies the ground truth's list as often as the model's, so only their own counts.
+    path = names_beside(request.folder, 2 if request.spec.truth else 0)
+    return replace(labels, names=read_names(path), format=f"text rows with {path.name}") if path else labels
 
 
 def read_labels(request: Request) -> Labels:

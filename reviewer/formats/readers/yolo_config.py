@@ -32,13 +32,7 @@ def read(request: Request) -> Labels:
     if not isinstance(config, dict):
         raise InputError("a data.yaml needs 'names' and a split such as 'val'", path)
     config = {str(key).lower(): value for key, value in config.items() if value not in ("", "null", "~", [])}
-    splits = [key for key in config if key in _SPLITS or key == request.split]
-    if not splits:
-        raise InputError("no split is given: 'val', 'test' or 'train' must say where the pictures are", path)
-    split = choose_split(splits, request.split, path)
-    entries = config[split] if isinstance(config[split], list) else [config[split]]
-    if not all(isinstance(entry, str) for entry in entries):
-        raise InputError("a split must be a path or a list of paths", path, f"at {split}")
+    split, entries = _split_of(config, request)
 
     finder = _Finder(path, config.get("path"))
     label_files: list[Path] = []
@@ -58,18 +52,16 @@ def read(request: Request) -> Labels:
     folder = _common_folder([*label_files, *pictures])
     start = len(os.path.join(folder, ""))  # noqa: PTH118
     files = sorted({tidy(str(each)[start:]) for each in label_files})
-    spec = request.spec
-    if not spec.get("shape") and not darknet:
-        spec = spec.stating("pose" if "kpt_shape" in config else "polygons")
-    labels = read_labels(replace(request, path=folder, folder=folder, files=files, spec=spec))
+    labels = read_labels(replace(request, path=folder, folder=folder, files=files))
+    choices = labels.choices
+    if not darknet and not request.spec.get("shape"):
+        ruled_out = "polygons" if "kpt_shape" in config else "pose"
+        choices = [each for each in choices if ruled_out not in each.words] or choices
     empty = sorted({tidy(str(each)[start:]).removesuffix(".txt") for each in pictures} - set(labels.images))
     present = [each for each in pictures.values() if each.name]
     return replace(
         labels,
-        spec=labels.spec
-        if any("polygons" in each.words or "pose" in each.words for each in labels.choices)
-        else request.spec,
-        choices=[replace(each, layout="cxcywh") for each in labels.choices],
+        choices=[replace(each, layout="cxcywh") for each in choices],
         images=[*labels.images, *empty],
         complete=bool(pictures),
         pictures_are_images=not pictures,
@@ -77,6 +69,19 @@ def read(request: Request) -> Labels:
         names=_names(config, path, finder),
         format=f"{'darknet' if darknet else 'YOLO'} labels, split {split}",
     )
+
+
+def _split_of(config: dict[str, Any], request: Request) -> tuple[str, list[str]]:
+    """The split to evaluate, and the paths that make it up."""
+    path = request.path
+    splits = [key for key in config if key in _SPLITS or key == request.split]
+    if not splits:
+        raise InputError("no split is given: 'val', 'test' or 'train' must say where the pictures are", path)
+    split = choose_split(splits, request.split, path)
+    entries = config[split] if isinstance(config[split], list) else [config[split]]
+    if not all(isinstance(entry, str) for entry in entries):
+        raise InputError("a split must be a path or a list of paths", path, f"at {split}")
+    return split, entries
 
 
 def _darknet_config(path: Path) -> dict[str, str]:
@@ -112,15 +117,9 @@ class _Finder:
 
     def find(self, written: str, first: Path | None = None, labels_too: bool = False) -> Path | None:
         parts = Path(tidy(written)).parts
-        for dropped in range(max(len(parts), 1)):
-            # Of `valid/images`, `images` alone could be any split.
-            if (
-                dropped
-                and len(parts) - dropped == 1
-                and parts[-1] == "images"
-                and parts[-2].lower() in _SPLITS
-            ):
-                break
+        # Of `valid/images`, `images` alone could be any split.
+        kept = 2 if len(parts) > 1 and parts[-1] == "images" and parts[-2].lower() in _SPLITS else 1
+        for dropped in range(max(len(parts) - kept, 0) + 1):
             for root in [first, *self.roots] if first else self.roots:
                 path = absolute(root.joinpath(*parts[dropped:]))
                 labels = labels_beside(path) if labels_too and not path.suffix else None
