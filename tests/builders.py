@@ -1,5 +1,7 @@
 """Small datasets written by hand, and random ones made to be awkward."""
 
+import csv
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -105,3 +107,38 @@ def ranked(outcomes, objects):
     return dataset(
         [obj(spaced(i)) for i in range(objects)], [det(box, 0.9 - i / 1000) for i, box in enumerate(boxes)]
     )
+
+
+def as_coco(data):
+    """Ids are rows plus one. Difficult objects get an area that COCO ignores in every range."""
+
+    def records(boxes):
+        rows = zip(boxes.image.tolist(), boxes.label.tolist(), boxes.xywh.tolist(), strict=True)
+        return [{"image_id": image, "category_id": label, "bbox": box} for image, label, box in rows]
+
+    objects = data.objects
+    areas = np.where(objects.difficult, -1, objects.area).tolist()
+    truth = {
+        "images": [{"id": i, "file_name": name} for i, name in enumerate(data.images.names)],
+        "categories": [{"id": i, "name": name} for i, name in enumerate(data.classes)],
+        "annotations": [
+            record | {"id": i + 1, "area": areas[i], "iscrowd": int(objects.crowd[i])}
+            for i, record in enumerate(records(objects))
+        ],
+    }
+    scores = data.predictions.score.tolist()
+    return truth, [record | {"score": scores[i]} for i, record in enumerate(records(data.predictions))]
+
+
+def saved(data, folder, name="predictions.json"):
+    """Writes COCO files, and returns the paths of the truth and the predictions."""
+    folder.mkdir(exist_ok=True)
+    paths = (folder / "truth.json", folder / name)
+    for path, content in zip(paths, as_coco(data), strict=True):
+        path.write_text(json.dumps(content))
+    return paths
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))

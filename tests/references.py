@@ -8,26 +8,7 @@ import numpy as np
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-
-def as_coco(data):
-    """Ids are rows plus one. Difficult objects get an area that COCO ignores in every range."""
-
-    def records(boxes):
-        rows = zip(boxes.image.tolist(), boxes.label.tolist(), boxes.xywh.tolist(), strict=True)
-        return [{"image_id": image, "category_id": label, "bbox": box} for image, label, box in rows]
-
-    objects = data.objects
-    areas = np.where(objects.difficult, -1, objects.area).tolist()
-    truth = {
-        "images": [{"id": i, "file_name": name} for i, name in enumerate(data.images.names)],
-        "categories": [{"id": i, "name": name} for i, name in enumerate(data.classes)],
-        "annotations": [
-            record | {"id": i + 1, "area": areas[i], "iscrowd": int(objects.crowd[i])}
-            for i, record in enumerate(records(objects))
-        ],
-    }
-    scores = data.predictions.score.tolist()
-    return truth, [record | {"score": scores[i]} for i, record in enumerate(records(data.predictions))]
+from tests.builders import as_coco
 
 
 def pycocotools(data, **params):

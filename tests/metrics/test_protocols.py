@@ -8,8 +8,7 @@ import pytest
 
 from reviewer import Evaluation, InputError, Outcome
 from reviewer.core.dataset import Federated
-from tests.builders import awkward, dataset, det, obj, ranked
-from tests.references import as_coco
+from tests.builders import as_coco, awkward, dataset, det, obj, ranked
 
 BOX = (0, 0, 10, 10)
 

@@ -1,0 +1,134 @@
+"""`thresholds`, `compare` and the HTML report."""
+
+import json
+from html.parser import HTMLParser
+
+import pytest
+
+from tests.builders import awkward, dataset, det, obj, ranked, read_csv, saved, spaced
+
+
+@pytest.mark.parametrize(
+    "goal", [[], ["--min-recall", 0.3], ["--min-precision", 0.3], ["--max-fp-per-image", 1]]
+)
+@pytest.mark.parametrize("name", ["chosen.json", "thresholds.csv"])
+def test_evaluating_at_the_answer_gives_the_figures_promised(run, tmp_path, goal, name):
+    paths = saved(awkward(3), tmp_path)
+    promised = run(
+        "thresholds", *paths, *goal, "--json", "--save", tmp_path / "chosen.json", "--csv", tmp_path
+    ).json
+    overall = run("evaluate", *paths, "--json", "--conf", promised["overall"]["conf"]).json
+    each = run("evaluate", *paths, "--json", "--thresholds", tmp_path / name).json["classes"]
+    for got, wanted in [(overall, promised["overall"]), *zip(each[:3], promised["classes"], strict=False)]:
+        assert [got[rate] for rate in ("precision", "recall", "f1")] == [
+            wanted[rate] for rate in ("precision", "recall", "f1")
+        ]
+
+
+def test_an_unreachable_goal_gives_the_nearest_point(run, tmp_path):
+    paths = saved(ranked("TFTF", 4), tmp_path)
+    overall = run("thresholds", *paths, "--min-recall", 0.9, "--json").json["overall"]
+    assert (overall["reachable"], overall["conf"], overall["recall"], overall["few_objects"]) == (
+        False,
+        0.898,
+        0.5,
+        True,
+    )
+    assert (
+        "No confidence gives recall of at least 0.9. The nearest is 0.898"
+        in run("thresholds", *paths, "--min-recall", 0.9).out
+    )
+    assert run("thresholds", *paths, "--min-recall", 90).status == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ({"version": 2, "classes": []}, "newer version"),
+        ({"version": 1, "classes": [{"name": "bird", "conf": 0.5}]}, "none of the dataset's classes"),
+        ({"classes": [{"name": "cat", "conf": "high"}]}, "conf"),
+    ],
+)
+def test_a_thresholds_file_that_does_not_fit(run, files, tmp_path, content, message):
+    (tmp_path / "t.json").write_text(json.dumps(content))
+    result = run("evaluate", *files, "--thresholds", tmp_path / "t.json")
+    assert (result.status, message in result.err) == (2, True)
+
+
+def test_a_version_1_thresholds_file(run, files, tmp_path):
+    (tmp_path / "t.json").write_text(
+        '{"version": 1, "classes": [{"name": "cat", "conf": 0.85}, {"name": "dog", "conf": null}]}'
+    )
+    figures = run("evaluate", *files, "--json", "--thresholds", tmp_path / "t.json", "--conf", 0.55).json
+    assert [(row["conf"], row["fp"]) for row in figures["classes"]] == [(0.85, 0), (0.55, 1)]
+
+
+def two_models(folder, name="part"):
+    """40 images of one object. The old model finds the first 10, and the new one the last 35."""
+    objects = [obj(spaced(0), i) for i in range(40)]
+    truth, old = saved(
+        dataset(objects, [det(spaced(0), 0.9, i) for i in range(10)], classes=[name]), folder, "old.json"
+    )
+    return (
+        truth,
+        old,
+        saved(
+            dataset(objects, [det(spaced(0), 0.9, i) for i in range(5, 40)], classes=[name]),
+            folder,
+            "new.json",
+        )[1],
+    )
+
+
+def test_compare(run, tmp_path):
+    paths = two_models(tmp_path)
+    result = run("compare", *paths, "--json", "--resamples", 200, "--csv", tmp_path / "out").json
+    delta = result["delta"]["map50_95"]
+    assert delta["value"] == pytest.approx((88 - 26) / 101)
+    assert 0 < delta["low"] < delta["value"] < delta["high"]
+    assert result["objects"] == {"both": 5, "only_a": 5, "only_b": 30, "neither": 0}
+    assert result["b"] == run("evaluate", paths[0], paths[2], "--json").json
+    assert read_csv(tmp_path / "out/comparison_classes.csv")[0]["tp_delta"] == "25"
+    gated = run(
+        "compare", paths[0], paths[2], paths[1], "--resamples", 200, "--require", "delta.map50_95.high>=0"
+    )
+    assert (gated.status, "old is worse than new" in gated.out) == (1, True)
+
+
+def test_a_model_compared_with_itself(run, tmp_path):
+    truth, predictions = saved(awkward(3), tmp_path)
+    result = run("compare", truth, predictions, predictions, "--json", "--resamples", 50).json
+    assert {(delta["value"], delta["low"], delta["high"]) for delta in result["delta"].values()} == {
+        (0, 0, 0)
+    }
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_html_report_keeps_names_as_text(run, tmp_path):
+    name = '"><script>alert(1)</script>猫'
+    run("compare", *two_models(tmp_path, name), "--resamples", 50, "--html", tmp_path / "report.html")
+    page = Page(tmp_path / "report.html")
+    assert "script" not in page.tags
+    for expected in (name, "35 of 40", "new is better than old", "87.5%", "old.json"):
+        assert expected in page.text
+
+
+def test_the_html_report_holds_its_own_pictures(run, public, tmp_path, reference):
+    reference("cv2")
+    folder = public / "cartucho-map"
+    run("evaluate", folder / "ground-truth", folder / "detection-results", "--html", tmp_path / "report.html")
+    links = Page(tmp_path / "report.html").links
+    assert [link[:23] for link in links] == ["data:image/jpeg;base64,"] * 16

@@ -1,0 +1,83 @@
+import pytest
+from PIL import Image, ImageColor
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from reviewer.cli import main
+from reviewer.metrics.outcomes import Outcome
+from reviewer.reports.csv_files import REPORT_FILES
+from reviewer.reports.figures import COLOURS, SERIES_COLOURS
+from tests.builders import read_csv
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    """Chooses this path in the next file dialog."""
+
+    def choose(path):
+        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
+
+    return choose
+
+
+def colours_in(path):
+    with Image.open(path) as image:
+        return image.size, {colour for _, colour in image.convert("RGB").getcolors(1 << 24)}
+
+
+def test_the_window_and_the_command_line_write_the_same_report(demo, answer, tmp_path):
+    demo.find("iou").setValue(0.6)
+    demo.find("confidence").setValue(0.4)
+    answer(tmp_path / "window")
+    demo.command("export_csv")
+    setup = demo.state.setup
+    words = [
+        setup.sources[0].gt,
+        setup.sources[0].pred,
+        "--slice-by",
+        setup.slice_by,
+        "--csv",
+        tmp_path / "cli",
+    ]
+    main(["evaluate", *map(str, words), "--iou", "0.6", "--conf", "0.4"])
+    for name in REPORT_FILES:
+        assert (tmp_path / "window" / name).read_bytes() == (tmp_path / "cli" / name).read_bytes()
+    outcomes = [row["outcome"] for row in read_csv(tmp_path / "window/boxes.csv")]
+    assert demo.counts() == tuple(map(outcomes.count, ("TP", "FP", "FN")))
+
+
+def test_saving_the_picture_with_its_boxes(demo, answer, tmp_path):
+    demo.click("show_fp")
+    answer(tmp_path / "shot")
+    demo.command("save_picture")
+    size, colours = colours_in(tmp_path / "shot.png")
+    assert size == (1024, 683)
+    assert [ImageColor.getrgb(COLOURS[which]) in colours for which in (Outcome.FN, Outcome.FP)] == [
+        True,
+        False,
+    ]
+
+
+def test_saving_a_plot(demo, tmp_path):
+    plot = demo.find("pr_curve")
+    demo.window.exports.plot(plot, tmp_path / "plot.png")
+    demo.settle()
+    size, colours = colours_in(tmp_path / "plot.png")
+    assert size[0] == 3 * plot.viewport().width()
+    assert ImageColor.getrgb(SERIES_COLOURS[0]) in colours
+
+
+def test_the_report_and_comparison(demo, answer, tmp_path):
+    answer(tmp_path / "report.html")
+    demo.command("export_html")
+    assert f"{demo.counts()[0]} of 428" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    answer(tmp_path)
+    demo.command("export_comparison")
+    assert read_csv(tmp_path / "comparison.csv")[0]["model_b"] == "shape-detector"
+
+
+def test_a_failed_export_is_reported(demo, answer, tmp_path):
+    (tmp_path / "file").touch()
+    answer(tmp_path / "file/out")
+    demo.command("export_csv")
+    assert "cannot write here" in demo.window.findChild(QMessageBox).text()

@@ -1,0 +1,157 @@
+"""Opening, reloading and remembering."""
+
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QWidget
+
+import reviewer
+from reviewer.core.setup import Setup
+from reviewer.core.source import Source
+from reviewer.ui.opening import reader_process
+from reviewer.ui.widgets.progress import LaneProgress
+from tests.builders import dataset, det, obj, one_of_each_error, ranked, saved
+
+
+@pytest.fixture
+def files(tmp_path):
+    return saved(one_of_each_error(), tmp_path / "données [1]")
+
+
+def name_files(user, truth, predictions):
+    user.command("open")
+    user.find("truth_path").setText(str(truth))
+    user.find("predictions_path").setText(str(predictions))
+    dialog = user.find("open_dialog")
+    user.qtbot.waitUntil(lambda: dialog.result_so_far is not None, timeout=30_000)
+    return dialog
+
+
+def test_the_welcome_page_opens_the_demo(start):
+    user = start(Setup())
+    user.click("demo")
+    user.settle()
+    assert (len(user.rows("images")), user.find("welcome").isVisible()) == (40, False)
+
+
+def test_the_dialog_previews_and_then_opens(start, files):
+    user = start(Setup())
+    dialog = name_files(user, *files)
+    preview = user.find("preview").toPlainText()
+    for expected in (
+        "7 objects of 1 class in 1 image",
+        "8 on 1 of those images",
+        "0 of 1 found",
+        "dog (no objects)",
+    ):
+        assert expected in preview
+    assert not user.window.store.loaded
+    user.click(dialog.open_button)
+    assert (user.counts(), dialog.isVisible()) == ((2, 5, 5), False)
+
+
+@pytest.mark.parametrize(
+    ("truth", "predictions", "counts"),
+    [
+        ("cartucho-map/ground-truth", "cartucho-map/detection-results", (266, 228, 420)),
+        ("deeplabscan/data/raw/data.yaml", "deeplabscan/runs/detect/val3/predictions.json", (31, 10, 10)),
+    ],
+)
+def test_dropping_real_data(start, public, truth, predictions, counts):
+    user, content = start(Setup()), QMimeData()
+    content.setUrls([QUrl.fromLocalFile(public / name) for name in (predictions, truth)])
+    for kind in (QDragEnterEvent, QDropEvent):
+        event = kind(
+            QPoint(9, 9),
+            Qt.DropAction.CopyAction,
+            content,
+            Qt.MouseButton.LeftButton,
+            Qt.KeyboardModifier.NoModifier,
+        )
+        QApplication.sendEvent(user.window, event)
+    user.click(user.find("open_dialog").open_button)
+    user.settle()
+    assert user.counts() == counts
+    assert user.find("canvas").picture.pixels is not None
+
+
+def test_reloading_keeps_the_place_and_a_failure_keeps_the_data(start, files):
+    user = start(Setup((Source(*files),), conf=0.05))
+    files[1].write_text("[]")
+    user.command("reload")
+    assert (user.counts(), user.state.conf) == ((0, 0, 7), 0.05)
+    files[1].write_text('[{"image_id": 0,\n oops')
+    user.command("reload")
+    assert "predictions.json, line 2" in user.find("preview").toPlainText()
+    assert user.counts() == (0, 0, 7)
+
+
+def test_a_stuck_load_can_be_cancelled(start, files, monkeypatch):
+    user = start(ranked("T", 1))
+    monkeypatch.setattr(reader_process, "_START", "import time; time.sleep(600)")
+    user.window.opener.open(Setup((Source(*files),)))
+    progress = user.window.statusBar().findChild(LaneProgress)
+    user.qtbot.waitUntil(progress.isVisible)
+    user.click(progress.cancel)
+    user.settle()
+    assert (user.counts(), progress.isVisible()) == ((1, 0, 0), False)
+
+
+def write_rows(folder, text):
+    folder.mkdir()
+    for i in range(12):
+        (folder / f"{i}.txt").write_text(text)
+    return folder
+
+
+def test_two_plausible_readings_are_both_drawn(start, tmp_path):
+    # Either corners or sizes, on both sides.
+    truth, predictions = (
+        write_rows(tmp_path / "gt", "cat 10 10 50 50\n"),
+        write_rows(tmp_path / "dt", "cat 0.9 10 10 50 50\n"),
+    )
+    user = start(Setup())
+    dialog = name_files(user, truth, predictions)
+    assert "more than one way" in user.find("preview").toPlainText()
+    choices = [button for button in dialog.findChildren(QPushButton) if button.text() == "Use this reading"]
+    assert len(choices) == sum(not label.pixmap().isNull() for label in dialog.findChildren(QLabel)) == 2
+    while choices:
+        user.click(choices[0])
+        user.settle()
+        choices = [
+            b for b in dialog.findChildren(QPushButton) if b.text() == "Use this reading" and b.isVisible()
+        ]
+    user.click(dialog.open_button)
+    assert user.counts() == (12, 0, 0)
+
+
+def test_a_diagnosis_is_repaired_in_one_click(start, tmp_path):
+    boxes = [(100 + 90 * i, 100, 40, 40) for i in range(5)]
+    centred = [det((x + 20, y + 20, w, h), 0.9, image) for image in range(12) for x, y, w, h in boxes]
+    paths = saved(dataset([obj(box, image) for image in range(12) for box in boxes], centred), tmp_path)
+    user = start(Setup((Source(*paths),)))
+    assert user.counts() == (0, 60, 60)
+    user.click("repair")
+    user.settle()
+    assert (user.counts(), user.find("repair").isVisible()) == ((60, 0, 0), False)
+
+
+def test_layout_and_recent_files_persist_and_reset(start, files):
+    first = start(Setup((Source(*files),)))
+    first.find("confidence").setValue(0.05)
+    first.command("curve_dock")
+    first.window.close()
+
+    user = start(Setup())
+    recent = user.find("recent")
+    user.click(recent.viewport(), recent.visualItemRect(recent.item(0)).center())
+    user.settle()
+    assert (user.counts(), user.find("curve_dock").isVisible()) == ((3, 5, 4), False)
+    user.command("reset")
+    assert user.find("pr_curve").isVisible()
+
+
+def test_show_returns_at_once_inside_an_application(qtbot):
+    window = reviewer.show(one_of_each_error())
+    qtbot.addWidget(window)
+    assert [window.findChild(QWidget, name).text() for name in ("tp", "fp", "fn")] == ["2", "5", "5"]

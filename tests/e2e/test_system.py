@@ -1,0 +1,120 @@
+"""Starting on a real X server, and saying why where that cannot be done."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QComboBox,
+    QHeaderView,
+    QLineEdit,
+    QMessageBox,
+    QScrollBar,
+    QWidget,
+)
+
+from reviewer import InputError
+from reviewer.ui import crashes, system_check
+from reviewer.ui.docks.layout import DOCKS
+from reviewer.ui.pages.centre import PAGES
+
+ROOT = Path(__file__).parents[2]
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+
+
+def environment(**changes):
+    kept = {
+        k: v
+        for k, v in os.environ.items()
+        if k not in ("DISPLAY", "WAYLAND_DISPLAY") and not k.startswith("QT_")
+    }
+    return kept | changes
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("changes", "cause"), [({}, "DISPLAY is not set"), ({"DISPLAY": ":4093"}, "does not answer")]
+)
+def test_no_display_gives_its_cause(need, changes, cause):
+    need(all(map(system_check._loads, system_check.X11_LIBRARIES)), "Qt's X11 libraries are not installed")
+    result = subprocess.run(
+        [sys.executable, ROOT / "main.py", "demo"], env=environment(**changes), capture_output=True, text=True
+    )
+    assert (result.returncode, cause in result.stderr, "Traceback" in result.stderr) == (2, True, False)
+
+
+@linux_only
+def test_a_missing_library_gives_its_package(monkeypatch):
+    monkeypatch.setitem(system_check.GRAPHICS_LIBRARIES, "libnowhere.so.1", "libnowhere1")
+    with pytest.raises(InputError, match=r"sudo apt install libnowhere1\n"):
+        system_check.check_system()
+
+
+@linux_only
+def test_the_demo_starts_on_a_real_x_server(need):
+    need(shutil.which("xvfb-run"), "xvfb-run is not installed")
+    command = ["xvfb-run", "-a", sys.executable, ROOT / ".ci/start_window.py"]
+    result = subprocess.run(
+        command, env=environment(PYTHONPATH=str(ROOT)), capture_output=True, text=True, timeout=120
+    )
+    assert result.returncode == 0, result.stderr
+    assert "xcb" in result.stdout
+
+
+def test_an_unexpected_error_is_shown_and_loses_nothing(demo, monkeypatch):
+    before = demo.counts()
+    monkeypatch.setattr(sys, "excepthook", lambda *_: None)
+    with crashes.shown_in(demo.window):
+        QTimer.singleShot(0, lambda: 1 / 0)
+        box = demo.window.findChild(QMessageBox)
+        demo.qtbot.waitUntil(box.isVisible)
+    assert "ZeroDivisionError" in box.detailedText()
+    assert demo.counts() == before
+
+
+def test_every_control_has_an_accessible_name(demo):
+    for name in DOCKS:
+        demo.dock(name)
+    for name in (*PAGES, "open"):
+        demo.command(name)
+    kinds = (QAbstractButton, QAbstractItemView, QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit)
+
+    def is_ours(widget):
+        inner = isinstance(widget, QScrollBar | QHeaderView) or widget.objectName().startswith(
+            ("qt_", "Scroll")
+        )
+        parents = []
+        while widget := widget.parentWidget():
+            parents.append(widget)
+        return not inner and not any(isinstance(parent, kinds) for parent in parents)
+
+    controls = [
+        widget
+        for widget in demo.window.findChildren(QWidget)
+        if isinstance(widget, kinds) and is_ours(widget)
+    ]
+    assert len(controls) > 50
+    assert not [
+        w
+        for w in controls
+        if not (w.accessibleName() or (isinstance(w, QAbstractButton) and (w.text() or w.isHidden())))
+    ]
+
+
+def test_no_key_has_two_meanings(demo):
+    keys = [key.toString() for action in demo.window.menus.actions.values() for key in action.shortcuts()]
+    assert len(keys) == len(set(keys)) > 30
+
+
+def test_the_default_layout_fits_a_small_screen(demo):
+    for name in PAGES:
+        demo.command(name)
+    assert (demo.window.width(), demo.window.height()) == (1366, 740)
