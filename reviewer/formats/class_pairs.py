@@ -1,5 +1,6 @@
 """Naming the predictions' classes, and bringing both sides onto one list."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -35,6 +36,24 @@ def pair_classes(sides: Sides, few: Sides, covered: Overlap, source: Source) -> 
         few.pred.label[covered.predictions[matched]],
     )
     return _Pairing(sides, list(zip(actual.tolist(), predicted.tolist(), strict=True)), source).result()
+
+
+def _misnamed(pairs: Counter[tuple[int, int]]) -> bool:
+    """Whether counts of (true, predicted) classes look like a wrong list of names, not like a weak model.
+
+    Two lists often share their commonest class, so it is enough that some classes are steadily mistaken.
+    """
+    actual: Counter[int] = Counter()
+    predicted: Counter[int] = Counter()
+    for (a, b), count in pairs.items():
+        actual[a] += count
+        predicted[b] += count
+    wrong = {(a, b): count for (a, b), count in pairs.items() if a != b}
+    steady = sum(
+        count for (a, b), count in wrong.items() if count >= max(3, 0.6 * actual[a], 0.6 * predicted[b])
+    )
+    total = pairs.total()
+    return total >= 5 and (sum(wrong.values()) > 0.75 * total or steady >= max(5, 0.15 * total))
 
 
 class _Pairing:
@@ -188,17 +207,16 @@ class _Pairing:
 
     def _check_agreement(self, of_truth: Ints, of_pred: Ints, names: Sequence[str]) -> None:
         """Notes classes that a different list of names, or different words for them, would explain."""
-        pairs = [(of_truth[a], of_pred[b]) for a, b in self.evidence if min(of_truth[a], of_pred[b]) >= 0]
-        agreed = sum(a == b for a, b in pairs)
+        pairs = Counter((int(of_truth[a]), int(of_pred[b])) for a, b in self.evidence)
+        pairs = Counter({pair: count for pair, count in pairs.items() if min(pair) >= 0})
+        agreed = sum(count for (a, b), count in pairs.items() if a == b)
         strangers = sorted({names[each] for each in set(of_pred[self.used]) - set(of_truth) if each >= 0})
         strangers = [name for name in strangers if name not in self.truth and not name.isdigit()]
         disjoint = bool(pairs) and not set(of_pred[self.used]) & set(of_truth)
-        if (disjoint or (len(pairs) >= 5 and agreed * 4 < len(pairs))) and not any(
-            note.repair for note in self.notes
-        ):
-            a, b = next((a, b) for a, b in pairs if a != b)
+        if (disjoint or _misnamed(pairs)) and not any(note.repair for note in self.notes):
+            a, b = next(pair for pair, _ in pairs.most_common() if pair[0] != pair[1])
             message = (
-                f"Boxes match but classes do not: the class agrees on {agreed} of {len(pairs)} matching "
+                f"Boxes match but classes do not: the class agrees on {agreed} of {pairs.total()} matching "
                 f"boxes in a sample, and {names[a]} is predicted as {names[b]}. If the model has another "
                 "list of classes, give it with --pred-names, or rename classes with --class-map."
             )

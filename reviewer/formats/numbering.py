@@ -66,6 +66,9 @@ def settle_numbering(
     """
     stated = pred.spec.get("numbering")
     first = stated or usual
+    # A number that COCO does not have disproves its numberings, however many others fit.
+    possible = {"coco-91": set(used) <= set(COCO_IDS), "coco-80": max(used) < len(COCO_IDS)}
+    tables = {word: table for word, table in tables.items() if word == stated or possible.get(word, True)}
     distinct: dict[tuple[str | None, ...], str] = {}
     for each in sorted(tables, key=lambda word: word != first):
         distinct.setdefault(tuple(tables[each].get(number) for number in used), each)

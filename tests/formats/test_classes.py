@@ -254,3 +254,16 @@ def test_an_unnamed_id_of_a_coco_dataset_is_not_the_ground_truths(tmp_path):
     del document["categories"][0]["name"]
     data = load(writers.coco(tmp_path), write(tmp_path / "p.json", document))
     assert predictions(data) == sorted((box[0], box[1].replace("bird", "1"), *box[2:]) for box in PREDICTIONS)
+
+
+@pytest.mark.parametrize(
+    ("guesses", "diagnosed"),
+    [(["dog"] * 12 + ["bird"] * 4 + ["cat"] * 4, True), (["dog", "cat", "dog", "bird"] * 5, False)],
+)
+def test_two_swapped_classes_are_told_from_a_weak_model(tmp_path, guesses, diagnosed):
+    actual = ["dog"] * 12 + ["cat"] * 4 + ["bird"] * 4
+    truth, pred = (
+        writers.voc(tmp_path / side, [("a", name, 10 * place, 0, 9, 9) for place, name in enumerate(names)])
+        for side, names in (("truth", actual), ("model", guesses))
+    )
+    assert ("classes-disagree" in codes(load(truth, pred))) == diagnosed
