@@ -1,0 +1,59 @@
+"""Whole processes, from the files to the printed figures: their time and peak memory."""
+
+import subprocess
+import sys
+
+import numpy as np
+
+from tests.benchmarks import peers
+from tests.benchmarks.common import report
+
+# A child's peak memory starts from its parent's, so a small process in between does the measuring.
+_MEASURE = """
+import os, subprocess, sys, time
+start = time.perf_counter()
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+_, status, usage = os.wait4(child.pid, 0)
+assert status == 0
+print(time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+"""
+
+
+def measure(commands, repeats):
+    """The median seconds and MB of each command. They take turns."""
+
+    def once(words):
+        output = subprocess.check_output([sys.executable, "-c", _MEASURE, sys.executable, *words])
+        return [float(part) for part in output.split()]
+
+    return np.median([[once(words) for words in commands] for _ in range(repeats)], axis=0)
+
+
+def ours(folder, command="evaluate", *options):
+    return ["-m", "reviewer", command, folder / "gt.json", folder / "dt.json", *options]
+
+
+def run(folder, targets, repeats=5):
+    """Returns our seconds and MB."""
+    theirs = [[peers.__file__, name, folder / "gt.json", folder / "dt.json"] for name in peers.MODULES]
+    (seconds, memory), *others = measure([ours(folder, "evaluate", "--json"), *theirs], repeats)
+    by_name = dict(zip(peers.MODULES, others, strict=True))
+    quickest = min(by_name, key=lambda name: by_name[name][0])
+    report("whole process: evaluate --json", seconds, by_name[quickest][0], quickest, 1 if targets else None)
+    for name, (_, peak) in by_name.items():
+        report("its peak memory", memory, peak, name, 1 if targets and name == "hotcoco" else None, "MB")
+    return seconds, memory
+
+
+def other_commands(folder, scratch):
+    commands = {
+        "evaluate": ours(folder),
+        "evaluate --csv": ours(folder, "evaluate", "--csv", scratch),
+        "evaluate --html": ours(folder, "evaluate", "--html", scratch / "report.html"),
+        "thresholds": ours(folder, "thresholds"),
+        "compare, 1,000 resamples": ours(folder, "compare", folder / "dt.json"),
+        "protocols": ours(folder, "protocols"),
+        "anchors": ours(folder, "anchors")[:-1],
+    }
+    for what, (seconds, _) in zip(commands, measure(list(commands.values()), 1), strict=True):
+        report(f"whole process: {what}", seconds)
