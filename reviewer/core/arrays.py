@@ -30,6 +30,14 @@ def expand_ranges(starts: Ints, counts: Ints) -> Ints:
     return result
 
 
+def count_below(values: Ints, limits: Ints) -> Ints:
+    """How many of `values` are under each limit. Both rise, and the search runs over the shorter."""
+    if len(values) > len(limits):
+        return np.searchsorted(values, limits)
+    passed_at = np.searchsorted(limits, values, "right")
+    return np.repeat(np.arange(len(values) + 1), np.diff(passed_at, prepend=0, append=len(limits)))
+
+
 def run_starts(values: NDArray[Any]) -> Bools:
     """True where a value differs from the one before it."""
     first = np.ones(len(values), bool)
@@ -71,8 +79,9 @@ def best_first(groups: Ints, values: Floats) -> Ints:
 
     ordered = values[order]
     rises = np.flatnonzero(ordered[1:] > ordered[:-1])
-    blurred = np.unique(bits[order[rises]][bits[order[rises]] == bits[order[rises + 1]]])
+    blurred = bits[order[rises]][bits[order[rises]] == bits[order[rises + 1]]]
     if len(blurred):
+        blurred = blurred[run_starts(blurred)]
         keys = bits[order]
         starts = np.searchsorted(keys, blurred)
         places = expand_ranges(starts, np.searchsorted(keys, blurred, "right") - starts)

@@ -54,7 +54,7 @@ def read_image_columns(path: Path, data: Dataset) -> tuple[dict[str, list[str]],
             ]
     unlisted = len(data.images) - len(by_image)
     message = f"{path.name} does not list {counted(unlisted, 'image')}, which its slices show as (none)."
-    return columns, [Note("unlisted_images", message)] if unlisted else []
+    return columns, [Note("unlisted-images", message)] if unlisted else []
 
 
 class _Class(msgspec.Struct):
@@ -93,4 +93,4 @@ def read_thresholds(path: Path, data: Dataset) -> tuple[dict[str, float], list[N
             f"it gives a confidence for none of the dataset's classes ({examples(data.classes)})", path
         )
     message = f"{path.name} names classes that the dataset does not have: {examples(unknown)}."
-    return by_name, [Note("unknown_thresholds", message)] if unknown else []
+    return by_name, [Note("unknown-thresholds", message)] if unknown else []

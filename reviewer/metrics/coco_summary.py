@@ -1,5 +1,6 @@
 """The twelve figures that pycocotools prints."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -19,27 +20,37 @@ _SIZES = {"s": (0, 32**2), "m": (32**2, 96**2), "l": (96**2, 1e10)}
 _NAMES = ("AP", "AP50", "AP75", "APs", "APm", "APl", "AR1", "AR10", "AR100", "ARs", "ARm", "ARl")
 
 
-def coco_summary(scope: Scope, pairs: Pairs, uncapped: list[Matching]) -> dict[str, float | None]:
-    """`uncapped` holds the matchings of `scope` at the ten IoUs, and `pairs` the preferences behind them."""
+def coco_summary(
+    scope: Scope, pairs: Pairs, uncapped: Callable[[], list[Matching]]
+) -> dict[str, float | None]:
+    """`uncapped` gives the matchings of `scope` at the ten IoUs, and `pairs` are the preferences behind them."""
     data, ranking = scope.data, scope.ranking
+    figures: dict[str, float | None] = dict.fromkeys(_NAMES)
+    if not data.predictions.scored:
+        return figures
     over_cap = ranking.place >= CAP
     capped = bool(over_cap.any())
-    if capped:
-        pairs = pairs[~over_cap[pairs.pred]]
-    area = (data.predictions.xywh[:, 2] * data.predictions.xywh[:, 3])[ranking.rows]
+    area = data.predictions.xywh[:, 2] * data.predictions.xywh[:, 3]
 
-    def match_all(sizes: tuple[float, float]) -> list[Matching]:
-        low, high = sizes
+    def sized(low: float, high: float) -> Scope:
         ignored = scope.ignored | (data.objects.area < low) | (data.objects.area > high)
-        excused = over_cap | (area < low) | (area > high)
-        matcher = Matcher(pairs, replace(scope, ignored=ignored, excused=excused))
-        return [matcher.match(iou) for iou in COCO_IOUS]
+        return replace(
+            scope, ignored=ignored, excused=over_cap | ((area < low) | (area > high))[ranking.rows]
+        )
+
+    # Boxes that are fractions of an unknown picture have no size in pixels.
+    scopes = {} if data.images.relative.any() else {size: sized(*areas) for size, areas in _SIZES.items()}
+    if capped:
+        scopes[""], pairs = replace(scope, excused=over_cap), pairs[~over_cap[pairs.pred]]
+    scopes = {size: each for size, each in scopes.items() if each.objects.any()}
+    matched = dict(
+        zip(scopes, Matcher(pairs, list(scopes.values())).match(COCO_IOUS) if scopes else (), strict=True)
+    )
 
     def figures_of(size: str) -> dict[str, float | None]:
+        matchings = matched.get(size) or uncapped()
         if size:
-            matchings = match_all(_SIZES[size])
             return {f"AP{size}": _mean_ap(matchings), f"AR{size}": _mean_recall(matchings, CAP)}
-        matchings = match_all((0, np.inf)) if capped else uncapped
         return {
             "AP": _mean_ap(matchings),
             "AP50": _mean_ap(matchings[:1]),
@@ -47,11 +58,8 @@ def coco_summary(scope: Scope, pairs: Pairs, uncapped: list[Matching]) -> dict[s
             **{f"AR{cap}": _mean_recall(matchings, cap) for cap in (1, 10, CAP)},
         }
 
-    figures: dict[str, float | None] = dict.fromkeys(_NAMES)
-    if data.predictions.scored:
-        # Boxes that are fractions of an unknown picture have no size in pixels.
-        for part in parallel_map(figures_of, [""] if data.images.relative.any() else [*_SIZES, ""]):
-            figures.update(part)
+    for part in parallel_map(figures_of, list(dict.fromkeys(["", *matched]))):
+        figures.update(part)
     return figures
 
 
@@ -64,7 +72,7 @@ def _mean_recall(matchings: list[Matching], cap: int) -> float | None:
 
 
 def _recall(matching: Matching, cap: int) -> Floats:
-    scope, ranks = matching.scope, matching.hits.pred
+    scope, ranks = matching.scope, matching.hit_ranks
     if cap < CAP:
         ranks = ranks[np.flatnonzero(scope.ranking.place[ranks] < cap)]
     return ratio(np.diff(np.searchsorted(ranks, scope.ranking.bounds)), scope.objects)

@@ -6,7 +6,7 @@ they do not add up to 1 - mAP.
 
 import numpy as np
 
-from reviewer.core.arrays import Ints, best_first, run_starts
+from reviewer.core.arrays import Ints, best_first, count_below, run_starts
 from reviewer.core.parallel import parallel_map
 from reviewer.metrics.average_precision import COCO_LEVELS, EXACT_HUNDREDTHS, AveragePrecision, defined_mean
 from reviewer.metrics.matching import Matching
@@ -53,7 +53,7 @@ class _Mender:
         if self.scope.excused is not None:
             self.reason[self.scope.excused] = Reason.NONE
         self.hit_label = objects.label[matching.hits.obj]
-        self.false_before_hit = matching.false_before(matching.hits.pred)
+        self.false_before_hit = matching.false_before_hits()
 
     def map_without(self, mended: Reason) -> float:
         matching, ranking = self.matching, self.scope.ranking
@@ -66,7 +66,7 @@ class _Mender:
         def false_before(ranks: Ints) -> Ints:
             return matching.false_before(ranks) - np.searchsorted(removed, ranks)
 
-        false = self.false_before_hit - np.searchsorted(removed, matching.hits.pred)
+        false = self.false_before_hit - count_below(removed, matching.hit_ranks)
         false, label = np.concatenate([false, false_before(place)]), np.concatenate([self.hit_label, label])
         at_bounds = false_before(ranking.bounds)
         hits = np.bincount(label, minlength=len(self.scope.objects))

@@ -48,11 +48,11 @@ class Evaluation:
 
     @cached_property
     def _usual_matcher(self) -> Matcher:
-        return Matcher(self._usual_pairs, self.scope)
+        return Matcher(self._usual_pairs, [self.scope])
 
     @cached_property
     def _low_matcher(self) -> Matcher:
-        return Matcher(preferences(self.scope, MIN_IOU), self.scope)
+        return Matcher(preferences(self.scope, MIN_IOU), [self.scope])
 
     def neighbours(self, iou: float) -> Neighbours:
         """The overlaps across classes that explain the errors at this IoU."""
@@ -73,7 +73,7 @@ class Evaluation:
         latest = self._latest
         if latest is None or latest.iou != iou:
             matcher = self._usual_matcher if iou >= _USUAL_FLOOR else self._low_matcher
-            latest = self._latest = matcher.match(iou)
+            latest = self._latest = matcher.match([iou])[0][0]
         return latest
 
     def at(self, iou: float = DEFAULT_IOU, conf: float | Floats = DEFAULT_CONF) -> OperatingPoint:
@@ -101,7 +101,7 @@ class Evaluation:
 
     @cached_property
     def standard_matchings(self) -> list[Matching]:
-        return parallel_map(self._usual_matcher.match, COCO_IOUS)
+        return self._usual_matcher.match(COCO_IOUS)[0]
 
     @cached_property
     def class_ap(self) -> dict[str, Floats]:
@@ -125,7 +125,7 @@ class Evaluation:
     def _coco(self) -> dict[str, float | None]:
         if self.protocol.name != "coco":
             return Evaluation(self.data, "coco", self.max_dets).coco_summary()
-        return coco_summary(self.scope, self._usual_pairs, self.standard_matchings)
+        return coco_summary(self.scope, self._usual_pairs, lambda: self.standard_matchings)
 
     def coco_summary(self) -> dict[str, float | None]:
         """The twelve official figures, with COCO's rules and its cap of 100. Undefined ones are None."""
@@ -145,11 +145,18 @@ class Evaluation:
         if dropped := len(self.data.predictions) - len(self.ranking):
             caps = {"of an image and class": self.max_dets, "of an image": self.protocol.image_cap}
             beyond = " or ".join(f"the best {cap} {what}" for what, cap in caps.items() if cap)
-            notes.append(Note("max_dets", f"Left out {counted(dropped, 'prediction')} beyond {beyond}."))
+            notes.append(Note("max-dets", f"Left out {counted(dropped, 'prediction')} beyond {beyond}."))
+        if self.data.federated and not self.protocol.federated:
+            message = (
+                "This truth is LVIS's, where not every class is labelled in every image, so right predictions"
+            )
+            notes.append(
+                Note("federated", f"{message} can count as false. The lvis protocol allows for that.")
+            )
         if self.protocol.name == "coco" and self._cap_matters():
             message = f"The COCO summary keeps only the best {CAP} predictions of an image and class"
             notes.append(
-                Note("coco_cap", f"{message}, so its AP differs from the mAP, which counts them all.")
+                Note("coco-cap", f"{message}, so its AP differs from the mAP, which counts them all.")
             )
         return notes
 

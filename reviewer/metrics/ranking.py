@@ -23,14 +23,15 @@ class Ranking:
             by_image = best[
                 np.arange(len(best)) - data.predictions_by_image.bounds[predictions.image[best]] < image_cap
             ]
-        rows = by_image[best_first(predictions.label[by_image], predictions.score[by_image])]
-        if max_dets is not None:
-            rows = rows[_places(data, rows) < max_dets]
-        self.rows: Ints = rows
-        self.score: Floats = predictions.score[rows]
+        label, score = predictions.label[by_image], predictions.score[by_image]
+        order = best_first(label, score)
         # The ranks of class c are bounds[c] up to bounds[c + 1].
-        kept = predictions.label if len(rows) == len(predictions) else predictions.label[rows]
-        self.bounds = offsets(np.bincount(kept, minlength=len(data.classes)))
+        self.bounds = offsets(np.bincount(label, minlength=len(data.classes)))
+        if max_dets is not None:
+            order = order[_places(predictions.image[by_image[order]], self.bounds) < max_dets]
+            self.bounds = offsets(np.bincount(label[order], minlength=len(data.classes)))
+        self.rows: Ints = by_image[order]
+        self.score: Floats = score[order]
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -50,7 +51,7 @@ class Ranking:
     @cached_property
     def place(self) -> Ints:
         """For each rank, how many better predictions share its image and class."""
-        return _places(self._data, self.rows)
+        return _places(self.image, self.bounds)
 
     def cuts(self, conf: float | Floats, labels: Ints | slice = slice(None)) -> Ints:
         """For each class in `labels`, its first rank that scores under `conf`. All are bisected at once."""
@@ -62,12 +63,15 @@ class Ranking:
         return low
 
 
-def _places(data: Dataset, ranked_rows: Ints) -> Ints:
-    order = stable_order(data.predictions.image[ranked_rows])
-    rows = ranked_rows[order]
-    starts = np.flatnonzero(
-        run_starts(data.predictions.image[rows]) | run_starts(data.predictions.label[rows])
+def _places(image: Ints, bounds: Ints) -> Ints:
+    """`image` is that of each rank."""
+    label = np.repeat(np.arange(len(bounds) - 1, dtype=np.min_scalar_type(len(bounds))), np.diff(bounds))
+    order = stable_order(image)
+    new_group = run_starts(label[order])
+    new_group[offsets(np.bincount(image))[:-1]] = True
+    starts = np.flatnonzero(new_group).astype(np.int32)
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order), dtype=np.int32) - np.repeat(
+        starts, np.diff(starts, append=len(order))
     )
-    places = np.empty(len(rows), np.int32)
-    places[order] = np.arange(len(rows)) - np.repeat(starts, np.diff(starts, append=len(rows)))
     return places

@@ -72,7 +72,7 @@ def test_only_the_official_summary_keeps_the_cap():
     evaluation = Evaluation(ranked("T" * 150, 150))
     assert evaluation.coco_summary()["AP"] == approx(0.663366, abs=1e-6)
     assert (evaluation.map50_95, evaluation.at().fn) == (approx(1), 0)
-    assert [note.code for note in evaluation.notes] == ["coco_cap"]
+    assert [note.code for note in evaluation.notes] == ["coco-cap"]
 
 
 def test_max_dets_applies_to_each_image_and_class():
@@ -80,7 +80,7 @@ def test_max_dets_applies_to_each_image_and_class():
     data = dataset(objects, [det(o["xywh"], 0.5, o["image"], o["label"]) for o in objects])
     evaluation = Evaluation(data, max_dets=2)
     assert (evaluation.at().tp, evaluation.at().fp, evaluation.at().fn) == (8, 0, 4)
-    assert [note.code for note in evaluation.notes] == ["max_dets"]
+    assert [note.code for note in evaluation.notes] == ["max-dets"]
 
 
 def test_an_image_without_objects_still_counts():
