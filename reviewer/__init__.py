@@ -4,6 +4,7 @@
 >>> reviewer.Evaluation(data).at(iou=0.5, conf=0.25).recall
 """
 
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from reviewer.metrics.outcomes import Outcome
 from reviewer.metrics.point import OperatingPoint
 
 if TYPE_CHECKING:
+    from reviewer.anchors.rule import assign_anchors
     from reviewer.formats.memory import from_arrays
     from reviewer.ui.window import MainWindow
 
@@ -26,21 +28,21 @@ __all__ = [
     "Note",
     "OperatingPoint",
     "Outcome",
+    "assign_anchors",
     "from_arrays",
     "load",
     "show",
 ]
 
 _Path = str | PathLike[str]
+_LAZY = {"assign_anchors": "reviewer.anchors.rule", "from_arrays": "reviewer.formats.memory"}
 
 
 def __getattr__(name: str) -> object:
-    """The readers are imported on first use, so that a command starts quickly."""
-    if name != "from_arrays":
+    """These are imported on first use, so that a command starts quickly."""
+    if name not in _LAZY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from reviewer.formats.memory import from_arrays
-
-    return from_arrays
+    return getattr(import_module(_LAZY[name]), name)
 
 
 def load(
