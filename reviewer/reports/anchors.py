@@ -1,0 +1,205 @@
+"""Anchor coverage as tables, for the panel, the terminal, JSON and CSV alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import msgspec
+import numpy as np
+
+from reviewer.anchors.coverage import Coverage, Fit
+from reviewer.anchors.rule import Matches, to_corners
+from reviewer.anchors.sets import AnchorSet
+from reviewer.anchors.targets import encode
+from reviewer.core.arrays import Floats, Ints, ratio
+from reviewer.core.notes import InputError, Note, counted
+from reviewer.core.source import Progress, no_progress
+from reviewer.metrics.outcomes import Outcome
+from reviewer.metrics.point import OperatingPoint
+from reviewer.reports.columns import Table, Text, from_records, records
+from reviewer.reports.figures import FIGURES, Figure, decimal, percent, whole
+from reviewer.reports.summary import Summary
+
+FIGURES.update(
+    mean_best_iou=Figure("Best IoU", "The mean of each object's highest IoU with any anchor.", decimal),
+    matched=Figure("Matched", "Objects with an anchor at or above the threshold.", whole),
+    forced_only=Figure("Forced only", "Objects whose only anchor is under the threshold.", whole),
+    forced_share=Figure("Share", "The share of objects that have only a forced anchor.", percent),
+    no_anchor=Figure("No anchor", "Objects that no free anchor overlaps, such as empty boxes.", whole),
+)
+
+BANDS = np.arange(11) / 10  # of best-anchor IoU
+_SIDES = (16, 32, 64, 128, 256, 512)
+_MOST_TARGETS = 20_000_000
+_FEW_PER_SHAPE = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """The groups' names, and the group of each object of a `Coverage`."""
+
+    names: Sequence[str]
+    codes: Ints
+
+
+def as_one(coverage: Coverage, name: str = "all") -> Groups:
+    return Groups([name], np.zeros(len(coverage), np.intp))
+
+
+def by_class(coverage: Coverage) -> Groups:
+    return Groups(coverage.data.classes, coverage.label)
+
+
+def by_size(coverage: Coverage) -> Groups:
+    """By the square root of the area after resizing, which is what anchor sizes are measured in."""
+    names = [f"{low} to {high} px" for low, high in pairwise((0, *_SIDES))] + [f"from {_SIDES[-1]} px"]
+    return Groups(names, np.digitize(coverage.xywh[:, 2:].prod(axis=1), np.square(_SIDES)))
+
+
+def by_best_iou(coverage: Coverage) -> Groups:
+    names = [f"{low:.1f} to {high:.1f}" for low, high in pairwise(BANDS)]
+    return Groups(names, np.digitize(coverage.best_iou, BANDS[1:-1]))
+
+
+GROUPINGS = {"classes": by_class, "sizes": by_size, "best_iou": by_best_iou}
+
+
+def group_table(
+    coverage: Coverage,
+    groups: Groups,
+    iou: float,
+    point: OperatingPoint | None = None,
+    among: Ints | None = None,
+) -> Table:
+    """A row for each group. `point` adds the model's recall, and `among` keeps only these objects."""
+    which = slice(None) if among is None else among
+    codes, count = groups.codes[which], len(groups.names)
+    fits = np.bincount(codes * len(Fit) + coverage.fit(iou)[which], minlength=count * len(Fit))
+    by_fit = fits.reshape(count, len(Fit))
+    objects = by_fit.sum(axis=1)
+    table: Table = {
+        "name": Text.of(groups.names),
+        "objects": objects,
+        "mean_best_iou": ratio(np.bincount(codes, coverage.best_iou[which], count), objects),
+        **{fit.name.lower(): by_fit[:, fit] for fit in Fit},
+        "forced_share": ratio(by_fit[:, Fit.FORCED_ONLY], objects),
+    }
+    if point is not None:
+        found = point.object_outcome[coverage.rows[which]] == Outcome.TP
+        table["recall"] = ratio(np.bincount(codes[found], minlength=count), objects)
+    return table
+
+
+def comparison_table(before: Coverage, after: Coverage, iou: float, among: Ints | None = None) -> Table:
+    sides = {"current": before, "suggested": after}
+    tables = (group_table(side, as_one(side, name), iou, among=among) for name, side in sides.items())
+    return from_records([records(table)[0] for table in tables])
+
+
+def suggestion_notes(after: Coverage) -> list[Note]:
+    shapes = sum(level.count for level in after.anchors.levels)
+    if len(after) >= _FEW_PER_SHAPE * shapes:
+        return []
+    message = f"{counted(len(after), 'object')} are few for {counted(shapes, 'shape')}"
+    return [Note("anchors-few-objects", f"{message}: expect a smaller gain on new images.")]
+
+
+def shape_lines(anchors: AnchorSet) -> list[str]:
+    """`Stride 8: 32×32  46×22`"""
+    return [
+        f"Stride {level.stride}: " + "  ".join(f"{width:.0f}×{height:.0f}" for width, height in shapes)
+        for level, shapes in zip(anchors.levels, anchors.shapes, strict=True)
+    ]
+
+
+def anchor_summary(
+    coverage: Coverage, iou: float, point: OperatingPoint | None = None, suggested: Coverage | None = None
+) -> Summary:
+    """What `--json` prints."""
+
+    def figures(side: Coverage, point: OperatingPoint | None) -> Summary:
+        (overall,) = records(group_table(side, as_one(side), iou, point))
+        del overall["name"]
+        counts = side.grid.counts[np.unique(side.image)]
+        return {
+            "anchors": msgspec.to_builtins(side.anchors),
+            "anchors_per_image": round(float(counts.mean())),
+            "overall": overall,
+            **{key: records(group_table(side, cut(side), iou, point)) for key, cut in GROUPINGS.items()},
+        }
+
+    notes = [*coverage.data.notes, *coverage.notes, *(suggestion_notes(suggested) if suggested else [])]
+    return {
+        "iou": iou,
+        "recall_at": None if point is None else {"iou": point.iou, "conf": point.conf},
+        **figures(coverage, point),
+        "suggested": suggested and figures(suggested, None),
+        "notes": [{"code": note.code, "message": note.message} for note in notes],
+    }
+
+
+def anchor_tables(
+    coverage: Coverage, iou: float, point: OperatingPoint | None = None, suggested: Coverage | None = None
+) -> dict[str, Table]:
+    """The CSV report, by file name."""
+    sides = {"current": coverage} | ({"suggested": suggested} if suggested else {})
+    cuts = {"overall": as_one, **GROUPINGS}
+    groups, shapes = [], []
+    for name, side in sides.items():
+        for key, cut in cuts.items():
+            rows = records(group_table(side, cut(side), iou, point if side is coverage else None))
+            groups += [{"anchors": name, "threshold": iou, "by": key, "recall": None} | row for row in rows]
+        for level, sizes in zip(side.anchors.levels, side.anchors.shapes, strict=True):
+            shapes += [{"anchors": name, "stride": level.stride, "width": w, "height": h} for w, h in sizes]
+    keys = [*(key for key in groups[0] if key != "recall"), "recall"]
+    return {
+        "anchor_coverage.csv": from_records(groups, keys),
+        "anchor_objects.csv": _object_table(coverage, iou),
+        "anchor_shapes.csv": from_records(shapes),
+    }
+
+
+def _naming(coverage: Coverage, which: Ints) -> Table:
+    return {
+        "image": Text(coverage.data.images.names, coverage.image[which]),
+        "class": Text(coverage.data.classes, coverage.label[which]),
+        "object": coverage.rows[which],
+    }
+
+
+def _box_columns(xywh: Floats, prefix: str = "") -> Table:
+    return {prefix + name: xywh[:, i] for i, name in enumerate(("x", "y", "width", "height"))}
+
+
+def _object_table(coverage: Coverage, iou: float) -> Table:
+    return {
+        **_naming(coverage, np.arange(len(coverage))),
+        **_box_columns(coverage.data.objects.xywh[coverage.rows]),
+        "input_width": coverage.xywh[:, 2],
+        "input_height": coverage.xywh[:, 3],
+        "best_iou": coverage.best_iou,
+        "own_iou": coverage.own_iou,
+        "fit": Text([fit.name.lower() for fit in Fit], coverage.fit(iou)),
+    }
+
+
+def target_table(coverage: Coverage, iou: float, progress: Progress = no_progress) -> Table:
+    """A row for each positive anchor. Its box is in pixels of the detector's input."""
+    parts: list[Matches] = []
+    for chunk in coverage.chunks(256, "Finding positive anchors", progress):
+        parts.append(coverage.assigned(chunk, iou))
+        if sum(map(len, parts)) > _MOST_TARGETS:
+            raise InputError(
+                f"over {_MOST_TARGETS:,} anchors are positive at IoU {iou:g}; raise the threshold"
+            )
+    pairs = Matches.joined(parts)
+    boxes = coverage.grid.boxes(coverage.image[pairs.obj], pairs.anchor)
+    offsets = encode(to_corners(coverage.xywh[pairs.obj]), to_corners(boxes))
+    return {
+        **_naming(coverage, pairs.obj),
+        "anchor": pairs.anchor,
+        "iou": pairs.iou,
+        "forced": pairs.iou < iou,
+        **_box_columns(boxes, "anchor_"),
+        **{name: offsets[:, i] for i, name in enumerate(("dx", "dy", "dw", "dh"))},
+    }
