@@ -1,0 +1,262 @@
+"""Which objects a set of anchors can learn. The panel holds the settings, and runs the slow work."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QDoubleSpinBox, QMenu, QStackedWidget, QToolButton
+
+from reviewer.anchors.coverage import Coverage, UnknownSizes
+from reviewer.anchors.sets import PRESETS, AnchorSet
+from reviewer.anchors.suggest import suggest
+from reviewer.core.notes import InputError, counted
+from reviewer.metrics.protocols import MAX_IOU, MIN_IOU
+from reviewer.reports.anchors import as_one, by_class, by_size
+from reviewer.reports.columns import records
+from reviewer.reports.figures import percent
+from reviewer.ui.anchors.dialog import AnchorDialog
+from reviewer.ui.anchors.files import AnchorFiles
+from reviewer.ui.anchors.plots import BinPlot, RecallPlot, ShapePlot, SpreadPlot
+from reviewer.ui.anchors.selected import Selected
+from reviewer.ui.anchors.survey import Survey
+from reviewer.ui.anchors.tables import GroupTable, SuggestionView
+from reviewer.ui.jobs import Lane
+from reviewer.ui.state import State
+from reviewer.ui.store import Store
+from reviewer.ui.widgets.basics import (
+    Choice,
+    Line,
+    column,
+    configured,
+    label,
+    row,
+    shortened,
+    tip,
+    tool_button,
+)
+from reviewer.ui.widgets.panel import Panel
+from reviewer.ui.widgets.progress import LaneProgress
+from reviewer.ui.workspace import Workspace
+
+View = BinPlot | GroupTable | SuggestionView
+_SUGGEST = "Suggest"
+_NO_SIZES = (
+    "A detector resizes boxes with their picture, and no image here has a known size. "
+    "Open the pictures too, or give a size under More, Edit anchors."
+)
+
+
+class AnchorsPanel(Panel):
+    follows = ("point", "labels", "box")
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._anchors = PRESETS["retinanet"]
+        self._sets = list(PRESETS.values())
+        self._image_size: tuple[float, float] | None = None
+        self._work: Workspace | None = None  # what the survey is of, or is being made of
+        self._survey: Survey | None = None
+        self._drawn: object = None
+        self._lane, self._files = Lane(self), AnchorFiles(self, store)
+        self.selected = Selected(self, store)
+        self.selected.changed.connect(self._describe)
+
+        self._views: dict[str, View] = {
+            "IoU spread": SpreadPlot(store),
+            "By class": GroupTable(store, "Class", by_class, ("forced_only", True)),
+            "By size": GroupTable(store, "Size at input", by_size),
+            "Shapes": ShapePlot(store),
+            "Recall": RecallPlot(store),
+            _SUGGEST: SuggestionView(store, self._use_suggestion, self._save_suggestion),
+        }
+        self._message = configured(label(quiet=True, wrap=True), objectName="anchor_message", margin=12)
+        self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self._message)
+        for view in self._views.values():
+            self._stack.addWidget(view)
+            if isinstance(view, BinPlot):
+                view.described.connect(self._describe)
+        self._assemble()
+        self._list_sets()
+
+    def _assemble(self) -> None:
+        self._set_choice = Choice("Anchor set", self.use, letters=7)
+        self._view_choice = Choice("Anchor view", self._choose_view, {name: name for name in self._views}, 10)
+        self._iou = configured(
+            QDoubleSpinBox(),
+            objectName="anchor_iou",
+            accessibleName="Least IoU of a positive anchor",
+            toolTip=tip("An anchor is given to an object from this IoU. It does not affect the metrics."),
+            minimum=MIN_IOU,
+            maximum=MAX_IOU,
+            singleStep=0.05,
+            prefix="IoU ",
+            value=self._anchors.iou,
+            keyboardTracking=False,
+        )
+        self._iou.valueChanged.connect(lambda: self._redraw())
+        menu = QMenu(self)
+        menu.addAction("Edit anchors…", self.edit)
+        menu.addAction("Open anchor set…", lambda: self._files.open_set(self.use))
+        menu.addAction("Save anchor set…", lambda: self._files.save_set(self._anchors))
+        self._export = menu.addAction("Export training targets…", self._export_targets)
+        more = configured(QToolButton(), text="More", objectName="anchor_menu", accessibleName="More")
+        more.setMenu(menu)
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self._forced = tool_button("", self._open_forced, "Objects whose only anchor is forced", chip=True)
+        self._forced.setObjectName("forced_only")
+        self._status = configured(Line(quiet=True), objectName="anchor_status")
+
+        top = row(self._set_choice, self._view_choice, self._iou, more, grow=self._set_choice, spacing=3)
+        bottom = row(self._status, self._forced, grow=self._status)
+        progress = (LaneProgress(lane) for lane in (self._lane, self._files.lane))
+        self.setLayout(column(top, self._stack, *progress, bottom, grow=self._stack, margin=2, spacing=3))
+        self._lane.busy_changed.connect(self._show_busy)
+
+    def use(self, anchors: AnchorSet) -> None:
+        """Looks at the dataset with these anchors, at the threshold that they are trained with."""
+        self._anchors = anchors
+        self._list_sets()
+        with QSignalBlocker(self._iou):
+            self._iou.setValue(anchors.iou)
+        self._restart()
+
+    def edit(self) -> None:
+        dialog = AnchorDialog(self, self._anchors, self._image_size)
+        dialog.settled.connect(self._take_edits)
+        dialog.open()
+
+    def _take_edits(self, anchors: AnchorSet, image_size: tuple[float, float] | None) -> None:
+        self._anchors, self._image_size = anchors, image_size
+        self._list_sets()
+        self._restart()
+
+    def _list_sets(self) -> None:
+        """The presets, and the latest of the user's sets of each name."""
+        if (anchors := self._anchors) not in self._sets:
+            own = [each for each in self._sets[len(PRESETS) :] if each.name != anchors.name]
+            self._sets = [*PRESETS.values(), *own, anchors]
+        self._set_choice.set_options((each, shortened(each.name)) for each in self._sets)
+        self._set_choice.show_value(anchors)
+
+    def _drop(self) -> None:
+        self._lane.cancel()
+        self.selected.clear()
+        self._work = self._survey = self._drawn = None
+        for view in self._views.values():
+            view.forget()
+
+    def _restart(self) -> None:
+        self._drop()
+        self._redraw()
+
+    def _redraw(self) -> None:
+        if self._on_show:
+            self.refresh(self.store.state)
+
+    @property
+    def _on_show(self) -> bool:
+        return self.store.loaded and self.isVisible() and not self._covered
+
+    def catch_up(self) -> None:
+        super().catch_up()
+        if self._work is not None and not self._on_show:
+            self.selected.clear()
+            if self._work is not self.store.state.work:
+                self._drop()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.catch_up()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and self._survey:
+            self._drawn = None
+            self._redraw()
+
+    def refresh(self, state: State) -> None:
+        if self._work is not state.work:
+            self._drop()
+            self._work = state.work
+            subject = (state.evaluation.scope, self._anchors, self._image_size)
+            self._lane.run(lambda job: Coverage(*subject, job), self._take_coverage, self._refuse)
+        survey, iou = self._survey, round(self._iou.value(), 2)
+        if survey and (survey.iou, survey.labels) != (iou, state.labels):
+            survey = self._survey = replace(survey, iou=iou, labels=state.labels)
+        self._export.setEnabled(survey is not None)
+        self._forced.setVisible(survey is not None)
+        if survey is None:
+            self._stack.setCurrentWidget(self._message)
+            self._describe()
+        else:
+            self.selected.follow(survey, state)
+            self._show_view(survey, state)
+
+    def _show_view(self, survey: Survey, state: State) -> None:
+        name = self._view_choice.currentText()
+        view = self._views[name]
+        point = state.point if view.follows_point else None
+        if self._drawn == (survey, name, point):
+            return
+        self._drawn = (survey, name, point)
+        (total,) = records(survey.table(as_one(survey.coverage)))
+        text = f"{total['forced_only']:,} forced ({percent(total['forced_share'])})"
+        configured(self._forced, text=text, accessibleName=f"Objects with only a forced anchor: {text}")
+        if name == _SUGGEST and survey.suggested is None:
+            self._stack.setCurrentWidget(self._message)
+            self._lane.run(lambda job: suggest(survey.coverage, survey.iou, None, job), self._take_suggestion)
+        elif point is not None and not len(state.data.predictions):
+            self._message.setText("Recall needs predictions")
+            self._stack.setCurrentWidget(self._message)
+        else:
+            view.show_survey(survey, point)
+            self._stack.setCurrentWidget(view)
+
+    def _choose_view(self, name: str) -> None:
+        if self._survey is None and not self._lane.busy:
+            self._drop()  # to try again after Cancel
+        self._redraw()
+
+    def _show_busy(self, busy: bool) -> None:
+        self._message.setText("Working…" if busy else "Cancelled. Choose another view to start again.")
+
+    def _take_coverage(self, coverage: Coverage) -> None:
+        self._survey = Survey(coverage, self._anchors.iou, ())
+        self._redraw()
+
+    def _take_suggestion(self, suggested: Coverage) -> None:
+        if self._survey:
+            self._survey = replace(self._survey, suggested=suggested)
+            self._redraw()
+
+    def _refuse(self, error: InputError) -> None:
+        unsized = isinstance(error, UnknownSizes)
+        self._message.setText(_NO_SIZES if unsized else error.cause.capitalize())
+
+    def _describe(self, pointed_at: str = "") -> None:
+        text, notes = pointed_at or self.selected.text, []
+        if self._survey:
+            coverage = self._survey.coverage
+            unsized = coverage.unsized and f"{counted(coverage.unsized, 'object')} left out: no image size"
+            text = text or unsized or "Select an object to see its anchors"
+            notes = [note.message for note in coverage.notes]
+        configured(self._status, text=text, toolTip=tip("\n".join([text, *notes])))
+
+    def _open_forced(self) -> None:
+        if survey := self._survey:
+            everything = np.ones(len(survey.coverage), bool)
+            self.store.drill(survey.focus(self._anchors.name, everything, "forced_only"), survey.labels)
+
+    def _export_targets(self) -> None:
+        if self._survey:
+            self._files.export_targets(self._survey)
+
+    def _use_suggestion(self) -> None:
+        if self._survey and self._survey.suggested:
+            self._view_choice.show_value(next(iter(self._views)))
+            self._take_edits(self._survey.suggested.anchors, self._image_size)
+
+    def _save_suggestion(self) -> None:
+        if self._survey and self._survey.suggested:
+            self._files.save_set(self._survey.suggested.anchors)

@@ -1,0 +1,41 @@
+"""What the panel's views show: one coverage, at one threshold, among the chosen classes. It uses no Qt."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewer.anchors.coverage import Coverage, Fit
+from reviewer.core.arrays import Bools, Ints
+from reviewer.core.cached import cached_property
+from reviewer.metrics.outcomes import Selection
+from reviewer.metrics.point import OperatingPoint
+from reviewer.reports.anchors import Groups, group_table
+from reviewer.reports.columns import Table
+from reviewer.reports.figures import words
+from reviewer.ui.state import Focus
+
+# What each column opens. Enter on a row gives no column.
+_FITS = {fit.name.lower(): fit for fit in Fit} | dict.fromkeys(("forced_share", ""), Fit.FORCED_ONLY)
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    coverage: Coverage
+    iou: float
+    labels: tuple[int, ...]  # none means all
+    suggested: Coverage | None = None
+
+    @cached_property
+    def among(self) -> Ints | None:
+        return np.flatnonzero(np.isin(self.coverage.label, self.labels)) if self.labels else None
+
+    def table(self, groups: Groups, point: OperatingPoint | None = None) -> Table:
+        return group_table(self.coverage, groups, self.iou, point, self.among)
+
+    def focus(self, title: str, members: Bools, key: str = "objects") -> Focus:
+        """The objects behind a cell of `table`. Columns that do not count a `Fit` give all the `members`."""
+        if key in _FITS:
+            members = members & (self.coverage.fit(self.iou) == _FITS[key])
+            title = f"{title}: {words(_FITS[key].name.lower())} at IoU {self.iou:g}"
+        boxes = Selection(objects=self.coverage.rows[members])
+        return Focus(title, lambda state: boxes)
