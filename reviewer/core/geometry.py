@@ -29,7 +29,8 @@ Square = tuple[float, float, float]  # left, top, side
 def surroundings(xywh: Floats, frame: tuple[float, float]) -> Square:
     """A square that shows a box with some context, moved to lie inside the frame where it can."""
     x, y, width, height = xywh.tolist()
-    side = max(width * 1.45, height * 1.45, max(frame) / 25)
+    longer = max(width, height)
+    side = max(min(longer * 1.45, max(frame)), longer * 1.03, max(frame) / 25)
 
     def start(low: float, length: float, limit: float) -> float:
         spare = limit - side

@@ -17,12 +17,21 @@ class Reading:
 class Note:
     """Something worth knowing about a result. `code` is stable, for scripts; `message` is for people.
 
-    A note with a `repair` is a diagnosis: the files are valid as stated, but another reading fits far better.
+    A `repair` is another reading that fits far better, though the files are valid as stated.
     """
 
     code: str
     message: str
     repair: Reading | None = None
+
+    @property
+    def is_diagnosis(self) -> bool:
+        """Whether the result is probably wrong as a whole."""
+        return self.repair is not None or self.code in (
+            "classes-disagree",
+            "nothing-matches",
+            "swapped-sides",
+        )
 
 
 class InputError(Exception):

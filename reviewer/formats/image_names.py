@@ -26,7 +26,7 @@ class Matches(NamedTuple):
 
 
 def examples(names: Sequence[str], count: int = 3) -> str:
-    return ", ".join(names[:count]) + (", ..." if len(names) > count else "")
+    return ", ".join(names[:count]) + (f" and {len(names) - count:,} more" if len(names) > count else "")
 
 
 def tidy(name: str) -> str:

@@ -22,9 +22,6 @@ from reviewer.formats.overlap import overlap, sample
 from reviewer.formats.pictures import find_pictures
 from reviewer.formats.spec import Spec
 
-# Notes that explain a result that is wrong as a whole.
-_LEADING = ("classes-disagree", "nothing-matches", "swapped-sides")
-
 
 def load_source(source: Source, progress: Progress = no_progress) -> Dataset:
     """Reads and pairs the files. Raises `InputError`, with `readings` if several are plausible."""
@@ -58,7 +55,7 @@ def load_source(source: Source, progress: Progress = no_progress) -> Dataset:
         *data.notes,
         *dataset_notes(data),
     ]
-    notes.sort(key=lambda note: (note.repair is None, note.code not in _LEADING))
+    notes.sort(key=lambda note: (note.repair is None, not note.is_diagnosis))
     understood = Understood(_described(sides.truth), _described(sides.pred), classes.pairs, tuple(unpaired))
     return replace(data, notes=tuple(notes), understood=understood)
 

@@ -23,7 +23,7 @@ _NAMES = ("AP", "AP50", "AP75", "APs", "APm", "APl", "AR1", "AR10", "AR100", "AR
 def coco_summary(
     scope: Scope, pairs: Pairs, uncapped: Callable[[], list[Matching]]
 ) -> dict[str, float | None]:
-    """`uncapped` gives the matchings of `scope` at the ten IoUs, and `pairs` are the preferences behind them."""
+    """`uncapped` gives the matchings of `scope` at the ten IoUs; `pairs` are their preferences."""
     data, ranking = scope.data, scope.ranking
     figures: dict[str, float | None] = dict.fromkeys(_NAMES)
     if not data.predictions.scored:

@@ -41,9 +41,9 @@ class Greedy:
         self._order = np.concatenate(waves)
         self._place = np.full(count + 1, count)
         self._place[self._order] = np.arange(count)
-        parents = [self._place[before[self._order]] for before, _ in chains]
+        same_chooser, same_choice = (self._place[before[self._order]] for before, _ in chains)
         bounds = offsets(np.array([len(wave) for wave in waves[:-1]], int)).tolist()
-        self._waves = [(slice(*span), *(each[slice(*span)] for each in parents)) for span in pairwise(bounds)]
+        self._waves = [(slice(a, b), same_chooser[a:b], same_choice[a:b]) for a, b in pairwise(bounds)]
 
     def __call__(self, offers: Bits) -> Bits:
         """Of the bits on offer, those that are kept."""

@@ -58,6 +58,7 @@ def html_report(
         protocol=evaluation.protocol,
         confidence=figures.confidence_text(point.conf),
         result=result,
+        notes=evaluation.notes,
         classes=sorted((result["classes"][i] for i in tables.classes_in_use(evaluation)), key=_weakest_first),
         reasons=[
             row

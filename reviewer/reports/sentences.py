@@ -20,8 +20,8 @@ REASON_MEANINGS = {
 
 
 def _apart(value: float, limit: float) -> tuple[str, str]:
-    """Both numbers, with enough digits that one under the other does not look equal to it."""
-    digits = next((n for n in range(2, 17) if f"{value:.{n}f}" != f"{limit:.{n}f}"), 2)
+    """Both numbers, with enough digits that the first looks like neither the second nor 0."""
+    digits = next((n for n in range(2, 17) if round(value, n) not in (round(limit, n), 0)), 2)
     return f"{value:.{digits}f}", np.format_float_positional(round(limit, digits + 2), min_digits=2)
 
 

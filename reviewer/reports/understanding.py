@@ -29,6 +29,8 @@ def understanding(data: Dataset, every_class: bool = False) -> list[str]:
         true = {name for name, used in zip(data.classes, with_objects, strict=True) if used}
         pairs = [
             (name if written == name else f"{written} → {name}") + ("" if name in true else " (no objects)")
+            if name
+            else f"{written} (dropped)"
             for written, name in read.class_pairs
         ]
         lines.append(f"Predicted classes: {', '.join(pairs) if every_class else _some(pairs)}.")

@@ -38,6 +38,9 @@ QTabBar::tab { padding: 5px 9px; border: 0; border-bottom: 2px solid transparent
     color: palette(placeholder-text); }
 QTabBar::tab:selected { border-bottom-color: palette(highlight); color: palette(text); }
 QTabBar::tab:hover, QTabBar::tab:selected:focus { background: palette(mid); color: palette(text); }
+QCheckBox::indicator:unchecked { width: 12px; height: 12px; background: palette(base);
+    border: 1px solid palette(placeholder-text); }
+QCheckBox::indicator:unchecked:focus { border-color: palette(highlight); }
 QTableView { border: 1px solid palette(mid); }
 QHeaderView::section { background: palette(base); color: palette(placeholder-text); padding: 3px 5px;
     border: 0; border-bottom: 1px solid palette(mid); }

@@ -100,7 +100,7 @@ class OpenDialog(QDialog):
         self.preview.show_result(result, cards)
         # A diagnosis is worth a look before it is opened.
         sound = isinstance(result, Workspace) and not any(
-            n.repair for model in result.models for n in model.notes
+            n.is_diagnosis for model in result.models for n in model.notes
         )
         wanted, self._open_when_read = self._open_when_read, False
         if wanted and sound:

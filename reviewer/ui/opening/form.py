@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Signal
@@ -26,7 +27,8 @@ class PathField(QWidget):
         pickers = [button("File…", lambda: self._take(ask_existing(self, title)))] if files else []
         if folders:
             pickers.append(button("Folder…", lambda: self._take(ask_folder(self, title, "open_folder"))))
-        self.setLayout(row(self.edit, *pickers))
+        self.tab_stops: list[QWidget] = [self.edit, *pickers]
+        self.setLayout(row(*self.tab_stops))
         self.setFocusProxy(self.edit)
 
     @property
@@ -127,6 +129,9 @@ class SourceForm(QWidget):
         field.edit.textChanged.connect(lambda: self.changed.emit())
         self._models.append(field)
         self._main.insertRow(number, f"&{title}" if number == 1 else title, field)
+        fields = (self._paths["gt"], *self._models, self._paths["images"])
+        for earlier, later in pairwise(stop for each in fields for stop in each.tab_stops):
+            self.setTabOrder(earlier, later)
         return field
 
     def _swap(self) -> None:

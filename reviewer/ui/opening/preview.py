@@ -128,8 +128,8 @@ class Preview(QWidget):
             return
         parts = []
         for name, model in zip(result.names, result.models, strict=True):
-            diagnoses = [note.message for note in model.notes if note.repair]
-            notes = [f"• {note.message}" for note in model.notes if not note.repair]
+            diagnoses = [note.message for note in model.notes if note.is_diagnosis]
+            notes = [f"• {note.message}" for note in model.notes if not note.is_diagnosis]
             heading = [f"Model {name}"] if len(result.models) > 1 else []
             parts.append(
                 "\n".join(

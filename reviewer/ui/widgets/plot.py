@@ -57,7 +57,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def span(self, low: float, high: float) -> None:
         """Sets the whole range of x, and shows it."""
-        self._home, margin = (low, high), (high - low) * 0.02
+        self._home, margin = (low, high), (high - low) * 0.035
         self.getViewBox().setLimits(xMin=low - margin, xMax=high + margin, yMin=-0.05, yMax=1.06)
         self.getViewBox().setRange(xRange=(low - margin, high + margin), yRange=(-0.05, 1.06), padding=0)
 
