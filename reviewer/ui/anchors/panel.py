@@ -12,8 +12,7 @@ from reviewer.anchors.sets import PRESETS, AnchorSet
 from reviewer.anchors.suggest import suggest
 from reviewer.core.notes import InputError, counted
 from reviewer.metrics.protocols import MAX_IOU, MIN_IOU
-from reviewer.reports.anchors import as_one, by_class, by_size
-from reviewer.reports.columns import records
+from reviewer.reports.anchors import by_class, by_size
 from reviewer.reports.figures import percent
 from reviewer.ui.anchors.dialog import AnchorDialog
 from reviewer.ui.anchors.files import AnchorFiles
@@ -200,8 +199,7 @@ class AnchorsPanel(Panel):
         if self._drawn == (survey, name, point):
             return
         self._drawn = (survey, name, point)
-        (total,) = records(survey.table(as_one(survey.coverage)))
-        text = f"{total['forced_only']:,} forced ({percent(total['forced_share'])})"
+        text = f"{survey.total['forced_only']:,} forced ({percent(survey.total['forced_share'])})"
         configured(self._forced, text=text, accessibleName=f"Objects with only a forced anchor: {text}")
         if name == _SUGGEST and survey.suggested is None:
             self._stack.setCurrentWidget(self._message)
@@ -246,7 +244,7 @@ class AnchorsPanel(Panel):
     def _open_forced(self) -> None:
         if survey := self._survey:
             everything = np.ones(len(survey.coverage), bool)
-            self.store.drill(survey.focus(self._anchors.name, everything, "forced_only"), survey.labels)
+            self.store.drill(survey.focus("Anchors", everything, "forced_only"), survey.labels)
 
     def _export_targets(self) -> None:
         if self._survey:

@@ -11,7 +11,7 @@ from reviewer.anchors.sets import AnchorSet
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.notes import counted
 from reviewer.metrics.point import OperatingPoint
-from reviewer.reports.anchors import BANDS, Groups, by_best_iou
+from reviewer.reports.anchors import BANDS, Groups
 from reviewer.reports.columns import Table, cell
 from reviewer.reports.figures import percent
 from reviewer.ui import theme
@@ -159,7 +159,7 @@ class SpreadPlot(BinPlot):
         super().__init__(store, "Anchor spread", "Best-anchor IoU", "Objects", "Best IoU")
 
     def show_survey(self, survey: Survey, point: OperatingPoint | None) -> None:
-        groups = by_best_iou(survey.coverage)
+        groups = survey.bands
         table = survey.table(groups)
         objects, matched = numbers(table, "objects"), numbers(table, "matched")
         most = max(objects.max(), 1)
@@ -186,7 +186,7 @@ class RecallPlot(BinPlot):
         super().__init__(store, "Anchor recall", "Best-anchor IoU", "Recall", "Best IoU")
 
     def show_survey(self, survey: Survey, point: OperatingPoint | None) -> None:
-        groups = by_best_iou(survey.coverage)
+        groups = survey.bands
         table = survey.table(groups, point)
         objects = numbers(table, "objects")
         # A sliver tells a recall of 0 from a band with no objects.

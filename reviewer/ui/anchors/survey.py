@@ -9,9 +9,10 @@ from reviewer.core.arrays import Bools, Ints
 from reviewer.core.cached import cached_property
 from reviewer.metrics.outcomes import Selection
 from reviewer.metrics.point import OperatingPoint
-from reviewer.reports.anchors import Groups, group_table
-from reviewer.reports.columns import Table
+from reviewer.reports.anchors import Groups, as_one, by_best_iou, group_table
+from reviewer.reports.columns import Table, records
 from reviewer.reports.figures import words
+from reviewer.reports.summary import Summary
 from reviewer.ui.state import Focus
 
 # What each column opens. Enter on a row gives no column.
@@ -28,6 +29,14 @@ class Survey:
     @cached_property
     def among(self) -> Ints | None:
         return np.flatnonzero(np.isin(self.coverage.label, self.labels)) if self.labels else None
+
+    @cached_property
+    def bands(self) -> Groups:
+        return by_best_iou(self.coverage)
+
+    @cached_property
+    def total(self) -> Summary:
+        return records(self.table(as_one(self.coverage)))[0]
 
     def table(self, groups: Groups, point: OperatingPoint | None = None) -> Table:
         return group_table(self.coverage, groups, self.iou, point, self.among)

@@ -102,5 +102,5 @@ class SuggestionView(QWidget):
         if (survey := self._survey) and survey.suggested:
             survey = replace(survey, coverage=survey.suggested) if which else survey
             everything = np.ones(len(survey.coverage), bool)
-            focus = survey.focus(survey.coverage.anchors.name, everything, key)
+            focus = survey.focus("Suggested" if which else "Anchors", everything, key)
             self._store.drill(focus, survey.labels)
