@@ -72,7 +72,7 @@ def forced_is_drawn_at(user, x, y):
 
 def test_it_starts_closed_and_works_on_the_demo(demo):
     assert not demo.find("anchors_dock").isVisible()
-    assert not demo.window.store.decorations
+    assert demo.find("anchors_dock").widget() is None
     demo.dock("anchors")
     demo.choose("anchor_set", "Faster R-CNN FPN")
     assert demo.find("anchor_iou").value() == 0.7
