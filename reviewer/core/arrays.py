@@ -18,15 +18,25 @@ def ratio(top: Ints | Floats, bottom: Ints | Floats) -> Floats:
 
 def offsets(counts: Ints | Bools) -> Ints:
     """Where each of several runs starts when they are laid end to end, followed by their total."""
-    result = np.zeros(len(counts) + 1, np.intp)
+    result = np.empty(len(counts) + 1, np.intp)
+    result[0] = 0
     np.cumsum(counts, out=result[1:])
     return result
+
+
+def owners(bounds: Ints) -> Ints:
+    """For each position in runs laid end to end, its run. `bounds` are their `offsets`.
+
+    It is `np.repeat`, which takes four times as long when runs are short.
+    """
+    result = np.bincount(bounds[1:], minlength=1)[:-1]
+    return np.cumsum(result, out=result)
 
 
 def expand_ranges(starts: Ints, counts: Ints) -> Ints:
     """The ranges `start .. start + count`, laid end to end."""
     bounds = offsets(counts)
-    result: Ints = np.repeat(starts - bounds[:-1], counts) + np.arange(bounds[-1])
+    result: Ints = (starts - bounds[:-1]).take(owners(bounds)) + np.arange(bounds[-1])
     return result
 
 
@@ -51,6 +61,8 @@ def stable_order(keys: Ints) -> Ints:
     Packing the position into the key lets NumPy use its vectorised value sort, which is several times
     quicker than any argsort.
     """
+    if (keys[1:] >= keys[:-1]).all():
+        return np.arange(len(keys))
     index_bits = len(keys).bit_length()
     if int(keys.max(initial=0)).bit_length() + index_bits > 63:
         return np.argsort(keys, kind="stable")
@@ -77,7 +89,7 @@ def best_first(groups: Ints, values: Floats) -> Ints:
     bits |= np.left_shift(groups, room, dtype=np.int64)
     order = stable_order(bits)
 
-    ordered = values[order]
+    ordered = values.take(order)
     rises = np.flatnonzero(ordered[1:] > ordered[:-1])
     blurred = bits[order[rises]][bits[order[rises]] == bits[order[rises + 1]]]
     if len(blurred):

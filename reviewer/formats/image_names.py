@@ -18,6 +18,7 @@ class Name(NamedTuple):
     folders: tuple[str, ...]
     stem: str
     file: str
+    loose: str  # the stem, without regard to case
 
 
 class Matches(NamedTuple):
@@ -47,7 +48,8 @@ def _parse(names: Sequence[str], context: str) -> list[Name]:
         if folder not in folders:
             parts = _folded(f"{context}/{folder}").split("/")
             folders[folder] = tuple(part for part in parts if part not in _KIND_FOLDERS)
-        parsed.append(Name(folders[folder], without_suffix(file), file))
+        stem = without_suffix(file)
+        parsed.append(Name(folders[folder], stem, file, _folded(stem)))
     return parsed
 
 
@@ -56,7 +58,7 @@ def _folded(text: str) -> str:
 
 
 def _loose(name: Name) -> str:
-    return _folded(name.stem)
+    return name.loose
 
 
 def _unpadded(name: Name) -> str:

@@ -41,32 +41,41 @@ class AveragePrecision:
     Only the *steps*, where the weight is not 0, need their interpolated precision.
     """
 
-    def __init__(self, integral: Integral, objects: Ints) -> None:
-        self._objects, self._ramp = objects, integral.ramp
+    def __init__(self, integral: Integral, objects: Ints, times: int = 1) -> None:
+        """With `times`, the classes are repeated, to score several matchings in one call."""
+        self._objects, self._ramp = np.tile(objects, times), integral.ramp
         found = expand_ranges(np.ones_like(objects), objects)
         earned = integral.earned(found / np.repeat(objects, objects))
         weights = np.where(found == 1, earned, np.diff(earned, prepend=0))
-        steps = np.flatnonzero(weights)
-        self._weight, self._found = weights[steps], found[steps]
-        self._label = np.repeat(np.arange(len(objects)), objects)[steps]
+        steps = np.flatnonzero(weights != 0)
+        self._weight, self._found = np.tile(weights[steps], times), np.tile(found[steps], times)
+        label = np.searchsorted(offsets(objects), steps, "right") - 1
+        self._label = (label + len(objects) * np.arange(times)[:, None]).ravel()
 
-    def __call__(self, hits: Ints, false_at_hits: Ints, false_at_bounds: Ints) -> Floats:
-        """`hits` counts each class's true positives.
+    def __call__(
+        self, hits: Ints, false_at_hits: Ints, false_at_bounds: Ints, copies: Ints | None = None
+    ) -> Floats:
+        """`hits` counts each class's true positives, of which each stands for so many `copies`.
 
         The other two are a running count of false positives that goes on through all the classes: its
         value at each true positive, and at the start of each class and the end of the last.
         """
-        starts = offsets(hits)[:-1]
-        position = np.arange(1.0, len(false_at_hits) + 1)
-        found = position - np.repeat(starts, hits)
-        precision = found / (found + (false_at_hits - np.repeat(false_at_bounds[:-1], hits)))
+        running = np.arange(len(false_at_hits) + 1) if copies is None else offsets(copies)
+        before = running[offsets(hits)]
+        found = running[1:] - np.repeat(before[:-1], hits)
+        seen = running[1:] + false_at_hits - np.repeat(before[:-1] + false_at_bounds[:-1], hits)
+        precision = found / (seen if copies is None else np.maximum(seen, 1))
 
-        reached = np.flatnonzero(self._found <= hits[self._label])
+        total = np.diff(before)
+        reached = np.flatnonzero(self._found <= total[self._label])
         label = self._label[reached]
-        best = np.maximum.reduceat(precision, starts[label] + self._found[reached] - 1)
+        places = before[label] + self._found[reached]
+        best = np.maximum.reduceat(
+            precision, (places if copies is None else np.searchsorted(running, places)) - 1
+        )
         earned = falling_envelope(label, best) * self._weight[reached]
         ap = np.where(self._objects > 0, np.bincount(label, earned, len(hits)), np.nan)
-        return ap + self._under_ramp(hits, np.diff(false_at_bounds)) if self._ramp else ap
+        return ap + self._under_ramp(total, np.diff(false_at_bounds)) if self._ramp else ap
 
     def _under_ramp(self, hits: Ints, false: Ints) -> Floats:
         area = np.zeros(len(hits))

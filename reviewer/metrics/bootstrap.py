@@ -11,7 +11,7 @@ import numpy as np
 from reviewer.core.arrays import Floats, Ints, offsets
 from reviewer.core.parallel import parallel_map
 from reviewer.core.source import Progress, no_progress
-from reviewer.metrics.average_precision import AveragePrecision, defined_mean
+from reviewer.metrics.average_precision import AveragePrecision
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.matching import Matching
 from reviewer.metrics.point import OperatingPoint
@@ -76,42 +76,48 @@ def rate_intervals(
 
 
 class WeightedMap:
-    """The mAP of several matchings of one model, for any weights of the images."""
+    """The mAP of several matchings of one model, for any weights of the images.
+
+    The matchings are laid end to end, as if each had classes of its own, and scored together.
+    """
 
     def __init__(self, matchings: Sequence[Matching]) -> None:
         self._scope = scope = matchings[0].scope
-        self._counted = np.flatnonzero(~scope.ignored)
-        image = scope.ranking.image.astype(np.intp)
+        self._lanes = len(matchings)
+        objects, image = scope.data.objects, scope.ranking.image.astype(np.intp)
+        self._object_label, self._object_image = objects.label[~scope.ignored], objects.image[~scope.ignored]
         self._liable_image = image[scope.liable(np.arange(len(image)))]
-        self._plans = [_Plan(matching, image) for matching in matchings]
+        self._not_false_image = np.concatenate([image[each.not_false] for each in matchings])
+        self._hit_image = np.concatenate([image[each.hit_ranks] for each in matchings])
+        self._hits = np.concatenate([np.diff(each.hit_bounds) for each in matchings])
+        self._hits_per_lane = [len(each.hit_ranks) for each in matchings]
+
+        def places(ranks: list[Ints]) -> tuple[Ints, Ints]:
+            """Where each matching's `ranks` fall among the liable ranks, and among all that are not false."""
+            starts = offsets(np.array([len(each.not_false) for each in matchings]))
+            among = [
+                np.searchsorted(m.not_false, r) + n for m, r, n in zip(matchings, ranks, starts, strict=False)
+            ]
+            return scope.liable_before(np.concatenate(ranks)), np.concatenate(among)
+
+        self._at_hits = places([each.hit_ranks for each in matchings])
+        self._at_starts = places([scope.ranking.bounds[:-1]] * self._lanes)
 
     def __call__(self, weights: Ints) -> Floats:
-        scope, objects = self._scope, self._scope.data.objects
-        if not scope.data.predictions.scored:
-            return np.full(len(self._plans), np.nan)
-        drawn = np.bincount(
-            objects.label[self._counted], weights[objects.image[self._counted]], len(scope.objects)
-        )
-        average_precision = AveragePrecision(scope.protocol.integral, drawn.astype(int))
-        liable = offsets(weights[self._liable_image])
-        return np.array(
-            [defined_mean(average_precision(*plan.drawn(weights, liable))) for plan in self._plans], float
-        )
+        scope, lanes, classes = self._scope, self._lanes, len(self._scope.objects)
+        drawn = np.bincount(self._object_label, weights[self._object_image], classes).astype(int)
+        if not scope.data.predictions.scored or not drawn.any():
+            return np.full(lanes, np.nan)
+        liable, not_false = offsets(weights[self._liable_image]), offsets(weights[self._not_false_image])
 
+        def false_before(places: tuple[Ints, Ints], per_lane: Sequence[int] | int) -> Ints:
+            return (
+                liable[places[0]] - not_false[places[1]] + np.repeat(np.arange(lanes) * liable[-1], per_lane)
+            )
 
-class _Plan:
-    """Where a matching's hits and class bounds fall among the liable ranks, and among those not false."""
-
-    def __init__(self, matching: Matching, image: Ints) -> None:
-        places = np.concatenate([matching.hits.pred, matching.scope.ranking.bounds])
-        self._among_liable = matching.scope.liable_before(places)
-        self._among_not_false = np.searchsorted(matching.not_false, places)
-        self._not_false_image, self._hit_image = image[matching.not_false], image[matching.hits.pred]
-        self._hit_bounds = matching.hit_bounds
-
-    def drawn(self, weights: Ints, liable: Ints) -> tuple[Ints, Ints, Ints]:
-        """The arguments of `AveragePrecision`. `liable` is the running weight of the liable ranks."""
-        false = liable[self._among_liable] - offsets(weights[self._not_false_image])[self._among_not_false]
-        copies = weights[self._hit_image]
-        hits = np.diff(offsets(copies)[self._hit_bounds])
-        return hits, np.repeat(false[: len(copies)], copies), false[len(copies) :]
+        at_hits = false_before(self._at_hits, self._hits_per_lane)
+        at_bounds = np.append(false_before(self._at_starts, classes), lanes * liable[-1] - not_false[-1])
+        average_precision = AveragePrecision(scope.protocol.integral, drawn, lanes)
+        ap = average_precision(self._hits, at_hits, at_bounds, weights[self._hit_image])
+        maps: Floats = ap.reshape(lanes, classes)[:, drawn > 0].mean(axis=1)
+        return maps

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from reviewer.core.arrays import Floats, ratio
-from reviewer.core.parallel import parallel_map
+from reviewer.core.arrays import Bools, Floats, ratio
+from reviewer.core.parallel import parallel_map, together
 from reviewer.metrics.average_precision import defined_mean
 from reviewer.metrics.matching import Matcher, Matching
 from reviewer.metrics.overlaps import Pairs
@@ -19,48 +19,57 @@ CAP = 100  # predictions for each image and class
 _SIZES = {"s": (0, 32**2), "m": (32**2, 96**2), "l": (96**2, 1e10)}
 _NAMES = ("AP", "AP50", "AP75", "APs", "APm", "APl", "AR1", "AR10", "AR100", "ARs", "ARm", "ARl")
 
+Figures = dict[str, float | None]
+
 
 def coco_summary(
-    scope: Scope, pairs: Pairs, uncapped: Callable[[], list[Matching]]
-) -> dict[str, float | None]:
-    """`uncapped` gives the matchings of `scope` at the ten IoUs; `pairs` are their preferences."""
-    data, ranking = scope.data, scope.ranking
-    figures: dict[str, float | None] = dict.fromkeys(_NAMES)
-    if not data.predictions.scored:
+    scope: Scope, pairs: Pairs, over_cap: Bools | None, uncapped: Callable[[], list[Matching]]
+) -> Figures:
+    """`pairs` are the preferences from IoU 0.5 up, and `over_cap` marks the ranks that the cap leaves out.
+
+    Where it leaves out none, `uncapped` gives the matchings of `scope` at the ten IoUs.
+    """
+    figures: Figures = dict.fromkeys(_NAMES)
+    if not scope.data.predictions.scored:
         return figures
-    over_cap = ranking.place >= CAP
-    capped = bool(over_cap.any())
-    area = data.predictions.xywh[:, 2] * data.predictions.xywh[:, 3]
+    if over_cap is None:
+        overall, by_size = together(lambda: _figures("", uncapped()), lambda: _match(pairs, _sized(scope)))
+        return figures | overall | by_size
+    capped = replace(scope, excused=over_cap)
+    return figures | _match(pairs[~over_cap[pairs.pred]], {"": capped} | _sized(capped))
 
-    def sized(low: float, high: float) -> Scope:
-        ignored = scope.ignored | (data.objects.area < low) | (data.objects.area > high)
-        return replace(
-            scope, ignored=ignored, excused=over_cap | ((area < low) | (area > high))[ranking.rows]
+
+def _sized(scope: Scope) -> dict[str, Scope]:
+    """The sizes that have objects. Boxes that are fractions of an unknown picture have no size in pixels."""
+    objects, boxes = scope.data.objects, scope.data.predictions.xywh
+    area, scopes = (boxes[:, 2] * boxes[:, 3]).take(scope.ranking.rows), {}
+    for size, (low, high) in () if scope.data.images.relative.any() else _SIZES.items():
+        ignored, outside = (
+            scope.ignored | (objects.area < low) | (objects.area > high),
+            (area < low) | (area > high),
         )
+        if not ignored.all():
+            scopes[size] = replace(
+                scope, ignored=ignored, excused=outside if scope.excused is None else outside | scope.excused
+            )
+    return scopes
 
-    # Boxes that are fractions of an unknown picture have no size in pixels.
-    scopes = {} if data.images.relative.any() else {size: sized(*areas) for size, areas in _SIZES.items()}
-    if capped:
-        scopes[""], pairs = replace(scope, excused=over_cap), pairs[~over_cap[pairs.pred]]
-    scopes = {size: each for size, each in scopes.items() if each.objects.any()}
-    matched = dict(
-        zip(scopes, Matcher(pairs, list(scopes.values())).match(COCO_IOUS) if scopes else (), strict=True)
-    )
 
-    def figures_of(size: str) -> dict[str, float | None]:
-        matchings = matched.get(size) or uncapped()
-        if size:
-            return {f"AP{size}": _mean_ap(matchings), f"AR{size}": _mean_recall(matchings, CAP)}
-        return {
-            "AP": _mean_ap(matchings),
-            "AP50": _mean_ap(matchings[:1]),
-            "AP75": _mean_ap(matchings[5:6]),
-            **{f"AR{cap}": _mean_recall(matchings, cap) for cap in (1, 10, CAP)},
-        }
+def _match(pairs: Pairs, scopes: dict[str, Scope]) -> Figures:
+    matchings = Matcher(pairs, list(scopes.values())).match(COCO_IOUS) if scopes else []
+    parts = parallel_map(lambda both: _figures(*both), list(zip(scopes, matchings, strict=True)))
+    return {name: value for part in parts for name, value in part.items()}
 
-    for part in parallel_map(figures_of, list(dict.fromkeys(["", *matched]))):
-        figures.update(part)
-    return figures
+
+def _figures(size: str, matchings: list[Matching]) -> Figures:
+    if size:
+        return {f"AP{size}": _mean_ap(matchings), f"AR{size}": _mean_recall(matchings, CAP)}
+    return {
+        "AP": _mean_ap(matchings),
+        "AP50": _mean_ap(matchings[:1]),
+        "AP75": _mean_ap(matchings[5:6]),
+        **{f"AR{cap}": _mean_recall(matchings, cap) for cap in (1, 10, CAP)},
+    }
 
 
 def _mean_ap(matchings: list[Matching]) -> float | None:

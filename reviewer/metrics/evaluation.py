@@ -2,25 +2,26 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
-from reviewer.core.arrays import Floats
+from reviewer.core.arrays import Bools, Floats
 from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note, counted
-from reviewer.core.parallel import parallel_map
+from reviewer.core.parallel import together
 from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
 from reviewer.metrics.average_precision import defined_mean
 from reviewer.metrics.coco_summary import CAP, coco_summary
 from reviewer.metrics.curves import Curve, PooledCurve
 from reviewer.metrics.matching import Matcher, Matching, preferences
 from reviewer.metrics.neighbours import BACKGROUND_IOU, Neighbours
-from reviewer.metrics.overlaps import Pairs
+from reviewer.metrics.overlaps import Pairs, find_overlaps
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.protocols import COCO_IOUS, MAX_IOU, MIN_IOU, protocol_for
 from reviewer.metrics.ranking import Ranking
-from reviewer.metrics.scope import protocol_scope
+from reviewer.metrics.scope import Scope, present_objects, protocol_scope
 
 # Most uses never go under this IoU, and the pairs below it are the many.
 _USUAL_FLOOR = 0.5
@@ -36,15 +37,28 @@ class Evaluation:
         if max_dets is not None and max_dets < 1:
             raise InputError(f"max_dets must be at least 1, not {max_dets}")
         self.data, self.protocol, self.max_dets = data, protocol_for(data, protocol), max_dets
-        self.ranking = Ranking(data, max_dets, self.protocol.image_cap)
-        self.scope = protocol_scope(data, self.ranking, self.protocol)
+        self._present = present_objects(data, self.protocol)
         self._latest: Matching | None = None
         self._latest_curve: tuple[float, Curve] | None = None
         self._neighbours: dict[float, Neighbours] = {}
 
     @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking(self.data, self.max_dets, self.protocol.image_cap)
+
+    @cached_property
+    def scope(self) -> Scope:
+        return protocol_scope(self.data, self.ranking, self.protocol, self._present)
+
+    def _pairs(self, floor: float, predictions: Bools | None = None) -> Pairs:
+        self.data.predictions_by_image  # noqa: B018 - both halves need it
+        search = partial(find_overlaps, self.data, floor, self.protocol.plus_one, self._present, predictions)
+        overlaps, _ = together(search, lambda: self.scope.ranking.rank_of)
+        return preferences(self.scope, overlaps)
+
+    @cached_property
     def _usual_pairs(self) -> Pairs:
-        return preferences(self.scope, _USUAL_FLOOR)
+        return self._pairs(_USUAL_FLOOR)
 
     @cached_property
     def _usual_matcher(self) -> Matcher:
@@ -52,7 +66,7 @@ class Evaluation:
 
     @cached_property
     def _low_matcher(self) -> Matcher:
-        return Matcher(preferences(self.scope, MIN_IOU), [self.scope])
+        return Matcher(self._pairs(MIN_IOU), [self.scope])
 
     def neighbours(self, iou: float) -> Neighbours:
         """The overlaps across classes that explain the errors at this IoU."""
@@ -106,7 +120,7 @@ class Evaluation:
     @cached_property
     def class_ap(self) -> dict[str, Floats]:
         """Each class's `ap50`, `ap75` and `ap50_95`, NaN where undefined."""
-        table = np.array(parallel_map(lambda matching: matching.ap, self.standard_matchings))
+        table = np.array([matching.ap for matching in self.standard_matchings])
         return {"ap50": table[0], "ap75": table[5], "ap50_95": table.mean(axis=0)}
 
     @property
@@ -125,7 +139,20 @@ class Evaluation:
     def _coco(self) -> dict[str, float | None]:
         if self.protocol.name != "coco":
             return Evaluation(self.data, "coco", self.max_dets).coco_summary()
-        return coco_summary(self.scope, self._usual_pairs, lambda: self.standard_matchings)
+        over_cap = self._over_cap
+        if over_cap is None or "_usual_pairs" in vars(self):
+            pairs = self._usual_pairs
+        else:  # with nothing to reuse, the predictions beyond the cap need not be searched
+            pairs = self._pairs(_USUAL_FLOOR, ~over_cap[self.ranking.rank_of])
+        return coco_summary(self.scope, pairs, over_cap, lambda: self.standard_matchings)
+
+    @cached_property
+    def _over_cap(self) -> Bools | None:
+        """For each rank, whether COCO's cap leaves it out. None when it leaves out nothing."""
+        if self.data.predictions_by_image.counts.max(initial=0) <= CAP:
+            return None
+        over = self.ranking.place >= CAP
+        return over if over.any() else None
 
     def coco_summary(self) -> dict[str, float | None]:
         """The twelve official figures, with COCO's rules and its cap of 100. Undefined ones are None."""
@@ -161,6 +188,6 @@ class Evaluation:
         return notes
 
     def _cap_matters(self) -> bool:
-        if self.data.predictions_by_image.counts.max(initial=0) <= CAP or self.map50_95 is None:
+        if self._over_cap is None or self.map50_95 is None:
             return False
         return not math.isclose(self._coco["AP"] or 0, self.map50_95, abs_tol=1e-9)

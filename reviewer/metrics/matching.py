@@ -11,14 +11,13 @@ import numpy as np
 from reviewer.core.arrays import Floats, Ints, best_first, count_below, offsets, run_starts, stable_order
 from reviewer.core.cached import cached_property
 from reviewer.metrics.greedy import Bits, Greedy
-from reviewer.metrics.overlaps import Pairs, find_overlaps
+from reviewer.metrics.overlaps import Pairs
 from reviewer.metrics.scope import Scope
 
 
-def preferences(scope: Scope, floor: float) -> Pairs:
+def preferences(scope: Scope, overlaps: Pairs) -> Pairs:
     """The pairs that the protocol allows, by prediction rank and then in the order that it tries them."""
     data, ranking, protocol = scope.data, scope.ranking, scope.protocol
-    overlaps = find_overlaps(data, floor, protocol.plus_one, scope.present)
     pairs = Pairs(ranking.rank_of[overlaps.pred].astype(np.intp), overlaps.obj, overlaps.iou)
     if len(ranking) < len(data.predictions):
         pairs = pairs[pairs.pred >= 0]
@@ -135,7 +134,7 @@ class Matcher:
         self._regular, self._take_regular = regular, Greedy(regular.pred, regular.obj)
         self._fallback, self._take_fallback = fallback, Greedy(fallback.pred, seats)
         # The regular pairs of each fallback pair's prediction.
-        self._tried = [np.searchsorted(regular.pred, fallback.pred, side) for side in ("left", "right")]
+        self._tried = count_below(regular.pred, fallback.pred), count_below(regular.pred, fallback.pred + 1)
 
     def match(self, ious: Sequence[float]) -> list[list[Matching]]:
         """For each scope, its matching at each IoU. All are found together, so there can be 64 at most."""

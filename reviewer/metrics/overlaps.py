@@ -6,15 +6,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from reviewer.core.arrays import Bools, Floats, Grouping, Ints, expand_ranges, offsets
+from reviewer.core.arrays import Bools, Floats, Grouping, Ints, offsets, owners
 from reviewer.core.dataset import Boxes, Dataset
 from reviewer.core.geometry import iou
 from reviewer.core.parallel import parallel_map
 
 # Sized so that the temporary arrays stay in the processor's cache.
-_CHUNK_PREDICTIONS = 32_000
+_CHUNK_PREDICTIONS = 64_000
 _CHUNK_GROUPS = 1_000_000
-_BLOCK_CANDIDATES = 200_000
+_BLOCK_CANDIDATES = 120_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class Pairs:
     def __getitem__(self, which: Ints | Bools) -> "Pairs":
         # One search and three gathers are quicker than three masked copies.
         places = np.flatnonzero(which) if which.dtype == bool else which
-        return Pairs(self.pred[places], self.obj[places], self.iou[places])
+        return Pairs(self.pred.take(places), self.obj.take(places), self.iou.take(places))
 
     @staticmethod
     def join(parts: list["Pairs"]) -> "Pairs":
@@ -44,18 +44,22 @@ class Pairs:
 
 
 def find_overlaps(
-    data: Dataset, floor: float, plus_one: bool, wanted: Bools | None = None, any_class: bool = False
+    data: Dataset,
+    floor: float,
+    plus_one: bool,
+    objects: Bools | None = None,
+    predictions: Bools | None = None,
+    any_class: bool = False,
 ) -> Pairs:
     """Every (prediction row, object row) of one image and class whose IoU is at least `floor`, unordered.
 
-    `wanted` limits the search to some objects.
+    `objects` and `predictions` limit the search to some rows.
     """
-    search = _Search(data, floor, plus_one, wanted, any_class)
-    images = np.arange(len(data.images))
-    load = (
-        data.predictions_by_image.bounds[:-1] // _CHUNK_PREDICTIONS + images * search.classes // _CHUNK_GROUPS
-    )
-    return Pairs.join(parallel_map(lambda span: Pairs.join(list(search.among(*span))), _spans(load)))
+    search = _Search(data, floor, plus_one, objects, predictions, 1 if any_class else len(data.classes))
+    load = offsets(data.predictions_by_image.counts + search.classes * _CHUNK_PREDICTIONS // _CHUNK_GROUPS)
+    data.objects_by_image  # noqa: B018 - made once here, not by each thread
+    chunks = _spans(load, _CHUNK_PREDICTIONS)
+    return Pairs.join(parallel_map(lambda span: Pairs.join(list(search.among(*span))), chunks))
 
 
 def evaluated_boxes(data: Dataset, boxes: Boxes, rows: Ints, plus_one: bool) -> Floats:
@@ -66,21 +70,26 @@ def evaluated_boxes(data: Dataset, boxes: Boxes, rows: Ints, plus_one: bool) -> 
     return xywh
 
 
-def _spans(rising: Ints) -> list[tuple[int, int]]:
-    """The (start, stop) of each run of equal values."""
-    starts: list[int] = np.flatnonzero(np.diff(rising, prepend=-1)).tolist()
-    return list(pairwise([*starts, len(rising)]))
+def _spans(bounds: Ints, size: int) -> list[tuple[int, int]]:
+    """Cuts runs, given as their `offsets`, into (first, stop) spans that each hold about `size`."""
+    cuts: list[int] = np.searchsorted(bounds, np.arange(size, bounds[-1], size)).tolist()
+    return list(pairwise(sorted({0, *cuts, len(bounds) - 1})))
 
 
+def _wanted(rows: Ints, mask: Bools | None) -> Ints:
+    return rows if mask is None else rows[np.flatnonzero(mask[rows])]
+
+
+@dataclass(frozen=True, eq=False)
 class _Search:
     """A *group* is the objects that a prediction may match: those of its image and class."""
 
-    def __init__(
-        self, data: Dataset, floor: float, plus_one: bool, wanted: Bools | None, any_class: bool
-    ) -> None:
-        self.data, self.floor, self.plus_one, self.wanted = data, floor, plus_one, wanted
-        self.classes = 1 if any_class else len(data.classes)
-        self.objects, self.predictions = data.objects_by_image, data.predictions_by_image
+    data: Dataset
+    floor: float
+    plus_one: bool
+    objects: Bools | None
+    predictions: Bools | None
+    classes: int  # 1 when the class does not matter
 
     def _keys(self, boxes: Boxes, rows: Ints, first_image: int) -> Ints:
         keys: Ints = (boxes.image[rows].astype(np.intp) - first_image) * self.classes
@@ -88,17 +97,15 @@ class _Search:
 
     def among(self, first_image: int, stop_image: int) -> Iterator[Pairs]:
         data = self.data
-        objects = self.objects.rows(first_image, stop_image)
-        if self.wanted is not None:
-            objects = objects[self.wanted[objects]]
+        objects = _wanted(data.objects_by_image.rows(first_image, stop_image), self.objects)
         if not len(objects):
             return
         keys, object_group = np.unique(self._keys(data.objects, objects, first_image), return_inverse=True)
         group_of_key = np.zeros((stop_image - first_image) * self.classes, np.int32)
         group_of_key[keys] = np.arange(1, len(keys) + 1)
-        predictions = self.predictions.rows(first_image, stop_image)
+        predictions = _wanted(data.predictions_by_image.rows(first_image, stop_image), self.predictions)
         group: Ints = group_of_key[self._keys(data.predictions, predictions, first_image)]
-        has_objects = np.flatnonzero(group)
+        has_objects = np.flatnonzero(group > 0)
         predictions, group = predictions[has_objects], group[has_objects].astype(np.intp) - 1
 
         object_boxes = evaluated_boxes(data, data.objects, objects, self.plus_one)
@@ -148,12 +155,13 @@ class _Strips:
         y, reach_y = _centre(boxes, 1), self._reach(boxes, group, 1)
         low, high = self._strip(group, x - reach_x, x + reach_x)
         starts = self.strips.bounds[low]
-        counts = self.strips.bounds[high + 1] - starts
-        for first, stop in _spans(offsets(counts)[:-1] // _BLOCK_CANDIDATES):
-            pred = np.repeat(np.arange(first, stop), counts[first:stop])
-            filed = expand_ranges(starts[first:stop], counts[first:stop])
-            near = np.flatnonzero(np.abs(self.y[filed] - y[pred]) <= reach_y[pred])
-            yield pred[near], self.strips.order[filed[near]]
+        bounds = offsets(self.strips.bounds[high + 1] - starts)
+        shift = starts - bounds[:-1]
+        for first, stop in _spans(bounds, _BLOCK_CANDIDATES):
+            pred = owners(bounds[first : stop + 1] - bounds[first]) + first
+            filed = shift.take(pred) + np.arange(bounds[first], bounds[stop])
+            near = np.flatnonzero(np.abs(self.y.take(filed) - y.take(pred)) <= reach_y.take(pred))
+            yield pred.take(near), self.strips.order.take(filed.take(near))
 
 
 def _centre(boxes: Floats, axis: int) -> Floats:

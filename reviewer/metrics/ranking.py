@@ -23,15 +23,15 @@ class Ranking:
             by_image = best[
                 np.arange(len(best)) - data.predictions_by_image.bounds[predictions.image[best]] < image_cap
             ]
-        label, score = predictions.label[by_image], predictions.score[by_image]
+        label, score = predictions.label.take(by_image), predictions.score.take(by_image)
         order = best_first(label, score)
         # The ranks of class c are bounds[c] up to bounds[c + 1].
         self.bounds = offsets(np.bincount(label, minlength=len(data.classes)))
         if max_dets is not None:
             order = order[_places(predictions.image[by_image[order]], self.bounds) < max_dets]
             self.bounds = offsets(np.bincount(label[order], minlength=len(data.classes)))
-        self.rows: Ints = by_image[order]
-        self.score: Floats = score[order]
+        self.rows: Ints = by_image.take(order)
+        self.score: Floats = score.take(order)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -46,7 +46,7 @@ class Ranking:
     @cached_property
     def image(self) -> Ints:
         """The image of each rank."""
-        return self._data.predictions.image[self.rows]
+        return self._data.predictions.image.take(self.rows)
 
     @cached_property
     def place(self) -> Ints:
@@ -69,9 +69,6 @@ def _places(image: Ints, bounds: Ints) -> Ints:
     order = stable_order(image)
     new_group = run_starts(label[order])
     new_group[offsets(np.bincount(image))[:-1]] = True
-    starts = np.flatnonzero(new_group).astype(np.int32)
     places = np.empty(len(order), np.int32)
-    places[order] = np.arange(len(order), dtype=np.int32) - np.repeat(
-        starts, np.diff(starts, append=len(order))
-    )
+    places[order] = np.arange(len(order)) - np.flatnonzero(new_group).take(offsets(new_group)[1:] - 1)
     return places

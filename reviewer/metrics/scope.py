@@ -43,17 +43,19 @@ class Scope:
         return ranks if self._liable_before is None else self._liable_before[ranks]
 
 
-def protocol_scope(data: Dataset, ranking: Ranking, protocol: Protocol) -> Scope:
-    objects, predictions = data.objects, data.predictions
-    present = np.ones(len(objects), bool)
-    if protocol.skips_empty_objects:
-        present &= objects.area > 0
+def present_objects(data: Dataset, protocol: Protocol) -> Bools:
+    objects = data.objects
+    present = objects.area > 0 if protocol.skips_empty_objects else np.ones(len(objects), bool)
     if protocol.plain_truth:
         plain = np.flatnonzero(~objects.crowd)
         rows = np.column_stack([objects.image, objects.label, objects.xywh, objects.difficult])[plain]
         present[:] = False
         present[plain[np.unique(rows, axis=0, return_index=True)[1]]] = True
+    return present
 
+
+def protocol_scope(data: Dataset, ranking: Ranking, protocol: Protocol, present: Bools) -> Scope:
+    objects, predictions = data.objects, data.predictions
     excused = None
     if protocol.skips_empty_predictions:
         excused = predictions.xywh[:, 2] * predictions.xywh[:, 3] <= 0

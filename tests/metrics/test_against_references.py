@@ -13,7 +13,10 @@ from tests.references import plain_voc, pycocotools
 
 def assert_official(data):
     expected = [None if value == -1 else value for value in pycocotools(data).stats]
-    assert list(Evaluation(data).coco_summary().values()) == pytest.approx(expected, abs=1e-9)
+    fresh, used = Evaluation(data), Evaluation(data)
+    used.at()
+    for evaluation in (fresh, used):
+        assert list(evaluation.coco_summary().values()) == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(60))

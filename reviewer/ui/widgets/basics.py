@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -18,6 +18,8 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+
+from reviewer.ui import theme
 
 Object = TypeVar("Object", bound=QObject)
 STRETCH = None  # in a row or column, the space that takes what is left
@@ -66,18 +68,51 @@ def label(text: str = "", quiet: bool = False, wrap: bool = False, size: float =
     return result
 
 
-class Line(QLabel):
-    """One line of text that is cut short to fit. Changing it never moves its neighbours."""
+class Line(QWidget):
+    """One line of text that is cut short to fit. Unlike a label's, a change to it lays nothing out again."""
 
     def __init__(self, quiet: bool = False, align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, alignment=align | Qt.AlignmentFlag.AlignVCenter)
-        self.setProperty("quiet", quiet)
+        super().__init__()
+        self._text, self._align = "", align | Qt.AlignmentFlag.AlignVCenter
+        self._ink = theme.Role.PlaceholderText if quiet else theme.Role.Text
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
+    def text(self) -> str:
+        return self._text
+
+    def setText(self, text: str) -> None:
+        if text != self._text:
+            self._text = text
+            self.setAccessibleDescription(text)
+            self.update()
+
+    def clear(self) -> None:
+        self.setText("")
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
+        text = self.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideMiddle, self.width())
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self.alignment(), text)
+            painter.setPen(theme.colour(self._ink))
+            painter.drawText(self.rect(), self._align, text)
+
+
+class Sealed(QWidget):
+    """Holds a widget of a fixed height, whose changes then no longer lay out the whole window again."""
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__()
+        self._content = content
+        content.setParent(self)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        return self._content.sizeHint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._content.resize(self.size())
 
 
 def button(text: str, pressed: Callable[[], object], hint: str = "") -> QPushButton:

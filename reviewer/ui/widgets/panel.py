@@ -36,11 +36,15 @@ class Panel(QWidget):
         self._covered = covered
         self.catch_up()
 
+    @property
+    def on_show(self) -> bool:
+        return self.isVisible() and not self._covered
+
     def catch_up(self) -> None:
         if not self.store.loaded:
             return
         state = self.store.state
-        if self._covered or not self.isVisible():
+        if not self.on_show:
             self._seen.clear()  # or a hidden panel would keep earlier data alive
         elif self.is_new(state, "work", "model", *self.follows):
             self.refresh(state)
