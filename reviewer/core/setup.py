@@ -23,6 +23,8 @@ class Setup:
     thresholds: Path | None = None
     slice_by: Path | None = None
     sizes: tuple[float, ...] = ()
+    review: Path | None = None  # None finds the truth's own, in the user's data folder
+    verdicts: tuple[Path, ...] = ()  # to merge into the review on opening
 
     def reread(self, model: int, reading: Reading) -> "Setup":
         """With another reading of one model's files. What it says about the truth holds for all models."""

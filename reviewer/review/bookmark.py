@@ -1,0 +1,44 @@
+"""Where a reviewer stopped, as JSON whose paths survive a move of the folder."""
+
+import json
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from reviewer.core.setup import Setup
+from reviewer.formats.files import absolute, exists
+from reviewer.review.verdicts import Place
+
+
+@dataclass(frozen=True)
+class Bookmark:
+    setup: Setup  # without sources if the data did not come from files
+    place: Place | None = None  # the selected box, or else the image
+    model: int = 0
+    class_conf: dict[str, float] | None = None
+    in_queue: bool = False
+
+    def to_json(self, folder: Path) -> str:
+        """Each path is written twice: from the root, and from the review file's `folder`."""
+
+        def both_ways(path: Path) -> dict[str, str]:
+            whole = absolute(path)
+            near = Path(os.path.relpath(whole, folder)) if whole.anchor == folder.anchor else whole
+            return {"absolute": str(whole), "relative": near.as_posix()}
+
+        own = replace(self, setup=replace(self.setup, review=None, verdicts=()))
+        return json.dumps(msgspec.to_builtins(own, enc_hook=both_ways))
+
+    @staticmethod
+    def from_json(text: str, folder: Path) -> "Bookmark":
+        """Files that came along with the review win over those that stayed behind. Raises `ValueError`."""
+
+        def found(kind: type, written: Any) -> Path:
+            paths = msgspec.convert(written, dict[str, str])
+            near = absolute(folder / paths.get("relative", ""))
+            return near if exists(near) else Path(paths.get("absolute", near))
+
+        return msgspec.convert(json.loads(text), Bookmark, dec_hook=found)

@@ -1,0 +1,201 @@
+"""The review file: a SQLite database that holds a log of entries and a bookmark.
+
+The log only grows. The last row about a place is what holds, so undoing adds a row, and a second window
+catches up by reading the rows that it has not seen. SQLite's rollback journal is used rather than its
+write-ahead log, so that whatever is committed is in the one file, which can be copied or moved.
+"""
+
+import math
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from reviewer.core.notes import InputError
+from reviewer.core.setup import Setup
+from reviewer.formats.files import absolute, check_file, exists
+from reviewer.review.bookmark import Bookmark
+from reviewer.review.verdicts import Entry, Place
+
+SUFFIX = ".review"
+VERSION = 1
+_APPLICATION = int.from_bytes(b"DRev")
+_WAIT_SECONDS = 3  # for another window's write to end
+
+_COLUMNS = (
+    "image, side, class, x, y, width, height, copy, "
+    "verdict, fixed_class, fixed_x, fixed_y, fixed_width, fixed_height, note"
+)
+_SCHEMA = (
+    """CREATE TABLE log (
+        id INTEGER PRIMARY KEY, time TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
+        image TEXT, side TEXT, class TEXT, x REAL, y REAL, width REAL, height REAL, copy TEXT,
+        verdict TEXT, fixed_class TEXT, fixed_x REAL, fixed_y REAL, fixed_width REAL, fixed_height REAL,
+        note TEXT)""",
+    "CREATE TABLE bookmark (id INTEGER PRIMARY KEY CHECK (id = 1), json TEXT NOT NULL)",
+    f"PRAGMA application_id = {_APPLICATION}",
+    f"PRAGMA user_version = {VERSION}",
+)
+_DAMAGED = "this review file is damaged, or is not a review file. It has been left as it is"
+_NO_SIGN_OF_DAMAGE = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_PERM,
+    sqlite3.SQLITE_READONLY,
+)
+
+
+class ReviewFile:
+    """`entries` is what the file held when it was last read or written. Failures are `InputError`.
+
+    The file is made by the first `write`, and is open only during a call, so any one thread may use it.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = absolute(path)
+        self.entries: dict[Place, Entry] = {}
+        self.bookmark: Bookmark | None = None
+        self._seen = 0  # the last row read
+        self._checked = False
+
+    @property
+    def started(self) -> bool:
+        return self._seen > 0 or self.bookmark is not None
+
+    def catch_up(self, patient: bool = True) -> list[Entry]:
+        """Reads what has been written since the last call, by anyone, and returns it."""
+        if not exists(self.path):
+            return []
+        with self._transaction(write=False, patient=patient) as db:
+            if not self._has_tables(db):
+                return []
+            news, seen = self._news(db)
+        return self._absorb(news, seen)
+
+    def write(self, entries: Sequence[Entry], bookmark: Bookmark) -> list[Entry]:
+        """All or nothing, and on the disk when it returns. Returns what others wrote meanwhile, then these.
+
+        Nothing is written over another window's entry that this one has not yet shown.
+        """
+        with self._transaction(write=True) as db:
+            if not self._has_tables(db):
+                for statement in _SCHEMA:
+                    db.execute(statement)
+            news, _ = self._news(db)
+            theirs = {entry.place: entry for entry in news}
+            for entry in entries:
+                if theirs.get(entry.place, entry) != entry:
+                    cause = f"another window has just changed {entry.place}. Look at it, then try again"
+                    raise InputError(cause, self.path)
+            db.executemany(f"INSERT INTO log ({_COLUMNS}) VALUES ({', '.join('?' * 15)})", map(_row, entries))
+            db.execute("REPLACE INTO bookmark VALUES (1, ?)", [bookmark.to_json(self.path.parent)])
+            (seen,) = db.execute("SELECT coalesce(max(id), 0) FROM log").fetchone()
+        self.bookmark = bookmark
+        return self._absorb([*news, *entries], seen)
+
+    def _absorb(self, news: list[Entry], seen: int) -> list[Entry]:
+        for entry in news:
+            self.entries.pop(entry.place, None)
+            if entry:
+                self.entries[entry.place] = entry
+        self._seen = seen
+        return news
+
+    def _news(self, db: sqlite3.Connection) -> tuple[list[Entry], int]:
+        for (text,) in db.execute("SELECT json FROM bookmark"):
+            self.bookmark = Bookmark.from_json(text, self.path.parent)
+        rows = db.execute(
+            f"SELECT id, {_COLUMNS} FROM log WHERE id >= ? ORDER BY id", [self._seen]
+        ).fetchall()
+        if self._seen and (not rows or rows[0][0] != self._seen):
+            raise InputError("the review file has been replaced since it was opened", self.path)
+        return [_entry(row[1:]) for row in rows if row[0] > self._seen], rows[-1][0] if rows else 0
+
+    def _has_tables(self, db: sqlite3.Connection) -> bool:
+        """False for an empty file, which is what a kill during the first write leaves."""
+        application, version, tables = (
+            db.execute(query).fetchone()[0]
+            for query in (
+                "PRAGMA application_id",
+                "PRAGMA user_version",
+                "SELECT count(*) FROM sqlite_master",
+            )
+        )
+        if (application, version, tables) == (0, 0, 0):
+            return False
+        if application == _APPLICATION and version > VERSION:
+            cause = f"this review file is of version {version}, and this program reads up to {VERSION}"
+            raise InputError(f"{cause}. It has been left as it is; update the program", self.path)
+        if (application, version) != (_APPLICATION, VERSION):
+            raise InputError(_DAMAGED, self.path)
+        if not self._checked and db.execute("PRAGMA quick_check").fetchone() != ("ok",):
+            raise InputError(_DAMAGED, self.path)
+        self._checked = True
+        return True
+
+    @contextmanager
+    def _transaction(self, write: bool, patient: bool = True) -> Iterator[sqlite3.Connection]:
+        creates = write and not self.started
+        try:
+            if exists(self.path) or not creates:
+                check_file(self.path)
+            else:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+            address = f"{self.path.as_uri()}?mode={'rwc' if creates else 'rw'}"
+            db = sqlite3.connect(address, _WAIT_SECONDS * patient, uri=True, isolation_level=None)
+            with closing(db):  # which rolls back whatever is not committed
+                db.execute("PRAGMA synchronous = EXTRA")
+                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                yield db
+                db.execute("COMMIT")
+        except (sqlite3.Error, OSError, ValueError) as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if isinstance(error, OSError) or code in _NO_SIGN_OF_DAMAGE:
+                cause = getattr(error, "strerror", None) or error
+                raise InputError(f"cannot be {'written' if write else 'read'}: {cause}", self.path) from error
+            raise InputError(_DAMAGED, self.path) from error
+
+
+def read_review(path: Path) -> ReviewFile:
+    """A review file that must be there already."""
+    check_file(path)
+    file = ReviewFile(path)
+    file.catch_up()
+    return file
+
+
+def saved_setup(path: Path) -> Setup:
+    """What resumes the review in this file."""
+    bookmark = read_review(path).bookmark
+    if bookmark is None:
+        raise InputError("this file holds no review", path)
+    if not bookmark.setup.sources:
+        cause = "this review is of data that came from Python, not from files"
+        raise InputError(f"{cause}. Show the same data again, and the review is found", path)
+    return replace(bookmark.setup, review=path)
+
+
+def _row(entry: Entry) -> tuple[object, ...]:
+    image, side, label, xywh, copy = entry.place
+    fixed = entry.fixed_box or (None,) * 4
+    return image, side, label, *xywh, copy, entry.verdict, entry.fixed_class, *fixed, entry.note
+
+
+def _entry(row: tuple[Any, ...]) -> Entry:
+    fields = {
+        "place": (*row[:3], row[3:7], row[7]),
+        "verdict": row[8],
+        "fixed_class": row[9],
+        "fixed_box": None if row[10] is None else row[10:14],
+        "note": row[14],
+    }
+    entry = msgspec.convert(fields, Entry)
+    if not all(map(math.isfinite, (*entry.place.xywh, *entry.xywh))) or min(entry.xywh[2:]) < 0:
+        raise ValueError("not a box")
+    return entry

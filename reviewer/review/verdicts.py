@@ -1,0 +1,98 @@
+"""What a reviewer can say, and about what. Nothing here refers to a row, a model or a threshold."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+Xywh = tuple[float, float, float, float]  # as in the dataset
+Side = Literal["object", "prediction", "drawn", "image"]
+Verdict = Literal[
+    "", "model_error", "missing_label", "wrong_class", "bad_box", "not_an_object", "ignore", "checked"
+]
+
+# The verdicts on a box, in the order of their keys. `checked` is the one verdict on an image.
+VERDICTS: tuple[Verdict, ...] = (
+    "model_error",
+    "missing_label",
+    "wrong_class",
+    "bad_box",
+    "not_an_object",
+    "ignore",
+)
+FIXES = ("wrong_class", "bad_box")  # one object may need both
+
+
+class Place(NamedTuple):
+    """A box by its image, class and geometry, or a whole image."""
+
+    image: str
+    side: Side
+    label: str = ""
+    xywh: Xywh = (0.0, 0.0, 0.0, 0.0)
+    copy: str = ""  # such as "2 of 2", among objects that are alike in all the rest
+
+    def __str__(self) -> str:
+        if self.side == "image":
+            return self.image
+        return f"{self.label} at {self.xywh[0]:.6g}, {self.xywh[1]:.6g} in {self.image}"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """All that has been said about one place. With neither verdict nor note, it takes that back."""
+
+    place: Place
+    verdict: Verdict = ""
+    fixed_class: str = ""
+    fixed_box: Xywh | None = None
+    note: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.verdict or self.note)
+
+    @property
+    def label(self) -> str:
+        """The class, once corrected."""
+        return self.fixed_class or self.place.label
+
+    @property
+    def xywh(self) -> Xywh:
+        """The box, once corrected."""
+        return self.fixed_box or self.place.xywh
+
+    @property
+    def adds(self) -> bool:
+        """Whether it puts a new object into the truth. A prediction is ignored by adding an ignored one."""
+        return self.place.side in ("prediction", "drawn") and self.verdict in ("missing_label", "ignore")
+
+    @property
+    def removes(self) -> bool:
+        return self.place.side == "object" and self.verdict == "not_an_object"
+
+    @property
+    def corrects(self) -> bool:
+        """Whether it changes the truth at all."""
+        return self.adds or (self.place.side == "object" and self.verdict not in ("", "model_error"))
+
+    @property
+    def summary(self) -> str:
+        """`wrong class: dog`, `missing label`."""
+        text = self.verdict.replace("_", " ")
+        if self.fixed_box and self.fixed_class and self.verdict in FIXES:
+            text = "wrong class and bad box"
+        return f"{text}: {self.fixed_class}" if self.fixed_class else text
+
+    def after(self, earlier: "Entry") -> "Entry":
+        """In place of an earlier entry. Its note stays, and so does the other half of a fix."""
+        kept = replace(self, note=self.note or earlier.note)
+        verdicts = {self.verdict, earlier.verdict}
+        if not (verdicts <= set(FIXES) or verdicts == {"missing_label"}):
+            return kept
+        return replace(
+            kept,
+            fixed_class=self.fixed_class or earlier.fixed_class,
+            fixed_box=self.fixed_box or earlier.fixed_box,
+        )
+
+    def withdrawn(self) -> "Entry":
+        """The note alone."""
+        return Entry(self.place, note=self.note)
