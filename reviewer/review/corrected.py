@@ -1,0 +1,69 @@
+"""The dataset as a review says that it should be."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reviewer.core.arrays import Ints
+from reviewer.core.dataset import Dataset, Objects
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.point import OperatingPoint
+from reviewer.review.overlay import Review
+
+CAVEAT = "Labels were corrected mostly where a model disagreed, so the reviewed figures favour that model."
+
+
+@dataclass(frozen=True, eq=False)
+class Corrected:
+    """`data` keeps the order of the images, classes and objects, and has any new ones at the end."""
+
+    original: Dataset
+    data: Dataset
+    origin: Ints  # for each object, its row in the original, or -1 if it was added
+
+
+def _ignores_as_crowd(data: Dataset) -> bool:
+    """An ignored object is marked as its truth's own format would mark it, so that an export agrees."""
+    return data.understood.gt_format.startswith(("COCO", "LVIS"))
+
+
+def corrected(review: Review) -> Corrected:
+    data, fits = review.data, [fit for fit in review.fits if fit.entry.corrects and not fit.problem]
+    classes = {name: label for label, name in enumerate(data.classes)}
+    count, added = len(data.objects), sum(fit.entry.adds for fit in fits)
+    objects = Objects(
+        **{
+            name: np.concatenate([column, np.zeros((added, *column.shape[1:]), column.dtype)])
+            for name, column in vars(data.objects).items()
+        }
+    )
+    kept, new_rows = np.ones(count + added, bool), iter(range(count, count + added))
+    ignored = objects.crowd if _ignores_as_crowd(data) else objects.difficult
+    for fit in fits:
+        entry = fit.entry
+        row = next(new_rows) if entry.adds else fit.obj
+        kept[row], objects.image[row] = not entry.removes, fit.image
+        objects.label[row] = classes.setdefault(entry.label, len(classes))
+        ignored[row] |= entry.verdict == "ignore"
+        if entry.adds or entry.fixed_box:
+            # A file's own area is that of the outline, which is taken to fill the same share of the new box.
+            before, after = objects.xywh[row, 2:].prod(), entry.xywh[2] * entry.xywh[3]
+            objects.area[row] = after * (objects.area[row] / before) if before else after
+            objects.xywh[row] = entry.xywh
+    rows = np.flatnonzero(kept)
+    objects = Objects(**{name: column[rows] for name, column in vars(objects).items()})
+    return Corrected(
+        data, replace(data, classes=list(classes), objects=objects), np.where(rows < count, rows, -1)
+    )
+
+
+def reviewed_evaluation(review: Review, original: Evaluation) -> Evaluation:
+    return Evaluation(corrected(review).data, original.protocol.name, original.max_dets)
+
+
+def at_same_point(reviewed: Evaluation, point: OperatingPoint, default: float) -> OperatingPoint:
+    """Where confidences are per class, one that the review brought in takes `default`."""
+    if not isinstance(point.conf, np.ndarray):
+        return reviewed.at(point.iou, point.conf)
+    by_name = dict(zip(point.data.classes, point.conf.tolist(), strict=True))
+    return reviewed.at(point.iou, reviewed.class_confidences(by_name, default))

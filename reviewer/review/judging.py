@@ -1,0 +1,89 @@
+"""From a verdict on a box to the entry that records it.
+
+Half of an error is often on the other side: `wrong_class` on a prediction corrects the object under it.
+That is worked out once, here, so the entry holds whatever the thresholds or the model may later be.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewer.core.notes import InputError
+from reviewer.metrics.neighbours import BACKGROUND_IOU
+from reviewer.review.overlay import Review
+from reviewer.review.places import Places, as_tuple, overlaps
+from reviewer.review.verdicts import FIXES, Entry, Place, Verdict, Xywh
+
+_COVERS = 0.5  # the IoU from which a box of another class is on the same thing
+
+
+class NeedsFix(InputError):
+    """No prediction offers a class or a box, so the reviewer must give one."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A box that is being judged."""
+
+    place: Place
+    partner: int = -1  # the row on the other side that it is shown with, if that is known
+    matched: bool = False  # it is a true positive
+
+
+def judged(
+    review: Review, subject: Subject, verdict: Verdict, label: str = "", xywh: Xywh | None = None
+) -> Entry:
+    """`label` and `xywh` are the fix; by default it is the prediction's. Raises `InputError`."""
+    places, place = review.places, subject.place
+    if verdict == "missing_label" and (place.side == "object" or subject.matched):
+        raise InputError("this has a label already, so it is not a missing label")
+    if verdict not in FIXES and verdict != "missing_label":
+        label, xywh = "", None
+
+    offered: tuple[str, Xywh] | None = None
+    if place.side == "object":
+        if verdict in FIXES and (row := partner_of(places, subject, verdict)) >= 0:
+            found = places.data.predictions
+            offered = places.data.classes[found.label[row]], as_tuple(found.xywh[row])
+    elif verdict in FIXES or (subject.matched and verdict in ("not_an_object", "ignore")):
+        if (row := partner_of(places, subject, verdict)) < 0:
+            raise InputError("no label is near this prediction. If it is an object, it is a missing label")
+        offered, place = (place.label, place.xywh), places.of_box(True, row)
+
+    if verdict == "wrong_class" and not (label := label or (offered[0] if offered else "")):
+        raise NeedsFix("no prediction of another class is on this object")
+    if verdict == "bad_box" and not (xywh := xywh or (offered[1] if offered else None)):
+        raise NeedsFix("no prediction is near this object")
+    if verdict == "wrong_class" and label == place.label:
+        raise NeedsFix(f"the class is {label} already")
+    return Entry(review.entry_at(place).place, verdict, label, xywh)
+
+
+def partner_of(places: Places, subject: Subject, verdict: Verdict) -> int:
+    """The row on the other side that a verdict is about, or -1."""
+    place, data = subject.place, places.data
+    wants_object, image = place.side != "object", places.image(place.image)
+    boxes, label = places.side(wants_object), places.label(place.label)
+    # An object's own prediction has no other class to offer, though another prediction may.
+    needs_other_class = verdict == "wrong_class" and not wants_object
+    if subject.partner >= 0 and not (needs_other_class and boxes.label[subject.partner] == label):
+        return subject.partner
+    if image < 0:
+        return -1
+    rows = places.in_image(wants_object, image)
+    if wants_object:
+        rows = rows[~data.objects.crowd[rows]]
+    overlap, same = overlaps(place.xywh, boxes.xywh[rows]), boxes.label[rows] == label
+    merit = overlap if wants_object else overlap * (data.predictions.score[rows] - _lowest(places, rows))
+    near, covers = overlap >= BACKGROUND_IOU / 2, overlap >= _COVERS
+    if verdict != "wrong_class" or (wants_object and subject.matched):
+        choices = [near & same, near]
+    else:
+        choices = [covers & ~same, near if wants_object else near & ~same & (not subject.matched)]
+    best = next((np.flatnonzero(choice) for choice in choices if choice.any()), None)
+    return -1 if best is None else int(rows[best[merit[best].argmax()]])
+
+
+def _lowest(places: Places, rows: np.ndarray) -> float:
+    """Scores may be logits."""
+    return float(places.data.predictions.score[rows].min(initial=0))

@@ -1,0 +1,100 @@
+"""Between a dataset's rows and the `Place`s that verdicts are keyed to."""
+
+from collections import Counter
+
+import numpy as np
+
+from reviewer.core.arrays import Floats, Ints
+from reviewer.core.cached import cached_property
+from reviewer.core.dataset import Boxes, Dataset
+from reviewer.core.geometry import iou
+from reviewer.formats.image_names import without_suffix
+from reviewer.review.verdicts import Place, Xywh
+
+# How far a coordinate may have been rounded, by a spreadsheet or by another format.
+_PIXELS, _FRACTION = 0.051, 0.000051
+
+
+def as_tuple(xywh: Floats) -> Xywh:
+    x, y, width, height = xywh.tolist()
+    return x, y, width, height
+
+
+def overlaps(xywh: Xywh, boxes: Floats) -> Floats:
+    """The IoU of one box with each of many."""
+    return iou(np.array([xywh]), boxes)
+
+
+def _storable(name: str) -> str:
+    return name.encode(errors="backslashreplace").decode()  # a file's name need not be valid Unicode
+
+
+def _loosely(name: str) -> str:
+    """A name gains its suffix when the picture is found, and a spreadsheet drops leading zeros."""
+    stem = without_suffix(name)
+    return stem.lstrip("0") if stem.isdigit() else stem
+
+
+class Places:
+    def __init__(self, data: Dataset) -> None:
+        self.data = data
+
+    @cached_property
+    def _images(self) -> dict[str, int]:
+        return {_storable(name): image for image, name in enumerate(self.data.images.names)}
+
+    @cached_property
+    def _loose_images(self) -> dict[str, int]:
+        counts = Counter(map(_loosely, self._images))
+        return {_loosely(name): image for name, image in self._images.items() if counts[_loosely(name)] == 1}
+
+    @cached_property
+    def _labels(self) -> dict[str, int]:
+        return {name: label for label, name in enumerate(self.data.classes)}
+
+    def image(self, name: str) -> int:
+        """Its index, or -1."""
+        return self._images[name] if name in self._images else self._loose_images.get(_loosely(name), -1)
+
+    def label(self, name: str) -> int:
+        return self._labels.get(name, -1)
+
+    def tolerance(self, image: int) -> float:
+        return _FRACTION if self.data.images.relative[image] else _PIXELS
+
+    def side(self, is_object: bool) -> Boxes:
+        return self.data.objects if is_object else self.data.predictions
+
+    def in_image(self, is_object: bool, image: int) -> Ints:
+        return (self.data.objects_by_image if is_object else self.data.predictions_by_image).rows(image)
+
+    def of_image(self, image: int) -> Place:
+        return Place(_storable(self.data.images.names[image]), "image")
+
+    def of_box(self, is_object: bool, row: int) -> Place:
+        boxes = self.side(is_object)
+        place = self.of_image(int(boxes.image[row]))._replace(
+            side="object" if is_object else "prediction",
+            label=self.data.classes[boxes.label[row]],
+            xywh=as_tuple(boxes.xywh[row]),
+        )
+        twins = self.alike(place) if is_object else []
+        return place._replace(copy=f"{twins.index(row) + 1} of {len(twins)}") if len(twins) > 1 else place
+
+    def alike(self, place: Place) -> list[int]:
+        """The rows that have this image, side, class and geometry."""
+        image, is_object = self.image(place.image), place.side == "object"
+        if image < 0 or place.side not in ("object", "prediction"):
+            return []
+        boxes, rows = self.side(is_object), self.in_image(is_object, image)
+        rows = rows[boxes.label[rows] == self.label(place.label)]
+        distance = np.abs(boxes.xywh[rows] - place.xywh).max(axis=1)
+        nearest: list[int] = rows[distance == distance.min(initial=self.tolerance(image))].tolist()
+        return nearest
+
+    def row(self, place: Place) -> int:
+        """Its row, or -1. A verdict on one of two twins does not pass to the one that is left."""
+        rows = self.alike(place)
+        if place.side != "object" or (len(rows) == 1 and not place.copy):
+            return rows[0] if rows else -1
+        return next((row for nth, row in enumerate(rows, 1) if place.copy == f"{nth} of {len(rows)}"), -1)

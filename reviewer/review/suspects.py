@@ -1,0 +1,207 @@
+"""The labels that are most likely to be wrong, judged by what the models say against them.
+
+A suspicion runs from 0 to 1. It orders the queue, and is not a probability. It depends on neither of the
+thresholds, so it is worked out once.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Floats, Ints, best_first, ratio, run_starts
+from reviewer.core.dataset import Boxes, Dataset, Objects, Predictions
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.outcomes import Outcome, Selection
+from reviewer.metrics.overlaps import Pairs, find_overlaps
+from reviewer.metrics.point import OperatingPoint
+from reviewer.review.overlay import Review
+
+_COVERS = 0.5  # the IoU from which two boxes are on one thing
+_TIGHT = 0.75  # the IoU from which a label and a prediction agree
+_LEAST = 0.15  # anything less suspicious stays out of the queue
+
+
+class Doubt(IntEnum):
+    MISSING_LABEL = 0  # on a prediction; the others are on objects
+    WRONG_CLASS = 1
+    BAD_BOX = 2
+    DUPLICATE = 3
+    UNSEEN = 4
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("_", " ").capitalize()
+
+
+@dataclass(frozen=True, eq=False)
+class Suspects:
+    """Parallel columns, most suspicious first. A box is listed once."""
+
+    doubt: Ints
+    row: Ints
+    witness: Ints  # the prediction that speaks against an object, a duplicate's twin, or -1
+    suspicion: Floats
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def __getitem__(self, which: Ints | Bools) -> "Suspects":
+        return Suspects(*(column[which] for column in vars(self).values()))
+
+    @property
+    def is_object(self) -> Bools:
+        result: Bools = self.doubt != Doubt.MISSING_LABEL
+        return result
+
+    @property
+    def boxes(self) -> Selection:
+        return Selection(self.row[~self.is_object], self.row[self.is_object])
+
+    def column(self, of_objects: np.ndarray, of_predictions: np.ndarray) -> np.ndarray:
+        """Each suspect's value, from a column of whichever side it is on."""
+        result, is_object = np.empty(len(self), np.result_type(of_objects, of_predictions)), self.is_object
+        result[is_object], result[~is_object] = (
+            of_objects[self.row[is_object]],
+            of_predictions[self.row[~is_object]],
+        )
+        return result
+
+    def at(self, point: OperatingPoint) -> "Suspects":
+        """Without the predictions that are under the confidence, or that match at this IoU."""
+        every_object = np.ones(len(point.data.objects), bool)
+        return self[np.flatnonzero(self.column(every_object, point.prediction_outcome == Outcome.FP))]
+
+    def reviewed(self, review: Review) -> Bools:
+        """A verdict on either of two duplicates settles both."""
+        done, twins = review.reviewed(self.is_object, self.row), np.flatnonzero(self.doubt == Doubt.DUPLICATE)
+        done[twins] |= review.reviewed(np.ones(len(twins), bool), self.witness[twins])
+        return done
+
+
+def find_suspects(model: Evaluation, every_model: Sequence[Evaluation] = ()) -> Suspects:
+    """What `model` speaks against. Any of `every_model` can vouch that an object is there."""
+    case = _Case(model)
+    parts = [case.missing(), case.disputed(), case.duplicates(), _unseen(model, every_model or [model])]
+    found = Suspects(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+    found = found[found.suspicion >= _LEAST]
+    # A prediction that better explains a label's fault is not also a missing label.
+    disputes = found[np.isin(found.doubt, (Doubt.WRONG_CLASS, Doubt.BAD_BOX))]
+    explains = _best(len(model.data.predictions), disputes.witness, disputes.suspicion)
+    found = found[found.suspicion > found.column(np.zeros(len(model.data.objects)), explains)]
+    keys = found.row * 2 + found.is_object
+    order = best_first(keys, found.suspicion)
+    found = found[order[run_starts(keys[order])]]
+    return found[np.argsort(-found.suspicion, kind="stable")]
+
+
+def _of(doubt: Doubt | Ints, row: Ints, witness: Ints | int, suspicion: Floats) -> Suspects:
+    return Suspects(np.broadcast_to(doubt, len(row)), row, np.broadcast_to(witness, len(row)), suspicion)
+
+
+def _nearby(model: Evaluation) -> Pairs:
+    """Every object that counts, with each prediction of any class that touches it."""
+    return model.neighbours(_COVERS).around(np.arange(len(model.data.objects)))
+
+
+def _best(count: int, index: Ints, values: Floats) -> Floats:
+    best = np.zeros(count)
+    np.maximum.at(best, index, values)
+    return best
+
+
+def _among_themselves(data: Dataset, boxes: Boxes, rows: Ints, floor: float, any_class: bool) -> Pairs:
+    """The overlaps between some boxes of one side, both ways round, as positions in `rows`."""
+    columns, zeros = (boxes.image[rows], boxes.label[rows], boxes.xywh[rows]), np.zeros(len(rows))
+    never = zeros.astype(bool)
+    mirror = replace(
+        data, objects=Objects(*columns, zeros, never, never), predictions=Predictions(*columns, zeros)
+    )
+    pairs = find_overlaps(mirror, floor, False, any_class=any_class)
+    return pairs[pairs.pred != pairs.obj]
+
+
+class _Case:
+    """One model's evidence."""
+
+    def __init__(self, model: Evaluation) -> None:
+        self.model, self.data, matching = model, model.data, model.standard_matchings[0]
+        score = self.data.predictions.score
+        low, high = score.min(initial=0), score.max(initial=1)
+        self.score = (score - low) / (high - low)  # percentages and logits too
+        self.finder = matching.finder
+        self.taken = np.zeros(len(score), bool)  # by an object of its class
+        self.taken[model.ranking.rows[np.concatenate([matching.hits.pred, matching.absorbed.pred])]] = True
+        # The share of the matches that are tight. A model whose boxes wander is a poor judge of the labels'.
+        self.tightness = ((matching.hits.iou >= _TIGHT).sum() + 2) / (len(matching.hits) + 2)
+
+    def _trust(self, rows: Ints) -> Floats:
+        """How often confident predictions of this class, and of this size, are right.
+
+        A model that often sees what nobody labels, such as far-off people, says little by doing so again.
+        """
+        found, weight = self.data.predictions, self.score[rows] ** 4
+        area = found.xywh[rows, 2] * found.xywh[rows, 3]
+        size = np.searchsorted(np.quantile(area, (0.2, 0.4, 0.6, 0.8)) if len(rows) else [], area)
+        trust = np.ones(len(rows))
+        for group in (found.label[rows], size):
+            right, total = np.bincount(group, weight * self.taken[rows]), np.bincount(group, weight)
+            trust *= ((right + 2) / (total + 2))[group]
+        return np.sqrt(trust).clip(0.35)  # or a class that nobody labelled would never come up
+
+    def missing(self) -> Suspects:
+        """A confident prediction, the more so the further it is from every label."""
+        near = self.model.neighbours(_COVERS)
+        rows = np.flatnonzero(self.score >= _LEAST)
+        same, other = near.same_class.iou[rows], near.other_class.iou[rows]
+        clear = ~self.taken[rows] & (np.maximum(same, other) < _COVERS)
+        rows, suspicion = rows[clear], (self.score[rows] * self._trust(rows) * (1 - same - other / 2))[clear]
+        # One object is asked about once, through the best of the predictions on it.
+        pairs = _among_themselves(self.data, self.data.predictions, rows, _COVERS, any_class=True)
+        place = np.argsort(np.argsort(-self.score[rows], kind="stable"))
+        suspicion[pairs.pred[place[pairs.pred] > place[pairs.obj]]] = 0
+        return _of(Doubt.MISSING_LABEL, rows, -1, suspicion)
+
+    def disputed(self) -> Suspects:
+        """A confident prediction of another class or another box, less any that agrees with the label."""
+        data, near, pairs = self.data, self.model.neighbours(_COVERS), _nearby(self.model)
+        pairs = pairs[self.score[pairs.pred] >= _LEAST]
+        same = data.predictions.label[pairs.pred] == data.objects.label[pairs.obj]
+        score, free = self.score[pairs.pred], ~self.taken[pairs.pred]
+
+        def support(least_iou: float) -> Floats:
+            return _best(len(data.objects), pairs.obj, score * (same & (pairs.iou >= least_iou)))[pairs.obj]
+
+        covers = free & (pairs.iou >= _COVERS) & (near.other_class.obj[pairs.pred] == pairs.obj)
+        wrong_class = covers * (score - support(_COVERS)) * np.sqrt(pairs.iou)
+        own = (free & (near.same_class.obj[pairs.pred] == pairs.obj)) | (self.finder[pairs.obj] == pairs.pred)
+        # Rising from nothing at a tight fit, and falling again where the two may be different things.
+        looseness = np.interp(pairs.iou, (0.1, 0.3, _COVERS, _TIGHT), (0.3, 1, 1, 0))
+        bad_box = own * (score - support(_TIGHT)) * looseness * self.tightness
+        doubt = np.where(same, Doubt.BAD_BOX, Doubt.WRONG_CLASS)
+        return _of(doubt, pairs.obj, pairs.pred, np.where(same, bad_box, wrong_class))
+
+    def duplicates(self) -> Suspects:
+        """Two labels of one class on one spot: the one that the model does not find, or else the later."""
+        rows = np.flatnonzero(~self.model.scope.ignored)
+        pairs = _among_themselves(self.data, self.data.objects, rows, _TIGHT, any_class=False)
+        one, twin = rows[pairs.pred], rows[pairs.obj]
+        found = np.append(self.score, 0)[self.finder]
+        lesser = (found[one] < found[twin]) | ((found[one] == found[twin]) & (one > twin))
+        return _of(Doubt.DUPLICATE, one, twin, lesser * pairs.iou * (1 - found[one] / 2))
+
+
+def _unseen(model: Evaluation, every_model: Sequence[Evaluation]) -> Suspects:
+    """No prediction at any score. That says more of a large object, in a class that is usually seen."""
+    objects, counts = model.data.objects, ~model.scope.ignored
+    seen = np.zeros(len(objects), bool)
+    for each in every_model:
+        pairs = _nearby(each)
+        same = each.data.predictions.label[pairs.pred] == objects.label[pairs.obj]
+        seen[pairs.obj[same | (pairs.iou >= _COVERS)]] = True
+    usually = ratio(np.bincount(objects.label[seen], minlength=len(model.data.classes)), model.scope.objects)
+    rows, area = np.flatnonzero(counts & ~seen), objects.xywh[:, 2] * objects.xywh[:, 3]
+    larger_than = np.searchsorted(np.sort(area), area[rows]) / max(len(area), 1)
+    # Squared, because a model that misses many objects says little by missing one more.
+    return _of(Doubt.UNSEEN, rows, -1, usually[objects.label[rows]] ** 2 * (0.4 + 0.3 * larger_than))
