@@ -1,0 +1,139 @@
+"""The source's own record of each object, and what the review does to it.
+
+The truth is read again for this, and is used only if it still holds the very boxes that were reviewed.
+"""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from reviewer.core.arrays import Ints
+from reviewer.core.dataset import Dataset
+from reviewer.core.notes import InputError
+from reviewer.core.source import no_progress
+from reviewer.formats.class_files import read_class_map, read_names
+from reviewer.formats.frames import as_xywh
+from reviewer.formats.image_names import tidy, without_suffix
+from reviewer.formats.labels import Labels
+from reviewer.formats.locate import read_side
+from reviewer.formats.spec import Spec
+from reviewer.formats.truth_classes import TruthClasses
+from reviewer.review.corrected import Corrected
+from reviewer.review.places import as_tuple
+from reviewer.review.verdicts import Xywh
+
+
+def own_format(data: Dataset) -> str | None:
+    """Which of the formats that can be written the truth was read from."""
+    described = data.understood.gt_format.lower() if data.source else ""
+    if described.startswith(("yolo", "darknet")) or (described.startswith("text") and "cxcywh" in described):
+        return "yolo"
+    return "coco" if described.startswith(("coco", "lvis")) else "voc" if "pascal voc" in described else None
+
+
+@dataclass(frozen=True)
+class Edit:
+    """What becomes of one record. Whatever stays as it is, is None."""
+
+    image: int
+    removed: bool = False
+    label: int | None = None
+    xywh: Xywh | None = None
+    area: float = 0
+    ignored: bool = False
+
+
+class Origin:
+    def __init__(self, fixed: Corrected, labels: Labels, classes: TruthClasses, rows: Ints) -> None:
+        """`rows` gives the row in `labels` of each of the original objects."""
+        self.fixed, self.data, self.labels, self.classes, self._rows = (
+            fixed,
+            fixed.data,
+            labels,
+            classes,
+            rows,
+        )
+        self.folder = labels.path if labels.path.is_dir() else labels.path.parent
+        self._images = {tidy(name): index for index, name in enumerate(labels.images)}
+
+    def source_image(self, image: int) -> int | None:
+        """Its index in `labels.images`; None if the truth has no record of it."""
+        if self.labels.ids is not None:
+            return image if image < len(self.labels.ids) else None
+        name = self.data.images.names[image]
+        return self._images.get(name, self._images.get(without_suffix(name)))
+
+    def written(self, label: int) -> str | None:
+        """A class as the source writes it: its name, number or id. None if the source has no such class."""
+        name, classes = self.data.classes[label], self.classes
+        known = [(each.text, own) for each, own in zip(self.labels.classes, classes.names, strict=True)]
+        known += [(str(number), own) for number, own in classes.declared.items()]
+        fitting = [(own != name, text) for text, own in known if classes.final(own) == name]
+        if fitting:
+            return min(fitting, key=lambda each: each[0])[1]
+        # Numbers may have taken their names from the predictions.
+        rows = self._rows[self.fixed.original.objects.label == label]
+        return self.labels.classes[self.labels.label[rows[0]]].text if len(rows) else None
+
+    def where(self, row: int) -> tuple[Path, int]:
+        """The file of a row of `labels`, and the number by which its reader names the record there."""
+        path, place = self.labels.where(row)
+        return path, int(re.findall(r"\d+", place)[-1])
+
+    def edits(self) -> dict[int, Edit]:
+        """By row of `labels`."""
+        before, after, origin = self.fixed.original.objects, self.data.objects, self.fixed.origin
+        gone = np.setdiff1d(np.arange(len(before)), origin)
+        edits = {int(self._rows[row]): Edit(int(before.image[row]), removed=True) for row in gone}
+        old = origin[origin >= 0]
+        new = slice(len(old))
+        relabelled, moved = (
+            before.label[old] != after.label[new],
+            (before.xywh[old] != after.xywh[new]).any(axis=1),
+        )
+        ignored = (before.crowd[old] != after.crowd[new]) | (before.difficult[old] != after.difficult[new])
+        for row in np.flatnonzero(relabelled | moved | ignored).tolist():
+            edits[int(self._rows[old[row]])] = self._edit(row, relabelled[row], moved[row], ignored[row])
+        return edits
+
+    def additions(self) -> list[Edit]:
+        ignored = self.data.objects.crowd | self.data.objects.difficult
+        return [
+            self._edit(row, True, True, ignored[row])
+            for row in np.flatnonzero(self.fixed.origin < 0).tolist()
+        ]
+
+    def _edit(self, row: int, relabelled: bool, moved: bool, ignored: bool) -> Edit:
+        objects = self.data.objects
+        label, xywh = (
+            int(objects.label[row]) if relabelled else None,
+            as_tuple(objects.xywh[row]) if moved else None,
+        )
+        return Edit(int(objects.image[row]), False, label, xywh, float(objects.area[row]), bool(ignored))
+
+
+def read_origin(fixed: Corrected) -> Origin | None:
+    data, source = fixed.original, fixed.original.source
+    assert source is not None
+    try:
+        labels = read_side(source.gt, Spec.parse(source.gt_format, True), source.split, no_progress)
+        given = source.names or (None if labels.names else source.pred_names)
+        names = read_names(given) if given else labels.names or {}
+        classes = TruthClasses(labels, names, read_class_map(source.class_map) if source.class_map else {})
+    except InputError:
+        return None
+    rows = np.flatnonzero(
+        np.array([classes.final(name) is not None for name in classes.names], bool)[labels.label]
+    )
+    if len(rows) != len(data.objects):
+        return None
+    origin, yolo = Origin(fixed, labels, classes, rows), own_format(data) == "yolo"
+    boxes = as_xywh(labels.columns.numbers, "cxcywh" if yolo else labels.layout)[rows]
+    if yolo:
+        boxes *= np.tile(np.nan_to_num(data.images.sizes, nan=1), 2)[data.objects.image]
+    same = np.allclose(boxes, data.objects.xywh, 1e-9, 1e-9) and not (
+        yolo and labels.columns.score is not None
+    )
+    return origin if same else None

@@ -1,0 +1,228 @@
+"""Corrected labels give the reviewed figures, and keep whatever was not corrected."""
+
+import json
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import reviewer
+from reviewer import Evaluation, InputError
+from reviewer.review.export import write_labels
+from reviewer.review.overlay import Review
+from reviewer.review.verdicts import Entry, Place
+from tests.review import pets as p
+from tests.review.pets import counts, every_fix, fixed, on
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def random_entries(data, ignore):
+    """A fault of each kind on a fifth of the labels, and a tenth of the predictions added."""
+    rng, entries, places = np.random.default_rng(0), [], Review(data).places
+    for nth, row in enumerate(rng.choice(len(data.objects), len(data.objects) // 5, replace=False)):
+        x, y, width, height = data.objects.xywh[row].tolist()
+        choices = [
+            {"verdict": "not_an_object"},
+            {"verdict": "wrong_class", "fixed_class": data.classes[data.objects.label[row] - 1]},
+            {"verdict": "bad_box", "fixed_box": (x + 0.37, y + 0.11, width * 0.71, height * 0.83)},
+            {"verdict": "ignore" if ignore else "model_error"},
+        ]
+        entries.append(Entry(places.of_box(True, row), **choices[nth % 4]))
+    for nth, row in enumerate(np.argsort(-data.predictions.score)[:300:10]):
+        entries.append(
+            Entry(places.of_box(False, row), "ignore" if ignore and nth % 3 == 0 else "missing_label")
+        )
+    return entries
+
+
+def figures(data):
+    evaluation = Evaluation(data)
+    return *counts(evaluation.at()), evaluation.map50, evaluation.map50_95
+
+
+VOC = (
+    "padilla-voc100/dets/abs_xyx2y2",
+    {"images": "padilla-voc100/images", "pred_names": "padilla-voc100/voc.names"},
+)
+
+
+@pytest.mark.parametrize(
+    ("gt", "pred", "options", "kind", "ignore"),
+    [
+        ("padilla-voc100/gts/pascalvoc_format", *VOC, None, True),
+        ("padilla-voc100/gts/coco_format_v1", *VOC, None, True),
+        ("padilla-voc100/gts/yolo_format", *VOC, None, False),
+        *(
+            ("padilla-voc100/gts/labelme_format", *VOC, kind, kind == "voc")
+            for kind in ("coco", "yolo", "voc")
+        ),
+        (
+            "coco-100/instances_val2014_100.json",
+            "coco-100/instances_val2014_fakebbox100_results.json",
+            {},
+            None,
+            True,
+        ),
+        ("deeplabscan/data/raw/data.yaml", "deeplabscan/runs/detect/val3/predictions.json", {}, None, False),
+    ],
+)
+def test_evaluating_the_export_gives_the_reviewed_figures(public, tmp_path, gt, pred, options, kind, ignore):
+    options = {name: public / path for name, path in options.items()}
+    data = reviewer.load(public / gt, public / pred, **options)
+    result = fixed(data, random_entries(data, ignore))
+    assert write_labels(result, tmp_path / "out", kind) == []
+    pictures = {"images": data.images.paths[0].parent} if data.images.paths[0] else {}
+    again = reviewer.load(tmp_path / "out", public / pred, **(pictures | options))
+    assert figures(result.data) != figures(data)
+    # Whole pixels can give an IoU that is exactly on a threshold, and fractions cannot hold them exactly.
+    assert figures(again) == pytest.approx(figures(result.data), abs=1e-4 if kind == "yolo" else 1e-9)
+
+
+def test_coco_keeps_all_that_was_not_corrected(tmp_path):
+    gt, dt = p.write_coco(tmp_path / "in")
+    data, before, source = reviewer.load(gt, dt), contents(tmp_path / "in"), json.loads(gt.read_text())
+    drawn = Entry(Place("a.jpg", "drawn", "bird", (1, 2, 3, 4)), "missing_label")
+    write_labels(fixed(data, [*every_fix(data), drawn, on(data, True, p.RIGHT, "ignore")]), tmp_path / "out")
+
+    old, new = source["annotations"], {"iscrowd": 0, "segmentation": []}
+    assert json.loads((tmp_path / "out/gt.json").read_text()) == source | {
+        "categories": [*source["categories"], {"id": 9, "name": "bird"}],
+        "annotations": [
+            old[p.RIGHT] | {"iscrowd": 1},
+            old[p.MISNAMED] | {"category_id": 8},
+            old[p.LOOSE] | {"bbox": [400, 0, 100, 100], "area": 5000},
+            old[p.OTHER_TWIN],
+            new | {"id": 106, "image_id": 10, "category_id": 9, "bbox": [1, 2, 3, 4], "area": 12},
+            new | {"id": 107, "image_id": 11, "category_id": 7, "bbox": [200, 200, 100, 100], "area": 10_000},
+        ],
+    }
+    assert contents(tmp_path / "in") == before
+
+
+def test_a_class_map_does_not_drop_or_rename_the_sources_labels(tmp_path):
+    gt, dt = p.write_coco(tmp_path / "in")
+    (tmp_path / "map.yaml").write_text("cat:\ndog: hound")
+    data = reviewer.load(gt, dt, class_map=tmp_path / "map.yaml")
+    write_labels(
+        fixed(data, [on(data, True, 0, "not_an_object"), on(data, False, 2, "missing_label")]),
+        tmp_path / "out",
+    )
+    written = json.loads((tmp_path / "out/gt.json").read_text())["annotations"]
+    assert [(each["id"], each["category_id"]) for each in written] == [
+        (100, 7),
+        (101, 7),
+        (102, 7),
+        (104, 8),
+        (105, 8),
+        (106, 8),
+    ]
+
+
+def test_a_source_that_changed_since_is_not_edited_by_position(tmp_path):
+    data = reviewer.load(*p.write_coco(tmp_path / "in"))
+    p.write_coco(tmp_path / "in", p.OBJECTS[::-1])
+    (note,) = write_labels(fixed(data, every_fix(data)), tmp_path / "out")
+    assert "have changed since" in note.message
+    assert reviewer.load(tmp_path / "out").objects.xywh[:, 0].tolist() == [0, 200, 400, 0, 200]
+
+
+def test_voc_keeps_parts_comments_and_untouched_files(tmp_path):
+    def box(left):
+        return f"<bndbox><xmin>{left}</xmin><ymin>0</ymin><xmax>{left + 10}</xmax><ymax>10</ymax></bndbox>"
+
+    (source := tmp_path / "in").mkdir()
+    hand = f"<part><name>hand</name>{box(2)}</part>"
+    (source / "a.xml").write_text(
+        f"<annotation><!--kept--><owner>x</owner><object><name>cat</name>{box(100)}</object>"
+        f"<object>{hand}<name>man</name><pose>Left</pose>{box(0)}</object>"
+        f"<object><name>cat</name>{box(20)}{box(40)}</object></annotation>"
+    )
+    (source / "b.xml").write_text(
+        untouched := f"<annotation>  <object><name>cat</name>{box(0)}</object></annotation>"
+    )
+    data = reviewer.load(source)
+    entries = [
+        on(data, True, 0, "not_an_object"),
+        on(data, True, 1, "bad_box", fixed_box=(1.5, 0, 5, 10), fixed_class="<boy>"),
+        on(data, True, 3, "ignore"),
+    ]
+    write_labels(fixed(data, entries), tmp_path / "out")
+    text = (tmp_path / "out/Annotations/a.xml").read_text()
+    paths = ("name", "pose", "part/name", "part/bndbox/xmin", "bndbox/xmin", "bndbox/xmax", "difficult")
+    assert [
+        [item.findtext(path) for path in paths] for item in ElementTree.fromstring(text).findall("object")
+    ] == [
+        ["<boy>", "Left", "hand", "2", "1.5", "6.5", None],
+        ["cat", None, None, None, "20", "30", None],
+        ["cat", None, None, None, "40", "50", "1"],
+    ]
+    assert "<!--kept-->" in text
+    assert "<owner>x</owner>" in text
+    assert (tmp_path / "out/Annotations/b.xml").read_text() == untouched
+
+
+@pytest.mark.parametrize(
+    ("config", "rest", "moved", "added"),
+    [
+        ("", "0.5 0.5 0.25 0.25", "0.25 0.25 0.5 0.5", "0.625 0.75 0.25 0.5"),
+        ("", "0.25 0.25 0.75 0.25 0.5 0.75", "0 0 0.5 0 0.25 0.5", "0.5 0.5 0.75 0.5 0.75 1 0.5 1"),
+        (
+            "kpt_shape: [1, 3]",
+            "0.5 0.5 0.25 0.25 0.4 0.4 2",
+            "0.25 0.25 0.5 0.5 0.4 0.4 2",
+            "0.625 0.75 0.25 0.5 0 0 0",
+        ),
+    ],
+    ids=["boxes", "polygons", "keypoints"],
+)
+def test_yolo_keeps_its_lines_and_their_shape(tmp_path, config, rest, moved, added):
+    (labels := tmp_path / "in/labels/val").mkdir(parents=True)
+    (tmp_path / "in/data.yaml").write_text(f"val: labels/val\nnames: [cat, dog, fox, owl]\n{config}")
+    (labels / "a.txt").write_text(f"# by hand\n0 {rest}\n\n1 {rest}\n2 {rest}\n1  {rest}")
+    data = reviewer.load(tmp_path / "in/data.yaml")
+    entries = [
+        on(data, True, 0, "wrong_class", fixed_class="owl"),
+        on(data, True, 1, "not_an_object"),
+        on(data, True, 2, "bad_box", fixed_box=(0, 0, 0.5, 0.5)),
+        Entry(Place("a", "drawn", "bat", (0.5, 0.5, 0.25, 0.5)), "missing_label"),
+    ]
+    write_labels(fixed(data, entries), tmp_path / "out")
+    assert (
+        tmp_path / "out/labels/a.txt"
+    ).read_text() == f"# by hand\n3 {rest}\n\n2 {moved}\n1  {rest}\n4 {added}\n"
+    assert (tmp_path / "out/classes.txt").read_text() == "cat\ndog\nfox\nowl\nbat\n"
+
+
+def test_what_a_format_cannot_express_is_said(tmp_path):
+    data = reviewer.load(*p.write_coco(tmp_path / "in"))
+    result = fixed(data, [on(data, True, p.PHANTOM, "ignore")])
+    assert "cannot mark" in write_labels(result, tmp_path / "yolo", "yolo")[0].message
+    assert "no crowds" in write_labels(result, tmp_path / "voc", "voc")[0].message
+
+
+def test_a_failed_export_leaves_nothing(tmp_path):
+    with pytest.raises(InputError, match=r"needs the size of a\.jpg"):
+        write_labels(fixed(p.pets(), []), tmp_path / "out", "yolo")
+    assert not list(tmp_path.iterdir())
+
+
+def test_only_a_new_folder_outside_the_source_is_written_to(tmp_path):
+    gt, _ = p.write_coco(tmp_path / "in")
+    (tmp_path / "in/dt.json").unlink()
+    result, before = fixed(reviewer.load(gt.parent), []), contents(tmp_path)
+    for target in (gt, gt.parent, gt.parent / "fixed"):
+        with pytest.raises(InputError):
+            write_labels(result, target)
+    assert contents(tmp_path) == before
+
+
+def test_an_images_name_cannot_lead_out_of_the_folder(tmp_path):
+    data = p.dataset([p.obj((0, 0, 5, 5)), p.obj((0, 0, 5, 5), image=1)], [], ["../../up.jpg", "/root.jpg"])
+    write_labels(fixed(data, []), tmp_path / "out", "voc")
+    assert sorted(path.as_posix() for path in contents(tmp_path)) == [
+        "out/Annotations/root.xml",
+        "out/Annotations/up.xml",
+    ]
