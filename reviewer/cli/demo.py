@@ -2,17 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
-from reviewer.cli import options
-from reviewer.cli.window import open_window
+from reviewer.cli.window import add_settings, open_window
 from reviewer.core.bundled import demo_setup
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_matching(parser)
-    options.add_slices(parser)
+    add_settings(parser)
 
 
 def run(arguments: Namespace) -> int:
-    demo = demo_setup()
-    arguments.slice_by = arguments.slice_by or demo.slice_by
-    return open_window(arguments, demo.sources)
+    return open_window(arguments, demo_setup())

@@ -11,6 +11,7 @@ from reviewer.formats import GT_FORMATS, PRED_FORMATS
 from reviewer.metrics.bootstrap import RESAMPLES
 from reviewer.metrics.protocols import MAX_IOU, MIN_IOU, PROTOCOLS
 from reviewer.metrics.slices import parse_sides
+from reviewer.review import LABEL_FORMATS
 
 GT_HELP = "the ground truth: a file or a folder"
 PRED_HELP = "the predictions: a file or a folder"
@@ -58,13 +59,13 @@ def add_input(parser: ArgumentParser) -> None:
 
 def add_matching(parser: ArgumentParser, confidence: bool = True) -> None:
     add = parser.add_argument_group("matching").add_argument
-    add("--iou", type=overlap, default=DEFAULT_IOU, help="the least IoU of a match (default: %(default)s)")
+    add("--iou", type=overlap, default=DEFAULT_IOU, help=f"the least IoU of a match (default: {DEFAULT_IOU})")
     if confidence:
         add(
             "--conf",
             type=number,
             default=DEFAULT_CONF,
-            help="the least score that counts (default: %(default)s)",
+            help=f"the least score that counts (default: {DEFAULT_CONF})",
         )
         add(
             "--thresholds",
@@ -72,7 +73,7 @@ def add_matching(parser: ArgumentParser, confidence: bool = True) -> None:
             type=Path,
             help="a confidence for each class, from `reviewer thresholds`",
         )
-    add("--protocol", choices=PROTOCOLS, default="coco", help="whose rules to follow (default: %(default)s)")
+    add("--protocol", choices=PROTOCOLS, default="coco", help="whose rules to follow (default: coco)")
     add(
         "--max-dets",
         metavar="N",
@@ -95,6 +96,22 @@ def add_slices(parser: ArgumentParser) -> None:
         type=parse_sides,
         help="the sides in pixels at which sizes are cut (default: 32,96)",
     )
+
+
+def add_review(parser: ArgumentParser, window: bool = False) -> None:
+    add = parser.add_argument_group("review").add_argument
+    what = "merge into the review" if window else "also give the figures after"
+    text = f"{what} the verdicts of a CSV or review file; repeatable"
+    add("--verdicts", metavar="FILE", type=Path, action="append", default=[], help=text)
+    if window:
+        add("--review", metavar="FILE", type=Path, help="keep the review here (default: in your data folder)")
+    else:
+        add("--fixed-labels", metavar="DIR", type=Path, help="write the corrected truth into this new folder")
+        add(
+            "--fixed-format",
+            choices=LABEL_FORMATS,
+            help="of those labels (default: the truth's own, or coco)",
+        )
 
 
 def add_resampling(parser: ArgumentParser) -> None:

@@ -24,6 +24,9 @@ from reviewer.reports.csv_files import write_tables
 from reviewer.reports.figures import printable
 from reviewer.reports.gate import Requirement
 from reviewer.reports.summary import Summary
+from reviewer.review.merging import undisputed
+from reviewer.review.overlay import Review
+from reviewer.review.reading import read_verdicts
 
 _QUIET_SECONDS = 0.5
 
@@ -76,10 +79,24 @@ def cuts(arguments: Namespace, data: Dataset) -> dict[str, Callable[[], Slicing]
     return slicings(data, arguments.sizes or COCO_SIDES, columns)
 
 
+def review(arguments: Namespace, data: Dataset) -> tuple[Review, list[Note]]:
+    """The verdicts of every file, and what is to be said of those that had no effect."""
+    blank = Review(data)
+    merged, conflicts = undisputed(blank, [read_verdicts(path, blank) for path in arguments.verdicts])
+    notes = [
+        Note("verdicts-conflict", f"Verdicts conflict, so neither is applied. {each}.") for each in conflicts
+    ]
+    return merged, [*notes, *merged.notes()]
+
+
 def inputs(arguments: Namespace, models: Sequence[Evaluation]) -> list[Path]:
     """Every file that this run has read."""
     others = (getattr(arguments, name, None) for name in ("thresholds", "slice_by"))
-    return [*input_files(*(model.data for model in models)), *filter(None, others)]
+    return [
+        *input_files(*(model.data for model in models)),
+        *filter(None, others),
+        *getattr(arguments, "verdicts", ()),
+    ]
 
 
 def write_csv(arguments: Namespace, models: Sequence[Evaluation], files: Mapping[str, Table]) -> None:

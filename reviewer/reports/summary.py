@@ -1,24 +1,32 @@
 """The figures of `evaluate --json`, which every other report repeats."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
+from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import counted
 from reviewer.core.source import Progress, no_progress
+from reviewer.metrics.average_precision import defined_mean
 from reviewer.metrics.counts import Totals
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.protocols import PROTOCOLS
 from reviewer.reports.columns import Table, from_records, records
 from reviewer.reports.tables import class_table
+from reviewer.review.corrected import CAVEAT, at_same_point, reviewed_evaluation
+from reviewer.review.overlay import Review
+from reviewer.review.verdicts import VERDICTS
 
 Summary = dict[str, Any]
 
 POOLED = ("tp", "fp", "fn", "precision", "recall", "f1", "miss_rate", "false_alarm_rate")
 STANDARD_MAPS = ("map50", "map75", "map50_95")
+
+SIDE_BY_SIDE = ("tp", "fp", "fn", "precision", "recall", "f1", "map", "map50_95")  # original and reviewed
 
 
 def pooled_figures(totals: Totals) -> Summary:
@@ -31,6 +39,13 @@ def headline(evaluation: Evaluation, point: OperatingPoint) -> Summary:
         | {"map": point.map}
         | {name: getattr(evaluation, name) for name in STANDARD_MAPS}
     )
+
+
+def class_headline(evaluation: Evaluation, point: OperatingPoint, labels: Ints | None) -> Summary:
+    """The `headline` of some classes, or of all."""
+    chosen, aps = slice(None) if labels is None else labels, {"ap": point.ap, **evaluation.class_ap}
+    maps = {f"m{key}": defined_mean(values[chosen]) for key, values in aps.items()}
+    return pooled_figures(point.classes.pooled(labels)) | maps
 
 
 def summary(evaluation: Evaluation, point: OperatingPoint) -> Summary:
@@ -54,6 +69,17 @@ def summary(evaluation: Evaluation, point: OperatingPoint) -> Summary:
         "classes": records(class_table(evaluation, point)),
         "errors": point.errors,
         "notes": [{"code": note.code, "message": note.message} for note in evaluation.notes],
+    }
+
+
+def reviewed_summary(review: Review, original: Evaluation, point: OperatingPoint, conf: float) -> Summary:
+    """The `summary` against the corrected truth. `conf` is for classes that `point` does not have."""
+    evaluation = reviewed_evaluation(review, original)
+    figures = summary(evaluation, at_same_point(evaluation, point, conf))
+    given = Counter(fit.entry.verdict for fit in review.fits if not fit.problem)
+    return {name: value for name, value in figures.items() if name != "notes"} | {
+        "verdicts": {verdict: given[verdict] for verdict in VERDICTS} | {"unfit": len(review.misfits)},
+        "caveat": CAVEAT,
     }
 
 

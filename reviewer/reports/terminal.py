@@ -15,7 +15,7 @@ from reviewer.metrics.slices import Slicing
 from reviewer.reports.columns import records
 from reviewer.reports.comparison import CHANGE_TITLES, Compared, class_delta_table
 from reviewer.reports.figures import FIGURES, confidence_text, decimal, exact, figure, printable, words
-from reviewer.reports.summary import STANDARD_MAPS, Summary, sizes_text
+from reviewer.reports.summary import SIDE_BY_SIDE, STANDARD_MAPS, Summary, sizes_text
 from reviewer.reports.tables import COUNT_COLUMNS, RATES, classes_in_use, slice_table
 from reviewer.reports.thresholds import rate_text, threshold_remark, threshold_sentence
 
@@ -75,6 +75,17 @@ def print_summary(evaluation: Evaluation, point: OperatingPoint, figures: Summar
         official = list(figures.get(name, {}).items())
         for start in range(0, len(official), 6):
             say(f"{name.upper() if not start else '':10}{_listed(dict(official[start : start + 6]))}")
+
+
+def print_reviewed(figures: Summary) -> None:
+    reviewed = figures["reviewed"]
+    rows = [
+        [FIGURES[key].title, *(FIGURES[key].write(side[key]) for side in (figures, reviewed))]
+        for key in SIDE_BY_SIDE
+    ]
+    print_grid(["Figure", "Original", "Reviewed"], rows)
+    say(f"Verdicts  {_listed(reviewed['verdicts'], str)}")
+    say(reviewed["caveat"])
 
 
 def print_slices(point: OperatingPoint, cuts: Mapping[str, Callable[[], Slicing]]) -> None:

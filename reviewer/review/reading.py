@@ -1,0 +1,124 @@
+"""Reading verdicts: from an exported table, from rows of `boxes.csv`, or from another review file."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import cast, get_args
+
+import numpy as np
+
+from reviewer.core.notes import InputError
+from reviewer.formats.side_table import SideTable, read_side_table
+from reviewer.review.file import SUFFIX, read_review
+from reviewer.review.judging import NeedsFix, Subject, judged
+from reviewer.review.overlay import Review
+from reviewer.review.places import Places, overlaps
+from reviewer.review.verdicts import FIXES, VERDICTS, Entry, Place, Side, Verdict, Xywh
+
+BOX_COLUMNS = ("x", "y", "width", "height")
+FIXED_BOX_COLUMNS = tuple(f"fixed_{name}" for name in BOX_COLUMNS)
+_OTHERS = ("image", "side", "class", "outcome", "score", "iou", "copy", "verdict", "fixed_class", "note")
+_SAME_IOU = 0.006  # as a spreadsheet may have rounded it
+
+
+def read_verdicts(path: Path, review: Review) -> list[Entry]:
+    """`review` supplies the dataset. Rows that contradict each other give two entries for one place."""
+    if path.suffix.lower() == SUFFIX:
+        return list(read_review(path).entries.values())
+    table = read_side_table(path, ("verdict",))
+    columns = {name: table.column(name) for name in (*_OTHERS, *BOX_COLUMNS, *FIXED_BOX_COLUMNS)}
+    if lacking := [name for name in ("image", "class", *BOX_COLUMNS) if columns[name] is None]:
+        raise InputError(f"a table of verdicts needs the columns {', '.join(lacking)}", path)
+    rows = [
+        _Row(table, line, {name: "" if at is None else cells[at] for name, at in columns.items()})
+        for line, cells in table.rows
+        if cells[table.key] or (columns["note"] is not None and cells[columns["note"]])
+    ]
+    found: dict[Place, list[Entry]] = {}
+    twins: set[Place] = set()
+    # An error's two halves may both be marked. A prediction's row says exactly which fix is meant.
+    for row in sorted(rows, key=lambda row: row.side == "object"):
+        try:
+            entry = row.entry(review, twins, found)
+        except InputError as error:
+            advice = f"; fill in {', '.join(row.fix_columns)}" * isinstance(error, NeedsFix)
+            raise InputError(error.cause + advice, path, f"line {row.line}") from error
+        rivals = found.setdefault(entry.place, [])
+        if rivals and {rivals[0].verdict, entry.verdict} == set(FIXES):
+            rivals[0] = entry.after(rivals[0])
+        else:
+            rivals.append(entry)
+    return [entry for entries in found.values() for entry in entries]
+
+
+def partner_with(places: Places, place: Place, iou: float) -> int:
+    """The row on the other side that overlaps this box by so much, or -1."""
+    image, wants_object = places.image(place.image), place.side != "object"
+    if image < 0 or not iou > 0:
+        return -1
+    rows = places.in_image(wants_object, image)
+    gap = np.abs(overlaps(place.xywh, places.side(wants_object).xywh[rows]) - iou)
+    close = rows[gap <= min(gap.min(initial=1) + 1e-9, _SAME_IOU)]
+    return int(close[0]) if len(close) == 1 else -1
+
+
+class _Row:
+    def __init__(self, table: SideTable, line: int, cells: dict[str, str]) -> None:
+        self._table, self.line, self._cells = table, line, cells
+        self._outcome = cells["outcome"].upper()
+        self._verdict = cast(Verdict, re.sub(r"[\s-]+", "_", cells["verdict"].lower()))
+        scoreless = not self._outcome and not cells["score"] and self._verdict != "missing_label"
+        self.side = cast(Side, cells["side"].lower()) or (
+            "object" if self._outcome == "FN" or scoreless else "prediction"
+        )
+        self.fix_columns = ("fixed_class",) if self._verdict == "wrong_class" else FIXED_BOX_COLUMNS
+
+    def _box(self, names: tuple[str, ...]) -> Xywh:
+        x, y, width, height = (self._table.number(self.line, self._cells[name]) for name in names)
+        if width < 0 or height < 0:
+            raise InputError("a box's width and height cannot be negative")
+        return x, y, width, height
+
+    def entry(self, review: Review, twins: set[Place], found: dict[Place, list[Entry]]) -> Entry:
+        cells, verdict, places = self._cells, self._verdict, review.places
+        if self.side not in get_args(Side):
+            raise InputError(f"{self.side!r} is not a side; choose from {', '.join(get_args(Side))}")
+        allowed = ("checked",) if self.side == "image" else VERDICTS
+        if verdict and verdict not in allowed:
+            raise InputError(f"{cells['verdict']!r} is not a verdict; choose from {', '.join(allowed)}")
+        if self.side == "image":
+            return Entry(Place(cells["image"], "image"), verdict, note=cells["note"])
+        if not cells["class"]:
+            raise InputError("the box has no class")
+
+        place = Place(cells["image"], self.side, cells["class"], self._box(BOX_COLUMNS), cells["copy"])
+        if self.side == "object" and not cells["side"] and len(rows := places.alike(place)) > 1:
+            # `boxes.csv` does not number identical objects, so each of its rows takes one, from the last.
+            copies = [places.of_box(True, row) for row in reversed(rows)]
+            twins.add(place := next((each for each in copies if each not in twins), copies[0]))
+        place = review.entry_at(place).place
+        label = cells["fixed_class"]
+        xywh = self._box(FIXED_BOX_COLUMNS) if any(cells[name] for name in FIXED_BOX_COLUMNS) else None
+        said = next((entry for entry in found.get(place, ()) if entry.verdict == verdict), None)
+        if self.side == "object" and said and not (label or xywh):
+            return replace(said, note=cells["note"])
+        if self.side == "object" and places.row(place) < 0:
+            return Entry(place, verdict, label, xywh, cells["note"])  # to be listed as no longer fitting
+
+        iou = self._table.number(self.line, cells["iou"]) if cells["iou"] else 0
+        subject = Subject(place, partner_with(places, place, iou), self._outcome == "TP")
+        return replace(judged(review, subject, verdict, label, xywh), note=cells["note"])
+
+
+def entry_for_row(review: Review, place: Place, outcome: str, iou: float) -> Entry | None:
+    """The entry that a row of `boxes.csv` can carry: one that reading the row back would give again."""
+    places, is_object = review.places, place.side == "object"
+    entry = next(filter(None, (review.on_box(is_object, row) for row in places.alike(place))), None)
+    if entry is None or is_object:
+        return entry
+    subject = Subject(place, partner_with(places, place, iou), outcome == "TP")
+    with suppress(InputError):
+        if judged(review, subject, entry.verdict, entry.fixed_class, entry.fixed_box).place == entry.place:
+            return entry
+    return None
