@@ -7,14 +7,18 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
 from reviewer.core.files import write_file
+from reviewer.core.notes import Note
 from reviewer.imaging.decode import Picture, read_picture
 from reviewer.imaging.request import picture_request
+from reviewer.reports.columns import Table
 from reviewer.reports.comparison import COMPARISON_FILES
-from reviewer.reports.csv_files import REPORT_FILES, report_tables, write_tables
-from reviewer.reports.summary import summary
+from reviewer.reports.csv_files import REPORT_FILES, report_tables, verdict_table, write_tables
+from reviewer.reports.summary import reviewed_summary, summary
+from reviewer.review.corrected import corrected
 from reviewer.ui.canvas.backdrop import render
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.jobs import Job, Lane
+from reviewer.ui.review.dialogs import inform
 from reviewer.ui.saving import PICTURE_TYPES, ask_file, ask_folder, complain, may_replace, write_image
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import scaled
@@ -58,12 +62,39 @@ class Exports:
             state.work.cuts(state.model),
             state.work.inputs,
         )
+        review, conf = state.review, state.conf
+
+        def files() -> dict[str, Table]:
+            figures = summary(evaluation, point)
+            if review.entries:
+                figures["reviewed"] = reviewed_summary(review, evaluation, point, conf)
+            return report_tables(evaluation, point, figures, cuts, review)
+
         if folder := self._folder(path, "Export the CSV report into a folder", REPORT_FILES):
+            self._run(folder, lambda job: write_tables(folder, files(), inputs, job))
+
+    def verdicts(self, path: Path | None = None) -> None:
+        review, inputs = self._store.state.review, self._store.state.work.inputs
+        if file := self._file(path, "Export the verdicts", "verdicts.csv", "CSV (*.csv)"):
             self._run(
-                folder,
-                lambda job: write_tables(
-                    folder, report_tables(evaluation, point, summary(evaluation, point), cuts), inputs, job
-                ),
+                file, lambda job: write_tables(file.parent, {file.name: verdict_table(review)}, inputs, job)
+            )
+
+    def fixed_labels(self, kind: str, path: Path | None = None) -> None:
+        from reviewer.review.export import write_labels
+
+        review = self._store.state.review
+
+        def done(folder: Path, notes: list[Note]) -> None:
+            self._store.said.emit(f"Saved {folder}")
+            if notes:
+                inform(self._window, "\n\n".join([f"Saved {folder}", *(note.message for note in notes)]))
+
+        if folder := self._folder(path, "Export the corrected labels into a new, empty folder", ()):
+            self.lane.run(
+                lambda job: write_labels(corrected(review), folder, kind, job),
+                lambda notes: done(folder, notes),
+                lambda error: complain(self._window, error),
             )
 
     def comparison_csv(self, path: Path | None = None) -> None:

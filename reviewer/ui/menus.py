@@ -11,6 +11,7 @@ from reviewer.ui import dialogs, focuses, theme
 from reviewer.ui.canvas.legend import ENTRIES
 from reviewer.ui.docks.layout import DOCKS
 from reviewer.ui.pages.centre import NEED_TWO_MODELS, PAGES
+from reviewer.ui.review.menu import fill_review_menu
 from reviewer.ui.settings import recent, text_setting
 from reviewer.ui.state import State
 from reviewer.ui.welcome import describe
@@ -48,6 +49,7 @@ class Menus:
         self._view(bar.addMenu("&View"))
         self._go(bar.addMenu("&Go"))
         self._analyse(bar.addMenu("&Analyse"))
+        fill_review_menu(self, bar.addMenu("&Review"), window)
         self._panels(bar.addMenu("&Window"))
         self.add(
             bar.addMenu("&Help"),
@@ -57,6 +59,7 @@ class Menus:
             "F1",
             needs=None,
         )
+        self._store.command_wanted.connect(lambda name: self.actions[name].trigger())
         self._store.changed.connect(self._follow)
         self._follow()
 
@@ -95,6 +98,7 @@ class Menus:
         add(menu, "open", "&Open…", opener.ask, "Ctrl+O", needs=None)
         recents = menu.addMenu("Open &recent")
         recents.aboutToShow.connect(partial(self._list_recent, recents))
+        add(menu, "resume_review", "Resu&me a review…", opener.resume, needs=None)
         add(menu, "demo", "Open the &demo", opener.demo, needs=None)
         add(menu, "reload", "Re&load", opener.reload, "F5", "Ctrl+R")
         menu.addSeparator()

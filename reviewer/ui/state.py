@@ -1,8 +1,9 @@
 """One frozen snapshot of what the window shows, and all that follows from it. It uses no Qt."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -23,6 +24,8 @@ from reviewer.metrics.selections import image_counts, of_classes
 from reviewer.reports.columns import Table, sorted_rows
 from reviewer.reports.comparison import Compared
 from reviewer.reports.tables import BoxRows, image_table
+from reviewer.review.overlay import Review
+from reviewer.review.suspects import Suspects
 from reviewer.ui.derived import derived
 from reviewer.ui.workspace import Workspace
 
@@ -32,8 +35,13 @@ class Box(NamedTuple):
     row: int  # in the dataset's objects or predictions
 
     def as_selection(self) -> Selection:
-        rows = np.array([self.row])
-        return Selection(objects=rows) if self.is_object else Selection(rows)
+        return as_selection([self])
+
+
+def as_selection(boxes: Sequence[Box]) -> Selection:
+    return Selection(
+        *(np.array([box.row for box in boxes if box.is_object == side], int) for side in (False, True))
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +61,7 @@ class Listing:
     has_fn: bool = False
     sort: str = "errors"
     descending: bool = True
+    unreviewed: bool = False  # also narrows the boxes of the gallery and of Next error
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +78,9 @@ class State:
     listing: Listing = Listing()
     image: int = 0
     box: Box | None = None
+    also: tuple[Box, ...] = ()  # selected along with `box`
+    reviews: tuple[Review, ...] = ()  # for each model
+    review_path: Path | None = None  # where the review has been moved to since it was opened
     pages: tuple[str, ...] = ("picture",)  # the last is on show, and Esc goes back through the others
     hidden: frozenset[str] = frozenset()  # layers of the overlay
     orientation: Orientation = "auto"
@@ -81,6 +93,31 @@ class State:
     @property
     def data(self) -> Dataset:
         return self.evaluation.data
+
+    @property
+    def review(self) -> Review:
+        return self.reviews[self.model]
+
+    @property
+    def sieve(self) -> Review | None:
+        """The review, while it decides what is listed."""
+        return self.review if self.listing.unreviewed else None
+
+    @property
+    def boxes(self) -> tuple[Box, ...]:
+        """All that are selected."""
+        return () if self.box is None else (*self.also, self.box)
+
+    @derived("point", "labels")
+    def suspects(self) -> Suspects:
+        found, data = self.work.suspects(self.model).at(self.point), self.data
+        if self.chosen is None:
+            return found
+        return found[np.isin(found.column(data.objects.label, data.predictions.label), self.chosen)]
+
+    @derived("suspects", "review")
+    def suspects_done(self) -> Bools:
+        return self.suspects.reviewed(self.review)
 
     @property
     def page(self) -> str:
@@ -98,7 +135,8 @@ class State:
     def setup(self) -> Setup:
         """What would open the window as it now is."""
         kept = self.work.setup.thresholds if self.class_conf is self.work.thresholds else None
-        return replace(self.work.setup, iou=self.iou, conf=self.conf, thresholds=kept)
+        setup = replace(self.work.setup, review=self.review_path or self.work.setup.review, verdicts=())
+        return replace(setup, iou=self.iou, conf=self.conf, thresholds=kept)
 
     @derived("work", "iou", "conf", "class_conf", "footing", "pair")
     def point_of(self) -> Callable[[int], OperatingPoint]:
@@ -148,17 +186,16 @@ class State:
     def chosen(self) -> Ints | None:
         return np.array(self.labels) if self.labels else None
 
-    @derived("point", "labels", "focus")
+    @derived("point", "labels", "focus", "sieve")
     def selection(self) -> Selection:
         """The boxes that the gallery shows and that Next error visits: the focus, or else the errors."""
-        return self.in_classes(
-            self.focus.pick(self) if self.focus else self.point.boxes(Outcome.FP, Outcome.FN)
-        )
+        boxes = self.focus.pick(self) if self.focus else self.point.boxes(Outcome.FP, Outcome.FN)
+        return self.in_classes(self.sieve.unreviewed(boxes) if self.sieve else boxes)
 
     def in_classes(self, boxes: Selection) -> Selection:
         return boxes if self.chosen is None else of_classes(self.data, boxes, self.chosen)
 
-    @derived("point", "labels", "focus")
+    @derived("point", "labels", "focus", "sieve")
     def image_counts(self) -> Counts:
         if self.focus:
             return image_counts(self.point, self.selection)
@@ -179,6 +216,8 @@ class State:
         """The listed images."""
         counts, listing = self.image_counts, self.listing
         listed = self._found_by_search & (counts.fp >= listing.has_fp) & (counts.fn >= listing.has_fn)
+        if self.sieve:
+            listed &= ~self.sieve.checked & ((self.selected_per_image > 0) | (counts.fp + counts.fn == 0))
         if self.focus:
             listed &= self.selected_per_image > 0
         elif self.labels:
@@ -187,7 +226,10 @@ class State:
 
     @derived("selection")
     def selected_per_image(self) -> Ints:
-        data, boxes = self.data, self.selection
+        return self.per_image(self.selection)
+
+    def per_image(self, boxes: Selection) -> Ints:
+        data = self.data
         images = np.concatenate(
             [data.predictions.image[boxes.predictions], data.objects.image[boxes.objects]]
         )
@@ -211,7 +253,10 @@ class State:
     @derived("rows", "selection")
     def rows_selected(self) -> Bools:
         """Which of `rows` are in the selection."""
-        data, boxes, rows = self.data, self.selection, self.rows.boxes
+        return self.rows_among(self.selection)
+
+    def rows_among(self, boxes: Selection) -> Bools:
+        data, rows = self.data, self.rows.boxes
         return np.concatenate(
             [
                 np.isin(

@@ -1,6 +1,6 @@
 """Holds the state. Every part of the window reads it and asks for changes here, and nowhere else."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -20,6 +20,7 @@ class Store(QObject):
     setup_wanted = Signal(Setup)  # the same or other files, with other settings
     save_wanted = Signal(object)  # a plot
     repaint_wanted = Signal()  # a decoration has changed
+    command_wanted = Signal(str)  # one of the menus', by its name
     said = Signal(str)  # a passing message
 
     def __init__(self, parent: QObject) -> None:
@@ -41,13 +42,17 @@ class Store(QObject):
         self._set(replace(self.state, **changes))
 
     def _set(self, state: State) -> None:
+        old = self._state
+        # Boxes that have gone out of sight must not stay selected, and get a verdict unseen.
+        if old and state.also and state.also is old.also and _view(old) != _view(state):
+            state = replace(state, also=())
         self._state = state
         self.changed.emit()
 
     def open(self, work: Workspace) -> None:
         """Shows the worst image. If the truth is the one already open, the user keeps their place."""
         old, data = self._state, work.models[0].data
-        state = State(work, work.setup.iou, work.setup.conf, work.thresholds)
+        state = State(work, work.setup.iou, work.setup.conf, work.thresholds, reviews=work.reviews)
         if old is None or not _same_truth(old, work):
             self._set(replace(state, image=int(state.image_order[0])))
             return
@@ -94,7 +99,24 @@ class Store(QObject):
         self.update(image=image, box=state.box if image == state.image else None, pages=pages)
 
     def select(self, box: Box | None) -> None:
-        self.update(box=box, image=self.state.image if box is None else self.state.image_of(box))
+        self.select_several([] if box is None else [box])
+
+    def select_several(self, boxes: Sequence[Box]) -> None:
+        """The last is the current one."""
+        box = boxes[-1] if boxes else None
+        image = self.state.image if box is None else self.state.image_of(box)
+        self.update(box=box, also=tuple(boxes[:-1]), image=image)
+
+    def toggle_selected(self, box: Box) -> None:
+        state = self.state
+        others = [each for each in state.boxes if each != box]
+        self.select_several(others if box in state.boxes else [*others, box])
+
+    def show_suspect(self, box: Box, queue: Focus) -> None:
+        """In the gallery if that is on show, else in its picture."""
+        if self.state.focus is not queue:
+            self.update(focus=queue)
+        (self.select if self.state.page == "gallery" else self.inspect)(box)
 
     def inspect(self, box: Box | None) -> None:
         """Shows the picture zoomed to a box. Esc comes back."""
@@ -125,7 +147,7 @@ class Store(QObject):
         self._set(state)
 
     def clear_filters(self) -> None:
-        self.update(focus=None, labels=())
+        self.update(focus=None, labels=(), listing=replace(self.state.listing, unreviewed=False))
 
     def toggle_layer(self, layer: str) -> None:
         self.update(hidden=self.state.hidden ^ {layer})
@@ -137,37 +159,44 @@ class Store(QObject):
             self.update(pages=state.pages[:-1], focus=None if leaves_gallery else state.focus)
         elif state.box is not None and state.page != "gallery":
             self.select(None)
-        elif state.focus or state.labels:
+        elif state.focus or state.labels or state.sieve:
             self.clear_filters()
         else:
             self.show_page("picture")
 
     def step_image(self, step: int) -> None:
-        if len(onward := self._onward(step)):
+        if len(onward := self.onward(step)):
             self.show_image(int(onward[0]))
 
-    def _onward(self, step: int) -> np.ndarray:
+    def onward(self, step: int) -> np.ndarray:
         """The listed images from the next one on, round to the current one."""
         order = self.state.image_order[::step]
         here = np.flatnonzero(order == self.state.image)
         return np.roll(order, -1 - int(here[0])) if len(here) else order
 
-    def step_error(self, step: int) -> None:
+    def step_error(self, step: int, unreviewed: bool = False) -> None:
         """Goes through the selection within an image, then on to the next listed image that has any."""
         state = self.state
-        stops = np.flatnonzero(state.rows_selected)[::step]
+        boxes = state.review.unreviewed(state.selection) if unreviewed else state.selection
+        stops = np.flatnonzero(state.rows_among(boxes))[::step]
         here = position_of(state.rows, state.box)
         stops = stops if here is None else stops[(stops - here) * step > 0]
         if not len(stops) or state.image not in state.image_order:
-            onward = self._onward(step)
-            onward = onward[state.selected_per_image[onward] > 0]
+            onward = self.onward(step)
+            onward = onward[state.per_image(boxes)[onward] > 0]
             if not len(onward):
-                self.said.emit("There are no errors to step through")
+                self.said.emit(
+                    "Every error has a verdict" if unreviewed else "There are no errors to step through"
+                )
                 return
             state = replace(state, image=int(onward[0]))
-            stops = np.flatnonzero(state.rows_selected)[::step]
+            stops = np.flatnonzero(state.rows_among(boxes))[::step]
         pages = state.pages if state.page in ("picture", "side") else self._trail_to("picture")
         self._set(replace(state, box=box_at(state.rows, stops[0]), pages=pages))
+
+
+def _view(state: State) -> tuple[object, ...]:
+    return state.box, state.point, state.focus, state.labels, state.listing, state.page
 
 
 def _same_truth(old: State, work: Workspace) -> bool:

@@ -27,6 +27,7 @@ from reviewer.ui.menus import Menus
 from reviewer.ui.opening.drops import dropped_paths
 from reviewer.ui.opening.opener import Opener
 from reviewer.ui.pages.centre import Centre
+from reviewer.ui.review.commands import Commands
 from reviewer.ui.status import StatusLine
 from reviewer.ui.store import Store
 from reviewer.ui.welcome import Welcome, app_icon, describe
@@ -57,6 +58,7 @@ class MainWindow(QMainWindow):
         self.store = store = Store(self)
         self.opener, self.exports = Opener(self, store), Exports(self, store)
         self.centre, self.docks = Centre(store), Docks(self, store)
+        self.reviewing = Commands(self)
         self.menus = Menus(self)
         self._pages = QStackedWidget()
         self._welcome = Welcome(self.opener)
@@ -150,6 +152,7 @@ class MainWindow(QMainWindow):
         self.exports.lane.finish()
         for lane in self.findChildren(Lane):
             lane.shut_down()
+        self.reviewing.session.leave()
         settings.settings().setValue("geometry", self.saveGeometry())
         if self.store.loaded:
             settings.settings().setValue("layout", self.saveState())

@@ -1,19 +1,23 @@
 """The open data, made ready for the window. That is slow and uses no Qt, so it runs in the background."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from reviewer.core.align import align, model_names
 from reviewer.core.dataset import Dataset
 from reviewer.core.files import input_files
-from reviewer.core.notes import Note
+from reviewer.core.notes import InputError, Note
 from reviewer.core.setup import Setup
 from reviewer.core.source import Progress, no_progress
 from reviewer.formats.side_files import read_image_columns, read_thresholds
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.protocols import PROTOCOLS
 from reviewer.metrics.slices import COCO_SIDES, Slicing, slicings
+from reviewer.review.file import ReviewFile
+from reviewer.review.home import Home
+from reviewer.review.overlay import Review
+from reviewer.review.suspects import Suspects, find_suspects
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +28,22 @@ class Workspace:
     image_columns: Mapping[str, Sequence[str]]
     thresholds: Mapping[str, float] | None
     notes: Sequence[Note]  # those that belong to no one model
+    home: Home
+    review_file: ReviewFile
+    reviews: tuple[Review, ...]  # for each model, as the file was when it was opened
+    review_error: InputError | None  # why the file was refused
+    _suspects: dict[int, Suspects] = field(default_factory=dict)
 
     @property
     def inputs(self) -> list[Path]:
         """The files that no export may overwrite."""
-        return [*input_files(*(model.data for model in self.models)), *filter(None, [self.setup.slice_by])]
+        others = filter(None, [self.setup.slice_by, self.review_file.path])
+        return [*input_files(*(model.data for model in self.models)), *others]
+
+    def suspects(self, model: int) -> Suspects:
+        if model not in self._suspects:
+            self._suspects[model] = find_suspects(self.models[model], self.models)
+        return self._suspects[model]
 
     def cuts(self, model: int) -> dict[str, Callable[[], Slicing]]:
         return slicings(self.models[model].data, self.setup.sizes or COCO_SIDES, self.image_columns)
@@ -46,4 +61,12 @@ def prepare(setup: Setup, datasets: Sequence[Dataset], progress: Progress = no_p
         )
         models.append(Evaluation(data, setup.protocol, setup.max_dets))
         models[-1].prepare()
-    return Workspace(setup, models, model_names(datasets), columns, thresholds, [*notes, *more])
+    home = Home(datasets[0])
+    file, refusal = ReviewFile(setup.review or home.find()), None
+    try:
+        file.catch_up()
+    except InputError as error:
+        refusal = error
+    reviews = tuple(Review(data).updated(file.entries.values()) for data in datasets)
+    names = model_names(datasets)
+    return Workspace(setup, models, names, columns, thresholds, [*notes, *more], home, file, reviews, refusal)

@@ -15,9 +15,12 @@ from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.canvas.viewport import Viewport, mapped
 from reviewer.ui.widgets.basics import configured, scaled, tip
 
+ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+
 
 class Canvas(QWidget):
     picked = Signal(object)  # a position in the scene's rows, or None
+    toggled = Signal(int)  # likewise, with Ctrl or Shift held
     double_clicked = Signal(object)
 
     def __init__(self, name: str, viewport: Viewport) -> None:
@@ -104,7 +107,10 @@ class Canvas(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pressed is not None and not self._dragging and event.button() == Qt.MouseButton.LeftButton:
-            self.picked.emit(self._at(event))
+            if not event.modifiers() & ADDING:
+                self.picked.emit(self._at(event))
+            elif (i := self._at(event)) is not None:
+                self.toggled.emit(i)
         self._pressed = None
         self.unsetCursor()
 

@@ -5,6 +5,7 @@ import numpy as np
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows
+from reviewer.ui.review.queue import remark
 from reviewer.ui.state import Box, State, box_at, position_of
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import column
@@ -15,7 +16,7 @@ _PLACE = np.argsort([Outcome.FP, Outcome.FN, Outcome.TP, Outcome.IGNORED])  # er
 
 
 class BoxesPanel(Panel):
-    follows = ("rows", "box")
+    follows = ("rows", "box", "review")
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -25,12 +26,16 @@ class BoxesPanel(Panel):
             Col("class", 15),
             Col("score", 5),
             Col("iou", 5),
-            Col("reason", title="Why", write=lambda i: sentence(self._rows, i)),
+            Col("reason", title="Why", write=self._why),
         ]
         self.table = DataTable("Boxes", columns, empty="No boxes in this image at these thresholds")
         self.table.picked.connect(lambda i: store.select(box_at(self._rows, i)))
         self.table.opened.connect(lambda i: store.inspect(box_at(self._rows, i)))
         self.setLayout(column(self.table))
+
+    def _why(self, i: int) -> str:
+        entry = self.store.state.review.on_box(*box_at(self._rows, i))
+        return f"{remark(entry)}  ·  {sentence(self._rows, i)}" if entry else sentence(self._rows, i)
 
     def refresh(self, state: State) -> None:
         rows = self._rows = state.rows

@@ -18,7 +18,7 @@ _ROBOFLOW_HASH = re.compile(r"(_[a-zA-Z]+)?\.rf\.[0-9a-f]{32}\.")  # it would cr
 
 
 class ImagesPanel(Panel):
-    follows = ("image_counts", "listing", "image")
+    follows = ("image_counts", "listing", "image", "review")
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -46,7 +46,10 @@ class ImagesPanel(Panel):
         self.setFocusProxy(self.search)
 
     def _name(self, image: int) -> str:
-        return _ROBOFLOW_HASH.sub("….", self.store.state.data.images.names[image])
+        state = self.store.state
+        return "✓ " * bool(state.review.checked[image]) + _ROBOFLOW_HASH.sub(
+            "….", state.data.images.names[image]
+        )
 
     def _list(self, **changes: Any) -> None:
         self.store.update(listing=replace(self.store.state.listing, **changes))

@@ -25,6 +25,7 @@ class Place:
 
 DOCKS = {
     "images": Place("Images", "docks.images:ImagesPanel", Area.LeftDockWidgetArea),
+    "review": Place("Review", "review.panel:ReviewPanel", Area.LeftDockWidgetArea, behind="images"),
     "metrics": Place("Metrics", "docks.metrics:MetricsPanel", Area.RightDockWidgetArea),
     "curve": Place("PR curve", "docks.curve:CurvePanel", Area.RightDockWidgetArea),
     "classes": Place("Classes", "docks.classes:ClassesPanel", Area.RightDockWidgetArea),

@@ -4,10 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QGridLayout, QSizePolicy
 
-from reviewer.metrics.average_precision import defined_mean
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.figures import COLOURS, figure
-from reviewer.reports.summary import pooled_figures
+from reviewer.reports.summary import class_headline
 from reviewer.ui import focuses, theme
 from reviewer.ui.state import State
 from reviewer.ui.store import Store
@@ -89,10 +88,7 @@ class MetricsPanel(Panel):
         return grid
 
     def refresh(self, state: State) -> None:
-        chosen = slice(None) if state.chosen is None else state.chosen
-        figures = pooled_figures(state.point.classes.pooled(state.chosen))
-        for key, values in {"ap": state.point.ap, **state.evaluation.class_ap}.items():
-            figures[f"m{key}"] = defined_mean(values[chosen])
+        figures = class_headline(state.evaluation, state.point, state.chosen)
         for key, widget in self._values.items():
             widget.setText(figure(key).write(figures[key]))
         self._titles["map"].setText(f"mAP at {state.iou:.2f}")

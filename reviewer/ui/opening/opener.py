@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QWidget
 from reviewer.core.bundled import demo_setup
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
+from reviewer.review.file import SUFFIX, saved_setup
 from reviewer.ui import settings
 from reviewer.ui.jobs import Lane
 from reviewer.ui.opening.dialog import OpenDialog
 from reviewer.ui.opening.drops import arranged
 from reviewer.ui.opening.loading import Failure, load
-from reviewer.ui.saving import ask_existing, complain
+from reviewer.ui.saving import ask_existing, attempt, complain
 from reviewer.ui.store import Store
 from reviewer.ui.workspace import Workspace, prepare
 
@@ -44,7 +45,14 @@ class Opener(QObject):
         self.dialog.offer(self._current)
 
     def drop(self, paths: Sequence[Path]) -> None:
-        self.dialog.offer(arranged(paths, self._current))
+        if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
+            self.resume(paths[0])
+        else:
+            self.dialog.offer(arranged(paths, self._current))
+
+    def resume(self, path: Path | None = None) -> None:
+        if review := path or ask_existing(self._window, "Resume a review", f"Reviews (*{SUFFIX})"):
+            attempt(self._window, lambda: self.open(saved_setup(review)))
 
     def open(self, setup: Setup) -> None:
         self.lane.run(lambda job: load(setup, job), self._loaded)

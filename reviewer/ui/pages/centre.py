@@ -44,7 +44,7 @@ _BUILT_ON_DEMAND: dict[str, Callable[[Store], QWidget]] = {
 
 
 class Centre(Panel):
-    follows = ("page", "focus", "labels")
+    follows = ("page", "focus", "labels", "listing")
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -99,6 +99,7 @@ class Centre(Panel):
         parts = [
             *(names if len(names) < 3 else [counted(len(names), "class", "classes")]),
             *([state.focus.title] if state.focus else []),
+            *(["unreviewed"] if state.sieve else []),
         ]
         self._filter.setVisible(bool(parts))
         self._filter.setText(literal(shortened(" · ".join(parts), 34)) + "  ✕")

@@ -1,5 +1,7 @@
 """Crops of the selected boxes: all the errors, or the boxes behind a number that was clicked."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
@@ -9,6 +11,7 @@ from reviewer.reports.columns import Column, sorted_rows
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows, box_columns
 from reviewer.ui.pages.gallery_grid import Entries, GalleryGrid
+from reviewer.ui.review.queue import SUSPECTS, charge_on, suspicion_of
 from reviewer.ui.settings import settings, text_setting
 from reviewer.ui.state import State, position_of
 from reviewer.ui.store import Store
@@ -23,11 +26,12 @@ _ORDERS: dict[object, str] = {
     ("size", True): "Largest",
     ("size", False): "Smallest",
     ("image", False): "By image",
+    ("suspicion", True): "Most suspicious",
 }
 
 
 class GalleryPage(Panel):
-    follows = ("selection", "box", "orientation")
+    follows = ("selection", "boxes", "orientation", "review")
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -49,13 +53,15 @@ class GalleryPage(Panel):
         size.setValue(int(text_setting("crop_size", "160")))
         size.valueChanged.connect(self._resize_crops)
         self.grid.set_crop_side(size.value())
-        order = Choice("Gallery order", self._sort_by, _ORDERS)
+        order = self._choice = Choice("Gallery order", self._sort_by, _ORDERS)
         footer = row(
             self._count, self._current, label("Size", quiet=True), size, order, grow=self._current, margin=2
         )
         self.setLayout(column(self.grid, footer, grow=self.grid, spacing=0))
         self.setFocusProxy(self.grid)
         self.grid.moved.connect(store.select)
+        self.grid.toggled.connect(store.toggle_selected)
+        self.grid.spanned.connect(store.select_several)
         self.grid.opened.connect(store.inspect)
 
     def _resize_crops(self, side: int) -> None:
@@ -74,6 +80,9 @@ class GalleryPage(Panel):
             self.grid.crops.clear()
         if self._subject != (state.focus, state.labels):
             self._subject = (state.focus, state.labels)
+            if state.focus is SUSPECTS or self._order[0] == "suspicion":
+                self._order = ("suspicion" if state.focus is SUSPECTS else "score", True)
+                self._choice.show_value(self._order)
             self.grid.verticalScrollBar().setValue(0)
         if self.is_new(state, "selection", "orientation"):
             self._arrange(state)
@@ -84,22 +93,35 @@ class GalleryPage(Panel):
         values: Column
         if key == "iou":
             values = BoxRows(state.point, boxes).iou
+        elif key == "suspicion":
+            values = suspicion_of(state, boxes)
         else:
             image, _, score, xywh = box_columns(state.data, boxes)
             values = image if key == "image" else score if key == "score" else xywh[:, 2] * xywh[:, 3]
         order = sorted_rows(values, np.arange(len(boxes)), descending)
         rows = np.concatenate([boxes.predictions, boxes.objects])[order]
-        self.grid.show_entries(Entries(state.point, order >= len(boxes.predictions), rows, state.orientation))
+        self.grid.show_entries(
+            Entries(
+                state.point,
+                order >= len(boxes.predictions),
+                rows,
+                state.orientation,
+                partial(charge_on, state),
+            )
+        )
         self._count.setText(
             counted(len(boxes), "box", "boxes") if state.focus else counted(len(boxes), "error")
         )
 
     def _show_current(self, state: State, reveal: bool) -> None:
         place = position_of(self.grid.entries, state.box) if self.grid.entries else None
+        self.grid.selected, self.grid.review = state.boxes, state.review
         self.grid.show_current(place, reveal)
         text = "Enter opens a box in its picture, and Esc comes back."
         if place is not None and state.box is not None:
             why = sentence(BoxRows(state.point, state.box.as_selection()), 0)
             text = f"{state.data.images.names[state.image]}: {why}"
+        if place is not None and state.also:
+            text = f"{len(state.boxes):,} selected. A verdict applies to them all."
         self._current.setText(text)
         self.grid.setAccessibleDescription(text)

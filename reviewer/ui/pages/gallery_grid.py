@@ -1,6 +1,6 @@
 """A scrolling grid of crops. Only the cells in sight are explained, decoded and drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,16 +18,20 @@ from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.figures import COLOURS
 from reviewer.reports.sentences import heading, sentence
 from reviewer.reports.tables import OUTCOME_NAMES, BoxRows
+from reviewer.review.overlay import Review
 from reviewer.ui import theme
 from reviewer.ui.canvas.overlay import BLANK, box_pen, draw_boxes
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.fetcher import Fetcher, Key, as_image
-from reviewer.ui.state import Box, box_at
+from reviewer.ui.review.marks import draw_tag
+from reviewer.ui.review.queue import Charge, remark
+from reviewer.ui.state import Box, box_at, position_of
 from reviewer.ui.theme import Role
 from reviewer.ui.widgets.basics import configured, scaled
 
 CACHE_BYTES = 96 * 2**20
 _GAP = 4
+_MOST_SELECTED = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +42,7 @@ class Entries:
     is_object: Bools
     row: Ints
     orientation: Orientation = "auto"
+    charge: Callable[[Box], Charge | None] = lambda box: None  # told in place of a box's outcome
 
     def __len__(self) -> int:
         return len(self.row)
@@ -59,6 +64,8 @@ def _read(request: PictureRequest, parts: Sequence[tuple[Square, int]]) -> list[
 
 class GalleryGrid(QAbstractScrollArea):
     moved = Signal(object)  # the user went to this `Box`
+    toggled = Signal(object)  # with Ctrl held
+    spanned = Signal(list)  # with Shift held: every box from the first selected one to this
     opened = Signal(object)
 
     def __init__(self) -> None:
@@ -70,6 +77,8 @@ class GalleryGrid(QAbstractScrollArea):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.entries: Entries | None = None
         self.current: int | None = None
+        self.selected: Sequence[Box] = ()
+        self.review: Review | None = None
         self.crops: Fetcher[Pixels | None] = Fetcher(
             self, _read, lambda p: 1024 if p is None else p.nbytes, CACHE_BYTES
         )
@@ -131,18 +140,38 @@ class GalleryGrid(QAbstractScrollArea):
         if self.entries:
             signal.emit(box_at(self.entries, place))
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if (place := self._place_at(event.position().toPoint())) is not None:
+    def _move(self, place: int, modifiers: Qt.KeyboardModifier) -> None:
+        first = position_of(self.entries, self.selected[0]) if self.entries and self.selected else None
+        if self.entries and first is not None and modifiers & Qt.KeyboardModifier.ShiftModifier:
+            step = 1 if place >= first else -1
+            self.spanned.emit(
+                [box_at(self.entries, at) for at in range(first, place + step, step)[:_MOST_SELECTED]]
+            )
+        else:
             self._announce(self.moved, place)
+
+    def in_sight(self) -> list[Box]:
+        """The boxes of the crops whose middle is on show."""
+        view = self.viewport().rect()
+        places = [place for place in self._places_drawn() if view.contains(self.cell_rect(place).center())]
+        return [box_at(self.entries, place) for place in places] if self.entries else []
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (place := self._place_at(event.position().toPoint())) is None:
+            return
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._announce(self.toggled, place)
+        else:
+            self._move(place, event.modifiers())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if (place := self._place_at(event.position().toPoint())) is not None:
             self._announce(self.opened, place)
 
-    def step(self, by: int) -> None:
+    def step(self, by: int, modifiers: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier) -> None:
         if self.count:
             start = by if abs(by) >= self.count else 0 if self.current is None else self.current + by
-            self._announce(self.moved, min(max(start, 0), self.count - 1))
+            self._move(min(max(start, 0), self.count - 1), modifiers)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, page = Qt.Key, self.columns * max(self.viewport().height() // self._pitch[1], 1)
@@ -159,7 +188,7 @@ class GalleryGrid(QAbstractScrollArea):
             key.Key_Home: -self.count,
         }
         if event.key() in steps:
-            self.step(steps[key(event.key())])
+            self.step(steps[key(event.key())], event.modifiers())
         elif event.key() in (key.Key_Return, key.Key_Enter) and self.count:
             self._announce(self.opened, self.current or 0)
         else:
@@ -176,6 +205,9 @@ class GalleryGrid(QAbstractScrollArea):
         }
         for i, place in enumerate(places.tolist()):
             request, partner = requests[rows.image[i]], rows.partner_xywh(i)
+            title, why = f"{OUTCOME_NAMES[rows.outcome[i]]}  {heading(rows, i)}", sentence(rows, i)
+            if charge := entries.charge(box_at(entries, place)):
+                title, why, partner = charge.title, charge.why, charge.witness_xywh
             left, top, span = square = surroundings(rows.xywh[i], request.blank)
             into_crop = QTransform.fromScale(side / span, side / span).translate(-left, -top)
             drawn = (
@@ -187,17 +219,20 @@ class GalleryGrid(QAbstractScrollArea):
                 box_at(entries, place),
                 (request, (square, round(side * self.devicePixelRatioF()))),
                 Outcome(rows.outcome[i]),
-                f"{OUTCOME_NAMES[rows.outcome[i]]}  {heading(rows, i)}",
-                sentence(rows, i),
+                title,
+                why,
                 [(mapped(into_crop, xywh[None]), bool(dashed)) for xywh, dashed in drawn],
             )
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        (width, height), top = self._pitch, self.verticalScrollBar().value()
-        places = range(
+    def _places_drawn(self) -> range:
+        height, top = self._pitch[1], self.verticalScrollBar().value()
+        return range(
             top // height * self.columns,
             min(((top + self.viewport().height()) // height + 1) * self.columns, self.count),
         )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        width, places = self._pitch[0], self._places_drawn()
         self._cells = {place: cell for place, cell in self._cells.items() if place in places}
         if self.entries and (new := [place for place in places if place not in self._cells]):
             self._explain(self.entries, np.array(new), width - 2 * _GAP)
@@ -209,7 +244,8 @@ class GalleryGrid(QAbstractScrollArea):
                     self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, "No such boxes at these thresholds"
                 )
             for place in places:
-                self._paint_cell(painter, self._cells[place], self.cell_rect(place), place == self.current)
+                cell = self._cells[place]
+                self._paint_cell(painter, cell, self.cell_rect(place), cell.box in self.selected)
 
     def _paint_cell(self, painter: QPainter, cell: _Cell, area: QRect, current: bool) -> None:
         side, line = area.width() - 2 * _GAP, self.fontMetrics().height()
@@ -231,6 +267,9 @@ class GalleryGrid(QAbstractScrollArea):
                 2 if own else 1,
             )
             draw_boxes(painter, boxes + np.array([crop.x(), crop.y(), 0, 0]), pen, halo=own)
+        if self.review and (entry := self.review.on_box(*cell.box)):
+            painter.setFont(scaled(self.font(), 0.88))
+            draw_tag(painter, remark(entry), crop.topLeft(), side)
         painter.setClipping(False)
 
         painter.setFont(scaled(self.font(), 0.95, bold=True))

@@ -14,7 +14,8 @@ from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.canvas.viewport import Viewport
 from reviewer.ui.canvas.widget import Canvas
 from reviewer.ui.fetcher import Fetcher, Key
-from reviewer.ui.state import State, box_at, position_of
+from reviewer.ui.review.queue import SUSPECTS, charge_on, upcoming
+from reviewer.ui.state import State, as_selection, box_at, position_of
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import Line, column, row, shortened, tool_button
 from reviewer.ui.widgets.panel import Panel
@@ -34,7 +35,18 @@ def _bytes(picture: Picture) -> int:
 
 
 class PicturePage(Panel):
-    follows = ("point_of", "image", "box", "labels", "focus", "hidden", "orientation", "page", "listing")
+    follows = (
+        "point_of",
+        "image",
+        "boxes",
+        "labels",
+        "focus",
+        "hidden",
+        "orientation",
+        "page",
+        "listing",
+        "review",
+    )
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -61,6 +73,7 @@ class PicturePage(Panel):
 
         for side, canvas in enumerate((self.canvas, self.second)):
             canvas.picked.connect(partial(self._pick, side))
+            canvas.toggled.connect(partial(self._toggle, side))
             canvas.double_clicked.connect(lambda i: self.viewport.fit() if i is None else self.zoom_to_box())
             canvas.decorations = store.decorations
             store.repaint_wanted.connect(canvas.update)
@@ -80,6 +93,8 @@ class PicturePage(Panel):
             rows = state.rows if shown else state.rows_of(model)
             box = state.box if shown or (state.box and state.box.is_object) else None
             emphasised = state.rows_selected if shown and state.focus else None
+            if shown and state.focus is SUSPECTS and state.box:
+                emphasised = state.rows_among(as_selection(state.boxes))
             title = f"{shortened(state.work.names[model])}, confidence {confidence_text(rows.point.conf)}"
             canvas.show_scene(
                 Scene(rows, state.hidden, emphasised, position_of(rows, box)), title if side_by_side else ""
@@ -91,6 +106,8 @@ class PicturePage(Panel):
         self._caption.setText(f"{state.data.images.names[state.image]}  ·  {among} ")
         if self._request is None or self._shown != (state.image, state.orientation):
             ahead = order[(place.sum() + np.array(_AHEAD)) % len(order)].tolist() if len(order) else []
+            if state.focus is SUSPECTS:
+                ahead = [state.image_of(box) for box in upcoming(state, len(_AHEAD))]
             self._neighbours = [(self._request_for(state, image), _PREVIEW_SIDE) for image in ahead]
             self._request, self._shown = (
                 self._request_for(state, state.image),
@@ -126,6 +143,12 @@ class PicturePage(Panel):
         self.store.show_model(self._models[side])
         self.store.select(None if i is None or scene is None else box_at(scene.rows, i))
 
+    def _toggle(self, side: int, i: int) -> None:
+        if self._models[side] == self.store.state.model:
+            self.store.toggle_selected(box_at(self.store.state.rows, i))
+        else:
+            self._pick(side, i)
+
     def _selected_box(self) -> np.ndarray | None:
         state = self.store.state
         if state.box is None:
@@ -137,7 +160,10 @@ class PicturePage(Panel):
 
     def zoom_to_box(self) -> None:
         if (xywh := self._selected_box()) is not None:
-            self.viewport.zoom_to(self.canvas.size(), self.canvas.picture.frame, xywh)
+            frame = self.canvas.picture.frame
+            if charge := charge_on(self.store.state, self.store.state.box):
+                xywh = charge.scene(xywh, frame)
+            self.viewport.zoom_to(self.canvas.size(), frame, xywh)
 
     def actual_size(self) -> None:
         picture = self.canvas.picture

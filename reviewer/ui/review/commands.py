@@ -1,0 +1,248 @@
+"""What the reviewer's keys do."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from reviewer.core.notes import InputError, counted
+from reviewer.review.judging import NeedsFix, judged
+from reviewer.review.overlay import Review
+from reviewer.review.verdicts import Entry, Place, Verdict, Xywh
+from reviewer.ui.pages.gallery_grid import Entries
+from reviewer.ui.review import dialogs, queue
+from reviewer.ui.review.editor import BoxEditor
+from reviewer.ui.review.marks import Marks
+from reviewer.ui.review.queue import SUSPECTS, Accused
+from reviewer.ui.review.session import Session, Step
+from reviewer.ui.review.sharing import Sharing
+from reviewer.ui.state import Box, State, box_at, position_of
+
+if TYPE_CHECKING:
+    from reviewer.ui.window import MainWindow
+
+
+class Commands:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window, self._store, self._grid = window, window.store, window.centre.gallery.grid
+        self.session = Session(window, window.store)
+        self.sharing = Sharing(window, self.session)
+        self.editor = BoxEditor(window.centre.picture.canvas, window.store)
+        window.store.decorations += [Marks(window.store, self.editor).draw, self.editor.draw]
+        self.session.opened.connect(self._resume)
+        self._last_class = ""
+
+    @property
+    def _state(self) -> State:
+        return self._store.state
+
+    def _say(self, text: str) -> None:
+        self._store.said.emit(text[:1].upper() + text[1:])
+
+    def _resume(self, another: bool) -> None:
+        state, bookmark = self._state, self.session.file.bookmark
+        if not another or bookmark is None:
+            return
+        # Files that are opened afresh keep the model and thresholds that they were opened with.
+        if state.work.setup.review and state.conf == bookmark.setup.conf:
+            self._store.update(class_conf=bookmark.class_conf or state.class_conf)
+            self._store.show_model(bookmark.model if 0 <= bookmark.model < len(state.reviews) else 0)
+        self._window.docks.bring_up("review")
+        if bookmark.in_queue:
+            self._store.update(focus=SUSPECTS)
+        if bookmark.place:
+            self._show(bookmark.place)
+        here = position_of(self._state.suspects, self._state.box) if bookmark.in_queue else None
+        if bookmark.in_queue and (here is None or self._state.suspects_done[here]):
+            self.next_suspect()
+
+    def next_suspect(self) -> None:
+        state = self._state
+        if state.focus is not SUSPECTS:
+            state = replace(state, box=None)
+            self._window.docks.bring_up("review")
+        if waiting := queue.upcoming(state):
+            self._store.show_suspect(waiting[0], SUSPECTS)
+        elif state.suspects_done.all():
+            self._say("Every suspect has a verdict" if len(state.suspects) else "No label is suspect")
+
+    def previous_suspect(self) -> None:
+        if box := queue.previous(self._state):
+            self._store.show_suspect(box, SUSPECTS)
+
+    def _accused(self) -> list[Accused]:
+        """The selected boxes. One that a slider has since hidden gets no verdict."""
+        state = self._state
+        shown = self._grid.entries if state.page == "gallery" else state.rows
+        if shown is None or position_of(shown, state.box) is None:
+            self._say("Select a box first, or press N for the next suspect")
+            return []
+        return queue.accused(state, state.boxes)
+
+    def give(self, verdict: Verdict) -> None:
+        try:
+            self._judge(self._accused(), lambda each: verdict)
+        except NeedsFix as error:
+            if verdict == "wrong_class":
+                self.choose_class()
+            elif len(self._state.boxes) == 1:
+                self.edit_box()
+            else:
+                self._say(f"{error}, so nothing was changed")
+
+    def _judge(
+        self,
+        boxes: Sequence[Accused],
+        verdict: Callable[[Accused], Verdict],
+        label: str = "",
+        xywh: Xywh | None = None,
+    ) -> None:
+        """All of them or none, and then on to the next."""
+        review, changes = self._state.review, []
+        try:
+            for each in boxes:
+                entry = judged(review, each.subject, verdict(each), label, xywh)
+                earlier = review.on_box(*each.box)
+                if earlier and earlier.verdict and earlier.place != entry.place:
+                    changes.append(earlier.withdrawn())
+                changes.append(entry.after(review.entry_at(entry.place)))
+        except InputError as error:
+            if isinstance(error, NeedsFix) and not label:
+                raise
+            self._say(f"{error}. Nothing was changed")
+            return
+        crops = self._grid.entries  # as they are now, before a filter drops the judged ones
+        if boxes and self._commit(review, changes):
+            self._say(changes[-1].summary + (f", on {len(boxes):,} boxes" if len(boxes) > 1 else ""))
+            self._go_on(crops, [each.box for each in boxes])
+
+    def _commit(self, review: Review, changes: list[Entry]) -> bool:
+        """A verdict that would have no effect is not recorded."""
+        changes = list({entry.place: entry for entry in changes}.values())
+        trial = review.updated(changes)
+        useless = {e.place: why for e in changes if e.verdict and (why := trial.fit_of(e).problem)}
+        if useless and not any(entry.verdict and entry.place not in useless for entry in changes):
+            self._say(f"{next(iter(useless.values()))}. Nothing was changed")
+            return False
+        return self.session.commit([entry for entry in changes if entry.place not in useless])
+
+    def _go_on(self, crops: Entries | None, done: Sequence[Box]) -> None:
+        state = self._state
+        if state.page == "gallery" and crops is not None:
+            self._store.select(queue.next_waiting(state, crops, done))
+        elif state.focus is SUSPECTS:
+            self.next_suspect()
+        else:
+            self._store.step_error(1, unreviewed=True)
+
+    def _ask_class(self, chosen: Callable[[str], None], current: str) -> None:
+        def remember(name: str) -> None:
+            self._last_class = name
+            chosen(name)
+
+        added = (entry.label for entry in self._state.review.entries.values() if entry.corrects)
+        dialogs.ask_class(
+            self._window, list(dict.fromkeys([*self._state.data.classes, *added])), current, remember
+        )
+
+    def choose_class(self) -> None:
+        if boxes := self._accused():
+            self._ask_class(lambda name: self._judge(boxes, _fixing("wrong_class"), name), self._last_class)
+
+    def edit_box(self) -> None:
+        if boxes := [each for each in self._accused() if each.box == self._state.box]:
+            self._store.inspect(boxes[0].box)
+            entry = self._state.review.on_box(*boxes[0].box)
+            start = entry.xywh if entry else boxes[0].subject.place.xywh
+            self.editor.start(start, lambda xywh: self._judge(boxes, _fixing("bad_box"), xywh=xywh))
+
+    def draw_object(self) -> None:
+        self._store.show_image(self._state.image)
+        image = self._state.review.places.of_image(self._state.image)
+
+        def add(xywh: Xywh, name: str) -> None:
+            entry = Entry(image._replace(side="drawn", label=name, xywh=xywh), "missing_label")
+            if self._commit(self._state.review, [entry]):
+                self._say(f"Added {name}")
+
+        self.editor.start(None, lambda xywh: self._ask_class(lambda name: add(xywh, name), self._last_class))
+
+    def write_note(self) -> None:
+        review, boxes = self._state.review, self._accused()
+        entries = [review.on_box(*each.box) or review.entry_at(each.subject.place) for each in boxes]
+
+        def keep(note: str) -> None:
+            now = self._state.review
+            self.session.commit([replace(now.entry_at(entry.place), note=note) for entry in entries])
+
+        if entries:
+            dialogs.ask_note(self._window, entries[0].note, keep)
+
+    def clear(self) -> None:
+        entries = [entry for each in self._accused() if (entry := self._state.review.on_box(*each.box))]
+        if entries and self.session.commit([entry.withdrawn() for entry in entries]):
+            self._say(f"Took back {counted(len(entries), 'verdict')}")
+
+    def toggle_checked(self) -> None:
+        state = self._state
+        entry = state.review.entry_at(state.review.places.of_image(state.image))
+        onward = self._store.onward(1)
+        if not self.session.commit([replace(entry, verdict="" if entry.verdict else "checked")]):
+            return
+        self._say(f"{entry.place} is {'no longer ' * bool(entry.verdict)}checked")
+        waiting = onward[~self._state.review.checked[onward]]
+        if entry.verdict:
+            return
+        if state.focus is SUSPECTS:
+            self.next_suspect()
+        elif len(waiting):
+            self._store.show_image(int(waiting[0]))
+
+    def select_all(self) -> None:
+        """Only what is in sight, since a verdict says that a box was looked at."""
+        state = self._state
+        if state.page == "gallery":
+            self._store.select_several(self._grid.in_sight())
+        else:
+            self._store.select_several(
+                [box_at(state.rows, int(i)) for i in np.flatnonzero(state.rows_selected)]
+            )
+
+    def toggle_unreviewed(self) -> None:
+        listing = self._state.listing
+        self._store.update(listing=replace(listing, unreviewed=not listing.unreviewed))
+
+    def undo(self) -> None:
+        self._step(self.session.undoable, self.session.redoable, "undo", "Undone")
+
+    def redo(self) -> None:
+        self._step(self.session.redoable, self.session.undoable, "redo", "Redone")
+
+    def _step(self, source: list[Step], target: list[Step], verb: str, done: str) -> None:
+        if not source:
+            self._say(f"There is nothing to {verb}")
+        elif step := self.session.step_back(source, target):
+            given, other = (step.after, step.before) if verb == "undo" else (step.before, step.after)
+            entry = given[-1] or other[-1]
+            self._show(entry.place)
+            self._say(f"{done}: {entry.summary or 'note'}")
+
+    def list_verdicts(self) -> None:
+        dialogs.show_verdicts(self._window, self._store, self.session, self._show)
+
+    def _show(self, place: Place) -> None:
+        """Goes there, if it is in the data."""
+        state, places = self._state, self._state.review.places
+        row, image = places.row(place), places.image(place.image)
+        box = Box(place.side == "object", row)
+        if row >= 0 and state.focus is SUSPECTS:
+            self._store.show_suspect(box, SUSPECTS)
+        elif row >= 0:
+            self._store.select(box)
+        elif image >= 0:
+            self._store.show_image(image)
+
+
+def _fixing(verdict: Verdict) -> Callable[[Accused], Verdict]:
+    return lambda each: "missing_label" if each.stands_alone else verdict

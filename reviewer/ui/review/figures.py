@@ -1,0 +1,87 @@
+"""The original figures beside those against the corrected labels."""
+
+import time
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QGridLayout
+
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.protocols import MIN_IOU
+from reviewer.reports.figures import DASH, figure
+from reviewer.reports.summary import SIDE_BY_SIDE, class_headline
+from reviewer.review.corrected import CAVEAT, at_same_point, reviewed_evaluation
+from reviewer.review.overlay import Review
+from reviewer.ui.jobs import Job, Lane
+from reviewer.ui.state import State
+from reviewer.ui.store import Store
+from reviewer.ui.widgets.basics import Line, column, label, scaled, tip
+
+_SETTLE_SECONDS = 0.1  # lets the next suspect be drawn first
+_SIDES = ("original", "reviewed")
+
+
+def _rematch(review: Review, original: Evaluation, job: Job) -> Evaluation:
+    time.sleep(_SETTLE_SECONDS)
+    job("Correcting the labels", 0, 0)
+    evaluation = reviewed_evaluation(review, original)
+    evaluation.class_ap  # noqa: B018
+    job("Matching", 0, 0)
+    evaluation.at(MIN_IOU)  # so that no move of the slider has slow work left to do
+    return evaluation
+
+
+class SideBySide(QFrame):
+    """A verdict is matched again in the background. Until then the second column says that it is behind."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self.setProperty("card", True)
+        self._store, self._lane = store, Lane(self)
+        self._asked: Review | None = None
+        self._reviewed: Evaluation | None = None
+        self._values: dict[tuple[str, str], Line] = {}
+        self._headings = [Line(True, Qt.AlignmentFlag.AlignRight) for _ in _SIDES]
+        self._headings[0].setText("Original")
+        grid = QGridLayout()
+        grid.setSpacing(0)
+        for place, key in enumerate(SIDE_BY_SIDE, 1):
+            grid.addWidget(title := Line(quiet=True), place, 0)
+            title.setText(figure(key).title)
+            title.setToolTip(tip(figure(key).meaning))
+            for at, side in enumerate(_SIDES, 1):
+                value = self._values[side, key] = Line(align=Qt.AlignmentFlag.AlignRight)
+                value.setObjectName(f"{side}_{key}")
+                value.setAccessibleName(f"{side.capitalize()} {figure(key).title}")
+                value.setFont(scaled(self.font(), 1, bold=side == "reviewed"))
+                grid.addWidget(value, place, at)
+        for at, heading in enumerate(self._headings, 1):
+            grid.addWidget(heading, 0, at)
+        caveat = label(CAVEAT, quiet=True, wrap=True)
+        caveat.setFont(scaled(self.font(), 0.85))
+        self.setLayout(column(grid, caveat, margin=6))
+
+    def show_state(self, state: State) -> None:
+        review, original = state.review, state.evaluation
+        if self._asked is not review:
+            if self._asked is None or self._asked.places is not review.places or not review.entries:
+                self._reviewed = None if review.entries else original
+            self._asked = review
+            if review.entries:
+                self._lane.run(lambda job: _rematch(review, original, job), self._arrived)
+            else:
+                self._lane.cancel()
+        self._headings[1].setText("Updating…" if self._lane.busy else "Reviewed")
+        before, after = class_headline(original, state.point, state.chosen), None
+        if self._reviewed is original:
+            after = before
+        elif self._reviewed is not None:
+            point = at_same_point(self._reviewed, state.point, state.conf)
+            after = class_headline(self._reviewed, point, state.chosen)
+        for (side, key), value in self._values.items():
+            figures = before if side == "original" else after
+            value.setText(DASH if figures is None else figure(key).write(figures[key]))
+
+    def _arrived(self, evaluation: Evaluation) -> None:
+        self._reviewed = evaluation
+        if self._store.state.review is self._asked:
+            self.show_state(self._store.state)

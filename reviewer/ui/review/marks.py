@@ -1,0 +1,84 @@
+"""Draws the review on the picture: corrections, verdicts, the selection, and the question being asked."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QTransform
+
+from reviewer.review.overlay import Fit
+from reviewer.review.suspects import Doubt
+from reviewer.ui.canvas.overlay import BACKDROP, box_pen, draw_boxes
+from reviewer.ui.canvas.viewport import mapped
+from reviewer.ui.review.queue import charge_on, remark
+from reviewer.ui.store import Store
+from reviewer.ui.theme import faded
+
+if TYPE_CHECKING:
+    from reviewer.ui.review.editor import BoxEditor
+
+GREEN = QColor("#5be3a8")  # no outcome has it, and every mark also says in words what it is
+_MOST_TAGS = 40
+
+
+def draw_tag(painter: QPainter, text: str, corner: QPoint, room: int) -> None:
+    metrics = painter.fontMetrics()
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room - 6)
+    area = QRect(corner.x(), corner.y(), metrics.horizontalAdvance(text) + 6, metrics.height())
+    painter.fillRect(area, faded(GREEN, 0.92))
+    painter.setPen(BACKDROP)
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
+
+
+def draw_prompt(painter: QPainter, text: str) -> None:
+    """In a strip along the foot of the canvas."""
+    window, flags = painter.window(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+    height = painter.boundingRect(window.adjusted(8, 0, -8, 0), flags, text).height() + 8
+    strip = window.adjusted(0, window.height() - height, 0, 0)
+    painter.fillRect(strip, faded(BACKDROP, 0.88))
+    painter.setPen(Qt.GlobalColor.white)
+    painter.drawText(strip.adjusted(8, 0, -8, 0), flags, text)
+
+
+class Marks:
+    def __init__(self, store: Store, editor: "BoxEditor") -> None:
+        self._store, self._editor = store, editor
+
+    def draw(self, painter: QPainter, transform: QTransform) -> None:
+        if not self._store.loaded:
+            return
+        state = self._store.state
+        review, charge = state.review, None if self._editor.active else charge_on(state, state.box)
+        if "boxes" not in state.hidden:
+            fits = [f for f in review.fits_in(state.image) if not f.problem and f.entry.place.side != "image"]
+            for nth, fit in enumerate(reversed(fits)):
+                _draw_fit(painter, transform, fit, "labels" not in state.hidden and nth < _MOST_TAGS)
+            also = [review.places.side(box.is_object).xywh[box.row] for box in state.also]
+            for box in mapped(transform, np.reshape(also, (-1, 4))):
+                painter.fillRect(QRectF(*box.tolist()).intersected(painter.window()), faded("white", 0.28))
+            if charge and charge.witness_xywh is not None:
+                pen = box_pen("white", charge.doubt == Doubt.DUPLICATE, 2)
+                draw_boxes(painter, mapped(transform, charge.witness_xywh[None]), pen, halo=True)
+        if review.checked[state.image]:
+            draw_tag(painter, "✓ checked", QPoint(6, 6), 200)
+        if state.also:
+            draw_prompt(painter, f"{len(state.boxes):,} boxes are selected. A verdict applies to them all.")
+        elif charge:
+            draw_prompt(painter, charge.prompt)
+
+
+def _draw_fit(painter: QPainter, transform: QTransform, fit: Fit, named: bool) -> None:
+    entry, box = fit.entry, mapped(transform, np.array([fit.entry.xywh]))
+    area, window = QRectF(*box[0].clip(-1e5, 1e5).tolist()), painter.window()
+    if not area.adjusted(-1, -1, 1, 1).intersects(window):
+        return
+    if entry.removes:
+        painter.setPen(box_pen(GREEN, False, 2))
+        painter.drawLine(area.topLeft(), area.bottomRight())
+        painter.drawLine(area.topRight(), area.bottomLeft())
+    elif entry.corrects:
+        # Just outside, or it would hide the box that it was taken from.
+        draw_boxes(painter, box + np.array([-3, -3, 6, 6]), box_pen(GREEN, True, 2), halo=True)
+    if named:
+        top = min(round(area.bottom()) + 4, window.height() - painter.fontMetrics().height())
+        draw_tag(painter, remark(entry), QPoint(max(round(area.left()), 0), top), 280)

@@ -1,0 +1,115 @@
+"""The Review dock: the queue, the verdicts' keys, progress, and what the corrections do to the figures."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QProgressBar, QSizePolicy
+
+from reviewer.core.notes import counted
+from reviewer.reports.columns import Text
+from reviewer.review.suspects import Doubt
+from reviewer.review.verdicts import Verdict
+from reviewer.ui.review.figures import SideBySide
+from reviewer.ui.review.queue import SUSPECTS, key_of
+from reviewer.ui.state import State, box_at, position_of
+from reviewer.ui.store import Store
+from reviewer.ui.widgets.basics import STRETCH, Line, button, column, configured, row, scaled, tool_button
+from reviewer.ui.widgets.panel import Panel
+from reviewer.ui.widgets.table import Col, DataTable
+
+_VERDICTS: dict[Verdict, tuple[str, str]] = {
+    "model_error": ("Model error", "The labels are right as they are."),
+    "missing_label": ("Missing label", "Add the prediction to the labels."),
+    "wrong_class": ("Wrong class", "Give the label the prediction's class."),
+    "bad_box": ("Bad box", "Give the label the prediction's box."),
+    "not_an_object": ("Not an object", "Remove the label."),
+    "ignore": ("Ignore", "Count this as neither right nor wrong."),
+}
+_TOOLS = {
+    "choose_class": ("C  Class…", "Choose the class yourself."),
+    "edit_box": ("B  Adjust box", "Drag the edges of the box."),
+    "draw_object": ("X  Draw new", "Draw an object that both sides missed."),
+    "write_note": ("F2  Note…", "Write a note on the box."),
+}
+_KEY = """
+QPushButton { text-align: left; border: 1px solid transparent; border-radius: 4px; padding: 3px 4px; }
+QPushButton:hover { background: palette(mid); }
+QPushButton:focus { border-color: palette(highlight); }
+"""
+_TITLES = [f"{mark}{doubt.title}" for mark in ("", "✓ ") for doubt in Doubt]
+
+
+class ReviewPanel(Panel):
+    follows = ("point", "labels", "review", "box", "sieve")
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._suspects, self._images = Line(), Line(quiet=True)
+        self._suspects.setObjectName("suspects_progress")
+        self._images.setObjectName("review_progress")
+        self._bar = configured(QProgressBar(), accessibleName="Suspects reviewed", textVisible=False)
+        self._bar.setFixedHeight(6)
+        self._only = configured(
+            QCheckBox("Unreviewed"), objectName="unreviewed", focusPolicy=Qt.FocusPolicy.TabFocus
+        )
+        self._only.setToolTip("List only what has no verdict yet (U)")
+        self._only.clicked.connect(lambda: self._run("unreviewed"))
+        onward = button("Next  (N)", partial(self._run, "next_suspect"), "The next suspect without a verdict")
+        self._unfit = tool_button("", partial(self._run, "verdicts"), "List them", chip=True)
+        self._unfit.setObjectName("unfit")
+
+        columns = [Col("doubt", 13.5, "Suspect"), Col("class")]
+        self.table = DataTable("Suspects", columns, empty="No suspect labels are left")
+        self.table.picked.connect(self._show)
+        self.table.opened.connect(self._show)
+        self.table.setMinimumHeight(70)
+        self.figures = SideBySide(store)
+        top = column(
+            self._suspects, self._bar, self._images, self._unfit, row(self._only, STRETCH, onward), margin=3
+        )
+        self.setLayout(column(top, self.table, self._keys(), self.figures, grow=self.table, spacing=2))
+        self.setFocusProxy(self.table)
+
+    def _keys(self) -> QGridLayout:
+        grid = QGridLayout()
+        grid.setSpacing(0)
+        verdicts = {
+            str(each): (f"{key_of(each)}  {title}", hint) for each, (title, hint) in _VERDICTS.items()
+        }
+        for nth, (name, (text, hint)) in enumerate((verdicts | _TOOLS).items()):
+            key = configured(button(text, partial(self._run, name), hint), objectName=name, styleSheet=_KEY)
+            key.setFont(scaled(self.font(), 0.92))
+            key.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            grid.addWidget(key, *divmod(nth, 2))
+        return grid
+
+    def _run(self, command: str) -> None:
+        self.store.command_wanted.emit(command)
+
+    def _show(self, place: int) -> None:
+        self.store.show_suspect(box_at(self.store.state.suspects, place), SUSPECTS)
+
+    def refresh(self, state: State) -> None:
+        suspects, done, data, review = state.suspects, state.suspects_done, state.data, state.review
+        here = position_of(suspects, state.box)
+        marked = [] if here is None else [here]
+        if self.is_new(state, "suspects_done", "sieve"):
+            table = {
+                "doubt": Text(_TITLES, suspects.doubt + len(Doubt) * done),
+                "class": Text(data.classes, suspects.column(data.objects.label, data.predictions.label)),
+            }
+            self.table.show_rows(dict(table), np.flatnonzero(~done) if state.sieve else None, marked)
+            self._suspects.setText(f"{done.sum():,} of {counted(len(done), 'suspect')} reviewed")
+            self._bar.setRange(0, max(len(done), 1))
+            self._bar.setValue(int(done.sum()))
+            with QSignalBlocker(self._only):
+                self._only.setChecked(state.listing.unreviewed)
+            self.figures.show_state(state)
+        if self.is_new(state, "box"):
+            self.table.mark(marked, reveal=True)
+        if self.is_new(state, "review"):
+            checked, unfit = review.checked, len(review.misfits)
+            self._images.setText(f"{checked.sum():,} of {counted(len(checked), 'image')} checked")
+            self._unfit.setText(f"{counted(unfit, 'verdict no longer fits', 'verdicts no longer fit')}")
+            self._unfit.setVisible(bool(unfit))

@@ -1,0 +1,152 @@
+"""The queue of suspects and the boxes being judged, as they follow from the state. It uses no Qt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewer.core.arrays import Floats
+from reviewer.metrics.outcomes import Outcome, Reason, Selection
+from reviewer.reports.tables import BoxRows
+from reviewer.review.judging import Subject
+from reviewer.review.places import as_tuple, overlaps
+from reviewer.review.suspects import Doubt
+from reviewer.review.verdicts import VERDICTS, Entry, Verdict
+from reviewer.ui.state import Box, Focus, Listed, State, as_selection, box_at, position_of
+
+SUSPECTS = Focus("suspect labels", lambda state: state.suspects.boxes)
+
+# For each doubt, the verdict that confirms it and what that does.
+_REMEDIES: dict[Doubt, tuple[Verdict, str]] = {
+    Doubt.MISSING_LABEL: ("missing_label", "adds it"),
+    Doubt.WRONG_CLASS: ("wrong_class", "takes the predicted class"),
+    Doubt.BAD_BOX: ("bad_box", "takes the white box"),
+    Doubt.DUPLICATE: ("not_an_object", "removes this one"),
+    Doubt.UNSEEN: ("not_an_object", "removes it"),
+}
+
+
+def key_of(verdict: Verdict) -> str:
+    return str(VERDICTS.index(verdict) + 1)
+
+
+def remark(entry: Entry) -> str:
+    """`✓ wrong class: dog`, and any note."""
+    return "  ".join([f"✓ {entry.summary}"] * bool(entry.verdict) + [f"“{entry.note}”"] * bool(entry.note))
+
+
+@dataclass(frozen=True, eq=False)
+class Charge:
+    """Why a box is a suspect."""
+
+    doubt: Doubt
+    label: str
+    why: str
+    witness: int
+    witness_xywh: Floats | None
+
+    @property
+    def title(self) -> str:
+        return f"{self.doubt.title}?  {self.label}"
+
+    @property
+    def prompt(self) -> str:
+        verdict, effect = _REMEDIES[self.doubt]
+        keys = f"{key_of(verdict)} {effect}, {key_of('model_error')} keeps the labels as they are"
+        return f"{self.doubt.title}? {self.label}: {self.why}.\n{keys}."
+
+    def scene(self, xywh: Floats, frame: tuple[float, float]) -> Floats:
+        """The part of the picture to judge it by: both boxes, and enough around a small one."""
+        boxes = np.array([xywh, xywh if self.witness_xywh is None else self.witness_xywh])
+        low, high = boxes[:, :2].min(axis=0), (boxes[:, :2] + boxes[:, 2:]).max(axis=0)
+        size = np.maximum(high - low, np.minimum(3 * max(high - low), np.array(frame) / 6))
+        return np.concatenate([(low + high - size) / 2, size])
+
+
+def charge_at(state: State, place: int) -> Charge:
+    suspects, data = state.suspects, state.data
+    doubt, row, witness = Doubt(suspects.doubt[place]), suspects.row[place], int(suspects.witness[place])
+    found, objects = data.predictions, data.objects
+
+    def scored(prediction: int) -> str:
+        return f" with score {found.score[prediction]:.2f}" if found.scored else ""
+
+    if doubt == Doubt.MISSING_LABEL:
+        return Charge(
+            doubt, data.classes[found.label[row]], f"predicted{scored(row)}, but not labelled", -1, None
+        )
+    label = data.classes[objects.label[row]]
+    if doubt == Doubt.UNSEEN:
+        return Charge(doubt, label, "no model predicts it at any score", -1, None)
+    xywh = (objects if doubt == Doubt.DUPLICATE else found).xywh[witness]
+    overlap = f"{overlaps(as_tuple(xywh), objects.xywh[row, None])[0]:.2f}"
+    if doubt == Doubt.DUPLICATE:
+        return Charge(doubt, label, f"another label overlaps it by {overlap}", -1, xywh)
+    if doubt == Doubt.WRONG_CLASS:
+        return Charge(
+            doubt, label, f"predicted as {data.classes[found.label[witness]]}{scored(witness)}", witness, xywh
+        )
+    return Charge(doubt, label, f"predicted{scored(witness)}, but overlap {overlap}", witness, xywh)
+
+
+def charge_on(state: State, box: Box | None) -> Charge | None:
+    """Only while the queue is being worked through."""
+    place = position_of(state.suspects, box) if state.focus is SUSPECTS else None
+    return None if place is None else charge_at(state, place)
+
+
+def suspicion_of(state: State, boxes: Selection) -> Floats:
+    """Of the predictions, then the objects; NaN for a box that is no suspect."""
+    suspects, parts = state.suspects, []
+    for is_object, rows, side in (
+        (False, boxes.predictions, state.data.predictions),
+        (True, boxes.objects, state.data.objects),
+    ):
+        own, values = suspects[suspects.is_object == is_object], np.full(len(side), np.nan)
+        values[own.row] = own.suspicion
+        parts.append(values[rows])
+    return np.concatenate(parts)
+
+
+def upcoming(state: State, most: int = 1) -> list[Box]:
+    """The next suspects that await a verdict, from the selected one on and round again."""
+    waiting, here = np.flatnonzero(~state.suspects_done), position_of(state.suspects, state.box)
+    if here is not None:
+        waiting = np.concatenate([waiting[waiting > here], waiting[waiting < here]])
+    return [box_at(state.suspects, place) for place in waiting[:most]]
+
+
+def next_waiting(state: State, among: Listed, after: Sequence[Box]) -> Box | None:
+    """The first of some boxes that has no verdict, from the last of `after` on."""
+    start = max(position_of(among, box) or 0 for box in after) + 1
+    waiting = np.flatnonzero(~state.review.reviewed(among.is_object[start:], among.row[start:]))
+    return box_at(among, start + waiting[0]) if len(waiting) else None
+
+
+def previous(state: State) -> Box | None:
+    """Whether or not it has a verdict, so that one can be looked at again."""
+    here = position_of(state.suspects, state.box)
+    return box_at(state.suspects, here - 1) if here else None
+
+
+@dataclass(frozen=True)
+class Accused:
+    box: Box
+    subject: Subject
+    stands_alone: bool  # a prediction that is on no label, so that a class or a box for it adds one
+
+
+def accused(state: State, boxes: tuple[Box, ...]) -> list[Accused]:
+    """Each box with the partner that it is shown with."""
+    rows, result = BoxRows(state.point, as_selection(boxes)), []
+    for i in range(len(rows)):
+        box, partner, matched = box_at(rows, i), int(rows.partner[i]), bool(rows.outcome[i] == Outcome.TP)
+        alone = not box.is_object and not matched and (partner < 0 or rows.reason[i] == Reason.BOTH)
+        if not box.is_object and partner >= 0 and state.data.objects.crowd[partner]:
+            partner, alone = -1, True
+        if charge := charge_on(state, box):
+            partner, alone = charge.witness, charge.doubt == Doubt.MISSING_LABEL
+        if entry := state.review.on_box(*box):
+            alone = entry.adds or (alone and not entry.corrects)
+        result.append(Accused(box, Subject(state.review.places.of_box(*box), partner, matched), alone))
+    return result
