@@ -1,6 +1,7 @@
 """Corrected labels give the reviewed figures, and keep whatever was not corrected."""
 
 import json
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -194,6 +195,15 @@ def test_yolo_keeps_its_lines_and_their_shape(tmp_path, config, rest, moved, add
         tmp_path / "out/labels/a.txt"
     ).read_text() == f"# by hand\n3 {rest}\n\n2 {moved}\n1  {rest}\n4 {added}\n"
     assert (tmp_path / "out/classes.txt").read_text() == "cat\ndog\nfox\nowl\nbat\n"
+
+
+@pytest.mark.parametrize("rest", ["0.50 0.50 0.25 0.25", "0.25 0.25 0.75 0.25 0.50 0.75"])
+def test_a_bare_folder_of_yolo_labels_is_its_own_format_too(tmp_path, rest):
+    (labels := tmp_path / "in/labels").mkdir(parents=True)
+    (labels / "a.txt").write_text(f"0 {rest}\n1 {rest}\n")
+    data = reviewer.load(labels)
+    write_labels(fixed(data, [on(data, True, 0, "not_an_object")]), tmp_path / "out")
+    assert contents(tmp_path / "out") == {Path("labels/a.txt"): f"1 {rest}\n".encode()}
 
 
 def test_what_a_format_cannot_express_is_said(tmp_path):

@@ -4,7 +4,7 @@ The truth is read again for this, and is used only if it still holds the very bo
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +28,8 @@ from reviewer.review.verdicts import Xywh
 def own_format(data: Dataset) -> str | None:
     """Which of the formats that can be written the truth was read from."""
     described = data.understood.gt_format.lower() if data.source else ""
-    if described.startswith(("yolo", "darknet")) or (described.startswith("text") and "cxcywh" in described):
+    # Text rows are YOLO's if they are fractions, in no layout but the centred one.
+    if re.match(r"yolo|darknet|text(?!.*\b(xyxy|xywh|yxyx)\b).*\bfractions\b", described):
         return "yolo"
     return "coco" if described.startswith(("coco", "lvis")) else "voc" if "pascal voc" in described else None
 
@@ -129,11 +130,11 @@ def read_origin(fixed: Corrected) -> Origin | None:
     )
     if len(rows) != len(data.objects):
         return None
-    origin, yolo = Origin(fixed, labels, classes, rows), own_format(data) == "yolo"
-    boxes = as_xywh(labels.columns.numbers, "cxcywh" if yolo else labels.layout)[rows]
-    if yolo:
-        boxes *= np.tile(np.nan_to_num(data.images.sizes, nan=1), 2)[data.objects.image]
-    same = np.allclose(boxes, data.objects.xywh, 1e-9, 1e-9) and not (
-        yolo and labels.columns.score is not None
-    )
-    return origin if same else None
+    yolo = own_format(data) == "yolo"
+    frame = np.tile(np.nan_to_num(data.images.sizes, nan=1), 2)[data.objects.image] if yolo else 1
+    # Where rows can be read in several ways, the one that gives the reviewed boxes is the one in use.
+    for columns in labels.choices:
+        boxes = as_xywh(columns.numbers, "cxcywh" if yolo else labels.layout)[rows] * frame
+        if np.allclose(boxes, data.objects.xywh, 1e-9, 1e-9) and not (yolo and columns.score is not None):
+            return Origin(fixed, replace(labels, choices=[columns]), classes, rows)
+    return None
