@@ -11,8 +11,8 @@ from reviewer.core.arrays import Bools, Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note
 from reviewer.metrics.outcomes import Selection
-from reviewer.review.places import Places, overlaps
-from reviewer.review.verdicts import Entry, Place
+from reviewer.review.places import Places, as_tuple, overlaps
+from reviewer.review.verdicts import Entry, Place, Xywh
 
 _ALREADY_THERE = 0.8  # the IoU from which a box to be added is a label that its class already has
 _AGREES = 0.5  # the IoU from which a prediction is the one that a corrected label answers
@@ -26,7 +26,7 @@ class Fit:
     entry: Entry
     image: int
     obj: int = -1
-    pred: int = -1  # the prediction that it is about, or that agrees with its correction
+    pred: int = -1  # the prediction that it is about, or that answers to the label
     problem: str = ""  # why it no longer fits, and so has no effect
 
 
@@ -88,11 +88,26 @@ class Review:
             return Fit(entry, image, problem="one of the box and its image is in fractions, one in pixels")
         obj, pred = (row, -1) if place.side == "object" else (-1, row)
         if pred < 0 and entry.corrects and not entry.removes:
-            found, rows = self.data.predictions, self.places.in_image(False, image)
-            rows = rows[found.label[rows] == self.places.label(entry.label)]
-            rows = rows[overlaps(entry.xywh, found.xywh[rows]) >= _AGREES]
-            pred = int(rows[found.score[rows].argmax()]) if len(rows) else -1
+            pred = self._best_prediction(image, entry.label, entry.xywh)
+        if pred < 0 and entry.corrects and obj >= 0:
+            # The prediction that found the label as it was, unless another label explains it too.
+            found = self._best_prediction(image, place.label, place.xywh)
+            if (
+                found >= 0
+                and len(self._on(True, image, place.label, as_tuple(self.data.predictions.xywh[found]))) == 1
+            ):
+                pred = found
         return Fit(entry, image, obj, pred)
+
+    def _on(self, is_object: bool, image: int, label: str, xywh: Xywh) -> Ints:
+        """The rows of one side and class that agree with a box."""
+        boxes, rows = self.places.side(is_object), self.places.in_image(is_object, image)
+        rows = rows[boxes.label[rows] == self.places.label(label)]
+        return np.compress(overlaps(xywh, boxes.xywh[rows]) >= _AGREES, rows)
+
+    def _best_prediction(self, image: int, label: str, xywh: Xywh) -> int:
+        rows = self._on(False, image, label, xywh)
+        return int(rows[self.data.predictions.score[rows].argmax()]) if len(rows) else -1
 
     def _without_repeats(self, fits: list[Fit], image: int) -> Iterator[Fit]:
         """Two models may find one missing object, or the truth may have gained it since. It counts once."""

@@ -79,7 +79,7 @@ class Entry:
         text = self.verdict.replace("_", " ")
         if self.fixed_box and self.fixed_class and self.verdict in FIXES:
             text = "wrong class and bad box"
-        return f"{text}: {self.fixed_class}" if self.fixed_class else text
+        return f"{text}: {self.label}" if self.fixed_class or self.place.side == "drawn" else text
 
     def after(self, earlier: "Entry") -> "Entry":
         """In place of an earlier entry. Its note stays, and so does the other half of a fix."""

@@ -99,6 +99,11 @@ def test_boxes_csv_carries_the_verdicts_on(evaluate, marked, tmp_path):
     assert counts(evaluate("--verdicts", tmp_path / "second/boxes.csv")["reviewed"]) == (5, 1, 0)
 
 
+def test_boxes_csv_carries_a_verdict_on_a_match(evaluate, marked, tmp_path):
+    evaluate("--verdicts", marked({("a.jpg", "TP", 0): "not_an_object"}), "--csv", tmp_path / "second")
+    assert counts(evaluate("--verdicts", tmp_path / "second/boxes.csv")["reviewed"]) == (1, 5, 4)
+
+
 def test_colleagues_files_are_merged_and_a_conflict_is_not_applied(evaluate, marked):
     theirs = marked({("b.jpg", "FP", 200): "model_error", ("b.jpg", "FP", 400): "model_error"}, "theirs.csv")
     figures = evaluate("--verdicts", marked(MARKS), "--verdicts", theirs)
