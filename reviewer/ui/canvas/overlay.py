@@ -93,7 +93,7 @@ def draw_overlay(painter: QPainter, scene: Scene, transform: QTransform, hovered
 def _draw_highlight(painter: QPainter, scene: Scene, i: int, box: Floats, transform: QTransform) -> None:
     rows, selected = scene.rows, i == scene.selected
     colour, is_object = COLOURS[Outcome(rows.outcome[i])], bool(rows.is_object[i])
-    if (partner := rows.partner_xywh(i)) is not None:
+    if scene.partners and (partner := rows.partner_xywh(i)) is not None:
         draw_boxes(
             painter,
             mapped(transform, partner[None]),

@@ -25,6 +25,7 @@ class Scene:
     hidden: frozenset[str] = frozenset()
     emphasised: Bools | None = None  # the rest are dimmed
     selected: int | None = None
+    partners: bool = True  # whether a highlighted box is shown with its match or near miss
 
     @property
     def drawn(self) -> Ints:

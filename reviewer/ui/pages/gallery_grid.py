@@ -208,7 +208,8 @@ class GalleryGrid(QAbstractScrollArea):
             title, why = f"{OUTCOME_NAMES[rows.outcome[i]]}  {heading(rows, i)}", sentence(rows, i)
             if charge := entries.charge(box_at(entries, place)):
                 title, why, partner = charge.title, charge.why, charge.witness_xywh
-            left, top, span = square = surroundings(rows.xywh[i], request.blank)
+            around = charge.with_witness(rows.xywh[i]) if charge else rows.xywh[i]
+            left, top, span = square = surroundings(around, request.blank)
             into_crop = QTransform.fromScale(side / span, side / span).translate(-left, -top)
             drawn = (
                 [(rows.xywh[i], is_object[i])]

@@ -93,11 +93,12 @@ class PicturePage(Panel):
             rows = state.rows if shown else state.rows_of(model)
             box = state.box if shown or (state.box and state.box.is_object) else None
             emphasised = state.rows_selected if shown and state.focus else None
-            if shown and state.focus is SUSPECTS and state.box:
+            if on_trial := shown and charge_on(state, state.box) is not None:  # it has a partner of its own
                 emphasised = state.rows_among(as_selection(state.boxes))
             title = f"{shortened(state.work.names[model])}, confidence {confidence_text(rows.point.conf)}"
             canvas.show_scene(
-                Scene(rows, state.hidden, emphasised, position_of(rows, box)), title if side_by_side else ""
+                Scene(rows, state.hidden, emphasised, position_of(rows, box), not on_trial),
+                title if side_by_side else "",
             )
 
         order = state.image_order

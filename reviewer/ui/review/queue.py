@@ -55,12 +55,17 @@ class Charge:
         keys = f"{key_of(verdict)} {effect}, {key_of('model_error')} keeps the labels as they are"
         return f"{self.doubt.title}? {self.label}: {self.why}.\n{keys}."
 
+    def with_witness(self, xywh: Floats) -> Floats:
+        """The box around both."""
+        boxes = np.array([xywh, xywh if self.witness_xywh is None else self.witness_xywh])
+        low = boxes[:, :2].min(axis=0)
+        return np.concatenate([low, (boxes[:, :2] + boxes[:, 2:]).max(axis=0) - low])
+
     def scene(self, xywh: Floats, frame: tuple[float, float]) -> Floats:
         """The part of the picture to judge it by: both boxes, and enough around a small one."""
-        boxes = np.array([xywh, xywh if self.witness_xywh is None else self.witness_xywh])
-        low, high = boxes[:, :2].min(axis=0), (boxes[:, :2] + boxes[:, 2:]).max(axis=0)
-        size = np.maximum(high - low, np.minimum(3 * max(high - low), np.array(frame) / 6))
-        return np.concatenate([(low + high - size) / 2, size])
+        corner, size = self.with_witness(xywh).reshape(2, 2)
+        wider = np.maximum(size, np.minimum(3 * size.max(), np.array(frame) / 6))
+        return np.concatenate([corner - (wider - size) / 2, wider])
 
 
 def charge_at(state: State, place: int) -> Charge:
