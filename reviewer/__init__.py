@@ -9,16 +9,14 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reviewer.core.dataset import Dataset
-from reviewer.core.notes import InputError, Note
-from reviewer.core.source import Source
-from reviewer.metrics.evaluation import Evaluation
-from reviewer.metrics.outcomes import Outcome
-from reviewer.metrics.point import OperatingPoint
-
 if TYPE_CHECKING:
     from reviewer.anchors.rule import assign_anchors
+    from reviewer.core.dataset import Dataset
+    from reviewer.core.notes import InputError, Note
     from reviewer.formats.memory import from_arrays
+    from reviewer.metrics.evaluation import Evaluation
+    from reviewer.metrics.outcomes import Outcome
+    from reviewer.metrics.point import OperatingPoint
     from reviewer.ui.window import MainWindow
 
 __all__ = [
@@ -35,14 +33,27 @@ __all__ = [
 ]
 
 _Path = str | PathLike[str]
-_LAZY = {"assign_anchors": "reviewer.anchors.rule", "from_arrays": "reviewer.formats.memory"}
+_MODULES = {
+    "Dataset": "core.dataset",
+    "Evaluation": "metrics.evaluation",
+    "InputError": "core.notes",
+    "Note": "core.notes",
+    "OperatingPoint": "metrics.point",
+    "Outcome": "metrics.outcomes",
+    "assign_anchors": "anchors.rule",
+    "from_arrays": "formats.memory",
+}
 
 
 def __getattr__(name: str) -> object:
     """These are imported on first use, so that a command starts quickly."""
-    if name not in _LAZY:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_LAZY[name]), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)
 
 
 def load(
@@ -57,8 +68,9 @@ def load(
     gt_format: str | None = None,
     pred_format: str | None = None,
     count_difficult: bool = False,
-) -> Dataset:
+) -> "Dataset":
     """Read and pair ground truth and predictions. The options are the command line's. Raises `InputError`."""
+    from reviewer.core.source import Source
     from reviewer.formats import load_source
 
     paths = (None if path is None else Path(path) for path in (pred, images, names, pred_names, class_map))
@@ -79,7 +91,7 @@ def load(
     )
 
 
-def show(data: Dataset) -> "MainWindow":
+def show(data: "Dataset") -> "MainWindow":
     """Open the window on `data`. Returns at once if a QApplication exists, else runs until it is closed."""
     from reviewer.ui.launch import launch
 

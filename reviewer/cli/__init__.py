@@ -1,4 +1,4 @@
-"""The `reviewer` command. Each module here is one command, with `add_arguments` and `run`."""
+"""The `reviewer` command. Each command is one module here, with `add_arguments` and `run`."""
 
 import argparse
 import io
@@ -23,6 +23,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0 done, 1 a `--require` failed, 2 bad input or usage."""
     words = list(sys.argv[1:] if argv is None else argv)
     name = words.pop(0) if words and words[0] in COMMANDS else ""
+    # Nothing here multiplies matrices, and OpenBLAS's idle threads would spin on the cores that we need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     command = import_module(f"reviewer.cli.{name or 'window'}")
     parser = argparse.ArgumentParser(
         prog=f"reviewer {name}".strip(),

@@ -6,9 +6,7 @@ from reviewer.cli import options, steps
 from reviewer.core.align import model_names
 from reviewer.core.files import write_file
 from reviewer.core.notes import InputError
-from reviewer.reports.csv_files import report_tables
-from reviewer.reports.summary import reviewed_summary, summary
-from reviewer.review.corrected import corrected
+from reviewer.reports.summary import summary
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """What an option needs is imported only when it is given, since a plain run is over in a moment."""
     if arguments.fixed_labels and not arguments.verdicts:
         raise InputError("--fixed-labels needs the --verdicts that say what to fix")
     if arguments.fixed_format and not arguments.fixed_labels:
@@ -29,17 +28,21 @@ def run(arguments: Namespace) -> int:
     point = evaluation.at(arguments.iou, steps.confidence(arguments, evaluation))
     cuts = steps.cuts(arguments, evaluation.data)
     figures = summary(evaluation, point)
-    review, notes = steps.review(arguments, evaluation.data) if arguments.verdicts else (None, [])
-    if review:
-        figures["reviewed"] = reviewed_summary(review, evaluation, point, arguments.conf)
-    failures = steps.unmet(arguments, figures)
-    if review and arguments.fixed_labels:
-        from reviewer.review.export import write_labels
+    verdicts, notes = None, []
+    if arguments.verdicts:
+        from reviewer.cli.verdicts import Verdicts
 
-        with steps.progress_line() as progress:
-            notes += write_labels(corrected(review), arguments.fixed_labels, arguments.fixed_format, progress)
-    figures["notes"] += [{"code": note.code, "message": note.message} for note in notes]
+        verdicts = Verdicts(arguments, evaluation, point)
+        figures["reviewed"] = verdicts.figures
+    failures = steps.unmet(arguments, figures)
+    if verdicts:
+        verdicts.write_labels()
+        notes = verdicts.notes
+        figures["notes"] += [{"code": note.code, "message": note.message} for note in notes]
     if arguments.csv:
+        from reviewer.reports.csv_report import report_tables
+
+        review = verdicts.review if verdicts else None
         steps.write_csv(arguments, models, report_tables(evaluation, point, figures, cuts, review))
     if arguments.html:
         from reviewer.reports.html_report import html_report
@@ -54,7 +57,7 @@ def run(arguments: Namespace) -> int:
         from reviewer.reports import terminal
 
         terminal.print_summary(evaluation, point, figures)
-        if review:
+        if verdicts:
             terminal.print_reviewed(figures)
         if arguments.slice_by or arguments.sizes:
             terminal.print_slices(point, cuts)

@@ -24,9 +24,6 @@ from reviewer.reports.csv_files import write_tables
 from reviewer.reports.figures import printable
 from reviewer.reports.gate import Requirement
 from reviewer.reports.summary import Summary
-from reviewer.review.merging import undisputed
-from reviewer.review.overlay import Review
-from reviewer.review.reading import read_verdicts
 
 _QUIET_SECONDS = 0.5
 
@@ -77,16 +74,6 @@ def cuts(arguments: Namespace, data: Dataset) -> dict[str, Callable[[], Slicing]
     columns, notes = read_image_columns(arguments.slice_by, data) if arguments.slice_by else ({}, [])
     tell_notes(notes)
     return slicings(data, arguments.sizes or COCO_SIDES, columns)
-
-
-def review(arguments: Namespace, data: Dataset) -> tuple[Review, list[Note]]:
-    """The verdicts of every file, and what is to be said of those that had no effect."""
-    blank = Review(data)
-    merged, conflicts = undisputed(blank, [read_verdicts(path, blank) for path in arguments.verdicts])
-    notes = [
-        Note("verdicts-conflict", f"Verdicts conflict, so neither is applied. {each}.") for each in conflicts
-    ]
-    return merged, [*notes, *merged.notes()]
 
 
 def inputs(arguments: Namespace, models: Sequence[Evaluation]) -> list[Path]:

@@ -36,8 +36,9 @@ def owners(bounds: Ints) -> Ints:
 def expand_ranges(starts: Ints, counts: Ints) -> Ints:
     """The ranges `start .. start + count`, laid end to end."""
     bounds = offsets(counts)
-    result: Ints = (starts - bounds[:-1]).take(owners(bounds)) + np.arange(bounds[-1])
-    return result
+    shift = starts - bounds[:-1]
+    result: Ints = np.repeat(shift, counts) if bounds[-1] > 20 * len(counts) else shift.take(owners(bounds))
+    return result + np.arange(bounds[-1])
 
 
 def count_below(values: Ints, limits: Ints) -> Ints:

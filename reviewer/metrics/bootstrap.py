@@ -111,9 +111,10 @@ class WeightedMap:
         liable, not_false = offsets(weights[self._liable_image]), offsets(weights[self._not_false_image])
 
         def false_before(places: tuple[Ints, Ints], per_lane: Sequence[int] | int) -> Ints:
-            return (
+            false: Ints = (
                 liable[places[0]] - not_false[places[1]] + np.repeat(np.arange(lanes) * liable[-1], per_lane)
             )
+            return false
 
         at_hits = false_before(self._at_hits, self._hits_per_lane)
         at_bounds = np.append(false_before(self._at_starts, classes), lanes * liable[-1] - not_false[-1])

@@ -45,16 +45,22 @@ class PooledCurve:
 
     def __init__(self, scope: Scope, labels: Ints | None = None) -> None:
         self._scope = scope
-        self._labels = np.arange(len(scope.objects)) if labels is None else labels
-        ranks = self._ranges(scope.ranking.bounds)
-        self._scores = np.sort(scope.ranking.score[scope.liable(ranks)])
-        self._objects = int(scope.objects[self._labels].sum())
+        self._labels = labels
+        bounds = scope.ranking.bounds
+        ranks = (
+            np.arange(bounds[-1])
+            if labels is None
+            else expand_ranges(bounds[labels], np.diff(bounds)[labels])
+        )
+        self._scores = np.sort(scope.ranking.score.take(scope.liable(ranks)))
+        self._objects = int(scope.objects[slice(None) if labels is None else labels].sum())
 
-    def _ranges(self, bounds: Ints) -> Ints:
-        return expand_ranges(bounds[self._labels], np.diff(bounds)[self._labels])
-
-    def _chosen(self, ranks: Ints) -> Ints:
-        return ranks[self._ranges(np.searchsorted(ranks, self._scope.ranking.bounds))]
+    def _sorted_scores(self, ranks: Ints) -> Floats:
+        """Of those of the rising `ranks` that are in the chosen classes."""
+        if self._labels is not None:
+            bounds = np.searchsorted(ranks, self._scope.ranking.bounds)
+            ranks = ranks[expand_ranges(bounds[self._labels], np.diff(bounds)[self._labels])]
+        return np.sort(self._scope.ranking.score.take(ranks))
 
     def __call__(self, matching: Matching, corners: int | None = None) -> Curve:
         """The points where the curve turns: at each true positive, just before it, and the ends.
@@ -79,10 +85,9 @@ class PooledCurve:
 
     def _matched_scores(self, matching: Matching) -> tuple[Floats, Floats]:
         """The rising scores of the true positives, and of all that are not false."""
-        score = self._scope.ranking.score
-        return np.sort(score[self._chosen(matching.hits.pred)]), np.sort(
-            score[self._chosen(matching.not_false)]
-        )
+        found = self._sorted_scores(matching.hit_ranks)
+        same = np.array_equal(matching.hit_ranks, matching.not_false)
+        return found, found if same else self._sorted_scores(matching.not_false)
 
     def _points(self, found: Floats, not_false: Floats, confidence: Floats) -> Curve:
         def reaching(scores: Floats) -> Ints:

@@ -61,7 +61,7 @@ class Matching:
     @cached_property
     def not_false(self) -> Ints:
         """The rising ranks that escaped being false positives by matching something."""
-        return np.sort(np.concatenate(self._spared))
+        return np.sort(np.concatenate(self._spared), kind="stable")  # which merges the two runs
 
     @cached_property
     def finder(self) -> Ints:

@@ -44,12 +44,15 @@ class OperatingPoint(Totals):
     def map(self) -> float | None:
         return defined_mean(self.ap)
 
+    def _reaching(self, ranks: Ints) -> Ints:
+        """The positions of those of the rising `ranks` that reach the confidence."""
+        starts = np.searchsorted(ranks, self.scope.ranking.bounds[:-1])
+        return expand_ranges(starts, np.searchsorted(ranks, self._cuts) - starts)
+
     def _passing(self, pairs: Pairs) -> Pairs:
         """Those of the ranked pairs that reach the confidence, with rows in place of ranks."""
-        ranking = self.scope.ranking
-        starts = np.searchsorted(pairs.pred, ranking.bounds[:-1])
-        kept = pairs[expand_ranges(starts, np.searchsorted(pairs.pred, self._cuts) - starts)]
-        return Pairs(ranking.rows[kept.pred], kept.obj, kept.iou)
+        kept = pairs[self._reaching(pairs.pred)]
+        return Pairs(self.scope.ranking.rows.take(kept.pred), kept.obj, kept.iou)
 
     @cached_property
     def hits(self) -> Pairs:
@@ -104,6 +107,20 @@ class OperatingPoint(Totals):
         for pairs in (self.hits, self.absorbed):
             partner[pairs.pred] = pairs.obj
         return partner
+
+    @cached_property
+    def images(self) -> Counts:
+        """The counts of each image."""
+        scope, count = self.scope, len(self.data.images)
+
+        def tally(ranks: Ints) -> Ints:
+            return np.bincount(scope.ranking.image.take(ranks), minlength=count)
+
+        hits, spared = (
+            ranks[self._reaching(ranks)] for ranks in (self.matching.hit_ranks, self.matching.not_false)
+        )
+        tp = tally(hits)
+        return Counts(tp, tally(scope.liable(self._used_ranks)) - tally(spared), scope.objects_per_image - tp)
 
     def boxes(self, *outcomes: Outcome) -> Selection:
         """The boxes behind the counts TP, FP or FN."""

@@ -27,6 +27,10 @@ class Scope:
         return np.bincount(self.data.objects.label[~self.ignored], minlength=len(self.data.classes))
 
     @cached_property
+    def objects_per_image(self) -> Ints:
+        return np.bincount(self.data.objects.image[~self.ignored], minlength=len(self.data.images))
+
+    @cached_property
     def average_precision(self) -> AveragePrecision:
         return AveragePrecision(self.protocol.integral, self.objects)
 

@@ -33,11 +33,9 @@ def with_reason(point: OperatingPoint, outcome: Outcome, reason: Reason) -> Sele
     return Selection(objects=point.false_negatives[point.fn_reasons == reason])
 
 
-def image_counts(point: OperatingPoint, boxes: Selection | None = None) -> Counts:
-    """Each image's TP, FP and FN, among all boxes or the chosen ones."""
+def image_counts(point: OperatingPoint, boxes: Selection) -> Counts:
+    """Each image's TP, FP and FN, among these boxes."""
     data = point.data
-    if boxes is None:
-        boxes = point.boxes(Outcome.TP, Outcome.FP, Outcome.FN)
     tally = sum(
         np.bincount(
             side.image[rows] * len(Outcome) + outcome[rows], minlength=len(data.images) * len(Outcome)

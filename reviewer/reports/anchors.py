@@ -17,16 +17,7 @@ from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.outcomes import Outcome
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.columns import Table, Text, from_records, records
-from reviewer.reports.figures import FIGURES, Figure, decimal, percent, whole
 from reviewer.reports.summary import Summary
-
-FIGURES.update(
-    mean_best_iou=Figure("Best IoU", "The mean of each object's highest IoU with any anchor.", decimal),
-    matched=Figure("Matched", "Objects with an anchor at or above the threshold.", whole),
-    forced_only=Figure("Forced only", "Objects whose only anchor is under the threshold.", whole),
-    forced_share=Figure("Share", "The share of objects that have only a forced anchor.", percent),
-    no_anchor=Figure("No anchor", "Objects that no free anchor overlaps, such as empty boxes.", whole),
-)
 
 BANDS = np.arange(11) / 10  # of best-anchor IoU
 _SIDES = (16, 32, 64, 128, 256, 512)

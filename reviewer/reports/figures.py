@@ -107,6 +107,11 @@ FIGURES = {
         "mAP cost", "How much mAP would rise without this type of error, at any confidence.", decimal
     ),
     "count": Figure("Count", "", whole),
+    "mean_best_iou": Figure("Best IoU", "The mean of each object's highest IoU with any anchor.", decimal),
+    "matched": Figure("Matched", "Objects with an anchor at or above the threshold.", whole),
+    "forced_only": Figure("Forced only", "Objects whose only anchor is under the threshold.", whole),
+    "forced_share": Figure("Share", "The share of objects that have only a forced anchor.", percent),
+    "no_anchor": Figure("No anchor", "Objects that no free anchor overlaps, such as empty boxes.", whole),
     "errors": Figure("Errors", "False positives and false negatives together.", whole),
     "score": Figure("Score", "The model's confidence in the prediction.", decimal),
     "iou": Figure("IoU", "The overlap with its match or, for an error, with its near miss.", decimal),

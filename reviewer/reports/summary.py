@@ -1,6 +1,5 @@
 """The figures of `evaluate --json`, which every other report repeats."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import counted
+from reviewer.core.parallel import together
 from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.average_precision import defined_mean
 from reviewer.metrics.counts import Totals
@@ -17,9 +17,6 @@ from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.protocols import PROTOCOLS
 from reviewer.reports.columns import Table, from_records, records
 from reviewer.reports.tables import class_table
-from reviewer.review.corrected import CAVEAT, at_same_point, reviewed_evaluation
-from reviewer.review.overlay import Review
-from reviewer.review.verdicts import VERDICTS
 
 Summary = dict[str, Any]
 
@@ -48,9 +45,18 @@ def class_headline(evaluation: Evaluation, point: OperatingPoint, labels: Ints |
     return pooled_figures(point.classes.pooled(labels)) | maps
 
 
+def _official(evaluation: Evaluation) -> Summary:
+    """The protocol's own summary, if it has one."""
+    name = evaluation.protocol.name
+    own = {"coco": evaluation.coco_summary, "lvis": evaluation.lvis_summary}
+    return {name: own[name]()} if name in own else {}
+
+
 def summary(evaluation: Evaluation, point: OperatingPoint) -> Summary:
     data, protocol = evaluation.data, evaluation.protocol.name
-    result: Summary = {
+    # The two slow parts need nothing of each other.
+    errors, official = together(lambda: point.errors, lambda: _official(evaluation))
+    return {
         "protocol": protocol,
         "iou": point.iou,
         "conf": None if isinstance(point.conf, np.ndarray) else point.conf,
@@ -60,26 +66,10 @@ def summary(evaluation: Evaluation, point: OperatingPoint) -> Summary:
         "ignored_objects": int(evaluation.scope.ignored.sum()),
         "predictions": len(data.predictions),
         **headline(evaluation, point),
-    }
-    if protocol == "coco":
-        result["coco"] = evaluation.coco_summary()
-    if protocol == "lvis":
-        result["lvis"] = evaluation.lvis_summary()
-    return result | {
+        **official,
         "classes": records(class_table(evaluation, point)),
-        "errors": point.errors,
+        "errors": errors,
         "notes": [{"code": note.code, "message": note.message} for note in evaluation.notes],
-    }
-
-
-def reviewed_summary(review: Review, original: Evaluation, point: OperatingPoint, conf: float) -> Summary:
-    """The `summary` against the corrected truth. `conf` is for classes that `point` does not have."""
-    evaluation = reviewed_evaluation(review, original)
-    figures = summary(evaluation, at_same_point(evaluation, point, conf))
-    given = Counter(fit.entry.verdict for fit in review.fits if not fit.problem)
-    return {name: value for name, value in figures.items() if name != "notes"} | {
-        "verdicts": {verdict: given[verdict] for verdict in VERDICTS} | {"unfit": len(review.misfits)},
-        "caveat": CAVEAT,
     }
 
 

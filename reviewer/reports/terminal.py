@@ -19,7 +19,7 @@ from reviewer.reports.summary import SIDE_BY_SIDE, STANDARD_MAPS, Summary, sizes
 from reviewer.reports.tables import COUNT_COLUMNS, RATES, classes_in_use, slice_table
 from reviewer.reports.thresholds import rate_text, threshold_remark, threshold_sentence
 
-_TEXT_COLUMNS = {"Class", "Figure", "Protocol", "Remark", "Rules", "Slice", "Slicing", "Verdict"}
+_TEXT_COLUMNS = {"Remark", "Rules", "Slice", "Verdict"}  # besides the first
 
 
 def say(text: str = "") -> None:
@@ -30,7 +30,7 @@ def print_grid(titles: Sequence[str], rows: Iterable[Sequence[str]], footer: Seq
     """Figures are never cut short to fit: only a long text column wraps."""
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for title in titles:
-        is_text = title in _TEXT_COLUMNS
+        is_text = title in (titles[0], *_TEXT_COLUMNS)
         room = max(shutil.get_terminal_size().columns - 70, 45) if is_text else None
         grid.add_column(Text(title), justify="left" if is_text else "right", max_width=room, overflow="fold")
     for row in rows:

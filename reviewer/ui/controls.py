@@ -91,7 +91,7 @@ class Controls(Panel):
         hint = "Each class has its own confidence. Click to go back to one for all."
         self._per_class = tool_button("per class  ✕", lambda: store.update(class_conf=None), hint, chip=True)
         self._per_class.setObjectName("per_class")
-        self._protocol = Choice("Protocol", lambda name: store.change_setup(protocol=name), letters=9)
+        self._protocol = Choice("Protocol", self._choose_protocol, letters=9)
         self._class = Choice("Class", store.choose_classes, letters=11)
         self._model = Choice("Model", store.show_model, letters=12)
         self._model.setToolTip("The model on show. M flips to the next.")
@@ -108,6 +108,11 @@ class Controls(Panel):
         layout.setStretch(0, 40)
         layout.setStretch(1, 50)
         self.setLayout(layout)
+
+    def _choose_protocol(self, name: str) -> None:
+        """The list goes on naming the protocol of the figures until the new ones are ready."""
+        self._protocol.show_value(self.store.state.evaluation.protocol.name)
+        self.store.change_setup(protocol=name)
 
     def refresh(self, state: State) -> None:
         self._iou.show_value(state.iou, MIN_IOU, MAX_IOU)

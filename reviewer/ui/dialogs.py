@@ -19,7 +19,7 @@ _MOUSE = {
     "Zoom at the pointer": "Wheel",
     "Pan": "Drag",
     "Select a box": "Click",
-    "Choose several classes": "Ctrl+Click",
+    "Select several": "Ctrl+Click",
 }
 
 

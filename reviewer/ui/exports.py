@@ -12,8 +12,10 @@ from reviewer.imaging.decode import Picture, read_picture
 from reviewer.imaging.request import picture_request
 from reviewer.reports.columns import Table
 from reviewer.reports.comparison import COMPARISON_FILES
-from reviewer.reports.csv_files import REPORT_FILES, report_tables, verdict_table, write_tables
-from reviewer.reports.summary import reviewed_summary, summary
+from reviewer.reports.csv_files import write_tables
+from reviewer.reports.csv_report import REPORT_FILES, report_tables
+from reviewer.reports.summary import summary
+from reviewer.reports.verdicts import reviewed_summary, verdict_table
 from reviewer.review.corrected import corrected
 from reviewer.ui.canvas.backdrop import render
 from reviewer.ui.canvas.scene import Scene

@@ -199,6 +199,8 @@ class State:
     def image_counts(self) -> Counts:
         if self.focus:
             return image_counts(self.point, self.selection)
+        if not self.labels:
+            return self.point.images
         return image_counts(self.point, self.in_classes(self.point.boxes(Outcome.TP, Outcome.FP, Outcome.FN)))
 
     @derived("image_counts")

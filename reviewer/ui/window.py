@@ -1,6 +1,6 @@
 """The main window. It only assembles the parts."""
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -100,6 +100,7 @@ class MainWindow(QMainWindow):
             self.store.open(prepare(Setup((what.source,) if what.source else ()), [what]))
         elif what.sources:
             self.opener.open(what)
+        QTimer.singleShot(50, self, self.docks.build_defaults)
 
     def _follow(self) -> None:
         if self._pages.currentWidget() is not self.centre:

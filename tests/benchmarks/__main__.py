@@ -2,6 +2,8 @@
 
 import argparse
 import importlib
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -48,8 +50,8 @@ def main():
         window.pictures()
     for name in SCRIPTS:
         if name in parts:
-            print(name)
-            importlib.import_module(f"tests.benchmarks.{name}").main()
+            print(name, flush=True)
+            subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"], check=False)
 
 
 main()

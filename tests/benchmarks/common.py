@@ -11,7 +11,7 @@ GENERATOR = Path(__file__).resolve().parents[3] / "shared" / "tools" / "make_wor
 
 
 def workload(shape, seed=0, scale=1):
-    """The folder that holds `gt.json` and `dt.json`. It is generated once and kept in the temporary folder."""
+    """The folder that holds `gt.json` and `dt.json`. It is made once, in the temporary folder."""
     folder = Path(tempfile.gettempdir()) / "reviewer-workloads" / f"{shape}-{seed}-{scale:g}"
     if not (folder / "dt.json").exists():
         command = [sys.executable, GENERATOR, shape, folder, "--seed", str(seed), "--scale", str(scale)]

@@ -30,7 +30,7 @@ class Driver:
         self.window = launch(Setup())
         self.window.showNormal()
         self.window.resize(1366, 768)
-        self.wait()
+        self.wait(300)
         self.opening = self.watch(lambda: self.window.start(what))
 
     def find(self, name):
@@ -42,7 +42,7 @@ class Driver:
         loop.exec()
 
     def watch(self, action):
-        """Does `action` and waits for its background work. Returns the seconds in all, and the longest stall."""
+        """Does `action` and waits for its background work. Returns its seconds, and the longest stall."""
         ticks, loop, timer = [time.perf_counter()], QEventLoop(), QTimer(interval=2)
         idle = 0
 
@@ -84,7 +84,7 @@ class Driver:
 
 def run(folder, one_iou, targets):
     driver = Driver(Setup((Source(folder / "gt.json", folder / "dt.json"),)))
-    report("window: open to the first picture", driver.opening[0])
+    report("window: open, and all that follows", driver.opening[0])
     for name in ("iou", "confidence"):
         report(
             f"window: {name} slider, 95th percentile",
@@ -97,7 +97,9 @@ def run(folder, one_iou, targets):
     actions = {
         name: menus.actions[name].trigger for name in ("next_error", "confusion", "thresholds", "see_fp")
     }
-    actions |= {name: lambda name=name: docks.bring_up(name) for name in ("errors", "slices")}
+    actions |= {
+        name: lambda name=name: docks.bring_up(name) for name in ("errors", "slices", "review", "anchors")
+    }
     actions |= {
         "csv": lambda: driver.window.exports.csv(scratch),
         "html": lambda: driver.window.exports.html(scratch / "r.html"),
@@ -105,7 +107,12 @@ def run(folder, one_iou, targets):
     stalls = {"open": driver.opening[1]} | {name: driver.watch(action)[1] for name, action in actions.items()}
     worst = max(stalls, key=stalls.get)
     report(f"window: longest stall ({worst})", stalls[worst])
+    print(
+        "    others:",
+        ", ".join(f"{name} {stall * 1000:.0f}" for name, stall in stalls.items() if name != worst),
+    )
 
+    docks.reset()
     driver.watch(lambda: driver.window.store.set_conf(0))
     grid = driver.find("gallery")
     report(

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from reviewer.cli import main
 from reviewer.metrics.outcomes import Outcome
-from reviewer.reports.csv_files import REPORT_FILES
+from reviewer.reports.csv_report import REPORT_FILES
 from reviewer.reports.figures import COLOURS, SERIES_COLOURS
 from tests.builders import read_csv
 

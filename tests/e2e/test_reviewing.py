@@ -3,11 +3,12 @@
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QWheelEvent
-from PySide6.QtWidgets import QApplication, QLabel, QToolTip
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.figures import COLOURS
 from reviewer.ui.state import Box
+from reviewer.ui.widgets import basics
 from tests.builders import dataset, det, obj, one_of_each_error, spaced
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
@@ -209,8 +210,7 @@ def test_names_are_never_read_as_html(start):
     assert "R&&D" in user.find("filter").text()
     assert "&lt;b&gt;" in user.find("filter").toolTip()
     assert user.find("pr_curve").getPlotItem().legend.items[0][1].item.toPlainText() == name
-    showing = [label for label in user.window.findChildren(QLabel) if name in label.text()]
-    assert {label.textFormat() for label in showing} == {Qt.TextFormat.PlainText}
+    assert basics.label(name).textFormat() == Qt.TextFormat.PlainText
 
 
 @pytest.mark.parametrize(

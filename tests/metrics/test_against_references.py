@@ -58,7 +58,9 @@ def test_every_box_gets_pycocotools_partner_and_outcome(seed, iou):
     assert (point.tp, point.fp) == ((outcome == Outcome.TP).sum(), (outcome == Outcome.FP).sum())
     assert point.fn == (~data.objects.crowd).sum() - point.tp == len(point.false_negatives)
     false_images = data.predictions.image[outcome == Outcome.FP]
-    assert np.array_equal(image_counts(point).fp, np.bincount(false_images, minlength=len(data.images)))
+    assert np.array_equal(point.images.fp, np.bincount(false_images, minlength=len(data.images)))
+    counted = image_counts(point, point.boxes(Outcome.TP, Outcome.FP, Outcome.FN))
+    assert all(map(np.array_equal, vars(counted).values(), vars(point.images).values()))
     ap = run.eval["precision"][0, :, :, 0, 0].mean(axis=0)
     assert point.ap == pytest.approx(np.where(ap < 0, np.nan, ap), abs=1e-9, nan_ok=True)
 

@@ -8,7 +8,8 @@ import pytest
 import reviewer
 from reviewer.cli import main
 from reviewer.core.setup import Setup
-from reviewer.reports.csv_files import verdict_table, write_tables
+from reviewer.reports.csv_files import write_tables
+from reviewer.reports.verdicts import verdict_table
 from reviewer.review.bookmark import Bookmark
 from reviewer.review.file import ReviewFile
 from reviewer.review.overlay import Review

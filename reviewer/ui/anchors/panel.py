@@ -152,16 +152,12 @@ class AnchorsPanel(Panel):
         self._redraw()
 
     def _redraw(self) -> None:
-        if self._on_show:
+        if self.on_show:
             self.refresh(self.store.state)
-
-    @property
-    def _on_show(self) -> bool:
-        return self.store.loaded and self.isVisible() and not self._covered
 
     def catch_up(self) -> None:
         super().catch_up()
-        if self._work is not None and not self._on_show:
+        if self._work is not None and not self.on_show:
             self.selected.clear()
             if self._work is not self.store.state.work:
                 self._drop()
@@ -239,7 +235,8 @@ class AnchorsPanel(Panel):
             unsized = coverage.unsized and f"{counted(coverage.unsized, 'object')} left out: no image size"
             text = text or unsized or "Select an object to see its anchors"
             notes = [note.message for note in coverage.notes]
-        configured(self._status, text=text, toolTip=tip("\n".join([text, *notes])))
+        self._status.setText(text)
+        self._status.setToolTip(tip("\n".join([text, *notes])))
 
     def _open_forced(self) -> None:
         if survey := self._survey:

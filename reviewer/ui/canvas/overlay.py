@@ -15,8 +15,8 @@ from reviewer.ui.widgets.basics import shortened
 
 BACKDROP = QColor("#15171b")
 BLANK = QColor("#2a2d34")
-_CROWDED = 250  # from so many boxes, lines are one pixel wide: clearer, and far quicker to draw
-_MOST_LABELS = 40
+_CROWDED = 70  # from so many boxes, lines are thin and only errors are named: clearer, and far quicker
+_MOST_LABELS = 24
 _DIM = 0.3
 # Later ones are drawn on top.
 _STACK = (
@@ -62,32 +62,34 @@ def draw_overlay(painter: QPainter, scene: Scene, transform: QTransform, hovered
     boxes, drawn = mapped(transform, rows.xywh), scene.drawn
     x, y, width, height = boxes[drawn].T
     drawn = drawn[(x < window.width()) & (y < window.height()) & (x + width >= 0) & (y + height >= 0)]
-    roomy = len(drawn) < _CROWDED
     bright = drawn if scene.emphasised is None else drawn[scene.emphasised[drawn]]
+    roomy = len(bright) < _CROWDED
 
     for group, opacity in ((np.setdiff1d(drawn, bright), _DIM), (bright, 1.0)):
         for outcome, is_object in _STACK:
             which = group[(rows.outcome[group] == outcome) & (rows.is_object[group] == is_object)]
             quiet = outcome == Outcome.IGNORED or (outcome == Outcome.TP and is_object)
-            pen = box_pen(faded(COLOURS[outcome], opacity), is_object, 2 if roomy and not quiet else 1)
-            draw_boxes(painter, boxes[which], pen, halo=roomy and not quiet)
+            pen = box_pen(
+                faded(COLOURS[outcome], opacity), is_object, 1 if quiet or not roomy or opacity < 1 else 2
+            )
+            draw_boxes(painter, boxes[which], pen, halo=pen.width() > 1)
     # A prediction under the confidence is not drawn otherwise, yet it is the reason for the miss.
-    unseen = rows.partner[bright[rows.reason[bright] == Reason.LOW_CONFIDENCE]]
+    unseen = rows.partner[bright[(rows.reason[bright] == Reason.LOW_CONFIDENCE) & roomy]]
     draw_boxes(
         painter,
         mapped(transform, rows.point.data.predictions.xywh[unseen]),
         box_pen(faded("white", 0.5), False, 1),
     )
 
-    lit = (
-        []
-        if "boxes" in scene.hidden
-        else [i for i in dict.fromkeys((scene.selected, hovered)) if i is not None]
-    )
+    if "boxes" in scene.hidden:
+        return
+    lit = [i for i in dict.fromkeys((scene.selected, hovered)) if i is not None]
     for i in lit:
         _draw_highlight(painter, scene, i, boxes[i], transform)
-    named = bright[~(rows.is_object[bright] & (rows.outcome[bright] == Outcome.TP))]
-    _draw_labels(painter, scene, lit, named[:0] if "labels" in scene.hidden else named, boxes)
+    errors = np.isin(rows.outcome[bright], (Outcome.FP, Outcome.FN))
+    found = rows.is_object[bright] & (rows.outcome[bright] == Outcome.TP)
+    named = np.concatenate([bright[errors], bright[~errors & ~found & roomy]])
+    _draw_labels(painter, scene, lit, named[: 0 if "labels" in scene.hidden else _MOST_LABELS], boxes, drawn)
 
 
 def _draw_highlight(painter: QPainter, scene: Scene, i: int, box: Floats, transform: QTransform) -> None:
@@ -109,29 +111,26 @@ def _draw_highlight(painter: QPainter, scene: Scene, i: int, box: Floats, transf
         painter.drawEllipse(QRectF(*box.tolist()).center(), 22, 22)
 
 
-def _draw_labels(painter: QPainter, scene: Scene, forced: list[int], others: Ints, boxes: Floats) -> None:
-    """Errors are named first, and a label that would cover another is left out."""
+def _draw_labels(
+    painter: QPainter, scene: Scene, forced: list[int], others: Ints, boxes: Floats, drawn: Ints
+) -> None:
+    """The `others` are named only where there is room: clear of other labels and of small boxes."""
     rows, metrics, window = scene.rows, painter.fontMetrics(), painter.window()
     height = metrics.height()
-    others = others[boxes[others, 2] >= 1.6 * height]
-    others = others[np.argsort(~np.isin(rows.outcome[others], (Outcome.FP, Outcome.FN)), kind="stable")]
-    taken: list[QRect] = []
-    for i in [*forced, *others[:_MOST_LABELS].tolist()]:
-        if i in forced[: len(taken)]:
-            continue
+    small = drawn[boxes[drawn, 2] * boxes[drawn, 3] < (3 * height) ** 2][:_CROWDED]
+    taken = [QRectF(*box).toRect() for box in boxes[small].tolist()]
+    for i in dict.fromkeys([*forced, *others.tolist()]):
+        x, y, box_width, box_height = boxes[i].clip(-1e6, 1e6).tolist()
         text = shortened(heading(rows, i), 32)
-        x, y, _, box_height = boxes[i].clip(-1e6, 1e6).tolist()
         width = metrics.horizontalAdvance(text) + 6
+        if width > 2.5 * box_width and i not in forced:
+            continue
         left = min(max(round(x) - 1, 0), window.width() - width)
-        places = [
-            QRect(left, round(top), width, height) for top in (y - height - 1, max(y, 0), y + box_height + 1)
-        ]
-        places = [place for place in places if place.top() >= 0]
-        free = [place for place in places if not any(map(place.intersects, taken))] or (
-            places if i in forced else []
-        )
-        if free:
-            taken.append(free[0])
-            painter.fillRect(free[0], faded(COLOURS[Outcome(rows.outcome[i])], 0.92))
+        tops = (y - height - 1, max(y, 0), y + box_height + 1)
+        places = [QRect(left, round(top), width, height) for top in tops if top >= 0]
+        free = (place for place in places if not any(map(place.intersects, taken)))
+        if place := next(free, places[0] if i in forced else None):
+            taken.append(place)
+            painter.fillRect(place, faded(COLOURS[Outcome(rows.outcome[i])], 0.92))
             painter.setPen(QColor("#0d0f12"))
-            painter.drawText(free[0], Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)

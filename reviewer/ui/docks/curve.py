@@ -53,9 +53,12 @@ class CurvePanel(Panel):
                 shown, recall = series.model == state.model, curve.counts.recall
                 if shown:
                     lines.append((recall, curve.counts.precision, theme.faded(theme.series(i), 0.45), False))
-                # Each precision holds back to the recall before it.
-                steps = np.repeat(np.append(0, recall), 2)[1:-1], np.repeat(curve.interpolated_precision, 2)
-                lines.append((*steps, theme.series(i), shown))
+                x, y = recall, curve.interpolated_precision
+                if (
+                    curve.counts.tp.max(initial=0) <= CORNERS
+                ):  # else points are left out, and steps would mislead
+                    x, y = np.repeat(np.append(0, x), 2)[1:-1], np.repeat(y, 2)
+                lines.append((x, y, theme.series(i), shown))
             self.plot.show_curves(lines if state.data.predictions.scored else [])
         totals = [state.point_of(series.model).classes.pooled(series.labels) for series in self._series]
         self.plot.show_dots(

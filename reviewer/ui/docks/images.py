@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import replace
+from os.path import commonprefix
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
+from reviewer.formats.image_names import without_suffix
 from reviewer.ui import focuses
 from reviewer.ui.state import State
 from reviewer.ui.store import Store
@@ -22,6 +24,7 @@ class ImagesPanel(Panel):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
+        self._shared = 0  # how many characters all the names start with
         self.search = configured(
             QLineEdit(), objectName="search", accessibleName="Search images", clearButtonEnabled=True
         )
@@ -47,9 +50,11 @@ class ImagesPanel(Panel):
 
     def _name(self, image: int) -> str:
         state = self.store.state
-        return "✓ " * bool(state.review.checked[image]) + _ROBOFLOW_HASH.sub(
-            "….", state.data.images.names[image]
-        )
+        name = state.data.images.names[image]
+        if self.fontMetrics().horizontalAdvance(name) > self.table.columnWidth(0) - 10:
+            # What tells it from the others is kept.
+            name = "…" * bool(self._shared) + without_suffix(_ROBOFLOW_HASH.sub(".", name))[self._shared :]
+        return "✓ " * bool(state.review.checked[image]) + name
 
     def _list(self, **changes: Any) -> None:
         self.store.update(listing=replace(self.store.state.listing, **changes))
@@ -68,6 +73,9 @@ class ImagesPanel(Panel):
 
     def refresh(self, state: State) -> None:
         listing, listed, total = state.listing, len(state.image_order), len(state.data.images)
+        if self.is_new(state, "work"):
+            shared = commonprefix([without_suffix(min(names := state.data.images.names)), max(names)])  # noqa: RUF071
+            self._shared = len(shared) if len(shared) > 3 and total > 1 else 0
         if self.is_new(state, "listing"):
             for key, box in self._only.items():
                 with QSignalBlocker(box):

@@ -62,6 +62,12 @@ class Docks:
             self.docks[name].setWidget(panel)
         return self._panels[name]
 
+    def build_defaults(self) -> None:
+        """Makes the panels that are open at first. Loading the plots is slow, so it is best done early."""
+        for name, place in DOCKS.items():
+            if place.open and not place.behind:
+                self.panel(name)
+
     def _uncover(self, name: str, visible: bool) -> None:
         if visible or name in self._panels:
             self.panel(name).set_covered(not visible)

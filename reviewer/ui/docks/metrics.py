@@ -11,7 +11,7 @@ from reviewer.ui import focuses, theme
 from reviewer.ui.state import State
 from reviewer.ui.store import Store
 from reviewer.ui.theme import Role
-from reviewer.ui.widgets.basics import Line, column, configured, row, scaled, tip
+from reviewer.ui.widgets.basics import Line, Sealed, column, configured, row, scaled, tip
 from reviewer.ui.widgets.panel import Panel
 
 _LARGE = ("precision", "recall", "f1", "map")
@@ -65,7 +65,7 @@ class MetricsPanel(Panel):
         card.setLayout(
             column(self._figures(_LARGE, 1.55), row(*counts), self._figures(_SMALL, 1), margin=6, spacing=5)
         )
-        self.setLayout(column(card))
+        self.setLayout(column(Sealed(card)))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def _figures(self, keys: tuple[str, ...], size: float) -> QGridLayout:

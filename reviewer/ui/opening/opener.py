@@ -11,7 +11,7 @@ from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
 from reviewer.review.file import SUFFIX, saved_setup
 from reviewer.ui import settings
-from reviewer.ui.jobs import Lane
+from reviewer.ui.jobs import Job, Lane
 from reviewer.ui.opening.dialog import OpenDialog
 from reviewer.ui.opening.drops import arranged
 from reviewer.ui.opening.loading import Failure, load
@@ -25,7 +25,9 @@ class Opener(QObject):
         super().__init__(window)
         self._window, self._store = window, store
         self._dialog: OpenDialog | None = None
-        self.lane = Lane(self)
+        self.lane, self._ahead = Lane(self), Lane(self)
+        store.changed.connect(self._work_ahead)
+        self._worked_on: object = None
         store.setup_wanted.connect(self._change)
 
     @property
@@ -73,6 +75,19 @@ class Opener(QObject):
     def remember(self) -> None:
         if self._current.sources:
             settings.remember(self._current)
+
+    def _work_ahead(self) -> None:
+        """Ranks the suspect labels while the user takes a first look, so that the queue opens at once."""
+        work = self._store.state.work
+        if work is not self._worked_on:
+            self._worked_on = work
+
+            def rank(job: Job) -> None:
+                for model in range(len(work.models)):
+                    job("", 0, 0)
+                    work.suspects(model)
+
+            self._ahead.run(rank, lambda _: None)
 
     def _change(self, setup: Setup) -> None:
         work = self._store.state.work

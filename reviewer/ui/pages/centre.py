@@ -107,11 +107,12 @@ class Centre(Panel):
 
         if self._diagnosed is not state.data.notes:
             self._diagnosed = state.data.notes
-            note = next((note for note in state.data.notes if note.repair), None)
+            note = next((note for note in state.data.notes if note.is_diagnosis), None)
             self._banner.setVisible(note is not None)
-            if note and note.repair:
+            if note:
                 self._diagnosis.setText(note.message)
-                self._repair.setToolTip(tip(note.repair.label))
+                self._repair.setVisible(note.repair is not None)
+                self._repair.setToolTip(tip(note.repair.label if note.repair else ""))
 
     def take_focus(self) -> None:
         self.page(self.store.state.page).setFocus()

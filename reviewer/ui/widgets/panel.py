@@ -38,16 +38,13 @@ class Panel(QWidget):
 
     @property
     def on_show(self) -> bool:
-        return self.isVisible() and not self._covered
+        return self.store.loaded and self.isVisible() and not self._covered
 
     def catch_up(self) -> None:
-        if not self.store.loaded:
-            return
-        state = self.store.state
         if not self.on_show:
             self._seen.clear()  # or a hidden panel would keep earlier data alive
-        elif self.is_new(state, "work", "model", *self.follows):
-            self.refresh(state)
+        elif self.is_new(self.store.state, "work", "model", *self.follows):
+            self.refresh(self.store.state)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.catch_up()

@@ -1,0 +1,73 @@
+"""A review as tables and figures."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from reviewer.core.arrays import Ints
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.point import OperatingPoint
+from reviewer.reports.columns import Table, Text, cell
+from reviewer.reports.summary import Summary, summary
+from reviewer.review.corrected import CAVEAT, at_same_point, reviewed_evaluation
+from reviewer.review.overlay import Review
+from reviewer.review.reading import BOX_COLUMNS, FIXED_BOX_COLUMNS, entry_for_row
+from reviewer.review.verdicts import VERDICTS, Entry, Place, Side
+
+
+def reviewed_summary(review: Review, original: Evaluation, point: OperatingPoint, conf: float) -> Summary:
+    """The `summary` against the corrected truth. `conf` is for classes that `point` does not have."""
+    evaluation = reviewed_evaluation(review, original)
+    figures = summary(evaluation, at_same_point(evaluation, point, conf))
+    given = Counter(fit.entry.verdict for fit in review.fits if not fit.problem)
+    return {name: value for name, value in figures.items() if name != "notes"} | {
+        "verdicts": {verdict: given[verdict] for verdict in VERDICTS} | {"unfit": len(review.misfits)},
+        "caveat": CAVEAT,
+    }
+
+
+def _said(entries: Sequence[Entry], which: Ints) -> Table:
+    """The columns that hold what was said. `which` gives each row's position in `entries`."""
+    fixed = np.array([entry.fixed_box or [np.nan] * 4 for entry in entries]).reshape(-1, 4)[which]
+    return {
+        "verdict": Text([entry.verdict for entry in entries], which),
+        "fixed_class": Text([entry.fixed_class for entry in entries], which),
+        **dict(zip(FIXED_BOX_COLUMNS, fixed.T, strict=True)),
+        "note": Text([entry.note for entry in entries], which),
+    }
+
+
+def verdict_table(review: Review) -> Table:
+    """Every entry, those that no longer fit too. It reads back the same with any model and thresholds."""
+    fits = review.fits
+    places = [fit.entry.place for fit in fits]
+    boxes = np.array([[np.nan] * 4 if p.side == "image" else p.xywh for p in places]).reshape(-1, 4)
+    return {
+        "image": Text.of([place.image for place in places]),
+        "class": Text.of([place.label for place in places]),
+        "side": Text.of([place.side for place in places]),
+        **dict(zip(BOX_COLUMNS, boxes.T, strict=True)),
+        "copy": Text.of([place.copy for place in places]),
+        **_said([fit.entry for fit in fits], np.arange(len(fits))),
+        "problem": Text.of([fit.problem for fit in fits]),
+    }
+
+
+def with_verdicts(boxes: Table, review: Review | None) -> Table:
+    """Without a review, an empty `verdict` column is there to be filled in."""
+    images = boxes["image"]
+    assert isinstance(images, Text)
+    entries, which = [Entry(Place("", "image"))], np.zeros(len(images), int)
+    if review is None or not review.entries:
+        return boxes | {"verdict": _said(entries, which)["verdict"]}
+    for row in np.flatnonzero(np.isin(images.codes, [fit.image for fit in review.fits])).tolist():
+        label, outcome, iou, *xywh = (
+            cell(boxes[key], row) for key in ("class", "outcome", "iou", *BOX_COLUMNS)
+        )
+        side: Side = "object" if outcome == "FN" else "prediction"
+        place = review.places.of_image(images.codes[row])._replace(side=side, label=label, xywh=tuple(xywh))
+        if entry := entry_for_row(review, place, outcome, iou or 0):
+            which[row] = len(entries)
+            entries.append(entry)
+    return boxes | _said(entries, which)
