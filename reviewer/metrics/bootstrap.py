@@ -21,16 +21,19 @@ _BATCH = 40
 
 
 def resample(
-    figures: Callable[[Ints], Floats], images: int, resamples: int, seed: int, progress: Progress
+    figures: Callable[[Ints], Floats], images: int, size: int, resamples: int, seed: int, progress: Progress
 ) -> Floats:
-    """`figures` of each draw, which is given as how often each image came up. The first axis is the draw."""
+    """`figures` of each draw, which is given as how often each image came up. The first axis is the draw.
+
+    `size` is about how many boxes `figures` handles.
+    """
     rng = np.random.default_rng(seed)
     results: list[Floats] = []
     while len(results) < resamples:
         progress("Resampling images", len(results), resamples)
         count = min(_BATCH, resamples - len(results))
         draws = [np.bincount(rng.integers(images or 1, size=images), minlength=images) for _ in range(count)]
-        results += parallel_map(figures, draws)
+        results += parallel_map(figures, draws, size)
     return np.array(results)
 
 
@@ -72,7 +75,9 @@ def rate_intervals(
         counts = weighted(weights)
         return np.array([counts.precision, counts.recall, counts.f1])
 
-    return interval(resample(rates, len(point.data.images), resamples, seed, progress))
+    return interval(
+        resample(rates, len(point.data.images), point.tp + point.fp + point.fn, resamples, seed, progress)
+    )
 
 
 class WeightedMap:

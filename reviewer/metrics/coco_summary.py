@@ -33,7 +33,9 @@ def coco_summary(
     if not scope.data.predictions.scored:
         return figures
     if over_cap is None:
-        overall, by_size = together(lambda: _figures("", uncapped()), lambda: _match(pairs, _sized(scope)))
+        overall, by_size = together(
+            lambda: _figures("", uncapped()), lambda: _match(pairs, _sized(scope)), len(pairs)
+        )
         return figures | overall | by_size
     capped = replace(scope, excused=over_cap)
     return figures | _match(pairs[~over_cap[pairs.pred]], {"": capped} | _sized(capped))
@@ -57,19 +59,25 @@ def _sized(scope: Scope) -> dict[str, Scope]:
 
 def _match(pairs: Pairs, scopes: dict[str, Scope]) -> Figures:
     matchings = Matcher(pairs, list(scopes.values())).match(COCO_IOUS) if scopes else []
-    parts = parallel_map(lambda both: _figures(*both), list(zip(scopes, matchings, strict=True)))
+    parts = parallel_map(lambda both: _figures(*both), list(zip(scopes, matchings, strict=True)), len(pairs))
     return {name: value for part in parts for name, value in part.items()}
 
 
 def _figures(size: str, matchings: list[Matching]) -> Figures:
     if size:
-        return {f"AP{size}": _mean_ap(matchings), f"AR{size}": _mean_recall(matchings, CAP)}
+        # Each is let go as soon as it is scored, with the arrays that it has made.
+        ap, recall = np.hstack([_scores(matchings.pop()) for _ in COCO_IOUS])
+        return {f"AP{size}": defined_mean(ap), f"AR{size}": defined_mean(recall)}
     return {
         "AP": _mean_ap(matchings),
         "AP50": _mean_ap(matchings[:1]),
         "AP75": _mean_ap(matchings[5:6]),
         **{f"AR{cap}": _mean_recall(matchings, cap) for cap in (1, 10, CAP)},
     }
+
+
+def _scores(matching: Matching) -> Floats:
+    return np.array([matching.ap, _recall(matching, CAP)])
 
 
 def _mean_ap(matchings: list[Matching]) -> float | None:

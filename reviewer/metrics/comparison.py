@@ -67,7 +67,14 @@ def deltas(
     bounds = np.full((2, len(FIGURES)), np.nan)
     if images > 1 and resamples:
         bounds = interval(
-            resample(lambda weights: b(weights) - a(weights), images, resamples, seed, progress)
+            resample(
+                lambda weights: b(weights) - a(weights),
+                images,
+                len(models[0].ranking),
+                resamples,
+                seed,
+                progress,
+            )
         )
     return {name: Delta(*map(defined, row)) for name, *row in zip(FIGURES, values, *bounds, strict=True)}
 

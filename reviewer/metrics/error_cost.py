@@ -21,7 +21,7 @@ def map_cost(matching: Matching, near: Neighbours, iou: float) -> dict[Reason, f
     if not scope.data.predictions.scored or not scope.objects.any():
         return dict.fromkeys(COSTED)
     mender = _Mender(matching, near, iou)
-    before, *after = parallel_map(mender.map_without, [Reason.NONE, *COSTED])
+    before, *after = parallel_map(mender.map_without, [Reason.NONE, *COSTED], len(scope.ranking))
     return {reason: max(value - before, 0.0) for reason, value in zip(COSTED, after, strict=True)}
 
 

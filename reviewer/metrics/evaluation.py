@@ -53,7 +53,7 @@ class Evaluation:
     def _pairs(self, floor: float, predictions: Bools | None = None) -> Pairs:
         self.data.predictions_by_image  # noqa: B018 - both halves need it
         search = partial(find_overlaps, self.data, floor, self.protocol.plus_one, self._present, predictions)
-        overlaps, _ = together(search, lambda: self.scope.ranking.rank_of)
+        overlaps, _ = together(search, lambda: self.scope.ranking.rank_of, len(self.data.predictions))
         return preferences(self.scope, overlaps)
 
     @cached_property

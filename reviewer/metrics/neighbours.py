@@ -6,7 +6,6 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Grouping, Ints, expand_ranges
 from reviewer.core.cached import cached_property
-from reviewer.core.parallel import parallel_map
 from reviewer.metrics.outcomes import Codes, Reason
 from reviewer.metrics.overlaps import Pairs, find_overlaps
 from reviewer.metrics.scope import Scope
@@ -32,20 +31,20 @@ class Neighbours:
         self._pairs = pairs = find_overlaps(
             data, floor, scope.protocol.plus_one, ~scope.ignored, any_class=True
         )
-        same = data.predictions.label[pairs.pred] == data.objects.label[pairs.obj]
-        self.same_class, self.other_class = parallel_map(
-            lambda kind: self._nearest(pairs[kind]), [same, ~same]
-        )
-
-    def _nearest(self, pairs: Pairs) -> Nearest:
-        count = len(self._data.predictions)
-        best = np.zeros(count)
-        np.maximum.at(best, pairs.pred, pairs.iou)
-        top = pairs[pairs.iou == best[pairs.pred]]
-        obj = np.full(count, -1, np.int32)
+        # One slot for each prediction and its own class, then one for each and the others.
+        count = len(data.predictions)
+        slot = (
+            data.predictions.label.take(pairs.pred) != data.objects.label.take(pairs.obj)
+        ) * count + pairs.pred
+        best, obj = np.zeros(2 * count), np.full(2 * count, -1, np.int32)
+        np.maximum.at(best, slot, pairs.iou)
+        top = np.flatnonzero(pairs.iou == best.take(slot))
         # Read as unsigned, -1 is the largest value, so it stays only where there is no object.
-        np.minimum.at(obj.view(np.uint32), top.pred, top.obj.astype(np.uint32))
-        return Nearest(obj, best)
+        np.minimum.at(obj.view(np.uint32), slot.take(top), pairs.obj.take(top).astype(np.uint32))
+        self.same_class, self.other_class = (
+            Nearest(obj[:count], best[:count]),
+            Nearest(obj[count:], best[count:]),
+        )
 
     @cached_property
     def _by_object(self) -> Grouping:

@@ -59,7 +59,9 @@ def find_overlaps(
     load = offsets(data.predictions_by_image.counts + search.classes * _CHUNK_PREDICTIONS // _CHUNK_GROUPS)
     data.objects_by_image  # noqa: B018 - made once here, not by each thread
     chunks = _spans(load, _CHUNK_PREDICTIONS)
-    return Pairs.join(parallel_map(lambda span: Pairs.join(list(search.among(*span))), chunks))
+    return Pairs.join(
+        parallel_map(lambda span: Pairs.join(list(search.among(*span))), chunks, len(data.predictions))
+    )
 
 
 def evaluated_boxes(data: Dataset, boxes: Boxes, rows: Ints, plus_one: bool) -> Floats:

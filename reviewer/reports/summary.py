@@ -8,7 +8,6 @@ import numpy as np
 from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import counted
-from reviewer.core.parallel import together
 from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.average_precision import defined_mean
 from reviewer.metrics.counts import Totals
@@ -54,8 +53,6 @@ def _official(evaluation: Evaluation) -> Summary:
 
 def summary(evaluation: Evaluation, point: OperatingPoint) -> Summary:
     data, protocol = evaluation.data, evaluation.protocol.name
-    # The two slow parts need nothing of each other.
-    errors, official = together(lambda: point.errors, lambda: _official(evaluation))
     return {
         "protocol": protocol,
         "iou": point.iou,
@@ -66,9 +63,9 @@ def summary(evaluation: Evaluation, point: OperatingPoint) -> Summary:
         "ignored_objects": int(evaluation.scope.ignored.sum()),
         "predictions": len(data.predictions),
         **headline(evaluation, point),
-        **official,
+        **_official(evaluation),
         "classes": records(class_table(evaluation, point)),
-        "errors": errors,
+        "errors": point.errors,
         "notes": [{"code": note.code, "message": note.message} for note in evaluation.notes],
     }
 

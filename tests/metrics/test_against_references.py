@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from reviewer import Evaluation, Outcome
+from reviewer.core import parallel
 from reviewer.metrics import overlaps
 from reviewer.metrics.curves import PooledCurve, class_curves
 from reviewer.metrics.selections import image_counts
@@ -31,8 +32,9 @@ def test_the_twelve_figures_beyond_the_cap(seed):
     assert_official(data)
 
 
-def test_chunk_boundaries_change_nothing(monkeypatch):
+def test_chunks_and_threads_change_nothing(monkeypatch):
     monkeypatch.setattr(overlaps, "_CHUNK_PREDICTIONS", 40)
+    monkeypatch.setattr(parallel, "_LEAST_SIZE", 0)
     monkeypatch.setattr(overlaps, "_BLOCK_CANDIDATES", 16)
     assert_official(awkward(1, images=40))
 

@@ -12,7 +12,8 @@ from reviewer.reports.anchors import Groups, comparison_table, shape_lines, sugg
 from reviewer.ui.anchors.survey import Survey
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import STRETCH, button, column, configured, row
-from reviewer.ui.widgets.table import Col, DataTable
+from reviewer.ui.widgets.table import DataTable
+from reviewer.ui.widgets.table_model import Col
 
 
 def _columns(title: str, lacking: bool = False) -> list[Col]:

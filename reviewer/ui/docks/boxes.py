@@ -10,7 +10,8 @@ from reviewer.ui.state import Box, State, box_at, position_of
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import column
 from reviewer.ui.widgets.panel import Panel
-from reviewer.ui.widgets.table import Col, DataTable
+from reviewer.ui.widgets.table import DataTable
+from reviewer.ui.widgets.table_model import Col
 
 _PLACE = np.argsort([Outcome.FP, Outcome.FN, Outcome.TP, Outcome.IGNORED])  # errors first
 

@@ -9,7 +9,8 @@ from reviewer.ui.state import State
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import column
 from reviewer.ui.widgets.panel import Panel
-from reviewer.ui.widgets.table import COUNT_LINKS, Col, DataTable
+from reviewer.ui.widgets.table import DataTable
+from reviewer.ui.widgets.table_model import COUNT_LINKS, Col
 
 _RATES = (Col("precision", 5.3, "Prec."), Col("recall", 5.3))
 _WHERE_THERE_IS_ROOM = (

@@ -9,7 +9,8 @@ from reviewer.ui.state import State
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import column
 from reviewer.ui.widgets.panel import Panel
-from reviewer.ui.widgets.table import Col, DataTable
+from reviewer.ui.widgets.table import DataTable
+from reviewer.ui.widgets.table_model import Col
 
 _KINDS = list(REASON_MEANINGS)  # in the order of `reason_table`
 

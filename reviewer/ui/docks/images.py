@@ -14,7 +14,8 @@ from reviewer.ui.state import State
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import Line, column, configured, row
 from reviewer.ui.widgets.panel import Panel
-from reviewer.ui.widgets.table import Col, DataTable
+from reviewer.ui.widgets.table import DataTable
+from reviewer.ui.widgets.table_model import Col
 
 _ROBOFLOW_HASH = re.compile(r"(_[a-zA-Z]+)?\.rf\.[0-9a-f]{32}\.")  # it would crowd out the real name
 

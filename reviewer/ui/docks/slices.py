@@ -8,12 +8,14 @@ from reviewer.metrics.outcomes import Selection
 from reviewer.metrics.slices import COCO_SIDES, SliceMetrics, parse_sides
 from reviewer.reports.tables import slice_rows
 from reviewer.ui import focuses
+from reviewer.ui.jobs import Lane
 from reviewer.ui.saving import ask_existing, attempt
 from reviewer.ui.state import Focus, State
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import Choice, button, column, row
 from reviewer.ui.widgets.panel import Panel
-from reviewer.ui.widgets.table import COUNT_LINKS, Col, DataTable
+from reviewer.ui.widgets.table import DataTable
+from reviewer.ui.widgets.table_model import COUNT_LINKS, Col
 
 
 class SlicesPanel(Panel):
@@ -23,6 +25,7 @@ class SlicesPanel(Panel):
         super().__init__(store)
         self._title = ""
         self._metrics: SliceMetrics | None = None
+        self._lane = Lane(self)
         self._choice = Choice("Slice by", self._choose)
         columns = [
             Col("slice"),
@@ -48,17 +51,26 @@ class SlicesPanel(Panel):
         )
 
     def _choose(self, title: str) -> None:
-        self._title, self._metrics = title, None
-        self.refresh(self.store.state)
+        """Sorting the boxes into slices is the slow part, so it is done in the background."""
+        state = self.store.state
+        cuts, scope = state.work.cuts(state.model), state.evaluation.scope
+        self._title, self._metrics = title if title in cuts else next(iter(cuts)), None
+        self._choice.set_options((name, f"By {name}") for name in cuts)
+        self._choice.show_value(self._title)
+        self.table.show_rows({})
+        cut = cuts[self._title]
+        self._lane.run(lambda job: SliceMetrics(scope, cut()), self._show)
+
+    def _show(self, metrics: SliceMetrics) -> None:
+        self._metrics = metrics
+        if self.on_show:
+            self.refresh(self.store.state)
 
     def refresh(self, state: State) -> None:
-        if self.is_new(state, "work", "model") or self._metrics is None:
-            cuts = state.work.cuts(state.model)
-            self._title = self._title if self._title in cuts else next(iter(cuts))
-            self._choice.set_options((title, f"By {title}") for title in cuts)
-            self._choice.show_value(self._title)
-            self._metrics = SliceMetrics(state.evaluation.scope, cuts[self._title]())
-        self.table.show_rows(*slice_rows(self._metrics, state.point))
+        if self.is_new(state, "work", "model"):
+            self._choose(self._title)
+        elif self._metrics is not None:
+            self.table.show_rows(*slice_rows(self._metrics, state.point))
 
     def _open(self, which: int, key: str) -> None:
         title, work = self._title, self.store.state.work

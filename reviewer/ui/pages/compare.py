@@ -17,7 +17,8 @@ from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import Choice, column, label, row, scaled
 from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.progress import LaneProgress
-from reviewer.ui.widgets.table import Col, DataTable
+from reviewer.ui.widgets.table import DataTable
+from reviewer.ui.widgets.table_model import Col
 
 _SETTLE_MILLISECONDS = 150
 _MODEL_FIGURES = ("map50_95", "map50", "precision", "recall", "fp")

@@ -9,7 +9,8 @@ from reviewer.ui.state import Focus, State
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import Choice, column, row
 from reviewer.ui.widgets.panel import Panel
-from reviewer.ui.widgets.table import Col, DataTable
+from reviewer.ui.widgets.table import DataTable
+from reviewer.ui.widgets.table_model import Col
 
 _LISTS: dict[object, str] = {"classes": "Between classes", "errors": "With background", "all": "Every cell"}
 

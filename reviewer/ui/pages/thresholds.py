@@ -34,7 +34,8 @@ from reviewer.ui.theme import Role
 from reviewer.ui.widgets.basics import STRETCH, Choice, button, column, configured, label, row
 from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.plot import Plot
-from reviewer.ui.widgets.table import Col, DataTable
+from reviewer.ui.widgets.table import DataTable
+from reviewer.ui.widgets.table_model import Col
 
 # Each goal's title, first value and largest value.
 _GOALS: dict[GoalKind, tuple[str, float, float]] = {

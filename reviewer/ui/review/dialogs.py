@@ -15,7 +15,8 @@ from reviewer.review.verdicts import Entry, Place
 from reviewer.ui.review.session import Session
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import STRETCH, Part, button, column, configured, label, row
-from reviewer.ui.widgets.table import Col, DataTable
+from reviewer.ui.widgets.table import DataTable
+from reviewer.ui.widgets.table_model import Col
 
 _Button = QDialogButtonBox.StandardButton
 _NAME = Qt.ItemDataRole.UserRole

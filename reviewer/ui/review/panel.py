@@ -16,7 +16,8 @@ from reviewer.ui.state import State, box_at, position_of
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import STRETCH, Line, button, column, configured, row, scaled, tool_button
 from reviewer.ui.widgets.panel import Panel
-from reviewer.ui.widgets.table import Col, DataTable
+from reviewer.ui.widgets.table import DataTable
+from reviewer.ui.widgets.table_model import Col
 
 _VERDICTS: dict[Verdict, tuple[str, str]] = {
     "model_error": ("Model error", "The labels are right as they are."),

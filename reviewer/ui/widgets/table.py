@@ -1,16 +1,12 @@
 """A sortable table over NumPy columns, quick enough to follow a slider with any number of rows."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import (
-    QAbstractTableModel,
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
-    QPersistentModelIndex,
     QRect,
     Qt,
     Signal,
@@ -21,77 +17,12 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from reviewer.core.arrays import Ints
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.columns import Table, Text, cell, length, sorted_rows
-from reviewer.reports.figures import figure
 from reviewer.ui import theme
 from reviewer.ui.theme import Role
-from reviewer.ui.widgets.basics import tip
+from reviewer.ui.widgets.table_model import LEFT, RIGHT, Col, ColumnModel, is_left
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _PAD = 5
-_LEAST_TEXT = 14
-
-
-@dataclass(frozen=True)
-class Col:
-    key: str  # in the table, and in `FIGURES` for the title, tooltip and format
-    digits: float = 0  # its width; 0 shares the room that is left
-    title: str | None = None
-    link: bool = False  # a click opens the boxes behind the number
-    bar: bool = False  # a bar from 0 to 1 behind the number
-    write: Callable[[int], str] | None = None  # a row's text, in place of the figure's format
-    optional: bool = False  # shown only where there is room
-
-
-COUNT_LINKS = tuple(Col(key, 4, link=True) for key in ("tp", "fp", "fn"))
-
-
-class _Model(QAbstractTableModel):
-    def __init__(self, view: "DataTable") -> None:
-        super().__init__(view)
-        self.columns: Sequence[Col] = ()
-        self.table: Table = {}
-        self.order: Ints = np.zeros(0, int)
-        self.sorted_by: tuple[str, bool] | None = None
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return len(self.order)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(self.columns)
-
-    def text(self, row: int, col: Col) -> str:
-        return col.write(row) if col.write else figure(col.key).write(cell(self.table[col.key], row))
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
-            return None
-        col = self.columns[index.column()]
-        text = self.text(int(self.order[index.row()]), col)
-        if role == Qt.ItemDataRole.DisplayRole:
-            return text
-        return "Click to see these boxes" if col.link else tip(text) if not col.digits else None
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        if orientation != Qt.Orientation.Horizontal:
-            return None
-        col = self.columns[section]
-        if role == Qt.ItemDataRole.DisplayRole:
-            key, descending = self.sorted_by or ("", False)
-            return (figure(col.key).title if col.title is None else col.title) + (
-                "▴▾"[descending] if key == col.key else ""
-            )
-        if role == Qt.ItemDataRole.TextAlignmentRole:
-            return _LEFT if _is_left(col) else _RIGHT
-        return tip(figure(col.key).meaning) if role == Qt.ItemDataRole.ToolTipRole else None
-
-
-def _is_left(col: Col) -> bool:
-    return figure(col.key).is_text
+_LEAST_TEXT = 14  # digits
 
 
 class DataTable(QTableView):
@@ -112,7 +43,7 @@ class DataTable(QTableView):
         self._rows: Ints = np.zeros(0, int)
         self._syncing = False
         self._grown: dict[str, float] = {}
-        self._model = _Model(self)
+        self._model = ColumnModel(self)
         self._model.sorted_by = sort
         self.setModel(self._model)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -319,7 +250,7 @@ class DataTable(QTableView):
                     self._paint_column(painter, col, rows, area)
 
     def _paint_column(self, painter: QPainter, col: Col, rows: list[int], area: QRect) -> None:
-        model, metrics, left = self._model, self.fontMetrics(), _is_left(col)
+        model, metrics, left = self._model, self.fontMetrics(), is_left(col)
         ink, quiet = theme.colour(Role.Text), theme.colour(Role.PlaceholderText)
         by_text = {"0": quiet, "–": quiet}
         if col.key == "outcome":
@@ -328,7 +259,7 @@ class DataTable(QTableView):
             ink = theme.outcome_ink(Outcome[col.key.upper()])
         elif col.link:
             ink = theme.colour(Role.Link)
-        flags = int(_LEFT if left else _RIGHT | Qt.TextFlag.TextDontClip) | Qt.TextFlag.TextSingleLine
+        flags = int(LEFT if left else RIGHT | Qt.TextFlag.TextDontClip) | Qt.TextFlag.TextSingleLine
         bar, pen, (x, y, width, height) = (
             theme.faded(theme.series(0), 0.38),
             None,
