@@ -25,8 +25,6 @@ _TURNS = {
 }
 _BEHIND_GLASS = 128  # the grey that shows through transparent pixels
 
-cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-
 
 @dataclass(frozen=True, eq=False)
 class Picture:

@@ -113,9 +113,9 @@ class DataTable(QTableView):
         before, after = len(model.order), len(order)
         self._syncing = True
         if after > before:
-            model.beginInsertRows(_ROOT, before, after - 1)
+            model.beginInsertRows(QModelIndex(), before, after - 1)
         elif after < before:
-            model.beginRemoveRows(_ROOT, after, before - 1)
+            model.beginRemoveRows(QModelIndex(), after, before - 1)
         model.table, model.order = table, order
         if after != before:
             model.endInsertRows() if after > before else model.endRemoveRows()
