@@ -154,7 +154,7 @@ class ReviewFile:
                 db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield db
                 db.execute("COMMIT")
-        except (sqlite3.Error, OSError, ValueError) as error:
+        except (sqlite3.Error, msgspec.DecodeError, OSError, ValueError) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if isinstance(error, OSError) or code in _NO_SIGN_OF_DAMAGE:
                 cause = getattr(error, "strerror", None) or error

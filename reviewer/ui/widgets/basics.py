@@ -29,8 +29,7 @@ Part = QWidget | QLayout | None
 def configured(target: Object, **properties: object) -> Object:
     """`target`, with these Qt properties set."""
     for name, value in properties.items():
-        if not target.setProperty(name, value):
-            raise TypeError(f"{type(target).__name__} has no property {name} that takes {value!r}")
+        getattr(target, f"set{name[0].upper()}{name[1:]}")(value)
     return target
 
 
