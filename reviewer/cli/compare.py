@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from reviewer.cli import options, steps
-from reviewer.core.align import model_names
 from reviewer.core.files import write_file
-from reviewer.metrics.comparison import FOOTINGS, Changes, deltas, level_with
+from reviewer.core.model_names import model_names
+from reviewer.metrics.comparison import FOOTINGS, Bar, Changes, deltas
 from reviewer.reports.comparison import Compared
 
 
@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("gt", metavar="GT", type=Path, help=options.GT_HELP)
     parser.add_argument("a", metavar="PRED_A", type=Path, help="the predictions of the model that you have")
     parser.add_argument("b", metavar="PRED_B", type=Path, help="those of the model to compare with it")
-    text = "what the models have in common; A stays at --conf and B moves (default: %(default)s)"
+    text = "what the models have in common; A at --conf sets the bar (default: %(default)s)"
     parser.add_argument("--equal", choices=FOOTINGS, default="confidence", help=text)
     options.add_input(parser)
     options.add_matching(parser)
@@ -25,13 +25,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     a, b = steps.evaluations(arguments, arguments.a, arguments.b)
-    first = a.at(arguments.iou, steps.confidence(arguments, a))
-    points = (first, level_with(first, b, arguments.equal))
+    bar = Bar(a.at(arguments.iou, steps.confidence(arguments, a)), arguments.equal)
+    points = (bar.point_of(a), bar.point_of(b))
     cuts = steps.cuts(arguments, b.data)
     with steps.progress_line() as progress:
         differences = deltas((a, b), points, arguments.resamples, arguments.seed, progress)
     name_a, name_b = model_names([a.data, b.data])
-    compared = Compared((a, b), (name_a, name_b), Changes(*points), differences)
+    compared = Compared((a, b), (name_a, name_b), bar, Changes(*points), differences)
     result = compared.summary()
     failures = steps.unmet(arguments, result | result["b"])
     if arguments.csv:

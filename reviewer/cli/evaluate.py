@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from reviewer.cli import options, steps
-from reviewer.core.align import model_names
 from reviewer.core.files import write_file
+from reviewer.core.model_names import model_names
 from reviewer.core.notes import InputError
 from reviewer.reports.summary import summary
 

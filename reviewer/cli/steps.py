@@ -9,13 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from reviewer.cli.options import sources
-from reviewer.core.align import align
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.files import input_files
 from reviewer.core.notes import Note
 from reviewer.core.source import Progress
 from reviewer.formats import load_source
+from reviewer.formats.align import align
 from reviewer.formats.side_files import read_image_columns, read_thresholds
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.slices import COCO_SIDES, Slicing, slicings

@@ -23,7 +23,12 @@ _IMAGE_TITLES = (
     "image_id",
     "name",
 )
-_DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
+_NO_VALUE = {"", "-", "?", "n/a", "#n/a", "na", "nan", "none", "null"}
+# A number with each of the two decimal marks, and perhaps the other mark between its thousands.
+_NUMBERS = {
+    mark: re.compile(rf"[-+]?(\d*|[1-9]\d{{0,2}}(\{other}\d{{3}})+)(\{mark}\d+)?([eE][-+]?\d+)?")
+    for mark, other in ((".", ","), (",", "."))
+}
 
 
 def read_image_columns(path: Path, data: Dataset) -> tuple[dict[str, list[str]], list[Note]]:
@@ -49,12 +54,27 @@ def read_image_columns(path: Path, data: Dataset) -> tuple[dict[str, list[str]],
     for i, title in enumerate(table.titles):
         if i != table.key and title and not title.startswith("Unnamed: "):  # pandas' index
             values = [by_image[image][i] if image in by_image else "" for image in range(len(data.images))]
-            columns[title] = [
-                text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text for text in values
-            ]
+            columns[title] = _plain_numbers(values, title, path)
     unlisted = len(data.images) - len(by_image)
     message = f"{path.name} does not list {counted(unlisted, 'image')}, which its slices show as (none)."
     return columns, [Note("unlisted-images", message)] if unlisted else []
+
+
+def _plain_numbers(values: list[str], title: str, path: Path) -> list[str]:
+    """A column of numbers as Python writes them. The whole column decides what a comma means."""
+    given = [text for text in values if text.casefold() not in _NO_VALUE]
+    marks = [mark for mark, number in _NUMBERS.items() if all(map(number.fullmatch, given))]
+    if not marks:
+        return values
+    commas = [text for text in given if "," in text]
+    # Beside whole hundreds, 1,200 is a thousand and more.
+    if len(marks) == 2 and commas and not any(re.fullmatch(r"\d{3}", text) for text in given):
+        cause = f"{commas[0]} in the column {title} may have a decimal comma or a thousands separator"
+        raise InputError(f"{cause}; save the column as plain numbers with a decimal point", path)
+    other = "," if marks[0] == "." else "."
+    return [
+        "" if text.casefold() in _NO_VALUE else text.replace(other, "").replace(",", ".") for text in values
+    ]
 
 
 class _Class(msgspec.Struct):

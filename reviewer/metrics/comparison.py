@@ -1,4 +1,4 @@
-"""Two models on one truth. Their datasets must come from `core.align`, so that they share their indices."""
+"""Two models on one truth. Their datasets must come from `formats.align`, to share their indices."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -25,16 +25,32 @@ FOOTINGS: dict[Footing, str] = {
 FIGURES = ("map50_95", "map50", "map75", "map", "precision", "recall", "f1")
 
 
-def level_with(point: OperatingPoint, other: Evaluation, footing: Footing) -> OperatingPoint:
-    """The other model's point that is fair to set beside `point`: its most recall that is no worse."""
-    images = len(point.data.images)
-    if footing == "confidence" or not other.data.predictions.scored:
-        return other.at(point.iou, point.conf)
-    goal = Goal("max_fp_per_image", point.fp / max(images, 1))
-    if footing == "precision":
-        goal = Goal("min_precision", 1.0 if point.precision is None else point.precision)
-    conf = defined(solve(other.curve(point.iou), 1, goal, images).conf[0])
-    return other.at(point.iou, point.conf if conf is None else conf)
+@dataclass(frozen=True, eq=False)
+class Bar:
+    """What the compared models have in common: the confidence, precision or false alarms of `point`."""
+
+    point: OperatingPoint
+    footing: Footing
+
+    def point_of(self, model: Evaluation) -> OperatingPoint:
+        """A model's most recall that is no worse than the bar. The model that set the bar may gain too."""
+        point, images = self.point, len(self.point.data.images)
+        if self.footing == "confidence" or not model.data.predictions.scored:
+            return point if model.scope is point.scope else model.at(point.iou, point.conf)
+        goal = Goal("max_fp_per_image", point.fp / max(images, 1))
+        if self.footing == "precision":
+            goal = Goal("min_precision", self._precision)
+        conf = defined(solve(model.curve(point.iou), 1, goal, images).conf[0])
+        return model.at(point.iou, point.conf if conf is None else conf)
+
+    @property
+    def _precision(self) -> float:
+        return 1.0 if self.point.precision is None else self.point.precision
+
+    def is_met(self, point: OperatingPoint) -> bool:
+        if self.footing == "precision":
+            return (point.precision or 0) >= self._precision
+        return self.footing == "confidence" or point.fp <= self.point.fp
 
 
 @dataclass(frozen=True)

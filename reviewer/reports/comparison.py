@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from reviewer.metrics.comparison import Changes, Delta
+from reviewer.metrics.comparison import FOOTINGS, Bar, Changes, Delta
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.selections import by_reason
@@ -28,11 +28,25 @@ class Compared:
 
     models: tuple[Evaluation, Evaluation]
     names: tuple[str, str]
+    bar: Bar
     changes: Changes
     deltas: dict[str, Delta]
 
     @property
+    def short_of_bar(self) -> list[str]:
+        """The models that no confidence brings level."""
+        points = (self.changes.a, self.changes.b)
+        return [name for name, point in zip(self.names, points, strict=True) if not self.bar.is_met(point)]
+
+    @property
     def verdict(self) -> str:
+        if short := " or ".join(self.short_of_bar):
+            bar = FOOTINGS[self.bar.footing]
+            return f"{self._on_map} No confidence of {short} gives {bar}; the nearest is used."
+        return self._on_map
+
+    @property
+    def _on_map(self) -> str:
         (a, b), delta = self.names, self.deltas["map50_95"]
         if delta.value is None:
             return "These models cannot be compared by mAP, which needs scores and objects."
@@ -53,6 +67,7 @@ class Compared:
     def summary(self) -> Summary:
         return {
             "names": dict(zip("ab", self.names, strict=True)),
+            "equal": {"in": self.bar.footing, "reached": not self.short_of_bar},
             "a": summary(self.models[0], self.changes.a),
             "b": summary(self.models[1], self.changes.b),
             "delta": {

@@ -14,7 +14,7 @@ from reviewer.core.notes import Note
 from reviewer.core.setup import Setup
 from reviewer.core.source import Progress
 from reviewer.imaging.request import Orientation
-from reviewer.metrics.comparison import Changes, Footing, deltas, level_with
+from reviewer.metrics.comparison import Bar, Changes, Footing, deltas
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.curves import PooledCurve
 from reviewer.metrics.evaluation import Evaluation
@@ -139,17 +139,17 @@ class State:
         return replace(setup, iou=self.iou, conf=self.conf, thresholds=kept)
 
     @derived("work", "iou", "conf", "class_conf", "footing", "pair")
+    def bar(self) -> Bar:
+        """Model A at the user's confidence sets it."""
+        first, by_name = self.work.models[self.pair[0]], self.class_conf
+        conf = self.conf if by_name is None else first.class_confidences(by_name, self.conf)
+        return Bar(first.at(self.iou, conf), self.footing)
+
+    @derived("bar")
     def point_of(self) -> Callable[[int], OperatingPoint]:
-        """Each model's operating point. Model A is at the user's confidence, and the others level with it."""
-        models, iou, footing, first = self.work.models, self.iou, self.footing, self.pair[0]
-        by_name = self.class_conf
-        conf = self.conf if by_name is None else models[0].class_confidences(by_name, self.conf)
-        own = cache(lambda model: models[model].at(iou, conf))
-        if footing == "confidence":
-            return own
-        return cache(
-            lambda model: own(first) if model == first else level_with(own(first), models[model], footing)
-        )
+        """Each model's operating point."""
+        models, bar = self.work.models, self.bar
+        return cache(lambda model: bar.point_of(models[model]))
 
     @property
     def point(self) -> OperatingPoint:
@@ -161,10 +161,10 @@ class State:
 
     def comparison(self) -> Callable[[Progress], Compared]:
         """The slow work of comparing models A and B, to be run in the background."""
-        (a, b), work, changes = self.pair, self.work, self.changes
+        (a, b), work, bar, changes = self.pair, self.work, self.bar, self.changes
         models, names = (work.models[a], work.models[b]), (work.names[a], work.names[b])
         return lambda progress: Compared(
-            models, names, changes, deltas(models, (changes.a, changes.b), progress=progress)
+            models, names, bar, changes, deltas(models, (changes.a, changes.b), progress=progress)
         )
 
     @derived("work")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QTimer
 
 from reviewer.core.notes import counted
+from reviewer.metrics.comparison import FOOTINGS
 from reviewer.reports.figures import confidence_text
 from reviewer.reports.summary import sizes_text
 from reviewer.ui.jobs import Lane
@@ -44,10 +45,9 @@ class StatusLine(Panel):
             self._text = sizes_text(state.evaluation)
             self._notes.setText(counted(len(state.notes), "note") if state.notes else "No notes")
             self._notes.setToolTip(tip("\n\n".join(note.message for note in state.notes)))
-        levelled = state.footing != "confidence" and state.model != state.pair[0]
-        own = (
-            f". This model is at confidence {confidence_text(state.point.conf)}, to be level with model A"
-            if levelled
-            else ""
-        )
-        self._sizes.setText(self._text + own)
+        text = self._text
+        if state.footing != "confidence":
+            reached = "for" if state.bar.is_met(state.point) else "its nearest to"
+            conf = confidence_text(state.point.conf)
+            text = f"This model is at confidence {conf}, {reached} {FOOTINGS[state.footing]}"
+        self._sizes.setText(text)

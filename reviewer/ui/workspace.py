@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from reviewer.core.align import align, model_names
 from reviewer.core.dataset import Dataset
 from reviewer.core.files import input_files
+from reviewer.core.model_names import model_names
 from reviewer.core.notes import InputError, Note
 from reviewer.core.setup import Setup
 from reviewer.core.source import Progress, no_progress
+from reviewer.formats.align import align
 from reviewer.formats.side_files import read_image_columns, read_thresholds
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.protocols import PROTOCOLS

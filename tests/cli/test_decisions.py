@@ -132,3 +132,48 @@ def test_the_html_report_holds_its_own_pictures(run, public, tmp_path, reference
     run("evaluate", folder / "ground-truth", folder / "detection-results", "--html", tmp_path / "report.html")
     links = Page(tmp_path / "report.html").links
     assert [link[:23] for link in links] == ["data:image/jpeg;base64,"] * 16
+
+
+@pytest.mark.parametrize("footing", ["precision", "false-alarms"])
+def test_levelling_favours_neither_model(run, tmp_path, footing):
+    # At the confidence given only the first prediction counts, though the second would cost nothing.
+    truth, predictions = saved(ranked("TTF", 4), tmp_path)
+    result = run("compare", truth, predictions, predictions, "--conf", 0.9, "--equal", footing, "--json").json
+    assert (result["a"]["tp"], result["b"]["tp"], result["equal"]["reached"]) == (2, 2, True)
+
+
+def test_a_bar_that_cannot_be_reached_is_reported(run, tmp_path):
+    paths = (*saved(ranked("T", 2), tmp_path, "a.json"), saved(ranked("FT", 2), tmp_path, "b.json")[1])
+    assert "No confidence of b gives equal precision" in run("compare", *paths, "--equal", "precision").out
+
+
+def folder(path, **files):
+    path.mkdir()
+    for stem, text in files.items():
+        (path / f"{stem}.txt").write_text(text)
+    return path
+
+
+def test_two_models_may_spell_their_extra_images_and_classes_differently(run, tmp_path):
+    truth = folder(tmp_path / "gt", a="cat 50 50 10 10", b="cat 50 50 10 10")
+    rows = folder(tmp_path / "one", a="cat 0.9 50 50 10 10", z="Dog 0.8 90 90 10 10")
+    (table := tmp_path / "two.csv").write_text(
+        "image,class,score,left,top,width,height\na.jpg,cat,0.9,50,50,10,10\nz.jpg,dog,0.8,90,90,10,10"
+    )
+    result = run("compare", truth, rows, table, "--json").json
+    assert (
+        result["a"]["fp"],
+        result["a"]["images"],
+        result["changes"]["new"],
+        result["changes"]["gone"],
+    ) == (1, 3, {}, {})
+
+
+def test_one_model_may_supply_the_sizes_for_both(run, tmp_path):
+    truth = folder(tmp_path / "labels", a="0 0.5 0.5 0.2 0.2")
+    fractions = folder(tmp_path / "one", a="0 0.5 0.5 0.2 0.2 0.9")
+    (table := tmp_path / "two.csv").write_text(
+        "filename,width,height,class,score,xmin,ymin,xmax,ymax\na.jpg,200,100,0,0.9,80,40,120,60"
+    )
+    result = run("compare", truth, fractions, table, "--json").json
+    assert [result[side]["coco"]["APs"] for side in "ab"] == [1, 1]

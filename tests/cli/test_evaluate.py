@@ -184,3 +184,25 @@ def test_evaluating_imports_neither_qt_nor_opencv(files, tmp_path):
     words = ["evaluate", *files, "--csv", tmp_path / "out", "--html", tmp_path / "report.html"]
     subprocess.run([sys.executable, "-c", script, *words], check=True, cwd=Path(__file__).parents[2])
     assert "OpenCV did not load" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["200", "1,700", "n/a"], {"200", "1700", "(none)"}),
+        (["0,5", "1.700,25", ""], {"0.5", "1700.25", "(none)"}),
+        (["1,200", "1,700", "2,500"], None),
+    ],
+)
+def test_commas_in_a_column_of_numbers(run, tmp_path, cells, expected):
+    paths = saved(dataset([obj(spaced(0), i) for i in range(3)], []), tmp_path)
+    (tmp_path / "facts.csv").write_text(
+        "image;lux\n" + "".join(f"{i};{text}\n" for i, text in enumerate(cells))
+    )
+    result = run("evaluate", *paths, "--slice-by", tmp_path / "facts.csv", "--csv", tmp_path / "out")
+    if expected is None:
+        assert (result.status, "decimal comma or a thousands separator" in result.err) == (2, True)
+    else:
+        assert {
+            row["slice"] for row in read_csv(tmp_path / "out/slices.csv") if row["slicing"] == "lux"
+        } == expected

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from reviewer import Evaluation, InputError
-from reviewer.core.align import align
+from reviewer.formats.align import align
 from reviewer.metrics.bootstrap import WeightedMap, rate_intervals
-from reviewer.metrics.comparison import Changes, deltas, level_with
+from reviewer.metrics.comparison import Bar, Changes, deltas
 from reviewer.metrics.curves import class_curves
 from reviewer.metrics.thresholds import Goal, calibration, solve
 from tests.builders import awkward, dataset, det, obj, ranked, spaced
@@ -136,7 +136,7 @@ def test_changes_box_by_box():
 @pytest.mark.parametrize(("footing", "tp"), [("precision", 5), ("false-alarms", 3)])
 def test_models_are_levelled(footing, tp):
     a = Evaluation(ranked("TTF", 10)).at()  # precision 2/3, one false alarm
-    assert level_with(a, Evaluation(ranked("TTFTFTTFFFT", 10)), footing).tp == tp
+    assert Bar(a, footing).point_of(Evaluation(ranked("TTFTFTTFFFT", 10))).tp == tp
 
 
 def test_different_truths_are_not_compared():

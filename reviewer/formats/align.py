@@ -1,0 +1,79 @@
+"""Give several models' datasets on one truth the same images and classes, so that they can be compared."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reviewer.core.arrays import Ints
+from reviewer.core.dataset import Dataset, Images
+from reviewer.core.notes import InputError
+from reviewer.formats.image_names import match_names
+from reviewer.formats.truth_classes import _loosely
+
+
+def align(datasets: Sequence[Dataset]) -> list[Dataset]:
+    """The first keeps its indices. Images and classes that only a later model names go at the end."""
+    if len(datasets) == 1:
+        return list(datasets)
+    images, classes = datasets[0].images, list(datasets[0].classes)
+    places = []
+    for data in datasets:
+        images, image = _with_images(images, data.images)
+        places.append((image, _class_places(classes, data.classes)))
+    first, *_ = moved = [
+        _moved(data, images, classes, *place) for data, place in zip(datasets, places, strict=True)
+    ]
+
+    for data in moved:
+        mine, theirs = data.objects, first.objects
+        same = np.array_equal(mine.image, theirs.image) and np.array_equal(mine.label, theirs.label)
+        if not same or not np.allclose(mine.xywh, theirs.xywh, rtol=1e-9):
+            raise InputError(
+                "the truth's boxes or class names come out differently beside these predictions, so the "
+                "models cannot be compared. Settle the truth's reading with --gt-format, --names or --images",
+                data.source.pred if data.source else None,
+            )
+    return [replace(data, objects=first.objects, federated=first.federated) for data in moved]
+
+
+def _with_images(known: Images, other: Images) -> tuple[Images, Ints]:
+    """`known` with any further images and sizes from `other`, and where each of `other` now is."""
+    same_names = list(other.names) == list(known.names)
+    place = np.arange(len(other)) if same_names else np.array(match_names(other.names, known.names).found)
+    new = np.flatnonzero(place < 0)
+    place[new] = len(known) + np.arange(len(new))
+    sizes, relative = (
+        np.vstack([known.sizes, other.sizes[new]]),
+        np.append(known.relative, other.relative[new]),
+    )
+    learnt = np.flatnonzero(np.isnan(sizes[place, 0]) & ~np.isnan(other.sizes[:, 0]))
+    sizes[place[learnt]], relative[place[learnt]] = other.sizes[learnt], False
+    names = [*known.names, *(other.names[i] for i in new.tolist())]
+    paths = [*known.paths, *(other.paths[i] for i in new.tolist())]
+    return Images(names, paths, sizes, relative), place
+
+
+def _class_places(known: list[str], names: Sequence[str]) -> Ints:
+    """Where each name is in `known`, which gains those that it lacks under any spelling."""
+    places = {name: i for i, name in enumerate(known)}
+    spellings = {_loosely(name): places[name] for name in places.keys() - set(names)}
+    for name in names:
+        if name not in places:
+            places[name] = spellings.pop(_loosely(name), len(known))
+            if places[name] == len(known):
+                known.append(name)
+    return np.array([places[name] for name in names], int)
+
+
+def _moved(data: Dataset, images: Images, classes: Sequence[str], image: Ints, label: Ints) -> Dataset:
+    """Fractions become pixels where another model's files gave the size."""
+    objects, found = data.objects, data.predictions
+    if (sized := data.images.relative & ~images.relative[image]).any():
+        scale = np.tile(np.where(sized[:, None], images.sizes[image], 1), 2)
+        area = objects.area * scale[objects.image, 0] * scale[objects.image, 1]
+        objects = replace(objects, xywh=objects.xywh * scale[objects.image], area=area)
+        found = replace(found, xywh=found.xywh * scale[found.image])
+    objects = replace(objects, image=image[objects.image], label=label[objects.label])
+    found = replace(found, image=image[found.image], label=label[found.label])
+    return replace(data, images=images, classes=classes, objects=objects, predictions=found)
