@@ -1,12 +1,13 @@
 """Checks on the boxes of any format: what is refused, and what is worth a note."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats
 from reviewer.core.dataset import Boxes, Dataset, Predictions
 from reviewer.core.notes import InputError, Note, counted
+from reviewer.formats.image_names import examples
 from reviewer.formats.labels import Labels
 
 MAX_BOXES_PER_IMAGE = 100_000
@@ -62,8 +63,8 @@ def scores(pred: Labels) -> tuple[Floats | None, list[Note]]:
     return score, []
 
 
-def dataset_notes(data: Dataset) -> Iterator[Note]:
-    yield from _score_notes(data.predictions)
+def dataset_notes(data: Dataset, unused_columns: Sequence[str] = ()) -> Iterator[Note]:
+    yield from _score_notes(data.predictions, unused_columns)
     objects, images = data.objects, data.images
 
     def on(rows: Bools, boxes: Boxes, noun: str) -> str:
@@ -109,12 +110,18 @@ def dataset_notes(data: Dataset) -> Iterator[Note]:
         )
 
 
-def _score_notes(predictions: Predictions) -> Iterator[Note]:
+def _score_notes(predictions: Predictions, unused_columns: Sequence[str]) -> Iterator[Note]:
     if not predictions.scored:
+        advice = (
+            "Save them with scores: save_conf=True in Ultralytics, --save-conf in YOLOv5, or a score column."
+        )
+        if unused_columns:
+            advice = (
+                f"If an unused column of numbers ({examples(unused_columns, 8)}) holds them, call it score."
+            )
         yield Note(
             "no-scores",
-            "The predictions have no scores, so AP is withheld and the confidence has no effect. Save them "
-            "with scores: save_conf=True in Ultralytics, --save-conf in YOLOv5, or a score column.",
+            f"The predictions have no scores, so AP is withheld and the confidence has no effect. {advice}",
         )
     elif len(predictions) >= 5 and _CUT_CONFIDENCE <= (lowest := predictions.score.min()) <= 1:
         yield Note(

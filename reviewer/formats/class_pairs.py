@@ -163,15 +163,15 @@ class _Pairing:
         """The numbering to expect of the predictions, and whether the files state it."""
         truth, hint, listed = self.truth, self.pred.numbering, bool(self.own or self.given)
         if hint == "classes-from-0":  # label files: a number is a place in a list of names, if there is one
-            return (None, False) if truth.has_ids and not listed else ("class-ids", True)
+            return (hint, False) if truth.has_ids and not listed else ("class-ids", True)
         if hint is None and not listed and set(self.numbers) <= set(tables.get("class-names", ())):
             return "class-names", True
         if truth.has_ids and not self.own:
             return "truth-ids" if listed else "class-ids", hint == "class-ids" and not listed
         if hint == "classes-from-1":
             return hint, False
-        # COCO results count from 0 or from 1, whatever YOLO labels do. Two tables will count alike.
-        alike = not self.own and self.sides.truth.numbering != "classes-from-0"
+        # COCO results count from 0 or from 1, whatever YOLO labels do. A table counts as the truth does.
+        alike = not self.own and (hint is None or self.sides.truth.numbering != "classes-from-0")
         return ("class-ids" if alike else None), False
 
     def _settle(self) -> Table:

@@ -73,6 +73,10 @@ def read_head(path: Path) -> str:
         raise InputError(_cause(error), path) from error
 
 
+def is_blank(path: Path) -> bool:
+    return not read_head(path).strip() and not read_bytes(path).strip()
+
+
 def listing(folder: Path, strict: bool = False) -> tuple[list[str], list[str]]:
     """The sorted names of a folder's files and of its folders, without hidden ones.
 

@@ -10,9 +10,16 @@ from reviewer.core.arrays import Bools, Ints
 from reviewer.core.notes import InputError, counted
 from reviewer.formats.catalog import Catalog
 from reviewer.formats.frames import Sides
-from reviewer.formats.image_names import Matches, examples, match_names, match_with_aliases, without_suffix
+from reviewer.formats.image_names import (
+    Matches,
+    examples,
+    match_names,
+    match_with_aliases,
+    tidy,
+    without_suffix,
+)
 from reviewer.formats.labels import Labels
-from reviewer.formats.layouts import best_fit
+from reviewer.formats.layouts import best_overlap
 from reviewer.formats.overlap import contenders
 from reviewer.formats.pictures import label_folder
 from reviewer.formats.spec import describe
@@ -53,6 +60,15 @@ def pair_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, l
     return Sides(truth, pred, catalog), names
 
 
+def is_per_class(pred: Labels, truth: Labels) -> bool:
+    """Whether text files are the VOC devkit's: it is their rows that name the images, and not the files."""
+    if pred.spec.name or pred.columns.words != ("score-second",) or any(map(str.isdigit, pred.images)):
+        return False
+    starts = [tidy(each.text) for each in pred.classes]
+    names_images = 2 * _paired(match_names(starts, truth.images)) >= min(len(starts), len(truth.images)) > 0
+    return names_images and not _paired(match_names(pred.images, truth.images))
+
+
 def _has_picture(catalog: Catalog) -> Bools:
     return np.array([[picture is not None] for picture in catalog.pictures], bool)
 
@@ -89,13 +105,11 @@ def _join(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Labels, Matche
         moved = {
             key: _on_catalog(pred, np.array(each.found, np.intp), catalog) for key, each in options.items()
         }
-        fits = {key: best_fit(Sides(truth, each, catalog)) for key, each in moved.items()}
-        word, *others = contenders(fits, len(truth))
-        if others:
-            cause = "an image_id here can be the id of one image or the file name of another"
-            raise pred.doubt(cause, [(key,) for key in options])
+        # COCO's results give ids, so these stand unless the boxes rule them out.
+        word = contenders({key: best_overlap(Sides(truth, each, catalog)) for key, each in moved.items()})[0]
     if with_name or not nameless:
-        pred = pred.noting("image-pairing", f"In the predictions, {describe(word)}.")
+        other = pred.spec.asking(*options.keys() - {word})
+        pred = pred.noting("image-pairing", f"In the predictions, {describe(word)}; {other} changes that.")
     return pred, options[word]
 
 

@@ -67,7 +67,7 @@ class Columns:
     layout: str | None = None  # the qualifier that the format prescribes; None where it is open
     units: str | None = None  # likewise
     words: tuple[str, ...] = ()  # the qualifiers that tell this way from the others
-    layouts: tuple[str, ...] = ("xyxy", "xywh", "cxcywh")  # those to consider, where the layout is open
+    layouts: tuple[str, ...] = ("xyxy", "xywh", "cxcywh")  # to consider where it is open; commonest first
     likely: bool = True  # False for a way that only agreement with the other side can speak for
     notes: Sequence[Note] = ()  # to give if this way is chosen
 
@@ -104,8 +104,14 @@ class Labels:
     federated: Federated | None = None  # by `images` and `classes`; frequencies by a class's text
     names: dict[str, str] | None = None  # for numbered classes, from a file that came with the labels
     numbering: str | None = None  # the qualifier that the format's class numbers usually follow
+    unused_columns: Sequence[str] = ()  # the headers of a table's numbers that were passed over
     format: str = ""  # for people
     notes: Sequence[Note] = field(default_factory=tuple)
+
+    @classmethod
+    def empty(cls, path: Path, spec: Spec) -> "Labels":
+        none, columns = np.zeros(0, np.intp), Columns(np.zeros((0, 4)), None, "xywh", "pixels")
+        return cls(path, spec, [], [], none, none, [columns], lambda _: (path, ""))
 
     def __len__(self) -> int:
         return len(self.image)

@@ -9,7 +9,7 @@ from reviewer.core.arrays import Bools, Floats
 from reviewer.formats.catalog import Catalog
 from reviewer.formats.frames import Sides, signed_xywh
 from reviewer.formats.labels import Columns, Labels
-from reviewer.formats.overlap import contenders, on_images, overlap, sample, spread
+from reviewer.formats.overlap import Overlap, closest, contenders, on_images, overlap, sample, spread
 from reviewer.formats.spec import describe
 
 Words = tuple[str, ...]
@@ -24,7 +24,7 @@ _USUAL = {"fractions": ("cxcywh",), "pixels": ("xyxy", "xywh")}
 
 class Candidate(NamedTuple):
     words: Words
-    misfit: float  # the share of boxes that come out backwards or well outside their picture
+    misfit: float  # the share of boxes that come out backwards, as a point or well outside their picture
     usual: bool
     proven: bool  # the numbers keep this layout's rule far too well for chance
 
@@ -34,40 +34,60 @@ def settle_layouts(sides: Sides) -> Sides:
     truths, preds = _narrowed(candidates(sides.truth, sides.catalog)), candidates(sides.pred, sides.catalog)
     if len(truths) > 1 or len(preds) > 1:
         few = sample(sides)
-        fits = {
-            (a.words, b.words): overlap(_stating(few, a.words, b.words)).fit for a in truths for b in preds
+        covered = {
+            (a.words, b.words): overlap(_stating(few, a.words, b.words)) for a in truths for b in preds
         }
         # A missing size would stop every reading, so it is reported in place of the doubt.
         first = _stating(sides, truths[0].words, _narrowed(preds)[0].words)
         first.relative(first.sizes())
-        truths = _best(
-            truths, {a.words: max(fits[a.words, b.words] for b in preds) for a in truths}, len(few.truth)
-        )
-        preds = _best(preds, {b.words: fits[truths[0].words, b.words] for b in preds}, len(few.truth))
+        of_truth = {a.words: closest(covered[a.words, b.words] for b in preds) for a in truths}
+        truths = _best(truths, of_truth)
+        if len(sides.pred) and len(likely := _narrowed(preds)) == 1:
+            truths = _customary(truths, of_truth, sides.truth, sides.pred.stating(*likely[0].words))
+        of_pred = {b.words: covered[truths[0].words, b.words] for b in preds}
+        preds = _customary(_best(preds, of_pred), of_pred, sides.pred, sides.truth.stating(*truths[0].words))
     return replace(sides, truth=_settled(sides.truth, truths), pred=_settled(sides.pred, preds))
 
 
-def best_fit(sides: Sides) -> float:
+def best_overlap(sides: Sides) -> Overlap:
     """The agreement of the sides under whichever layouts suit them best."""
     few = sample(sides)
     truths, preds = (candidates(side, sides.catalog) for side in (sides.truth, sides.pred))
-    return max(overlap(_stating(few, a.words, b.words)).fit for a in truths for b in preds)
+    return closest(overlap(_stating(few, a.words, b.words)) for a in truths for b in preds)
 
 
 def _stating(sides: Sides, truth: Words, pred: Words) -> Sides:
     return replace(sides, truth=sides.truth.stating(*truth), pred=sides.pred.stating(*pred))
 
 
-def _best(found: list[Candidate], fits: dict[Words, float], objects: int) -> list[Candidate]:
-    left = contenders(fits, objects)
+def _best(found: list[Candidate], covered: dict[Words, Overlap]) -> list[Candidate]:
+    left = contenders(covered)
     return _narrowed([each for each in found if each.words in left])
+
+
+def _customary(
+    found: list[Candidate], covered: dict[Words, Overlap], side: Labels, other: Labels
+) -> list[Candidate]:
+    """Of several usual layouts, that of the other side if it has the same format, or else the commonest.
+
+    That is a habit and no rule, so the doubt remains if another layout matches more boxes.
+    """
+    commonest = "cxcywh" if side.stating(*found[0].words).in_fractions else side.columns.layouts[0]
+    most = max(covered[each.words].matches for each in found)
+    for layout in (other.layout, commonest) if side.format == other.format else (commonest,):
+        if fitting := [each for each in found if layout in each.words]:
+            return fitting if any(covered[each.words].matches == most for each in fitting) else found
+    return found
 
 
 def _narrowed(found: list[Candidate]) -> list[Candidate]:
     """The candidates that the side's own numbers favour."""
     found = [each for each in found if each.proven and "xyxy" in each.words] or found
     found = [each for each in found if each.usual or each.proven] or found
-    return [each for each in found if each.misfit == 0] or found
+    found = [each for each in found if each.misfit == 0] or found
+    # Among fractions either end of a row could be the score, and YOLO writes it last.
+    yolo = any({"score-last", "fractions"} <= set(each.words) for each in found)
+    return [each for each in found if not (yolo and "score-second" in each.words)]
 
 
 def _settled(side: Labels, found: list[Candidate]) -> Labels:
@@ -139,7 +159,7 @@ def _broken(numbers: Floats, layout: str) -> Bools:
 def _misfits(numbers: Floats, layout: str, frame: Floats | None) -> Bools:
     xywh = signed_xywh(numbers, layout)
     beyond = xywh[:, :2] + 0.8 * xywh[:, 2:] > (1 if frame is None else frame)
-    misfits: Bools = _broken(numbers, layout) | beyond.any(axis=1)
+    misfits: Bools = _broken(numbers, layout) | beyond.any(axis=1) | ~xywh[:, 2:].any(axis=1)
     return misfits
 
 

@@ -14,8 +14,8 @@ from reviewer.formats.class_pairs import PairedClasses, pair_classes
 from reviewer.formats.diagnosis import diagnose
 from reviewer.formats.frames import Sides
 from reviewer.formats.image_names import examples, tidy
-from reviewer.formats.image_pairs import pair_images
-from reviewer.formats.labels import Columns, Labels
+from reviewer.formats.image_pairs import is_per_class, pair_images
+from reviewer.formats.labels import Labels
 from reviewer.formats.layouts import settle_layouts
 from reviewer.formats.locate import read_side
 from reviewer.formats.overlap import overlap, sample
@@ -27,11 +27,7 @@ def load_source(source: Source, progress: Progress = no_progress) -> Dataset:
     """Reads and pairs the files. Raises `InputError`, with `readings` if several are plausible."""
     truth_spec, pred_spec = Spec.parse(source.gt_format, True), Spec.parse(source.pred_format, False)
     truth = _prepared(read_side(source.gt, truth_spec, source.split, progress))
-    pred = (
-        _prepared(read_side(source.pred, pred_spec, source.split, progress))
-        if source.pred
-        else _nothing(truth, pred_spec)
-    )
+    pred = _read_predictions(source, pred_spec, truth, progress)
 
     progress("Finding pictures", 0, 0)
     catalog = Catalog(truth, find_pictures(truth, source.gt, source.images), progress)
@@ -53,11 +49,20 @@ def load_source(source: Source, progress: Progress = no_progress) -> Dataset:
         *classes.notes,
         *_side_notes(sides, source),
         *data.notes,
-        *dataset_notes(data),
+        *dataset_notes(data, pred.unused_columns),
     ]
     notes.sort(key=lambda note: (note.repair is None, not note.is_diagnosis))
     understood = Understood(_described(sides.truth), _described(sides.pred), classes.pairs, tuple(unpaired))
     return replace(data, notes=tuple(notes), understood=understood)
+
+
+def _read_predictions(source: Source, spec: Spec, truth: Labels, progress: Progress) -> Labels:
+    if not source.pred:
+        return Labels.empty(truth.path, spec)
+    pred = read_side(source.pred, spec, source.split, progress)
+    if is_per_class(pred, truth):
+        pred = read_side(source.pred, replace(spec, name="voc-results"), source.split, progress)
+    return _prepared(pred)
 
 
 def _prepared(side: Labels) -> Labels:
@@ -75,13 +80,6 @@ def _prepared(side: Labels) -> Labels:
     place = np.searchsorted(kept, [first[name] for name in names])
     sizes = None if side.sizes is None else side.sizes[kept]
     return replace(side, images=list(first), image=place[side.image], sizes=sizes, aliases=None)
-
-
-def _nothing(truth: Labels, spec: Spec) -> Labels:
-    none = np.zeros(0, np.intp)
-    return Labels(
-        truth.path, spec, [], [], none, none, [Columns(np.zeros((0, 4)), None, "xywh", "pixels")], truth.where
-    )
 
 
 def _described(side: Labels) -> str:

@@ -10,7 +10,18 @@ from pathlib import Path
 from reviewer.core.notes import InputError, Reading
 from reviewer.core.source import Progress
 from reviewer.formats.class_files import holds_rows, is_config
-from reviewer.formats.files import NOT_UTF8, absolute, check_file, exists, listing, read_head, suffix_of, walk
+from reviewer.formats.files import (
+    NOT_UTF8,
+    absolute,
+    check_file,
+    exists,
+    is_blank,
+    listing,
+    read_head,
+    suffix_of,
+    walk,
+)
+from reviewer.formats.image_names import examples
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.registry import BY_NAME, FORMATS, Format
 from reviewer.formats.spec import Spec
@@ -41,8 +52,16 @@ def read_side(path: Path, spec: Spec, split: str | None, progress: Progress) -> 
     folder = path if files or path.is_dir() else path.parent
     files = files or ([] if folder == path else [path.name])
     kind = _format_of(folder, files, spec)
+    # A detector that found nothing may leave an empty file. Among text files that is the rule.
+    usual = path == folder and ".txt" in kind.suffixes
+    blank = set() if spec.truth or usual else {name for name in files if is_blank(folder / name)}
+    files = [name for name in files if name not in blank]
     reader = import_module(f"reviewer.formats.readers.{kind.reader}")
-    labels: Labels = reader.read(Request(path, folder, files, spec, split, progress))
+    request = Request(path, folder, files, spec, split, progress)
+    labels: Labels = Labels.empty(path, spec) if blank and not files else reader.read(request)
+    if blank:
+        message = f"An empty file counts as no predictions: {examples(sorted(blank))}."
+        labels = labels.noting("empty-predictions", message)
     return replace(labels, format=labels.format or kind.description)
 
 

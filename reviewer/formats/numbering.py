@@ -7,6 +7,7 @@ import numpy as np
 
 from reviewer.core.arrays import Bools
 from reviewer.formats.labels import Labels
+from reviewer.formats.overlap import ENOUGH_BOXES
 
 COCO_IDS = [number for number in range(1, 91) if number not in (12, 26, 29, 30, 45, 66, 68, 69, 71, 83)]
 
@@ -62,7 +63,8 @@ def settle_numbering(
     """Raises `InputError` if several numberings stay plausible.
 
     `usual` is the qualifier to expect. If `binding`, the files state it: it then stands as long as it
-    has a name for every number, and a numbering that fits better is only offered.
+    has a name for every number, and a numbering that fits better is only offered. Otherwise it gives way
+    to one that agrees on `ENOUGH_BOXES` more.
     """
     stated = pred.spec.get("numbering")
     first = stated or usual
@@ -86,23 +88,22 @@ def settle_numbering(
                 return word
         return None
 
-    if first and (stated or (binding and first in valid)):
-        best = max(hits, key=lambda word: (hits[word].sum(), word in valid))
-        far_better = (
-            hits[best].sum() >= 2 * hits[first].sum() and hits[best].mean() > 0.5
-            if len(hits[best])
-            else False
-        )
-        return Numbering(
-            first, tables[first], best if far_better and winner([best, first], 2) == best else None
-        )
+    def standing(word: str) -> Numbering:
+        """A numbering that the boxes did not choose, with any that they would."""
+        best = max(hits, key=lambda each: (hits[each].sum(), each in valid))
+        far_better = hits[best].sum() >= 2 * hits[word].sum() and 2 * hits[best].sum() > len(hits[best])
+        return Numbering(word, tables[word], best if far_better and winner([best, word], 2) == best else None)
 
-    word = winner(list(hits), 3)
+    if first and (stated or (binding and first in valid)):
+        return standing(first)
+
+    word = winner(list(hits), ENOUGH_BOXES)
     if word is None and usual in hits:
         supported = hits[usual].any() and all(hits[usual].sum() >= np.sum(each) for each in hits.values())
-        word = usual if usual in valid or supported or not valid else None
+        if usual in valid or supported or not valid:
+            return standing(usual)
     plausible = valid or list(hits)
-    word = word or winner(plausible, 1)
+    word = word or winner(plausible, ENOUGH_BOXES)
     if word is None and plausible:
         raise pred.doubt(
             "the class numbers fit the classes in more than one way, and too few boxes match to show which",

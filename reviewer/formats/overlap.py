@@ -1,5 +1,6 @@
 """How well the two sides agree on a sample of images. This is the evidence for or against a reading."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
@@ -9,6 +10,9 @@ from reviewer.core.arrays import Bools, Floats, Grouping, Ints, best_first, expa
 from reviewer.core.geometry import iou
 from reviewer.formats.frames import Sides
 from reviewer.formats.labels import Labels
+
+# Fewer agreeing boxes settle nothing: taking whichever reading matches one or two flatters the model.
+ENOUGH_BOXES = 5
 
 _SAMPLE_IMAGES = 64
 _SAMPLE_BOXES = 6000
@@ -27,6 +31,10 @@ class Overlap(NamedTuple):
     def fit(self) -> float:
         """From 0, when no object is covered, to 1 when all are covered exactly."""
         return float(np.clip((self.iou - 0.4) / 0.6, 0, 1).mean()) if len(self.iou) else 0.0
+
+    @property
+    def matches(self) -> int:
+        return int((self.predictions >= 0).sum())
 
 
 def spread(images: Bools, count: int) -> Bools:
@@ -80,11 +88,12 @@ def overlap(sides: Sides) -> Overlap:
     return Overlap(objects, partner, best)
 
 
-def contenders(fits: dict[T, float], objects: int) -> list[T]:
-    """The readings that no other beats clearly, given their fits on a sample of so many objects.
+def closest(overlaps: Iterable[Overlap]) -> Overlap:
+    return max(overlaps, key=lambda each: each.fit)
 
-    A best fit that luck could give rules out nothing, and luck goes further in a small sample.
-    """
-    best = max(fits.values())
-    telling = best >= 0.03 + 0.5 / max(objects, 1)
-    return [reading for reading, fit in fits.items() if not telling or 2 * fit > best]
+
+def contenders(overlaps: dict[T, Overlap]) -> list[T]:
+    """The readings that no other beats clearly. A few boxes, or a fit that luck could give, rule out none."""
+    best = closest(overlaps.values())
+    telling = best.matches >= ENOUGH_BOXES and best.fit >= 0.03 + 0.5 / len(best.iou)
+    return [reading for reading, each in overlaps.items() if not telling or 2 * each.fit > best.fit]

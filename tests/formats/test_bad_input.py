@@ -23,7 +23,6 @@ pytestmark = pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("name", "content", "place", "cause"),
     [
-        ("p.json", "", "", "empty"),
         ("p.json", f"[{RECORD}, {RECORD[:30]}", "", "cut short"),
         ("p.json", f"[{RECORD},\n{RECORD.replace('3', 'NaN')}]", "line 2", "NaN is not a finite number"),
         ("p.json", f"[{RECORD}, {RECORD.replace('0.5', '-Infinity')}]", "line 1", "Infinity is not a finite"),

@@ -15,6 +15,7 @@ from tests.formats.scene import (
 )
 
 COCO_IDS = sorted(set(range(1, 91)) - {12, 26, 29, 30, 45, 66, 68, 69, 71, 83})
+CATS = [("a", "cat", 30 * place, 10, 20, 20, 0.5) for place in range(5)]
 
 
 def numbered(root, first=0, boxes=PREDICTIONS):
@@ -130,9 +131,10 @@ def test_numbers_on_both_sides_need_no_list(tmp_path):
 
 
 @pytest.mark.parametrize("first", [0, 1])
-@pytest.mark.parametrize("boxes", [PREDICTIONS, [box for box in PREDICTIONS if box[1] == "cat"]])
+@pytest.mark.parametrize("boxes", [PREDICTIONS, CATS])
 def test_from_0_or_1_is_settled_by_the_range_or_by_the_boxes(tmp_path, first, boxes):
-    data = load(writers.yolo_yaml(tmp_path / "truth"), by_stem(tmp_path, first, boxes))
+    truth = writers.yolo_yaml(tmp_path / "truth", [box[:6] for box in boxes])
+    data = load(truth, by_stem(tmp_path, first, boxes))
     assert predictions(data) == sorted(boxes)
     assert "class-numbering" in codes(data)
 

@@ -16,7 +16,7 @@ from tests.formats.scene import (
     write,
 )
 
-HERE, THERE = [60, 50, 20, 20], [10, 10, 8, 8]
+HERE = [60, 50, 20, 20]
 
 
 def truth_of(root, names, ids=None, boxes=None):
@@ -148,23 +148,23 @@ def test_ids_as_numbers_or_text(tmp_path, ids, written):
 
 
 @pytest.mark.parametrize(
-    ("boxes", "expected"), [([HERE, THERE], ["2.jpg", "1.jpg"]), ([THERE, HERE], ["1.jpg", "2.jpg"])]
+    ("count", "by_stem", "expected"), [(6, False, "6.jpg"), (6, True, "1.jpg"), (4, True, "4.jpg")]
 )
-def test_stems_that_are_the_ids_of_other_images_are_told_by_the_boxes(tmp_path, boxes, expected):
-    truth = truth_of(tmp_path, ["2.jpg", "1.jpg"], [1, 2], [HERE, THERE])
-    data = load(truth, results_of(tmp_path, [1, 2], boxes))
-    assert landed(data) == expected
+def test_stems_that_are_the_ids_of_other_images_need_many_boxes(tmp_path, count, by_stem, expected):
+    ids = list(range(1, count + 1))
+    boxes = [[30 * key, 0, 20, 20] for key in ids]
+    truth = truth_of(tmp_path, [f"{key}.jpg" for key in ids[::-1]], ids, boxes)
+    data = load(truth, results_of(tmp_path, ids, boxes[::-1] if by_stem else boxes))
+    assert landed(data)[0] == expected
     assert "image-pairing" in codes(data)
 
 
-def test_ids_or_stems_is_asked_when_the_boxes_cannot_tell(tmp_path):
+def test_ids_stand_when_the_boxes_cannot_tell(tmp_path):
     truth, pred = truth_of(tmp_path, ["2.jpg", "1.jpg"], [1, 2]), results_of(tmp_path, [1, 2])
-    error = refusal(truth, pred)
-    assert "--pred-format by-id" in str(error)
-    assert [landed(load(truth, pred, **each.options)) for each in error.readings] == [
-        ["2.jpg", "1.jpg"],
-        ["1.jpg", "2.jpg"],
-    ]
+    data = load(truth, pred)
+    assert landed(data) == ["2.jpg", "1.jpg"]
+    assert "--pred-format by-name" in note(data, "image-pairing").message
+    assert landed(load(truth, pred, pred_format="by-name")) == ["1.jpg", "2.jpg"]
 
 
 def test_stems_win_when_one_is_no_id(tmp_path):

@@ -94,16 +94,13 @@ def test_many_rows_settle_corners_or_sizes_without_pictures(tmp_path, layout):
     assert objects(load(folder(tmp_path, {"a.txt": "\n".join(lines)}))) == sorted(boxes)
 
 
-def test_the_score_column_is_asked_for_when_both_fit(tmp_path):
+def test_the_score_is_last_among_fractions_when_both_ends_fit(tmp_path):
     truth, pred = (
         writers.yolo_yaml(tmp_path / "truth"),
         folder(tmp_path / "model", {"a.txt": "0 0.5 0.4 0.3 0.2 0.1"}),
     )
-    readings = refusal(truth, pred).readings
-    assert [load(truth, pred, **each.options).predictions.score.tolist() for each in readings] == [
-        [0.1],
-        [0.5],
-    ]
+    assert load(truth, pred).predictions.score.tolist() == [0.1]
+    assert load(truth, pred, pred_format="score-second").predictions.score.tolist() == [0.5]
 
 
 def test_a_track_id_is_not_a_score(tmp_path):

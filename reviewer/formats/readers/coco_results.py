@@ -19,6 +19,7 @@ from reviewer.formats.documents import read_json
 from reviewer.formats.files import opened, read_bytes, read_head
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.coding import as_text, cell_text, coded, new_codes, whole_number_column
+from reviewer.formats.readers.tables import is_score
 
 Id = int | float | str
 
@@ -86,7 +87,7 @@ def read(request: Request) -> Labels:
 
 def _are_results(keys: set[str]) -> bool:
     """Whether records with these keys are COCO's, and not those of some other table."""
-    other_score = "score" not in keys and keys & {"confidence", "conf", "Score"}
+    other_score = "score" not in keys and any(map(is_score, keys))
     return bool(
         {"image_id", "category_id"} <= keys and keys & {"bbox", "poly", "segmentation"} and not other_score
     )

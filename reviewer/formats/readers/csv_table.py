@@ -18,7 +18,7 @@ from reviewer.formats.files import opened
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.cells import cell_labels
 from reviewer.formats.readers.coding import as_text, new_codes
-from reviewer.formats.readers.tables import Plan, box_columns, plan_columns, table_labels
+from reviewer.formats.readers.tables import Plan, box_columns, numeric_columns, plan_columns, table_labels
 
 _LINES_TO_SEARCH = 30  # for the header, below any title
 _DELIMITERS = ",;\t|"
@@ -91,7 +91,9 @@ def _find_header(request: Request) -> _Table:
     splits = [(index, mark, _split(line, mark)) for index, line in enumerate(start) for mark in _DELIMITERS]
     for index, delimiter, cells in splits:
         if len(cells) > 2 and box_columns(cells):
-            return _Table(path, delimiter, index + 1, plan_columns(cells, request, f"line {index + 1}"))
+            numeric = numeric_columns(_split(line, delimiter) for line in start[index + 1 :])
+            plan = plan_columns(cells, request, f"line {index + 1}", numeric)
+            return _Table(path, delimiter, index + 1, plan)
     for _, delimiter, cells in splits:
         if headers := _retinanet_headers(cells):
             wide = ((index, row) for index, mark, row in splits if mark == delimiter and len(row) >= 6)

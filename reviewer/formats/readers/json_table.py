@@ -12,9 +12,11 @@ from reviewer.formats.files import read_head
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.cells import cell_labels
 from reviewer.formats.readers.coco_results import read_records
-from reviewer.formats.readers.tables import plan_columns
+from reviewer.formats.readers.tables import numeric_columns, plan_columns
 
 Json = dict[str, Any]
+
+_ROWS_TO_SAMPLE = 30
 
 
 def read(request: Request) -> Labels:
@@ -28,7 +30,8 @@ def read(request: Request) -> Labels:
                 rows.append(own | row)
                 places.append((path, f"record {number}"))
     headers = list(dict.fromkeys(key for row in rows for key in row))
-    plan = plan_columns(headers, request)
+    numeric = numeric_columns([row.get(header) for header in headers] for row in rows[:_ROWS_TO_SAMPLE])
+    plan = plan_columns(headers, request, numeric=numeric)
     cells = {column: [row.get(headers[column]) for row in rows] for column in plan.texts + plan.numbers}
     return replace(cell_labels(request, plan, cells, places.__getitem__), format="JSON records")
 

@@ -1,6 +1,7 @@
 """A Parquet table with a box on each row."""
 
 import glob
+import re
 from typing import Any
 
 import duckdb
@@ -18,6 +19,7 @@ _OFFLINE: dict[str, Any] = {
     "autoload_known_extensions": False,
     "temp_directory": "",
 }
+_NUMERIC = re.compile(r"FLOAT|DOUBLE|DECIMAL\(.*\)|\w*INT(EGER)?")
 
 
 def read(request: Request) -> Labels:
@@ -27,7 +29,8 @@ def read(request: Request) -> Labels:
         with duckdb.connect(config=_OFFLINE) as connection:
             # DuckDB would take `*` and `[` in a path as a pattern, and `a=b` in it as a column.
             table = connection.read_parquet(glob.escape(str(absolute(path))), hive_partitioning=False)
-            plan = plan_columns(table.columns, request)
+            numeric = [column for column, kind in enumerate(table.types) if _NUMERIC.fullmatch(str(kind))]
+            plan = plan_columns(table.columns, request, numeric=numeric)
             cells = _fetch(table, plan)
     except (duckdb.Error, UnicodeError) as error:
         cause = str(error).splitlines()[0].partition("Error: ")[2] or "it is damaged"

@@ -1,7 +1,7 @@
 """What CSV, Parquet and flat JSON share: finding columns by their headers, and making `Labels` of them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from reviewer.core.arrays import Floats
 from reviewer.core.notes import InputError
-from reviewer.formats.collector import stated_sizes
+from reviewer.formats.collector import stated_sizes, to_number
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.coding import Text
@@ -22,8 +22,17 @@ _IMAGE = (
 _CLASS = (
     "classname labelname categoryname label class category name classes labels cls classid categoryid labelid"
 )
+_SCORE_OF = (
+    "confidence conf detection det prediction predicted pred model final box bbox class cls object obj"
+)
+_SCORES = [
+    owner + word + unit
+    for owner in ("", *_SCORE_OF.split())
+    for word in ("score", "confidence", "conf", "probability", "prob", "proba")
+    for unit in ("", "s", "value", "level", "percent", "pct")
+]
 _NUMBERS = {
-    "score": "score confidence conf scores probability prob confidencescore detectionscore",
+    "score": " ".join(_SCORES),
     "width": "imagewidth imgwidth imgw width",
     "height": "imageheight imgheight imgh height",
     "crowd": "iscrowd isgroupof crowd",
@@ -61,6 +70,7 @@ class Plan:
     box: list[int]  # four columns, or one that holds four numbers
     layout: str | None
     others: dict[str, int] = field(default_factory=dict)
+    unused: Sequence[str] = ()  # the headers of the other columns that hold numbers
 
     @property
     def texts(self) -> list[int]:
@@ -75,6 +85,24 @@ def _key(header: str) -> str:
     return re.sub(r"[^a-z0-9]|\(.*\)", "", header.lower())
 
 
+def is_score(header: str) -> bool:
+    return _key(header) in _SCORES
+
+
+def numeric_columns(rows: Iterable[Sequence[object]]) -> list[int]:
+    """The columns whose cells, where filled, are all numbers."""
+    numeric: dict[int, bool] = {}
+    for row in rows:
+        for column, cell in enumerate(row):
+            if cell not in (None, ""):
+                try:
+                    to_number(cell)
+                    numeric.setdefault(column, True)
+                except ValueError:
+                    numeric[column] = False
+    return sorted(column for column, holds in numeric.items() if holds)
+
+
 def box_columns(headers: Sequence[str]) -> tuple[list[int], str | None] | None:
     """The columns of the box, and their layout if the headers tell it."""
     # bbox_xmin is xmin
@@ -85,7 +113,9 @@ def box_columns(headers: Sequence[str]) -> tuple[list[int], str | None] | None:
     return next((([keys.index(key)], layout) for key, layout in _WHOLE_BOX.items() if key in keys), None)
 
 
-def plan_columns(headers: Sequence[str], request: Request, place: str = "") -> Plan:
+def plan_columns(
+    headers: Sequence[str], request: Request, place: str = "", numeric: Sequence[int] = ()
+) -> Plan:
     keys = [_key(header) for header in headers]
 
     def missing(what: str, expected: str) -> InputError:
@@ -124,7 +154,11 @@ def plan_columns(headers: Sequence[str], request: Request, place: str = "") -> P
         raise InputError(
             "there are two columns called width: call the image's image_width", request.path, place
         )
-    return plan
+    spare = [column for column in numeric if column not in plan.texts + plan.numbers and column < len(keys)]
+    # pandas' index has no name.
+    return replace(
+        plan, unused=[headers[each].strip() for each in spare if keys[each] not in ("", "unnamed0")]
+    )
 
 
 def table_labels(
@@ -139,6 +173,8 @@ def table_labels(
         sizes[image.rows] = np.column_stack([extra["width"], extra["height"]])
     score = extra.get("score")
     layouts = ("xywh", "cxcywh") if len(plan.box) == 4 else Columns.layouts
+    if len(plan.box) == 1 and "categoryid" in map(_key, plan.headers):  # COCO's records
+        layouts = ("xywh", "xyxy", "cxcywh")
     labels = Labels(
         request.path,
         request.spec,
@@ -159,6 +195,7 @@ def table_labels(
         area=extra.get("area"),
         crowd=extra["crowd"] > 0 if "crowd" in extra else None,
         difficult=extra["difficult"] > 0 if "difficult" in extra else None,
+        unused_columns=plan.unused,
     )
     if "" in image.values:
         labels.refuse(image.rows == image.values.index(""), "the row names no image")
