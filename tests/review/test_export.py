@@ -12,6 +12,7 @@ from reviewer import Evaluation, InputError
 from reviewer.review.export import write_labels
 from reviewer.review.overlay import Review
 from reviewer.review.verdicts import Entry, Place
+from tests.formats.scene import picture, write
 from tests.review import pets as p
 from tests.review.pets import counts, every_fix, fixed, on
 
@@ -236,3 +237,38 @@ def test_an_images_name_cannot_lead_out_of_the_folder(tmp_path):
         "out/Annotations/root.xml",
         "out/Annotations/up.xml",
     ]
+
+
+def with_a_stray_number(folder, truth, pred, stray):
+    """A cat that is found, and a prediction whose number is `stray` places beyond the last class."""
+    picture(folder / "images/a.jpg", (100, 100))
+    cat = {"image_id": 1, "category_id": 1, "bbox": [10, 10, 20, 20]}
+    if truth == "coco":
+        categories = [{"id": 1, "name": "cat"}, {"id": 2, "name": "dog"}]
+        images = [{"id": 1, "file_name": "a.jpg"}]
+        gt = write(folder / "g.json", {"images": images, "annotations": [cat], "categories": categories})
+    else:
+        gt = write(folder / "labels/a.txt", "0 0.2 0.2 0.2 0.2").parent
+        if truth == "yolo":
+            write(folder / "classes.txt", "cat\ndog")
+    if pred == "yolo":
+        rows = f"0 0.2 0.2 0.2 0.2 0.9\n{(truth != 'bare') + stray} 0.7 0.7 0.2 0.2 0.9"
+        return gt, write(folder / "model/a.txt", rows).parent
+    extra = {"score": 0.9} | ({"file_name": "a.jpg"} if pred == "ultralytics" else {})
+    other = {"image_id": 1, "category_id": 2 + stray, "bbox": [60, 60, 20, 20]}
+    return gt, write(folder / "p.json", [cat | extra, other | extra])
+
+
+@pytest.mark.parametrize(("name", "expected"), [(None, (2, 0, 0)), ("ant", (1, 1, 1))])
+@pytest.mark.parametrize("stray", [1, 2, 7])
+@pytest.mark.parametrize(
+    ("truth", "pred"),
+    [("coco", "coco"), ("coco", "yolo"), ("yolo", "yolo"), ("bare", "yolo"), ("yolo", "ultralytics")],
+)
+def test_a_new_class_respects_the_numbers_of_the_predictions(tmp_path, truth, pred, stray, name, expected):
+    gt, dt = with_a_stray_number(tmp_path / "in", truth, pred, stray)
+    data = reviewer.load(gt, dt)
+    result = fixed(data, [on(data, False, 1, "missing_label", **({"fixed_class": name} if name else {}))])
+    write_labels(result, tmp_path / "out")
+    again = reviewer.load(tmp_path / "out", dt, images=tmp_path / "in/images")
+    assert counts(Evaluation(again).at()) == counts(Evaluation(result.data).at()) == expected

@@ -71,14 +71,19 @@ def edited(origin: Origin) -> dict[str, bytes]:
     annotations: list[Record] = document["annotations"]
     images: dict[str, Record] = {cell_text(each["id"]): each for each in document.get("images") or ()}
 
+    categories: list[Record] = document.get("categories") or []
+    known = [each["id"] for each in categories] + [each["category_id"] for each in annotations]
+    taken = {int(text) for text in map(cell_text, set(known)) if text.isdecimal()} or {0}  # ids start at 1
+    names = dict.fromkeys(taken, "")
+
     @cache
     def category_id(label: int) -> Any:
-        categories = document.get("categories") or []
-        known = [each["id"] for each in categories] + [each["category_id"] for each in annotations]
         if (text := origin.written(label)) is not None:
             return _as_id(text, known)
-        document["categories"] = [*categories, {"id": _unused_id(known), "name": data.classes[label]}]
-        return document["categories"][-1]["id"]
+        number = origin.declare(label, names)
+        new = [{"id": key, "name": names[key]} for key in sorted(names.keys() - taken)]
+        document["categories"] = categories + new
+        return number
 
     @cache
     def image_id(image: int) -> Any:
@@ -86,7 +91,8 @@ def edited(origin: Origin) -> dict[str, bytes]:
         if image < len(ids):
             return images[ids[image]]["id"] if images else _as_id(ids[image], [])
         # Only the predictions know this image, and if they know it by an id it must keep that.
-        key = int(name) if name.isdecimal() and name not in images else _unused_id([*ids, *images])
+        taken = [*ids, *images, *origin.fixed.original.understood.unpaired_images]
+        key = int(name) if name.isdecimal() and name not in images else _unused_id(taken)
         if images:
             document["images"].append(images.setdefault(str(key), _image(data, image, key)))
         return key

@@ -24,6 +24,8 @@ from reviewer.review.corrected import Corrected
 from reviewer.review.places import as_tuple
 from reviewer.review.verdicts import Xywh
 
+MAX_LISTED_CLASSES = 1_000_000
+
 
 def own_format(data: Dataset) -> str | None:
     """Which of the formats that can be written the truth was read from."""
@@ -77,6 +79,44 @@ class Origin:
         # Numbers may have taken their names from the predictions.
         rows = self._rows[self.fixed.original.objects.label == label]
         return self.labels.classes[self.labels.label[rows[0]]].text if len(rows) else None
+
+    def declare(self, label: int, names: dict[int, str]) -> int:
+        """Gives a number to a class that the source lacks, and adds it to `names`, the source's classes.
+
+        The numbers that only the predictions use are added too, so that they keep their meaning.
+        """
+        for number, name in self._predicted_only().items():
+            names.setdefault(number, name)
+        name = self.data.classes[label]
+        own = (number for number, each in names.items() if self.classes.final(each) == name)
+        number = next(own, max(names, default=-1) + 1)
+        names.setdefault(number, name)
+        return number
+
+    def _predicted_only(self) -> dict[int, str]:
+        """The predictions' class numbers that have no name, counted as the source counts."""
+        strays: dict[int, str] = {}
+        paired: dict[int, int] = {}  # the source's number for each of the others
+        for text, name in self.fixed.original.understood.class_pairs:
+            if not text.isdecimal():
+                continue
+            if written := name and self.written(self.data.classes.index(name)):
+                paired |= {int(text): int(written)} if written.isdecimal() else {}
+            elif text in self.classes.mapping or name.partition(" ")[0] == text:
+                strays[int(text)] = text if text in self.classes.mapping else name
+
+        # Predictions may count places in the list of classes, and then it must reach as far as they do.
+        declared = list(self.classes.declared)
+        places = {key: place if self.classes.has_ids else key for place, key in enumerate(declared)}
+        firsts = {number - places.get(key, key) for number, key in paired.items()}
+        by_id = all(number == key for number, key in paired.items()) and firsts != {0}
+        if by_id or len(firsts) > 1 or not declared or max(strays, default=0) > MAX_LISTED_CLASSES:
+            return strays
+        shift = declared[-1] - places[declared[-1]] - firsts.pop()
+        keys = range(0 if self.classes.bare else declared[-1] + 1, max(strays, default=0) + shift + 1)
+        return {
+            key: strays.get(key - shift, str(key) if self.classes.bare else f"unused-{key}") for key in keys
+        }
 
     def where(self, row: int) -> tuple[Path, int]:
         """The file of a row of `labels`, and the number by which its reader names the record there."""

@@ -8,10 +8,11 @@ import numpy as np
 
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
+from reviewer.core.notes import InputError
 from reviewer.formats.files import read_text, suffix_of, walk
 from reviewer.review.corrected import Corrected
 from reviewer.review.export.common import digits, file_stems, no_size, size_of
-from reviewer.review.export.origin import Edit, Origin
+from reviewer.review.export.origin import MAX_LISTED_CLASSES, Edit, Origin
 
 _UNIT_SQUARE = ("0", "0", "1", "0", "1", "1", "0", "1")
 
@@ -44,6 +45,8 @@ def _row(label: object, numbers: Iterable[float]) -> str:
 def _folder(files: Mapping[str, str], names: Mapping[int, str]) -> dict[str, bytes]:
     """A class's number is its line in the list, so gaps are filled."""
     texts = {f"labels/{name}": text for name, text in files.items()}
+    if max(names, default=0) > MAX_LISTED_CLASSES:
+        raise InputError(f"class number {max(names)} is too large for a list of classes. Write COCO instead")
     if names:
         lines = (
             " ".join(names.get(number, f"unused-{number}").splitlines()) for number in range(max(names) + 1)
@@ -96,9 +99,10 @@ def edited(origin: Origin) -> dict[str, bytes]:
         if (text := origin.written(label)) is not None:
             return text
         name = data.classes[label]
-        number = int(name) if origin.classes.bare and name.isdecimal() else max(names, default=-1) + 1
-        names[number] = name
-        return str(number)
+        if origin.classes.bare and name.isdecimal():
+            names[int(name)] = name
+            return str(int(name))
+        return str(origin.declare(label, names))
 
     def rewritten(edit: Edit, cells: list[str]) -> str:
         if edit.removed or edit.ignored:
