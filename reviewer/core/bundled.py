@@ -19,3 +19,7 @@ def demo_setup() -> Setup:
     demo = resource("demo")
     sources = (Source(demo / "truth.json", demo / f"{kind}-detector.json") for kind in ("colour", "shape"))
     return Setup(tuple(sources), slice_by=demo / "conditions.csv")
+
+
+def is_demo(setup: Setup) -> bool:
+    return setup.sources == demo_setup().sources

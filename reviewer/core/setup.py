@@ -25,6 +25,9 @@ class Setup:
     sizes: tuple[float, ...] = ()
     review: Path | None = None  # None finds the truth's own, in the user's data folder
     verdicts: tuple[Path, ...] = ()  # to merge into the review on opening
+    # Where the user left off. These two have no option.
+    model: int = 0
+    class_conf: dict[str, float] | None = None
 
     def reread(self, model: int, reading: Reading) -> "Setup":
         """With another reading of one model's files. What it says about the truth holds for all models."""

@@ -9,7 +9,7 @@ from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset, Images
 from reviewer.core.notes import InputError
 from reviewer.formats.image_names import match_names
-from reviewer.formats.truth_classes import _loosely
+from reviewer.formats.truth_classes import loosely
 
 
 def align(datasets: Sequence[Dataset]) -> list[Dataset]:
@@ -57,10 +57,10 @@ def _with_images(known: Images, other: Images) -> tuple[Images, Ints]:
 def _class_places(known: list[str], names: Sequence[str]) -> Ints:
     """Where each name is in `known`, which gains those that it lacks under any spelling."""
     places = {name: i for i, name in enumerate(known)}
-    spellings = {_loosely(name): places[name] for name in places.keys() - set(names)}
+    spellings = {loosely(name): places[name] for name in places.keys() - set(names)}
     for name in names:
         if name not in places:
-            places[name] = spellings.pop(_loosely(name), len(known))
+            places[name] = spellings.pop(loosely(name), len(known))
             if places[name] == len(known):
                 known.append(name)
     return np.array([places[name] for name in names], int)

@@ -19,7 +19,7 @@ def undeclared_note(side: Labels, numbers: Sequence[int]) -> Note:
     return Note("undeclared-classes", message)
 
 
-def _loosely(name: str) -> str:
+def loosely(name: str) -> str:
     return re.sub(r"[-_\s]+|\.$", "", unicodedata.normalize("NFKC", name).casefold())
 
 
@@ -46,11 +46,11 @@ class TruthClasses:
         numbered = {each.number: name(each) for each in truth.classes if each.number is not None}
         self.declared = dict(sorted((numbered | listed).items()))  # by number, those without objects too
         self.known = list(dict.fromkeys([*self.declared.values(), *sorted(self.names)]))
-        loose = Counter(map(_loosely, self.known))
+        loose = Counter(map(loosely, self.known))
         self._exact = {*self.known, *mapping}
-        self._loose = {_loosely(name): name for name in self.known if loose[_loosely(name)] == 1}
+        self._loose = {loosely(name): name for name in self.known if loose[loosely(name)] == 1}
 
-        if alike := [name for name in self.known if loose[_loosely(name)] > 1 and name not in mapping]:
+        if alike := [name for name in self.known if loose[loosely(name)] > 1 and name not in mapping]:
             message = (
                 f"Classes with almost one name count apart; --class-map merges them: {examples(alike, 6)}."
             )
@@ -75,7 +75,7 @@ class TruthClasses:
 
     def spelt(self, name: str) -> str:
         """A name as the ground truth spells it, if only case, spaces, `-`, `_` or a full stop differ."""
-        return name if name in self._exact else self._loose.get(_loosely(name), name)
+        return name if name in self._exact else self._loose.get(loosely(name), name)
 
     def final(self, name: str) -> str | None:
         """A name after the class map; None if that drops it."""

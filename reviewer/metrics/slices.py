@@ -41,19 +41,26 @@ class Slicing:
     objects: Ints
     predictions: Ints
 
-    def _members(self, point: OperatingPoint) -> tuple[Ints, Ints, Ints]:
-        objects, predictions = self.objects, self.predictions
-        return objects[point.hits.obj], predictions[point.false_positives], objects[point.false_negatives]
-
-    def counts(self, point: OperatingPoint) -> Counts:
-        return Counts(*(np.bincount(slices, minlength=len(self.names)) for slices in self._members(point)))
+    def counts(self, point: OperatingPoint, labels: Ints | None = None) -> Counts:
+        """Over all classes, or the chosen ones."""
+        data, tallies = point.data, []
+        for slices, boxes, rows in (
+            (self.objects, data.objects, point.hits.obj),
+            (self.predictions, data.predictions, point.false_positives),
+            (self.objects, data.objects, point.false_negatives),
+        ):
+            chosen = rows if labels is None else rows[np.isin(boxes.label[rows], labels)]
+            tallies.append(np.bincount(slices[chosen], minlength=len(self.names)))
+        return Counts(*tallies)
 
     def boxes(self, point: OperatingPoint, which: int) -> Selection:
         """The TP, FP and FN of one slice."""
-        tp, fp, fn = (slices == which for slices in self._members(point))
-        return Selection(
-            np.concatenate([point.hits.pred[tp], point.false_positives[fp]]), point.false_negatives[fn]
+        false, missed = point.false_positives, point.false_negatives
+        right, false = (
+            point.hits.pred[self.objects[point.hits.obj] == which],
+            false[self.predictions[false] == which],
         )
+        return Selection(np.concatenate([right, false]), missed[self.objects[missed] == which])
 
 
 def parse_sides(text: str) -> tuple[float, ...]:
@@ -157,8 +164,8 @@ class SliceMetrics:
     def _own_keys(self, ranks: Ints) -> Ints:
         return np.sort(self._keys(self.slicing.predictions[self._scope.ranking.rows[ranks]], ranks))
 
-    def map(self, matching: Matching) -> Floats:
-        """Each slice's mean AP over the classes that have objects in it."""
+    def map(self, matching: Matching, labels: Ints | None = None) -> Floats:
+        """Each slice's mean AP over the classes, or the chosen ones, that have objects in it."""
         if not self._scope.data.predictions.scored:
             return np.full(self._shape[0], np.nan)
         not_false = self._own_keys(matching.not_false)
@@ -171,4 +178,5 @@ class SliceMetrics:
         starts = self._keys(np.arange(self._shape[0])[:, None], self._scope.ranking.bounds[:-1]).ravel()
         bounds = np.append(starts, np.iinfo(int).max)
         ap = self._average_precision(hits, false_before(keys), false_before(bounds)).reshape(self._shape)
+        ap = ap if labels is None else ap[:, labels]
         return ratio(np.nansum(ap, axis=1), (~np.isnan(ap)).sum(axis=1))

@@ -43,6 +43,8 @@ class Compared:
         if short := " or ".join(self.short_of_bar):
             bar = FOOTINGS[self.bar.footing]
             return f"{self._on_map} No confidence of {short} gives {bar}; the nearest is used."
+        if isinstance(self.changes.b.conf, np.ndarray):
+            return f"{self._on_map} The counts use one set of per-class confidences, which suits one model."
         return self._on_map
 
     @property

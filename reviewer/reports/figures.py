@@ -47,8 +47,13 @@ def exact(value: float | None) -> str:
     return DASH if value is None else np.format_float_positional(value, min_digits=2)
 
 
-def confidence_text(conf: float | Floats) -> str:
-    return "per class" if isinstance(conf, np.ndarray) else exact(conf)
+def five_places(value: float | None) -> str:
+    """Rounded down, so that a confidence typed back in loses no prediction."""
+    return exact(None if value is None else float(np.floor(value * 1e5 + 1e-6) / 1e5))
+
+
+def confidence_text(conf: float | Floats, write: Callable[[float], str] = exact) -> str:
+    return "per class" if isinstance(conf, np.ndarray) else write(conf)
 
 
 def printable(text: str) -> str:
@@ -102,7 +107,7 @@ FIGURES = {
     "ap50": Figure("AP50", "Average precision at an IoU of 0.50.", decimal),
     "ap75": Figure("AP75", "Average precision at an IoU of 0.75.", decimal),
     "ap50_95": Figure("AP50–95", "Average precision over ten IoUs from 0.50 to 0.95.", decimal),
-    "conf": Figure("Confidence", "Predictions that score at least this are kept.", exact),
+    "conf": Figure("Confidence", "Predictions that score at least this are kept.", five_places),
     "map_cost": Figure(
         "mAP cost", "How much mAP would rise without this type of error, at any confidence.", decimal
     ),

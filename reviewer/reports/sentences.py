@@ -60,7 +60,7 @@ def sentence(rows: BoxRows, i: int) -> str:
     if reason == Reason.BOTH:
         return f"near {other}, overlap {overlap}; needs {needs}"
     if reason == Reason.DUPLICATE:
-        return f"overlap {iou:.2f}, but a better-ranked prediction already found that object"
+        return f"overlap {iou:.2f}, but that object was already found"
     if reason == Reason.TAKEN:
         return f"a prediction overlaps it by {iou:.2f}, but went to a neighbour"
     return "no prediction fits it" if is_object else "no object is labelled here" + _but_ignored(rows, i)

@@ -146,13 +146,15 @@ def confusion_table(point: OperatingPoint, background: str = "") -> Table:
     }
 
 
-def slice_rows(metrics: SliceMetrics, point: OperatingPoint) -> tuple[Table, Ints]:
+def slice_rows(
+    metrics: SliceMetrics, point: OperatingPoint, labels: Ints | None = None
+) -> tuple[Table, Ints]:
     """Every slice, and the order of those that hold anything: the lowest F1 first."""
-    counts = metrics.slicing.counts(point)
+    counts = metrics.slicing.counts(point, labels)
     table: Table = {
         "slice": Text.of(metrics.slicing.names),
         **count_columns(counts),
-        "map": metrics.map(point.matching),
+        "map": metrics.map(point.matching, labels),
     }
     filled = np.flatnonzero(counts.objects + counts.fp)
     # F1 is 0 wherever there are no objects, which says little, so such slices go last.

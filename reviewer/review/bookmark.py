@@ -29,7 +29,7 @@ class Bookmark:
             near = Path(os.path.relpath(whole, folder)) if whole.anchor == folder.anchor else whole
             return {"absolute": str(whole), "relative": near.as_posix()}
 
-        own = replace(self, setup=replace(self.setup, review=None, verdicts=()))
+        own = replace(self, setup=replace(self.setup, review=None, verdicts=(), model=0, class_conf=None))
         return json.dumps(msgspec.to_builtins(own, enc_hook=both_ways))
 
     @staticmethod

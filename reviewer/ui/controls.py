@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QSlider, QWidget
 from reviewer.core.notes import counted
 from reviewer.metrics.protocols import MAX_IOU, MIN_IOU, PROTOCOLS
 from reviewer.reports.columns import Text, sorted_rows
-from reviewer.reports.figures import exact, figure
+from reviewer.reports.figures import confidence_text, figure, five_places
 from reviewer.reports.tables import classes_in_use
 from reviewer.ui.state import State
 from reviewer.ui.store import Store
@@ -22,7 +22,7 @@ class _Number(QDoubleSpinBox):
     """Holds every digit of a solved threshold, and shows up to five, rounded down."""
 
     def textFromValue(self, value: float) -> str:
-        return exact(float(np.floor(value * 1e5 + 1e-6) / 1e5))
+        return five_places(value)
 
     def valueFromText(self, text: str) -> float:
         return (
@@ -78,7 +78,7 @@ class Threshold(QWidget):
 
 
 class Controls(Panel):
-    follows = ("iou", "conf", "class_conf", "labels")
+    follows = ("iou", "conf", "class_conf", "labels", "footing", "pair")
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -91,6 +91,9 @@ class Controls(Panel):
         hint = "Each class has its own confidence. Click to go back to one for all."
         self._per_class = tool_button("per class  ✕", lambda: store.update(class_conf=None), hint, chip=True)
         self._per_class.setObjectName("per_class")
+        hint = "The slider sets the bar, and each model takes the confidence that meets it. Click to go back."
+        self._levelled = tool_button("", lambda: store.update(footing="confidence"), hint, chip=True)
+        self._levelled.setAccessibleName("Stop levelling the models")
         self._protocol = Choice("Protocol", self._choose_protocol, letters=9)
         self._class = Choice("Class", store.choose_classes, letters=11)
         self._model = Choice("Model", store.show_model, letters=12)
@@ -99,6 +102,7 @@ class Controls(Panel):
             self._iou,
             self._conf,
             self._per_class,
+            self._levelled,
             self._protocol,
             self._class,
             self._model,
@@ -108,6 +112,7 @@ class Controls(Panel):
         layout.setStretch(0, 40)
         layout.setStretch(1, 50)
         self.setLayout(layout)
+        self.setFocusProxy(self._iou.slider)
 
     def _choose_protocol(self, name: str) -> None:
         """The list goes on naming the protocol of the figures until the new ones are ready."""
@@ -117,6 +122,9 @@ class Controls(Panel):
     def refresh(self, state: State) -> None:
         self._iou.show_value(state.iou, MIN_IOU, MAX_IOU)
         self._conf.show_value(state.conf, *state.score_range)
+        self._levelled.setVisible(state.footing != "confidence")
+        if state.footing != "confidence":
+            self._levelled.setText(f"levelled: {confidence_text(state.point.conf, five_places)}  ✕")
         if not self.is_new(state, "work", "model", "labels", "class_conf"):
             return
         self._per_class.setVisible(state.class_conf is not None)

@@ -21,7 +21,15 @@ from reviewer.ui.canvas.backdrop import render
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.jobs import Job, Lane
 from reviewer.ui.review.dialogs import inform
-from reviewer.ui.saving import PICTURE_TYPES, ask_file, ask_folder, complain, may_replace, write_image
+from reviewer.ui.saving import (
+    PICTURE_TYPES,
+    ask_file,
+    ask_folder,
+    ask_new_folder,
+    complain,
+    may_replace,
+    write_image,
+)
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import scaled
 from reviewer.ui.widgets.plot import Plot
@@ -92,7 +100,8 @@ class Exports:
             if notes:
                 inform(self._window, "\n\n".join([f"Saved {folder}", *(note.message for note in notes)]))
 
-        if folder := self._folder(path, "Export the corrected labels into a new, empty folder", ()):
+        title = "Name a new folder for the corrected labels"
+        if self._is_free() and (folder := path or ask_new_folder(self._window, title, "corrected-labels")):
             self.lane.run(
                 lambda job: write_labels(corrected(review), folder, kind, job),
                 lambda notes: done(folder, notes),

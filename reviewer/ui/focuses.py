@@ -14,11 +14,13 @@ _COUNTED: dict[str, tuple[Outcome, ...]] = {
     "errors": (Outcome.FP, Outcome.FN),
 }
 
-EVERYTHING = Focus("TP, FP and FN", lambda state: state.point.boxes(*_TITLES))
+EVERYTHING = Focus("TP, FP and FN", lambda state: state.point.boxes(*_TITLES), lasting=True)
 
 
 def reason(which: Outcome, why: Reason) -> Focus:
-    return Focus(f"{which.name}: {words(why.key)}", lambda state: with_reason(state.point, which, why))
+    return Focus(
+        f"{which.name}: {words(why.key)}", lambda state: with_reason(state.point, which, why), lasting=True
+    )
 
 
 def column(key: str, row: Focus = EVERYTHING) -> Focus:
@@ -28,7 +30,7 @@ def column(key: str, row: Focus = EVERYTHING) -> Focus:
     kinds = _COUNTED[key]
     title = _TITLES[kinds[0]] if len(kinds) == 1 else key
     title = title if row is EVERYTHING else f"{row.title}: {title}"
-    return Focus(title, lambda state: of_outcome(state.point, row.pick(state), *kinds))
+    return Focus(title, lambda state: of_outcome(state.point, row.pick(state), *kinds), row.lasting)
 
 
 def in_image(name: str, image: int, among: Focus | None) -> Focus:
@@ -39,4 +41,4 @@ def in_image(name: str, image: int, among: Focus | None) -> Focus:
             rows[data.predictions.image[rows] == image], objects[data.objects.image[objects] == image]
         )
 
-    return Focus(f"{among.title} in {name}" if among else name, pick)
+    return Focus(f"{among.title} in {name}" if among else name, pick, (among or EVERYTHING).lasting)

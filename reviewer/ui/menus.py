@@ -204,7 +204,7 @@ class Menus:
         )
         menu.addSeparator()
         add(menu, "search", "&Search images", lambda: window.docks.bring_up("images").setFocus(), "/")
-        add(menu, "next_control", "Next &control", window.focusNextChild, "F6")
+        add(menu, "next_control", "Next &control", window.next_control, "F6")
         add(menu, "back", "&Back out", window.back, "Esc")
 
     def _analyse(self, menu: QMenu) -> None:
@@ -241,6 +241,10 @@ class Menus:
 
         menu.aboutToShow.connect(tick_open_docks)
         menu.addSeparator()
+        rearrange = self.add(
+            menu, "rearrange", "Show every title bar, to &move panels", docks.toggle_rearranging
+        )
+        rearrange.setCheckable(True)
         self.add(menu, "reset", "&Reset layout and settings", self._window.reset, needs=None)
 
 

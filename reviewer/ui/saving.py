@@ -21,9 +21,10 @@ def _remembered(key: str, chosen: str, is_folder: bool = False) -> Path | None:
     return Path(chosen)
 
 
-def ask_existing(parent: QWidget, title: str, types: str = "") -> Path | None:
+def ask_existing(parent: QWidget, title: str, types: str = "", folder: Path | None = None) -> Path | None:
     return _remembered(
-        "open_folder", QFileDialog.getOpenFileName(parent, title, text_setting("open_folder"), types)[0]
+        "open_folder",
+        QFileDialog.getOpenFileName(parent, title, str(folder or text_setting("open_folder")), types)[0],
     )
 
 
@@ -31,6 +32,12 @@ def ask_folder(parent: QWidget, title: str, key: str = "save_folder") -> Path | 
     return _remembered(
         key, QFileDialog.getExistingDirectory(parent, title, text_setting(key)), is_folder=True
     )
+
+
+def ask_new_folder(parent: QWidget, title: str, name: str) -> Path | None:
+    """A folder that need not be there yet."""
+    start, option = str(Path(text_setting("save_folder"), name)), QFileDialog.Option.DontConfirmOverwrite
+    return _remembered("save_folder", QFileDialog.getSaveFileName(parent, title, start, "", "", option)[0])
 
 
 def ask_file(parent: QWidget, title: str, name: str, types: str) -> Path | None:

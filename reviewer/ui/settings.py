@@ -1,5 +1,6 @@
 """What the window remembers between runs. None of it affects a figure."""
 
+import os
 from pathlib import Path
 
 import msgspec
@@ -34,15 +35,18 @@ def recent() -> list[Setup]:
 
 
 def remember(setup: Setup) -> None:
-    def paths(entry: Setup) -> list[tuple[Path, Path | None]]:
-        return [(source.gt, source.pred) for source in entry.sources]
+    def paths(entry: Setup) -> list[tuple[str, str | None]]:
+        return [
+            (_portable(source.gt), _portable(source.pred) if source.pred else None)
+            for source in entry.sources
+        ]
 
     entries = [setup, *(entry for entry in recent() if paths(entry) != paths(setup))][:_MOST_RECENT]
     settings().setValue("recent", msgspec.json.encode(entries, enc_hook=_portable).decode())
 
 
 def _portable(path: Path) -> str:
-    return str(path.absolute()).encode(errors="replace").decode()
+    return os.path.abspath(path).encode(errors="replace").decode()  # noqa: PTH100
 
 
 def reset() -> None:

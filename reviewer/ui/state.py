@@ -50,6 +50,7 @@ class Focus:
 
     title: str
     pick: Callable[["State"], Selection]
+    lasting: bool = False  # it holds nothing of the data, and so still applies after a reload
 
 
 @dataclass(frozen=True)
@@ -135,8 +136,11 @@ class State:
     def setup(self) -> Setup:
         """What would open the window as it now is."""
         kept = self.work.setup.thresholds if self.class_conf is self.work.thresholds else None
+        by_name = None if kept or self.class_conf is None else dict(self.class_conf)
         setup = replace(self.work.setup, review=self.review_path or self.work.setup.review, verdicts=())
-        return replace(setup, iou=self.iou, conf=self.conf, thresholds=kept)
+        return replace(
+            setup, iou=self.iou, conf=self.conf, thresholds=kept, model=self.model, class_conf=by_name
+        )
 
     @derived("work", "iou", "conf", "class_conf", "footing", "pair")
     def bar(self) -> Bar:

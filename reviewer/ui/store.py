@@ -52,12 +52,19 @@ class Store(QObject):
     def open(self, work: Workspace) -> None:
         """Shows the worst image. If the truth is the one already open, the user keeps their place."""
         old, data = self._state, work.models[0].data
-        state = State(work, work.setup.iou, work.setup.conf, work.thresholds, reviews=work.reviews)
+        setup = work.setup
+        model = setup.model if 0 <= setup.model < len(work.models) else 0
+        state = State(
+            work, setup.iou, setup.conf, work.thresholds or setup.class_conf, model, (0, model or 1)
+        )
+        state = replace(state, reviews=work.reviews)
         if old is None or not _same_truth(old, work):
             self._set(replace(state, image=int(state.image_order[0])))
             return
         state = replace(state, image=old.image, labels=old.labels, listing=old.listing, hidden=old.hidden)
-        state = replace(state, orientation=old.orientation, class_conf=work.thresholds or old.class_conf)
+        state = replace(
+            state, orientation=old.orientation, focus=old.focus if old.focus and old.focus.lasting else None
+        )
         if len(work.models) == len(old.work.models):
             state = replace(state, model=old.model, pair=old.pair, footing=old.footing, pages=old.pages)
         if data.predictions.score is old.work.models[0].data.predictions.score and state.model == old.model:

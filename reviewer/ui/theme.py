@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
+from reviewer.core.bundled import resource
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.figures import COLOURS, COLOURS_ON_WHITE, SERIES_COLOURS
 from reviewer.ui.settings import settings, text_setting
@@ -24,7 +25,9 @@ _LIGHT_AND_DARK = {
 }
 
 # In terms of the palette, so that it also suits an application that we do not own.
-STYLE_SHEET = """
+STYLE_SHEET = f"""QDockWidget {{ titlebar-close-icon: url("{resource("icons/close.svg").as_posix()}");
+    titlebar-normal-icon: url("{resource("icons/float.svg").as_posix()}"); }}"""
+STYLE_SHEET += """
 QMainWindow::separator { background: palette(window); width: 5px; height: 5px; }
 QToolBar { border: 0; border-bottom: 1px solid palette(mid); padding: 3px 6px; spacing: 5px; }
 QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 2px 5px; }
@@ -41,6 +44,7 @@ QTabBar::tab:hover, QTabBar::tab:selected:focus { background: palette(mid); colo
 QCheckBox::indicator:unchecked { width: 12px; height: 12px; background: palette(base);
     border: 1px solid palette(placeholder-text); }
 QCheckBox::indicator:unchecked:focus { border-color: palette(highlight); }
+QSlider:focus { background: palette(mid); }
 QTableView { border: 1px solid palette(mid); }
 QHeaderView::section { background: palette(base); color: palette(placeholder-text); padding: 3px 5px;
     border: 0; border-bottom: 1px solid palette(mid); }

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QWidget
 
-from reviewer.core.bundled import resource
+from reviewer.core.bundled import is_demo, resource
 from reviewer.core.setup import Setup
 from reviewer.ui.opening.opener import Opener
 from reviewer.ui.settings import recent
@@ -18,6 +18,8 @@ def app_icon() -> QIcon:
 
 def describe(setup: Setup) -> str:
     """The last two parts of each path."""
+    if is_demo(setup):
+        return "Synthetic demo"
     paths = [setup.sources[0].gt, *(source.pred for source in setup.sources if source.pred)]
     return "  +  ".join("/".join(path.parts[-2:]) for path in paths)
 

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 from reviewer.core.dataset import Dataset
 from reviewer.core.setup import Setup
 from reviewer.ui import settings, theme
+from reviewer.ui.canvas.widget import Canvas
 from reviewer.ui.controls import Controls
 from reviewer.ui.docks.layout import Docks
 from reviewer.ui.exports import Exports
@@ -55,6 +56,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         configured(self, windowTitle=TITLE, windowIcon=app_icon(), acceptDrops=True)
         self.setStyleSheet(theme.STYLE_SHEET)
+        self._titled = Setup()
         self.store = store = Store(self)
         self.opener, self.exports = Opener(self, store), Exports(self, store)
         self.centre, self.docks = Centre(store), Docks(self, store)
@@ -74,9 +76,10 @@ class MainWindow(QMainWindow):
         self._toolbar.addWidget(tool_button("Open", self.opener.ask))
         self._toolbar.addWidget(export)
         self._toolbar.addSeparator()
-        self._toolbar.addWidget(controls := Controls(store))
+        self._controls = Controls(store)
+        self._toolbar.addWidget(self._controls)
         self.addToolBar(self._toolbar)
-        for number in controls.findChildren(QAbstractSpinBox):
+        for number in self._controls.findChildren(QAbstractSpinBox):
             number.editingFinished.connect(self._leave_number)
         status = StatusLine(
             store, (self.opener.lane, self.exports.lane), lambda: self.docks.bring_up("notes")
@@ -109,8 +112,9 @@ class MainWindow(QMainWindow):
             self.docks.reset()
             self.restoreState(settings.bytes_setting("layout"))
             self._pages.setCurrentWidget(self.centre)
-        setup = self.store.state.work.setup
-        self.setWindowTitle(f"{describe(setup)} – {TITLE}" if setup.sources else TITLE)
+        if (setup := self.store.state.work.setup) is not self._titled:
+            self._titled = setup
+            self.setWindowTitle(f"{describe(setup)} – {TITLE}" if setup.sources else TITLE)
 
     def reset(self) -> None:
         settings.reset()
@@ -123,6 +127,14 @@ class MainWindow(QMainWindow):
         """After Enter, so that the letter keys work again."""
         if isinstance(number := self.focusWidget(), QAbstractSpinBox) and number is self.sender():
             self.centre.take_focus()
+
+    def next_control(self) -> None:
+        """From the picture it goes to the sliders first."""
+        self.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)  # or the style would not show the focus
+        if isinstance(self.focusWidget(), Canvas):
+            self._controls.setFocus(Qt.FocusReason.TabFocusReason)
+        else:
+            self.focusNextChild()
 
     def back(self) -> None:
         if isinstance(self.focusWidget(), _CONTROLS):

@@ -7,6 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
 from tests.benchmarks import engine, process
 from tests.benchmarks.common import workload
 
@@ -28,6 +30,9 @@ def main():
         else None
     )
 
+    if "pictures" in parts:  # first, while the process's memory is its own
+        print("pictures")
+        window.pictures()
     for shape in arguments.shapes if parts & set(PARTS[:4]) else ():
         print(shape)
         folder, targets = workload(shape, arguments.seed), shape != "small"
@@ -41,13 +46,13 @@ def main():
     if "scale" in parts:
         print("coco, with 10 times the images")
         large = workload("coco", arguments.seed, 10)
-        (base,) = process.measure([process.ours(workload("coco", arguments.seed), "evaluate", "--json")], 3)
-        time, memory = process.run(large, False, 3) / base
+        process.run(large, False, 3)
+        both = [
+            process.ours(folder, "evaluate", "--json") for folder in (large, workload("coco", arguments.seed))
+        ]
+        time, memory = np.divide(*process.measure(both, 3))
         print(f"  {time:.1f} times the time and {memory:.1f} times the memory of coco; target 12")
         window.run(large, None, False)
-    if "pictures" in parts:
-        print("pictures")
-        window.pictures()
     for name in SCRIPTS:
         if name in parts:
             print(name, flush=True)

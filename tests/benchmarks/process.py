@@ -34,7 +34,6 @@ def ours(folder, command="evaluate", *options):
 
 
 def run(folder, targets, repeats=5):
-    """Returns our seconds and MB."""
     theirs = [[peers.__file__, name, folder / "gt.json", folder / "dt.json"] for name in peers.MODULES]
     (seconds, memory), *others = measure([ours(folder, "evaluate", "--json"), *theirs], repeats)
     by_name = dict(zip(peers.MODULES, others, strict=True))
@@ -42,7 +41,6 @@ def run(folder, targets, repeats=5):
     report("whole process: evaluate --json", seconds, by_name[quickest][0], quickest, 1 if targets else None)
     for name, (_, peak) in by_name.items():
         report("its peak memory", memory, peak, name, 1 if targets and name == "hotcoco" else None, "MB")
-    return seconds, memory
 
 
 def other_commands(folder, scratch):

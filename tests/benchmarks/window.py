@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
 from reviewer.core.setup import Setup
@@ -31,7 +31,13 @@ class Driver:
         self.window.showNormal()
         self.window.resize(1366, 768)
         self.wait(300)
+        start, shown = time.perf_counter(), []
+        self.window.store.changed.connect(
+            lambda: QTimer.singleShot(0, lambda: shown.append(time.perf_counter())),
+            Qt.ConnectionType.SingleShotConnection,
+        )
         self.opening = self.watch(lambda: self.window.start(what))
+        self.first_view = shown[0] - start
 
     def find(self, name):
         return self.window.findChild(QWidget, name)
@@ -84,7 +90,7 @@ class Driver:
 
 def run(folder, one_iou, targets):
     driver = Driver(Setup((Source(folder / "gt.json", folder / "dt.json"),)))
-    report("window: open, and all that follows", driver.opening[0])
+    report("window: open to the first view", driver.first_view)
     for name in ("iou", "confidence"):
         report(
             f"window: {name} slider, 95th percentile",

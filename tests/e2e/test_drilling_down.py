@@ -20,14 +20,14 @@ def shown(user):
 
 def check_links(user, name, columns):
     """Clicks each of these cells, and returns the sum of their numbers."""
-    total = 0
+    total, labels = 0, user.state.labels
     for row in range(len(user.rows(name))):
         for column in columns:
             number = int(user.rows(name)[row][column])
             user.click_cell(name, row, column)
             assert shown(user) == number
             user.press(Key.Key_Escape)
-            user.window.store.clear_filters()
+            user.window.store.update(focus=None, labels=labels)
             total += number
     return total
 
@@ -53,19 +53,21 @@ def test_reasons(demo):
 
 
 @pytest.mark.parametrize("slicing", ["By object size", "By lighting"])
-def test_slices(demo, slicing):
+@pytest.mark.parametrize("chosen", ["All classes", "nut"])
+def test_slices(demo, slicing, chosen):
+    demo.choose("class", chosen)
     demo.dock("slices")
     demo.choose("slice_by", slicing)
     assert check_links(demo, "slices", (1, 5)) == sum(demo.counts())
 
 
 def test_matrix_cells_and_their_list(demo):
-    demo.choose("class", "nut")
     demo.command("confusion")
     demo.choose("listed_pairs", "Every cell")
     total = check_links(demo, "confused_pairs", (2,))
     confusion, matrix = demo.state.point.confusion, demo.find("confusion_matrix")
     assert total == confusion.count.sum()
+    demo.choose("class", "nut")  # which a click on the matrix lifts
     for true, predicted, count in zip(confusion.true, confusion.predicted, confusion.count, strict=True):
         matrix.grab()
         demo.click(matrix, matrix.cell_rect(true, predicted).center())

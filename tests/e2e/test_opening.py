@@ -9,6 +9,7 @@ import reviewer
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.ui.opening import reader_process
+from reviewer.ui.settings import recent
 from reviewer.ui.widgets.progress import LaneProgress
 from tests.builders import dataset, det, obj, one_of_each_error, ranked, saved
 
@@ -143,8 +144,8 @@ def test_layout_and_recent_files_persist_and_reset(start, files):
     first.window.close()
 
     user = start(Setup())
-    recent = user.find("recent")
-    user.click(recent.viewport(), recent.visualItemRect(recent.item(0)).center())
+    listed = user.find("recent")
+    user.click(listed.viewport(), listed.visualItemRect(listed.item(0)).center())
     user.settle()
     assert (user.counts(), user.find("curve_dock").isVisible()) == ((3, 5, 4), False)
     user.command("reset")
@@ -155,3 +156,20 @@ def test_show_returns_at_once_inside_an_application(qtbot):
     window = reviewer.show(one_of_each_error())
     qtbot.addWidget(window)
     assert [window.findChild(QWidget, name).text() for name in ("tp", "fp", "fn")] == ["2", "5", "5"]
+
+
+def test_the_model_and_its_class_thresholds_come_back(start, files):
+    other = saved(ranked("T", 1), files[0].parent / "other")[1]
+    first = start(Setup((Source(files[0], other), Source(*files))))
+    first.window.store.show_model(1)
+    first.window.store.update(class_conf={"cat": 0.85})
+    first.window.close()
+    user = start(recent()[0])
+    assert (user.state.model, user.counts()) == (1, (2, 2, 5))
+
+
+def test_a_reload_keeps_the_filter(start, files):
+    user = start(Setup((Source(*files),)))
+    user.click("fn")
+    user.command("reload")
+    assert (user.find("filter").text(), user.find("gallery").count) == ("false negatives  ✕", 5)

@@ -11,7 +11,6 @@ from reviewer.reports.sentences import heading
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.theme import faded
-from reviewer.ui.widgets.basics import shortened
 
 BACKDROP = QColor("#15171b")
 BLANK = QColor("#2a2d34")
@@ -121,10 +120,12 @@ def _draw_labels(
     taken = [QRectF(*box).toRect() for box in boxes[small].tolist()]
     for i in dict.fromkeys([*forced, *others.tolist()]):
         x, y, box_width, box_height = boxes[i].clip(-1e6, 1e6).tolist()
-        text = shortened(heading(rows, i), 32)
-        width = metrics.horizontalAdvance(text) + 6
-        if width > 2.5 * box_width and i not in forced:
+        name = heading(rows, i)
+        room = window.width() if i in forced else min(2.5 * box_width, max(box_width, 14 * height))
+        text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(room))
+        if text != name and room < 7 * height:
             continue
+        width = metrics.horizontalAdvance(text) + 6
         left = min(max(round(x) - 1, 0), window.width() - width)
         tops = (y - height - 1, max(y, 0), y + box_height + 1)
         places = [QRect(left, round(top), width, height) for top in tops if top >= 0]

@@ -24,7 +24,7 @@ class ErrorsPanel(Panel):
         super().__init__(store)
         self._costs: dict[Reason, float | None] = {}
         self._lane = Lane(self)
-        columns = [Col("outcome", 2, ""), Col("reason", 12), Col("count", 6, link=True), Col("map_cost", 8)]
+        columns = [Col("outcome", 3, ""), Col("reason", 13.5), Col("count", 6, link=True), Col("map_cost", 8)]
         self.table = DataTable(
             "Errors", [*columns, Col("meaning", write=lambda i: REASON_MEANINGS[_KINDS[i]])]
         )

@@ -54,7 +54,9 @@ class ImagesPanel(Panel):
         name = state.data.images.names[image]
         if self.fontMetrics().horizontalAdvance(name) > self.table.columnWidth(0) - 10:
             # What tells it from the others is kept.
-            name = "…" * bool(self._shared) + without_suffix(_ROBOFLOW_HASH.sub(".", name))[self._shared :]
+            stem = without_suffix(_ROBOFLOW_HASH.sub(".", name))
+            start = min(self._shared, len(stem) - 10)
+            name = f"…{stem[start:]}" if start > 1 else stem
         return "✓ " * bool(state.review.checked[image]) + name
 
     def _list(self, **changes: Any) -> None:

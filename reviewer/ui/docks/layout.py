@@ -43,9 +43,9 @@ class Docks:
     def __init__(self, window: QMainWindow, store: Store) -> None:
         self._window, self._store = window, store
         self._panels: dict[str, Panel] = {}
+        self.rearranging = False
         self.docks: dict[str, QDockWidget] = {}
         window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
-        window.setDockOptions(window.dockOptions() | QMainWindow.DockOption.GroupedDragging)
         window.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
         window.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
         for name, place in DOCKS.items():
@@ -73,9 +73,9 @@ class Docks:
             self.panel(name).set_covered(not visible)
 
     def _drop_repeated_titles(self) -> None:
-        """A dock among tabs is named and dragged by its tab."""
+        """A dock among tabs is named by its tab, and needs its title bar only to be dragged by."""
         for dock in self.docks.values():
-            among_tabs = not dock.isFloating() and any(
+            among_tabs = not (dock.isFloating() or self.rearranging) and any(
                 not other.isHidden() for other in self._window.tabifiedDockWidgets(dock)
             )
             if among_tabs and dock.titleBarWidget() is None:
@@ -107,6 +107,10 @@ class Docks:
         window.resizeDocks(
             [docks["boxes"], docks["curve"], docks["classes"]], heights, Qt.Orientation.Vertical
         )
+
+    def toggle_rearranging(self) -> None:
+        self.rearranging = not self.rearranging
+        self._drop_repeated_titles()
 
     def toggle(self, name: str) -> None:
         if self.docks[name].isVisible():

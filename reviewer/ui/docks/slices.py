@@ -19,7 +19,7 @@ from reviewer.ui.widgets.table_model import COUNT_LINKS, Col
 
 
 class SlicesPanel(Panel):
-    follows = ("point",)
+    follows = ("point", "labels")
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -70,7 +70,7 @@ class SlicesPanel(Panel):
         if self.is_new(state, "work", "model"):
             self._choose(self._title)
         elif self._metrics is not None:
-            self.table.show_rows(*slice_rows(self._metrics, state.point))
+            self.table.show_rows(*slice_rows(self._metrics, state.point, state.chosen))
 
     def _open(self, which: int, key: str) -> None:
         title, work = self._title, self.store.state.work
@@ -80,7 +80,7 @@ class SlicesPanel(Panel):
             return slicing(state.model).boxes(state.point, which)
 
         name = slicing(self.store.state.model).names[which]
-        self.store.drill(focuses.column(key, Focus(f"{title} {name}", pick)))
+        self.store.drill(focuses.column(key, Focus(f"{title} {name}", pick)), self.store.state.labels)
 
     def ask_sizes(self) -> None:
         current = ", ".join(f"{side:g}" for side in self.store.state.work.setup.sizes or COCO_SIDES)

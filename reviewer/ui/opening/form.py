@@ -91,7 +91,6 @@ class SourceForm(QWidget):
         self._main = QFormLayout()
         self._main.addRow("Ground &truth", self._paths["gt"])
         self._main.addRow("P&ictures", self._paths["images"])
-        self._add_model()
         self._more = QWidget(visible=False)
         more = QFormLayout(self._more)
         more.setContentsMargins(0, 0, 0, 0)
@@ -106,6 +105,7 @@ class SourceForm(QWidget):
             STRETCH,
         )
         self.setLayout(column(self._main, links, self._more, spacing=8))
+        self._add_model()
         edits = [self._split, *(field.edit for field in self._paths.values())]
         for signal in (
             *(edit.textChanged for edit in edits),

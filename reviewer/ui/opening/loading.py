@@ -1,7 +1,7 @@
 """From paths to a workspace, in the background. It uses no Qt."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
@@ -18,12 +18,19 @@ class Failure:
     alternatives: Sequence[tuple[str, Setup, Dataset | InputError]] = ()
 
 
+def _about_truth(error: InputError) -> bool:
+    return any(not name.startswith("pred") for reading in error.readings for name in reading.options)
+
+
 def load(setup: Setup, job: Interruptible) -> Workspace | Failure:
     results = read_sources(setup.sources, job)
     for model, result in enumerate(results):
         if isinstance(result, InputError):
             setups = [setup.reread(model, reading) for reading in result.readings]
             tried = read_sources([other.sources[model] for other in setups], job) if setups else []
+            if _about_truth(result) and any(isinstance(each, InputError) for each in tried):
+                # The predictions have a question of their own, but the truth can still be drawn.
+                tried = read_sources([replace(other.sources[model], pred=None) for other in setups], job)
             return Failure(
                 setup, result, list(zip((r.label for r in result.readings), setups, tried, strict=True))
             )

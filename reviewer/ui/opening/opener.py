@@ -6,10 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from reviewer.core.bundled import demo_setup
+from reviewer.core.bundled import demo_setup, is_demo
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
 from reviewer.review.file import SUFFIX, saved_setup
+from reviewer.review.home import reviews_folder
 from reviewer.ui import settings
 from reviewer.ui.jobs import Job, Lane
 from reviewer.ui.opening.dialog import OpenDialog
@@ -40,7 +41,7 @@ class Opener(QObject):
     @property
     def _current(self) -> Setup:
         """The user's own open files, as a starting point."""
-        own = self._store.loaded and not _is_demo(self._store.state.setup)
+        own = self._store.loaded and not is_demo(self._store.state.setup)
         return self._store.state.setup if own else Setup()
 
     def ask(self) -> None:
@@ -53,7 +54,10 @@ class Opener(QObject):
             self.dialog.offer(arranged(paths, self._current))
 
     def resume(self, path: Path | None = None) -> None:
-        if review := path or ask_existing(self._window, "Resume a review", f"Reviews (*{SUFFIX})"):
+        own = reviews_folder()
+        if review := path or ask_existing(
+            self._window, "Resume a review", f"Reviews (*{SUFFIX})", own if own.is_dir() else None
+        ):
             attempt(self._window, lambda: self.open(saved_setup(review)))
 
     def open(self, setup: Setup) -> None:
@@ -107,7 +111,3 @@ class Opener(QObject):
         self.remember()
         self._store.open(result)
         self.remember()
-
-
-def _is_demo(setup: Setup) -> bool:
-    return setup.sources == demo_setup().sources

@@ -108,7 +108,7 @@ class Preview(QWidget):
             focusPolicy=Qt.FocusPolicy.NoFocus,
         )
         self.setLayout(row(left := column(self._text, self._repair), self._cards, grow=left))
-        self.setMinimumHeight(_SIZE.height() + 110)
+        self.setMinimumHeight(110)
 
     def say(self, text: str, cards: Sequence[Card] = ()) -> None:
         self._text.setPlainText(text)
@@ -160,5 +160,5 @@ class Preview(QWidget):
         choose = [button("Use this reading", partial(self.chosen.emit, card.setup))] if card.setup else []
         result = QWidget()
         result.setFixedWidth(_SIZE.width())
-        result.setLayout(column(picture, label(card.text, quiet=not choose, wrap=True), STRETCH, *choose))
+        result.setLayout(column(*choose, picture, label(card.text, quiet=not choose, wrap=True), STRETCH))
         return result

@@ -9,7 +9,7 @@ from reviewer.metrics.outcomes import Reason, Selection
 from reviewer.metrics.selections import by_reason
 from reviewer.reports.columns import from_records
 from reviewer.reports.comparison import CHANGE_TITLES, Compared
-from reviewer.reports.figures import confidence_text, signed, words
+from reviewer.reports.figures import confidence_text, five_places, signed, words
 from reviewer.reports.summary import headline
 from reviewer.ui.jobs import Lane
 from reviewer.ui.state import Focus, State
@@ -88,7 +88,7 @@ class ComparePage(Panel):
             choice.show_value(model)
         self._footing.show_value(state.footing)
         rows = [
-            {"model": name, "confidence": confidence_text(state.point_of(i).conf)}
+            {"model": name, "confidence": confidence_text(state.point_of(i).conf, five_places)}
             | headline(work.models[i], state.point_of(i))
             for i, name in enumerate(work.names)
         ]

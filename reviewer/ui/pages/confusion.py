@@ -16,7 +16,7 @@ _LISTS: dict[object, str] = {"classes": "Between classes", "errors": "With backg
 
 
 class ConfusionPage(Panel):
-    follows = ("point",)
+    follows = ("point", "labels")
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -27,7 +27,9 @@ class ConfusionPage(Panel):
             Col("predicted_class", title="Predicted"),
             Col("count", 6, link=True),
         ]
-        self.pairs = DataTable("Confused pairs", columns, ("count", True), "No class is taken for another")
+        self.pairs = DataTable(
+            "Confused pairs", columns, ("count", True), "No missed object was predicted as another class"
+        )
         self.pairs.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 36)
         scale = Choice(
             "Matrix values",
@@ -51,6 +53,8 @@ class ConfusionPage(Panel):
         listed = (confusion.true != confusion.predicted) | (self._listed == "all")
         if self._listed == "classes":
             listed &= (confusion.true != BACKGROUND) & (confusion.predicted != BACKGROUND)
+        if state.labels:
+            listed &= np.isin(confusion.true, state.labels) | np.isin(confusion.predicted, state.labels)
         self.grid.show_matrix(state.point, self._shares)
         self.pairs.show_rows(
             confusion_table(state.point, class_title(state.point, BACKGROUND)), np.flatnonzero(listed)
@@ -64,4 +68,6 @@ class ConfusionPage(Panel):
         title = " predicted as ".join(
             class_title(self.store.state.point, label) for label in (true, predicted)
         )
-        self.store.drill(Focus(title, lambda state: state.point.confusion.boxes(true, predicted)))
+        self.store.drill(
+            Focus(title, lambda state: state.point.confusion.boxes(true, predicted), lasting=True)
+        )

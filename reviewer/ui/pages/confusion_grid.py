@@ -115,7 +115,7 @@ class ConfusionGrid(QWidget):
                 painter.rotate(-90)
             for i, label in enumerate(self._labels):
                 text = painter.fontMetrics().elidedText(
-                    class_title(point, label), Qt.TextElideMode.ElideRight, _LONGEST_NAME - 6
+                    class_title(point, label), Qt.TextElideMode.ElideMiddle, _LONGEST_NAME - 6
                 )
                 start = 5 - self._corner.y() if turned else line
                 align = Qt.AlignmentFlag.AlignLeft if turned else Qt.AlignmentFlag.AlignRight

@@ -280,4 +280,5 @@ class GalleryGrid(QAbstractScrollArea):
         painter.setFont(scaled(self.font(), 0.88))
         painter.setPen(theme.colour(Role.Text))
         below = QRect(crop.x(), crop.bottom() + 2 + line, side, 2 * painter.fontMetrics().height())
-        painter.drawText(below, Qt.TextFlag.TextWordWrap, cell.why)
+        why = painter.fontMetrics().elidedText(cell.why, Qt.TextElideMode.ElideRight, int(1.8 * side))
+        painter.drawText(below, Qt.TextFlag.TextWordWrap, why)

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 
 from reviewer.imaging.decode import Picture, read_picture
 from reviewer.imaging.request import PictureRequest, picture_request
-from reviewer.reports.figures import confidence_text
+from reviewer.reports.figures import confidence_text, five_places
 from reviewer.ui.canvas.legend import Legend
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.canvas.viewport import Viewport
@@ -95,7 +95,8 @@ class PicturePage(Panel):
             emphasised = state.rows_selected if shown and state.focus else None
             if on_trial := shown and charge_on(state, state.box) is not None:  # it has a partner of its own
                 emphasised = state.rows_among(as_selection(state.boxes))
-            title = f"{shortened(state.work.names[model])}, confidence {confidence_text(rows.point.conf)}"
+            conf = confidence_text(rows.point.conf, five_places)
+            title = f"{shortened(state.work.names[model])}, confidence {conf}"
             canvas.show_scene(
                 Scene(rows, state.hidden, emphasised, position_of(rows, box), not on_trial),
                 title if side_by_side else "",

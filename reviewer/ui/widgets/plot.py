@@ -63,7 +63,6 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def restyle(self) -> None:
         self.setBackground(theme.colour(Role.Base))
-        self._legend.setBrush(theme.colour(Role.Base, 0.75))
         quiet = theme.colour(Role.PlaceholderText)
         for side, title in self._titles.items():
             axis = self.getPlotItem().getAxis(side)

@@ -21,6 +21,7 @@ from reviewer.ui import theme
 from reviewer.ui.theme import Role
 from reviewer.ui.widgets.table_model import LEFT, RIGHT, Col, ColumnModel, is_left
 
+_SENTENCES = ("reason", "meaning", "remark")  # other text is a name, which may differ only at its end
 _PAD = 5
 _LEAST_TEXT = 14  # digits
 
@@ -265,7 +266,7 @@ class DataTable(QTableView):
             None,
             (area.x(), area.y(), area.width(), area.height()),
         )
-        cut = Qt.TextElideMode.ElideMiddle if col.key == "image" else Qt.TextElideMode.ElideRight
+        cut = Qt.TextElideMode.ElideRight if col.key in _SENTENCES else Qt.TextElideMode.ElideMiddle
         for row in rows:
             text = model.text(row, col)
             if col.bar:
