@@ -1,6 +1,7 @@
 """Holds the state. Every part of the window reads it and asks for changes here, and nowhere else."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -26,6 +27,7 @@ class Store(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._state: State | None = None
+        self._held: list[str] | None = None
         # Panels that draw on the picture add themselves here. The transform maps boxes to the canvas.
         self.decorations: list[Callable[[QPainter, QTransform], None]] = []
 
@@ -47,7 +49,25 @@ class Store(QObject):
         if old and state.also and state.also is old.also and _view(old) != _view(state):
             state = replace(state, also=())
         self._state = state
-        self.changed.emit()
+        self._announce("changed")
+
+    def _announce(self, signal: str) -> None:
+        if self._held is None:
+            getattr(self, signal).emit()
+        else:
+            self._held.append(signal)
+
+    @contextmanager
+    def as_one_change(self) -> Iterator[None]:
+        """The panels follow once, at the end, and not after each step."""
+        held: list[str] = []
+        self._held = held
+        try:
+            yield
+        finally:
+            self._held = None
+            for signal in dict.fromkeys(held):
+                self._announce(signal)
 
     def open(self, work: Workspace) -> None:
         """Shows the worst image. If the truth is the one already open, the user keeps their place."""
@@ -135,7 +155,7 @@ class Store(QObject):
             image=self.state.image_of(box),
             pages=pages if pages[-1] == "side" else (*(p for p in pages if p != "picture"), "picture"),
         )
-        self.zoom_wanted.emit()
+        self._announce("zoom_wanted")
 
     def drill(self, focus: Focus | None, labels: tuple[int, ...] = (), model: int | None = None) -> None:
         """Opens exactly these boxes in the gallery. Other filters would hide some, so they are lifted."""

@@ -113,9 +113,10 @@ class Commands:
             self._say(f"{error}. Nothing was changed")
             return
         crops = self._grid.entries  # as they are now, before a filter drops the judged ones
-        if boxes and self._commit(review, changes):
-            self._say(changes[-1].summary + (f", on {len(boxes):,} boxes" if len(boxes) > 1 else ""))
-            self._go_on(crops, [each.box for each in boxes])
+        with self._store.as_one_change():
+            if boxes and self._commit(review, changes):
+                self._say(changes[-1].summary + (f", on {len(boxes):,} boxes" if len(boxes) > 1 else ""))
+                self._go_on(crops, [each.box for each in boxes])
 
     def _commit(self, review: Review, changes: list[Entry]) -> bool:
         """A verdict that would have no effect is not recorded."""

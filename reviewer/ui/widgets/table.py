@@ -137,7 +137,10 @@ class DataTable(QTableView):
     def mark(self, rows: Sequence[int], reveal: bool = False) -> None:
         """Selects rows without telling anyone."""
         self._syncing = True
-        places: list[int] = np.flatnonzero(np.isin(self._model.order, rows)).tolist()
+        order = self._model.order
+        places: list[int] = np.flatnonzero(
+            order == rows[0] if len(rows) == 1 else np.isin(order, rows)
+        ).tolist()
         if places != self._selected_places():
             flag, selection = QItemSelectionModel.SelectionFlag, QItemSelection()
             for place in places:
