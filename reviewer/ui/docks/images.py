@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from os.path import commonprefix
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -25,7 +24,7 @@ class ImagesPanel(Panel):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._shared = 0  # how many characters all the names start with
+        self._start_alike = False
         self.search = configured(
             QLineEdit(), objectName="search", accessibleName="Search images", clearButtonEnabled=True
         )
@@ -52,11 +51,10 @@ class ImagesPanel(Panel):
     def _name(self, image: int) -> str:
         state = self.store.state
         name = state.data.images.names[image]
-        if self.fontMetrics().horizontalAdvance(name) > self.table.columnWidth(0) - 10:
-            # What tells it from the others is kept.
-            stem = without_suffix(_ROBOFLOW_HASH.sub(".", name))
-            start = min(self._shared, len(stem) - 10)
-            name = f"…{stem[start:]}" if start > 1 else stem
+        metrics, room = self.fontMetrics(), self.table.columnWidth(0) - 12
+        if metrics.horizontalAdvance(name) > room:  # what tells it from the others is kept
+            name = without_suffix(_ROBOFLOW_HASH.sub(".", name))
+            name = metrics.elidedText(name, Qt.TextElideMode.ElideLeft, room) if self._start_alike else name
         return "✓ " * bool(state.review.checked[image]) + name
 
     def _list(self, **changes: Any) -> None:
@@ -77,8 +75,7 @@ class ImagesPanel(Panel):
     def refresh(self, state: State) -> None:
         listing, listed, total = state.listing, len(state.image_order), len(state.data.images)
         if self.is_new(state, "work"):
-            shared = commonprefix([without_suffix(min(names := state.data.images.names)), max(names)])  # noqa: RUF071
-            self._shared = len(shared) if len(shared) > 3 and total > 1 else 0
+            self._start_alike = min(names := state.data.images.names)[:4] == max(names)[:4]
         if self.is_new(state, "listing"):
             for key, box in self._only.items():
                 with QSignalBlocker(box):

@@ -21,7 +21,8 @@ from reviewer.ui import theme
 from reviewer.ui.theme import Role
 from reviewer.ui.widgets.table_model import LEFT, RIGHT, Col, ColumnModel, is_left
 
-_SENTENCES = ("reason", "meaning", "remark")  # other text is a name, which may differ only at its end
+# These are cut at the end. Other text is a name, which may differ from the next only at its end.
+_PHRASES = ("reason", "meaning", "remark", "slice")
 _PAD = 5
 _LEAST_TEXT = 14  # digits
 
@@ -269,7 +270,7 @@ class DataTable(QTableView):
             None,
             (area.x(), area.y(), area.width(), area.height()),
         )
-        cut = Qt.TextElideMode.ElideRight if col.key in _SENTENCES else Qt.TextElideMode.ElideMiddle
+        cut = Qt.TextElideMode.ElideRight if col.key in _PHRASES else Qt.TextElideMode.ElideMiddle
         for row in rows:
             text = model.text(row, col)
             if col.bar:
