@@ -6,7 +6,7 @@ from reviewer.cli import options, steps
 from reviewer.core.files import write_file
 from reviewer.core.model_names import model_names
 from reviewer.core.notes import InputError
-from reviewer.reports.summary import summary
+from reviewer.reports.summary import note_records, summary
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> int:
     if verdicts:
         verdicts.write_labels()
         notes = verdicts.notes
-        figures["notes"] += [{"code": note.code, "message": note.message} for note in notes]
+        figures["notes"] += note_records(notes)
     if arguments.csv:
         from reviewer.reports.csv_report import report_tables
 

@@ -11,8 +11,8 @@ from reviewer.core.notes import InputError
 from reviewer.core.spreadsheet import unguarded
 from reviewer.formats.files import read_text
 
-_DELIMITERS = ",;\t|"
-_LINES_TO_SEARCH = 30  # for the header, below any title
+DELIMITERS = ",;\t|"
+LINES_TO_SEARCH = 30  # for the header, below any title
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ def read_side_table(path: Path, keys: Collection[str]) -> SideTable:
     """The header is the first row with one of the titles `keys`."""
     lines = io.StringIO(read_text(path), newline=None).readlines()
     try:
-        for index, text in enumerate(lines[:_LINES_TO_SEARCH]):
-            for delimiter in _DELIMITERS:
+        for index, text in enumerate(lines[:LINES_TO_SEARCH]):
+            for delimiter in DELIMITERS:
                 titles = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True), [])
                 if (
                     sum(bool(title.strip()) for title in titles) > 1

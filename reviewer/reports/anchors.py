@@ -17,7 +17,7 @@ from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.outcomes import Outcome
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.columns import Table, Text, from_records, records
-from reviewer.reports.summary import Summary
+from reviewer.reports.summary import Summary, note_records
 
 BANDS = np.arange(11) / 10  # of best-anchor IoU
 _SIDES = (16, 32, 64, 128, 256, 512)
@@ -125,7 +125,7 @@ def anchor_summary(
         "recall_at": None if point is None else {"iou": point.iou, "conf": point.conf},
         **figures(coverage, point),
         "suggested": suggested and figures(suggested, None),
-        "notes": [{"code": note.code, "message": note.message} for note in notes],
+        "notes": note_records(notes),
     }
 
 

@@ -1,13 +1,13 @@
 """The figures of `evaluate --json`, which every other report repeats."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset
-from reviewer.core.notes import counted
+from reviewer.core.notes import Note, counted
 from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.average_precision import defined_mean
 from reviewer.metrics.counts import Totals
@@ -44,6 +44,10 @@ def class_headline(evaluation: Evaluation, point: OperatingPoint, labels: Ints |
     return pooled_figures(point.classes.pooled(labels)) | maps
 
 
+def note_records(notes: Iterable[Note]) -> list[Summary]:
+    return [{"code": note.code, "message": note.message} for note in notes]
+
+
 def _official(evaluation: Evaluation) -> Summary:
     """The protocol's own summary, if it has one."""
     name = evaluation.protocol.name
@@ -66,7 +70,7 @@ def summary(evaluation: Evaluation, point: OperatingPoint) -> Summary:
         **_official(evaluation),
         "classes": records(class_table(evaluation, point)),
         "errors": point.errors,
-        "notes": [{"code": note.code, "message": note.message} for note in evaluation.notes],
+        "notes": note_records(evaluation.notes),
     }
 
 

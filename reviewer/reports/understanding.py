@@ -4,13 +4,9 @@ import numpy as np
 
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import counted
+from reviewer.formats.image_names import examples
 
 _EXAMPLES = 6
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _EXAMPLES:,} more" if len(names) > _EXAMPLES else ""
-    return ", ".join(names[:_EXAMPLES]) + more
 
 
 def understanding(data: Dataset, every_class: bool = False) -> list[str]:
@@ -24,7 +20,7 @@ def understanding(data: Dataset, every_class: bool = False) -> list[str]:
         lines.append(f"Predictions: {read.pred_format or 'arrays'}. {paired} of those images.")
     lines.append(f"Pictures: {sum(path is not None for path in data.images.paths):,} of {images:,} found.")
     if read.unpaired_images:
-        lines.append(f"Images that only the predictions name: {_some(list(read.unpaired_images))}.")
+        lines.append(f"Images that only the predictions name: {examples(read.unpaired_images, _EXAMPLES)}.")
     if read.class_pairs:
         true = {name for name, used in zip(data.classes, with_objects, strict=True) if used}
         pairs = [
@@ -33,5 +29,5 @@ def understanding(data: Dataset, every_class: bool = False) -> list[str]:
             else f"{written} (dropped)"
             for written, name in read.class_pairs
         ]
-        lines.append(f"Predicted classes: {', '.join(pairs) if every_class else _some(pairs)}.")
+        lines.append(f"Predicted classes: {examples(pairs, len(pairs) if every_class else _EXAMPLES)}.")
     return lines

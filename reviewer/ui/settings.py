@@ -1,12 +1,12 @@
 """What the window remembers between runs. None of it affects a figure."""
 
-import os
 from pathlib import Path
 
 import msgspec
 from PySide6.QtCore import QByteArray, QSettings
 
 from reviewer.core.setup import Setup
+from reviewer.formats.files import absolute
 
 _MOST_RECENT = 8
 
@@ -46,7 +46,7 @@ def remember(setup: Setup) -> None:
 
 
 def _portable(path: Path) -> str:
-    return os.path.abspath(path).encode(errors="replace").decode()  # noqa: PTH100
+    return str(absolute(path)).encode(errors="replace").decode()
 
 
 def reset() -> None:

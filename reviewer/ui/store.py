@@ -74,10 +74,8 @@ class Store(QObject):
         old, data = self._state, work.models[0].data
         setup = work.setup
         model = setup.model if 0 <= setup.model < len(work.models) else 0
-        state = State(
-            work, setup.iou, setup.conf, work.thresholds or setup.class_conf, model, (0, model or 1)
-        )
-        state = replace(state, reviews=work.reviews)
+        class_conf = work.thresholds or setup.class_conf
+        state = State(work, setup.iou, setup.conf, class_conf, model, (0, model or 1), reviews=work.reviews)
         if old is None or not _same_truth(old, work):
             self._set(replace(state, image=int(state.image_order[0])))
             return
@@ -120,10 +118,14 @@ class Store(QObject):
         pages = self.state.pages
         return (*(pages[: pages.index(page)] if page in pages else pages), page)
 
+    def _trail_to_picture(self) -> tuple[str, ...]:
+        return self.state.pages if self.state.page in ("picture", "side") else self._trail_to("picture")
+
     def show_image(self, image: int) -> None:
         state = self.state
-        pages = state.pages if state.page in ("picture", "side") else self._trail_to("picture")
-        self.update(image=image, box=state.box if image == state.image else None, pages=pages)
+        self.update(
+            image=image, box=state.box if image == state.image else None, pages=self._trail_to_picture()
+        )
 
     def select(self, box: Box | None) -> None:
         self.select_several([] if box is None else [box])
@@ -218,8 +220,7 @@ class Store(QObject):
                 return
             state = replace(state, image=int(onward[0]))
             stops = np.flatnonzero(state.rows_among(boxes))[::step]
-        pages = state.pages if state.page in ("picture", "side") else self._trail_to("picture")
-        self._set(replace(state, box=box_at(state.rows, stops[0]), pages=pages))
+        self._set(replace(state, box=box_at(state.rows, stops[0]), pages=self._trail_to_picture()))
 
 
 def _view(state: State) -> tuple[object, ...]:

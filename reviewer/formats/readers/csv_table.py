@@ -19,9 +19,8 @@ from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.cells import cell_labels
 from reviewer.formats.readers.coding import as_text, new_codes
 from reviewer.formats.readers.tables import Plan, box_columns, numeric_columns, plan_columns, table_labels
+from reviewer.formats.side_table import DELIMITERS, LINES_TO_SEARCH
 
-_LINES_TO_SEARCH = 30  # for the header, below any title
-_DELIMITERS = ",;\t|"
 _NUMBER = re.compile(r"\s*[-+]?[\d.,]*\d\.?([eE][-+]?\d+)?\s*")
 
 
@@ -87,8 +86,8 @@ def _split(line: str, delimiter: str) -> list[str]:
 def _find_header(request: Request) -> _Table:
     path = request.path
     with _lines(path) as lines:
-        start = list(islice(lines, _LINES_TO_SEARCH))
-    splits = [(index, mark, _split(line, mark)) for index, line in enumerate(start) for mark in _DELIMITERS]
+        start = list(islice(lines, LINES_TO_SEARCH))
+    splits = [(index, mark, _split(line, mark)) for index, line in enumerate(start) for mark in DELIMITERS]
     for index, delimiter, cells in splits:
         if len(cells) > 2 and box_columns(cells):
             numeric = numeric_columns(_split(line, delimiter) for line in start[index + 1 :])
