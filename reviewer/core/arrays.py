@@ -9,6 +9,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 
+_FOLD_STEP = 100_000
+
 
 def ratio(top: Ints | Floats, bottom: Ints | Floats) -> Floats:
     """`top / bottom`, with NaN (undefined) where `bottom` is 0."""
@@ -20,6 +22,9 @@ def offsets(counts: Ints | Bools) -> Ints:
     """Where each of several runs starts when they are laid end to end, followed by their total."""
     result = np.empty(len(counts) + 1, np.intp)
     result[0] = 0
+    if counts.dtype != result.dtype:  # `cumsum` would make a converted copy, and hold the GIL meanwhile
+        result[1:] = counts
+        counts = result[1:]
     np.cumsum(counts, out=result[1:])
     return result
 
@@ -38,7 +43,8 @@ def expand_ranges(starts: Ints, counts: Ints) -> Ints:
     bounds = offsets(counts)
     shift = starts - bounds[:-1]
     result: Ints = np.repeat(shift, counts) if bounds[-1] > 20 * len(counts) else shift.take(owners(bounds))
-    return result + np.arange(bounds[-1])
+    result += np.arange(bounds[-1])
+    return result
 
 
 def count_below(values: Ints, limits: Ints) -> Ints:
@@ -47,6 +53,12 @@ def count_below(values: Ints, limits: Ints) -> Ints:
         return np.searchsorted(values, limits)
     passed_at = np.searchsorted(limits, values, "right")
     return np.repeat(np.arange(len(values) + 1), np.diff(passed_at, prepend=0, append=len(limits)))
+
+
+def fold_at(fold: np.ufunc, totals: NDArray[Any], places: Ints, values: NDArray[Any]) -> None:
+    """`fold.at`, a part at a time: it holds the GIL, and would stall the window from another thread."""
+    for start in range(0, len(places), _FOLD_STEP):
+        fold.at(totals, places[start : start + _FOLD_STEP], values[start : start + _FOLD_STEP])
 
 
 def run_starts(values: NDArray[Any]) -> Bools:
@@ -64,6 +76,10 @@ def stable_order(keys: Ints) -> Ints:
     """
     if (keys[1:] >= keys[:-1]).all():
         return np.arange(len(keys))
+    if np.count_nonzero(first := run_starts(keys)) * 20 < len(keys):  # as when the rows come image by image
+        starts = np.flatnonzero(first)
+        order = stable_order(keys[starts])
+        return expand_ranges(starts[order], np.diff(starts, append=len(keys))[order])
     index_bits = len(keys).bit_length()
     if int(keys.max(initial=0)).bit_length() + index_bits > 63:
         return np.argsort(keys, kind="stable")

@@ -8,7 +8,8 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, ratio
 from reviewer.core.parallel import parallel_map, together
 from reviewer.metrics.average_precision import defined_mean
-from reviewer.metrics.matching import Matcher, Matching
+from reviewer.metrics.matcher import Matcher
+from reviewer.metrics.matching import Matching
 from reviewer.metrics.overlaps import Pairs
 from reviewer.metrics.protocols import COCO_IOUS
 from reviewer.metrics.scope import Scope

@@ -15,7 +15,8 @@ from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
 from reviewer.metrics.average_precision import defined_mean
 from reviewer.metrics.coco_summary import CAP, coco_summary
 from reviewer.metrics.curves import Curve, PooledCurve
-from reviewer.metrics.matching import Matcher, Matching, preferences
+from reviewer.metrics.matcher import Matcher, preferences
+from reviewer.metrics.matching import Matching
 from reviewer.metrics.neighbours import BACKGROUND_IOU, Neighbours
 from reviewer.metrics.overlaps import Pairs, find_overlaps
 from reviewer.metrics.point import OperatingPoint
@@ -41,6 +42,7 @@ class Evaluation:
         self._latest: Matching | None = None
         self._latest_curve: tuple[float, Curve] | None = None
         self._neighbours: dict[float, Neighbours] = {}
+        self._wide = (math.inf, Pairs.join([]))  # the overlaps of any class, and the IoU that they start from
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -50,11 +52,21 @@ class Evaluation:
     def scope(self) -> Scope:
         return protocol_scope(self.data, self.ranking, self.protocol, self._present)
 
-    def _pairs(self, floor: float, predictions: Bools | None = None) -> Pairs:
+    def _search(self, floor: float, predictions: Bools | None = None, any_class: bool = False) -> Pairs:
         self.data.predictions_by_image  # noqa: B018 - both halves need it
-        search = partial(find_overlaps, self.data, floor, self.protocol.plus_one, self._present, predictions)
-        overlaps, _ = together(search, lambda: self.scope.ranking.rank_of, len(self.data.predictions))
-        return preferences(self.scope, overlaps)
+        plus_one = self.protocol.plus_one
+        search = partial(find_overlaps, self.data, floor, plus_one, self._present, predictions, any_class)
+        return together(search, lambda: self.scope.ranking.rank_of, len(self.data.predictions))[0]
+
+    def _pairs(self, floor: float, predictions: Bools | None = None) -> Pairs:
+        """The preferences from `floor` up. They may be limited to some `predictions`, to save time."""
+        searched_from, wide = self._wide
+        if searched_from > floor:
+            overlaps = self._search(floor, predictions)
+            return preferences(self.scope, overlaps)
+        close = wide[wide.iou >= floor]
+        same = self.data.predictions.label.take(close.pred) == self.data.objects.label.take(close.obj)
+        return preferences(self.scope, close[same])
 
     @cached_property
     def _usual_pairs(self) -> Pairs:
@@ -69,17 +81,24 @@ class Evaluation:
         return Matcher(self._pairs(MIN_IOU), [self.scope])
 
     def neighbours(self, iou: float) -> Neighbours:
-        """The overlaps across classes that explain the errors at this IoU."""
+        """The overlaps across classes that explain the errors at this IoU.
+
+        They include those that matching needs, so asking for them first saves a search.
+        """
         floor = BACKGROUND_IOU if iou >= BACKGROUND_IOU else MIN_IOU
         if floor not in self._neighbours:
-            self._neighbours[floor] = Neighbours(self.scope, floor)
+            if (wide := self._wide)[0] > floor:
+                wide = self._wide = (floor, self._search(floor, any_class=True))
+            self._neighbours[floor] = Neighbours(self.scope, floor, wide[1])
         return self._neighbours[floor]
 
     def prepare(self) -> None:
         """Do now all the slow work that a later `at` could need."""
         for iou in (MIN_IOU, DEFAULT_IOU):
-            self.at(iou).fn_reasons  # noqa: B018
-        self.class_ap, self.notes, self.pooled_curve  # noqa: B018
+            self.neighbours(iou)
+            point = self.at(iou)
+            point.fn_reasons, point.images  # noqa: B018
+        self.class_ap, self.notes, self.pooled_curve(point.matching, 2)
 
     def matching(self, iou: float) -> Matching:
         if not MIN_IOU - 1e-9 <= iou <= MAX_IOU + 1e-9:

@@ -3,65 +3,113 @@
 Predictions choose in score order, so a confidence only cuts off the end of a matching. It never rematches.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
 
-from reviewer.core.arrays import Floats, Ints, best_first, count_below, offsets, run_starts, stable_order
+from reviewer.core.arrays import Floats, Ints, count_below, offsets, stable_order
 from reviewer.core.cached import cached_property
-from reviewer.metrics.greedy import Bits, Greedy
+from reviewer.metrics.greedy import Bits
+from reviewer.metrics.outcomes import Codes, Outcome
 from reviewer.metrics.overlaps import Pairs
 from reviewer.metrics.scope import Scope
+from reviewer.metrics.tally import ImageTally
 
 
-def preferences(scope: Scope, overlaps: Pairs) -> Pairs:
-    """The pairs that the protocol allows, by prediction rank and then in the order that it tries them."""
-    data, ranking, protocol = scope.data, scope.ranking, scope.protocol
-    pairs = Pairs(ranking.rank_of[overlaps.pred].astype(np.intp), overlaps.obj, overlaps.iou)
-    if len(ranking) < len(data.predictions):
-        pairs = pairs[pairs.pred >= 0]
-    order = stable_order(pairs.obj)[:: -1 if protocol.last_wins_ties else 1]
-    pairs = pairs[order[best_first(pairs.pred[order], pairs.iou[order])]]
-    if protocol.second_choice:
-        return pairs
-    # A crowd scores 1 for anything inside it, so it stays a last resort rather than the one choice.
-    allowed = data.objects.crowd[pairs.obj]
-    ordinary = np.flatnonzero(~allowed)
-    allowed[ordinary[run_starts(pairs.pred[ordinary])]] = True
-    return pairs[allowed]
+class Kept:
+    """The pairs that some matchings kept. Each matching is a *lane*: one of `count` bits from the `first`."""
+
+    def __init__(self, pairs: Pairs, bits: Bits, first: int, count: int) -> None:
+        self._pairs, self._bits, self._first, self._count = pairs, bits, first, count
+
+    @cached_property
+    def _any(self) -> tuple[Ints, Bits]:
+        """Where the pairs are that any lane kept, and their lanes."""
+        own = (self._bits >> self._first).astype(np.uint16) & np.uint16((1 << self._count) - 1)
+        places = np.flatnonzero(own != 0)
+        return places, own.take(places)
+
+    @cached_property
+    def ranks(self) -> Ints:
+        """The prediction of each pair that any lane kept. They rise."""
+        return self._pairs.pred.take(self._any[0])
+
+    @property
+    def lanes(self) -> Bits:
+        return self._any[1]
+
+    def of(self, lane: int) -> Ints | slice:
+        """Where one lane's pairs are among `ranks`."""
+        return slice(None) if self._count == 1 else np.flatnonzero(self.lanes & 1 << lane != 0)
+
+    def pairs(self, lane: int) -> Pairs:
+        return self._pairs[self._any[0][self.of(lane)]]
+
+
+class Lanes:
+    """What the matchings of one scope share.
+
+    The false positives before a rank are the liable ranks before it, less the hits. The few *exceptions*
+    are hits that were not liable, and liable predictions that were absorbed.
+    """
+
+    def __init__(self, scope: Scope, hits: Kept, absorbed: Kept) -> None:
+        self.scope, self.hits, self.absorbed = scope, hits, absorbed
+
+    @cached_property
+    def exceptions(self) -> tuple[Ints, Bits, Ints]:
+        """Their rising ranks, their lanes, and what each adds to the false positives."""
+        hits, absorbed, excused = self.hits, self.absorbed, self.scope.excused
+        if excused is None:
+            return absorbed.ranks, absorbed.lanes, np.full(len(absorbed.ranks), -1)
+        more, fewer = np.flatnonzero(excused.take(hits.ranks)), np.flatnonzero(~excused.take(absorbed.ranks))
+        ranks = np.concatenate([hits.ranks[more], absorbed.ranks[fewer]])
+        lanes = np.concatenate([hits.lanes[more], absorbed.lanes[fewer]])
+        order = stable_order(ranks)
+        return ranks[order], lanes[order], np.where(order < len(more), 1, -1)
+
+    @cached_property
+    def liable_before_hits(self) -> Ints:
+        return self.scope.liable_before(self.hits.ranks)
+
+    @cached_property
+    def exceptions_before_hits(self) -> Ints:
+        return count_below(self.exceptions[0], self.hits.ranks)
 
 
 class Matching:
     """One scope at one IoU. In `hits` and `absorbed`, `pred` is a rank and rises."""
 
-    def __init__(self, scope: Scope, iou: float, hits: "_Kept", absorbed: "_Kept") -> None:
-        self.scope, self.iou, self._hits, self._absorbed = scope, iou, hits, absorbed
+    def __init__(self, shared: Lanes, lane: int, iou: float) -> None:
+        self.scope, self.iou, self._shared, self._lane = shared.scope, iou, shared, lane
+
+    @cached_property
+    def _places(self) -> Ints | slice:
+        return self._shared.hits.of(self._lane)
 
     @cached_property
     def hit_ranks(self) -> Ints:
-        return self._hits.pairs.pred[self._hits.positions]
+        return self._shared.hits.ranks[self._places]
 
     @cached_property
     def hits(self) -> Pairs:
         """The true positives."""
-        return self._hits.pairs[self._hits.positions]
+        return self._shared.hits.pairs(self._lane)
 
     @cached_property
     def absorbed(self) -> Pairs:
         """The predictions on an ignored object."""
-        return self._absorbed.pairs[self._absorbed.positions]
+        return self._shared.absorbed.pairs(self._lane)
 
     @cached_property
-    def _spared(self) -> tuple[Ints, Ints]:
-        """The hits, and the absorbed ranks, that would otherwise have been false positives."""
-        absorbed = self._absorbed.pairs.pred[self._absorbed.positions]
-        return self.scope.liable(self.hit_ranks), self.scope.liable(absorbed)
+    def _corrections(self) -> Ints:
+        """What the exceptions have added to the false positives before each of them, and in all."""
+        _, lanes, added = self._shared.exceptions
+        return offsets(added * (lanes >> self._lane & 1))
 
     @cached_property
     def not_false(self) -> Ints:
         """The rising ranks that escaped being false positives by matching something."""
-        return np.sort(np.concatenate(self._spared), kind="stable")  # which merges the two runs
+        spared = [self.scope.liable(ranks) for ranks in (self.hit_ranks, self.absorbed.pred)]
+        return np.sort(np.concatenate(spared), kind="stable")  # which merges the two runs
 
     @cached_property
     def finder(self) -> Ints:
@@ -71,22 +119,51 @@ class Matching:
         return rows
 
     @cached_property
+    def finder_score(self) -> Floats:
+        """For each object, the highest confidence at which it is found. NaN if it is never found."""
+        scores = np.full(len(self.scope.data.objects), np.nan)
+        scores[self.hits.obj] = self.scope.ranking.score.take(self.hits.pred)
+        return scores
+
+    @cached_property
+    def outcome(self) -> Codes:
+        """For each prediction row, its `Outcome` if it reaches the confidence."""
+        outcome, rows = self.scope.unmatched_outcome.copy(), self.scope.ranking.rows
+        outcome[rows.take(self.absorbed.pred)] = Outcome.IGNORED
+        outcome[rows.take(self.hit_ranks)] = Outcome.TP
+        return outcome
+
+    def partners(self, rows: Ints) -> Ints:
+        """For these prediction rows, the object that each finds or is ignored for, or -1."""
+        ranks, partner = self.scope.ranking.rank_of[rows].astype(np.intp), np.full(len(rows), -1, np.int32)
+        for pairs in filter(len, (self.hits, self.absorbed)):
+            place = np.minimum(np.searchsorted(pairs.pred, ranks), len(pairs) - 1)
+            np.copyto(partner, pairs.obj[place], where=pairs.pred[place] == ranks)
+        return partner
+
+    @cached_property
+    def per_image(self) -> tuple[ImageTally, ImageTally]:
+        """Of the hits, and of the `not_false`."""
+        ranking, images = self.scope.ranking, len(self.scope.data.images)
+        return ImageTally(ranking, images, self.hit_ranks), ImageTally(ranking, images, self.not_false)
+
+    @cached_property
     def hit_bounds(self) -> Ints:
         """The hits of class c are `hit_bounds[c]` up to `hit_bounds[c + 1]`."""
         return np.searchsorted(self.hit_ranks, self.scope.ranking.bounds)
 
     def false_before(self, ranks: Ints) -> Ints:
         """How many false positives, of any class, rank before each of `ranks`."""
-        hits, absorbed = self._spared
-        return (
-            self.scope.liable_before(ranks) - np.searchsorted(hits, ranks) - np.searchsorted(absorbed, ranks)
-        )
+        corrections = self._corrections[np.searchsorted(self._shared.exceptions[0], ranks)]
+        return self.scope.liable_before(ranks) - np.searchsorted(self.hit_ranks, ranks) + corrections
 
     def false_before_hits(self) -> Ints:
         """`false_before(hit_ranks)`, by counting rather than searching."""
-        ranks, excused = self.hit_ranks, self.scope.excused
-        hits = np.arange(len(ranks)) if excused is None else offsets(~excused[ranks])[:-1]
-        return self.scope.liable_before(ranks) - hits - count_below(self._spared[1], ranks)
+        shared, places = self._shared, self._places
+        false = shared.liable_before_hits[places] - np.arange(len(self.hit_ranks))
+        if len(self._corrections) > 1:
+            false += self._corrections[shared.exceptions_before_hits[places]]
+        return false
 
     def counts(self, labels: Ints | slice, cuts: Ints) -> tuple[Ints, Ints]:
         """TP and FP of each class in `labels` among its ranks before the cut."""
@@ -101,64 +178,3 @@ class Matching:
             return np.full(len(scope.objects), np.nan)
         false = self.false_before_hits(), self.false_before(scope.ranking.bounds)
         return scope.average_precision(np.diff(self.hit_bounds), *false)
-
-
-@dataclass(frozen=True, eq=False)
-class _Kept:
-    """The pairs that one of several matchings kept."""
-
-    pairs: Pairs
-    bits: Bits
-    lane: int
-
-    @cached_property
-    def positions(self) -> Ints:
-        return np.flatnonzero(self.bits & (1 << self.lane) != 0)
-
-
-class Matcher:
-    """Matches at any IoU from the floor of `pairs` up. They come from `preferences`.
-
-    Predictions first take objects that count, and those left over then try the ignored ones.
-    """
-
-    def __init__(self, pairs: Pairs, scopes: Sequence[Scope]) -> None:
-        self._scopes = scopes
-        ignored = [scope.ignored for scope in scopes]
-        regular = pairs[~np.all(ignored, axis=0)[pairs.obj]]
-        fallback = pairs[np.any(ignored, axis=0)[pairs.obj]]
-        objects = scopes[0].data.objects
-        endless = objects.crowd | (objects.difficult & scopes[0].protocol.difficult_absorbs_all)
-        # An object that absorbs any number of predictions offers each of its pairs a seat of its own.
-        seats = np.where(endless[fallback.obj], len(objects) + np.arange(len(fallback)), fallback.obj)
-        self._regular, self._take_regular = regular, Greedy(regular.pred, regular.obj)
-        self._fallback, self._take_fallback = fallback, Greedy(fallback.pred, seats)
-        # The regular pairs of each fallback pair's prediction.
-        self._tried = count_below(regular.pred, fallback.pred), count_below(regular.pred, fallback.pred + 1)
-
-    def match(self, ious: Sequence[float]) -> list[list[Matching]]:
-        """For each scope, its matching at each IoU. All are found together, so there can be 64 at most."""
-        scopes, lanes = self._scopes, len(ious)
-        kind = np.min_scalar_type(2 ** (len(scopes) * lanes) - 1).type
-
-        def offers(pairs: Pairs, ignored: bool) -> Bits:
-            close = sum((pairs.iou >= iou) * np.uint16(1 << lane) for lane, iou in enumerate(ious))
-            if len(scopes) == 1:
-                return np.asarray(close, kind)
-            wanted = sum((s.ignored == ignored) * kind(1 << i * lanes) for i, s in enumerate(scopes))
-            return np.asarray(close * np.asarray(wanted)[pairs.obj], kind)
-
-        hits = self._take_regular(offers(self._regular, False))
-        # A prediction keeps at most one pair in each lane, so a running XOR tells which lanes it has used.
-        running = np.zeros(len(hits) + 1, kind)
-        if len(self._fallback):
-            np.bitwise_xor.accumulate(hits, out=running[1:])
-        satisfied = running[self._tried[0]] ^ running[self._tried[1]]
-        absorbed = self._take_fallback(offers(self._fallback, True) & ~satisfied)
-        return [
-            [
-                Matching(scope, iou, _Kept(self._regular, hits, lane), _Kept(self._fallback, absorbed, lane))
-                for lane, iou in enumerate(ious, i * lanes)
-            ]
-            for i, scope in enumerate(scopes)
-        ]

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviewer.core.arrays import Floats, Grouping, Ints, expand_ranges
+from reviewer.core.arrays import Floats, Grouping, Ints, expand_ranges, fold_at, offsets, owners
 from reviewer.core.cached import cached_property
 from reviewer.metrics.outcomes import Codes, Reason
-from reviewer.metrics.overlaps import Pairs, find_overlaps
+from reviewer.metrics.overlaps import Pairs
 from reviewer.metrics.scope import Scope
 
 # TIDE's background threshold: a smaller overlap than this is no relation at all.
@@ -25,25 +25,26 @@ class Nearest:
 class Neighbours:
     """Ignored objects explain nothing, so they are left out."""
 
-    def __init__(self, scope: Scope, floor: float) -> None:
+    def __init__(self, scope: Scope, floor: float, pairs: Pairs) -> None:
+        """`pairs` are the overlaps of any class, from `floor` or from lower down."""
         self._data = data = scope.data
-        self._floor = floor
-        self._pairs = pairs = find_overlaps(
-            data, floor, scope.protocol.plus_one, ~scope.ignored, any_class=True
-        )
-        # One slot for each prediction and its own class, then one for each and the others.
+        self._floor, self._pairs = floor, pairs
+        # One slot for each prediction and its own class, one for each and the others, and one to discard.
         count = len(data.predictions)
         slot = (
             data.predictions.label.take(pairs.pred) != data.objects.label.take(pairs.obj)
         ) * count + pairs.pred
-        best, obj = np.zeros(2 * count), np.full(2 * count, -1, np.int32)
-        np.maximum.at(best, slot, pairs.iou)
+        slot[np.flatnonzero((pairs.iou < floor) | scope.ignored.take(pairs.obj))] = 2 * count
+        self._ignored = scope.ignored
+        # Not `zeros`, whose memory would be first touched under the GIL.
+        best, obj = np.full(2 * count + 1, 0.0), np.full(2 * count + 1, -1, np.int32)
+        fold_at(np.maximum, best, slot, pairs.iou)
         top = np.flatnonzero(pairs.iou == best.take(slot))
         # Read as unsigned, -1 is the largest value, so it stays only where there is no object.
-        np.minimum.at(obj.view(np.uint32), slot.take(top), pairs.obj.take(top).astype(np.uint32))
+        fold_at(np.minimum, obj.view(np.uint32), slot.take(top), pairs.obj.take(top).astype(np.uint32))
         self.same_class, self.other_class = (
             Nearest(obj[:count], best[:count]),
-            Nearest(obj[count:], best[count:]),
+            Nearest(obj[count:-1], best[count:-1]),
         )
 
     @cached_property
@@ -53,11 +54,10 @@ class Neighbours:
     def around(self, objects: Ints) -> Pairs:
         """The pairs of these object rows. In the result, `obj` is a position in `objects`."""
         groups = self._by_object
-        counts = groups.counts[objects]
+        counts = groups.counts[objects] * ~self._ignored[objects]
         which = groups.order[expand_ranges(groups.bounds[objects], counts)]
-        return Pairs(
-            self._pairs.pred[which], np.repeat(np.arange(len(objects)), counts), self._pairs.iou[which]
-        )
+        pairs = Pairs(self._pairs.pred[which], owners(offsets(counts)), self._pairs.iou[which])
+        return pairs[pairs.iou >= self._floor]
 
     def reasons(self, predictions: Ints | slice, iou: float) -> Codes:
         """TIDE's type for each of these predictions, supposing that it is not a true positive."""

@@ -12,9 +12,9 @@ from reviewer.core.geometry import iou
 from reviewer.core.parallel import parallel_map
 
 # Sized so that the temporary arrays stay in the processor's cache.
-_CHUNK_PREDICTIONS = 64_000
+_CHUNK_PREDICTIONS = 40_000
 _CHUNK_GROUPS = 1_000_000
-_BLOCK_CANDIDATES = 120_000
+_BLOCK_CANDIDATES = 48_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +59,8 @@ def find_overlaps(
     load = offsets(data.predictions_by_image.counts + search.classes * _CHUNK_PREDICTIONS // _CHUNK_GROUPS)
     data.objects_by_image  # noqa: B018 - made once here, not by each thread
     chunks = _spans(load, _CHUNK_PREDICTIONS)
-    return Pairs.join(
-        parallel_map(lambda span: Pairs.join(list(search.among(*span))), chunks, len(data.predictions))
-    )
+    found = parallel_map(lambda span: list(search.among(*span)), chunks, len(data.predictions))
+    return Pairs.join([block for blocks in found for block in blocks])
 
 
 def evaluated_boxes(data: Dataset, boxes: Boxes, rows: Ints, plus_one: bool) -> Floats:
@@ -94,8 +93,8 @@ class _Search:
     classes: int  # 1 when the class does not matter
 
     def _keys(self, boxes: Boxes, rows: Ints, first_image: int) -> Ints:
-        keys: Ints = (boxes.image[rows].astype(np.intp) - first_image) * self.classes
-        return keys + boxes.label[rows] if self.classes > 1 else keys
+        keys: Ints = np.subtract(boxes.image.take(rows), first_image, dtype=np.intp)
+        return keys * self.classes + boxes.label.take(rows) if self.classes > 1 else keys
 
     def among(self, first_image: int, stop_image: int) -> Iterator[Pairs]:
         data = self.data

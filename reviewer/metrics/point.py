@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from reviewer.core.arrays import Floats, Ints, expand_ranges
+from reviewer.core.arrays import Bools, Floats, Ints, expand_ranges
 from reviewer.core.cached import cached_property
 from reviewer.metrics.average_precision import defined_mean
 from reviewer.metrics.confusion import Confusion
@@ -44,50 +44,37 @@ class OperatingPoint(Totals):
     def map(self) -> float | None:
         return defined_mean(self.ap)
 
-    def _reaching(self, ranks: Ints) -> Ints:
-        """The positions of those of the rising `ranks` that reach the confidence."""
-        starts = np.searchsorted(ranks, self.scope.ranking.bounds[:-1])
-        return expand_ranges(starts, np.searchsorted(ranks, self._cuts) - starts)
-
-    def _passing(self, pairs: Pairs) -> Pairs:
-        """Those of the ranked pairs that reach the confidence, with rows in place of ranks."""
-        kept = pairs[self._reaching(pairs.pred)]
-        return Pairs(self.scope.ranking.rows.take(kept.pred), kept.obj, kept.iou)
+    def _reaches(self, scores: Floats, labels: Ints) -> Bools:
+        return scores >= (np.take(self.conf, labels) if np.ndim(self.conf) else self.conf)
 
     @cached_property
     def hits(self) -> Pairs:
         """Each true positive's row, its object's row and their IoU."""
-        return self._passing(self.matching.hits)
-
-    @cached_property
-    def absorbed(self) -> Pairs:
-        """The same for predictions on an ignored object."""
-        return self._passing(self.matching.absorbed)
-
-    @cached_property
-    def _used_ranks(self) -> Ints:
-        starts = self.scope.ranking.bounds[:-1]
-        return expand_ranges(starts, self._cuts - starts)
+        hits, starts = self.matching.hits, self.matching.hit_bounds[:-1]
+        kept = hits[expand_ranges(starts, self.classes.tp)]
+        return Pairs(self.scope.ranking.rows.take(kept.pred), kept.obj, kept.iou)
 
     @cached_property
     def used(self) -> Ints:
         """The rows of the predictions that reach the confidence."""
-        return self.scope.ranking.rows[self._used_ranks]
+        starts = self.scope.ranking.bounds[:-1]
+        return self.scope.ranking.rows[expand_ranges(starts, self._cuts - starts)]
 
     @cached_property
     def prediction_outcome(self) -> Codes:
-        outcome = np.full(len(self.data.predictions), Outcome.UNUSED, np.int8)
-        outcome[self.used] = Outcome.FP
-        if self.scope.excused is not None:
-            outcome[self.used[self.scope.excused[self._used_ranks]]] = Outcome.IGNORED
-        outcome[self.absorbed.pred] = Outcome.IGNORED
-        outcome[self.hits.pred] = Outcome.TP
+        predictions = self.data.predictions
+        under = (~self._reaches(predictions.score, predictions.label)).view(np.int8)
+        under *= np.int8(Outcome.UNUSED)  # which is the highest
+        outcome: Codes = np.maximum(under, self.matching.outcome, out=under)
         return outcome
 
     @cached_property
     def object_outcome(self) -> Codes:
-        outcome = np.where(self.scope.ignored, np.int8(Outcome.IGNORED), np.int8(Outcome.FN))
-        outcome[self.hits.obj] = Outcome.TP
+        found = self._reaches(self.matching.finder_score, self.data.objects.label)
+        # A sum of products is several times quicker than a choice, and TP is 0.
+        outcome: Codes = ~found * (
+            np.int8(Outcome.FN) + self.scope.ignored * np.int8(Outcome.IGNORED - Outcome.FN)
+        )
         return outcome
 
     @cached_property
@@ -104,23 +91,17 @@ class OperatingPoint(Totals):
     def matched_object(self) -> Ints:
         """For each prediction, the row of the object that it found or was ignored for, or -1."""
         partner = np.full(len(self.data.predictions), -1, np.int32)
-        for pairs in (self.hits, self.absorbed):
-            partner[pairs.pred] = pairs.obj
+        partner[self.used] = self.matching.partners(self.used)
         return partner
 
     @cached_property
     def images(self) -> Counts:
         """The counts of each image."""
-        scope, count = self.scope, len(self.data.images)
-
-        def tally(ranks: Ints) -> Ints:
-            return np.bincount(scope.ranking.image.take(ranks), minlength=count)
-
-        hits, spared = (
-            ranks[self._reaching(ranks)] for ranks in (self.matching.hit_ranks, self.matching.not_false)
+        scope = self.scope
+        tp, spared, liable = (
+            tally(self._cuts) for tally in (*self.matching.per_image, scope.liable_per_image)
         )
-        tp = tally(hits)
-        return Counts(tp, tally(scope.liable(self._used_ranks)) - tally(spared), scope.objects_per_image - tp)
+        return Counts(tp, liable - spared, scope.objects_per_image - tp)
 
     def boxes(self, *outcomes: Outcome) -> Selection:
         """The boxes behind the counts TP, FP or FN."""

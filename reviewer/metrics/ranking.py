@@ -67,8 +67,9 @@ def _places(image: Ints, bounds: Ints) -> Ints:
     """`image` is that of each rank."""
     label = np.repeat(np.arange(len(bounds) - 1, dtype=np.min_scalar_type(len(bounds))), np.diff(bounds))
     order = stable_order(image)
-    new_group = run_starts(label[order])
+    new_group = run_starts(label.take(order))
     new_group[offsets(np.bincount(image))[:-1]] = True
-    places = np.empty(len(order), np.int32)
-    places[order] = np.arange(len(order)) - np.flatnonzero(new_group).take(offsets(new_group)[1:] - 1)
+    position = np.arange(len(order), dtype=np.int32)
+    places = np.empty_like(position)
+    places[order] = position - np.maximum.accumulate(position * new_group)
     return places

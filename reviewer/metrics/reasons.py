@@ -24,11 +24,12 @@ class Why:
 
 def explain_predictions(point: "OperatingPoint", rows: Ints) -> Why:
     near = point.neighbours
-    reason = near.reasons(rows, point.iou) * (point.prediction_outcome[rows] == Outcome.FP)
+    outcome = point.prediction_outcome[rows]
+    reason = near.reasons(rows, point.iou) * (outcome == Outcome.FP)
     partner = np.select(
         [_is(reason, Reason.LOCALIZATION, Reason.DUPLICATE), _is(reason, Reason.CLASS, Reason.BOTH)],
         [near.same_class.obj[rows], near.other_class.obj[rows]],
-        point.matched_object[rows],
+        np.where(outcome == Outcome.UNUSED, -1, point.matching.partners(rows)),
     )
     return Why(reason, partner)
 

@@ -8,8 +8,10 @@ from reviewer.core.arrays import Bools, Ints, offsets
 from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Dataset
 from reviewer.metrics.average_precision import AveragePrecision
+from reviewer.metrics.outcomes import Codes, Outcome
 from reviewer.metrics.protocols import Protocol
 from reviewer.metrics.ranking import Ranking
+from reviewer.metrics.tally import ImageTally
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +26,7 @@ class Scope:
     @cached_property
     def objects(self) -> Ints:
         """How many objects of each class count."""
-        return np.bincount(self.data.objects.label[~self.ignored], minlength=len(self.data.classes))
+        return np.bincount(self.data.objects.label, ~self.ignored, len(self.data.classes)).astype(np.intp)
 
     @cached_property
     def objects_per_image(self) -> Ints:
@@ -37,6 +39,19 @@ class Scope:
     def liable(self, ranks: Ints) -> Ints:
         """Those of `ranks` that would be false positives if they matched nothing."""
         return ranks if self.excused is None else ranks[np.flatnonzero(~self.excused[ranks])]
+
+    @cached_property
+    def liable_per_image(self) -> ImageTally:
+        ranks = None if self.excused is None else np.flatnonzero(~self.excused)
+        return ImageTally(self.ranking, len(self.data.images), ranks)
+
+    @cached_property
+    def unmatched_outcome(self) -> Codes:
+        """For each prediction row, its `Outcome` if it reaches the confidence and matches nothing."""
+        outcome = np.where(self.ranking.rank_of < 0, np.int8(Outcome.UNUSED), np.int8(Outcome.FP))
+        if self.excused is not None:
+            outcome[self.ranking.rows[self.excused]] = Outcome.IGNORED
+        return outcome
 
     @cached_property
     def _liable_before(self) -> Ints | None:

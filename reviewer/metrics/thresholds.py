@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from reviewer.core.arrays import Bools, Floats, Ints, ratio, run_starts
+from reviewer.core.arrays import Bools, Floats, Ints, fold_at, ratio, run_starts
 from reviewer.core.notes import InputError
 from reviewer.metrics.curves import Curve
 from reviewer.metrics.point import OperatingPoint
@@ -61,7 +61,7 @@ def solve(curve: Curve, curves: int, goal: Goal, images: int) -> Solution:
     judged = np.flatnonzero(counts.objects > 0)
     label, merit = curve.label[judged], merit[judged]
     best = np.full(curves, -np.inf)
-    np.maximum.at(best, label, merit)
+    fold_at(np.maximum, best, label, merit)
     tops = np.flatnonzero(merit == best[label])
     tops = tops[run_starts(label[tops])]
     conf = np.full(curves, np.nan)

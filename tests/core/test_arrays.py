@@ -31,3 +31,8 @@ def test_expand_ranges():
 def test_grouping_keeps_file_order():
     groups = Grouping(np.array([2, 0, 2, 0]), 4)
     assert [groups.rows(i).tolist() for i in range(4)] == [[1, 3], [], [0, 2], []]
+
+
+def test_stable_order_of_keys_that_come_in_runs():
+    keys = np.repeat([7, 2, 7, 0, 2], [30, 50, 1, 40, 25])
+    assert np.array_equal(stable_order(keys), np.argsort(keys, kind="stable"))

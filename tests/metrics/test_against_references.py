@@ -39,6 +39,31 @@ def test_chunks_and_threads_change_nothing(monkeypatch):
     assert_official(awkward(1, images=40))
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_counts_per_image_do_not_depend_on_the_confidences_visited_before(seed):
+    data, rng = awkward(seed, most=30), np.random.default_rng(seed)
+    run = pycocotools(data, iouThrs=np.array([0.5]), maxDets=[1000], areaRng=[[0, 1e10]])
+    hit, false = np.zeros((2, len(data.predictions)), bool)
+    for cell in filter(None, run.evalImgs):
+        rows, matched, counted = (
+            np.array(cell["dtIds"], int) - 1,
+            cell["dtMatches"][0] > 0,
+            cell["dtIgnore"][0] == 0,
+        )
+        hit[rows], false[rows] = matched & counted, ~matched & counted
+
+    evaluation, found = Evaluation(data), data.predictions
+    for conf in (0.5, 0.1, 0.9, *rng.random((3, len(data.classes))), 0, 1.1, 0.3):
+        point = evaluation.at(0.5, conf)
+        reaches = found.score >= np.broadcast_to(conf, len(data.classes))[found.label]
+        for counts, kind in ((point.images.tp, hit), (point.images.fp, false)):
+            assert np.array_equal(
+                counts, np.bincount(found.image[kind & reaches], minlength=len(data.images))
+            )
+        assert np.array_equal(point.prediction_outcome == Outcome.TP, hit & reaches)
+        assert (point.object_outcome == Outcome.TP).sum() == (hit & reaches).sum()
+
+
 @pytest.mark.parametrize("seed", range(24))
 @pytest.mark.parametrize("iou", [0.05, 0.2, 1 / 3, 0.5, 0.75])
 def test_every_box_gets_pycocotools_partner_and_outcome(seed, iou):

@@ -1,0 +1,29 @@
+"""How many of some predictions each image has, at any confidence."""
+
+import numpy as np
+
+from reviewer.core.arrays import Ints, expand_ranges
+from reviewer.metrics.ranking import Ranking
+
+
+class ImageTally:
+    """It keeps its last answer, and counts only the predictions that the confidence has since passed."""
+
+    def __init__(self, ranking: Ranking, images: int, ranks: Ints | None) -> None:
+        """`ranks` rise. None stands for all."""
+        self._ranking, self._ranks = ranking, ranks
+        self._latest = self._places(ranking.bounds[:-1]), np.zeros(images, np.intp)
+
+    def _places(self, ranks: Ints) -> Ints:
+        return ranks if self._ranks is None else np.searchsorted(self._ranks, ranks)
+
+    def __call__(self, cuts: Ints) -> Ints:
+        """For each image, those that come before their class's cut."""
+        (before, counts), now = self._latest, self._places(cuts)
+        for start, stop, sign in ((before, now, 1), (now, before, -1)):
+            if (stop > start).any():
+                passed = expand_ranges(start, np.maximum(stop - start, 0))
+                image = self._ranking.image.take(passed if self._ranks is None else self._ranks.take(passed))
+                counts = counts + sign * np.bincount(image, minlength=len(counts))
+        self._latest = now, counts
+        return counts
