@@ -6,8 +6,11 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
+from reviewer.cli import brief_run
 from reviewer.core.notes import InputError
+from reviewer.formats.read_ahead import read_ahead
 
 COMMANDS = {
     "demo": "open the window on the built-in synthetic example",
@@ -25,6 +28,23 @@ def main(argv: Sequence[str] | None = None) -> int:
     name = words.pop(0) if words and words[0] in COMMANDS else ""
     # Nothing here multiplies matrices, and OpenBLAS's idle threads would spin on the cores that we need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if argv is None and name not in ("", "demo"):
+        brief_run.tune()
+    try:
+        # Before the imports, which take long enough for another core to get far into the predictions.
+        with read_ahead(map(Path, words if name else ())):
+            return _run(name, words)
+    except InputError as error:
+        print(f"reviewer: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
+        return 141
+
+
+def _run(name: str, words: list[str]) -> int:
     command = import_module(f"reviewer.cli.{name or 'window'}")
     parser = argparse.ArgumentParser(
         prog=f"reviewer {name}".strip(),
@@ -36,14 +56,5 @@ def main(argv: Sequence[str] | None = None) -> int:
     command.add_arguments(parser)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # class names need not fit the console's code page
-    try:
-        status: int = command.run(parser.parse_intermixed_args(words))
-    except InputError as error:
-        print(f"reviewer: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
-        return 141
+    status: int = command.run(parser.parse_intermixed_args(words))
     return status

@@ -6,6 +6,7 @@ import time
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from reviewer.cli.options import sources
@@ -58,7 +59,8 @@ def progress_line() -> Iterator[Progress]:
 
 def evaluations(arguments: Namespace, *predictions: Path) -> list[Evaluation]:
     with progress_line() as progress:
-        datasets = align([load_source(source, progress) for source in sources(arguments, *predictions)])
+        load = partial(load_source, progress=progress, truths={})
+        datasets = align([load(source) for source in sources(arguments, *predictions)])
     return [Evaluation(data, arguments.protocol, arguments.max_dets) for data in datasets]
 
 

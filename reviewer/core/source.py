@@ -38,3 +38,5 @@ class Understood:
     class_pairs: tuple[tuple[str, str], ...] = ()
     # images that only the predictions name
     unpaired_images: tuple[str, ...] = ()
+    # "coco", "voc" or "yolo" if the truth is in one of the formats that labels can be written back to
+    gt_family: str | None = None

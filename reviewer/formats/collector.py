@@ -18,7 +18,11 @@ Point = tuple[float, float]
 
 def to_number(value: object) -> float:
     """A number as people write it, with a decimal point or comma. Raises `ValueError`."""
-    return float(str(value).replace(",", ".").replace("−", "-"))
+    return value if isinstance(value, float) else float(str(value).replace(",", ".").replace("−", "-"))
+
+
+def _is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
 
 
 def extent(points: Sequence[Point]) -> Box:
@@ -87,15 +91,14 @@ class Collector:
         return InputError(cause, self.file, self.place)
 
     def number(self, value: object, what: str) -> float:
-        if value is None or not str(value).strip():
-            raise self.error(f"{what} is missing")
         try:
             return to_number(value)
         except ValueError:
-            raise self.error(f"{what} is '{str(value)[:40]}', which is not a number") from None
+            wrong = "missing" if _is_blank(value) else f"'{str(value)[:40]}', which is not a number"
+            raise self.error(f"{what} is {wrong}") from None
 
     def optional(self, value: object, what: str) -> float | None:
-        return None if value is None or not str(value).strip() else self.number(value, what)
+        return None if _is_blank(value) else self.number(value, what)
 
     def image(
         self, name: str, width: float | None = None, height: float | None = None, alias: str = ""

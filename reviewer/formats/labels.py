@@ -106,6 +106,7 @@ class Labels:
     numbering: str | None = None  # the qualifier that the format's class numbers usually follow
     unused_columns: Sequence[str] = ()  # the headers of a table's numbers that were passed over
     format: str = ""  # for people
+    family: str | None = None  # "coco", "voc", "yolo", or "text" for rows that may turn out to be YOLO's
     notes: Sequence[Note] = field(default_factory=tuple)
 
     @classmethod

@@ -20,14 +20,24 @@ from reviewer.formats.layouts import settle_layouts
 from reviewer.formats.locate import read_side
 from reviewer.formats.overlap import overlap, sample
 from reviewer.formats.pictures import find_pictures
+from reviewer.formats.read_ahead import read_ahead
 from reviewer.formats.spec import Spec
 
+Truths = dict[object, Labels]
 
-def load_source(source: Source, progress: Progress = no_progress) -> Dataset:
-    """Reads and pairs the files. Raises `InputError`, with `readings` if several are plausible."""
+
+def load_source(source: Source, progress: Progress = no_progress, truths: Truths | None = None) -> Dataset:
+    """Reads and pairs the files. Raises `InputError`, with `readings` if several are plausible.
+
+    Calls that share a dictionary of `truths` read each truth once.
+    """
+    truths, key = {} if truths is None else truths, (source.gt, source.gt_format, source.split)
     truth_spec, pred_spec = Spec.parse(source.gt_format, True), Spec.parse(source.pred_format, False)
-    truth = _prepared(read_side(source.gt, truth_spec, source.split, progress))
-    pred = _read_predictions(source, pred_spec, truth, progress)
+    with read_ahead([source.pred] if source.pred else []):
+        if key not in truths:
+            truths[key] = _prepared(read_side(source.gt, truth_spec, source.split, progress))
+        truth = truths[key]
+        pred = _read_predictions(source, pred_spec, truth, progress)
 
     progress("Finding pictures", 0, 0)
     catalog = Catalog(truth, find_pictures(truth, source.gt, source.images), progress)
@@ -52,7 +62,8 @@ def load_source(source: Source, progress: Progress = no_progress) -> Dataset:
         *dataset_notes(data, pred.unused_columns),
     ]
     notes.sort(key=lambda note: (note.repair is None, not note.is_diagnosis))
-    understood = Understood(_described(sides.truth), _described(sides.pred), classes.pairs, tuple(unpaired))
+    formats = _described(sides.truth), _described(sides.pred)
+    understood = Understood(*formats, classes.pairs, tuple(unpaired), _family(sides.truth))
     return replace(data, notes=tuple(notes), understood=understood)
 
 
@@ -85,6 +96,12 @@ def _prepared(side: Labels) -> Labels:
 def _described(side: Labels) -> str:
     text = side.format[:1].upper() + side.format[1:]
     return f"{text} ({', '.join(side.spec.words)})" if side.format and side.spec.words else text
+
+
+def _family(truth: Labels) -> str | None:
+    if truth.family != "text":
+        return truth.family
+    return "yolo" if truth.in_fractions and truth.layout == "cxcywh" else None
 
 
 def _assemble(

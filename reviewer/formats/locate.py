@@ -1,8 +1,10 @@
 """From the path that the user gave to a format and the files to read."""
 
+import gc
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -58,11 +60,24 @@ def read_side(path: Path, spec: Spec, split: str | None, progress: Progress) -> 
     files = [name for name in files if name not in blank]
     reader = import_module(f"reviewer.formats.readers.{kind.reader}")
     request = Request(path, folder, files, spec, split, progress)
-    labels: Labels = Labels.empty(path, spec) if blank and not files else reader.read(request)
+    with _no_cycle_collection():
+        labels: Labels = Labels.empty(path, spec) if blank and not files else reader.read(request)
     if blank:
         message = f"An empty file counts as no predictions: {examples(sorted(blank))}."
         labels = labels.noting("empty-predictions", message)
     return replace(labels, format=labels.format or kind.description)
+
+
+@contextmanager
+def _no_cycle_collection() -> Iterator[None]:
+    """A parsed file is many objects and no cycles. Searching it for some takes up to half of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def choose_split(names: Sequence[str], split: str | None, path: Path) -> str:

@@ -18,9 +18,9 @@ def write_tables(
     """Writes all the files or none."""
     import duckdb
 
-    config: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-    with replacing([folder / name for name in files], inputs) as drafts, duckdb.connect(config=config) as db:
-        db.execute("SET enable_progress_bar = false")
+    from reviewer.formats.database import database
+
+    with replacing([folder / name for name in files], inputs) as drafts, database() as db:
         for done, (draft, (name, table)) in enumerate(zip(drafts, files.items(), strict=True)):
             progress(f"Writing {name}", done, len(files))
             try:

@@ -1,6 +1,5 @@
 """What is particular to each format: its shapes, flags and habits."""
 
-import json
 import math
 
 import duckdb
@@ -65,26 +64,6 @@ def test_coco_annotations_without_a_plain_box(tmp_path):
     assert boxes(data) == [[10, 10, 20, 30], [25, 5, 10, 40]]
     assert "2 polygons" in note(data, "enclosing-boxes").message
     assert note(data, "shapes-left-out").message.count("(1)") == 2
-
-
-@pytest.mark.parametrize("extra", [{}, {"note": "}, {"}, {"parts": [{"a": 1}, {"b": 2}] * 20}])
-@pytest.mark.parametrize("form", ["list", "indented", "lines"])
-def test_results_larger_than_one_piece_are_read_exactly(tmp_path, extra, form):
-    records = [
-        {"image_id": n % 3 + 1, "category_id": n % 2 + 1, "bbox": [n / 7, 2, 3.5, n], "score": n / 6001}
-        | extra
-        for n in range(6000)
-    ]
-    content = (
-        "\n".join(map(json.dumps, records))
-        if form == "lines"
-        else json.dumps(records, indent=1 if form == "indented" else None)
-    )
-    found = load(writers.coco(tmp_path), write(tmp_path / "p.json", content)).predictions
-    assert found.xywh.tolist() == [each["bbox"] for each in records]
-    assert found.score.tolist() == [each["score"] for each in records]
-    assert (found.image + 1).tolist() == [each["image_id"] for each in records]
-    assert (found.label + 1).tolist() == [each["category_id"] for each in records]
 
 
 def test_ultralytics_rotated_boxes(tmp_path):

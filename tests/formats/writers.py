@@ -21,7 +21,10 @@ from tests.formats.scene import (
 
 
 def _by_image(boxes):
-    return {name: [box for box in boxes if box[0] == name] for name in dict.fromkeys(box[0] for box in boxes)}
+    groups = {}
+    for box in boxes:
+        groups.setdefault(box[0], []).append(box)
+    return groups
 
 
 def _score(box, key="score"):

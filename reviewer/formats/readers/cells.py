@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -76,8 +77,9 @@ def _written_numbers(column: Text, header: str, comma: bool, where: Where) -> Fl
 
 def _boxes(cells: Sequence[Any], where: Where) -> Floats:
     """A column whose cells hold four numbers each, as a list or as text such as `[1, 2, 3, 4]`."""
-    if isinstance(cells, np.ndarray) and cells.ndim == 2:
-        return cells
+    with suppress(TypeError, ValueError, OverflowError):
+        if (plain := np.asarray(cells, float)).shape[1:] == (4,):
+            return plain
     boxes = np.full((len(cells), 4), np.nan)
     for row, cell in enumerate(cells):
         parts = re.findall(r"[^\s,;\[\]()]+", cell) if isinstance(cell, str) else cell

@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import count
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, run_starts
+
+if TYPE_CHECKING:
+    from reviewer.formats.readers.json_pieces import Keys
 
 
 class Text(NamedTuple):
@@ -26,6 +29,8 @@ def coded(values: Sequence[Hashable], codes: dict[Any, int]) -> Ints:
 
 def cell_text(value: object) -> str:
     """One spelling for `7`, `7.0` and `"7"`, and for the ways to be empty."""
+    if isinstance(value, int):
+        return str(value)
     if isinstance(value, float) and (value.is_integer() or value != value):
         return str(int(value)) if value == value else ""
     return "" if value is None else str(value).strip()
@@ -47,17 +52,37 @@ def text_column(cells: Sequence[Any]) -> Text:
     return as_text(list(codes), index)
 
 
-def whole_number_column(values: Floats) -> Text | None:
-    """A quicker `text_column`. None unless all are whole numbers that a float holds exactly."""
-    if not len(values) or not 0 <= values.min() <= values.max() < 2**53:
-        return None
-    whole = values.astype(np.intp)
-    if (whole != values).any():
-        return None
-    if whole.max() < 2**16:
-        present = np.bincount(whole) > 0
-        return Text(list(map(str, np.flatnonzero(present).tolist())), (np.cumsum(present) - 1)[whole])
+def key_column(pieces: Sequence["Keys"]) -> tuple[list[Any], Ints]:
+    """The distinct keys of all the pieces, and each row's index among them."""
+    if all(piece.distinct is None for piece in pieces):
+        return _distinct_numbers(np.frombuffer(b"".join(piece.numbers for piece in pieces), np.int32))
+    codes, parts = new_codes(), []
+    for piece in pieces:
+        numbers = np.frombuffer(piece.numbers, np.int32)
+        distinct, index = _distinct_numbers(numbers) if piece.distinct is None else (piece.distinct, numbers)
+        parts.append(coded(distinct, codes)[index])
+    return list(codes), np.concatenate(parts)
+
+
+def _distinct_numbers(numbers: Ints) -> tuple[list[int], Ints]:
+    if numbers.min(initial=0) >= 0 and numbers.max(initial=0) < 2**16:
+        numbers = numbers.astype(np.intp)
+        present = np.bincount(numbers) > 0
+        return np.flatnonzero(present).tolist(), (np.cumsum(present) - 1).take(
+            numbers, out=numbers, mode="clip"
+        )
     # An image's rows usually follow one another, which leaves little to sort.
-    starts = np.flatnonzero(run_starts(whole))
-    distinct, index = np.unique(whole[starts], return_inverse=True)
-    return Text(list(map(str, distinct.tolist())), np.repeat(index, np.diff(starts, append=len(whole))))
+    starts = np.flatnonzero(run_starts(numbers))
+    distinct, index = np.unique(numbers[starts], return_inverse=True)
+    return distinct.tolist(), np.repeat(index, np.diff(starts, append=len(numbers)))
+
+
+def box_rows(packed: bytes, rows: int) -> Floats:
+    """A view of `json_pieces.packed_boxes`, as (rows, 4).
+
+    MessagePack writes a float as a marker and eight bytes, and a short list as a marker and its items. So
+    each box takes 37 bytes, and NumPy reads them in place, several times quicker than visiting each number.
+    """
+    if not rows:
+        return np.zeros((0, 4))
+    return np.ndarray((rows, 4), ">f8", packed, len(packed) - 37 * rows + 2, (37, 9))

@@ -8,17 +8,12 @@ import duckdb
 import numpy as np
 
 from reviewer.core.notes import InputError
+from reviewer.formats.database import database
 from reviewer.formats.files import absolute, check_file
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.cells import cell_labels
 from reviewer.formats.readers.tables import Plan, plan_columns
 
-# No extension may be fetched or loaded, so nothing can reach the network, and nothing is written.
-_OFFLINE: dict[str, Any] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    "temp_directory": "",
-}
 _NUMERIC = re.compile(r"FLOAT|DOUBLE|DECIMAL\(.*\)|\w*INT(EGER)?")
 
 
@@ -26,7 +21,7 @@ def read(request: Request) -> Labels:
     path = request.path
     check_file(path)
     try:
-        with duckdb.connect(config=_OFFLINE) as connection:
+        with database() as connection:
             # DuckDB would take `*` and `[` in a path as a pattern, and `a=b` in it as a column.
             table = connection.read_parquet(glob.escape(str(absolute(path))), hive_partitioning=False)
             numeric = [column for column, kind in enumerate(table.types) if _NUMERIC.fullmatch(str(kind))]

@@ -59,6 +59,7 @@ def read_labels(request: Request) -> Labels:
         pictures_are_images=True,
         numbering="classes-from-0",
         format="text rows",
+        family="text",
     )
 
 

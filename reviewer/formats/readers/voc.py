@@ -36,7 +36,7 @@ def read(request: Request) -> Labels:
             difficult = (item.findtext("difficult") or "").strip().lower() in ("1", "1.0", "true", "yes")
             for box in _boxes(item, out):
                 out.box(image, item.findtext("name"), box, score, difficult)
-    labels = out.finish(complete=split is not None)
+    labels = replace(out.finish(complete=split is not None), family="voc")
     if split:
         labels = labels.noting(
             "split", f"The split {split} is evaluated: {counted(len(labels.images), 'image')}."

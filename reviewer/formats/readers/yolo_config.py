@@ -68,6 +68,7 @@ def read(request: Request) -> Labels:
         picture_folders=[_common_folder(present)] if present else [],
         names=_names(config, path, finder),
         format=f"{'darknet' if darknet else 'YOLO'} labels, split {split}",
+        family="yolo",
     )
 
 

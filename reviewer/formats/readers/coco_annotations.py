@@ -1,0 +1,106 @@
+"""The `annotations` of a COCO dataset, as columns."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from reviewer.core.arrays import Floats
+from reviewer.core.notes import InputError
+from reviewer.formats.collector import extent, rotated
+from reviewer.formats.documents import read_json
+from reviewer.formats.readers.coding import as_text, box_rows, key_column
+from reviewer.formats.readers.json_pieces import (
+    PIECE_FAULTS,
+    Id,
+    LongList,
+    packed_boxes,
+    packed_keys,
+    packed_numbers,
+)
+
+
+class _Attributes(msgspec.Struct, gc=False):
+    rotation: float | None = None
+    score: float | None = None
+
+
+class _Annotation(msgspec.Struct, gc=False):
+    image_id: Id
+    category_id: Id
+    bbox: tuple[float, ...] | None = None
+    area: float | None = None
+    iscrowd: bool | float | None = None
+    score: float | None = None
+    confidence: float | None = None
+    attributes: _Attributes | list[object] | None = None
+    segmentation: msgspec.Raw = msgspec.Raw()  # left unparsed, unless there is no bbox
+
+
+class _Whole(msgspec.Struct):
+    annotations: list[_Annotation]
+
+
+def read_annotations(path: Path, raw: msgspec.Raw, with_scores: bool) -> "Annotations":
+    text = LongList(lambda start, stop: memoryview(raw)[start:stop], 0, len(raw))
+    try:
+        pieces = (text.decode(piece, _Annotation) for piece in text.pieces())
+        return Annotations(path, pieces, with_scores)
+    except (*PIECE_FAULTS, UnicodeDecodeError):
+        # Decoding the file whole either works or finds the true place of the fault.
+        return Annotations(path, [read_json(path, _Whole, "COCO JSON").annotations], with_scores)
+
+
+class Annotations:
+    def __init__(self, path: Path, pieces: Iterable[Sequence[_Annotation]], with_scores: bool) -> None:
+        self.boxless: list[int] = []  # the rows that have no box
+        self.enclosed = 0  # how many boxes stand for another shape
+        self._path, self._done = path, 0
+        image, label, xywh, area, crowd, scores = [], [], [], [], [], []
+        for rows in pieces:
+            image.append(packed_keys([row.image_id for row in rows]))
+            label.append(packed_keys([row.category_id for row in rows]))
+            xywh.append(self._boxes(rows))
+            area.append(packed_numbers([row.area for row in rows]))
+            crowd.append(packed_numbers([row.iscrowd or 0.0 for row in rows]))
+            if with_scores:
+                found = [(row.score, row.confidence, getattr(row.attributes, "score", None)) for row in rows]
+                scores.append(np.array(found, float).reshape(-1, 3))
+            self._done += len(rows)
+        self.image, self.label = as_text(*key_column(image)), as_text(*key_column(label))
+        self.xywh: Floats = np.concatenate(xywh, dtype=float)
+        self.area: Floats = np.frombuffer(bytearray().join(area))
+        self.crowd = np.frombuffer(b"".join(crowd)) != 0
+        given = np.concatenate(scores).T if scores else ()
+        self.score: Floats | None = next((each for each in given if not np.isnan(each).all()), None)
+
+    def _boxes(self, rows: Sequence[_Annotation]) -> Floats:
+        boxes = [row.bbox or () for row in rows]
+        if set(map(len, boxes)) - {4} or any([row.attributes for row in rows]):  # noqa: C419 (a list is quicker)
+            boxes = [self._box(row, index) for index, row in enumerate(rows, self._done)]
+        return box_rows(packed_boxes(boxes), len(boxes))
+
+    def _box(self, row: _Annotation, index: int) -> tuple[float, ...]:
+        box = row.bbox or ()
+        if len(box) not in (0, 4):
+            raise InputError(f"bbox needs 4 numbers, not {len(box)}", self._path, f"at annotations[{index}]")
+        if box and isinstance(row.attributes, _Attributes) and row.attributes.rotation:
+            points = rotated((box[0], box[1], box[0] + box[2], box[1] + box[3]), row.attributes.rotation)
+        elif box:
+            return box
+        else:
+            points = _outline(row.segmentation)
+        self.enclosed += bool(points)
+        if not points:
+            self.boxless.append(index)
+        left, top, right, bottom = map(float, extent(points or [(0, 0)]))
+        return left, top, right - left, bottom - top
+
+
+def _outline(segmentation: msgspec.Raw) -> list[tuple[float, float]]:
+    try:
+        polygons = msgspec.json.decode(segmentation, type=list[list[float]])
+    except msgspec.DecodeError:  # none, or a mask
+        return []
+    return [point for polygon in polygons for point in zip(polygon[::2], polygon[1::2], strict=False)]
