@@ -38,16 +38,20 @@ def length(table: Table) -> int:
     return len(next(iter(table.values()), ()))
 
 
-def cell(column: Column, row: int) -> Any:
-    """A plain Python value; None where it is undefined."""
+def cells(column: Column, rows: list[int] | slice) -> list[Any]:
+    """Plain Python values; None where one is undefined."""
     if isinstance(column, Text):
-        return column.names[column.codes[row]]
-    value = column.item(row)
-    return None if math.isnan(value) else value
+        return [column.names[code] for code in column.codes[rows].tolist()]
+    return [None if math.isnan(value) else value for value in column[rows].tolist()]
+
+
+def cell(column: Column, row: int) -> Any:
+    return cells(column, [row])[0]
 
 
 def records(table: Table) -> list[dict[str, Any]]:
-    return [{name: cell(column, row) for name, column in table.items()} for row in range(length(table))]
+    columns = [cells(column, slice(None)) for column in table.values()]
+    return [dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def from_records(rows: Sequence[dict[str, Any]], names: Sequence[str] = ()) -> Table:

@@ -35,8 +35,12 @@ def html_report(
     cuts: Mapping[str, Callable[[], Slicing]],
     compared: Compared | None = None,
     progress: Progress = no_progress,
+    left_out: Sequence[str] = (),
 ) -> bytes:
-    """The report on the model called `name`, and on its comparison if there is one."""
+    """The report on the model called `name`, and on its comparison if there is one.
+
+    `left_out` names any other models that were open.
+    """
     data, result = point.data, summary(evaluation, point)
     reasons = tables.reason_table(point) | {"map_cost": tables.cost_column(point.map_cost)}
     confused = [
@@ -53,6 +57,7 @@ def html_report(
     environment.globals.update(figures=figures, figure=figures.figure, Outcome=Outcome)
     page = environment.get_template("report.html").render(
         name=name,
+        left_out=left_out,
         today=date.today().isoformat(),
         sizes=sizes_text(evaluation),
         protocol=evaluation.protocol,

@@ -103,7 +103,8 @@ def print_thresholds(result: Summary) -> None:
     rows = [cells(row) for row in result["classes"] if row["objects"]]
     print_grid(titles, rows, cells(result["overall"] | {"name": "all at one confidence"}))
     error = decimal(result["calibration_error"])
-    say(f"IoU {exact(result['iou'])}. Brackets hold 95% intervals. Calibration error {error}.")
+    say(f"IoU {exact(result['iou'])}. Brackets hold 95% intervals.")
+    say(f"At the overall confidence, the calibration error is {error}.")
 
 
 def print_comparison(compared: Compared) -> None:
