@@ -13,7 +13,7 @@ seen = []
 start = MainWindow.start
 
 
-def start_and_watch(window, what):
+def start_and_watch(window, *what):
     def look():
         canvas = window.findChild(QWidget, "canvas")
         if canvas.isVisible() and canvas.picture.pixels is not None:
@@ -23,7 +23,7 @@ def start_and_watch(window, what):
         else:
             QTimer.singleShot(50, look)
 
-    start(window, what)
+    start(window, *what)
     QTimer.singleShot(60_000, window.close)
     look()
 

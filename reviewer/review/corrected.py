@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reviewer.core.arrays import Ints
-from reviewer.core.dataset import Dataset, Objects
+from reviewer.core.dataset import Dataset, Objects, Predictions
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.review.overlay import Review
@@ -21,10 +21,18 @@ class Corrected:
     data: Dataset
     origin: Ints  # for each object, its row in the original, or -1 if it was added
 
+    def labels_alone(self) -> "Corrected":
+        """Without the predictions, which are most of its size."""
+        found = self.data.predictions
+        none = Predictions(found.image[:0], found.label[:0], found.xywh[:0], found.score[:0])
+        return Corrected(
+            replace(self.original, predictions=none), replace(self.data, predictions=none), self.origin
+        )
+
 
 def _ignores_as_crowd(data: Dataset) -> bool:
     """An ignored object is marked as its truth's own format would mark it, so that an export agrees."""
-    return data.understood.gt_format.startswith(("COCO", "LVIS"))
+    return data.understood.gt_family == "coco"
 
 
 def corrected(review: Review) -> Corrected:

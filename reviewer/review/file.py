@@ -8,7 +8,7 @@ write-ahead log, so that whatever is committed is in the one file, which can be 
 import math
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -68,6 +68,12 @@ class ReviewFile:
     def started(self) -> bool:
         return self._seen > 0 or self.bookmark is not None
 
+    def unread(self) -> int:
+        """How many entries `catch_up` would give; 0 if the file cannot be read just now."""
+        with suppress(InputError), self._transaction(write=False, patient=False) as db:
+            return _last_row(db) - self._seen
+        return 0
+
     def catch_up(self, patient: bool = True) -> list[Entry]:
         """Reads what has been written since the last call, by anyone, and returns it."""
         if not exists(self.path):
@@ -95,7 +101,7 @@ class ReviewFile:
                     raise InputError(cause, self.path)
             db.executemany(f"INSERT INTO log ({_COLUMNS}) VALUES ({', '.join('?' * 15)})", map(_row, entries))
             db.execute("REPLACE INTO bookmark VALUES (1, ?)", [bookmark.to_json(self.path.parent)])
-            (seen,) = db.execute("SELECT coalesce(max(id), 0) FROM log").fetchone()
+            seen = _last_row(db)
         self.bookmark = bookmark
         return self._absorb([*news, *entries], seen)
 
@@ -179,6 +185,10 @@ def saved_setup(path: Path) -> Setup:
         cause = "this review is of data that came from Python, not from files"
         raise InputError(f"{cause}. Show the same data again, and the review is found", path)
     return replace(bookmark.setup, review=path)
+
+
+def _last_row(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(id), 0) FROM log").fetchone()[0])
 
 
 def _row(entry: Entry) -> tuple[object, ...]:

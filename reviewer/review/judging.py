@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewer.core.notes import InputError
+from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.neighbours import BACKGROUND_IOU
 from reviewer.review.overlay import Review
 from reviewer.review.places import Places, as_tuple, overlaps
@@ -57,6 +58,17 @@ def judged(
     if verdict == "wrong_class" and label == place.label:
         raise NeedsFix(f"the class is {label} already")
     return Entry(review.entry_at(place).place, verdict, label, xywh)
+
+
+def effective(review: Review, changes: list[Entry], progress: Progress = no_progress) -> list[Entry]:
+    """Without the verdicts that would have no effect. Raises `InputError` if that is all of them."""
+    changes = list({entry.place: entry for entry in changes}.values())
+    trial = review.updated(changes, progress)
+    useless = {e.place: why for e in changes if e.verdict and (why := trial.fit_of(e).problem)}
+    kept = [entry for entry in changes if entry.place not in useless]
+    if useless and not any(entry.verdict for entry in kept):
+        raise InputError(next(iter(useless.values())))
+    return kept
 
 
 def partner_of(places: Places, subject: Subject, verdict: Verdict) -> int:

@@ -1,11 +1,13 @@
 """Bringing a colleague's entries into a review."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reviewer.core.source import Progress, no_progress
 from reviewer.review.overlay import Review
+from reviewer.review.steps import reported
 from reviewer.review.verdicts import Entry, Place
 
 
@@ -39,11 +41,13 @@ def _agree(a: Entry, b: Entry, tolerance: float) -> bool:
     return (a.verdict, a.label) == (b.verdict, b.label) and np.allclose(a.xywh, b.xywh, 0, tolerance)
 
 
-def merged(review: Review, incoming: Iterable[Entry]) -> tuple[list[Entry], list[Conflict]]:
+def merged(
+    review: Review, incoming: Sequence[Entry], progress: Progress = no_progress
+) -> tuple[list[Entry], list[Conflict]]:
     """The entries to write, and the conflicts, which those leave as the review has them."""
     changes: dict[Place, Entry] = {}
     conflicts = []
-    for theirs in incoming:
+    for theirs in reported(incoming, "Comparing the verdicts", progress):
         ours = review.entry_at(theirs.place)
         ours, theirs = changes.get(ours.place, ours), replace(theirs, place=ours.place)
         tolerance = review.places.tolerance(review.places.image(ours.place.image))
@@ -53,7 +57,7 @@ def merged(review: Review, incoming: Iterable[Entry]) -> tuple[list[Entry], list
             changes[ours.place] = both
 
     # One may have blamed a prediction, and the other corrected the label so that it is right.
-    trial = review.updated(changes.values())
+    trial = review.updated(changes.values(), progress)
     for theirs in list(changes.values()):
         if not theirs.verdict or review.entries.get(theirs.place, Entry(theirs.place)).verdict:
             continue

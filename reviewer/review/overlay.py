@@ -10,8 +10,10 @@ import numpy as np
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note
+from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.outcomes import Selection
 from reviewer.review.places import Places, as_tuple, overlaps
+from reviewer.review.steps import reported
 from reviewer.review.verdicts import Entry, Place, Xywh
 
 _ALREADY_THERE = 0.8  # the IoU from which a box to be added is a label that its class already has
@@ -40,7 +42,7 @@ class Review:
         self.checked = np.zeros(len(data.images), bool)
         self._judged = {True: np.zeros(len(data.objects), bool), False: np.zeros(len(data.predictions), bool)}
 
-    def updated(self, entries: Iterable[Entry]) -> "Review":
+    def updated(self, entries: Iterable[Entry], progress: Progress = no_progress) -> "Review":
         news: dict[int, list[Entry]] = defaultdict(list)
         for entry in entries:
             news[self.places.image(entry.place.image)].append(entry)
@@ -50,7 +52,7 @@ class Review:
         other.entries, other._fits = dict(self.entries), dict(self._fits)
         other.checked = self.checked.copy()
         other._judged = {side: judged.copy() for side, judged in self._judged.items()}
-        for image, changes in news.items():
+        for image, changes in reported(news.items(), "Applying the verdicts", progress):
             other._refit(image, changes)
         return other
 
@@ -180,7 +182,8 @@ class Review:
         """Which of these boxes have a verdict, or are in an image that has been checked."""
         done = np.empty(len(rows), bool)
         for side in (True, False):
-            done[is_object == side] = self._done(side, rows[is_object == side])
+            which = np.flatnonzero(is_object == side)
+            done[which] = self._done(side, rows[which])
         return done
 
     def unreviewed(self, boxes: Selection) -> Selection:

@@ -30,7 +30,11 @@ def _storable(name: str) -> str:
 
 
 def _loosely(name: str) -> str:
-    """A name gains its suffix when the picture is found, and a spreadsheet drops leading zeros."""
+    """A name gains its suffix when the picture is found, and a spreadsheet drops leading zeros.
+
+    This is far stricter than `match_names`, which pairs two whole lists. Given one name, that would pass
+    the verdicts of an image that has gone to its namesake in another folder.
+    """
     stem = without_suffix(name)
     return stem.lstrip("0") if stem.isdigit() else stem
 

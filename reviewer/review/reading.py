@@ -9,11 +9,13 @@ from typing import cast, get_args
 import numpy as np
 
 from reviewer.core.notes import InputError
+from reviewer.core.source import Progress, no_progress
 from reviewer.formats.side_table import SideTable, read_side_table
 from reviewer.review.file import SUFFIX, read_review
 from reviewer.review.judging import NeedsFix, Subject, judged
 from reviewer.review.overlay import Review
 from reviewer.review.places import Places, overlaps
+from reviewer.review.steps import reported
 from reviewer.review.verdicts import FIXES, VERDICTS, Entry, Place, Side, Verdict, Xywh
 
 BOX_COLUMNS = ("x", "y", "width", "height")
@@ -22,7 +24,7 @@ _OTHERS = ("image", "side", "class", "outcome", "score", "iou", "copy", "verdict
 _SAME_IOU = 0.006  # as a spreadsheet may have rounded it
 
 
-def read_verdicts(path: Path, review: Review) -> list[Entry]:
+def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) -> list[Entry]:
     """`review` supplies the dataset. Rows that contradict each other give two entries for one place."""
     if path.suffix.lower() == SUFFIX:
         return list(read_review(path).entries.values())
@@ -38,7 +40,8 @@ def read_verdicts(path: Path, review: Review) -> list[Entry]:
     found: dict[Place, list[Entry]] = {}
     twins: set[Place] = set()
     # An error's two halves may both be marked. A prediction's row says exactly which fix is meant.
-    for row in sorted(rows, key=lambda row: row.side == "object"):
+    rows.sort(key=lambda row: row.side == "object")
+    for row in reported(rows, "Reading the verdicts", progress):
         try:
             entry = row.entry(review, twins, found)
         except InputError as error:

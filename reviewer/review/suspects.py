@@ -10,7 +10,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from reviewer.core.arrays import Bools, Floats, Ints, best_first, ratio, run_starts
+from reviewer.core.arrays import Bools, Floats, Ints, best_first, fold_at, ratio, run_starts
 from reviewer.core.dataset import Boxes, Dataset, Objects, Predictions
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
@@ -61,11 +61,10 @@ class Suspects:
 
     def column(self, of_objects: np.ndarray, of_predictions: np.ndarray) -> np.ndarray:
         """Each suspect's value, from a column of whichever side it is on."""
-        result, is_object = np.empty(len(self), np.result_type(of_objects, of_predictions)), self.is_object
-        result[is_object], result[~is_object] = (
-            of_objects[self.row[is_object]],
-            of_predictions[self.row[~is_object]],
-        )
+        result = np.empty(len(self), np.result_type(of_objects, of_predictions))
+        for side, values in ((True, of_objects), (False, of_predictions)):
+            which = np.flatnonzero(self.is_object == side)
+            result[which] = values[self.row[which]]
         return result
 
     def at(self, point: OperatingPoint) -> "Suspects":
@@ -106,8 +105,8 @@ def _nearby(model: Evaluation) -> Pairs:
 
 
 def _best(count: int, index: Ints, values: Floats) -> Floats:
-    best = np.zeros(count)
-    np.maximum.at(best, index, values)
+    best = np.full(count, 0.0)
+    fold_at(np.maximum, best, index, values)
     return best
 
 

@@ -89,10 +89,10 @@ class Controls(Panel):
             "confidence", "Confidence", f"{figure('conf').meaning} Keys: [ and ]", 200, store.set_conf
         )
         hint = "Each class has its own confidence. Click to go back to one for all."
-        self._per_class = tool_button("per class  ✕", lambda: store.update(class_conf=None), hint, chip=True)
+        self._per_class = tool_button("per class  ✕", lambda: store.ask(class_conf=None), hint, chip=True)
         self._per_class.setObjectName("per_class")
         hint = "The slider sets the bar, and each model takes the confidence that meets it. Click to go back."
-        self._levelled = tool_button("", lambda: store.update(footing="confidence"), hint, chip=True)
+        self._levelled = tool_button("", lambda: store.ask(footing="confidence"), hint, chip=True)
         self._levelled.setAccessibleName("Stop levelling the models")
         self._protocol = Choice("Protocol", self._choose_protocol, letters=9)
         self._class = Choice("Class", store.choose_classes, letters=11)
@@ -113,15 +113,21 @@ class Controls(Panel):
         layout.setStretch(1, 50)
         self.setLayout(layout)
         self.setFocusProxy(self._iou.slider)
+        store.foresight.deferred.connect(self._show_thresholds)
 
     def _choose_protocol(self, name: str) -> None:
         """The list goes on naming the protocol of the figures until the new ones are ready."""
         self._protocol.show_value(self.store.state.evaluation.protocol.name)
         self.store.change_setup(protocol=name)
 
+    def _show_thresholds(self) -> None:
+        """Those that are wanted, even while the figures are behind."""
+        state, coming = self.store.state, self.store.coming
+        self._iou.show_value(coming.iou, MIN_IOU, MAX_IOU)
+        self._conf.show_value(coming.conf, *state.score_range)
+
     def refresh(self, state: State) -> None:
-        self._iou.show_value(state.iou, MIN_IOU, MAX_IOU)
-        self._conf.show_value(state.conf, *state.score_range)
+        self._show_thresholds()
         self._levelled.setVisible(state.footing != "confidence")
         if state.footing != "confidence":
             self._levelled.setText(f"levelled: {confidence_text(state.point.conf, five_places)}  ✕")

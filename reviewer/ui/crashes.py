@@ -7,28 +7,49 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import TracebackType
 
-from PySide6.QtCore import Qt, qVersion
-from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+from PySide6.QtCore import qVersion
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
+
+from reviewer.ui.dialogs import new_dialog, open_dialog
+from reviewer.ui.widgets.basics import button, configured, label
+
+_APOLOGY = (
+    "That did not work, through a fault in this program. Your files are unchanged, "
+    "every verdict that is shown is saved, and you can carry on."
+)
+
+
+def _report(window: QWidget, error: BaseException) -> None:
+    system = f"Python {platform.python_version()}, Qt {qVersion()}, {platform.platform()}"
+    text = "".join(traceback.format_exception(error)) + system
+    details = configured(
+        QPlainTextEdit(text),
+        readOnly=True,
+        objectName="details",
+        accessibleName="Details",
+        tabChangesFocus=True,
+    )
+    details.setMinimumSize(640, 220)
+    details.moveCursor(QTextCursor.MoveOperation.End)
+    lead = label(_APOLOGY, wrap=True)
+
+    def put_on_clipboard() -> None:
+        QApplication.clipboard().setText(text)
+        copy.setText("Copied")
+
+    copy = configured(button("&Copy details", put_on_clipboard), objectName="copy_details")
+    dialog, close = new_dialog(window, "crash", "Unexpected error"), QDialogButtonBox.StandardButton.Close
+    open_dialog(dialog, lead, details, buttons=close, beside=[copy], grow=details)
 
 
 @contextmanager
 def shown_in(window: QWidget) -> Iterator[None]:
-    box = QMessageBox(
-        QMessageBox.Icon.Critical, "Unexpected error", "", QMessageBox.StandardButton.Close, window
-    )
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    copy = box.addButton("Copy details", QMessageBox.ButtonRole.ActionRole)
-    copy.clicked.connect(lambda: QApplication.clipboard().setText(box.detailedText()))
-
     def show(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         previous(kind, error, trace)
-        if not box.isVisible():  # a fault in painting would otherwise open one dialog after another
-            system = f"Python {platform.python_version()}, Qt {qVersion()}, {platform.platform()}"
-            box.setText(
-                f"That did not work, through a fault in this program. Your files are unchanged.\n\n{error!r}"
-            )
-            box.setDetailedText("".join(traceback.format_exception(error)) + system)
-            box.open()
+        # A fault in painting would otherwise open one dialog after another.
+        if not any(each.isVisible() for each in window.findChildren(QDialog, "crash")):
+            _report(window, error)
 
     previous, sys.excepthook = sys.excepthook, show
     try:

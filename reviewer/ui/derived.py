@@ -23,15 +23,19 @@ class Derived(Generic[T]):
         self._function, self._inputs, self.__doc__ = function, inputs, function.__doc__
 
     def __get__(self, state: Any, owner: type | None = None) -> T:
-        name = self._function.__name__
+        value: T = vars(state).setdefault(self._function.__name__, self(state))
+        return value
+
+    def __call__(self, state: Any) -> T:
+        name = f"{self._function.__module__}.{self._function.__name__}"
         inputs = [getattr(state, key) for key in self._inputs]
         latest = state.memo.get(name)
         if latest is None or not unchanged(latest[0], inputs):
             latest = state.memo[name] = (inputs, self._function(state))
-        value: T = vars(state).setdefault(name, latest[1])
+        value: T = latest[1]
         return value
 
 
 def derived(*inputs: str) -> Callable[[Callable[[Any], T]], Derived[T]]:
-    """A property that depends on just these attributes."""
+    """A property, or a function of the state, that depends on just these attributes."""
     return lambda function: Derived(function, inputs)

@@ -1,10 +1,10 @@
-"""Small dialogs: the list of keys, and the same data under each protocol."""
+"""Small dialogs and their frame: a line of text, the list of keys, and the same data under each protocol."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QLayout, QLineEdit, QWidget
 
 from reviewer.metrics.protocols import PROTOCOLS
 from reviewer.reports.columns import Table, records
@@ -12,9 +12,11 @@ from reviewer.reports.figures import confidence_text, figure
 from reviewer.reports.summary import protocol_table
 from reviewer.ui.jobs import Lane
 from reviewer.ui.state import State
-from reviewer.ui.widgets.basics import STRETCH, column, configured, label, row
+from reviewer.ui.widgets.basics import STRETCH, Part, column, configured, dialog_buttons, label, row
 from reviewer.ui.widgets.progress import LaneProgress
 
+_Button = QDialogButtonBox.StandardButton
+_MOST_ROWS = 27  # in a column of keys, so that the list fits a small screen
 _MOUSE = {
     "Zoom at the pointer": "Wheel",
     "Pan": "Drag",
@@ -23,35 +25,66 @@ _MOUSE = {
 }
 
 
-def _dialog(parent: QWidget, name: str, title: str) -> tuple[QDialog, QDialogButtonBox, QGridLayout]:
+def new_dialog(parent: QWidget, name: str, title: str) -> QDialog:
     dialog = configured(QDialog(parent), objectName=name, windowTitle=title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-    close.rejected.connect(dialog.reject)
-    grid = QGridLayout()
-    grid.setHorizontalSpacing(16)
-    return dialog, close, grid
+    return dialog
 
 
-def show_keys(parent: QWidget, actions: Iterable[QAction]) -> None:
-    dialog, close, grid = _dialog(parent, "keys", "Keys")
-    keys = {
-        action.text().replace("&", "").rstrip("…"): "  or  ".join(
-            key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts()[:2]
-        )
-        for action in actions
-        if action.shortcuts()
-    } | _MOUSE
-    rows = -(-len(keys) // 3)
-    for i, (what, key) in enumerate(keys.items()):
-        grid.addWidget(label(key, size=1), i % rows, i // rows * 2, Qt.AlignmentFlag.AlignRight)
-        grid.addWidget(label(what), i % rows, i // rows * 2 + 1)
-    dialog.setLayout(column(grid, close, margin=16, spacing=12))
+def open_dialog(
+    dialog: QDialog, *parts: Part, buttons: _Button, beside: Sequence[Part] = (), grow: Part = None
+) -> None:
+    box = dialog_buttons(buttons)
+    box.accepted.connect(dialog.accept)
+    box.rejected.connect(dialog.reject)
+    dialog.setLayout(column(*parts, row(*beside, STRETCH, box), grow=grow, margin=12, spacing=8))
     dialog.open()
 
 
+def ask_text(
+    parent: QWidget, name: str, title: str, prompt: str, text: str, written: Callable[[str], None]
+) -> None:
+    dialog = new_dialog(parent, f"{name}_dialog", title)
+    field = configured(QLineEdit(text), objectName=name, accessibleName=title, minimumWidth=440)
+    dialog.accepted.connect(lambda: written(field.text().strip()))
+    open_dialog(dialog, label(prompt, wrap=True), field, buttons=_Button.Ok | _Button.Cancel)
+    field.setFocus()
+
+
+def _grid(down: int) -> QGridLayout:
+    return configured(QGridLayout(), horizontalSpacing=16, verticalSpacing=down)
+
+
+def _plain(text: str) -> str:
+    return text.replace("&", "").rstrip("…")
+
+
+def _keys_of(action: QAction) -> str:
+    return "  or  ".join(
+        key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts()[:2]
+    )
+
+
+def show_keys(parent: QWidget, menus: Mapping[str, Sequence[QAction]]) -> None:
+    grid = _grid(2)
+    groups = {
+        _plain(title): {_plain(action.text()): _keys_of(action) for action in actions}
+        for title, actions in menus.items()
+    } | {"Mouse": _MOUSE}
+    down = across = 0
+    for title, keys in groups.items():
+        if down + len(keys) >= _MOST_ROWS:
+            down, across = 0, across + 2
+        grid.addWidget(label(title, quiet=True), down, across + 1, Qt.AlignmentFlag.AlignBottom)
+        for place, (what, key) in enumerate(keys.items(), down + 1):
+            grid.addWidget(label(key, size=1), place, across, Qt.AlignmentFlag.AlignRight)
+            grid.addWidget(label(what), place, across + 1)
+        down += len(keys) + 2
+    open_dialog(new_dialog(parent, "keys", "Keys"), grid, buttons=_Button.Close)
+
+
 def show_protocols(parent: QWidget, state: State) -> None:
-    dialog, close, grid = _dialog(parent, "protocols", "Why is my mAP different?")
+    dialog, grid = new_dialog(parent, "protocols", "Why is my mAP different?"), _grid(12)
     evaluation, point, lane = state.evaluation, state.point, Lane(dialog)
 
     def fill(table: Table) -> None:
@@ -66,9 +99,8 @@ def show_protocols(parent: QWidget, state: State) -> None:
 
     where = f"IoU {point.iou:.2f}, confidence {confidence_text(point.conf)}"
     lead = label(f"Tools disagree because their rules do. These are the same boxes under each, at {where}.")
-    layout = column(lead, grid, row(LaneProgress(lane), STRETCH, close), margin=16, spacing=14)
-    layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-    dialog.setLayout(layout)
     dialog.finished.connect(lane.shut_down)
+    open_dialog(dialog, lead, grid, buttons=_Button.Close, beside=[LaneProgress(lane)])
+    if layout := dialog.layout():
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
     lane.run(lambda job: protocol_table(evaluation, point, job), fill)
-    dialog.open()

@@ -1,6 +1,7 @@
 """Everything that the window writes. The slow part of each runs in the background."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from PySide6.QtCore import QSize
@@ -20,6 +21,7 @@ from reviewer.review.corrected import corrected
 from reviewer.ui.canvas.backdrop import render
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.jobs import Job, Lane
+from reviewer.ui.remote import Remote
 from reviewer.ui.review.dialogs import inform
 from reviewer.ui.saving import (
     PICTURE_TYPES,
@@ -91,9 +93,16 @@ class Exports:
             )
 
     def fixed_labels(self, kind: str, path: Path | None = None) -> None:
-        from reviewer.review.export import write_labels
+        from reviewer.review.export import check_folder, label_files, write_folder
 
         review = self._store.state.review
+
+        def write(folder: Path, job: Job) -> list[Note]:
+            check_folder(folder, review.data)
+            work = partial(label_files, corrected(review).labels_alone(), kind)
+            files, notes = Remote(work, folder).result(job, "Correcting the labels")
+            write_folder(folder, files, job)
+            return notes
 
         def done(folder: Path, notes: list[Note]) -> None:
             self._store.said.emit(f"Saved {folder}")
@@ -103,7 +112,7 @@ class Exports:
         title = "Name a new folder for the corrected labels"
         if self._is_free() and (folder := path or ask_new_folder(self._window, title, "corrected-labels")):
             self.lane.run(
-                lambda job: write_labels(corrected(review), folder, kind, job),
+                partial(write, folder),
                 lambda notes: done(folder, notes),
                 lambda error: complain(self._window, error),
             )
@@ -119,11 +128,12 @@ class Exports:
         state = self._store.state
         subject = (state.work.names[state.model], state.evaluation, state.point, state.work.cuts(state.model))
         compare, inputs = state.comparison() if state.comparing else None, state.work.inputs
+        left_out = [name for model, name in enumerate(state.work.names) if model not in state.pair]
         if file := self._file(path, "Export the HTML report", "report.html", "HTML (*.html)"):
             self._run(
                 file,
                 lambda job: write_file(
-                    file, html_report(*subject, compare(job) if compare else None, job), inputs
+                    file, html_report(*subject, compare(job) if compare else None, job, left_out), inputs
                 ),
             )
 

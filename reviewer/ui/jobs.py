@@ -2,8 +2,9 @@
 
 import gc
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import Any, ClassVar, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -61,6 +62,7 @@ class Lane(QObject):
     progress = Signal(str, int, int)
     busy_changed = Signal(bool)
     _ended = Signal(object)
+    held: ClassVar[list[Callable[[], None]] | None] = None  # the answers that wait while work runs `alone`
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -69,7 +71,7 @@ class Lane(QObject):
         self._wanted: (
             tuple[Future[Any], Job, Callable[[Any], None], Callable[[InputError], None] | None] | None
         ) = None
-        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._ended.connect(self._arrive, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
@@ -119,6 +121,12 @@ class Lane(QObject):
             job.interrupt()
             future.cancel()
 
+    def _arrive(self, future: Future[Any]) -> None:
+        if Lane.held is None:
+            self._deliver(future)
+        else:
+            Lane.held.append(lambda: self._ended.emit(future))
+
     def _deliver(self, future: Future[Any]) -> None:
         if future in self._running:
             self._running.remove(future)
@@ -132,3 +140,19 @@ class Lane(QObject):
             failed(error)
         else:
             done(future.result())
+
+
+@contextmanager
+def alone(work: Callable[[], T]) -> Iterator[Future[T]]:
+    """Runs `work` in a thread. No lane answers until it has ended, so no other data is opened meanwhile."""
+    held: list[Callable[[], None]] = []
+    Lane.held = held
+    _Interpreter.count(+1)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            yield pool.submit(work)
+    finally:
+        _Interpreter.count(-1)
+        Lane.held = None
+        for answer in held:
+            answer()

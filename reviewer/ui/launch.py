@@ -1,5 +1,6 @@
 """Start the window, inside the caller's Qt application or one of our own."""
 
+import gc
 import os
 import signal
 import sys
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
+from reviewer.ui.opening.reader import Reader
 from reviewer.ui.system_check import check_system
 
 if TYPE_CHECKING:
@@ -22,6 +24,8 @@ def launch(what: Dataset | Setup) -> "MainWindow":
     widgets = sys.modules.get("PySide6.QtWidgets")
     if widgets is None or widgets.QApplication.instance() is None:
         check_system()
+    # The files are read on another core while Qt loads.
+    reader = Reader(what.sources) if isinstance(what, Setup) and what.sources else None
     try:
         from PySide6.QtWidgets import QApplication
 
@@ -43,11 +47,13 @@ def launch(what: Dataset | Setup) -> "MainWindow":
     window = MainWindow()
     _open_windows.add(window)
     window.closed.connect(lambda: _open_windows.discard(window))
-    window.start(what)
+    window.start(what, reader)
     if ours:
         # Python's own handler would not run until Qt next called into Python.
         previous = signal.signal(signal.SIGINT, signal.SIG_DFL)
+        gc.freeze()  # or each full collection would stop the window to walk through every module
         with crashes.shown_in(window):
             app.exec()
+        gc.unfreeze()
         signal.signal(signal.SIGINT, previous)
     return window

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QShortcutEvent
 from PySide6.QtWidgets import QMenu
 
-from reviewer.ui import dialogs, focuses, theme
+from reviewer.ui import dialogs, theme
+from reviewer.ui.analyse_menu import fill_analyse_menu
 from reviewer.ui.canvas.legend import ENTRIES
 from reviewer.ui.docks.layout import DOCKS
 from reviewer.ui.pages.centre import NEED_TWO_MODELS, PAGES
@@ -37,10 +39,20 @@ def _comparing(state: State) -> bool:
     return state.comparing
 
 
+class _Action(QAction):
+    def event(self, event: QEvent) -> bool:
+        # One press can fit two of an action's keys, as `}` and Shift+`]`, and Qt would then do nothing.
+        if isinstance(event, QShortcutEvent) and event.isAmbiguous():
+            self.trigger()
+            return True
+        return super().event(event)
+
+
 class Menus:
     def __init__(self, window: "MainWindow") -> None:
         self._window, self._store = window, window.store
         self.actions: dict[str, QAction] = {}
+        self._keyed: dict[str, list[QAction]] = {}  # by the title of their menu
         self._needs: dict[QAction, Test] = {}
         self._checks: dict[QAction, Test] = {}
         bar = window.menuBar()
@@ -48,14 +60,14 @@ class Menus:
         self._file(bar.addMenu("&File"))
         self._view(bar.addMenu("&View"))
         self._go(bar.addMenu("&Go"))
-        self._analyse(bar.addMenu("&Analyse"))
+        fill_analyse_menu(self, bar.addMenu("&Analyse"), window)
         fill_review_menu(self, bar.addMenu("&Review"), window)
         self._panels(bar.addMenu("&Window"))
         self.add(
             bar.addMenu("&Help"),
             "keys",
             "&Keys",
-            lambda: dialogs.show_keys(window, self.actions.values()),
+            lambda: dialogs.show_keys(window, self._keyed),
             "F1",
             needs=None,
         )
@@ -75,11 +87,13 @@ class Menus:
     ) -> QAction:
         """`needs` says when the command applies to the open data; None means that it needs none."""
         action = self.actions[name] = configured(
-            QAction(text, self._window), objectName=f"{name}_action", checkable=checked is not None
+            _Action(text, self._window), objectName=f"{name}_action", checkable=checked is not None
         )
         action.setShortcuts([QKeySequence(key) for key in keys])
         action.triggered.connect(lambda: run())
         menu.addAction(action)
+        if keys:
+            self._keyed.setdefault(menu.title(), []).append(action)
         if needs:
             self._needs[action] = needs
         if checked:
@@ -136,7 +150,7 @@ class Menus:
                 menu,
                 page,
                 title,
-                partial(store.show_page, page),
+                partial(self._window.go_to_page, page),
                 f"Ctrl+{number}",
                 *["G"] * (page == "gallery"),
                 needs=needs,
@@ -198,37 +212,19 @@ class Menus:
             menu,
             "next_model",
             "Next &model",
-            lambda: store.show_model((store.state.model + 1) % len(store.state.work.models)),
+            lambda: store.show_model((store.coming.model + 1) % len(store.state.work.models)),
             "M",
             needs=_comparing,
         )
         menu.addSeparator()
-        add(menu, "search", "&Search images", lambda: window.docks.bring_up("images").setFocus(), "/")
+        add(menu, "search", "&Search images", partial(window.go_to_panel, "images"), "/")
+        panels = menu.addMenu("P&anel")
+        for number, (name, place) in enumerate(DOCKS.items(), 1):
+            add(panels, f"go_{name}", place.title, partial(window.go_to_panel, name), f"Alt+{number % 10}")
         add(menu, "next_control", "Next &control", window.next_control, "F6")
+        add(menu, "previous_control", "Previous con&trol", partial(window.keyboard.step, -1), "Shift+F6")
+        add(menu, "options", "&Options of this table or plot", window.keyboard.show_options, "Shift+F10")
         add(menu, "back", "&Back out", window.back, "Esc")
-
-    def _analyse(self, menu: QMenu) -> None:
-        window, store, add = self._window, self._store, self.add
-        add(menu, "raise_conf", "Raise confidence", partial(store.nudge_conf, 0.05), "]")
-        add(menu, "lower_conf", "Lower confidence", partial(store.nudge_conf, -0.05), "[")
-        add(menu, "raise_iou", "Raise IoU", lambda: store.set_iou(store.state.iou + 0.05), "}", "Shift+]")
-        add(menu, "lower_iou", "Lower IoU", lambda: store.set_iou(store.state.iou - 0.05), "{", "Shift+[")
-        add(menu, "load_thresholds", "Load per-class &thresholds…", window.opener.ask_thresholds)
-        menu.addSeparator()
-        for key in ("tp", "fp", "fn"):
-            focus = focuses.column(key)
-            add(menu, f"see_{key}", f"See the {focus.title}", partial(self._see, key))
-        add(menu, "clear_filter", "&Clear the filter", store.clear_filters)
-        menu.addSeparator()
-        add(
-            menu,
-            "protocols",
-            "&Why is my mAP different?",
-            lambda: dialogs.show_protocols(window, store.state),
-        )
-
-    def _see(self, key: str) -> None:
-        self._store.drill(focuses.column(key), self._store.state.labels)
 
     def _panels(self, menu: QMenu) -> None:
         docks = self._window.docks

@@ -83,6 +83,8 @@ class State:
     reviews: tuple[Review, ...] = ()  # for each model
     review_path: Path | None = None  # where the review has been moved to since it was opened
     pages: tuple[str, ...] = ("picture",)  # the last is on show, and Esc goes back through the others
+    # The gallery's sort key and whether it falls, if chosen: for the suspects (True) or the rest.
+    orders: Mapping[bool, tuple[str, bool]] = field(default_factory=dict)
     hidden: frozenset[str] = frozenset()  # layers of the overlay
     orientation: Orientation = "auto"
     memo: dict[str, Any] = field(default_factory=dict, repr=False)

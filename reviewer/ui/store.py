@@ -11,6 +11,7 @@ from PySide6.QtGui import QPainter, QTransform
 
 from reviewer.core.setup import Setup
 from reviewer.metrics.protocols import MAX_IOU, MIN_IOU
+from reviewer.ui.foresight import Foresight
 from reviewer.ui.state import Box, Focus, Listing, State, box_at, position_of
 from reviewer.ui.workspace import Workspace
 
@@ -27,6 +28,7 @@ class Store(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._state: State | None = None
+        self.foresight = Foresight(self, lambda: self.state, self._adopt)
         self._held: list[str] | None = None
         # Panels that draw on the picture add themselves here. The transform maps boxes to the canvas.
         self.decorations: list[Callable[[QPainter, QTransform], None]] = []
@@ -43,12 +45,30 @@ class Store(QObject):
     def update(self, **changes: Any) -> None:
         self._set(replace(self.state, **changes))
 
+    def ask(self, **changes: Any) -> None:
+        """Like `update`, but where that would stall the window, the change comes once it is worked out."""
+        self.foresight.ask(changes)
+
+    @property
+    def coming(self) -> State:
+        """The state with all that has been asked for. Its derived values would be slow."""
+        return replace(self.state, **self.foresight.wanted)
+
+    def _adopt(self, **changes: Any) -> None:
+        state = replace(self.state, **changes)
+        narrowed = changes.get("labels") or changes.get("focus")
+        if narrowed and len(state.image_order) and state.image not in state.image_order:
+            state = replace(state, image=int(state.image_order[0]), box=None)
+        self._set(state)
+
     def _set(self, state: State) -> None:
         old = self._state
         # Boxes that have gone out of sight must not stay selected, and get a verdict unseen.
         if old and state.also and state.also is old.also and _view(old) != _view(state):
             state = replace(state, also=())
         self._state = state
+        if old and self.foresight.is_overruled(old, state):
+            self.foresight.cancel()
         self._announce("changed")
 
     def _announce(self, signal: str) -> None:
@@ -81,7 +101,10 @@ class Store(QObject):
             return
         state = replace(state, image=old.image, labels=old.labels, listing=old.listing, hidden=old.hidden)
         state = replace(
-            state, orientation=old.orientation, focus=old.focus if old.focus and old.focus.lasting else None
+            state,
+            orders=old.orders,
+            orientation=old.orientation,
+            focus=old.focus if old.focus and old.focus.lasting else None,
         )
         if len(work.models) == len(old.work.models):
             state = replace(state, model=old.model, pair=old.pair, footing=old.footing, pages=old.pages)
@@ -93,17 +116,24 @@ class Store(QObject):
         self.setup_wanted.emit(replace(self.state.setup, **changes))
 
     def set_iou(self, iou: float) -> None:
-        self.update(iou=min(max(round(iou, 6), MIN_IOU), MAX_IOU))
+        self.ask(iou=min(max(round(iou, 6), MIN_IOU), MAX_IOU))
+
+    def nudge_iou(self, by: float) -> None:
+        self.set_iou(self.coming.iou + by)
 
     def set_conf(self, conf: float) -> None:
-        self.update(conf=conf, class_conf=None)
+        self.ask(conf=conf, class_conf=None)
 
     def nudge_conf(self, by: float) -> None:
         low, high = self.state.score_range
-        self.set_conf(min(max(round(self.state.conf + by * (high - low), 6), low), high))
+        self.set_conf(min(max(round(self.coming.conf + by * (high - low), 6), low), high))
 
     def show_model(self, model: int) -> None:
+        self.ask(**self._model_changes(model))
+
+    def select_in(self, model: int, box: Box | None) -> None:
         self.update(**self._model_changes(model))
+        self.select(box)
 
     def _model_changes(self, model: int) -> dict[str, Any]:
         state = self.state
@@ -112,7 +142,7 @@ class Store(QObject):
         return {"model": model, "pair": pair, "box": state.box if keeps_box else None}
 
     def show_page(self, page: str) -> None:
-        self.update(pages=(page,))
+        self.ask(pages=(page,))
 
     def _trail_to(self, page: str) -> tuple[str, ...]:
         pages = self.state.pages
@@ -164,19 +194,13 @@ class Store(QObject):
         state = self.state
         listing = Listing(sort=state.listing.sort, descending=state.listing.descending)
         changes = self._model_changes(state.model if model is None else model) | {"box": None}
-        self._narrow(focus=focus, labels=labels, listing=listing, pages=self._trail_to("gallery"), **changes)
+        self.ask(focus=focus, labels=labels, listing=listing, pages=self._trail_to("gallery"), **changes)
 
     def choose_classes(self, labels: tuple[int, ...]) -> None:
-        self._narrow(labels=labels)
-
-    def _narrow(self, **changes: Any) -> None:
-        state = replace(self.state, **changes)
-        if len(state.image_order) and state.image not in state.image_order:
-            state = replace(state, image=int(state.image_order[0]), box=None)
-        self._set(state)
+        self.ask(labels=labels)
 
     def clear_filters(self) -> None:
-        self.update(focus=None, labels=(), listing=replace(self.state.listing, unreviewed=False))
+        self.ask(focus=None, labels=(), listing=replace(self.state.listing, unreviewed=False))
 
     def toggle_layer(self, layer: str) -> None:
         self.update(hidden=self.state.hidden ^ {layer})
@@ -185,7 +209,7 @@ class Store(QObject):
         state = self.state
         if len(state.pages) > 1:
             leaves_gallery = state.page == "gallery"
-            self.update(pages=state.pages[:-1], focus=None if leaves_gallery else state.focus)
+            self.ask(pages=state.pages[:-1], **({"focus": None} if leaves_gallery else {}))
         elif state.box is not None and state.page != "gallery":
             self.select(None)
         elif state.focus or state.labels or state.sieve:

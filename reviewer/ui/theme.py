@@ -51,6 +51,7 @@ QHeaderView::section { background: palette(base); color: palette(placeholder-tex
 QLabel[quiet="true"] { color: palette(placeholder-text); }
 QFrame[card="true"] { background: palette(base); border: 1px solid palette(mid); border-radius: 6px; }
 QFrame[banner="true"] { background: palette(base); border-left: 4px solid palette(highlight); }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QStatusBar::item { border: 0; }
 """
 

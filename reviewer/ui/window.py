@@ -4,49 +4,37 @@ from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
-    QAbstractSlider,
     QAbstractSpinBox,
-    QComboBox,
-    QLineEdit,
     QMainWindow,
-    QPlainTextEdit,
     QStackedWidget,
-    QTabBar,
     QToolBar,
     QToolButton,
+    QWidget,
 )
 
 from reviewer.core.dataset import Dataset
 from reviewer.core.setup import Setup
 from reviewer.ui import settings, theme
-from reviewer.ui.canvas.widget import Canvas
 from reviewer.ui.controls import Controls
 from reviewer.ui.docks.layout import Docks
 from reviewer.ui.exports import Exports
 from reviewer.ui.jobs import Lane
+from reviewer.ui.keyboard import Keyboard
 from reviewer.ui.menus import Menus
 from reviewer.ui.opening.drops import dropped_paths
 from reviewer.ui.opening.opener import Opener
+from reviewer.ui.opening.reader import Reader
 from reviewer.ui.pages.centre import Centre
 from reviewer.ui.review.commands import Commands
 from reviewer.ui.status import StatusLine
 from reviewer.ui.store import Store
 from reviewer.ui.welcome import Welcome, app_icon, describe
 from reviewer.ui.widgets.basics import configured, tool_button
+from reviewer.ui.widgets.focus_ring import FocusRing
 from reviewer.ui.workspace import prepare
 
 TITLE = "Detection Reviewer"
 _ROOMY = QSize(1600, 940)
-_CONTROLS = (
-    QAbstractSpinBox,
-    QLineEdit,
-    QAbstractButton,
-    QAbstractSlider,
-    QComboBox,
-    QPlainTextEdit,
-    QTabBar,
-)
-_CONTROL_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Space)
 
 
 class MainWindow(QMainWindow):
@@ -60,6 +48,7 @@ class MainWindow(QMainWindow):
         self.store = store = Store(self)
         self.opener, self.exports = Opener(self, store), Exports(self, store)
         self.centre, self.docks = Centre(store), Docks(self, store)
+        self.keyboard = Keyboard(self, self._parts_on_show)
         self.reviewing = Commands(self)
         self.menus = Menus(self)
         self._pages = QStackedWidget()
@@ -82,7 +71,9 @@ class MainWindow(QMainWindow):
         for number in self._controls.findChildren(QAbstractSpinBox):
             number.editingFinished.connect(self._leave_number)
         status = StatusLine(
-            store, (self.opener.lane, self.exports.lane), lambda: self.docks.bring_up("notes")
+            store,
+            (self.opener.lane, self.exports.lane, store.foresight),
+            lambda: self.docks.bring_up("notes"),
         )
         self.statusBar().addPermanentWidget(status, 1)
         self.statusBar().setSizeGripEnabled(False)
@@ -96,21 +87,20 @@ class MainWindow(QMainWindow):
             if self.size() != _ROOMY:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
 
-    def start(self, what: Dataset | Setup) -> None:
+    def start(self, what: Dataset | Setup, reader: Reader | None = None) -> None:
         self.show()
         self._welcome.setFocus()
         if isinstance(what, Dataset):
             self.store.open(prepare(Setup((what.source,) if what.source else ()), [what]))
         elif what.sources:
-            self.opener.open(what)
+            self.opener.open(what, reader)
         QTimer.singleShot(50, self, self.docks.build_defaults)
 
     def _follow(self) -> None:
         if self._pages.currentWidget() is not self.centre:
             self._toolbar.show()
             self.statusBar().show()
-            self.docks.reset()
-            self.restoreState(settings.bytes_setting("layout"))
+            self.docks.restore(settings.bytes_setting("layout"))
             self._pages.setCurrentWidget(self.centre)
         if (setup := self.store.state.work.setup) is not self._titled:
             self._titled = setup
@@ -128,32 +118,53 @@ class MainWindow(QMainWindow):
         if isinstance(number := self.focusWidget(), QAbstractSpinBox) and number is self.sender():
             self.centre.take_focus()
 
+    def _parts_on_show(self) -> list[QWidget]:
+        return [self._toolbar, self._pages, *self.docks.on_show(), self.statusBar()]
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        self.keyboard.step(1 if next else -1)
+        return True
+
     def next_control(self) -> None:
-        """From the picture it goes to the sliders first."""
-        self.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)  # or the style would not show the focus
-        if isinstance(self.focusWidget(), Canvas):
-            self._controls.setFocus(Qt.FocusReason.TabFocusReason)
+        """From its rest on the picture, the focus goes to the sliders first."""
+        canvas = self.centre.picture.canvas
+        if canvas.hasFocus() and not FocusRing.is_on(canvas):
+            self.keyboard.enter(self._controls)
         else:
-            self.focusNextChild()
+            self.keyboard.step(1)
+
+    def go_to_panel(self, name: str) -> None:
+        self.keyboard.enter(self.docks.bring_up(name))
+
+    def go_to_page(self, page: str) -> None:
+        self.store.show_page(page)
+        self.activateWindow()  # the keyboard may be in a floating panel
+        self.centre.take_focus()
 
     def back(self) -> None:
-        if isinstance(self.focusWidget(), _CONTROLS):
-            self.centre.take_focus()
-        else:
+        if not self.keyboard.in_control:
             self.store.back()
+        self.centre.take_focus()
 
     def createPopupMenu(self) -> None:
         """The Window menu lists the docks, and the toolbar is not to be hidden."""
 
     def event(self, event: QEvent) -> bool:
-        # Tab and the arrows step through errors and images, except in a control, where they keep their use.
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            if event.key() in _CONTROL_KEYS and isinstance(self.focusWidget(), _CONTROLS):
+            if self.keyboard.keeps(event):
                 event.accept()
                 return True
         elif event.type() == QEvent.Type.ApplicationPaletteChange:
             self.setStyleSheet(theme.STYLE_SHEET)
         return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Outside a dialog, Qt presses a button only with Space."""
+        focused = self.focusWidget()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focused, QAbstractButton):
+            focused.click()
+        else:
+            super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(dropped_paths(event.mimeData())))

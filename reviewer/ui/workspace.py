@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Lock
 
 from reviewer.core.dataset import Dataset
 from reviewer.core.files import input_files
@@ -34,6 +35,7 @@ class Workspace:
     reviews: tuple[Review, ...]  # for each model, as the file was when it was opened
     review_error: InputError | None  # why the file was refused
     _suspects: dict[int, Suspects] = field(default_factory=dict)
+    _ranking: Lock = field(default_factory=Lock)
 
     @property
     def inputs(self) -> list[Path]:
@@ -41,10 +43,20 @@ class Workspace:
         others = filter(None, [self.setup.slice_by, self.review_file.path])
         return [*input_files(*(model.data for model in self.models)), *others]
 
+    def is_ranked(self, model: int) -> bool:
+        return model in self._suspects
+
     def suspects(self, model: int) -> Suspects:
-        if model not in self._suspects:
-            self._suspects[model] = find_suspects(self.models[model], self.models)
+        if not self.is_ranked(model):
+            with self._ranking:  # another thread may be half way through
+                if not self.is_ranked(model):
+                    self._suspects[model] = find_suspects(self.models[model], self.models)
         return self._suspects[model]
+
+    def rank_all(self, progress: Progress) -> None:
+        for model in range(len(self.models)):
+            progress("Ranking the suspect labels", model, len(self.models) if model else 0)
+            self.suspects(model)
 
     def cuts(self, model: int) -> dict[str, Callable[[], Slicing]]:
         return slicings(self.models[model].data, self.setup.sizes or COCO_SIDES, self.image_columns)
@@ -68,6 +80,9 @@ def prepare(setup: Setup, datasets: Sequence[Dataset], progress: Progress = no_p
         file.catch_up()
     except InputError as error:
         refusal = error
-    reviews = tuple(Review(data).updated(file.entries.values()) for data in datasets)
+    reviews = tuple(Review(data).updated(file.entries.values(), progress) for data in datasets)
     names = model_names(datasets)
-    return Workspace(setup, models, names, columns, thresholds, [*notes, *more], home, file, reviews, refusal)
+    work = Workspace(setup, models, names, columns, thresholds, [*notes, *more], home, file, reviews, refusal)
+    if file.started:  # it resumes in the queue
+        work.rank_all(progress)
+    return work

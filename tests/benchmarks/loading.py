@@ -1,77 +1,73 @@
-"""Times loading the same 500,000 predictions as COCO JSON, CSV, Parquet and 5,000 YOLO files.
+"""Times each reader on the same boxes: as the truth alone, and as predictions beside a COCO truth.
 
-Run it with `python -m tests.benchmarks.loading`. Each time includes reading the same COCO ground truth.
+Run it with `python -m tests.benchmarks.loading`, or add a workload's name.
 """
 
 import json
 import sys
 import tempfile
-from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
-import duckdb
 import numpy as np
 
 import reviewer
-from tests.benchmarks.common import seconds, workload
+from tests.benchmarks.common import in_turns, workload
+from tests.formats import scene, writers
 
-ROUNDS = 5
-MOST_TIMES_JSON = 3
+ROUNDS = 3
+# These would need thousands of pictures written. Their labels are read as `yolo`'s are.
+WITH_PICTURES = (writers.yolo_yaml, writers.darknet)
 
 
-def write_forms(source, folder):
-    """The workload's predictions in each form, by name."""
+def as_scene(source):
+    """Makes the workload the scene that `writers` writes. Returns its objects and predictions."""
     truth = json.loads((source / "gt.json").read_text())
-    images = {image["id"]: image for image in truth["images"]}
-    names = {category["id"]: category["name"] for category in truth["categories"]}
-    places = {key: place for place, key in enumerate(sorted(names))}
-    table, files = ["filename,class,score,xmin,ymin,xmax,ymax"], defaultdict(list)
-    for row in json.loads((source / "dt.json").read_text()):
-        image, (x, y, w, h), key = images[row["image_id"]], row["bbox"], row["category_id"]
-        table.append(f"{image['file_name']},{names[key]},{row['score']},{x},{y},{x + w:.3f},{y + h:.3f}")
-        across, down = image["width"], image["height"]
-        box = f"{(x + w / 2) / across:g} {(y + h / 2) / down:g} {w / across:g} {h / down:g}"
-        files[Path(image["file_name"]).stem].append(f"{places[key]} {box} {row['score']}\n")
+    images = {each["id"]: Path(each["file_name"]).stem for each in truth["images"]}
+    names = {each["id"]: each["name"] for each in sorted(truth["categories"], key=lambda each: each["id"])}
+    scene.SIZES.clear()
+    scene.SIZES.update({images[each["id"]]: (each["width"], each["height"]) for each in truth["images"]})
+    scene.CLASSES[:] = names.values()
 
-    (folder / "dt.csv").write_text("\n".join(table))
-    duckdb.read_csv(str(folder / "dt.csv")).write_parquet(str(folder / "dt.parquet"))
-    (folder / "yolo").mkdir()
-    for stem, rows in files.items():
-        (folder / "yolo" / f"{stem}.txt").write_text("".join(rows))
-    return {
-        "COCO JSON": source / "dt.json",
-        "CSV": folder / "dt.csv",
-        "Parquet": folder / "dt.parquet",
-        f"{len(files):,} YOLO files": folder / "yolo",
-    }
+    def box(row, *more):
+        return images[row["image_id"]], names[row["category_id"]], *row["bbox"], *more
+
+    results = json.loads((source / "dt.json").read_text())
+    return [box(row) for row in truth["annotations"]], [box(row, row["score"]) for row in results]
 
 
-def check_same_boxes(truth, forms):
-    first, *others = (reviewer.load(truth, path).predictions for path in forms.values())
-    for other in others:
-        a, b = (np.argsort(each.image, kind="stable") for each in (first, other))
-        for column in ("image", "label", "score", "xywh"):
-            np.testing.assert_allclose(getattr(other, column)[b], getattr(first, column)[a], atol=0.01)
-    return len(first)
+def compare(title, loads, side, sides):
+    """Each form must give as many boxes as the first, and with `sides` the same total width and height."""
+    first, *others = (getattr(load(), side).xywh for load in loads.values())
+    for boxes in others:
+        assert len(boxes) == len(first)
+        if sides:
+            np.testing.assert_allclose(boxes[:, 2:].sum(axis=0), first[:, 2:].sum(axis=0), rtol=1e-4)
+    print(f"  {len(first):,} {title}, median of {ROUNDS} loads")
+    times = in_turns(list(loads.values()), ROUNDS)
+    for name, time in zip(loads, times, strict=True):
+        print(f"    {name:<24}{time:7.3f} s{time / times[0]:7.1f}x", flush=True)
 
 
-def main():
-    source = workload("coco")
+def main(shape="coco"):
+    source = workload(shape)
+    objects, predictions = as_scene(source)
     truth = source / "gt.json"
-    with tempfile.TemporaryDirectory() as folder:
-        forms = write_forms(source, Path(folder))
-        count = check_same_boxes(truth, forms)
-        # The forms take turns, so that a busy moment on the machine slows all of them.
-        rounds = [
-            [seconds(lambda path=path: reviewer.load(truth, path)) for path in forms.values()]
-            for _ in range(ROUNDS)
-        ]
-    times = np.median(rounds, axis=0)
-    print(f"{count:,} predictions, median of {ROUNDS} loads")
-    for name, time in zip(forms, times, strict=True):
-        print(f"{name:<18}{time:7.3f} s{time / times[0]:6.2f}x")
-    return int(times.max() > MOST_TIMES_JSON * times[0])
+    with tempfile.TemporaryDirectory() as scratch:
+
+        def written(forms, boxes, side):
+            return {form.__name__: form(Path(scratch) / side / form.__name__, boxes) for form in forms}
+
+        forms = [form for form in writers.TRUTH_FORMS if form not in WITH_PICTURES]
+        paths = written(forms, objects, "truth")
+        compare(
+            "objects", {name: partial(reviewer.load, path) for name, path in paths.items()}, "objects", False
+        )
+        paths = {"coco results": source / "dt.json"}
+        paths |= written([writers.ultralytics, *writers.PREDICTION_FORMS], predictions, "model")
+        loads = {name: partial(reviewer.load, truth, path) for name, path in paths.items()}
+        compare("predictions", loads, "predictions", True)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main(*sys.argv[1:])

@@ -33,7 +33,7 @@ def ours(folder, command="evaluate", *options):
     return ["-m", "reviewer", command, folder / "gt.json", folder / "dt.json", *options]
 
 
-def run(folder, targets, repeats=5):
+def run(folder, targets, repeats=9):
     theirs = [[peers.__file__, name, folder / "gt.json", folder / "dt.json"] for name in peers.MODULES]
     (seconds, memory), *others = measure([ours(folder, "evaluate", "--json"), *theirs], repeats)
     by_name = dict(zip(peers.MODULES, others, strict=True))

@@ -1,96 +1,47 @@
-"""The real window, timed through its event loop. Without a display it is drawn off screen."""
+"""The window: its start, its sliders, its longest pauses and its pictures."""
 
 import os
+import shutil
+import subprocess
+import sys
 import tempfile
-import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication
 
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
-from reviewer.ui import theme
-from reviewer.ui.jobs import Lane
-from reviewer.ui.launch import launch
-from tests.benchmarks.common import report, seconds
+from tests.benchmarks.common import median_seconds, report, seconds
+from tests.benchmarks.driver import Driver
 from tests.builders import dataset, det, obj
 
+# The command, ended by the first painting of a picture. Only the reading starts before Qt is imported.
+_UNTIL_PAINTED = """
+import os, sys
+from reviewer.cli import main
+from reviewer.ui import launch
 
-class Driver:
-    def __init__(self, what):
-        if QApplication.instance() is None:
-            os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = tempfile.mkdtemp()
-            os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if os.environ.get("DISPLAY") else "offscreen")
-            QApplication([])
-            theme.install()
-        self.window = launch(Setup())
-        self.window.showNormal()
-        self.window.resize(1366, 768)
-        self.wait(300)
-        start, shown = time.perf_counter(), []
-        self.window.store.changed.connect(
-            lambda: QTimer.singleShot(0, lambda: shown.append(time.perf_counter())),
-            Qt.ConnectionType.SingleShotConnection,
-        )
-        self.opening = self.watch(lambda: self.window.start(what))
-        self.first_view = shown[0] - start
+def start_reading(sources, Reader=launch.Reader):
+    reader = Reader(sources)
+    from reviewer.ui.canvas.widget import Canvas
+    paint = Canvas.paintEvent
+    Canvas.paintEvent = lambda *arguments: (paint(*arguments), os._exit(0))
+    return reader
 
-    def find(self, name):
-        return self.window.findChild(QWidget, name)
-
-    def wait(self, milliseconds=30):
-        loop = QEventLoop()
-        QTimer.singleShot(milliseconds, loop.quit)
-        loop.exec()
-
-    def watch(self, action):
-        """Does `action` and waits for its background work. Returns its seconds, and the longest stall."""
-        ticks, loop, timer = [time.perf_counter()], QEventLoop(), QTimer(interval=2)
-        idle = 0
-
-        def tick():
-            nonlocal idle
-            ticks.append(time.perf_counter())
-            idle = 0 if any(lane.busy for lane in self.window.findChildren(Lane)) else idle + 1
-            if idle > 2:
-                loop.quit()
-
-        timer.timeout.connect(tick)
-        QTimer.singleShot(0, lambda: (action(), timer.start()))
-        loop.exec()
-        timer.stop()
-        return ticks[-1] - ticks[0], float(np.diff(ticks).max())
-
-    def frames(self, change, values):
-        """The 95th percentile of the seconds from a change to the end of the painting that it causes."""
-
-        def frame(value):
-            change(value)
-            for _ in range(3):  # a plot asks for its repaint in a second round of events
-                QApplication.processEvents()
-
-        return float(np.percentile([seconds(lambda value=value: frame(value)) for value in values], 95))
-
-    def slider(self, name):
-        slider = self.find(f"{name}_slider")
-        sweep = np.linspace(slider.minimum(), slider.maximum(), 91).astype(int).tolist()
-        result = self.frames(slider.setValue, sweep + sweep[-2::-1])
-        self.window.store.update(iou=0.5, conf=0.25)
-        return result
-
-    def close(self):
-        self.window.close()
-        self.window.deleteLater()
-        self.wait()
+launch.Reader = start_reading
+main(sys.argv[1:])
+"""
+VIEWS = ("gallery", "confusion", "thresholds", "errors", "slices", "review", "anchors")
+MOVES = ({"conf": 0.24}, {"iou": 0.55}, {"iou": 0.3}, {"conf": 0.05}, {"conf": 0}, {"iou": 0.5})
 
 
 def run(folder, one_iou, targets):
-    driver = Driver(Setup((Source(folder / "gt.json", folder / "dt.json"),)))
-    report("window: open to the first view", driver.first_view)
+    files = folder / "gt.json", folder / "dt.json"
+    driver = Driver(Setup((Source(*files),)))
     for name in ("iou", "confidence"):
         report(
             f"window: {name} slider, 95th percentile",
@@ -99,26 +50,8 @@ def run(folder, one_iou, targets):
             **{"target": 2} if targets else {},
         )
 
-    menus, docks, scratch = driver.window.menus, driver.window.docks, Path(tempfile.mkdtemp())
-    actions = {
-        name: menus.actions[name].trigger for name in ("next_error", "confusion", "thresholds", "see_fp")
-    }
-    actions |= {
-        name: lambda name=name: docks.bring_up(name) for name in ("errors", "slices", "review", "anchors")
-    }
-    actions |= {
-        "csv": lambda: driver.window.exports.csv(scratch),
-        "html": lambda: driver.window.exports.html(scratch / "r.html"),
-    }
-    stalls = {"open": driver.opening[1]} | {name: driver.watch(action)[1] for name, action in actions.items()}
-    worst = max(stalls, key=stalls.get)
-    report(f"window: longest stall ({worst})", stalls[worst])
-    print(
-        "    others:",
-        ", ".join(f"{name} {stall * 1000:.0f}" for name, stall in stalls.items() if name != worst),
-    )
-
-    docks.reset()
+    report_stalls(driver)
+    driver.window.menus.actions["see_fp"].trigger()
     driver.watch(lambda: driver.window.store.set_conf(0))
     grid = driver.find("gallery")
     report(
@@ -126,6 +59,35 @@ def run(folder, one_iou, targets):
         driver.frames(grid.verticalScrollBar().setValue, range(0, 12000, 60)),
     )
     driver.close()
+    start = partial(subprocess.run, [sys.executable, "-c", _UNTIL_PAINTED, *files], check=True)
+    report("window: command to the first picture", median_seconds(start, 3))
+
+
+def report_stalls(driver):
+    """The longest pause of the event loop: on opening, on each export, and with each view on show."""
+    window, scratch = driver.window, Path(tempfile.mkdtemp())
+    store, actions = window.store, window.menus.actions
+    exports = {
+        "csv": partial(window.exports.csv, scratch),
+        "html": partial(window.exports.html, scratch / "report.html"),
+        "labels": partial(window.exports.fixed_labels, "coco", scratch / "labels"),
+    }
+    stalls = {"open": driver.opening[1]}
+    for name, export in exports.items():
+        took, stalls[name] = driver.watch(export)
+        report(f"window: export {name}", took)
+    shutil.rmtree(scratch)
+
+    views = {name: actions.get(f"go_{name}", actions.get(name)).trigger for name in VIEWS}
+    for name, show in (views | {"one class": partial(store.choose_classes, (0,))}).items():
+        steps = [show, *(partial(store.ask, **move) for move in MOVES)]
+        stalls[name] = max(driver.watch(step)[1] for step in steps)
+        store.update(conf=0.25, pages=("picture",), labels=())
+        window.docks.reset()
+        driver.watch(lambda: None)
+    worst = max(stalls, key=stalls.get)
+    report(f"window: longest stall ({worst})", stalls.pop(worst))
+    print("    others:", ", ".join(f"{name} {stall * 1000:.0f}" for name, stall in stalls.items()))
 
 
 def resident_mb():

@@ -3,11 +3,12 @@
 import math
 
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox
 
 from reviewer.anchors.sets import AnchorSet, Level
+from reviewer.review.verdicts import Entry
 from reviewer.ui.anchors.overlay import FORCED
 from reviewer.ui.jobs import Lane
 from reviewer.ui.state import Box
@@ -54,7 +55,11 @@ def click_plot(user, name, x, y):
 
 
 def more(user, title):
-    next(action for action in user.find("anchor_menu").menu().actions() if action.text() == title).trigger()
+    next(
+        action
+        for action in user.find("anchor_menu").menu().actions()
+        if action.text().replace("&", "") == title
+    ).trigger()
     user.settle()
 
 
@@ -187,7 +192,7 @@ def test_the_dialog_explains_a_mistake_and_supplies_a_missing_size(start):
     user.find("placement").setCurrentIndex(1)
     dialog.accept()
     assert dialog.isVisible()
-    assert "the strides make 2 levels" in user.find("anchor_problem").text()
+    assert "The strides make 2 levels" in user.find("anchor_problem").text()
     user.find("anchor_strides").setText("32")
     dialog.accept()
     user.settle()
@@ -209,3 +214,26 @@ def test_sets_and_targets_go_to_and_from_files(user, tmp_path, monkeypatch):
     through("Open anchor set…", "targets.csv")
     assert "targets.csv" in user.window.findChild(QMessageBox).text()
     assert user.find("forced_only").text() == "1 forced (25.0%)"
+
+
+def test_the_anchors_tag_leaves_a_note_legible(user):
+    store, canvas = user.window.store, user.find("canvas")
+    place = user.state.review.places.of_box(True, 0)
+    user.window.reviewing.session.commit([Entry(place, note="look at this again")])
+    store.select(Box(True, 0))
+    user.settle()
+    corner = canvas.transform.map(QPointF(0, 64)).toPoint()
+    note = QRect(corner.x() + 3, corner.y() + 5, 90, 10)
+    with_anchors = canvas.grab(note).toImage()
+    assert user.dock("anchors").selected.anchors is not None
+    user.window.docks.toggle("anchors")
+    user.settle()
+    assert canvas.grab(note).toImage() == with_anchors
+
+
+def test_a_mistyped_field_takes_the_focus(user):
+    user.dock("anchors").edit()
+    user.find("anchor_strides").setText("many")
+    user.find("anchor_dialog").accept()
+    assert user.find("anchor_dialog").focusWidget() is user.find("anchor_strides")
+    assert user.find("anchor_strides").selectedText() == "many"

@@ -42,6 +42,8 @@ def test_the_headline_counts(demo, chosen):
 
 
 def test_class_counts(demo):
+    demo.window.resizeDocks([demo.find("classes_dock")], [520], Qt.Orientation.Horizontal)  # room for TP
+    demo.settle()
     assert check_links(demo, "classes", (5, 6, 7)) == sum(demo.counts())
 
 
@@ -149,3 +151,11 @@ def test_a_hidden_panel_does_no_work(demo, monkeypatch):
         demo.find("iou").setValue(iou)
     demo.dock("errors")
     assert refreshed == [0.7]
+
+
+def test_cutting_the_sizes_elsewhere(demo):
+    demo.dock("slices").ask_sizes()
+    demo.find("sizes").setText("16, 48")
+    demo.qtbot.keyClick(demo.find("sizes"), Key.Key_Return)
+    demo.settle()
+    assert list(demo.state.setup.sizes) == [16, 48]

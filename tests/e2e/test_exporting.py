@@ -3,10 +3,12 @@ from PIL import Image, ImageColor
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from reviewer.cli import main
+from reviewer.core.setup import Setup
+from reviewer.core.source import Source
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.csv_report import REPORT_FILES
 from reviewer.reports.figures import COLOURS, SERIES_COLOURS
-from tests.builders import read_csv
+from tests.builders import dataset, det, obj, read_csv, saved, spaced
 
 
 @pytest.fixture
@@ -81,3 +83,16 @@ def test_a_failed_export_is_reported(demo, answer, tmp_path):
     answer(tmp_path / "file/out")
     demo.command("export_csv")
     assert "cannot write here" in demo.window.findChild(QMessageBox).text()
+
+
+def test_the_html_report_says_what_it_covers(start, answer, tmp_path):
+    data = dataset([obj(spaced(0))], [det(spaced(0), 0.9)])
+    user = start(
+        Setup(tuple(Source(*saved(data, tmp_path, f"{name}.json")) for name in ("old", "mid", "new")))
+    )
+    user.choose("model", "new")
+    answer(tmp_path / "report.html")
+    user.command("export_html")
+    page = " ".join((tmp_path / "report.html").read_text().split())
+    assert "covers new, in all classes and images, and compares old (A) with new (B)." in page
+    assert "not in this report: mid. Every figure is against the original labels" in page

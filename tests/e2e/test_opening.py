@@ -6,9 +6,13 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QWidget
 
 import reviewer
+from reviewer.core import child
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
-from reviewer.ui.opening import reader_process
+from reviewer.ui.docks.classes import ClassesPanel
+from reviewer.ui.docks.errors import ErrorsPanel
+from reviewer.ui.docks.metrics import MetricsPanel
+from reviewer.ui.docks.slices import SlicesPanel
 from reviewer.ui.settings import recent
 from reviewer.ui.widgets.progress import LaneProgress
 from tests.builders import dataset, det, obj, one_of_each_error, ranked, saved
@@ -89,7 +93,7 @@ def test_reloading_keeps_the_place_and_a_failure_keeps_the_data(start, files):
 
 def test_a_stuck_load_can_be_cancelled(start, files, monkeypatch):
     user = start(ranked("T", 1))
-    monkeypatch.setattr(reader_process, "_START", "import time; time.sleep(600)")
+    monkeypatch.setattr(child, "_START", "import time; time.sleep(600)")
     user.window.opener.open(Setup((Source(*files),)))
     progress = user.window.statusBar().findChild(LaneProgress)
     user.qtbot.waitUntil(progress.isVisible)
@@ -114,6 +118,8 @@ def test_two_plausible_readings_are_both_drawn(start, tmp_path):
     user = start(Setup())
     dialog = name_files(user, truth, predictions)
     assert "more than one way" in user.find("preview").toPlainText()
+    assert "--" not in user.find("preview").toPlainText().replace(str(tmp_path), "")
+    assert not dialog.open_button.isEnabled()
     choices = [button for button in dialog.findChildren(QPushButton) if button.text() == "Use this reading"]
     assert len(choices) == sum(not label.pixmap().isNull() for label in dialog.findChildren(QLabel)) == 2
     while choices:
@@ -150,6 +156,24 @@ def test_layout_and_recent_files_persist_and_reset(start, files):
     assert (user.counts(), user.find("curve_dock").isVisible()) == ((3, 5, 4), False)
     user.command("reset")
     assert user.find("pr_curve").isVisible()
+
+
+def test_a_remembered_layout_fills_each_panel_on_show_once(start, files, monkeypatch):
+    first = start(Setup((Source(*files),)))
+    first.window.docks.bring_up("errors")
+    first.window.resizeDocks([first.find("images_dock")], [300], Qt.Orientation.Horizontal)
+    first.settle()
+    first.window.close()
+
+    filled = []
+    for panel in (MetricsPanel, ClassesPanel, ErrorsPanel, SlicesPanel):
+        monkeypatch.setattr(panel, "refresh", lambda self, state: filled.append(type(self).__name__))
+    user = start(Setup((Source(*files),)))
+    assert sorted(filled) == ["ErrorsPanel", "MetricsPanel"]
+    assert user.find("images_dock").width() == 300
+    user.window.docks.bring_up("classes")
+    user.settle()
+    assert filled[2:] == ["ClassesPanel"]
 
 
 def test_show_returns_at_once_inside_an_application(qtbot):

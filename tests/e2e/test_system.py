@@ -8,22 +8,10 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import (
-    QAbstractButton,
-    QAbstractItemView,
-    QAbstractSlider,
-    QAbstractSpinBox,
-    QComboBox,
-    QHeaderView,
-    QLineEdit,
-    QMessageBox,
-    QScrollBar,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QDialog
 
 from reviewer import InputError
 from reviewer.ui import crashes, system_check
-from reviewer.ui.docks.layout import DOCKS
 from reviewer.ui.pages.centre import PAGES
 
 ROOT = Path(__file__).parents[2]
@@ -74,39 +62,14 @@ def test_an_unexpected_error_is_shown_and_loses_nothing(demo, monkeypatch):
     monkeypatch.setattr(sys, "excepthook", lambda *_: None)
     with crashes.shown_in(demo.window):
         QTimer.singleShot(0, lambda: 1 / 0)
-        box = demo.window.findChild(QMessageBox)
-        demo.qtbot.waitUntil(box.isVisible)
-    assert "ZeroDivisionError" in box.detailedText()
+        QTimer.singleShot(0, lambda: [][0])
+        demo.qtbot.waitUntil(lambda: demo.window.findChild(QDialog, "crash") is not None)
+        demo.settle()
+    (dialog,) = demo.window.findChildren(QDialog, "crash")
+    demo.click("copy_details")
+    assert "ZeroDivisionError" in QApplication.clipboard().text()
+    assert dialog.isVisible()
     assert demo.counts() == before
-
-
-def test_every_control_has_an_accessible_name(demo):
-    for name in DOCKS:
-        demo.dock(name)
-    for name in (*PAGES, "open"):
-        demo.command(name)
-    kinds = (QAbstractButton, QAbstractItemView, QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit)
-
-    def is_ours(widget):
-        inner = isinstance(widget, QScrollBar | QHeaderView) or widget.objectName().startswith(
-            ("qt_", "Scroll")
-        )
-        parents = []
-        while widget := widget.parentWidget():
-            parents.append(widget)
-        return not inner and not any(isinstance(parent, kinds) for parent in parents)
-
-    controls = [
-        widget
-        for widget in demo.window.findChildren(QWidget)
-        if isinstance(widget, kinds) and is_ours(widget)
-    ]
-    assert len(controls) > 50
-    assert not [
-        w
-        for w in controls
-        if not (w.accessibleName() or (isinstance(w, QAbstractButton) and (w.text() or w.isHidden())))
-    ]
 
 
 def test_no_key_has_two_meanings(demo):

@@ -207,6 +207,14 @@ def test_a_bare_folder_of_yolo_labels_is_its_own_format_too(tmp_path, rest):
     assert contents(tmp_path / "out") == {Path("labels/a.txt"): f"1 {rest}\n".encode()}
 
 
+def test_a_truth_that_is_a_list_of_results_is_written_as_a_coco_dataset(tmp_path):
+    boxes = [{"image_id": 1, "category_id": 1, "bbox": [x, 0, 5, 5]} for x in (0, 10)]
+    data = reviewer.load(write(tmp_path / "in/gt.json", boxes))
+    write_labels(fixed(data, [on(data, True, 0, "not_an_object")]), tmp_path / "out")
+    (written,) = contents(tmp_path / "out").values()
+    assert [each["bbox"] for each in json.loads(written)["annotations"]] == [[10, 0, 5, 5]]
+
+
 def test_what_a_format_cannot_express_is_said(tmp_path):
     data = reviewer.load(*p.write_coco(tmp_path / "in"))
     result = fixed(data, [on(data, True, p.PHANTOM, "ignore")])

@@ -22,6 +22,14 @@ def after(data, entries, **point):
     return counts(Evaluation(fixed(data, entries).data).at(**point))
 
 
+@pytest.mark.parametrize(
+    ("judged_as", "image"), [("night/007", 0), ("12", 1), ("day/007.jpg", -1), ("NIGHT/007.jpg", -1)]
+)
+def test_a_verdict_never_passes_to_a_namesake_of_its_image(judged_as, image):
+    data = dataset([], [], ["night/007.jpg", "0012.png"], ["cat"])
+    assert Review(data).places.image(judged_as) == image
+
+
 def give(is_object, row, verdict, matched=False, **fix):
     review = Review(DATA)
     return judged(review, Subject(review.places.of_box(is_object, row), matched=matched), verdict, **fix)

@@ -15,7 +15,7 @@ from reviewer.core.source import Progress, no_progress
 from reviewer.formats.files import exists
 from reviewer.review import LABEL_FORMATS
 from reviewer.review.corrected import Corrected
-from reviewer.review.export.origin import own_format, read_origin
+from reviewer.review.export.origin import read_origin
 
 
 def check_folder(folder: Path, data: Dataset) -> None:
@@ -32,18 +32,23 @@ def check_folder(folder: Path, data: Dataset) -> None:
 def write_labels(
     fixed: Corrected, folder: Path, kind: str | None = None, progress: Progress = no_progress
 ) -> list[Note]:
-    """All the files or none. `kind` is by default the source's own format, or else COCO.
-
-    The notes say what the format could not keep.
-    """
+    """`label_files`, written into a new folder."""
     check_folder(folder, fixed.original)
-    own = own_format(fixed.original)
+    files, notes = label_files(fixed, kind, progress)
+    write_folder(folder, files, progress)
+    return notes
+
+
+def label_files(
+    fixed: Corrected, kind: str | None, progress: Progress
+) -> tuple[dict[str, bytes], list[Note]]:
+    """`kind` is by default the source's own format, or else COCO. The notes say what it could not keep."""
+    own = fixed.original.understood.gt_family
     kind = kind or own or "coco"
     writer = import_module(f"{__name__}.{kind}")
     progress("Correcting the labels", 0, 0)
     origin = read_origin(fixed) if kind == own else None
     files: dict[str, bytes] = writer.edited(origin) if origin else writer.afresh(fixed.data)
-    _write_folder(folder, files, progress)
 
     messages: list[str] = [
         message.format(counted(int(count), "object")) for count, message in writer.losses(fixed) if count
@@ -56,10 +61,11 @@ def write_labels(
         )
     if source and source.class_map and origin:
         messages.append("The classes keep the source's names, so evaluate them with the same --class-map.")
-    return [Note("fixed-labels", message) for message in messages]
+    return files, [Note("fixed-labels", message) for message in messages]
 
 
-def _write_folder(folder: Path, files: dict[str, bytes], progress: Progress) -> None:
+def write_folder(folder: Path, files: dict[str, bytes], progress: Progress) -> None:
+    """All the files or none."""
     target = folder.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:

@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 from reviewer.core.arrays import Ints
-from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
 from reviewer.core.source import no_progress
 from reviewer.formats.class_files import read_class_map, read_names
@@ -25,15 +24,6 @@ from reviewer.review.places import as_tuple
 from reviewer.review.verdicts import Xywh
 
 MAX_LISTED_CLASSES = 1_000_000
-
-
-def own_format(data: Dataset) -> str | None:
-    """Which of the formats that can be written the truth was read from."""
-    described = data.understood.gt_format.lower() if data.source else ""
-    # Text rows are YOLO's if they are fractions, in no layout but the centred one.
-    if re.match(r"yolo|darknet|text(?!.*\b(xyxy|xywh|yxyx)\b).*\bfractions\b", described):
-        return "yolo"
-    return "coco" if described.startswith(("coco", "lvis")) else "voc" if "pascal voc" in described else None
 
 
 @dataclass(frozen=True)
@@ -170,7 +160,7 @@ def read_origin(fixed: Corrected) -> Origin | None:
     )
     if len(rows) != len(data.objects):
         return None
-    yolo = own_format(data) == "yolo"
+    yolo = data.understood.gt_family == "yolo"
     frame = np.tile(np.nan_to_num(data.images.sizes, nan=1), 2)[data.objects.image] if yolo else 1
     # Where rows can be read in several ways, the one that gives the reviewed boxes is the one in use.
     for columns in labels.choices:

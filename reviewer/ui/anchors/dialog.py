@@ -7,7 +7,7 @@ from reviewer.anchors.custom import FIELDS, as_text, edited, parse_image_size
 from reviewer.anchors.sets import AnchorSet
 from reviewer.core.notes import InputError
 from reviewer.reports.figures import words
-from reviewer.ui.widgets.basics import Choice, column, configured, label
+from reviewer.ui.widgets.basics import Choice, column, configured, dialog_buttons, label
 
 _PLACEMENTS: dict[object, str] = {
     "corner": "On the cell's corner, as in RetinaNet and Faster R-CNN",
@@ -45,9 +45,7 @@ class AnchorDialog(QDialog):
                 form.addRow("Placement", self._placement)
             form.addRow(title, column(field, label(hint, quiet=True), spacing=1))
         self._problem = configured(label(wrap=True, size=1), objectName="anchor_problem")
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
+        buttons = dialog_buttons(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.setLayout(column(form, self._problem, buttons, grow=self._problem, margin=14, spacing=10))
@@ -59,7 +57,11 @@ class AnchorDialog(QDialog):
             anchors = edited(self._anchors, typed)
             image_size = parse_image_size(typed["image_size"]) if typed["image_size"] else None
         except InputError as error:
-            self._problem.setText(str(error))
+            text = str(error)
+            self._problem.setText(text[:1].upper() + text[1:])
+            if field := self._fields.get(error.place.replace(" ", "_")):
+                field.setFocus()
+                field.selectAll()
             self.adjustSize()
             return
         self.settled.emit(anchors, image_size)

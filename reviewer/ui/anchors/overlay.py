@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtCore import QPoint, QPointF, QRect
 from PySide6.QtGui import QColor, QPainter, QPolygonF, QTransform
 
 from reviewer.anchors.coverage import Coverage
@@ -11,7 +11,7 @@ from reviewer.anchors.rule import Matches
 from reviewer.core.arrays import Floats
 from reviewer.core.notes import counted
 from reviewer.reports.figures import SERIES_COLOURS
-from reviewer.ui.canvas.overlay import BACKDROP, box_pen, draw_boxes
+from reviewer.ui.canvas.overlay import BACKDROP, box_pen, draw_boxes, draw_tag
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.theme import faded
 
@@ -61,11 +61,7 @@ class ObjectAnchors:
         metrics, window = painter.fontMetrics(), painter.window()
         x, y, width, height = boxes[0].clip(-1e6, 1e6).round().astype(int).tolist()
         if QRect(x, y, width + 1, height + 1).intersects(window):
-            tag = QRect(0, 0, metrics.horizontalAdvance(text) + 6, metrics.height())
-            tag.moveTo(
-                min(max(x - 1, 0), window.width() - tag.width()),
-                min(y + height + 1, window.height() - tag.height()),
-            )
-            painter.fillRect(tag, faded(colour, 0.92))
-            painter.setPen(BACKDROP)
-            painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+            # At its side, since the box's name is above it and a verdict below.
+            left = min(x + width + 8, window.width() - metrics.horizontalAdvance(text) - 6)
+            top = min(max(y + (height - metrics.height()) // 2, 0), window.height() - metrics.height())
+            draw_tag(painter, text, colour, QPoint(left, top), window.width())

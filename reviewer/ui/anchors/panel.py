@@ -1,6 +1,8 @@
 """Which objects a set of anchors can learn. The panel holds the settings, and runs the slow work."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
@@ -14,6 +16,7 @@ from reviewer.core.notes import InputError, counted
 from reviewer.metrics.protocols import MAX_IOU, MIN_IOU
 from reviewer.reports.anchors import by_class, by_size
 from reviewer.reports.figures import percent
+from reviewer.ui.analyse_menu import ANCHOR_COMMANDS
 from reviewer.ui.anchors.dialog import AnchorDialog
 from reviewer.ui.anchors.files import AnchorFiles
 from reviewer.ui.anchors.plots import BinPlot, RecallPlot, ShapePlot, SpreadPlot
@@ -61,28 +64,28 @@ class AnchorsPanel(Panel):
         self.selected = Selected(self, store)
         self.selected.changed.connect(self._describe)
 
-        self._views: dict[str, View] = {
-            "IoU spread": SpreadPlot(store),
-            "By class": GroupTable(store, "Class", by_class, ("forced_only", True)),
-            "By size": GroupTable(store, "Size at input", by_size),
-            "Shapes": ShapePlot(store),
-            "Recall": RecallPlot(store),
-            _SUGGEST: SuggestionView(store, self._use_suggestion, self._save_suggestion),
+        # A plot is slow to make, so each view is made when it is first shown.
+        self._makers: dict[str, Callable[[], View]] = {
+            "IoU spread": partial(SpreadPlot, store),
+            "By class": partial(GroupTable, store, "Class", by_class, ("forced_only", True)),
+            "By size": partial(GroupTable, store, "Size at input", by_size),
+            "Shapes": partial(ShapePlot, store),
+            "Recall": partial(RecallPlot, store),
+            _SUGGEST: partial(SuggestionView, store, self._use_suggestion, self._save_suggestion),
         }
+        self._views: dict[str, View] = {}
         self._message = configured(label(quiet=True, wrap=True), objectName="anchor_message", margin=12)
         self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = QStackedWidget()
         self._stack.addWidget(self._message)
-        for view in self._views.values():
-            self._stack.addWidget(view)
-            if isinstance(view, BinPlot):
-                view.described.connect(self._describe)
         self._assemble()
         self._list_sets()
 
     def _assemble(self) -> None:
         self._set_choice = Choice("Anchor set", self.use, letters=7)
-        self._view_choice = Choice("Anchor view", self._choose_view, {name: name for name in self._views}, 10)
+        self._view_choice = Choice(
+            "Anchor view", self._choose_view, {name: name for name in self._makers}, 10
+        )
         self._iou = configured(
             QDoubleSpinBox(),
             objectName="anchor_iou",
@@ -97,10 +100,8 @@ class AnchorsPanel(Panel):
         )
         self._iou.valueChanged.connect(lambda: self._redraw())
         menu = QMenu(self)
-        menu.addAction("Edit anchors…", self.edit)
-        menu.addAction("Open anchor set…", lambda: self._files.open_set(self.use))
-        menu.addAction("Save anchor set…", lambda: self._files.save_set(self._anchors))
-        self._export = menu.addAction("Export training targets…", self._export_targets)
+        for method, text in ANCHOR_COMMANDS.items():
+            menu.addAction(text, getattr(self, method))
         more = configured(QToolButton(), text="More", objectName="anchor_menu", accessibleName="More")
         more.setMenu(menu)
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -179,7 +180,6 @@ class AnchorsPanel(Panel):
         survey, iou = self._survey, round(self._iou.value(), 2)
         if survey and (survey.iou, survey.labels) != (iou, state.labels):
             survey = self._survey = replace(survey, iou=iou, labels=state.labels)
-        self._export.setEnabled(survey is not None)
         self._forced.setVisible(survey is not None)
         if survey is None:
             self._stack.setCurrentWidget(self._message)
@@ -188,9 +188,17 @@ class AnchorsPanel(Panel):
             self.selected.follow(survey, state)
             self._show_view(survey, state)
 
+    def _view(self, name: str) -> View:
+        if name not in self._views:
+            view = self._views[name] = self._makers[name]()
+            self._stack.addWidget(view)
+            if isinstance(view, BinPlot):
+                view.described.connect(self._describe)
+        return self._views[name]
+
     def _show_view(self, survey: Survey, state: State) -> None:
         name = self._view_choice.currentText()
-        view = self._views[name]
+        view = self._view(name)
         point = state.point if view.follows_point else None
         if self._drawn == (survey, name, point):
             return
@@ -243,13 +251,21 @@ class AnchorsPanel(Panel):
             everything = np.ones(len(survey.coverage), bool)
             self.store.drill(survey.focus("Anchors", everything, "forced_only"), survey.labels)
 
-    def _export_targets(self) -> None:
+    def open_set(self) -> None:
+        self._files.open_set(self.use)
+
+    def save_set(self) -> None:
+        self._files.save_set(self._anchors)
+
+    def export_targets(self) -> None:
         if self._survey:
             self._files.export_targets(self._survey)
+        else:
+            self.store.said.emit("Targets can be exported once the Anchors panel shows its results")
 
     def _use_suggestion(self) -> None:
         if self._survey and self._survey.suggested:
-            self._view_choice.show_value(next(iter(self._views)))
+            self._view_choice.show_value(next(iter(self._makers)))
             self._take_edits(self._survey.suggested.anchors, self._image_size)
 
     def _save_suggestion(self) -> None:

@@ -37,7 +37,6 @@ class BinPlot(Plot):
 
     def __init__(self, store: Store, name: str, x_title: str, y_title: str, subject: str) -> None:
         super().__init__(store, name, x_title, y_title)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumHeight(90)
         self._subject = subject
         self._shown: tuple[Survey, Groups, Table] | None = None
@@ -118,18 +117,6 @@ class BinPlot(Plot):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._move_to(None)
-
-    def event(self, event: QEvent) -> bool:
-        # Otherwise the window would take these keys to step through images and errors.
-        key = event.key() if isinstance(event, QKeyEvent) else None
-        if event.type() == QEvent.Type.ShortcutOverride and key in (
-            *_STEPS,
-            Qt.Key.Key_Tab,
-            Qt.Key.Key_Backtab,
-        ):
-            event.accept()
-            return True
-        return bool(super().event(event))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

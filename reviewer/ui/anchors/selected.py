@@ -28,7 +28,7 @@ class Selected(QObject):
         self._which: int | None = None
         self.anchors: ObjectAnchors | None = None
         self.text = ""
-        store.decorations.append(self._draw)
+        store.decorations.insert(0, self._draw)  # under the review's marks
 
     def clear(self) -> None:
         if self._key or self.text:

@@ -1,6 +1,6 @@
 """Draws the picture under the boxes, and the two together as an image."""
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QTransform
 
 from reviewer.imaging.decode import Picture, resized
@@ -45,6 +45,9 @@ def render(picture: Picture, scene: Scene, font: QFont, size: QSize, weight: flo
     image.setDevicePixelRatio(weight)
     image.fill(BLANK)
     with QPainter(image) as painter:
+        # On an image, a painter's window is otherwise in device pixels, and labels would run off the edge.
+        painter.setViewport(area := QRect(QPoint(), image.deviceIndependentSize().toSize()))
+        painter.setWindow(area)
         painter.setFont(font)
         transform = QTransform.fromScale(scale / weight, scale / weight)
         draw_picture(painter, picture, transform)

@@ -1,7 +1,7 @@
 """Draws boxes and their labels: objects dashed and predictions solid, in the colour of their outcome."""
 
 import numpy as np
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from reviewer.core.arrays import Floats, Ints
@@ -56,6 +56,15 @@ def draw_boxes(painter: QPainter, boxes: Floats, pen: QPen, halo: bool = False) 
     painter.drawRects(rectangles)
 
 
+def draw_tag(painter: QPainter, text: str, colour: QColor | str, corner: QPoint, room: int) -> None:
+    metrics = painter.fontMetrics()
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room - 6)
+    area = QRect(corner.x(), corner.y(), metrics.horizontalAdvance(text) + 6, metrics.height())
+    painter.fillRect(area, faded(colour, 0.92))
+    painter.setPen(BACKDROP)
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
+
+
 def draw_overlay(painter: QPainter, scene: Scene, transform: QTransform, hovered: int | None = None) -> None:
     rows, window = scene.rows, painter.window()
     boxes, drawn = mapped(transform, rows.xywh), scene.drawn
@@ -63,10 +72,13 @@ def draw_overlay(painter: QPainter, scene: Scene, transform: QTransform, hovered
     drawn = drawn[(x < window.width()) & (y < window.height()) & (x + width >= 0) & (y + height >= 0)]
     bright = drawn if scene.emphasised is None else drawn[scene.emphasised[drawn]]
     roomy = len(bright) < _CROWDED
+    dim = [] if scene.emphasised is None else [(drawn[~scene.emphasised[drawn]], _DIM)]
 
-    for group, opacity in ((np.setdiff1d(drawn, bright), _DIM), (bright, 1.0)):
+    for group, opacity in (*dim, (bright, 1.0)):
         for outcome, is_object in _STACK:
             which = group[(rows.outcome[group] == outcome) & (rows.is_object[group] == is_object)]
+            if not len(which):
+                continue
             quiet = outcome == Outcome.IGNORED or (outcome == Outcome.TP and is_object)
             pen = box_pen(
                 faded(COLOURS[outcome], opacity), is_object, 1 if quiet or not roomy or opacity < 1 else 2

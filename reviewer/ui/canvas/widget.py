@@ -80,7 +80,10 @@ class Canvas(QWidget):
                 painter.fillRect(strip, BACKDROP)
                 painter.setFont(self.font())
                 painter.setPen(Qt.GlobalColor.white)
-                painter.drawText(strip, Qt.AlignmentFlag.AlignCenter, self.caption)
+                painter.drawText(strip, Qt.AlignmentFlag.AlignCenter, self.shown_caption())
+
+    def shown_caption(self) -> str:
+        return self.fontMetrics().elidedText(self.caption, Qt.TextElideMode.ElideMiddle, self.width() - 8)
 
     def _at(self, event: QMouseEvent) -> int | None:
         if self.scene is None:

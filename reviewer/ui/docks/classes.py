@@ -1,5 +1,7 @@
 """A row for each class. Choosing rows narrows the whole window to those classes."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtWidgets import QTableView
 
@@ -33,12 +35,15 @@ class ClassesPanel(Panel):
 
     def refresh(self, state: State) -> None:
         table = class_table(state.evaluation, state.point)
-        columns = [Col("name"), Col("ap", 6, bar=True), *_RATES, *COUNT_LINKS]
+        per_class = isinstance(state.point.conf, np.ndarray)
+        tp, *errors = COUNT_LINKS
+        tp = replace(tp, optional=state.comparing or per_class)  # it makes room for their column
+        columns = [Col("name"), Col("ap", 6, bar=True), *_RATES, tp, *errors]
         if state.comparing:
             rival = state.pair[state.model == state.pair[0]]
             table["ap_delta"] = state.point.ap - state.point_of(rival).ap
-            columns.insert(2, Col("ap_delta", 5.5))
-        if isinstance(state.point.conf, np.ndarray):
+            columns.insert(2, Col("ap_delta", 5.5, optional=per_class))
+        if per_class:
             columns.insert(1, Col("conf", 7, "Conf."))
         self.table.set_columns([*columns, *_WHERE_THERE_IS_ROOM])
         self.table.show_rows(table, classes_in_use(state.evaluation), state.labels)

@@ -1,9 +1,14 @@
 """The errors by reason, and the mAP that each type costs."""
 
+from PySide6.QtGui import QResizeEvent
+
 from reviewer.metrics.outcomes import Outcome, Reason
+from reviewer.reports.columns import Table
 from reviewer.reports.sentences import REASON_MEANINGS
 from reviewer.reports.tables import cost_column, reason_table
 from reviewer.ui import focuses
+from reviewer.ui.derived import derived
+from reviewer.ui.foresight import Work
 from reviewer.ui.jobs import Lane
 from reviewer.ui.state import State
 from reviewer.ui.store import Store
@@ -13,6 +18,22 @@ from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 
 _KINDS = list(REASON_MEANINGS)  # in the order of `reason_table`
+_BRIEFLY = {
+    Reason.LOCALIZATION: "box too loose",
+    Reason.CLASS: "wrong class",
+    Reason.BOTH: "class and box",
+    Reason.DUPLICATE: "already found",
+    Reason.BACKGROUND: "no label there",
+    Reason.LOW_CONFIDENCE: "score too low",
+    Reason.TAKEN: "by a neighbour",
+    Reason.MISSED: "nothing fits it",
+}
+
+
+@derived("point", "labels")
+def _reasons(state: State) -> Table:
+    errors = state.in_classes(state.point.boxes(Outcome.FP, Outcome.FN)) if state.labels else None
+    return reason_table(state.point, errors)
 
 
 class ErrorsPanel(Panel):
@@ -25,22 +46,33 @@ class ErrorsPanel(Panel):
         self._costs: dict[Reason, float | None] = {}
         self._lane = Lane(self)
         columns = [Col("outcome", 3, ""), Col("reason", 13.5), Col("count", 6, link=True), Col("map_cost", 8)]
-        self.table = DataTable(
-            "Errors", [*columns, Col("meaning", write=lambda i: REASON_MEANINGS[_KINDS[i]])]
-        )
+        meaning = Col("meaning", write=self._meaning, hint=lambda i: REASON_MEANINGS[_KINDS[i]])
+        self.table = DataTable("Errors", [*columns, meaning])
+        self._full_width = max(map(self.fontMetrics().horizontalAdvance, REASON_MEANINGS.values())) + 12
         self.table.opened.connect(lambda i: store.drill(focuses.reason(*_KINDS[i]), store.state.labels))
         self.setLayout(column(self.table))
+
+    def _meaning(self, i: int) -> str:
+        roomy = self.table.columnWidth(self.table.model().columnCount() - 1) >= self._full_width
+        return REASON_MEANINGS[_KINDS[i]] if roomy else _BRIEFLY[_KINDS[i][1]]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.table.squeeze_rows(len(_KINDS))
+
+    def slow_work(self, state: State) -> Work:
+        return _reasons
+
+    def blank(self) -> None:
+        self.table.show_rows({})
 
     def refresh(self, state: State) -> None:
         point = state.point
         if self.is_new(state, "evaluation", "iou"):
             self._costs = {}
             self._lane.run(lambda job: point.map_cost, self._show_costs)
-        errors = state.in_classes(point.boxes(Outcome.FP, Outcome.FN)) if state.labels else None
-        self.table.show_rows(
-            reason_table(point, errors) | {"map_cost": cost_column({} if state.labels else self._costs)}
-        )
+        self.table.show_rows(_reasons(state) | {"map_cost": cost_column({} if state.labels else self._costs)})
 
     def _show_costs(self, costs: dict[Reason, float | None]) -> None:
         self._costs = costs
-        self.refresh(self.store.state)
+        if self.on_show and not self.waiting:
+            self.refresh(self.store.state)

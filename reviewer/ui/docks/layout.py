@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import partial
 from pkgutil import resolve_name
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QByteArray, QSignalBlocker, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+from shiboken6 import isValid
 
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import configured
@@ -43,6 +44,7 @@ class Docks:
     def __init__(self, window: QMainWindow, store: Store) -> None:
         self._window, self._store = window, store
         self._panels: dict[str, Panel] = {}
+        self._held: dict[str, bool] | None = None
         self.rearranging = False
         self.docks: dict[str, QDockWidget] = {}
         window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -58,9 +60,15 @@ class Docks:
         if name not in self._panels:
             panel = self._panels[name] = resolve_name(f"reviewer.ui.{DOCKS[name].panel}")(self._store)
             panel.set_covered(True)
+            self._store.foresight.views.append(
+                lambda state: panel.slow_work(state) if panel.on_show else None
+            )
             panel.setAccessibleName(DOCKS[name].title)
             self.docks[name].setWidget(panel)
         return self._panels[name]
+
+    def on_show(self) -> list[Panel]:
+        return [self._panels[name] for name in DOCKS if name in self._panels and self._panels[name].on_show]
 
     def build_defaults(self) -> None:
         """Makes the panels that are open at first. Loading the plots is slow, so it is best done early."""
@@ -69,11 +77,15 @@ class Docks:
                 self.panel(name)
 
     def _uncover(self, name: str, visible: bool) -> None:
-        if visible or name in self._panels:
+        if self._held is not None:
+            self._held[name] = visible
+        elif visible or name in self._panels:
             self.panel(name).set_covered(not visible)
 
     def _drop_repeated_titles(self) -> None:
         """A dock among tabs is named by its tab, and needs its title bar only to be dragged by."""
+        if not isValid(self._window):  # a script has ended with the window open
+            return
         for dock in self.docks.values():
             among_tabs = not (dock.isFloating() or self.rearranging) and any(
                 not other.isHidden() for other in self._window.tabifiedDockWidgets(dock)
@@ -84,7 +96,8 @@ class Docks:
                 dock.setTitleBarWidget(None)  # type: ignore[arg-type]
                 blank.deleteLater()
 
-    def reset(self) -> None:
+    def _place(self) -> None:
+        """Puts each dock, hidden, where it starts."""
         window, docks = self._window, self.docks
         for dock in docks.values():
             dock.setFloating(False)
@@ -93,6 +106,25 @@ class Docks:
             window.addDockWidget(place.area, docks[name])
             if place.behind:
                 window.tabifyDockWidget(docks[place.behind], docks[name])
+
+    def restore(self, layout: QByteArray) -> None:
+        """Qt shows each dock before it covers some. Panels are told only the outcome, and so filled once."""
+        self._place()
+        self._held = outcome = dict[str, bool]()
+        restored = self._window.restoreState(layout)
+        self._held = None
+        for name, visible in outcome.items():
+            self._uncover(name, visible)
+        if not restored:
+            self._show_defaults()
+
+    def reset(self) -> None:
+        self._place()
+        self._show_defaults()
+
+    def _show_defaults(self) -> None:
+        window, docks = self._window, self.docks
+        for name, place in DOCKS.items():
             with QSignalBlocker(docks[name]):
                 docks[name].setVisible(place.open)
         for name, place in DOCKS.items():

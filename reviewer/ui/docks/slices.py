@@ -1,14 +1,18 @@
 """Metrics by object size, shape, crowding, folder or the user's own columns. The worst come first."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
-from PySide6.QtWidgets import QInputDialog
-
+from reviewer.core.arrays import Ints
 from reviewer.metrics.outcomes import Selection
 from reviewer.metrics.slices import COCO_SIDES, SliceMetrics, parse_sides
+from reviewer.reports.columns import Table
 from reviewer.reports.tables import slice_rows
 from reviewer.ui import focuses
-from reviewer.ui.jobs import Lane
+from reviewer.ui.derived import derived
+from reviewer.ui.dialogs import ask_text
+from reviewer.ui.foresight import Work
+from reviewer.ui.jobs import Job, Lane
 from reviewer.ui.saving import ask_existing, attempt
 from reviewer.ui.state import Focus, State
 from reviewer.ui.store import Store
@@ -16,6 +20,12 @@ from reviewer.ui.widgets.basics import Choice, button, column, row
 from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import COUNT_LINKS, Col
+
+
+@derived("point", "labels")
+def _rows(state: State) -> Callable[[SliceMetrics], tuple[Table, Ints]]:
+    point, chosen = state.point, state.chosen
+    return lru_cache(1)(lambda metrics: slice_rows(metrics, point, chosen))
 
 
 class SlicesPanel(Panel):
@@ -58,8 +68,19 @@ class SlicesPanel(Panel):
         self._choice.set_options((name, f"By {name}") for name in cuts)
         self._choice.show_value(self._title)
         self.table.show_rows({})
-        cut = cuts[self._title]
-        self._lane.run(lambda job: SliceMetrics(scope, cut()), self._show)
+        cut, rows = cuts[self._title], _rows(state)
+
+        def work(job: Job) -> SliceMetrics:
+            rows(metrics := SliceMetrics(scope, cut()))
+            return metrics
+
+        self._lane.run(work, self._show)
+
+    def slow_work(self, state: State) -> Work | None:
+        metrics = self._metrics
+        if metrics is None or not self._seen or state.evaluation is not self.store.state.evaluation:
+            return None  # the slices are yet to be made
+        return lambda state: _rows(state)(metrics)
 
     def _show(self, metrics: SliceMetrics) -> None:
         self._metrics = metrics
@@ -70,7 +91,7 @@ class SlicesPanel(Panel):
         if self.is_new(state, "work", "model"):
             self._choose(self._title)
         elif self._metrics is not None:
-            self.table.show_rows(*slice_rows(self._metrics, state.point, state.chosen))
+            self.table.show_rows(*_rows(state)(self._metrics))
 
     def _open(self, which: int, key: str) -> None:
         title, work = self._title, self.store.state.work
@@ -85,10 +106,12 @@ class SlicesPanel(Panel):
     def ask_sizes(self) -> None:
         current = ", ".join(f"{side:g}" for side in self.store.state.work.setup.sizes or COCO_SIDES)
         prompt = "Cut at these sides, in pixels. A box's side is the square root of its area."
-        text, accepted = QInputDialog.getText(self, "Object sizes", prompt, text=current)
-        if accepted:
+
+        def cut(text: str) -> None:
             self._title = "object size"
             attempt(self, lambda: self.store.change_setup(sizes=parse_sides(text)))
+
+        ask_text(self, "sizes", "Object sizes", prompt, current, cut)
 
     def ask_columns(self) -> None:
         if path := ask_existing(self, "A CSV with a row for each image", "Tables (*.csv *.tsv *.txt)"):

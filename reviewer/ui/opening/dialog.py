@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
@@ -12,7 +12,7 @@ from reviewer.ui.opening.drops import arranged, dropped_paths
 from reviewer.ui.opening.form import SourceForm
 from reviewer.ui.opening.loading import Failure, load
 from reviewer.ui.opening.preview import Card, Preview, cards_of
-from reviewer.ui.widgets.basics import STRETCH, column, configured, row
+from reviewer.ui.widgets.basics import STRETCH, column, configured, dialog_buttons, row
 from reviewer.ui.widgets.progress import LaneProgress
 from reviewer.ui.workspace import Workspace
 
@@ -32,7 +32,7 @@ class OpenDialog(QDialog):
         self.lane = Lane(self)
         self.form, self.preview = SourceForm(), Preview()
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
-        buttons = QDialogButtonBox(
+        buttons = dialog_buttons(
             QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel
         )
         self.open_button = buttons.button(QDialogButtonBox.StandardButton.Open)
@@ -48,7 +48,7 @@ class OpenDialog(QDialog):
                 spacing=10,
             )
         )
-        self.resize(940, 520)
+        self.resize(QSize(940, 520).boundedTo(self.screen().availableSize()))
 
         self.form.changed.connect(self._edited)
         self._typing.timeout.connect(self._read)
@@ -98,6 +98,7 @@ class OpenDialog(QDialog):
     def _show(self, result: Workspace | Failure, cards: list[Card]) -> None:
         self.result_so_far = result
         self.preview.show_result(result, cards)
+        self.open_button.setEnabled(isinstance(result, Workspace) or not cards)  # a reading must be chosen
         # A diagnosis is worth a look before it is opened.
         sound = isinstance(result, Workspace) and not any(
             n.is_diagnosis for model in result.models for n in model.notes

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
@@ -15,6 +15,17 @@ from reviewer.formats import GT_FORMATS, PRED_FORMATS
 from reviewer.ui.opening.drops import dropped_paths
 from reviewer.ui.saving import ask_existing, ask_folder
 from reviewer.ui.widgets.basics import STRETCH, button, column, configured, row, tip, tool_button
+
+# Messages name the command line's options. These are their fields.
+FIELDS = {
+    "--images": "Pictures",
+    "--names": "Class names",
+    "--pred-names": "Predicted class names",
+    "--class-map": "Class map",
+    "--split": "Split",
+    "--gt-format": "Truth format",
+    "--pred-format": "Prediction format",
+}
 
 
 class PathField(QWidget):
@@ -27,8 +38,11 @@ class PathField(QWidget):
         pickers = [button("File…", lambda: self._take(ask_existing(self, title)))] if files else []
         if folders:
             pickers.append(button("Folder…", lambda: self._take(ask_folder(self, title, "open_folder"))))
+        for picker in pickers:
+            picker.setAccessibleName(f"{title}: choose a {picker.text().rstrip('…').lower()}")
         self.tab_stops: list[QWidget] = [self.edit, *pickers]
         self.setLayout(row(*self.tab_stops))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or the key of its label would do nothing
         self.setFocusProxy(self.edit)
 
     @property
@@ -96,12 +110,12 @@ class SourceForm(QWidget):
         more.setContentsMargins(0, 0, 0, 0)
         for key in ("names", "pred_names", "class_map"):
             more.addRow(self._paths[key].edit.accessibleName(), self._paths[key])
-        more.addRow("Formats of truth, predictions", row(self._gt_format, self._pred_format))
+        more.addRow("Truth format, prediction format", row(self._gt_format, self._pred_format))
         more.addRow("Split", row(self._split, self._difficult))
         links = row(
-            tool_button("More options", lambda: self._more.setVisible(self._more.isHidden()), chip=True),
-            tool_button("Add a model to compare", lambda: self._add_model().setFocus(), chip=True),
-            tool_button("Swap truth and predictions", self._swap, chip=True),
+            tool_button("&More options", lambda: self._more.setVisible(self._more.isHidden()), chip=True),
+            tool_button("&Add a model to compare", lambda: self._add_model().setFocus(), chip=True),
+            tool_button("&Swap truth and predictions", self._swap, chip=True),
             STRETCH,
         )
         self.setLayout(column(self._main, links, self._more, spacing=8))

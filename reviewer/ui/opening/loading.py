@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
-from reviewer.ui.opening.reader_process import Interruptible, read_sources
+from reviewer.ui.opening.reader import Reader
+from reviewer.ui.remote import Interruptible
 from reviewer.ui.workspace import Workspace, prepare
 
 
@@ -22,15 +23,16 @@ def _about_truth(error: InputError) -> bool:
     return any(not name.startswith("pred") for reading in error.readings for name in reading.options)
 
 
-def load(setup: Setup, job: Interruptible) -> Workspace | Failure:
-    results = read_sources(setup.sources, job)
+def load(setup: Setup, job: Interruptible, reader: Reader | None = None) -> Workspace | Failure:
+    """`reader` is one that has already started on the setup's sources."""
+    results = (reader or Reader(setup.sources)).results(job)
     for model, result in enumerate(results):
         if isinstance(result, InputError):
             setups = [setup.reread(model, reading) for reading in result.readings]
-            tried = read_sources([other.sources[model] for other in setups], job) if setups else []
+            tried = Reader([other.sources[model] for other in setups]).results(job) if setups else []
             if _about_truth(result) and any(isinstance(each, InputError) for each in tried):
                 # The predictions have a question of their own, but the truth can still be drawn.
-                tried = read_sources([replace(other.sources[model], pred=None) for other in setups], job)
+                tried = Reader([replace(other.sources[model], pred=None) for other in setups]).results(job)
             return Failure(
                 setup, result, list(zip((r.label for r in result.readings), setups, tried, strict=True))
             )

@@ -1,5 +1,6 @@
 """Every way of opening data. A load that fails leaves the open data as it was."""
 
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,9 +17,12 @@ from reviewer.ui.jobs import Job, Lane
 from reviewer.ui.opening.dialog import OpenDialog
 from reviewer.ui.opening.drops import arranged
 from reviewer.ui.opening.loading import Failure, load
+from reviewer.ui.opening.reader import Reader
 from reviewer.ui.saving import ask_existing, attempt, complain
 from reviewer.ui.store import Store
 from reviewer.ui.workspace import Workspace, prepare
+
+_FIRST_PAINT_SECONDS = 0.1  # left to the window alone
 
 
 class Opener(QObject):
@@ -60,8 +64,8 @@ class Opener(QObject):
         ):
             attempt(self._window, lambda: self.open(saved_setup(review)))
 
-    def open(self, setup: Setup) -> None:
-        self.lane.run(lambda job: load(setup, job), self._loaded)
+    def open(self, setup: Setup, reader: Reader | None = None) -> None:
+        self.lane.run(lambda job: load(setup, job, reader), self._loaded)
 
     def demo(self) -> None:
         self.open(demo_setup())
@@ -87,9 +91,8 @@ class Opener(QObject):
             self._worked_on = work
 
             def rank(job: Job) -> None:
-                for model in range(len(work.models)):
-                    job("", 0, 0)
-                    work.suspects(model)
+                time.sleep(_FIRST_PAINT_SECONDS)
+                work.rank_all(job)
 
             self._ahead.run(rank, lambda _: None)
 

@@ -1,5 +1,6 @@
 """What the open dialog shows of the files: how they were read, or the ways in which they could be."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +21,7 @@ from reviewer.reports.tables import BoxRows
 from reviewer.reports.understanding import understanding
 from reviewer.ui.canvas.backdrop import render
 from reviewer.ui.canvas.scene import Scene
+from reviewer.ui.opening.form import FIELDS
 from reviewer.ui.opening.loading import Failure
 from reviewer.ui.widgets.basics import (
     STRETCH,
@@ -36,6 +38,7 @@ from reviewer.ui.workspace import Workspace
 
 _SIZE = QSize(300, 200)
 _MOST_BOXES = 30
+_OPTION = re.compile(rf"(?<!\S)({'|'.join(FIELDS)})\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +72,7 @@ def cards_of(result: Workspace | Failure) -> list[Card]:
     """Slow, and safe on any thread."""
     if isinstance(result, Workspace):
         name = _telling_image(result.models[0].data)
-        return [Card(name, _drawing(result.models[0], name))]
+        return [Card(shortened(name, 34), _drawing(result.models[0], name))]
     cards, name = [], ""
     for title, setup, data in result.alternatives:
         if isinstance(data, Dataset):
@@ -108,23 +111,26 @@ class Preview(QWidget):
             focusPolicy=Qt.FocusPolicy.NoFocus,
         )
         self.setLayout(row(left := column(self._text, self._repair), self._cards, grow=left))
-        self.setMinimumHeight(110)
+        self.setMinimumHeight(_SIZE.height() + 30)
 
     def say(self, text: str, cards: Sequence[Card] = ()) -> None:
-        self._text.setPlainText(text)
+        self._text.setPlainText(_OPTION.sub(lambda option: f"“{FIELDS[option[0]]}”", text))
         self._repair.hide()
         holder = QWidget()
         holder.setLayout(row(*(self._card(card) for card in cards), spacing=8))
         self._cards.setWidget(holder)
         self._cards.setVisible(bool(cards))
-        self._cards.setFixedWidth(min(len(cards), 2) * (_SIZE.width() + 8) + 40 * (len(cards) > 2))
+        beside = 40 if len(cards) > 2 else self._cards.verticalScrollBar().sizeHint().width()
+        self._cards.setFixedWidth(min(len(cards), 2) * (_SIZE.width() + 8) + beside)
 
     def show_result(self, result: Workspace | Failure, cards: Sequence[Card]) -> None:
         if isinstance(result, Failure):
             lead = (
                 "These files can be read in more than one way." if cards else "These files cannot be opened."
             )
-            self.say(f"{lead}\n\n{result.error}", cards)
+            text = str(result.error)
+            text = text.partition(". Choose with --")[0] + ". Choose a reading." if cards else text
+            self.say(f"{lead}\n\n{text}", cards)
             return
         parts = []
         for name, model in zip(result.names, result.models, strict=True):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar
 
 from reviewer.core.notes import counted
 from reviewer.ui.pages.compare import ComparePage
@@ -36,7 +36,7 @@ PAGES = {
     "side": "Side by side",
 }
 NEED_TWO_MODELS = ("compare", "side")
-_BUILT_ON_DEMAND: dict[str, Callable[[Store], QWidget]] = {
+_BUILT_ON_DEMAND: dict[str, Callable[[Store], Panel]] = {
     "confusion": ConfusionPage,
     "thresholds": ThresholdsPage,
     "compare": ComparePage,
@@ -49,7 +49,7 @@ class Centre(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.picture, self.gallery = PicturePage(store), GalleryPage(store)
-        self._pages: dict[str, QWidget] = {
+        self._pages: dict[str, Panel] = {
             "picture": self.picture,
             "side": self.picture,
             "gallery": self.gallery,
@@ -79,8 +79,9 @@ class Centre(Panel):
             )
         )
         self._diagnosed: object = None
+        store.foresight.views.append(lambda state: self.page(state.page).slow_work(state))
 
-    def page(self, name: str) -> QWidget:
+    def page(self, name: str) -> Panel:
         if name not in self._pages:
             self._pages[name] = _BUILT_ON_DEMAND[name](self.store)
             self._stack.addWidget(self._pages[name])

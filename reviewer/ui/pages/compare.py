@@ -11,6 +11,8 @@ from reviewer.reports.columns import from_records
 from reviewer.reports.comparison import CHANGE_TITLES, Compared
 from reviewer.reports.figures import confidence_text, five_places, signed, words
 from reviewer.reports.summary import headline
+from reviewer.ui.derived import derived
+from reviewer.ui.foresight import Work
 from reviewer.ui.jobs import Lane
 from reviewer.ui.state import Focus, State
 from reviewer.ui.store import Store
@@ -24,8 +26,21 @@ _SETTLE_MILLISECONDS = 150
 _MODEL_FIGURES = ("map50_95", "map50", "precision", "recall", "fp")
 
 
+@derived("changes")
+def _counted_changes(state: State) -> list[tuple[str, Reason | None, int]]:
+    """Each kind of change, in all and then by reason."""
+    return [
+        (kind, reason, len(boxes))
+        for kind, errors in state.changes.kinds.items()
+        for reason, boxes in [(None, errors[1]), *by_reason(*errors).items()]
+    ]
+
+
 class ComparePage(Panel):
     follows = ("point_of",)
+
+    def slow_work(self, state: State) -> Work:
+        return _counted_changes
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -41,7 +56,7 @@ class ComparePage(Panel):
             for side, letter in enumerate("AB")
         ]
         self._footing = Choice(
-            "Compared at", lambda footing: store.update(footing=footing), dict(FOOTINGS.items()), 15
+            "Compared at", lambda footing: store.ask(footing=footing), dict(FOOTINGS.items()), 15
         )
         self._verdict = label(wrap=True)
         self._verdict.setObjectName("verdict")
@@ -78,7 +93,7 @@ class ComparePage(Panel):
         if pair[1 - side] == model:
             pair.reverse()
         pair[side] = model
-        self.store.update(pair=tuple(pair), model=pair[1], box=None, focus=None)
+        self.store.ask(pair=tuple(pair), model=pair[1], box=None, focus=None)
 
     def refresh(self, state: State) -> None:
         work = state.work
@@ -104,11 +119,10 @@ class ComparePage(Panel):
 
     def _list_changes(self, state: State) -> None:
         self._changes, rows = [], []
-        for kind, errors in state.changes.kinds.items():
-            for reason, boxes in [(None, errors[1]), *by_reason(*errors).items()]:
-                self._changes.append((kind, reason))
-                title = CHANGE_TITLES[kind].capitalize() if reason is None else f"      {words(reason.key)}"
-                rows.append({"change": title, "count": len(boxes)})
+        for kind, reason, count in _counted_changes(state):
+            self._changes.append((kind, reason))
+            title = CHANGE_TITLES[kind].capitalize() if reason is None else f"      {words(reason.key)}"
+            rows.append({"change": title, "count": count})
         self.changes.show_rows(from_records(rows))
         found = "Objects found by both {both:,}, only A {only_a:,}, only B {only_b:,}, neither {neither:,}"
         self._found.setText(found.format(**state.changes.objects))

@@ -1,9 +1,12 @@
 """Which classes are taken for which: the matrix, and its cells as a ranked list."""
 
+from operator import attrgetter
+
 import numpy as np
 
 from reviewer.metrics.confusion import BACKGROUND
 from reviewer.reports.tables import confusion_table
+from reviewer.ui.foresight import Work
 from reviewer.ui.pages.confusion_grid import ConfusionGrid, class_title
 from reviewer.ui.state import Focus, State
 from reviewer.ui.store import Store
@@ -47,6 +50,9 @@ class ConfusionPage(Panel):
     def _choose(self, shares: bool, listed: str) -> None:
         self._shares, self._listed = shares, listed
         self.refresh(self.store.state)
+
+    def slow_work(self, state: State) -> Work:
+        return attrgetter("point.confusion")
 
     def refresh(self, state: State) -> None:
         confusion = state.point.confusion

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from reviewer.core.arrays import Ints
@@ -14,7 +14,15 @@ from reviewer.ui import theme
 from reviewer.ui.theme import Role
 from reviewer.ui.widgets.basics import configured, scaled, tip
 
-_SMALLEST_CELL, _LARGEST_CELL, _LONGEST_NAME = 15, 64, 105
+_LARGEST_CELL, _LONGEST_NAME, _SMALL_TEXT = 64, 105, 0.72
+
+
+def abbreviated(count: int) -> str:
+    """In three characters, rounded down: 870, 12k, .3M, 4M."""
+    for unit, form in ((10**6, "{}M"), (10**5, ".{}M"), (10**3, "{}k")):
+        if count >= unit:
+            return form.format(count // unit)
+    return str(count)
 
 
 def class_title(point: OperatingPoint, label: int) -> str:
@@ -48,15 +56,15 @@ class ConfusionGrid(QWidget):
         in_use = np.setdiff1d(np.concatenate([true, predicted]), slots - 1)
         line = self.fontMetrics().height()
         room = min(self.width(), self.height() - line) - line - _LONGEST_NAME
+        digits = 2 if confusion.count.max(initial=0) < 100 and not self._shares else 3
+        least = QFontMetrics(scaled(self.font(), _SMALL_TEXT)).horizontalAdvance("0" * digits) + 4
         wrong = (
             confusion.count
             * (true != predicted)
             * np.where(np.maximum(true, predicted) == slots - 1, 1e-6, 1)
         )
         trouble = np.bincount(true, wrong, slots) + np.bincount(predicted, wrong, slots)
-        fitting = np.sort(
-            in_use[np.argsort(-trouble[in_use], kind="stable")[: max(room // _SMALLEST_CELL - 1, 1)]]
-        )
+        fitting = np.sort(in_use[np.argsort(-trouble[in_use], kind="stable")[: max(room // least - 1, 1)]])
 
         self._labels = [*fitting.tolist(), BACKGROUND]
         place = np.full(slots, -1)
@@ -85,7 +93,7 @@ class ConfusionGrid(QWidget):
         with QPainter(self) as painter:
             self._paint_names(painter, self._point)
             painter.fillRect(QRect(self._corner.x(), self._corner.y(), span, span), theme.colour(Role.Base))
-            painter.setFont(scaled(self.font(), 0.72 if self._side < 28 else 1))
+            painter.setFont(scaled(self.font(), _SMALL_TEXT if self._side < 30 else 1))
             painter.setPen(theme.colour(Role.Text))
             last = len(self._labels) - 1
             for row, column in np.argwhere(self._counts).tolist():
@@ -96,8 +104,9 @@ class ConfusionGrid(QWidget):
                 )
                 text = f"{count / totals[row]:.0%}" if self._shares else str(count)
                 text = text.rstrip("%") if self._side < 34 else text
-                if painter.fontMetrics().horizontalAdvance(text) <= self._side:
-                    painter.drawText(area, centre | Qt.TextFlag.TextDontClip, text)
+                if not self._shares and painter.fontMetrics().horizontalAdvance(text) > self._side - 3:
+                    text = abbreviated(count)
+                painter.drawText(area, centre | Qt.TextFlag.TextDontClip, text)
             if last < in_use:
                 painter.setFont(self.font())
                 painter.setPen(theme.colour(Role.PlaceholderText))

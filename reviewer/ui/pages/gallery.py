@@ -6,10 +6,13 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
+from reviewer.core.arrays import Bools, Ints
 from reviewer.core.notes import counted
 from reviewer.reports.columns import Column, sorted_rows
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows, box_columns
+from reviewer.ui.derived import derived
+from reviewer.ui.foresight import Work
 from reviewer.ui.pages.gallery_grid import Entries, GalleryGrid
 from reviewer.ui.review.queue import SUSPECTS, charge_on, suspicion_of
 from reviewer.ui.settings import settings, text_setting
@@ -30,13 +33,35 @@ _ORDERS: dict[object, str] = {
 }
 
 
+def _order_of(state: State) -> tuple[str, bool]:
+    """The suspects have an order of their own."""
+    suspects = state.focus is SUSPECTS
+    return state.orders.get(suspects, ("suspicion" if suspects else "score", True))
+
+
+@derived("selection", "orders")
+def _arranged(state: State) -> tuple[Bools, Ints]:
+    """For each crop in turn, whether it is an object, and its row."""
+    boxes, (key, descending) = state.selection, _order_of(state)
+    values: Column
+    if key == "iou":
+        values = BoxRows(state.point, boxes).iou
+    elif key == "suspicion":
+        values = suspicion_of(state, boxes)
+    else:
+        image, _, score, xywh = box_columns(state.data, boxes)
+        values = image if key == "image" else score if key == "score" else xywh[:, 2] * xywh[:, 3]
+    order = sorted_rows(values, np.arange(len(boxes)), descending)
+    rows = np.concatenate([boxes.predictions, boxes.objects])[order]
+    return order >= len(boxes.predictions), rows
+
+
 class GalleryPage(Panel):
-    follows = ("selection", "boxes", "orientation", "review")
+    follows = ("selection", "boxes", "orientation", "review", "orders")
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.grid = GalleryGrid()
-        self._order = ("score", True)
         self._subject: object = None
         self._opened: object = None
         self._count, self._current = label(), Line(quiet=True)
@@ -69,45 +94,28 @@ class GalleryPage(Panel):
         self.grid.set_crop_side(side)
 
     def _sort_by(self, order: tuple[str, bool]) -> None:
-        self._order = order
-        self.grid.verticalScrollBar().setValue(0)
-        self._arrange(self.store.state)
-        self._show_current(self.store.state, reveal=False)
+        state = self.store.state
+        self.store.ask(orders={**state.orders, state.focus is SUSPECTS: order})
+
+    def slow_work(self, state: State) -> Work:
+        return _arranged
 
     def refresh(self, state: State) -> None:
         if self._opened is not state.data.objects:
             self._opened = state.data.objects
             self.grid.crops.clear()
-        if self._subject != (state.focus, state.labels):
-            self._subject = (state.focus, state.labels)
-            if state.focus is SUSPECTS or self._order[0] == "suspicion":
-                self._order = ("suspicion" if state.focus is SUSPECTS else "score", True)
-                self._choice.show_value(self._order)
+        self._choice.show_value(_order_of(state))
+        if self._subject != (subject := (state.focus, state.labels, _order_of(state))):
+            self._subject = subject
             self.grid.verticalScrollBar().setValue(0)
-        if self.is_new(state, "selection", "orientation"):
+        if self.is_new(state, "selection", "orientation", "orders"):
             self._arrange(state)
         self._show_current(state, reveal=self.is_new(state, "box"))
 
     def _arrange(self, state: State) -> None:
-        boxes, (key, descending) = state.selection, self._order
-        values: Column
-        if key == "iou":
-            values = BoxRows(state.point, boxes).iou
-        elif key == "suspicion":
-            values = suspicion_of(state, boxes)
-        else:
-            image, _, score, xywh = box_columns(state.data, boxes)
-            values = image if key == "image" else score if key == "score" else xywh[:, 2] * xywh[:, 3]
-        order = sorted_rows(values, np.arange(len(boxes)), descending)
-        rows = np.concatenate([boxes.predictions, boxes.objects])[order]
+        boxes, (is_object, rows) = state.selection, _arranged(state)
         self.grid.show_entries(
-            Entries(
-                state.point,
-                order >= len(boxes.predictions),
-                rows,
-                state.orientation,
-                partial(charge_on, state),
-            )
+            Entries(state.point, is_object, rows, state.orientation, partial(charge_on, state))
         )
         self._count.setText(
             counted(len(boxes), "box", "boxes") if state.focus else counted(len(boxes), "error")

@@ -20,10 +20,10 @@ from reviewer.reports.sentences import heading, sentence
 from reviewer.reports.tables import OUTCOME_NAMES, BoxRows
 from reviewer.review.overlay import Review
 from reviewer.ui import theme
-from reviewer.ui.canvas.overlay import BLANK, box_pen, draw_boxes
+from reviewer.ui.canvas.overlay import BLANK, box_pen, draw_boxes, draw_tag
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.fetcher import Fetcher, Key, as_image
-from reviewer.ui.review.marks import draw_tag
+from reviewer.ui.review.marks import GREEN
 from reviewer.ui.review.queue import Charge, remark
 from reviewer.ui.state import Box, box_at, position_of
 from reviewer.ui.theme import Role
@@ -270,7 +270,7 @@ class GalleryGrid(QAbstractScrollArea):
             draw_boxes(painter, boxes + np.array([crop.x(), crop.y(), 0, 0]), pen, halo=own)
         if self.review and (entry := self.review.on_box(*cell.box)):
             painter.setFont(scaled(self.font(), 0.88))
-            draw_tag(painter, remark(entry), crop.topLeft(), side)
+            draw_tag(painter, remark(entry), GREEN, crop.topLeft(), side)
         painter.setClipping(False)
 
         painter.setFont(scaled(self.font(), 0.95, bold=True))

@@ -142,8 +142,9 @@ class PicturePage(Panel):
 
     def _pick(self, side: int, i: int | None) -> None:
         scene = (self.canvas, self.second)[side].scene
-        self.store.show_model(self._models[side])
-        self.store.select(None if i is None or scene is None else box_at(scene.rows, i))
+        self.store.select_in(
+            self._models[side], None if i is None or scene is None else box_at(scene.rows, i)
+        )
 
     def _toggle(self, side: int, i: int) -> None:
         if self._models[side] == self.store.state.model:

@@ -4,14 +4,13 @@ from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from reviewer.core.files import write_file
 from reviewer.metrics.bootstrap import RESAMPLES
 from reviewer.metrics.outcomes import Outcome
-from reviewer.metrics.selections import of_outcome
-from reviewer.metrics.thresholds import Goal, GoalKind, calibration
+from reviewer.metrics.thresholds import Calibration, Goal, GoalKind, calibration
 from reviewer.reports.columns import from_records
 from reviewer.reports.csv_files import write_tables
 from reviewer.reports.figures import decimal, figure
@@ -26,6 +25,8 @@ from reviewer.reports.thresholds import (
     threshold_table,
 )
 from reviewer.ui import focuses, theme
+from reviewer.ui.derived import derived
+from reviewer.ui.foresight import Work
 from reviewer.ui.jobs import Lane
 from reviewer.ui.saving import ask_file, attempt
 from reviewer.ui.state import State
@@ -34,6 +35,7 @@ from reviewer.ui.theme import Role
 from reviewer.ui.widgets.basics import STRETCH, Choice, button, column, configured, label, row
 from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.plot import Plot
+from reviewer.ui.widgets.progress import QUIET_MILLISECONDS
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 
@@ -46,6 +48,14 @@ _GOALS: dict[GoalKind, tuple[str, float, float]] = {
 }
 
 
+@derived("point", "labels")
+def _calibration(state: State) -> Calibration:
+    right, wrong = (
+        state.in_classes(state.point.boxes(which)).predictions for which in (Outcome.TP, Outcome.FP)
+    )
+    return calibration(state.point, right, wrong)
+
+
 class ThresholdsPage(Panel):
     follows = ("point", "labels")
 
@@ -54,12 +64,14 @@ class ThresholdsPage(Panel):
         self.result: Summary | None = None
         self._kind: GoalKind = "f1"
         self._lane = Lane(self)
+        self._outdated = QTimer(self, singleShot=True, interval=QUIET_MILLISECONDS)
+        self._outdated.timeout.connect(lambda: self._show(None, "Solving…"))
 
         self.rates = Plot(store, "Rates against confidence", "Confidence", "")
         self.rates.pointed.connect(
             lambda x, y: store.set_conf(round(float(np.clip(x, *store.state.score_range)), 3))
         )
-        self.rates.show_legend([(figure(rate).title, theme.series(i)) for i, rate in enumerate(RATES)], 80)
+        self.rates.show_legend([(figure(rate).title, theme.series(i)) for i, rate in enumerate(RATES)], 115)
         self._line = pg.InfiniteLine(pen=pg.mkPen(theme.colour(Role.PlaceholderText), width=2))
         self._line.setCursor(Qt.CursorShape.SizeHorCursor)
         self.rates.addItem(self._line)
@@ -107,6 +119,9 @@ class ThresholdsPage(Panel):
         self.setLayout(layout)
         self.setFocusProxy(self.table)
 
+    def slow_work(self, state: State) -> Work:
+        return _calibration
+
     def refresh(self, state: State) -> None:
         point = state.point
         if self.is_new(state, "score_range"):
@@ -121,13 +136,12 @@ class ThresholdsPage(Panel):
             )
         if self.is_new(state, "evaluation", "iou"):
             self._solve()
+        if self.is_new(state, "labels"):
+            self._mark_classes()
         self._line.setVisible(not isinstance(point.conf, np.ndarray))
         self._line.setValue(float(np.mean(point.conf)))
 
-        kept = state.in_classes(point.boxes(Outcome.TP, Outcome.FP))
-        bins = calibration(
-            point, *(of_outcome(point, kept, which).predictions for which in (Outcome.TP, Outcome.FP))
-        )
+        bins = _calibration(state)
         perfect = np.array([0.0, 1.0])
         self.reliability.show_curves(
             [
@@ -151,8 +165,10 @@ class ThresholdsPage(Panel):
         """The answer comes first, and its intervals follow."""
         state, goal = self.store.state, Goal(self._kind, self._value.value())
         evaluation, iou = state.evaluation, state.iou
-        for action in self._buttons:
-            action.setEnabled(bool(resamples) and action.isEnabled())
+        if not resamples:
+            self._outdated.start()  # a quick answer replaces the last without a flicker
+            for action in self._buttons:
+                action.setEnabled(False)
 
         def solved(result: Summary) -> None:
             self._show(result)
@@ -166,28 +182,42 @@ class ThresholdsPage(Panel):
         )
 
     def _show(self, result: Summary | None, problem: str = "") -> None:
+        self._outdated.stop()
         self.result, self._classes = result, result["classes"] if result else []
+        found = result is not None and result["overall"]["conf"] is not None
+        answer = threshold_sentence(result) if result else problem
+        bracketed = found and result is not None and "recall_low" in result["overall"]
         self._answer.setText(
-            f"{threshold_sentence(result)} Brackets hold 95% intervals." if result else problem
+            "All classes together. " * found + answer + " Brackets hold 95% intervals." * bracketed
         )
         judged = np.array([i for i, entry in enumerate(self._classes) if entry["objects"]], int)
         self.table.show_rows(from_records(self._classes, ("name", "objects", "conf", *RATES)), judged)
+        self._mark_classes()
         for action in self._buttons:
-            action.setEnabled(result is not None and result["overall"]["conf"] is not None)
+            action.setEnabled(found)
+
+    def _mark_classes(self) -> None:
+        self.table.mark(self.store.state.labels, reveal=True)
 
     def _rate_text(self, rate: str, i: int) -> str:
         return rate_text(self._classes[i], rate)
 
+    @property
+    def _usable(self) -> Summary | None:
+        """The result, unless it is empty or a new one is on its way."""
+        return self.result if self._buttons[0].isEnabled() else None
+
     def use_overall(self) -> None:
-        if self.result:
-            self.store.update(conf=self.result["overall"]["conf"], class_conf=None, footing="confidence")
+        if result := self._usable:
+            self.store.ask(conf=result["overall"]["conf"], class_conf=None, footing="confidence")
 
     def use_per_class(self) -> None:
-        chosen = {entry["name"]: entry["conf"] for entry in self._classes if entry["conf"] is not None}
-        self.store.update(class_conf=chosen, footing="confidence")
+        if self._usable:
+            chosen = {entry["name"]: entry["conf"] for entry in self._classes if entry["conf"] is not None}
+            self.store.ask(class_conf=chosen, footing="confidence")
 
     def save(self) -> None:
-        result, inputs = self.result, self.store.state.work.inputs
+        result, inputs = self._usable, self.store.state.work.inputs
         if result and (
             path := ask_file(self, "Save thresholds", "thresholds.json", "JSON (*.json);;CSV (*.csv)")
         ):

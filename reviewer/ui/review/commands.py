@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from reviewer.core.notes import InputError, counted
-from reviewer.review.judging import NeedsFix, judged
-from reviewer.review.overlay import Review
+from reviewer.core.source import Progress
+from reviewer.review.judging import NeedsFix, effective, judged
+from reviewer.review.steps import reported
 from reviewer.review.verdicts import Entry, Place, Verdict, Xywh
+from reviewer.ui.dialogs import ask_text
+from reviewer.ui.jobs import Cancelled
 from reviewer.ui.pages.gallery_grid import Entries
 from reviewer.ui.review import dialogs, queue
 from reviewer.ui.review.editor import BoxEditor
@@ -21,6 +24,8 @@ from reviewer.ui.state import Box, State, box_at, position_of
 
 if TYPE_CHECKING:
     from reviewer.ui.window import MainWindow
+
+T = TypeVar("T")
 
 
 class Commands:
@@ -47,7 +52,7 @@ class Commands:
         # Files that are opened afresh keep the model and thresholds that they were opened with.
         if state.work.setup.review and state.conf == bookmark.setup.conf:
             self._store.update(class_conf=bookmark.class_conf or state.class_conf)
-            self._store.show_model(bookmark.model if 0 <= bookmark.model < len(state.reviews) else 0)
+            self._store.select_in(bookmark.model if 0 <= bookmark.model < len(state.reviews) else 0, None)
         self._window.docks.bring_up("review")
         if bookmark.in_queue:
             self._store.update(focus=SUSPECTS)
@@ -57,7 +62,18 @@ class Commands:
         if bookmark.in_queue and (here is None or self._state.suspects_done[here]):
             self.next_suspect()
 
+    def _rank(self) -> None:
+        """Waits for the queue, which is ranked in the background after opening."""
+        work, model = self._state.work, self._state.model
+        if not work.is_ranked(model):
+            self.session.waiter.run("Ranking the suspects", lambda _: work.suspects(model), stoppable=False)
+
+    def see_suspects(self) -> None:
+        self._rank()
+        self._store.drill(SUSPECTS, self._state.labels)
+
     def next_suspect(self) -> None:
+        self._rank()
         state = self._state
         if state.focus is not SUSPECTS:
             state = replace(state, box=None)
@@ -78,7 +94,12 @@ class Commands:
         if shown is None or position_of(shown, state.box) is None:
             self._say("Select a box first, or press N for the next suspect")
             return []
-        return queue.accused(state, state.boxes)
+        return self._about_boxes(lambda: queue.accused(state, state.boxes))
+
+    def _about_boxes(self, look_up: Callable[[], list[T]]) -> list[T]:
+        """Something for each selected box, of which there may be a thousand."""
+        count = len(self._state.boxes)
+        return self.session.waiter.run("Finding the boxes", lambda _: look_up(), count, stoppable=False)
 
     def give(self, verdict: Verdict) -> None:
         try:
@@ -99,34 +120,35 @@ class Commands:
         xywh: Xywh | None = None,
     ) -> None:
         """All of them or none, and then on to the next."""
-        review, changes = self._state.review, []
-        try:
-            for each in boxes:
+        review, waiter = self._state.review, self.session.waiter
+
+        def plan(progress: Progress) -> list[Entry]:
+            changes = []
+            for each in reported(boxes, "Judging the boxes", progress):
                 entry = judged(review, each.subject, verdict(each), label, xywh)
                 earlier = review.on_box(*each.box)
                 if earlier and earlier.verdict and earlier.place != entry.place:
                     changes.append(earlier.withdrawn())
                 changes.append(entry.after(review.entry_at(entry.place)))
+            return effective(review, changes, progress)
+
+        crops = self._grid.entries  # as they are now, before a filter drops the judged ones
+        try:
+            with self._store.as_one_change(), waiter.one_wait():
+                changes = waiter.run("Judging the boxes", plan, len(boxes))
+                if boxes and self.session.commit(changes):
+                    summary = next(entry.summary for entry in reversed(changes) if entry.verdict)
+                    self._say(summary + (f", on {len(boxes):,} boxes" if len(boxes) > 1 else ""))
+                    self._go_on(crops, [each.box for each in boxes])
+        except Cancelled:
+            pass
         except InputError as error:
             if isinstance(error, NeedsFix) and not label:
                 raise
-            self._say(f"{error}. Nothing was changed")
-            return
-        crops = self._grid.entries  # as they are now, before a filter drops the judged ones
-        with self._store.as_one_change():
-            if boxes and self._commit(review, changes):
-                self._say(changes[-1].summary + (f", on {len(boxes):,} boxes" if len(boxes) > 1 else ""))
-                self._go_on(crops, [each.box for each in boxes])
+            self._refuse(error)
 
-    def _commit(self, review: Review, changes: list[Entry]) -> bool:
-        """A verdict that would have no effect is not recorded."""
-        changes = list({entry.place: entry for entry in changes}.values())
-        trial = review.updated(changes)
-        useless = {e.place: why for e in changes if e.verdict and (why := trial.fit_of(e).problem)}
-        if useless and not any(entry.verdict and entry.place not in useless for entry in changes):
-            self._say(f"{next(iter(useless.values()))}. Nothing was changed")
-            return False
-        return self.session.commit([entry for entry in changes if entry.place not in useless])
+    def _refuse(self, error: InputError) -> None:
+        self._say(f"{error}. Nothing was changed")
 
     def _go_on(self, crops: Entries | None, done: Sequence[Box]) -> None:
         state = self._state
@@ -164,21 +186,31 @@ class Commands:
 
         def add(xywh: Xywh, name: str) -> None:
             entry = Entry(image._replace(side="drawn", label=name, xywh=xywh), "missing_label")
-            if self._commit(self._state.review, [entry]):
-                self._say(f"Added {name}")
+            try:
+                if self.session.commit(effective(self._state.review, [entry])):
+                    self._say(f"Added {name}")
+            except InputError as error:
+                self._refuse(error)
 
         self.editor.start(None, lambda xywh: self._ask_class(lambda name: add(xywh, name), self._last_class))
 
     def write_note(self) -> None:
         review, boxes = self._state.review, self._accused()
-        entries = [review.on_box(*each.box) or review.entry_at(each.subject.place) for each in boxes]
+        entries = self._about_boxes(
+            lambda: [review.on_box(*each.box) or review.entry_at(each.subject.place) for each in boxes]
+        )
 
         def keep(note: str) -> None:
             now = self._state.review
-            self.session.commit([replace(now.entry_at(entry.place), note=note) for entry in entries])
+            self.session.commit(
+                self._about_boxes(
+                    lambda: [replace(now.entry_at(entry.place), note=note) for entry in entries]
+                )
+            )
 
         if entries:
-            dialogs.ask_note(self._window, entries[0].note, keep)
+            about = counted(len(entries), "box", "boxes") if len(entries) > 1 else entries[0].place
+            ask_text(self._window, "note", "Note", f"A note on {about}", entries[0].note, keep)
 
     def clear(self) -> None:
         entries = [entry for each in self._accused() if (entry := self._state.review.on_box(*each.box))]

@@ -1,20 +1,23 @@
-"""The review's small dialogs: a class, a note, the list of verdicts, and conflicts."""
+"""The review's small dialogs: a class, the list of verdicts, and conflicts."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QKeyEvent, QShortcut
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from reviewer.core.notes import counted
+from reviewer.core.source import Progress
 from reviewer.formats.labels import clean_name
 from reviewer.reports.columns import Table, Text
 from reviewer.review.merging import Conflict
+from reviewer.review.overlay import Fit, Review
 from reviewer.review.verdicts import Entry, Place
+from reviewer.ui.dialogs import new_dialog, open_dialog
 from reviewer.ui.review.session import Session
 from reviewer.ui.store import Store
-from reviewer.ui.widgets.basics import STRETCH, Part, button, column, configured, label, row
+from reviewer.ui.widgets.basics import button, configured, label
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 
@@ -22,26 +25,10 @@ _Button = QDialogButtonBox.StandardButton
 _NAME = Qt.ItemDataRole.UserRole
 
 
-def _dialog(parent: QWidget, name: str, title: str) -> QDialog:
-    dialog = configured(QDialog(parent), objectName=name, windowTitle=title)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return dialog
-
-
-def _open(
-    dialog: QDialog, *parts: Part, buttons: _Button, beside: Sequence[Part] = (), grow: Part = None
-) -> None:
-    box = QDialogButtonBox(buttons)
-    box.accepted.connect(dialog.accept)
-    box.rejected.connect(dialog.reject)
-    dialog.setLayout(column(*parts, row(*beside, STRETCH, box), grow=grow, margin=12, spacing=8))
-    dialog.open()
-
-
 def inform(parent: QWidget, text: str) -> None:
     message = label(text, wrap=True)
     message.setMinimumWidth(440)
-    _open(_dialog(parent, "information", "Detection Reviewer"), message, buttons=_Button.Ok)
+    open_dialog(new_dialog(parent, "information", "Detection Reviewer"), message, buttons=_Button.Ok)
 
 
 class _Search(QLineEdit):
@@ -60,8 +47,11 @@ class _Search(QLineEdit):
 
 
 def ask_class(parent: QWidget, classes: Sequence[str], current: str, chosen: Callable[[str], None]) -> None:
-    dialog = _dialog(parent, "class_dialog", "Choose the class")
+    dialog = new_dialog(parent, "class_dialog", "Choose the class")
     names = configured(QListWidget(), accessibleName="Classes", uniformItemSizes=True)
+    names.setMinimumSize(440, 280)
+    names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    names.setTextElideMode(Qt.TextElideMode.ElideMiddle)
     search = _Search(names)
 
     def narrow(typed: str) -> None:
@@ -82,16 +72,8 @@ def ask_class(parent: QWidget, classes: Sequence[str], current: str, chosen: Cal
     search.textChanged.connect(narrow)
     names.itemDoubleClicked.connect(dialog.accept)
     dialog.accepted.connect(lambda: chosen(names.currentItem().data(_NAME)) if names.count() else None)
-    _open(dialog, search, names, buttons=_Button.Ok | _Button.Cancel)
+    open_dialog(dialog, search, names, buttons=_Button.Ok | _Button.Cancel)
     search.setFocus()
-
-
-def ask_note(parent: QWidget, note: str, written: Callable[[str], None]) -> None:
-    dialog = _dialog(parent, "note_dialog", "Note on the box")
-    text = configured(QLineEdit(note), objectName="note", accessibleName="Note", minimumWidth=420)
-    dialog.accepted.connect(lambda: written(text.text().strip()))
-    _open(dialog, text, buttons=_Button.Ok | _Button.Cancel)
-    text.setFocus()
 
 
 def _table(name: str, titles: dict[str, str], empty: str) -> DataTable:
@@ -107,6 +89,16 @@ def _about(entries: Sequence[Entry]) -> Table:
     return {"image": Text.of([place.image for place in places]), "box": Text.of(boxes)}
 
 
+def _listed(review: Review) -> tuple[list[Fit], Table]:
+    """Those that no longer fit come first."""
+    fits = sorted(review.fits, key=lambda fit: not fit.problem)
+    return fits, _about([fit.entry for fit in fits]) | {
+        "verdict": Text.of([fit.entry.summary for fit in fits]),
+        "note": Text.of([fit.entry.note for fit in fits]),
+        "problem": Text.of([fit.problem for fit in fits]),
+    }
+
+
 def _chosen(table: DataTable) -> list[int]:
     """A list that always holds the selected rows."""
     rows: list[int] = []
@@ -119,8 +111,7 @@ def _chosen(table: DataTable) -> list[int]:
 
 
 def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callable[[Place], None]) -> None:
-    """Those that no longer fit come first."""
-    dialog = _dialog(parent, "verdicts_dialog", "Verdicts")
+    dialog = new_dialog(parent, "verdicts_dialog", "Verdicts")
     titles = {
         "image": "Image",
         "box": "Box",
@@ -132,14 +123,12 @@ def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callabl
     chosen = _chosen(table)
 
     def fill() -> None:
-        fits = sorted(store.state.review.fits, key=lambda fit: not fit.problem)
+        review = store.state.review
+        fits, columns = session.waiter.run(
+            "Listing the verdicts", lambda _: _listed(review), len(review.entries), stoppable=False
+        )
         entries[:], chosen[:] = [fit.entry for fit in fits], []
-        texts = {
-            "verdict": [entry.summary for entry in entries],
-            "note": [entry.note for entry in entries],
-            "problem": [fit.problem for fit in fits],
-        }
-        table.show_rows(_about(entries) | {key: Text.of(values) for key, values in texts.items()})
+        table.show_rows(columns)
         unfit = sum(bool(fit.problem) for fit in fits)
         lead.setText(
             f"{counted(len(fits), 'entry', 'entries')}, kept in {session.file.path}"
@@ -156,24 +145,28 @@ def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callabl
     table.opened.connect(lambda i: show(entries[i].place))
     QShortcut(Qt.Key.Key_Delete, table).activated.connect(remove)
     hint = label("Enter shows a verdict's box.", quiet=True)
-    _open(dialog, lead, table, buttons=_Button.Close, beside=[button("&Remove", remove), hint], grow=table)
+    open_dialog(
+        dialog, lead, table, buttons=_Button.Close, beside=[button("&Remove", remove), hint], grow=table
+    )
     table.setFocus()
 
 
-def show_conflicts(
-    parent: QWidget, lead: str, conflicts: Sequence[Conflict], commit: Callable[[list[Entry]], bool]
-) -> None:
-    dialog = _dialog(parent, "conflicts_dialog", "Conflicting verdicts")
+def show_conflicts(parent: QWidget, lead: str, conflicts: Sequence[Conflict], session: Session) -> None:
+    dialog = new_dialog(parent, "conflicts_dialog", "Conflicting verdicts")
     titles = {"image": "Image", "box": "Box", "ours": "In this review", "theirs": "In the file"}
     table, left = _table("Conflicts", titles, "No conflicts are left"), set(range(len(conflicts)))
-    columns = _about([each.ours for each in conflicts]) | {
-        "ours": Text.of([each.sides[0] for each in conflicts]),
-        "theirs": Text.of([each.sides[1] for each in conflicts]),
-    }
+
+    def listed(progress: Progress) -> Table:
+        return _about([each.ours for each in conflicts]) | {
+            "ours": Text.of([each.sides[0] for each in conflicts]),
+            "theirs": Text.of([each.sides[1] for each in conflicts]),
+        }
+
+    columns = session.waiter.run("Listing the conflicts", listed, len(conflicts), stoppable=False)
     chosen = _chosen(table)
 
     def take(rows: list[int]) -> None:
-        if commit([entry for i in rows for entry in conflicts[i].taking_theirs()]):
+        if session.commit([entry for i in rows for entry in conflicts[i].taking_theirs()]):
             left.difference_update(rows)
             chosen.clear()
             table.show_rows(columns, np.array(sorted(left), int))
@@ -186,5 +179,5 @@ def show_conflicts(
     message = label(
         f"{lead} Where these conflict, this review's verdict stays unless you take the file's.", wrap=True
     )
-    _open(dialog, message, table, buttons=_Button.Close, beside=choices, grow=table)
+    open_dialog(dialog, message, table, buttons=_Button.Close, beside=choices, grow=table)
     table.setFocus()

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QTransform
 
 from reviewer.review.overlay import Fit
 from reviewer.review.suspects import Doubt
-from reviewer.ui.canvas.overlay import BACKDROP, box_pen, draw_boxes
+from reviewer.ui.canvas.overlay import BACKDROP, box_pen, draw_boxes, draw_tag
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.review.queue import charge_on, remark
 from reviewer.ui.store import Store
@@ -19,15 +19,6 @@ if TYPE_CHECKING:
 
 GREEN = QColor("#5be3a8")  # no outcome has it, and every mark also says in words what it is
 _MOST_TAGS = 40
-
-
-def draw_tag(painter: QPainter, text: str, corner: QPoint, room: int) -> None:
-    metrics = painter.fontMetrics()
-    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room - 6)
-    area = QRect(corner.x(), corner.y(), metrics.horizontalAdvance(text) + 6, metrics.height())
-    painter.fillRect(area, faded(GREEN, 0.92))
-    painter.setPen(BACKDROP)
-    painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
 
 
 def draw_prompt(painter: QPainter, text: str) -> None:
@@ -60,7 +51,7 @@ class Marks:
                 pen = box_pen("white", charge.doubt == Doubt.DUPLICATE, 2)
                 draw_boxes(painter, mapped(transform, charge.witness_xywh[None]), pen, halo=True)
         if review.checked[state.image]:
-            draw_tag(painter, "✓ checked", QPoint(6, 6), 200)
+            draw_tag(painter, "✓ checked", GREEN, QPoint(6, 6), 200)
         if state.also:
             draw_prompt(painter, f"{len(state.boxes):,} boxes are selected. A verdict applies to them all.")
         elif charge:
@@ -81,4 +72,4 @@ def _draw_fit(painter: QPainter, transform: QTransform, fit: Fit, named: bool) -
         draw_boxes(painter, box + np.array([-3, -3, 6, 6]), box_pen(GREEN, True, 2), halo=True)
     if named:
         top = min(round(area.bottom()) + 4, window.height() - painter.fontMetrics().height())
-        draw_tag(painter, remark(entry), QPoint(max(round(area.left()), 0), top), 280)
+        draw_tag(painter, remark(entry), GREEN, QPoint(max(round(area.left()), 0), top), 280)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu
 from reviewer.reports.figures import words
 from reviewer.review import LABEL_FORMATS
 from reviewer.review.verdicts import VERDICTS
-from reviewer.ui.review.queue import SUSPECTS, key_of
+from reviewer.ui.review.queue import key_of
 from reviewer.ui.state import State
 
 if TYPE_CHECKING:
@@ -30,15 +30,10 @@ def _has_entries(state: State) -> bool:
 
 
 def fill_review_menu(menus: "Menus", menu: QMenu, window: "MainWindow") -> None:
-    do, store, add = window.reviewing, window.store, partial(menus.add, menu)
+    do, add = window.reviewing, partial(menus.add, menu)
     add("next_suspect", "&Next suspect", do.next_suspect, "N")
     add("previous_suspect", "&Previous suspect", do.previous_suspect, "Shift+N")
-    add(
-        "see_suspects",
-        "Suspects in the &gallery",
-        lambda: store.drill(SUSPECTS, store.state.labels),
-        "Shift+G",
-    )
+    add("see_suspects", "Suspects in the &gallery", do.see_suspects, "Shift+G")
     add("unreviewed", "&Unreviewed only", do.toggle_unreviewed, "U", checked=lambda state: bool(state.sieve))
     menu.addSeparator()
     on_boxes: list[tuple[str, str, Callable[[], None], str]] = [

@@ -10,6 +10,7 @@ from reviewer.core.notes import counted
 from reviewer.reports.columns import Text
 from reviewer.review.suspects import Doubt
 from reviewer.review.verdicts import Verdict
+from reviewer.ui.jobs import Lane
 from reviewer.ui.review.figures import SideBySide
 from reviewer.ui.review.queue import SUSPECTS, key_of
 from reviewer.ui.state import State, box_at, position_of
@@ -18,6 +19,7 @@ from reviewer.ui.widgets.basics import STRETCH, Line, button, column, configured
 from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
+from reviewer.ui.workspace import Workspace
 
 _VERDICTS: dict[Verdict, tuple[str, str]] = {
     "model_error": ("Model error", "The labels are right as they are."),
@@ -46,6 +48,7 @@ class ReviewPanel(Panel):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
+        self._lane = Lane(self)
         self._suspects, self._images = Line(), Line(quiet=True)
         self._suspects.setObjectName("suspects_progress")
         self._images.setObjectName("review_progress")
@@ -61,7 +64,7 @@ class ReviewPanel(Panel):
         self._unfit.setObjectName("unfit")
 
         columns = [Col("doubt", 13.5, "Suspect"), Col("class")]
-        self.table = DataTable("Suspects", columns, empty="No suspect labels are left")
+        self.table = DataTable("Suspects", columns)
         self.table.picked.connect(self._show)
         self.table.opened.connect(self._show)
         self.table.setMinimumHeight(70)
@@ -91,7 +94,17 @@ class ReviewPanel(Panel):
     def _show(self, place: int) -> None:
         self.store.show_suspect(box_at(self.store.state.suspects, place), SUSPECTS)
 
+    def _await_ranking(self, work: Workspace, model: int) -> None:
+        self._suspects.setText("Ranking the suspects…")
+        self.table.empty = ""
+        self.table.show_rows({})
+        self._seen.clear()
+        self._lane.run(lambda job: work.suspects(model), lambda _: self.catch_up())
+
     def refresh(self, state: State) -> None:
+        if not state.work.is_ranked(state.model):
+            self._await_ranking(state.work, state.model)
+            return
         suspects, done, data, review = state.suspects, state.suspects_done, state.data, state.review
         here = position_of(suspects, state.box)
         marked = [] if here is None else [here]
@@ -100,6 +113,7 @@ class ReviewPanel(Panel):
                 "doubt": Text(_TITLES, suspects.doubt + len(Doubt) * done),
                 "class": Text(data.classes, suspects.column(data.objects.label, data.predictions.label)),
             }
+            self.table.empty = "No suspect labels are left" if len(done) else "No label is suspect"
             self.table.show_rows(dict(table), np.flatnonzero(~done) if state.sieve else None, marked)
             self._suspects.setText(f"{done.sum():,} of {counted(len(done), 'suspect')} reviewed")
             self._bar.setRange(0, max(len(done), 1))

@@ -1,6 +1,6 @@
 """Keeps the window's review and its file in step. Nothing shows as given until the file holds it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,13 +10,17 @@ from PySide6.QtWidgets import QWidget
 
 from reviewer.core.files import replacing
 from reviewer.core.notes import InputError
+from reviewer.core.source import Progress, no_progress
 from reviewer.review.bookmark import Bookmark
 from reviewer.review.file import ReviewFile
-from reviewer.review.verdicts import Entry
+from reviewer.review.overlay import Review
+from reviewer.review.verdicts import Entry, Place
+from reviewer.ui.jobs import Cancelled
 from reviewer.ui.review.queue import SUSPECTS
 from reviewer.ui.saving import complain
 from reviewer.ui.state import State
 from reviewer.ui.store import Store
+from reviewer.ui.waiting import Waiter
 
 _POLL_MILLISECONDS = 1000  # how soon another window's verdicts show
 
@@ -25,11 +29,22 @@ _POLL_MILLISECONDS = 1000  # how soon another window's verdicts show
 class Step:
     """What one command changed."""
 
-    before: Sequence[Entry]
-    after: Sequence[Entry]
+    before: list[Entry]
+    after: list[Entry]
 
     def reversed(self) -> "Step":
         return Step(self.after, self.before)
+
+
+def _updated(
+    reviews: Sequence[Review], entries: Sequence[Entry], progress: Progress = no_progress
+) -> tuple[Review, ...]:
+    return tuple(review.updated(entries, progress) for review in reviews)
+
+
+def _held_at(known: Mapping[Place, Entry], entries: Sequence[Entry]) -> list[Entry]:
+    """What is known about the places of these entries."""
+    return [known.get(entry.place) or Entry(entry.place) for entry in entries]
 
 
 class Session(QObject):
@@ -44,7 +59,9 @@ class Session(QObject):
         self.redoable: list[Step] = []
         self._announced: Path | None = None
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
-        self._poll.timeout.connect(self.catch_up)
+        self._poll.timeout.connect(self._look_for_news)
+        self.waiter = Waiter(window)
+        self.waiter.cancelled.connect(lambda: store.said.emit("Cancelled. Nothing was changed"))
         store.changed.connect(self._follow)
 
     def _follow(self) -> None:
@@ -74,23 +91,42 @@ class Session(QObject):
         place = places.of_image(state.image) if state.box is None else places.of_box(*state.box)
         return Bookmark(state.setup, place, state.model, by_name, state.focus is SUSPECTS)
 
-    def _show(self, entries: Sequence[Entry]) -> None:
-        if entries:
-            self._store.update(reviews=tuple(review.updated(entries) for review in self._store.state.reviews))
+    def _show(self, reviews: tuple[Review, ...]) -> None:
+        if reviews != self._store.state.reviews:
+            self._store.update(reviews=reviews)
+
+    def _look_for_news(self) -> None:
+        if not self.waiter.busy:  # or the file may be in another thread's hands
+            self.catch_up()
 
     def catch_up(self) -> None:
+        file, reviews = self.file, self._store.state.reviews
+
+        def read(progress: Progress) -> tuple[Review, ...]:
+            return _updated(reviews, file.catch_up(patient=False))
+
         with suppress(InputError):  # the next verdict will say what is wrong
-            self._show(self.file.catch_up(patient=False))
+            self._show(self.waiter.run("Reading another window's verdicts", read, file.unread(), False))
 
     def _write(self, entries: Sequence[Entry]) -> bool:
+        file, reviews, bookmark = self.file, self._store.state.reviews, self._bookmark()
+
+        def write(progress: Progress) -> tuple[Review, ...]:
+            ours = _updated(reviews, entries, progress)
+            progress("Saving", 0, 0)  # the last chance to cancel
+            news = file.write(entries, bookmark)
+            return ours if len(news) == len(entries) else _updated(reviews, news)
+
         try:
-            news = self.file.write(entries, self._bookmark())
+            written = self.waiter.run("Saving", write, len(entries) + file.unread())
+        except Cancelled:
+            return False
         except InputError as error:
             self.catch_up()
             advice = "Earlier verdicts are safe in this window, and Review > Keep the review in another file"
             complain(self._window, InputError(f"That was not saved.\n\n{error}\n\n{advice} saves them."))
             return False
-        self._show(news)
+        self._show(written)
         # A file that was named, which may be a colleague's, does not become the truth's own review.
         if self._announced != self.file.path and self._store.state.setup.review is None:
             self._announced = self.file.path
@@ -99,12 +135,19 @@ class Session(QObject):
 
     def commit(self, entries: Sequence[Entry]) -> bool:
         """One step that can be undone. If it cannot be saved the user is told, and nothing changes."""
-        known, after = self._store.state.review.entries, list({e.place: e for e in entries}.values())
-        before = [known.get(entry.place, Entry(entry.place)) for entry in after]
-        if before == after:
-            return True
-        if saved := self._write(after):
-            self.undoable.append(Step(before, after))
+        known = self._store.state.review.entries
+
+        def plan(progress: Progress) -> Step:
+            after = list({entry.place: entry for entry in entries}.values())
+            return Step(_held_at(known, after), after)
+
+        with self.waiter.one_wait():
+            step = self.waiter.run("Saving", plan, len(entries), stoppable=False)
+            if step.before == step.after:
+                return True
+            saved = self._write(step.after)
+        if saved:
+            self.undoable.append(step)
             self.redoable.clear()
         return saved
 
@@ -112,7 +155,7 @@ class Session(QObject):
         """Reverses the last step of one history, and puts that on the other."""
         self.catch_up()
         known, step = self._store.state.review.entries, source[-1]
-        if any(known.get(entry.place, Entry(entry.place)) != entry for entry in step.after):
+        if _held_at(known, step.after) != step.after:
             source.pop()
             self._store.said.emit("Another window has changed that since, so it is left as it is")
             return None
@@ -129,9 +172,18 @@ class Session(QObject):
             return
         if path.exists():
             raise InputError("a review is never written over a file; choose a new name", path)
-        with replacing([path]) as (draft,):
-            ReviewFile(draft).write(list(state.review.entries.values()), self._bookmark())
-        file.catch_up()
+        entries, bookmark = list(state.review.entries.values()), self._bookmark()
+
+        def write(progress: Progress) -> None:
+            with replacing([path]) as (draft,):
+                ReviewFile(draft).write(entries, bookmark)
+                progress("Saving", 0, 0)
+            file.catch_up()
+
+        try:
+            self.waiter.run("Saving", write, len(entries))
+        except Cancelled:
+            return
         self.file = file
         state.work.home.point_to(file.path)
         self._store.update(review_path=file.path)

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reviewer.core.notes import counted
+from reviewer.core.notes import InputError, counted
+from reviewer.core.source import Progress
 from reviewer.review.file import SUFFIX
-from reviewer.review.merging import merged
+from reviewer.review.merging import Conflict, merged
 from reviewer.review.reading import read_verdicts
 from reviewer.review.verdicts import Entry
-from reviewer.ui.jobs import Lane
+from reviewer.ui.jobs import Cancelled
 from reviewer.ui.review.dialogs import show_conflicts
 from reviewer.ui.review.session import Session
 from reviewer.ui.saving import ask_existing, ask_file, attempt, complain
@@ -23,34 +24,39 @@ class Sharing:
 
     def __init__(self, window: "MainWindow", session: Session) -> None:
         self._window, self._store, self._session = window, window.store, session
-        self._lane = Lane(window)
-        session.opened.connect(lambda: self._read(window.store.state.work.setup.verdicts))
+        session.opened.connect(lambda: self._merge(window.store.state.work.setup.verdicts))
 
     def merge(self, path: Path | None = None) -> None:
         if path := path or ask_existing(self._window, "Merge verdicts", f"Verdicts (*.csv *{SUFFIX})"):
-            self._read([path])
+            self._merge([path])
 
-    def _read(self, paths: Sequence[Path]) -> None:
-        review, into = self._store.state.review, self._session.file.path
-        if paths:
-            self._lane.run(
-                lambda job: [entry for path in paths for entry in read_verdicts(path, review)],
-                lambda entries: self._merge(entries) if self._session.file.path == into else None,
-                lambda error: complain(self._window, error),
-            )
-
-    def _merge(self, entries: list[Entry]) -> None:
-        changes, conflicts = merged(self._store.state.review, entries)
-        if not self._session.commit(changes):
+    def _merge(self, paths: Sequence[Path]) -> None:
+        if not paths:
             return
-        review = self._store.state.review
-        unfit = sum(bool(review.fit_of(entry).problem) for entry in changes)
-        text = f"Merged {len(changes):,} new of {counted(len(entries), 'verdict')}."
+        review, waiter = self._store.state.review, self._session.waiter
+
+        def compare(progress: Progress) -> tuple[int, list[Entry], list[Conflict]]:
+            entries = [entry for path in paths for entry in read_verdicts(path, review, progress)]
+            return len(entries), *merged(review, entries, progress)
+
+        try:
+            with waiter.one_wait():
+                offered, changes, conflicts = waiter.run("Reading the verdicts", compare)
+                if not self._session.commit(changes):
+                    return
+        except Cancelled:
+            return
+        except InputError as error:
+            complain(self._window, error)
+            return
+        places = {entry.place for entry in changes}
+        unfit = sum(fit.entry.place in places for fit in self._store.state.review.misfits)
+        text = f"Merged {len(changes):,} new of {counted(offered, 'verdict')}."
         text += f" {unfit:,} do not fit this truth." * bool(unfit)
         self._store.said.emit(text)
         self._window.docks.bring_up("review")
         if conflicts:
-            show_conflicts(self._window, text, conflicts, self._session.commit)
+            show_conflicts(self._window, text, conflicts, self._session)
 
     def keep_in(self, path: Path | None = None) -> None:
         types = f"Reviews (*{SUFFIX})"

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QFont, QIcon, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QDialogButtonBox,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -123,8 +124,17 @@ def button(text: str, pressed: Callable[[], object], hint: str = "") -> QPushBut
     return result
 
 
+def dialog_buttons(which: QDialogButtonBox.StandardButton) -> QDialogButtonBox:
+    """Without Qt's icons, which cannot be seen in the dark theme."""
+    result = QDialogButtonBox(which)
+    for each in result.buttons():
+        each.setIcon(QIcon())
+    return result
+
+
 def tool_button(text: str, pressed: Callable[[], object], hint: str = "", chip: bool = False) -> QToolButton:
-    result = configured(QToolButton(), text=text, toolTip=tip(hint), accessibleName=text or hint)
+    name = text.replace("&", "") if any(map(str.isalnum, text)) else hint  # a symbol cannot be read out
+    result = configured(QToolButton(), text=text, toolTip=tip(hint), accessibleName=name)
     result.setProperty("chip", chip)
     result.clicked.connect(lambda: pressed())
     return result

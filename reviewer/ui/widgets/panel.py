@@ -6,6 +6,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from reviewer.ui.derived import unchanged
+from reviewer.ui.foresight import Work, is_large
 from reviewer.ui.state import State
 from reviewer.ui.store import Store
 
@@ -20,10 +21,19 @@ class Panel(QWidget):
         self.store = store
         self._covered = False
         self._seen: dict[str, list[Any]] = {}
+        self.waiting = False
         store.changed.connect(self.catch_up)
+        store.foresight.settled.connect(self._settle)
 
     def refresh(self, state: State) -> None:
         raise NotImplementedError
+
+    def slow_work(self, state: State) -> Work | None:
+        """What `refresh` needs of this coming state, if that is slow on large data."""
+        return None
+
+    def blank(self) -> None:
+        """Takes outdated figures away, in a dock that has been uncovered and waits for its `slow_work`."""
 
     def is_new(self, state: State, *names: str) -> bool:
         """Whether these attributes have changed since this question was last asked."""
@@ -33,7 +43,11 @@ class Panel(QWidget):
 
     def set_covered(self, covered: bool) -> None:
         """Qt counts a dock behind another tab as visible."""
-        self._covered = covered
+        uncovered, self._covered = self._covered and not covered, covered
+        if uncovered and self.on_show and is_large(state := self.store.state) and self.slow_work(state):
+            self.waiting = True
+            self.blank()
+            self.store.ask()
         self.catch_up()
 
     @property
@@ -43,8 +57,14 @@ class Panel(QWidget):
     def catch_up(self) -> None:
         if not self.on_show:
             self._seen.clear()  # or a hidden panel would keep earlier data alive
-        elif self.is_new(self.store.state, "work", "model", *self.follows):
+        elif not self.waiting and self.is_new(self.store.state, "work", "model", *self.follows):
             self.refresh(self.store.state)
+
+    def _settle(self, done: bool) -> None:
+        if not done:
+            self._seen.clear()  # so that the control which asked for the change goes back
+        self.waiting = False
+        self.catch_up()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.catch_up()

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QImage, QMouseEvent
-from PySide6.QtWidgets import QGraphicsItem, QMenu
+from PySide6.QtGui import QColor, QContextMenuEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsItem, QMenu
 
 from reviewer.core.arrays import Floats
 from reviewer.ui import theme
@@ -17,11 +17,13 @@ from reviewer.ui.theme import Role
 from reviewer.ui.widgets.basics import scaled, shortened
 
 CORNERS = 150  # of a curve: about as many as the eye can tell apart
+_PANS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Down: (0, -1), Qt.Key.Key_Up: (0, 1)}
+_ZOOM = 1.6
 _CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
-    """The wheel zooms, the middle button pans, and the left button points."""
+    """The wheel zooms, the middle button or the arrows pan, and the left button points."""
 
     pointed = Signal(float, float)  # the left button is down at this x and y
 
@@ -29,7 +31,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         super().__init__(enableMenu=False)
         self.setObjectName(name.lower().replace(" ", "_"))
         self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumSize(160, 110)
         self._store = store
         self._titles = {"bottom": x_title, "left": y_title}
@@ -49,9 +51,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.setCacheMode(_CACHED)
         item.getAxis("left").setTicks([[(tick / 4, f"{tick / 4:g}") for tick in range(5)]])
         item.getAxis("left").setWidth(3 * self.fontMetrics().height())
-        self._dots = pg.ScatterPlotItem()
-        self._dots.setZValue(5)
-        self.addItem(self._dots)
+        self._dots: list[QGraphicsEllipseItem] = []
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.span(0, 1)
         self.restyle()
 
@@ -98,10 +99,20 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 item.setData(x[defined], y[defined], pen=pg.mkPen(colour, width=2 if bold else 1))
 
     def show_dots(self, dots: Sequence[tuple[float, float, QColor]], size: int = 11) -> None:
-        outline = pg.mkPen(theme.colour(Role.Base), width=1.5)
-        self._dots.setData(
-            [{"pos": (x, y), "brush": colour, "pen": outline, "size": size} for x, y, colour in dots]
-        )
+        """They are Qt's own items, because pyqtgraph's take a millisecond to move."""
+        while len(self._dots) < len(dots):
+            self._dots.append(dot := QGraphicsEllipseItem(self.getViewBox().childGroup))
+            dot.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
+            dot.setZValue(5)
+        for dot in self._dots[len(dots) :]:
+            dot.hide()
+        outline = QPen(theme.colour(Role.Base), 1.5)
+        for dot, (x, y, colour) in zip(self._dots, dots, strict=False):
+            dot.setRect(-size / 2, -size / 2, size, size)
+            dot.setPen(outline)
+            dot.setBrush(colour)
+            dot.setPos(x, y)
+            dot.show()
 
     def show_legend(self, entries: Sequence[tuple[str, QColor]], indent: int = 0) -> None:
         if indent:
@@ -142,11 +153,22 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if not self._point(event):
             super().mouseMoveEvent(event)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if pan := _PANS.get(Qt.Key(event.key())):
+            self.getViewBox().translateBy(np.ptp(self.viewRange(), axis=1) * pan / 8)
+        else:
+            event.ignore()
+
+    def zoom(self, factor: float) -> None:
+        self.getViewBox().scaleBy((1 / factor, 1 / factor))
+
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction("Show all", lambda: self.span(*self._home))
-        menu.addAction("Save plot…", lambda: self._store.save_wanted.emit(self))
+        menu.addAction("Zoom &in", lambda: self.zoom(_ZOOM))
+        menu.addAction("Zoom &out", lambda: self.zoom(1 / _ZOOM))
+        menu.addAction("Show &all", lambda: self.span(*self._home))
+        menu.addAction("&Save plot…", lambda: self._store.save_wanted.emit(self))
         menu.popup(event.globalPos())
 
 

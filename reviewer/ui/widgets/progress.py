@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from reviewer.ui.jobs import Lane
 from reviewer.ui.widgets.basics import configured, label, row, shortened, tool_button
 
-_QUIET_MILLISECONDS = 150  # work that ends sooner shows nothing
+QUIET_MILLISECONDS = 150  # work that ends sooner shows nothing
 
 
 class LaneProgress(QWidget):
@@ -17,7 +17,7 @@ class LaneProgress(QWidget):
         self._bar.setFixedSize(140, 10)
         self.cancel = tool_button("Cancel", lane.cancel, chip=True)
         self.setLayout(row(self._stage, self._bar, self.cancel))
-        self._delay = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
+        self._delay = QTimer(self, singleShot=True, interval=QUIET_MILLISECONDS)
         self._delay.timeout.connect(self.show)
         lane.progress.connect(self._advance)
         lane.busy_changed.connect(self._set_busy)

@@ -1,6 +1,7 @@
 """A sortable table over NumPy columns, quick enough to follow a slider with any number of rows."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import (
@@ -11,18 +12,17 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 
 from reviewer.core.arrays import Ints
-from reviewer.metrics.outcomes import Outcome
-from reviewer.reports.columns import Table, Text, cell, length, sorted_rows
+from reviewer.reports.columns import Table, Text, length, sorted_rows
+from reviewer.reports.figures import figure
 from reviewer.ui import theme
 from reviewer.ui.theme import Role
-from reviewer.ui.widgets.table_model import LEFT, RIGHT, Col, ColumnModel, is_left
+from reviewer.ui.widgets.table_cells import paint_column
+from reviewer.ui.widgets.table_model import Col, ColumnModel, Index
 
-# These are cut at the end. Other text is a name, which may differ from the next only at its end.
-_PHRASES = ("reason", "meaning", "remark", "slice")
 _PAD = 5
 _LEAST_TEXT = 14  # digits
 
@@ -59,6 +59,8 @@ class DataTable(QTableView):
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        # With the table's own selection, painting the heading would ask about every selected row.
+        self.horizontalHeader().setSelectionModel(QItemSelectionModel(self._model, self))
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().sectionClicked.connect(self._sort_by)
         self.set_columns(columns)
@@ -123,12 +125,19 @@ class DataTable(QTableView):
             model.endInsertRows() if after > before else model.endRemoveRows()
         self.mark(marked)
         self._grow_columns()
+        self.executeDelayedItemsLayout()  # or a new number of rows would be painted twice
         self.viewport().update()
 
     def fit_rows(self, most: int) -> None:
         """Makes the table just tall enough for its rows, or for `most` of them."""
         rows = min(len(self._model.order), most) * self.verticalHeader().defaultSectionSize()
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + 2 * self.frameWidth())
+
+    def squeeze_rows(self, count: int) -> None:
+        """Packs the rows closer, where that lets so many fit."""
+        line = self.fontMetrics().height()
+        room = self.height() - self.horizontalHeader().sizeHint().height() - 2 * self.frameWidth()
+        self.verticalHeader().setDefaultSectionSize(min(max(room // count, line), line + 5))
 
     def show_sort(self, key: str, descending: bool) -> None:
         if self._model.sorted_by != (key, descending):
@@ -185,6 +194,10 @@ class DataTable(QTableView):
             if rows:
                 self.picked.emit(rows[0])
 
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        self.viewport().update()
+
     def _open(self, index: QModelIndex, key: str = "") -> None:
         if index.isValid():
             self.opened.emit(int(self._model.order[index.row()]), key)
@@ -220,6 +233,26 @@ class DataTable(QTableView):
             super().keyPressEvent(event)
             self.scrollTo(self.currentIndex())
 
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """What a click on a count or a heading does, for the keyboard."""
+        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        index = self.indexAt(event.pos()) if by_mouse else self.currentIndex()
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for col in self._model.columns:
+            if col.link and index.isValid():
+                row = int(self._model.order[index.row()])
+                text = f"See the boxes: {col.heading} {next(self._model.texts([row], col))}"
+                menu.addAction(text, partial(self.opened.emit, row, col.key))
+        menu.addSeparator()
+        for section, col in enumerate(self._model.columns):
+            if col.key in self._model.table:
+                menu.addAction(
+                    f"Sort by {col.heading or figure(col.key).title}", partial(self._sort_by, section)
+                )
+        if not menu.isEmpty():
+            menu.popup(event.globalPos())
+
     def keyboardSearch(self, search: str) -> None:
         """Letters are shortcuts, and Qt's search would ask for every row."""
 
@@ -247,39 +280,11 @@ class DataTable(QTableView):
                         height,
                         theme.colour(Role.Highlight, 0.22),
                     )
+            if self.hasFocus() and 0 <= (current := self.currentIndex().row() - first) < len(rows):
+                painter.fillRect(0, top + current * height, 4, height, theme.colour(Role.Highlight))
             for i, col in enumerate(model.columns):
                 area = QRect(
                     self.columnViewportPosition(i) + _PAD, top, self.columnWidth(i) - 2 * _PAD, height
                 )
                 if area.width() > 0 and area.left() < view.width() and area.right() > 0:
-                    self._paint_column(painter, col, rows, area)
-
-    def _paint_column(self, painter: QPainter, col: Col, rows: list[int], area: QRect) -> None:
-        model, metrics, left = self._model, self.fontMetrics(), is_left(col)
-        ink, quiet = theme.colour(Role.Text), theme.colour(Role.PlaceholderText)
-        by_text = {"0": quiet, "–": quiet}
-        if col.key == "outcome":
-            by_text = {which.name: theme.outcome_ink(which) for which in (Outcome.TP, Outcome.FP, Outcome.FN)}
-        elif col.key in ("tp", "fp", "fn"):
-            ink = theme.outcome_ink(Outcome[col.key.upper()])
-        elif col.link:
-            ink = theme.colour(Role.Link)
-        flags = int(LEFT if left else RIGHT | Qt.TextFlag.TextDontClip) | Qt.TextFlag.TextSingleLine
-        bar, pen, (x, y, width, height) = (
-            theme.faded(theme.series(0), 0.38),
-            None,
-            (area.x(), area.y(), area.width(), area.height()),
-        )
-        cut = Qt.TextElideMode.ElideRight if col.key in _PHRASES else Qt.TextElideMode.ElideMiddle
-        for row in rows:
-            text = model.text(row, col)
-            if col.bar:
-                painter.fillRect(
-                    x, y + 3, round(width * (cell(model.table[col.key], row) or 0)), height - 6, bar
-                )
-            if (wanted := by_text.get(text, ink)) is not pen:
-                painter.setPen(pen := wanted)
-            painter.drawText(
-                x, y, width, height, flags, metrics.elidedText(text, cut, width) if left else text
-            )
-            y += height
+                    paint_column(painter, model, col, rows, area)

@@ -1,6 +1,6 @@
 """What a table's columns are, and the text of their cells."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ from PySide6.QtCore import (
 )
 
 from reviewer.core.arrays import Ints
-from reviewer.reports.columns import Table, cell
+from reviewer.reports.columns import Table, cells
 from reviewer.reports.figures import figure
 from reviewer.ui.widgets.basics import tip
 
@@ -33,6 +33,11 @@ class Col:
     bar: bool = False  # a bar from 0 to 1 behind the number
     write: Callable[[int], str] | None = None  # a row's text, in place of the figure's format
     optional: bool = False  # shown only where there is room
+    hint: Callable[[int], str] | None = None  # a row's tooltip, in place of its text
+
+    @property
+    def heading(self) -> str:
+        return figure(self.key).title if self.title is None else self.title
 
 
 COUNT_LINKS = tuple(Col(key, 4, link=True) for key in ("tp", "fp", "fn"))
@@ -52,16 +57,23 @@ class ColumnModel(QAbstractTableModel):
     def columnCount(self, parent: Index = _ROOT) -> int:
         return len(self.columns)
 
-    def text(self, row: int, col: Col) -> str:
-        return col.write(row) if col.write else figure(col.key).write(cell(self.table[col.key], row))
+    def texts(self, rows: list[int], col: Col) -> Iterator[str]:
+        return (
+            map(col.write, rows)
+            if col.write
+            else map(figure(col.key).write, cells(self.table[col.key], rows))
+        )
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             return None
         col = self.columns[index.column()]
-        text = self.text(int(self.order[index.row()]), col)
+        row = int(self.order[index.row()])
+        (text,) = self.texts([row], col)
         if role == Qt.ItemDataRole.DisplayRole:
             return text
+        if col.hint:
+            return tip(col.hint(row))
         return "Click to see these boxes" if col.link else tip(text) if not col.digits else None
 
     def headerData(
@@ -72,9 +84,7 @@ class ColumnModel(QAbstractTableModel):
         col = self.columns[section]
         if role == Qt.ItemDataRole.DisplayRole:
             key, descending = self.sorted_by or ("", False)
-            return (figure(col.key).title if col.title is None else col.title) + (
-                "▴▾"[descending] if key == col.key else ""
-            )
+            return col.heading + ("▴▾"[descending] if key == col.key else "")
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return LEFT if is_left(col) else RIGHT
         return tip(figure(col.key).meaning) if role == Qt.ItemDataRole.ToolTipRole else None
