@@ -1,10 +1,13 @@
 """DuckDB, which reads Parquet and writes CSV."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, TypeVar
 
 import duckdb
+
+T = TypeVar("T")
+Connection = duckdb.DuckDBPyConnection
 
 # No extension may be fetched or loaded, so nothing can reach the network, and nothing is spilt to disk.
 _OFFLINE: dict[str, Any] = {
@@ -12,16 +15,31 @@ _OFFLINE: dict[str, Any] = {
     "autoload_known_extensions": False,
     "temp_directory": "",
 }
+_REPORT_SECONDS = 0.05
 
 
-@contextmanager
-def database() -> Iterator[duckdb.DuckDBPyConnection]:
-    with duckdb.connect(config=_OFFLINE) as connection:
+def connect() -> Connection:
+    return duckdb.connect(config=_OFFLINE)
+
+
+def stoppable(connection: Connection, queries: Callable[[], T], report: Callable[[], None]) -> T:
+    """Runs the queries in a thread, and calls `report` until they end. If it raises, they are stopped.
+
+    Ctrl+C stops them too. Left to DuckDB, that would wait for whatever its workers have begun.
+    """
+
+    def quietly() -> T:
         connection.execute("SET enable_progress_bar = false")
+        return queries()
+
+    report()
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(quietly)
         try:
-            yield connection
-        except RuntimeError as error:
-            if str(error) != "Query interrupted":  # which is how DuckDB reports Ctrl+C
-                raise
-            connection.interrupt()
-            raise KeyboardInterrupt from error
+            while wait([running], _REPORT_SECONDS).not_done:
+                report()
+        finally:
+            while not running.done():  # an interrupt between two queries is lost
+                connection.interrupt()
+                wait([running], _REPORT_SECONDS)
+    return running.result()

@@ -1,6 +1,7 @@
 """Tables as CSV files that a spreadsheet opens safely."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +19,16 @@ def write_tables(
     """Writes all the files or none."""
     import duckdb
 
-    from reviewer.formats.database import database
+    from reviewer.formats.database import connect, stoppable
 
-    with replacing([folder / name for name in files], inputs) as drafts, database() as db:
+    with replacing([folder / name for name in files], inputs) as drafts, connect() as db:
         for done, (draft, (name, table)) in enumerate(zip(drafts, files.items(), strict=True)):
-            progress(f"Writing {name}", done, len(files))
+            report = partial(progress, f"Writing {name}", done, len(files))
             try:
-                _write(db, draft.absolute(), table)
+                stoppable(db, partial(_write, db, draft.absolute(), table), report)
             except duckdb.IOException as error:
                 raise OSError(str(error).rpartition(": ")[2]) from error
+        progress("Saving", 0, 0)  # the last chance to cancel
 
 
 def _write(db: Any, path: Path, table: Table) -> None:

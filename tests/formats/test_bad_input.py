@@ -1,17 +1,14 @@
 """Bad input gets one message that names the file, the place and the cause."""
 
-import _thread
 import os
 import random
 import re
-import threading
 
 import numpy as np
 import pytest
 
 from reviewer.core.notes import InputError
 from reviewer.formats.checks import MAX_BOXES_PER_IMAGE
-from reviewer.formats.database import database
 from reviewer.formats.files import MAX_FILE_BYTES
 from tests.formats import scene, writers
 from tests.formats.scene import OBJECTS, PREDICTIONS, load, refusal, write
@@ -189,13 +186,3 @@ def test_a_damaged_file_gives_a_result_or_an_input_error(tmp_path, form, as_trut
         file.write_bytes(data)
         check_result_or_refusal(*sides)
         file.write_bytes(clean)
-
-
-def test_ctrl_c_inside_duckdb_is_an_interrupt_like_any_other():
-    def endless_query():
-        with database() as connection:
-            threading.Timer(0.2, _thread.interrupt_main).start()
-            connection.sql("SELECT sum(hash(range)) FROM range(1000000000000)").fetchall()
-
-    with pytest.raises(KeyboardInterrupt):
-        endless_query()

@@ -2,13 +2,14 @@
 
 import glob
 import re
+from functools import partial
 from typing import Any
 
 import duckdb
 import numpy as np
 
 from reviewer.core.notes import InputError
-from reviewer.formats.database import database
+from reviewer.formats.database import Connection, connect, stoppable
 from reviewer.formats.files import absolute, check_file
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.cells import cell_labels
@@ -21,16 +22,21 @@ def read(request: Request) -> Labels:
     path = request.path
     check_file(path)
     try:
-        with database() as connection:
-            # DuckDB would take `*` and `[` in a path as a pattern, and `a=b` in it as a column.
-            table = connection.read_parquet(glob.escape(str(absolute(path))), hive_partitioning=False)
-            numeric = [column for column, kind in enumerate(table.types) if _NUMERIC.fullmatch(str(kind))]
-            plan = plan_columns(table.columns, request, numeric=numeric)
-            cells = _fetch(table, plan)
+        with connect() as connection:
+            report = partial(request.progress, f"Reading {request.spec.side}", 0, 0)
+            plan, cells = stoppable(connection, partial(_cells, connection, request), report)
     except (duckdb.Error, UnicodeError) as error:
         cause = str(error).splitlines()[0].partition("Error: ")[2] or "it is damaged"
         raise InputError(f"this cannot be read as Parquet: {cause}", path) from error
     return cell_labels(request, plan, cells, lambda row: (path, f"row {row + 1}"))
+
+
+def _cells(connection: Connection, request: Request) -> tuple[Plan, dict[int, Any]]:
+    # DuckDB would take `*` and `[` in a path as a pattern, and `a=b` in it as a column.
+    table = connection.read_parquet(glob.escape(str(absolute(request.path))), hive_partitioning=False)
+    numeric = [column for column, kind in enumerate(table.types) if _NUMERIC.fullmatch(str(kind))]
+    plan = plan_columns(table.columns, request, numeric=numeric)
+    return plan, _fetch(table, plan)
 
 
 def _fetch(table: duckdb.DuckDBPyRelation, plan: Plan) -> dict[int, Any]:
