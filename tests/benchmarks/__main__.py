@@ -4,17 +4,54 @@ import argparse
 import importlib
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 
-from tests.benchmarks import engine, process
+from tests.benchmarks import api, engine, process
 from tests.benchmarks.common import workload
 
 SHAPES = ("small", "coco", "dense", "longtail")
-SCRIPTS = ("loading", "anchors", "review")
-PARTS = ("engine", "process", "window", "commands", "scale", "pictures", *SCRIPTS)
+SMALL_AND_LARGE = ("small", "coco")
+BY_SHAPE = ("engine", "process", "window", "job", "commands", "python", "loading")
+SCRIPTS = ("anchors", "review")
+PARTS = (*BY_SHAPE, "scale", "pictures", *SCRIPTS)
+
+
+def with_qt(name):
+    """Imported late, so that the other parts run without Qt."""
+    return importlib.import_module(f"tests.benchmarks.{name}")
+
+
+def script(name, *arguments):
+    subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}", *map(str, arguments)], check=False)
+
+
+def run_shape(shape, folder, parts):
+    targets = shape != "small"
+    one_iou = engine.run(folder, targets, shape == "coco") if "engine" in parts else None
+    if "process" in parts:
+        process.run(folder, targets)
+    if "window" in parts:
+        with_qt("window").run(folder, one_iou, targets and one_iou)
+    features = {
+        "job": lambda: with_qt("job").run(folder),
+        "commands": lambda: process.other_commands(folder),
+        "python": lambda: api.run(folder),
+        "loading": lambda: script("loading", folder),
+    }
+    for name, run in features.items():
+        if name in parts and shape in SMALL_AND_LARGE:
+            run()
+
+
+def run_scale(seed):
+    large = workload("coco", seed, 10)
+    process.run(large, False, 3)
+    both = [process.ours(folder, "evaluate", "--json") for folder in (large, workload("coco", seed))]
+    time, memory = np.divide(*process.measure(both, 3))
+    print(f"  {time:.1f} times the time and {memory:.1f} times the memory of coco; target 12")
+    with_qt("window").run(large, None, False)
+    with_qt("job").run(large)
 
 
 def main():
@@ -24,39 +61,20 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     parts = set(arguments.parts)
-    window = (
-        importlib.import_module("tests.benchmarks.window")
-        if parts & {"window", "scale", "pictures"}
-        else None
-    )
 
     if "pictures" in parts:  # first, while the process's memory is its own
         print("pictures")
-        window.pictures()
-    for shape in arguments.shapes if parts & set(PARTS[:4]) else ():
-        print(shape)
-        folder, targets = workload(shape, arguments.seed), shape != "small"
-        one_iou = engine.run(folder, targets, shape == "coco") if "engine" in parts else None
-        if "process" in parts:
-            process.run(folder, targets)
-        if "window" in parts:
-            window.run(folder, one_iou, targets and one_iou)
-        if "commands" in parts and shape in ("small", "coco"):
-            process.other_commands(folder, Path(tempfile.mkdtemp()))
+        with_qt("window").pictures()
+    for shape in arguments.shapes if parts & set(BY_SHAPE) else ():
+        print(shape, flush=True)
+        run_shape(shape, workload(shape, arguments.seed), parts)
     if "scale" in parts:
         print("coco, with 10 times the images")
-        large = workload("coco", arguments.seed, 10)
-        process.run(large, False, 3)
-        both = [
-            process.ours(folder, "evaluate", "--json") for folder in (large, workload("coco", arguments.seed))
-        ]
-        time, memory = np.divide(*process.measure(both, 3))
-        print(f"  {time:.1f} times the time and {memory:.1f} times the memory of coco; target 12")
-        window.run(large, None, False)
+        run_scale(arguments.seed)
     for name in SCRIPTS:
         if name in parts:
             print(name, flush=True)
-            subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"], check=False)
+            script(name)
 
 
 main()

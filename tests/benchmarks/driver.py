@@ -36,7 +36,7 @@ class Driver:
         QTimer.singleShot(milliseconds, loop.quit)
         loop.exec()
 
-    def watch(self, action):
+    def watch(self, action, ended=lambda: True):
         """Does `action` and waits for its background work. Returns its seconds, and the longest stall."""
         ticks, loop, timer = [time.perf_counter()], QEventLoop(), QTimer(interval=2)
         idle = 0
@@ -44,12 +44,13 @@ class Driver:
         def tick():
             nonlocal idle
             ticks.append(time.perf_counter())
-            idle = 0 if any(lane.busy for lane in self.window.findChildren(Lane)) else idle + 1
+            workers = [self.window.reviewing.session.waiter, *self.window.findChildren(Lane)]
+            idle = idle + 1 if ended() and not any(worker.busy for worker in workers) else 0
             if idle > 2:
                 loop.quit()
 
         timer.timeout.connect(tick)
-        QTimer.singleShot(0, lambda: (action(), timer.start()))
+        QTimer.singleShot(0, lambda: (timer.start(), action()))
         loop.exec()
         timer.stop()
         return ticks[-1] - ticks[0], float(np.diff(ticks).max())

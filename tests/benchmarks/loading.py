@@ -1,6 +1,6 @@
 """Times each reader on the same boxes: as the truth alone, and as predictions beside a COCO truth.
 
-Run it with `python -m tests.benchmarks.loading`, or add a workload's name.
+It is a script, given a workload's folder, because it replaces the scene that the tests' writers share.
 """
 
 import json
@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import reviewer
-from tests.benchmarks.common import in_turns, workload
+from tests.benchmarks.common import in_turns
 from tests.formats import scene, writers
 
 ROUNDS = 3
@@ -49,8 +49,7 @@ def compare(title, loads, side, sides):
         print(f"    {name:<24}{time:7.3f} s{time / times[0]:7.1f}x", flush=True)
 
 
-def main(shape="coco"):
-    source = workload(shape)
+def main(source):
     objects, predictions = as_scene(source)
     truth = source / "gt.json"
     with tempfile.TemporaryDirectory() as scratch:
@@ -70,4 +69,4 @@ def main(shape="coco"):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(Path(sys.argv[1]))

@@ -2,11 +2,15 @@
 
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import numpy as np
 
+from reviewer.review import LABEL_FORMATS
 from tests.benchmarks import peers
 from tests.benchmarks.common import report
+from tests.benchmarks.extras import second_model, verdicts
 
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.
 _MEASURE = """
@@ -43,15 +47,27 @@ def run(folder, targets, repeats=9):
         report("its peak memory", memory, peak, name, 1 if targets and name == "hotcoco" else None, "MB")
 
 
-def other_commands(folder, scratch):
-    commands = {
-        "evaluate": ours(folder),
-        "evaluate --csv": ours(folder, "evaluate", "--csv", scratch),
-        "evaluate --html": ours(folder, "evaluate", "--html", scratch / "report.html"),
-        "thresholds": ours(folder, "thresholds"),
-        "compare, 1,000 resamples": ours(folder, "compare", folder / "dt.json"),
-        "protocols": ours(folder, "protocols"),
-        "anchors": ours(folder, "anchors")[:-1],
-    }
-    for what, (seconds, _) in zip(commands, measure(list(commands.values()), 1), strict=True):
-        report(f"whole process: {what}", seconds)
+def other_commands(folder):
+    with tempfile.TemporaryDirectory() as name:
+        scratch, reviewed = Path(name), ours(folder, "evaluate", "--verdicts", verdicts(folder))
+        anchors = ours(folder, "anchors")[:-1]
+        commands = {
+            "evaluate": ours(folder),
+            "evaluate --csv": ours(folder, "evaluate", "--csv", scratch),
+            "evaluate --html": ours(folder, "evaluate", "--html", scratch / "report.html"),
+            "evaluate --verdicts": reviewed,
+            **{
+                f"corrected {title}": [
+                    *reviewed,
+                    *("--fixed-labels", scratch / kind, "--fixed-format", kind),
+                ]
+                for kind, title in LABEL_FORMATS.items()
+            },
+            "thresholds": ours(folder, "thresholds"),
+            "compare, 1,000 resamples": ours(folder, "compare", second_model(folder)),
+            "protocols": ours(folder, "protocols"),
+            "anchors": anchors,
+            "anchors --targets": [*anchors, "--targets", scratch / "t.csv"],
+        }
+        for what, (seconds, _) in zip(commands, measure(list(commands.values()), 1), strict=True):
+            report(f"whole process: {what}", seconds)
