@@ -68,6 +68,21 @@ def run_starts(values: NDArray[Any]) -> Bools:
     return first
 
 
+def repeated_rows(*columns: NDArray[Any]) -> Bools:
+    """True where a row equals an earlier one in every column."""
+    # Equal rows have equal sums, and sorting sums is far quicker than sorting rows.
+    sums = np.zeros(len(columns[0]))
+    for nth, column in enumerate(columns, 1):
+        sums += column * np.exp(nth / 2)
+    ordered = np.sort(sums)
+    repeats = np.zeros(len(sums), bool)
+    if len(shared := ordered[1:][ordered[1:] == ordered[:-1]]):
+        rows = np.flatnonzero(np.isin(sums, shared))
+        table = np.column_stack([column[rows] for column in columns])
+        repeats[np.delete(rows, np.unique(table, axis=0, return_index=True)[1])] = True
+    return repeats
+
+
 def stable_order(keys: Ints) -> Ints:
     """The stable argsort of non-negative integers.
 

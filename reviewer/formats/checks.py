@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reviewer.core.arrays import Bools, Floats
+from reviewer.core.arrays import Bools, Floats, repeated_rows
 from reviewer.core.dataset import Boxes, Dataset, Predictions
 from reviewer.core.notes import InputError, Note, counted
 from reviewer.formats.image_names import examples
@@ -133,17 +133,4 @@ def _score_notes(predictions: Predictions, unused_columns: Sequence[str]) -> Ite
 
 def _repeats(boxes: Boxes, limit: int | None = None) -> Bools:
     """The boxes that equal an earlier one in image, class and position."""
-    image, label, xywh = boxes.image[:limit], boxes.label[:limit], boxes.xywh[:limit]
-    # Equal rows have equal sums, and sorting sums is far quicker than sorting rows.
-    sums = image * 7.123456789 + label * 0.7654321
-    for column, weight in zip(xywh.T, (1.1234567, 3.7654321, 11.13579, 37.97531), strict=True):
-        sums += column * weight
-    ordered = np.sort(sums)
-    repeats = np.zeros(len(sums), bool)
-    if len(shared := ordered[1:][ordered[1:] == ordered[:-1]]):
-        rows = np.flatnonzero(np.isin(sums, shared))
-        firsts = np.unique(
-            np.column_stack([image[rows], label[rows], xywh[rows]]), axis=0, return_index=True
-        )[1]
-        repeats[np.delete(rows, firsts)] = True
-    return repeats
+    return repeated_rows(boxes.image[:limit], boxes.label[:limit], *boxes.xywh[:limit].T)

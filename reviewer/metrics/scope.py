@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviewer.core.arrays import Bools, Ints, offsets
+from reviewer.core.arrays import Bools, Ints, offsets, repeated_rows
 from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Dataset
 from reviewer.metrics.average_precision import AveragePrecision
@@ -64,13 +64,10 @@ class Scope:
 
 def present_objects(data: Dataset, protocol: Protocol) -> Bools:
     objects = data.objects
-    present = objects.area > 0 if protocol.skips_empty_objects else np.ones(len(objects), bool)
     if protocol.plain_truth:
-        plain = np.flatnonzero(~objects.crowd)
-        rows = np.column_stack([objects.image, objects.label, objects.xywh, objects.difficult])[plain]
-        present[:] = False
-        present[plain[np.unique(rows, axis=0, return_index=True)[1]]] = True
-    return present
+        columns = objects.image, objects.label, *objects.xywh.T, objects.difficult, objects.crowd
+        return ~objects.crowd & ~repeated_rows(*columns)
+    return objects.area > 0 if protocol.skips_empty_objects else np.ones(len(objects), bool)
 
 
 def protocol_scope(data: Dataset, ranking: Ranking, protocol: Protocol, present: Bools) -> Scope:

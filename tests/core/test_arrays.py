@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from reviewer.core.arrays import Grouping, best_first, expand_ranges, stable_order
+from reviewer.core.arrays import Grouping, best_first, expand_ranges, repeated_rows, stable_order
 
 VALUES = {
     "scores": lambda rng, n: rng.random(n).round(2),
@@ -36,3 +36,9 @@ def test_grouping_keeps_file_order():
 def test_stable_order_of_keys_that_come_in_runs():
     keys = np.repeat([7, 2, 7, 0, 2], [30, 50, 1, 40, 25])
     assert np.array_equal(stable_order(keys), np.argsort(keys, kind="stable"))
+
+
+def test_rows_are_repeats_only_if_every_column_is_equal():
+    # Beside the first column, the second is too small to change a sum.
+    large, small = np.array([1e30, 1e30, 2, 1e30, 2]), np.array([0, 1, 0, 0, 1])
+    assert repeated_rows(large, small).tolist() == [False, False, False, True, False]
