@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.slices import Slicing
@@ -31,13 +32,14 @@ def report_tables(
     figures: Summary,
     cuts: Mapping[str, Callable[[], Slicing]],
     review: Review | None = None,
+    progress: Progress = no_progress,
 ) -> dict[str, Table]:
     """The CSV report, by file name. `figures` is the `summary`."""
     contents = (
         key_value_table(figures | {"input": settings(point.data)}),
         tables.class_table(evaluation, point),
         tables.image_table(point.data, point.images),
-        with_verdicts(tables.box_table(point), review),
+        with_verdicts(tables.box_table(point), review, progress),
         tables.curve_table(point),
         tables.confusion_table(point),
         tables.slice_table(point, cuts),

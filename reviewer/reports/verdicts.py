@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reviewer.core.arrays import Ints
+from reviewer.core.arrays import Floats, Ints
+from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.columns import Table, Text, cell
@@ -13,6 +14,7 @@ from reviewer.reports.summary import Summary, summary
 from reviewer.review.corrected import CAVEAT, at_same_point, reviewed_evaluation
 from reviewer.review.overlay import Review
 from reviewer.review.reading import BOX_COLUMNS, FIXED_BOX_COLUMNS, entry_for_row
+from reviewer.review.steps import reported
 from reviewer.review.verdicts import VERDICTS, Entry, Place, Side
 
 
@@ -54,14 +56,25 @@ def verdict_table(review: Review) -> Table:
     }
 
 
-def with_verdicts(boxes: Table, review: Review | None) -> Table:
+def _maybe_judged(image: Ints, x: Floats, review: Review) -> list[int]:
+    """The rows that share their image and left edge with a box that has an entry. Most rows do not."""
+    data, fits = review.data, review.fits
+    sides = (data.objects, [fit.obj for fit in fits]), (data.predictions, [fit.pred for fit in fits])
+    judged = {(side.image[row], side.xywh[row, 0]) for side, rows in sides for row in rows if row >= 0}
+    near = np.flatnonzero(np.isin(image, [fit.image for fit in fits]))
+    keys = zip(image[near].tolist(), x[near].tolist(), strict=True)
+    return [row for row, key in zip(near.tolist(), keys, strict=True) if key in judged]
+
+
+def with_verdicts(boxes: Table, review: Review | None, progress: Progress = no_progress) -> Table:
     """Without a review, an empty `verdict` column is there to be filled in."""
     images = boxes["image"]
     assert isinstance(images, Text)
     entries, which = [Entry(Place("", "image"))], np.zeros(len(images), int)
     if review is None or not review.entries:
         return boxes | {"verdict": _said(entries, which)["verdict"]}
-    for row in np.flatnonzero(np.isin(images.codes, [fit.image for fit in review.fits])).tolist():
+    rows = _maybe_judged(images.codes, np.asarray(boxes["x"]), review)
+    for row in reported(rows, "Adding the verdicts", progress):
         label, outcome, iou, *xywh = (
             cell(boxes[key], row) for key in ("class", "outcome", "iou", *BOX_COLUMNS)
         )

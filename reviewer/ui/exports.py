@@ -76,14 +76,14 @@ class Exports:
         )
         review, conf = state.review, state.conf
 
-        def files() -> dict[str, Table]:
+        def files(job: Job) -> dict[str, Table]:
             figures = summary(evaluation, point)
             if review.entries:
                 figures["reviewed"] = reviewed_summary(review, evaluation, point, conf)
-            return report_tables(evaluation, point, figures, cuts, review)
+            return report_tables(evaluation, point, figures, cuts, review, job)
 
         if folder := self._folder(path, "Export the CSV report into a folder", REPORT_FILES):
-            self._run(folder, lambda job: write_tables(folder, files(), inputs, job))
+            self._run(folder, lambda job: write_tables(folder, files(job), inputs, job))
 
     def verdicts(self, path: Path | None = None) -> None:
         review, inputs = self._store.state.review, self._store.state.work.inputs
@@ -118,7 +118,7 @@ class Exports:
             )
 
     def comparison_csv(self, path: Path | None = None) -> None:
-        compare, inputs = self._store.state.comparison(), self._store.state.work.inputs
+        compare, inputs = self._store.state.comparison, self._store.state.work.inputs
         if folder := self._folder(path, "Export the comparison into a folder", COMPARISON_FILES):
             self._run(folder, lambda job: write_tables(folder, compare(job).files(), inputs, job))
 
@@ -127,7 +127,7 @@ class Exports:
 
         state = self._store.state
         subject = (state.work.names[state.model], state.evaluation, state.point, state.work.cuts(state.model))
-        compare, inputs = state.comparison() if state.comparing else None, state.work.inputs
+        compare, inputs = state.comparison if state.comparing else None, state.work.inputs
         left_out = [name for model, name in enumerate(state.work.names) if model not in state.pair]
         if file := self._file(path, "Export the HTML report", "report.html", "HTML (*.html)"):
             self._run(

@@ -165,13 +165,20 @@ class State:
     def changes(self) -> Changes:
         return Changes(*map(self.point_of, self.pair))
 
+    @derived("changes")
     def comparison(self) -> Callable[[Progress], Compared]:
-        """The slow work of comparing models A and B, to be run in the background."""
+        """The slow work of comparing models A and B, to be run in the background. Its result is kept."""
         (a, b), work, bar, changes = self.pair, self.work, self.bar, self.changes
         models, names = (work.models[a], work.models[b]), (work.names[a], work.names[b])
-        return lambda progress: Compared(
-            models, names, bar, changes, deltas(models, (changes.a, changes.b), progress=progress)
-        )
+        results: list[Compared] = []
+
+        def compare(progress: Progress) -> Compared:
+            if not results:
+                differences = deltas(models, (changes.a, changes.b), progress=progress)
+                results.append(Compared(models, names, bar, changes, differences))
+            return results[0]
+
+        return compare
 
     @derived("work")
     def score_range(self) -> tuple[float, float]:

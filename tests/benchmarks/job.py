@@ -58,7 +58,6 @@ def _analysis(driver, scratch):
         ("side by side", command["side"]),
         ("next model", command["next_model"]),
         ("save the picture", partial(exports.picture, scratch / "picture.png")),
-        ("export CSV", partial(exports.csv, scratch / "report")),
         ("protocols", command["protocols"]),
         ("anchor coverage", command["go_anchors"]),
         ("suggest anchors", lambda: driver.find("anchor_view").setCurrentText("Suggest")),
@@ -76,6 +75,7 @@ def _review(driver, scratch, verdict_file):
         ("undo the merge", command["undo"]),
         ("redo the merge", command["redo"]),
         ("list the verdicts", command["verdicts"]),
+        ("export CSV, with the verdicts", partial(exports.csv, scratch / "report")),
         ("export the verdicts", partial(exports.verdicts, scratch / "verdicts.csv")),
         *(
             (f"export corrected labels as {title}", partial(exports.fixed_labels, kind, scratch / kind))

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from reviewer.cli import main
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
+from reviewer.metrics.comparison import deltas
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.csv_report import REPORT_FILES
 from reviewer.reports.figures import COLOURS, SERIES_COLOURS
@@ -76,6 +77,23 @@ def test_the_report_and_comparison(demo, answer, tmp_path):
     answer(tmp_path)
     demo.command("export_comparison")
     assert read_csv(tmp_path / "comparison.csv")[0]["model_b"] == "shape-detector"
+
+
+def test_exports_share_a_bootstrap_until_the_point_moves(demo, tmp_path, monkeypatch):
+    confidences = []
+
+    def counted(models, points, progress):
+        confidences.append(points[0].conf)
+        return deltas(models, points, 5)
+
+    monkeypatch.setattr("reviewer.ui.state.deltas", counted)
+    for conf in (0.25, 0.6):
+        demo.find("confidence").setValue(conf)
+        demo.window.exports.comparison_csv(tmp_path / str(conf))
+        demo.settle()
+        demo.window.exports.html(tmp_path / f"{conf}.html")
+        demo.settle()
+    assert confidences == [0.25, 0.6]
 
 
 def test_a_failed_export_is_reported(demo, answer, tmp_path):

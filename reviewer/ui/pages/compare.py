@@ -130,7 +130,7 @@ class ComparePage(Panel):
     def _resample(self) -> None:
         state = self.store.state
         if state.comparing:
-            self._lane.run(state.comparison(), self._show)
+            self._lane.run(state.comparison, self._show)
 
     def _show(self, compared: Compared) -> None:
         self.compared, self._deltas = compared, compared.deltas
