@@ -105,7 +105,7 @@ class Review:
         """The rows of one side and class that agree with a box."""
         boxes, rows = self.places.side(is_object), self.places.in_image(is_object, image)
         rows = rows[boxes.label[rows] == self.places.label(label)]
-        return np.compress(overlaps(xywh, boxes.xywh[rows]) >= _AGREES, rows)
+        return np.compress(overlaps(xywh, boxes.xywh[rows]) >= _AGREES, rows) if len(rows) else rows
 
     def _best_prediction(self, image: int, label: str, xywh: Xywh) -> int:
         rows = self._on(False, image, label, xywh)
@@ -114,8 +114,6 @@ class Review:
     def _without_repeats(self, fits: list[Fit], image: int) -> Iterator[Fit]:
         """Two models may find one missing object, or the truth may have gained it since. It counts once."""
         objects, on_objects = self.data.objects, {fit.obj: fit for fit in fits if fit.obj >= 0}
-        rows = self.places.in_image(True, image)
-        rows = rows[~objects.crowd[rows] & ~np.isin(rows, list(on_objects))]
         labels = [
             fit.entry for fit in on_objects.values() if not (fit.entry.removes or objects.crowd[fit.obj])
         ]
@@ -124,7 +122,9 @@ class Review:
             if fit.obj >= 0 and on_objects[fit.obj] is not fit:
                 fit = replace(fit, problem="a later verdict is on the same object")
             elif entry.verdict == "missing_label" and not fit.problem:
-                untouched = objects.xywh[rows[objects.label[rows] == self.places.label(entry.label)]]
+                rows = self.places.in_image(True, image)
+                rows = rows[~objects.crowd[rows] & (objects.label[rows] == self.places.label(entry.label))]
+                untouched = objects.xywh[[row for row in rows.tolist() if row not in on_objects]]
                 boxes = np.vstack([untouched, *(each.xywh for each in labels if each.label == entry.label)])
                 if overlaps(entry.xywh, boxes).max(initial=0) >= _ALREADY_THERE:
                     fit = replace(fit, problem="that object has a label already")

@@ -42,6 +42,7 @@ def _loosely(name: str) -> str:
 class Places:
     def __init__(self, data: Dataset) -> None:
         self.data = data
+        self._latest: tuple[Place | None, list[int]] = None, []
 
     @cached_property
     def _images(self) -> dict[str, int]:
@@ -87,6 +88,12 @@ class Places:
 
     def alike(self, place: Place) -> list[int]:
         """The rows that have this image, side, class and geometry."""
+        latest = self._latest  # one verdict asks about its place many times
+        if latest[0] != place:
+            latest = self._latest = place, self._search(place)
+        return latest[1]
+
+    def _search(self, place: Place) -> list[int]:
         image, is_object = self.image(place.image), place.side == "object"
         if image < 0 or place.side not in ("object", "prediction"):
             return []

@@ -6,7 +6,7 @@ from typing import TypeVar
 from reviewer.core.source import Progress
 
 T = TypeVar("T")
-_EVERY = 200
+_EVERY = 20
 
 
 def reported(items: Collection[T], stage: str, progress: Progress) -> Iterator[T]:

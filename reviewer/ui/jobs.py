@@ -2,6 +2,8 @@
 
 import gc
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -10,9 +12,11 @@ from typing import Any, ClassVar, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from reviewer.core.notes import InputError
-from reviewer.core.source import Progress
 
 T = TypeVar("T")
+
+_SPELL_SECONDS = 0.01  # of a worker's computing, between the window's turns
+_LONGEST_TURN_SECONDS = 0.1
 
 
 class Cancelled(Exception):
@@ -22,15 +26,44 @@ class Cancelled(Exception):
 class Job:
     """The `Progress` that work is given. Reporting to a cancelled job ends the work."""
 
-    def __init__(self, report: Progress) -> None:
-        self._report = report
+    def __init__(self, owner: "Reporter") -> None:
+        self._report, self._ask_turn = owner.progress.emit, owner.turn_wanted.emit
+        self._spell_end = 0.0
         self.cancelled = False
+        self.gives_way = True
         self.interrupt: Callable[[], None] = lambda: None  # for work that can block between reports
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         if self.cancelled:
             raise Cancelled
         self._report(stage, done, total)
+        if done and self.gives_way and time.thread_time() > self._spell_end:
+            self._give_way()
+
+    def _give_way(self) -> None:
+        """Pauses until the window has caught up with its events.
+
+        A loop of small NumPy calls drops the GIL so often that Python never makes it hand over, and so
+        briefly that the window seldom gets it.
+        """
+        caught_up = threading.Event()
+        self._ask_turn(caught_up.set)
+        caught_up.wait(_LONGEST_TURN_SECONDS)
+        self._spell_end = time.thread_time() + _SPELL_SECONDS
+
+
+class Reporter(QObject):
+    """The window's end of its jobs."""
+
+    progress = Signal(str, int, int)
+    turn_wanted = Signal(object)  # with what to call when the window gets to it
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.turn_wanted.connect(self._end_turn, Qt.ConnectionType.QueuedConnection)
+
+    def _end_turn(self, resume: Callable[[], None]) -> None:
+        resume()
 
 
 class _Interpreter:
@@ -56,10 +89,9 @@ class _Interpreter:
                 gc.enable()
 
 
-class Lane(QObject):
+class Lane(Reporter):
     """A background thread where the newest request wins: an earlier one is cancelled and never answers."""
 
-    progress = Signal(str, int, int)
     busy_changed = Signal(bool)
     _ended = Signal(object)
     held: ClassVar[list[Callable[[], None]] | None] = None  # the answers that wait while work runs `alone`
@@ -87,7 +119,7 @@ class Lane(QObject):
         self._abandon()
         if self._pool is None:
             return
-        job = Job(self.progress.emit)
+        job = Job(self)
         _Interpreter.count(+1)
         future = self._pool.submit(work, job)
         self._running.add(future)
@@ -103,7 +135,9 @@ class Lane(QObject):
     def finish(self) -> None:
         """Waits for the work in hand, and delivers it."""
         while self._wanted is not None:
-            wait([future := self._wanted[0]])
+            future, job, *_ = self._wanted
+            job.gives_way = False
+            wait([future])
             self._deliver(future)
 
     def shut_down(self) -> None:

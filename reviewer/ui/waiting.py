@@ -1,19 +1,21 @@
 """Work that the user waits for, since nothing may change the data meanwhile. The window still paints."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from typing import TypeVar
 
-from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QEventLoop, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QDialog, QProgressBar, QWidget
 
 from reviewer.core.source import Progress, no_progress
-from reviewer.ui.jobs import Cancelled, alone
+from reviewer.ui.jobs import Cancelled, Job, Reporter, alone
 from reviewer.ui.widgets.basics import STRETCH, Line, button, column, configured, row
 from reviewer.ui.widgets.progress import QUIET_MILLISECONDS
 
 T = TypeVar("T")
 FEW = 40  # so many boxes or verdicts take too little time to be worth a thread
+_MOMENT_SECONDS = 0.03  # a wait so short needs no painting
 
 
 class _Dialog(QDialog):
@@ -39,9 +41,8 @@ class _Dialog(QDialog):
         self.stop_wanted = True
 
 
-class Waiter(QObject):
+class Waiter(Reporter):
     cancelled = Signal()
-    _progress = Signal(str, int, int)
     _ended = Signal()
 
     def __init__(self, window: QWidget) -> None:
@@ -77,27 +78,31 @@ class Waiter(QObject):
         """
         if size is not None and size <= FEW:
             return work(no_progress)
-        if self._dialog is None:
-            self._dialog = _Dialog(QApplication.activeModalWidget() or self._window)
-            self._progress.connect(self._dialog.advance)
-        dialog, loop = self._dialog, QEventLoop()
-        self._ended.connect(loop.quit, Qt.ConnectionType.QueuedConnection)
+        job = Job(self)
 
         def report(stage: str, done: int, total: int) -> None:
-            if stoppable and dialog.stop_wanted:
-                raise Cancelled
-            self._progress.emit(stage, done, total)
+            job.cancelled = stoppable and self._dialog is not None and self._dialog.stop_wanted
+            job(stage, done, total)
 
         with self.one_wait(), alone(lambda: work(report)) as future:
-            dialog.advance(stage, 0, 0)
-            dialog.cancel.setEnabled(stoppable)
-            future.add_done_callback(lambda _: self._ended.emit())
-            if not dialog.isVisible():  # keys that are pressed during a short wait take effect after it
-                QTimer.singleShot(QUIET_MILLISECONDS, loop, loop.quit)
-                loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-            while not future.done():
-                dialog.show()
-                loop.exec()
+            if wait([future], _MOMENT_SECONDS).not_done:
+                self._wait_for(future, stage, stoppable)
         if isinstance(future.exception(), Cancelled):
             self.cancelled.emit()
         return future.result()
+
+    def _wait_for(self, future: Future[T], stage: str, stoppable: bool) -> None:
+        if self._dialog is None:
+            self._dialog = _Dialog(QApplication.activeModalWidget() or self._window)
+            self.progress.connect(self._dialog.advance)
+        dialog, loop = self._dialog, QEventLoop()
+        self._ended.connect(loop.quit, Qt.ConnectionType.QueuedConnection)
+        dialog.advance(stage, 0, 0)
+        dialog.cancel.setEnabled(stoppable)
+        future.add_done_callback(lambda _: self._ended.emit())
+        if not dialog.isVisible():  # keys that are pressed during a short wait take effect after it
+            QTimer.singleShot(QUIET_MILLISECONDS, loop, loop.quit)
+            loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        while not future.done():
+            dialog.show()
+            loop.exec()

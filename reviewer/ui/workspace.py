@@ -21,6 +21,9 @@ from reviewer.review.home import Home
 from reviewer.review.overlay import Review
 from reviewer.review.suspects import Suspects, find_suspects
 
+RANKING = "Ranking the suspect labels"
+_REPORT_SECONDS = 0.05
+
 
 @dataclass(frozen=True, eq=False)
 class Workspace:
@@ -46,17 +49,20 @@ class Workspace:
     def is_ranked(self, model: int) -> bool:
         return model in self._suspects
 
-    def suspects(self, model: int) -> Suspects:
-        if not self.is_ranked(model):
-            with self._ranking:  # another thread may be half way through
-                if not self.is_ranked(model):
-                    self._suspects[model] = find_suspects(self.models[model], self.models)
+    def suspects(self, model: int, progress: Progress = no_progress) -> Suspects:
+        while not self.is_ranked(model):
+            progress(RANKING, 0, 0)
+            if self._ranking.acquire(timeout=_REPORT_SECONDS):  # another thread may be half way through
+                try:
+                    if not self.is_ranked(model):
+                        self._suspects[model] = find_suspects(self.models[model], self.models)
+                finally:
+                    self._ranking.release()
         return self._suspects[model]
 
     def rank_all(self, progress: Progress) -> None:
         for model in range(len(self.models)):
-            progress("Ranking the suspect labels", model, len(self.models) if model else 0)
-            self.suspects(model)
+            self.suspects(model, progress)
 
     def cuts(self, model: int) -> dict[str, Callable[[], Slicing]]:
         return slicings(self.models[model].data, self.setup.sizes or COCO_SIDES, self.image_columns)

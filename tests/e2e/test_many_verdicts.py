@@ -3,10 +3,11 @@
 import json
 import sqlite3
 import threading
+import time
 from contextlib import closing
 
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from reviewer.core.setup import Setup
@@ -16,6 +17,7 @@ from reviewer.review.file import ReviewFile, read_review
 from reviewer.review.overlay import Review
 from reviewer.review.verdicts import Entry, Place
 from reviewer.ui import workspace
+from reviewer.ui.jobs import Lane
 from reviewer.ui.state import Box
 
 COUNT = 120  # images, each with one object that nothing predicts
@@ -163,7 +165,60 @@ def test_another_windows_large_merge_is_read_in_the_background(user, setup, duri
     assert acted.is_set()
 
 
-def test_the_queue_is_never_ranked_on_the_windows_thread(start, setup, monkeypatch):
+def test_resuming_reads_the_log_in_the_background(start, theirs, monkeypatch):
+    user, read, threads = start(Setup()), ReviewFile.catch_up, []
+
+    def watched(file, patient=True):
+        if news := read(file, patient):
+            threads.append(threading.current_thread())
+        return news
+
+    monkeypatch.setattr(ReviewFile, "catch_up", watched)
+    user.window.opener.resume(theirs)
+    user.settle()
+    assert len(user.state.review.entries) == COUNT
+    assert {thread is threading.main_thread() for thread in threads} == {False}
+
+
+def test_resuming_a_damaged_review_leaves_the_open_data(user, theirs):
+    before = user.state.work
+    theirs.write_text("not a database " * 99)
+    user.window.opener.resume(theirs)
+    user.settle()
+    assert "this review file is damaged" in user.window.findChild(QMessageBox).text()
+    assert user.state.work is before
+
+
+def test_one_verdict_waits_for_a_slow_disk_behind_the_dialog(user, setup, during):
+    seen = []
+    during(ReviewFile, "write", lambda dialog: seen.append(counts(user, setup)))
+    user.window.store.select(Box(True, 0))
+    user.press(Qt.Key.Key_5)
+    assert (seen, counts(user, setup)) == ([(0, 0)], (1, 1))
+
+
+def test_a_busy_worker_pauses_until_the_window_has_had_its_turn(qtbot, monkeypatch):
+    monkeypatch.setattr("reviewer.ui.jobs._LONGEST_TURN_SECONDS", 30)
+    owner, reporting, events = QObject(), threading.Event(), []
+
+    def work(job):
+        sum(range(2_000_000))
+        reporting.set()
+        job("Counting", 1, 2)
+        events.append("worker goes on")
+
+    (lane := Lane(owner)).run(work, events.append)
+    assert reporting.wait(30)
+    time.sleep(0.05)
+    events.append("window is free")
+    qtbot.waitUntil(lambda: not lane.busy)
+    lane.shut_down()
+    assert events == ["window is free", "worker goes on", None]
+
+
+@pytest.fixture
+def still_ranking(start, setup, monkeypatch):
+    """A user, an event that lets the ranking of the suspects end, and the threads that have begun one."""
     rank, allowed, threads = workspace.find_suspects, threading.Event(), []
 
     def slowly(*arguments):
@@ -175,6 +230,26 @@ def test_the_queue_is_never_ranked_on_the_windows_thread(start, setup, monkeypat
     user = start(Setup())
     user.window.opener.open(setup)
     user.qtbot.waitUntil(lambda: user.window.store.loaded, timeout=60_000)
+    user.qtbot.waitUntil(lambda: bool(threads))
+    yield user, allowed, threads
+    allowed.set()
+
+
+def test_waiting_for_the_queue_can_be_cancelled(still_ranking):
+    user, allowed, _ = still_ranking
+    timer = QTimer(interval=10)
+    timer.timeout.connect(lambda: (dialog := QApplication.activeModalWidget()) and dialog.cancel.click())
+    timer.start()
+    user.window.menus.actions["next_suspect"].trigger()
+    timer.stop()
+    assert (user.state.work.is_ranked(0), user.state.box) == (False, None)
+    allowed.set()
+    user.command("next_suspect")
+    assert user.state.box is not None
+
+
+def test_the_queue_is_never_ranked_on_the_windows_thread(still_ranking):
+    user, allowed, threads = still_ranking
     user.window.docks.bring_up("review")
     user.qtbot.waitUntil(lambda: user.find("suspects_progress").text() == "Ranking the suspects…")
     QTimer.singleShot(0, allowed.set)

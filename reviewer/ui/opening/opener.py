@@ -18,7 +18,7 @@ from reviewer.ui.opening.dialog import OpenDialog
 from reviewer.ui.opening.drops import arranged
 from reviewer.ui.opening.loading import Failure, load
 from reviewer.ui.opening.reader import Reader
-from reviewer.ui.saving import ask_existing, attempt, complain
+from reviewer.ui.saving import ask_existing, complain
 from reviewer.ui.store import Store
 from reviewer.ui.workspace import Workspace, prepare
 
@@ -62,7 +62,7 @@ class Opener(QObject):
         if review := path or ask_existing(
             self._window, "Resume a review", f"Reviews (*{SUFFIX})", own if own.is_dir() else None
         ):
-            attempt(self._window, lambda: self.open(saved_setup(review)))
+            self.lane.run(lambda job: load(saved_setup(review), job), self._loaded, self._refused)
 
     def open(self, setup: Setup, reader: Reader | None = None) -> None:
         self.lane.run(lambda job: load(setup, job, reader), self._loaded)

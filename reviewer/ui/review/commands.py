@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -21,6 +22,7 @@ from reviewer.ui.review.queue import SUSPECTS, Accused
 from reviewer.ui.review.session import Session, Step
 from reviewer.ui.review.sharing import Sharing
 from reviewer.ui.state import Box, State, box_at, position_of
+from reviewer.ui.workspace import RANKING
 
 if TYPE_CHECKING:
     from reviewer.ui.window import MainWindow
@@ -62,18 +64,23 @@ class Commands:
         if bookmark.in_queue and (here is None or self._state.suspects_done[here]):
             self.next_suspect()
 
-    def _rank(self) -> None:
-        """Waits for the queue, which is ranked in the background after opening."""
+    def _ranked(self) -> bool:
+        """Waits for the queue, which is ranked in the background after opening. False after Cancel."""
         work, model = self._state.work, self._state.model
-        if not work.is_ranked(model):
-            self.session.waiter.run("Ranking the suspects", lambda _: work.suspects(model), stoppable=False)
+        try:
+            if not work.is_ranked(model):
+                self.session.waiter.run(RANKING, partial(work.suspects, model))
+        except Cancelled:
+            return False
+        return True
 
     def see_suspects(self) -> None:
-        self._rank()
-        self._store.drill(SUSPECTS, self._state.labels)
+        if self._ranked():
+            self._store.drill(SUSPECTS, self._state.labels)
 
     def next_suspect(self) -> None:
-        self._rank()
+        if not self._ranked():
+            return
         state = self._state
         if state.focus is not SUSPECTS:
             state = replace(state, box=None)
@@ -94,12 +101,11 @@ class Commands:
         if shown is None or position_of(shown, state.box) is None:
             self._say("Select a box first, or press N for the next suspect")
             return []
-        return self._about_boxes(lambda: queue.accused(state, state.boxes))
+        return self._about_boxes(partial(queue.accused, state, state.boxes))
 
-    def _about_boxes(self, look_up: Callable[[], list[T]]) -> list[T]:
+    def _about_boxes(self, look_up: Callable[[Progress], list[T]]) -> list[T]:
         """Something for each selected box, of which there may be a thousand."""
-        count = len(self._state.boxes)
-        return self.session.waiter.run("Finding the boxes", lambda _: look_up(), count, stoppable=False)
+        return self.session.waiter.run(queue.FINDING, look_up, len(self._state.boxes), stoppable=False)
 
     def give(self, verdict: Verdict) -> None:
         try:
@@ -197,14 +203,20 @@ class Commands:
     def write_note(self) -> None:
         review, boxes = self._state.review, self._accused()
         entries = self._about_boxes(
-            lambda: [review.on_box(*each.box) or review.entry_at(each.subject.place) for each in boxes]
+            lambda progress: [
+                review.on_box(*each.box) or review.entry_at(each.subject.place)
+                for each in reported(boxes, queue.FINDING, progress)
+            ]
         )
 
         def keep(note: str) -> None:
             now = self._state.review
             self.session.commit(
                 self._about_boxes(
-                    lambda: [replace(now.entry_at(entry.place), note=note) for entry in entries]
+                    lambda progress: [
+                        replace(now.entry_at(entry.place), note=note)
+                        for entry in reported(entries, queue.FINDING, progress)
+                    ]
                 )
             )
 

@@ -99,7 +99,7 @@ class ReviewPanel(Panel):
         self.table.empty = ""
         self.table.show_rows({})
         self._seen.clear()
-        self._lane.run(lambda job: work.suspects(model), lambda _: self.catch_up())
+        self._lane.run(partial(work.suspects, model), lambda _: self.catch_up())
 
     def refresh(self, state: State) -> None:
         if not state.work.is_ranked(state.model):

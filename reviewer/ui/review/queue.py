@@ -6,15 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewer.core.arrays import Floats
+from reviewer.core.source import Progress
 from reviewer.metrics.outcomes import Outcome, Reason, Selection
 from reviewer.reports.tables import BoxRows
 from reviewer.review.judging import Subject
 from reviewer.review.places import as_tuple, overlaps
+from reviewer.review.steps import reported
 from reviewer.review.suspects import Doubt
 from reviewer.review.verdicts import VERDICTS, Entry, Verdict
 from reviewer.ui.state import Box, Focus, Listed, State, as_selection, box_at, position_of
 
 SUSPECTS = Focus("suspect labels", lambda state: state.suspects.boxes)
+FINDING = "Finding the boxes"
 
 # For each doubt, the verdict that confirms it and what that does.
 _REMEDIES: dict[Doubt, tuple[Verdict, str]] = {
@@ -141,10 +144,10 @@ class Accused:
     stands_alone: bool  # a prediction that is on no label, so that a class or a box for it adds one
 
 
-def accused(state: State, boxes: tuple[Box, ...]) -> list[Accused]:
+def accused(state: State, boxes: tuple[Box, ...], progress: Progress) -> list[Accused]:
     """Each box with the partner that it is shown with."""
     rows, result = BoxRows(state.point, as_selection(boxes)), []
-    for i in range(len(rows)):
+    for i in reported(range(len(rows)), FINDING, progress):
         box, partner, matched = box_at(rows, i), int(rows.partner[i]), bool(rows.outcome[i] == Outcome.TP)
         alone = not box.is_object and not matched and (partner < 0 or rows.reason[i] == Reason.BOTH)
         if not box.is_object and partner >= 0 and state.data.objects.crowd[partner]:

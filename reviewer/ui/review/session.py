@@ -103,7 +103,7 @@ class Session(QObject):
         file, reviews = self.file, self._store.state.reviews
 
         def read(progress: Progress) -> tuple[Review, ...]:
-            return _updated(reviews, file.catch_up(patient=False))
+            return _updated(reviews, file.catch_up(patient=False), progress)
 
         with suppress(InputError):  # the next verdict will say what is wrong
             self._show(self.waiter.run("Reading another window's verdicts", read, file.unread(), False))
@@ -118,7 +118,7 @@ class Session(QObject):
             return ours if len(news) == len(entries) else _updated(reviews, news)
 
         try:
-            written = self.waiter.run("Saving", write, len(entries) + file.unread())
+            written = self.waiter.run("Saving", write)  # a busy disk can make even one entry slow
         except Cancelled:
             return False
         except InputError as error:
@@ -181,7 +181,7 @@ class Session(QObject):
             file.catch_up()
 
         try:
-            self.waiter.run("Saving", write, len(entries))
+            self.waiter.run("Saving", write)
         except Cancelled:
             return
         self.file = file
