@@ -2,6 +2,7 @@
 
 import _thread
 import itertools
+import signal
 import threading
 
 import duckdb
@@ -13,6 +14,14 @@ from reviewer.reports.csv_files import write_tables
 
 # It takes many seconds, but it ends, so that a query that is not stopped fails the test and cannot hang it.
 LONG_QUERY = "SELECT sum(hash(range)) FROM range(10_000_000_000)"
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heard():
+    """A process that was started in the background ignores it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 def cancel():
