@@ -86,8 +86,8 @@ def repeated_rows(*columns: NDArray[Any]) -> Bools:
 def stable_order(keys: Ints) -> Ints:
     """The stable argsort of non-negative integers.
 
-    Packing the position into the key lets NumPy use its vectorised value sort, which is several times
-    quicker than any argsort.
+    NumPy has a radix sort for keys of 16 bits. Into wider keys the position is packed, for its vectorised
+    value sort, which is several times quicker than their argsort.
     """
     if (keys[1:] >= keys[:-1]).all():
         return np.arange(len(keys))
@@ -95,8 +95,10 @@ def stable_order(keys: Ints) -> Ints:
         starts = np.flatnonzero(first)
         order = stable_order(keys[starts])
         return expand_ranges(starts[order], np.diff(starts, append=len(keys))[order])
-    index_bits = len(keys).bit_length()
-    if int(keys.max(initial=0)).bit_length() + index_bits > 63:
+    key_bits, index_bits = int(keys.max()).bit_length(), len(keys).bit_length()
+    if key_bits <= 16:
+        return np.argsort(keys.astype(np.uint16), kind="stable")
+    if key_bits + index_bits > 63:
         return np.argsort(keys, kind="stable")
     packed = np.left_shift(keys, index_bits, dtype=np.int64)
     packed |= np.arange(len(keys))

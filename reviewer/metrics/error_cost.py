@@ -71,7 +71,7 @@ class _Mender:
         at_bounds = false_before(ranking.bounds)
         hits = np.bincount(label, minlength=len(self.scope.objects))
         # The count of false positives only rises with class and rank, so sorting it orders the hits.
-        false = np.sort(false)
+        false = np.sort(false, kind="stable")  # which is quick, as most are in order
         if mended != Reason.MISSED:
             return defined_mean(self.average_precision(hits, false, at_bounds)) or 0.0
 

@@ -20,8 +20,9 @@ def test_best_first_is_a_stable_sort(kind, groups):
     assert np.array_equal(best_first(group, values), np.lexsort((-values, group)))
 
 
-def test_stable_order_takes_keys_too_wide_to_pack():
-    assert stable_order(np.array([2**62, 5, 2**62, 0])).tolist() == [3, 1, 0, 2]
+@pytest.mark.parametrize("largest", [6, 2**16 - 1, 2**16, 2**60 - 1, 2**60, 2**62])
+def test_stable_order_of_keys_of_any_width(largest):
+    assert stable_order(np.array([largest, 5, largest, 0])).tolist() == [3, 1, 0, 2]
 
 
 def test_expand_ranges():
