@@ -1,12 +1,14 @@
 """Times this program and its peers in turn, and prints medians and ratios."""
 
 import argparse
+import compileall
 import importlib
 import subprocess
 import sys
 
 import numpy as np
 
+import reviewer
 from tests.benchmarks import api, engine, process
 from tests.benchmarks.common import workload
 
@@ -61,6 +63,8 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     parts = set(arguments.parts)
+    # As pip did for the peers. With PYTHONDONTWRITEBYTECODE, each run from a checkout would compile it again.
+    compileall.compile_dir(reviewer.__path__[0], quiet=1)
 
     if "pictures" in parts:  # first, while the process's memory is its own
         print("pictures")
