@@ -36,7 +36,7 @@ def _ignores_as_crowd(data: Dataset) -> bool:
 
 
 def corrected(review: Review) -> Corrected:
-    data, fits = review.data, [fit for fit in review.fits if fit.entry.corrects and not fit.problem]
+    data, fits = review.data, review.corrections
     classes = {name: label for label, name in enumerate(data.classes)}
     count, added = len(data.objects), sum(fit.entry.adds for fit in fits)
     objects = Objects(

@@ -141,6 +141,11 @@ class Review:
         return [fit for image in sorted(self._fits) for fit in self._fits[image]]
 
     @property
+    def corrections(self) -> list[Fit]:
+        """The `fits` that change the truth."""
+        return [fit for fit in self.fits if fit.entry.corrects and not fit.problem]
+
+    @property
     def misfits(self) -> list[Fit]:
         return [fit for fits in self._fits.values() for fit in fits if fit.problem]
 

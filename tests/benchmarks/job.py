@@ -70,7 +70,8 @@ def _review(driver, scratch, verdict_file):
     command = {name: action.trigger for name, action in window.menus.actions.items()}
     return [
         ("first suspect", command["next_suspect"]),
-        ("a verdict", command["model_error"]),
+        ("a verdict that changes no label", command["model_error"]),
+        ("a correction, to the reviewed figures", command["ignore"]),
         ("merge verdicts", partial(window.reviewing.sharing.merge, verdict_file)),
         ("undo the merge", command["undo"]),
         ("redo the merge", command["redo"]),

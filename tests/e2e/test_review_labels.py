@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from unittest.mock import patch
 
 import pytest
 from PySide6.QtCore import QPointF, Qt
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import QDialog, QMessageBox, QPushButton
 from reviewer.cli import main
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
+from reviewer.review.corrected import reviewed_evaluation
 from reviewer.review.file import read_review
 from reviewer.ui.state import Box
 from tests.review import pets as p
@@ -112,6 +114,17 @@ def test_a_change_of_mind_replaces_the_verdict(user):
     assert ([entry.verdict for entry in saved(user)], figures(user)) == (["model_error"], (2, 4, 4))
     judge(user, Box(False, p.ON_MISNAMED), Key.Key_0)
     assert saved(user) == []
+
+
+def test_only_a_verdict_that_changes_a_label_is_matched_again(user):
+    with patch("reviewer.ui.review.figures.reviewed_evaluation", wraps=reviewed_evaluation) as matched:
+        judge(user, Box(False, p.FALSE), Key.Key_1)
+        assert (figures(user), matched.call_count) == ((2, 4, 4), 0)
+        judge(user, Box(True, p.PHANTOM), Key.Key_5)
+        judge(user, Box(False, p.UNLABELLED), Key.Key_1)  # perhaps while the last is still being matched
+        assert (figures(user), matched.call_count) == ((2, 4, 3), 1)
+        judge(user, Box(True, p.PHANTOM), Key.Key_1)
+        assert (figures(user), matched.call_count) == ((2, 4, 4), 1)
 
 
 def test_undo_and_redo_are_saved_too(user):

@@ -10,7 +10,7 @@ from reviewer.metrics.protocols import MIN_IOU
 from reviewer.reports.figures import DASH, figure
 from reviewer.reports.summary import SIDE_BY_SIDE, class_headline
 from reviewer.review.corrected import CAVEAT, at_same_point, reviewed_evaluation
-from reviewer.review.overlay import Review
+from reviewer.review.overlay import Fit, Review
 from reviewer.ui.jobs import Job, Lane
 from reviewer.ui.state import State
 from reviewer.ui.store import Store
@@ -31,13 +31,14 @@ def _rematch(review: Review, original: Evaluation, job: Job) -> Evaluation:
 
 
 class SideBySide(QFrame):
-    """A verdict is matched again in the background. Until then the second column says that it is behind."""
+    """Corrected labels are matched in the background. Until then the second column says that it is behind."""
 
     def __init__(self, store: Store) -> None:
         super().__init__()
         self.setProperty("card", True)
         self._store, self._lane = store, Lane(self)
         self._asked: Review | None = None
+        self._corrections: list[Fit] = []  # those of `_asked`
         self._reviewed: Evaluation | None = None
         self._values: dict[tuple[str, str], Line] = {}
         self._headings = [Line(True, Qt.AlignmentFlag.AlignRight) for _ in _SIDES]
@@ -63,13 +64,7 @@ class SideBySide(QFrame):
     def show_state(self, state: State) -> None:
         review, original = state.review, state.evaluation
         if self._asked is not review:
-            if self._asked is None or self._asked.places is not review.places or not review.entries:
-                self._reviewed = None if review.entries else original
-            self._asked = review
-            if review.entries:
-                self._lane.run(lambda job: _rematch(review, original, job), self._arrived)
-            else:
-                self._lane.cancel()
+            self._follow(review, original)
         self._headings[1].setText("Updating…" if self._lane.busy else "Reviewed")
         before, after = class_headline(original, state.point, state.chosen), None
         if self._reviewed is original:
@@ -80,6 +75,17 @@ class SideBySide(QFrame):
         for (side, key), value in self._values.items():
             figures = before if side == "original" else after
             value.setText(DASH if figures is None else figure(key).write(figures[key]))
+
+    def _follow(self, review: Review, original: Evaluation) -> None:
+        other_data = self._asked is None or self._asked.places is not review.places
+        before, self._corrections, self._asked = self._corrections, review.corrections, review
+        if not self._corrections:
+            self._reviewed = original
+            self._lane.cancel()
+        elif other_data or self._corrections != before:
+            if other_data:
+                self._reviewed = None
+            self._lane.run(lambda job: _rematch(review, original, job), self._arrived)
 
     def _arrived(self, evaluation: Evaluation) -> None:
         self._reviewed = evaluation
