@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from reviewer.cli import brief_run
+from reviewer.cli import tuning
 from reviewer.core.notes import InputError
 from reviewer.formats.read_ahead import read_ahead
 
@@ -28,8 +28,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     name = words.pop(0) if words and words[0] in COMMANDS else ""
     # Nothing here multiplies matrices, and OpenBLAS's idle threads would spin on the cores that we need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if argv is None and name not in ("", "demo"):
-        brief_run.tune()
+    if argv is None:
+        tune = tuning.for_window if name in ("", "demo") else tuning.for_one_job
+        tune()
     try:
         # Before the imports, which take long enough for another core to get far into the predictions.
         with read_ahead(map(Path, words if name else ())):

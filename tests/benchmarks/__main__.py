@@ -5,6 +5,8 @@ import compileall
 import importlib
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 import numpy as np
 
@@ -19,9 +21,11 @@ SCRIPTS = ("anchors", "review")
 PARTS = (*BY_SHAPE, "scale", "pictures", *SCRIPTS)
 
 
-def with_qt(name):
-    """Imported late, so that the other parts run without Qt."""
-    return importlib.import_module(f"tests.benchmarks.{name}")
+def in_window(module, function, *arguments):
+    """Runs in a new process, as a user's window does. Imported late, so that other parts need no Qt."""
+    work = getattr(importlib.import_module(f"tests.benchmarks.{module}"), function)
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        pool.submit(work, *arguments).result()
 
 
 def script(name, *arguments):
@@ -34,9 +38,9 @@ def run_shape(shape, folder, parts):
     if "process" in parts:
         process.run(folder, targets)
     if "window" in parts:
-        with_qt("window").run(folder, one_iou, targets and one_iou)
+        in_window("window", "run", folder, one_iou, targets and one_iou)
     features = {
-        "job": lambda: with_qt("job").run(folder),
+        "job": lambda: in_window("job", "run", folder),
         "commands": lambda: process.other_commands(folder),
         "python": lambda: api.run(folder),
         "loading": lambda: script("loading", folder),
@@ -52,8 +56,8 @@ def run_scale(seed):
     both = [process.ours(folder, "evaluate", "--json") for folder in (large, workload("coco", seed))]
     time, memory = np.divide(*process.measure(both, 3))
     print(f"  {time:.1f} times the time and {memory:.1f} times the memory of coco; target 12")
-    with_qt("window").run(large, None, False)
-    with_qt("job").run(large)
+    in_window("window", "run", large, None, False)
+    in_window("job", "run", large)
 
 
 def main():
@@ -63,21 +67,22 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     parts = set(arguments.parts)
+    sys.stdout.reconfigure(line_buffering=True)  # other processes print in between
     # As pip did for the peers. With PYTHONDONTWRITEBYTECODE, each run from a checkout would compile it again.
     compileall.compile_dir(reviewer.__path__[0], quiet=1)
 
-    if "pictures" in parts:  # first, while the process's memory is its own
+    if "pictures" in parts:
         print("pictures")
-        with_qt("window").pictures()
+        in_window("window", "pictures")
     for shape in arguments.shapes if parts & set(BY_SHAPE) else ():
-        print(shape, flush=True)
+        print(shape)
         run_shape(shape, workload(shape, arguments.seed), parts)
     if "scale" in parts:
         print("coco, with 10 times the images")
         run_scale(arguments.seed)
     for name in SCRIPTS:
         if name in parts:
-            print(name, flush=True)
+            print(name)
             script(name)
 
 

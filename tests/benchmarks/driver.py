@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
+from reviewer.cli import tuning
 from reviewer.core.setup import Setup
 from reviewer.ui import theme
 from reviewer.ui.jobs import Lane
@@ -20,6 +21,7 @@ class Driver:
         if QApplication.instance() is None:
             os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = tempfile.mkdtemp()
             os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if os.environ.get("DISPLAY") else "offscreen")
+            tuning.for_window()
             QApplication([])
             theme.install()
         self.window = launch(Setup())

@@ -59,7 +59,7 @@ def _analysis(driver, scratch):
         ("next model", command["next_model"]),
         ("save the picture", partial(exports.picture, scratch / "picture.png")),
         ("protocols", command["protocols"]),
-        ("anchor coverage", command["go_anchors"]),
+        ("anchor coverage", command["go_anchors"], lambda: driver.find("forced_only").isVisible()),
         ("suggest anchors", lambda: driver.find("anchor_view").setCurrentText("Suggest")),
         ("export anchor targets", export_targets),
     ]
