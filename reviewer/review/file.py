@@ -154,7 +154,7 @@ class ReviewFile:
             else:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             address = f"{self.path.as_uri()}?mode={'rwc' if creates else 'rw'}"
-            db = sqlite3.connect(address, _WAIT_SECONDS * patient, uri=True, isolation_level=None)
+            db = sqlite3.connect(address, timeout=_WAIT_SECONDS * patient, uri=True, isolation_level=None)
             with closing(db):  # which rolls back whatever is not committed
                 db.execute("PRAGMA synchronous = EXTRA")
                 db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
