@@ -14,7 +14,6 @@ from reviewer.core.source import Progress, no_progress
 from reviewer.formats.align import align
 from reviewer.formats.side_files import read_image_columns, read_thresholds
 from reviewer.metrics.evaluation import Evaluation
-from reviewer.metrics.protocols import PROTOCOLS
 from reviewer.metrics.slices import COCO_SIDES, Slicing, slicings
 from reviewer.review.file import ReviewFile
 from reviewer.review.home import Home
@@ -75,11 +74,9 @@ def prepare(setup: Setup, datasets: Sequence[Dataset], progress: Progress = no_p
     thresholds, more = read_thresholds(setup.thresholds, datasets[0]) if setup.thresholds else (None, [])
     models = []
     for done, data in enumerate(datasets):
-        progress(
-            f"Matching under {PROTOCOLS[setup.protocol].title}'s rules", done, len(datasets) if done else 0
-        )
-        models.append(Evaluation(data, setup.protocol, setup.max_dets))
-        models[-1].prepare()
+        models.append(model := Evaluation(data, setup.protocol, setup.max_dets))
+        progress(f"Matching under {model.protocol.title}'s rules", done, len(datasets) if done else 0)
+        model.prepare()
     home = Home(datasets[0])
     file, refusal = ReviewFile(setup.review or home.find()), None
     try:
