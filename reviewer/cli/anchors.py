@@ -47,7 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--conf", type=options.number, default=DEFAULT_CONF, help=f"the least score {text}")
     options.add_input(parser)
     options.add_output(parser, gate=False)
-    parser.set_defaults(protocol="coco", max_dets=None)
+    parser.set_defaults(protocol=None, max_dets=None)
 
 
 def run(arguments: Namespace) -> int:

@@ -73,7 +73,7 @@ def add_matching(parser: ArgumentParser, confidence: bool = True) -> None:
             type=Path,
             help="a confidence for each class, from `reviewer thresholds`",
         )
-    add("--protocol", choices=PROTOCOLS, default="coco", help="whose rules to follow (default: coco)")
+    add("--protocol", choices=PROTOCOLS, help="whose rules to follow (default: coco, or lvis for LVIS truth)")
     add(
         "--max-dets",
         metavar="N",

@@ -26,7 +26,7 @@ def add_settings(parser: ArgumentParser) -> None:
     options.add_matching(parser)
     options.add_slices(parser)
     options.add_review(parser, window=True)
-    parser.set_defaults(iou=None, conf=None, protocol=None)  # so that a review's own hold unless given
+    parser.set_defaults(iou=None, conf=None)  # so that a review's own hold unless given
 
 
 def run(arguments: Namespace) -> int:

@@ -18,7 +18,7 @@ class Setup:
     sources: tuple[Source, ...] = ()  # one for each model, all on one truth
     iou: float = DEFAULT_IOU
     conf: float = DEFAULT_CONF
-    protocol: str = "coco"
+    protocol: str | None = None  # None is the truth's own
     max_dets: int | None = None
     thresholds: Path | None = None
     slice_by: Path | None = None

@@ -31,10 +31,11 @@ _USUAL_FLOOR = 0.5
 class Evaluation:
     """Ranks the predictions and finds their overlaps once, so that each `at` takes milliseconds.
 
+    `protocol` is by default the truth's own: "lvis" for LVIS truth, and "coco" for any other.
     `max_dets` keeps the best so many predictions of each image and class; by default all are kept.
     """
 
-    def __init__(self, data: Dataset, protocol: str = "coco", max_dets: int | None = None) -> None:
+    def __init__(self, data: Dataset, protocol: str | None = None, max_dets: int | None = None) -> None:
         if max_dets is not None and max_dets < 1:
             raise InputError(f"max_dets must be at least 1, not {max_dets}")
         self.data, self.protocol, self.max_dets = data, protocol_for(data, protocol), max_dets

@@ -101,7 +101,14 @@ _OPEN_IMAGES = replace(
 PROTOCOLS = {p.name: p for p in (_COCO, _VOC, _VOC07, _ULTRALYTICS, _YOLOV5, _LVIS, _OPEN_IMAGES)}
 
 
-def protocol_for(data: Dataset, name: str) -> Protocol:
+def own_protocol(data: Dataset) -> Protocol:
+    """The default. LVIS leaves objects unlabelled on purpose, so other rules call right predictions false."""
+    return _LVIS if _LVIS.applies_to(data) else _COCO
+
+
+def protocol_for(data: Dataset, name: str | None) -> Protocol:
+    if name is None:
+        return own_protocol(data)
     if name not in PROTOCOLS:
         raise InputError(f"unknown protocol {name!r}; choose from {', '.join(PROTOCOLS)}")
     if not PROTOCOLS[name].applies_to(data):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QSlider, QWidget
 
 from reviewer.core.notes import counted
-from reviewer.metrics.protocols import MAX_IOU, MIN_IOU, PROTOCOLS
+from reviewer.metrics.protocols import MAX_IOU, MIN_IOU, PROTOCOLS, own_protocol
 from reviewer.reports.columns import Text, sorted_rows
 from reviewer.reports.figures import confidence_text, figure, five_places
 from reviewer.reports.tables import classes_in_use
@@ -117,8 +117,9 @@ class Controls(Panel):
 
     def _choose_protocol(self, name: str) -> None:
         """The list goes on naming the protocol of the figures until the new ones are ready."""
-        self._protocol.show_value(self.store.state.evaluation.protocol.name)
-        self.store.change_setup(protocol=name)
+        state = self.store.state
+        self._protocol.show_value(state.evaluation.protocol.name)
+        self.store.change_setup(protocol=None if name == own_protocol(state.data).name else name)
 
     def _show_thresholds(self) -> None:
         """Those that are wanted, even while the figures are behind."""

@@ -16,6 +16,7 @@ from reviewer.ui.docks.slices import SlicesPanel
 from reviewer.ui.settings import recent
 from reviewer.ui.widgets.progress import LaneProgress
 from tests.builders import dataset, det, obj, one_of_each_error, ranked, saved
+from tests.lvis_scene import lvis_files
 
 
 @pytest.fixture
@@ -197,3 +198,16 @@ def test_a_reload_keeps_the_filter(start, files):
     user.click("fn")
     user.command("reload")
     assert (user.find("filter").text(), user.find("gallery").count) == ("false negatives  ✕", 5)
+
+
+def test_lvis_truth_opens_under_its_own_protocol_and_a_choice_holds_for_it_alone(start, files, tmp_path):
+    lvis = lvis_files(tmp_path / "lvis")
+    user = start(Setup((Source(*lvis),)))
+    assert (user.find("protocol").currentText(), user.counts()) == ("LVIS", (1, 0, 0))
+    user.choose("protocol", "COCO")
+    user.command("reload")
+    assert user.counts() == (1, 1, 0)
+    assert start(recent()[0]).counts() == (1, 1, 0)
+    for paths, protocol in ((files, "COCO"), (lvis, "LVIS"), (files, "COCO")):
+        user.click(name_files(user, *paths).open_button)
+        assert user.find("protocol").currentText() == protocol
