@@ -20,9 +20,12 @@ def child_process(
     work: Callable[[IO[bytes]], None], output: IO[bytes] | int, errors: IO[bytes] | None = None
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """Starts `work`, which must pickle, and gives it `output` to write to. Leaving the block stops it."""
-    command, flags = [sys.executable, "-P", "-c", _START], getattr(subprocess, "CREATE_NO_WINDOW", 0)
     with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=output, stderr=errors, creationflags=flags
+        [sys.executable, "-P", "-c", _START],
+        stdin=subprocess.PIPE,
+        stdout=output,
+        stderr=errors,
+        **_system_options(),
     ) as child:
         assert child.stdin is not None
         try:
@@ -33,15 +36,36 @@ def child_process(
             child.kill()
 
 
+def _system_options() -> dict[str, Any]:
+    if sys.platform != "win32":
+        return {}
+    # A venv's python.exe only launches the real one, which would still be writing for a moment after the
+    # launcher had been killed and waited for. So start the real one, as `multiprocessing` does.
+    return {
+        "executable": vars(sys)["_base_executable"],
+        "env": os.environ | {"__PYVENV_LAUNCHER__": sys.executable},
+        "creationflags": subprocess.CREATE_NO_WINDOW,
+    }
+
+
 def serve() -> None:
-    output = os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # so that nothing printed can corrupt the output
+    # Nothing printed may corrupt the output.
+    output = os.fdopen(_take_over(1), "wb")
     work: Callable[[Any], None] = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    # On Windows, a read that waits on standard input itself stalls the import of NumPy (numpy#24290).
+    threading.Thread(target=_end_with_parent, args=[_take_over(0)], daemon=True).start()
     with output:
         work(output)
 
 
-def _end_with_parent() -> None:
-    os.read(0, 1)
+def _take_over(stream: int) -> int:
+    """A private descriptor for a standard stream, which is left pointing at the null device."""
+    private = os.dup(stream)
+    os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    return private
+
+
+def _end_with_parent(pipe: int) -> None:
+    """The system closes the parent's end of the pipe however the parent ends."""
+    os.read(pipe, 1)
     os._exit(1)
