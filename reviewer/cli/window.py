@@ -11,6 +11,7 @@ from pathlib import Path
 from reviewer.cli import COMMANDS, options
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
+from reviewer.formats.files import check_readable, exists
 from reviewer.review.file import SUFFIX, ReviewFile, saved_setup
 
 
@@ -35,12 +36,9 @@ def run(arguments: Namespace) -> int:
 
         print(f"reviewer {version('detection-reviewer')}")
         return 0
-    for path in (arguments.gt, *arguments.pred, *arguments.verdicts):
-        if path is not None and not path.exists():
-            commands = (
-                f", and it is none of the commands {', '.join(COMMANDS)}" if str(path).isalpha() else ""
-            )
-            raise InputError(f"there is no such file or folder{commands}", path)
+    if arguments.gt and str(arguments.gt).isalpha() and not exists(arguments.gt):
+        cause = f"there is no such file or folder, and it is none of the commands {', '.join(COMMANDS)}"
+        raise InputError(cause, arguments.gt)
     if arguments.gt is None:
         if arguments.review or arguments.verdicts:
             raise InputError("--review and --verdicts need the ground truth that they are about")
@@ -63,6 +61,7 @@ def open_window(arguments: Namespace, setup: Setup) -> int:
     """The options that were given replace those of `setup`."""
     from reviewer.ui.launch import launch
 
+    _check_inputs(arguments)
     if arguments.review:
         ReviewFile(arguments.review).catch_up()  # refuses a file that is newer, damaged or something else
     names = ("iou", "conf", "protocol", "max_dets", "thresholds", "slice_by", "review")
@@ -73,3 +72,11 @@ def open_window(arguments: Namespace, setup: Setup) -> int:
         )
     )
     return 0
+
+
+def _check_inputs(arguments: Namespace) -> None:
+    """Every path is an input that must be there, except the review, which may be new."""
+    for name, value in vars(arguments).items():
+        for path in value if isinstance(value, list) else [value]:
+            if isinstance(path, Path) and name != "review":
+                check_readable(path)

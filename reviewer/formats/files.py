@@ -1,14 +1,17 @@
 """Reading and listing files, within limits, with failures as `InputError`."""
 
 import codecs
+import heapq
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
 from reviewer.core.notes import InputError
+from reviewer.formats.network import may_follow
 
 MAX_FILE_BYTES = 4 * 2**30
 MAX_FOLDER_DEPTH = 16
@@ -46,6 +49,14 @@ def opened(path: Path, limit: int = MAX_FILE_BYTES) -> Iterator[BinaryIO]:
         raise InputError(_cause(error), path) from error
     except UnicodeDecodeError as error:
         raise InputError(NOT_UTF8, path) from error
+
+
+def check_readable(path: Path) -> None:
+    """Refuses a file or folder that cannot be opened."""
+    if is_folder(path):
+        listing(path, strict=True)
+    else:
+        read_head(path)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -88,29 +99,78 @@ def listing(folder: Path, strict: bool = False) -> tuple[list[str], list[str]]:
         with os.scandir(folder) as entries:
             for entry in entries:
                 if not entry.name.startswith((".", "~$")) and entry.name not in _CLUTTER:
-                    (folders if entry.is_dir() else files).append(entry.name)
+                    (folders if _leads_to_folder(entry) else files).append(entry.name)
     except (OSError, ValueError) as error:
         if strict:
             raise InputError(_cause(error), folder) from error
     return sorted(files), sorted(folders)
 
 
-def walk(folder: Path, strict: bool = False, _above: tuple[Path, ...] = ()) -> list[str]:
-    """Every file below a folder, by its path from there."""
-    real = Path(os.path.realpath(folder))
-    if real in _above:  # a link to a folder that holds it
-        return []
-    if len(_above) > MAX_FOLDER_DEPTH:
-        raise InputError(f"folders are nested more than {MAX_FOLDER_DEPTH} deep", folder)
-    files, folders = listing(folder, strict)
-    for name in folders:
-        files += [f"{name}/{file}" for file in walk(folder / name, strict, (*_above, real))]
-    return files
+@dataclass
+class _Folder:
+    depth: int
+    files: list[str]
+    inner: dict[str, "_Folder"] = field(default_factory=dict)
+    second_names: dict[str, "_Folder"] = field(default_factory=dict)
+
+    def paths(self, prefix: str, with_second_names: bool) -> Iterator[str]:
+        """Second names within second names are left out, since their number can double at each level."""
+        yield from (prefix + name for name in self.files)
+        for name, folder in sorted((self.inner | (self.second_names if with_second_names else {})).items()):
+            yield from folder.paths(f"{prefix}{name}/", with_second_names and name in self.inner)
+
+
+def walk(top: Path, strict: bool = False) -> list[str]:
+    """The files by their paths from `top`. A folder that cannot be listed is an error if `strict`.
+
+    Each real folder is listed once, and takes the path with the fewest links. Another path to it counts
+    only if it is equally deep, as when `day` and `night` share their labels. No way round a circle is.
+    """
+    start = real(top)
+    visited: dict[Path, _Folder] = {}
+    # The links on the way, the depth, the path, the real folder, and the real folder that it was found in.
+    waiting = [(0, 0, top, start, start)]
+    while waiting:
+        links, depth, path, target, above = heapq.heappop(waiting)
+        if known := visited.get(target):
+            if known.depth == depth:
+                visited[above].second_names[path.name] = known
+            continue
+        if depth > MAX_FOLDER_DEPTH:
+            raise InputError(f"folders are nested more than {MAX_FOLDER_DEPTH} deep", path)
+        files, names = listing(path, strict)
+        visited[target] = _Folder(depth, files)
+        if depth:
+            visited[above].inner[path.name] = visited[target]
+        for name in names:
+            inner = real(path / name)
+            if not start.is_relative_to(inner):  # a link upwards would bring in all that lies beside `top`
+                crossed = links + (inner != target / name)
+                heapq.heappush(waiting, (crossed, depth + 1, path / name, inner, target))
+    return list(visited[start].paths("", True))
 
 
 def exists(path: Path) -> bool:
-    """Whether a path from inside a file leads anywhere on this computer. It may be any text at all."""
-    return not path.as_posix().startswith("//") and os.path.exists(path)  # noqa: PTH110
+    """Whether a path that the user named, or one made from it, leads anywhere. It never raises."""
+    return os.path.exists(path)  # noqa: PTH110
+
+
+def written_exists(path: Path, *named: Path) -> bool:
+    """The same for a path from inside a file, which may be any text at all.
+
+    `named` holds that file, or its folder. A path on any other host is not looked for.
+    """
+    return may_follow(path, *map(absolute, named)) and exists(path)
+
+
+def is_folder(path: Path) -> bool:
+    """It never raises."""
+    return os.path.isdir(path)  # noqa: PTH112
+
+
+def real(path: Path) -> Path:
+    """Where a path leads, through any links and junctions."""
+    return Path(os.path.realpath(path))
 
 
 def absolute(path: Path) -> Path:
@@ -121,6 +181,13 @@ def absolute(path: Path) -> Path:
 def suffix_of(name: str) -> str:
     dot = name.rfind(".")
     return name[dot:].lower() if dot > 0 else ""
+
+
+def _leads_to_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # links that lead only to one another
+        return False
 
 
 def _cause(error: OSError | ValueError) -> str:

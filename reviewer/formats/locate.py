@@ -18,8 +18,10 @@ from reviewer.formats.files import (
     check_file,
     exists,
     is_blank,
+    is_folder,
     listing,
     read_head,
+    real,
     suffix_of,
     walk,
 )
@@ -46,7 +48,7 @@ _SUFFIXES = {suffix for each in FORMATS for suffix in each.suffixes}
 
 def read_side(path: Path, spec: Spec, split: str | None, progress: Progress) -> Labels:
     progress(f"Reading {spec.side}", 0, 0)
-    if exists(path) and path.is_dir():
+    if is_folder(path):
         path, files = _search(path, spec, split)
     else:
         check_file(path)
@@ -130,8 +132,14 @@ def _format_of(folder: Path, files: Sequence[str], spec: Spec) -> Format:
     return next((each for each in fitting if re.match(each.signature or "", head, re.DOTALL)), fitting[-1])
 
 
-def _search(folder: Path, spec: Spec, split: str | None) -> tuple[Path, list[str]]:
-    """The file that a folder comes down to, or else a folder and its files of one format."""
+def _search(
+    folder: Path, spec: Spec, split: str | None, tried: Sequence[Path] = ()
+) -> tuple[Path, list[str]]:
+    """The file that a folder comes down to, or else a folder and its files of one format.
+
+    `tried` holds the real folders that led here, to which links may lead back.
+    """
+    tried = [*tried, real(folder)]
     files, folders = listing(folder, strict=True)
     wanted = set(BY_NAME[spec.name].suffixes) if spec.name else _SUFFIXES
     if spec.truth and spec.name in ("", "yolo", "yolo-yaml", "darknet"):
@@ -144,15 +152,15 @@ def _search(folder: Path, spec: Spec, split: str | None) -> tuple[Path, list[str
 
     wanted = wanted - set(_CONFIGS)
     if not _by_suffix(folder, files, wanted):
-        inner = _inner_folder(folder, folders, spec, split)
-        if inner:
-            return _search(folder / inner, spec, split)
+        onward = [name for name in folders if real(folder / name) not in tried]
+        if inner := _inner_folder(folder, onward, spec, split):
+            return _search(folder / inner, spec, split, tried)
     everything = walk(folder, strict=True)
     groups = _by_suffix(folder, everything, wanted)
     if groups:
         return _largest_group(folder, groups, spec, split)
-    if spec.truth and (beside := labels_beside(folder)) and exists(beside):
-        return _search(beside, spec, split)
+    if spec.truth and (beside := labels_beside(folder)) and exists(beside) and real(beside) not in tried:
+        return _search(beside, spec, split, tried)
     if not spec.truth and all(name.endswith(".txt") and is_companion(folder, name) for name in everything):
         return folder, []  # a detector that found nothing writes no files
     raise InputError(f"the folder holds no label files ({', '.join(sorted(wanted))})", folder)

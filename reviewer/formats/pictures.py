@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.core.notes import InputError
-from reviewer.formats.files import absolute, exists, listing, suffix_of, walk
+from reviewer.formats.files import absolute, is_folder, listing, suffix_of, walk, written_exists
 from reviewer.formats.image_names import match_with_aliases, tidy
 from reviewer.formats.labels import Labels
 from reviewer.formats.locate import swap_folder
@@ -30,7 +30,7 @@ class Pictures(NamedTuple):
 def find_pictures(truth: Labels, named: Path, given: Path | None) -> Pictures:
     """`named` is the ground truth's path as the user gave it, and `given` any folder that they gave."""
     if given is not None:
-        if not (exists(given) and given.is_dir()):
+        if not is_folder(given):
             raise InputError("--images must be a folder, and there is none here", given)
         usual = absolute(given) == _mirror(truth) or absolute(given) in map(absolute, truth.picture_folders)
         return _pair(truth, given, walk(given, strict=True), usual)
@@ -87,9 +87,8 @@ def _places(truth: Labels, named: Path) -> Iterator[tuple[Path, list[str], bool]
 def _as_written(base: Path, names: Sequence[str]) -> list[str]:
     """The files in the folders that the names lead to from `base`."""
     folders = sorted({name[: name.rfind("/") + 1] for name in names})
-    return [
-        folder + file for folder in folders if exists(base / folder) for file in listing(base / folder)[0]
-    ]
+    there = [folder for folder in folders if written_exists(base / folder, base)]
+    return [folder + file for folder in there for file in listing(base / folder)[0]]
 
 
 def _pair(truth: Labels, folder: Path, files: Sequence[str], dedicated: bool) -> Pictures:

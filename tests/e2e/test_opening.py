@@ -17,6 +17,7 @@ from reviewer.ui.settings import recent
 from reviewer.ui.widgets.progress import LaneProgress
 from tests.builders import dataset, det, obj, one_of_each_error, ranked, saved
 from tests.lvis_scene import lvis_files
+from tests.shares import on_share, posix_only
 
 
 @pytest.fixture
@@ -64,8 +65,22 @@ def test_the_dialog_previews_and_then_opens(start, files):
     ],
 )
 def test_dropping_real_data(start, public, truth, predictions, counts):
-    user, content = start(Setup()), QMimeData()
-    content.setUrls([QUrl.fromLocalFile(public / name) for name in (predictions, truth)])
+    user = start(Setup())
+    drop_and_open(user, public / predictions, public / truth)
+    assert user.counts() == counts
+    assert user.find("canvas").picture.pixels is not None
+
+
+@posix_only
+def test_dropping_files_from_a_share(start, files):
+    user = start(Setup())
+    drop_and_open(user, *map(on_share, files))
+    assert (user.counts(), recent()[0].sources[0].gt) == ((2, 5, 5), on_share(files[0]))
+
+
+def drop_and_open(user, *paths):
+    content = QMimeData()
+    content.setUrls([QUrl.fromLocalFile(path) for path in paths])
     for kind in (QDragEnterEvent, QDropEvent):
         event = kind(
             QPoint(9, 9),
@@ -77,8 +92,6 @@ def test_dropping_real_data(start, public, truth, predictions, counts):
         QApplication.sendEvent(user.window, event)
     user.click(user.find("open_dialog").open_button)
     user.settle()
-    assert user.counts() == counts
-    assert user.find("canvas").picture.pixels is not None
 
 
 def test_reloading_keeps_the_place_and_a_failure_keeps_the_data(start, files):

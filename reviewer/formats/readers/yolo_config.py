@@ -13,10 +13,11 @@ from typing import Any
 from reviewer.core.notes import InputError
 from reviewer.formats.class_files import Names, names_in, read_names
 from reviewer.formats.documents import read_yaml
-from reviewer.formats.files import absolute, exists, listing, read_lines, suffix_of, walk
+from reviewer.formats.files import absolute, exists, listing, read_lines, suffix_of, walk, written_exists
 from reviewer.formats.image_names import tidy
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.locate import choose_split, is_companion, labels_beside
+from reviewer.formats.network import may_follow
 from reviewer.formats.readers.text import read_labels
 from reviewer.imaging.header import PICTURE_SUFFIXES
 
@@ -40,16 +41,15 @@ def read(request: Request) -> Labels:
     for entry in entries:
         found = finder.find(entry, labels_too=True)
         if found is None:
-            raise InputError(
-                f"'{entry}' was not found, nor anything like it near this file", path, f"at {split}"
-            )
+            cause = f"'{entry}' was not found, nor anything like it near this file"
+            raise InputError(cause + finder.advice, path, f"at {split}")
         more_files, more_pictures = _in_folder(found) if found.is_dir() else _in_list(found, finder)
         label_files += more_files
         pictures |= more_pictures
     if not label_files:
         raise InputError(f"no label files were found for '{entries[0]}'", path, f"at {split}")
 
-    folder = _common_folder([*label_files, *pictures])
+    folder = _common_folder([*label_files, *pictures], path)
     start = len(os.path.join(folder, ""))  # noqa: PTH118
     files = sorted({tidy(str(each)[start:]) for each in label_files})
     labels = read_labels(replace(request, path=folder, folder=folder, files=files))
@@ -65,7 +65,7 @@ def read(request: Request) -> Labels:
         images=[*labels.images, *empty],
         complete=bool(pictures),
         pictures_are_images=not pictures,
-        picture_folders=[_common_folder(present)] if present else [],
+        picture_folders=[_common_folder(present, path)] if present else [],
         names=_names(config, path, finder),
         format=f"{'darknet' if darknet else 'YOLO'} labels, split {split}",
         family="yolo",
@@ -95,7 +95,7 @@ def _names(config: dict[str, Any], path: Path, finder: "_Finder") -> Names | Non
     if isinstance(names, str):
         found = finder.find(names)
         if found is None:
-            raise InputError(f"the list of names '{names}' was not found", path, "at names")
+            raise InputError(f"the list of names '{names}' was not found{finder.advice}", path, "at names")
         return read_names(found)
     return None if names is None else names_in({"names": names}, path)
 
@@ -104,7 +104,8 @@ class _Finder:
     """Looks for a path as it is written, and then without more and more of its first folders."""
 
     def __init__(self, config: Path, root: object) -> None:
-        here = absolute(config.parent)
+        self._here = here = absolute(config.parent)
+        self.advice = ""  # to add when something is not found
         self.roots = [here]
         if isinstance(root, str):
             name = Path(tidy(root)).name
@@ -114,7 +115,15 @@ class _Finder:
                 here / name,
                 *(above / "datasets" / name for above in (here, here.parent)),
             ]
-            self.roots = [*(absolute(each) for each in near if exists(each)), here]
+            self.roots = [*(absolute(each) for each in near if self._exists(each)), here]
+
+    def _exists(self, path: Path) -> bool:
+        if not may_follow(path, self._here):
+            self.advice = (
+                ". A path inside a file is not followed to another computer: keep this file on that "
+                "computer's share, or give the folder of labels in its place"
+            )
+        return written_exists(path, self._here)
 
     def find(self, written: str, first: Path | None = None, labels_too: bool = False) -> Path | None:
         parts = Path(tidy(written)).parts
@@ -124,8 +133,8 @@ class _Finder:
             for root in [first, *self.roots] if first else self.roots:
                 path = absolute(root.joinpath(*parts[dropped:]))
                 labels = labels_beside(path) if labels_too and not path.suffix else None
-                if exists(path) or (labels and exists(labels)):
-                    return path if exists(path) else labels
+                if found := next((each for each in (path, labels) if each and self._exists(each)), None):
+                    return found
         return None
 
 
@@ -156,7 +165,7 @@ def _in_list(path: Path, finder: _Finder) -> tuple[list[Path], dict[Path, Path]]
         if written not in folders:
             found = finder.find(written or ".", path.parent, labels_too=True)
             if found is None:
-                raise InputError(f"the folder of '{line}' was not found", path)
+                raise InputError(f"the folder of '{line}' was not found{finder.advice}", path)
             labels = _label_folder(found)
             folders[written] = found, labels, set(listing(found)[0]), set(listing(labels)[0])
         found, labels, present, labelled = folders[written]
@@ -167,5 +176,9 @@ def _in_list(path: Path, finder: _Finder) -> tuple[list[Path], dict[Path, Path]]
     return files, pictures
 
 
-def _common_folder(files: list[Path]) -> Path:
-    return Path(os.path.commonpath({os.path.dirname(each) for each in files}))  # noqa: PTH120
+def _common_folder(files: list[Path], config: Path) -> Path:
+    folders = {os.path.dirname(each) for each in files}  # noqa: PTH120
+    root, *others = {Path(Path(each).anchor) for each in folders}
+    if others:
+        raise InputError(f"a split must be on one drive, but this is on {root} and {others[0]}", config)
+    return root.joinpath(*Path(os.path.commonpath(folders)).parts[1:])  # commonpath makes `/` of `//`
