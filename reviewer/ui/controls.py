@@ -78,8 +78,6 @@ class Threshold(QWidget):
 
 
 class Controls(Panel):
-    follows = ("iou", "conf", "class_conf", "labels", "footing", "pair")
-
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._iou = Threshold(
@@ -132,8 +130,9 @@ class Controls(Panel):
         self._levelled.setVisible(state.footing != "confidence")
         if state.footing != "confidence":
             self._levelled.setText(f"levelled: {confidence_text(state.point.conf, five_places)}  ✕")
-        if not self.is_new(state, "work", "model", "labels", "class_conf"):
-            return
+        self.follow(state, self._list_choices)
+
+    def _list_choices(self, state: State) -> None:
         self._per_class.setVisible(state.class_conf is not None)
         self._conf.setEnabled(state.data.predictions.scored)
         self._protocol.set_options(

@@ -11,7 +11,9 @@ from PySide6.QtCore import qVersion
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
 
+from reviewer.core.notes import InputError
 from reviewer.ui.dialogs import new_dialog, open_dialog
+from reviewer.ui.refusals import show_refusal
 from reviewer.ui.widgets.basics import button, configured, label
 
 _APOLOGY = (
@@ -46,6 +48,9 @@ def _report(window: QWidget, error: BaseException) -> None:
 @contextmanager
 def shown_in(window: QWidget) -> Iterator[None]:
     def show(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if isinstance(error, InputError):  # no fault of ours
+            show_refusal(window, error)
+            return
         previous(kind, error, trace)
         # A fault in painting would otherwise open one dialog after another.
         if not any(each.isVisible() for each in window.findChildren(QDialog, "crash")):

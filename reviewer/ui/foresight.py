@@ -7,7 +7,6 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from reviewer.ui.derived import unchanged
 from reviewer.ui.jobs import Job, Lane
 from reviewer.ui.state import State
 
@@ -79,7 +78,7 @@ class Foresight(Lane):
     def is_overruled(self, old: State, new: State) -> bool:
         """Whether a change that was made at once has touched what is wanted."""
         names = ["work", *self.wanted] if self.busy else []
-        return not unchanged(*([getattr(state, name) for name in names] for state in (old, new)))
+        return any(getattr(old, name) != getattr(new, name) for name in names)
 
     def cancel(self) -> None:
         if self.busy:

@@ -7,11 +7,13 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, ClassVar, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from reviewer.core.notes import InputError
+from reviewer.ui.refusals import show_refusal
 
 T = TypeVar("T")
 
@@ -115,7 +117,10 @@ class Lane(Reporter):
         done: Callable[[T], None],
         failed: Callable[[InputError], None] | None = None,
     ) -> None:
-        """`done` or `failed` is called on the window's thread. Any other exception is raised there."""
+        """`done` or `failed` is called on the window's thread. Any other exception is raised there.
+
+        Without `failed`, an `InputError` is shown as a message.
+        """
         self._abandon()
         if self._pool is None:
             return
@@ -170,8 +175,8 @@ class Lane(Reporter):
         (_, _, done, failed), self._wanted = self._wanted, None
         self.busy_changed.emit(False)
         error = future.exception()
-        if failed is not None and isinstance(error, InputError):
-            failed(error)
+        if isinstance(error, InputError):
+            (failed or partial(show_refusal, self))(error)
         else:
             done(future.result())
 

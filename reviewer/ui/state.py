@@ -26,7 +26,7 @@ from reviewer.reports.comparison import Compared
 from reviewer.reports.tables import BoxRows, image_table
 from reviewer.review.overlay import Review
 from reviewer.review.suspects import Suspects
-from reviewer.ui.derived import derived
+from reviewer.ui.derived import Recorded, derived
 from reviewer.ui.workspace import Workspace
 
 
@@ -66,7 +66,7 @@ class Listing:
 
 
 @dataclass(frozen=True, eq=False)
-class State:
+class State(Recorded):
     work: Workspace
     iou: float
     conf: float
@@ -87,7 +87,7 @@ class State:
     orders: Mapping[bool, tuple[str, bool]] = field(default_factory=dict)
     hidden: frozenset[str] = frozenset()  # layers of the overlay
     orientation: Orientation = "auto"
-    memo: dict[str, Any] = field(default_factory=dict, repr=False)
+    memo: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     @property
     def evaluation(self) -> Evaluation:
@@ -111,14 +111,14 @@ class State:
         """All that are selected."""
         return () if self.box is None else (*self.also, self.box)
 
-    @derived("point", "labels")
+    @derived
     def suspects(self) -> Suspects:
         found, data = self.work.suspects(self.model).at(self.point), self.data
         if self.chosen is None:
             return found
         return found[np.isin(found.column(data.objects.label, data.predictions.label), self.chosen)]
 
-    @derived("suspects", "review")
+    @derived
     def suspects_done(self) -> Bools:
         return self.suspects.reviewed(self.review)
 
@@ -144,14 +144,14 @@ class State:
             setup, iou=self.iou, conf=self.conf, thresholds=kept, model=self.model, class_conf=by_name
         )
 
-    @derived("work", "iou", "conf", "class_conf", "footing", "pair")
+    @derived
     def bar(self) -> Bar:
         """Model A at the user's confidence sets it."""
         first, by_name = self.work.models[self.pair[0]], self.class_conf
         conf = self.conf if by_name is None else first.class_confidences(by_name, self.conf)
         return Bar(first.at(self.iou, conf), self.footing)
 
-    @derived("bar")
+    @derived
     def point_of(self) -> Callable[[int], OperatingPoint]:
         """Each model's operating point."""
         models, bar = self.work.models, self.bar
@@ -161,11 +161,11 @@ class State:
     def point(self) -> OperatingPoint:
         return self.point_of(self.model)
 
-    @derived("point_of")
+    @derived
     def changes(self) -> Changes:
         return Changes(*map(self.point_of, self.pair))
 
-    @derived("changes")
+    @derived
     def comparison(self) -> Callable[[Progress], Compared]:
         """The slow work of comparing models A and B, to be run in the background. Its result is kept."""
         (a, b), work, bar, changes = self.pair, self.work, self.bar, self.changes
@@ -180,7 +180,7 @@ class State:
 
         return compare
 
-    @derived("work")
+    @derived
     def score_range(self) -> tuple[float, float]:
         """0 to 1, or wider where scores are percentages or logits."""
         scores = [model.data.predictions.score for model in self.work.models]
@@ -188,18 +188,18 @@ class State:
             np.ceil(max(s.max(initial=1) for s in scores))
         )
 
-    @derived("evaluation", "labels")
+    @derived
     def pooled_curve(self) -> PooledCurve:
         """Of the chosen classes."""
         return (
             PooledCurve(self.evaluation.scope, self.chosen) if self.labels else self.evaluation.pooled_curve
         )
 
-    @derived("labels")
+    @derived
     def chosen(self) -> Ints | None:
         return np.array(self.labels) if self.labels else None
 
-    @derived("point", "labels", "focus", "sieve")
+    @derived
     def selection(self) -> Selection:
         """The boxes that the gallery shows and that Next error visits: the focus, or else the errors."""
         boxes = self.focus.pick(self) if self.focus else self.point.boxes(Outcome.FP, Outcome.FN)
@@ -208,7 +208,7 @@ class State:
     def in_classes(self, boxes: Selection) -> Selection:
         return boxes if self.chosen is None else of_classes(self.data, boxes, self.chosen)
 
-    @derived("point", "labels", "focus", "sieve")
+    @derived
     def image_counts(self) -> Counts:
         if self.focus:
             return image_counts(self.point, self.selection)
@@ -216,17 +216,17 @@ class State:
             return self.point.images
         return image_counts(self.point, self.in_classes(self.point.boxes(Outcome.TP, Outcome.FP, Outcome.FN)))
 
-    @derived("image_counts")
+    @derived
     def image_table(self) -> Table:
         counts = self.image_counts
         return image_table(self.data, counts) | {"errors": counts.fp + counts.fn}
 
-    @derived("work", "listing")
+    @derived
     def _found_by_search(self) -> Bools:
         wanted = self.listing.search.strip().casefold()
         return np.array([wanted in name.casefold() for name in self.data.images.names], bool)
 
-    @derived("image_counts", "listing")
+    @derived
     def image_order(self) -> Ints:
         """The listed images."""
         counts, listing = self.image_counts, self.listing
@@ -239,7 +239,7 @@ class State:
             listed &= counts.objects + counts.fp > 0
         return sorted_rows(self.image_table[listing.sort], np.flatnonzero(listed), listing.descending)
 
-    @derived("selection")
+    @derived
     def selected_per_image(self) -> Ints:
         return self.per_image(self.selection)
 
@@ -250,7 +250,7 @@ class State:
         )
         return np.bincount(images, minlength=len(data.images))
 
-    @derived("point", "image", "labels")
+    @derived
     def rows(self) -> BoxRows:
         return self.rows_of(self.model)
 
@@ -265,7 +265,7 @@ class State:
         )
         return BoxRows(point, boxes if self.chosen is None else of_classes(point.data, boxes, self.chosen))
 
-    @derived("rows", "selection")
+    @derived
     def rows_selected(self) -> Bools:
         """Which of `rows` are in the selection."""
         return self.rows_among(self.selection)

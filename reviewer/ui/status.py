@@ -19,8 +19,6 @@ _MESSAGE_MILLISECONDS = 6000
 
 
 class StatusLine(Panel):
-    follows = ("point",)
-
     def __init__(self, store: Store, lanes: Sequence[Lane], show_notes: Callable[[], object]) -> None:
         super().__init__(store)
         self._text = ""
@@ -40,11 +38,13 @@ class StatusLine(Panel):
         self._message.setText(text)
         self._expiry.start()
 
+    def _describe_data(self, state: State) -> None:
+        self._text = sizes_text(state.evaluation)
+        self._notes.setText(counted(len(state.notes), "note") if state.notes else "No notes")
+        self._notes.setToolTip(tip("\n\n".join(note.message for note in state.notes)))
+
     def refresh(self, state: State) -> None:
-        if self.is_new(state, "work", "model"):
-            self._text = sizes_text(state.evaluation)
-            self._notes.setText(counted(len(state.notes), "note") if state.notes else "No notes")
-            self._notes.setToolTip(tip("\n\n".join(note.message for note in state.notes)))
+        self.follow(state, self._describe_data)
         text = self._text
         if state.footing != "confidence":
             reached = "for" if state.bar.is_met(state.point) else "its nearest to"

@@ -18,6 +18,7 @@ from reviewer.ui.workspace import Workspace
 
 class Store(QObject):
     changed = Signal()
+    replaced = Signal()  # other data is open, or the same under other settings; `changed` follows
     zoom_wanted = Signal()  # to the selected box
     setup_wanted = Signal(Setup)  # the same or other files, with other settings
     save_wanted = Signal(object)  # a plot
@@ -67,6 +68,8 @@ class Store(QObject):
         if old and state.also and state.also is old.also and _view(old) != _view(state):
             state = replace(state, also=())
         self._state = state
+        if old and old.work is not state.work:
+            self.replaced.emit()
         if old and self.foresight.is_overruled(old, state):
             self.foresight.cancel()
         self._announce("changed")

@@ -26,6 +26,7 @@ from reviewer.ui.opening.opener import Opener
 from reviewer.ui.opening.reader import Reader
 from reviewer.ui.pages.centre import Centre
 from reviewer.ui.review.commands import Commands
+from reviewer.ui.saving import attempt
 from reviewer.ui.status import StatusLine
 from reviewer.ui.store import Store
 from reviewer.ui.welcome import Welcome, app_icon, describe
@@ -47,7 +48,8 @@ class MainWindow(QMainWindow):
         self._titled = Setup()
         self.store = store = Store(self)
         self.opener, self.exports = Opener(self, store), Exports(self, store)
-        self.centre, self.docks = Centre(store), Docks(self, store)
+        self.centre = Centre(store)
+        self.docks = Docks(self, store, self.centre.take_focus)
         self.keyboard = Keyboard(self, self._parts_on_show)
         self.reviewing = Commands(self)
         self.menus = Menus(self)
@@ -91,7 +93,8 @@ class MainWindow(QMainWindow):
         self.show()
         self._welcome.setFocus()
         if isinstance(what, Dataset):
-            self.store.open(prepare(Setup((what.source,) if what.source else ()), [what]))
+            setup = Setup((what.source,) if what.source else ())
+            attempt(self, lambda: self.store.open(prepare(setup, [what])))
         elif what.sources:
             self.opener.open(what, reader)
         QTimer.singleShot(50, self, self.docks.build_defaults)

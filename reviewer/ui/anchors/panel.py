@@ -23,7 +23,6 @@ from reviewer.ui.anchors.plots import BinPlot, RecallPlot, ShapePlot, SpreadPlot
 from reviewer.ui.anchors.selected import Selected
 from reviewer.ui.anchors.survey import Survey
 from reviewer.ui.anchors.tables import GroupTable, SuggestionView
-from reviewer.ui.jobs import Lane
 from reviewer.ui.state import State
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import (
@@ -50,8 +49,6 @@ _NO_SIZES = (
 
 
 class AnchorsPanel(Panel):
-    follows = ("point", "labels", "box")
-
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._anchors = PRESETS["retinanet"]
@@ -60,7 +57,7 @@ class AnchorsPanel(Panel):
         self._work: Workspace | None = None  # what the survey is of, or is being made of
         self._survey: Survey | None = None
         self._drawn: object = None
-        self._lane, self._files = Lane(self), AnchorFiles(self, store)
+        self._lane, self._files = self.new_lane(), AnchorFiles(self, store)
         self.selected = Selected(self, store)
         self.selected.changed.connect(self._describe)
 
@@ -98,7 +95,7 @@ class AnchorsPanel(Panel):
             value=self._anchors.iou,
             keyboardTracking=False,
         )
-        self._iou.valueChanged.connect(lambda: self._redraw())
+        self._iou.valueChanged.connect(lambda: self.redraw())
         menu = QMenu(self)
         for method, text in ANCHOR_COMMANDS.items():
             menu.addAction(text, getattr(self, method))
@@ -150,18 +147,16 @@ class AnchorsPanel(Panel):
 
     def _restart(self) -> None:
         self._drop()
-        self._redraw()
+        self.redraw()
 
-    def _redraw(self) -> None:
-        if self.on_show:
-            self.refresh(self.store.state)
+    def forget(self) -> None:
+        super().forget()
+        self._drop()
 
     def catch_up(self) -> None:
         super().catch_up()
-        if self._work is not None and not self.on_show:
+        if not self.on_show:
             self.selected.clear()
-            if self._work is not self.store.state.work:
-                self._drop()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.catch_up()
@@ -169,7 +164,7 @@ class AnchorsPanel(Panel):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and self._survey:
             self._drawn = None
-            self._redraw()
+            self.redraw()
 
     def refresh(self, state: State) -> None:
         if self._work is not state.work:
@@ -218,19 +213,19 @@ class AnchorsPanel(Panel):
     def _choose_view(self, name: str) -> None:
         if self._survey is None and not self._lane.busy:
             self._drop()  # to try again after Cancel
-        self._redraw()
+        self.redraw()
 
     def _show_busy(self, busy: bool) -> None:
         self._message.setText("Working…" if busy else "Cancelled. Choose another view to start again.")
 
     def _take_coverage(self, coverage: Coverage) -> None:
         self._survey = Survey(coverage, self._anchors.iou, ())
-        self._redraw()
+        self.redraw()
 
     def _take_suggestion(self, suggested: Coverage) -> None:
         if self._survey:
             self._survey = replace(self._survey, suggested=suggested)
-            self._redraw()
+            self.redraw()
 
     def _refuse(self, error: InputError) -> None:
         unsized = isinstance(error, UnknownSizes)

@@ -38,8 +38,6 @@ def _swatch(layer: str) -> QIcon:
 
 
 class Legend(Panel):
-    follows = ("hidden",)
-
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._buttons = {}

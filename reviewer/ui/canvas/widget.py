@@ -50,7 +50,7 @@ class Canvas(QWidget):
         self.picture = picture
         self.update()
 
-    def show_scene(self, scene: Scene, caption: str = "") -> None:
+    def show_scene(self, scene: Scene | None, caption: str = "") -> None:
         self.scene, self.caption, self._hovered = scene, caption, None
         self.update()
 

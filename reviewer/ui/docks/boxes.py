@@ -5,6 +5,7 @@ import numpy as np
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows
+from reviewer.review.overlay import Review
 from reviewer.ui.review.queue import remark
 from reviewer.ui.state import Box, State, box_at, position_of
 from reviewer.ui.store import Store
@@ -17,11 +18,10 @@ _PLACE = np.argsort([Outcome.FP, Outcome.FN, Outcome.TP, Outcome.IGNORED])  # er
 
 
 class BoxesPanel(Panel):
-    follows = ("rows", "box", "review")
-
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._rows: BoxRows
+        self._review: Review
         columns = [
             Col("outcome", 8),
             Col("class", 15),
@@ -35,11 +35,12 @@ class BoxesPanel(Panel):
         self.setLayout(column(self.table))
 
     def _why(self, i: int) -> str:
-        entry = self.store.state.review.on_box(*box_at(self._rows, i))
+        entry = self._review.on_box(*box_at(self._rows, i))
         return f"{remark(entry)}  ·  {sentence(self._rows, i)}" if entry else sentence(self._rows, i)
 
     def refresh(self, state: State) -> None:
         rows = self._rows = state.rows
+        self._review = state.review
         # A found object is listed as the prediction that found it.
         found = rows.is_object & (rows.outcome == Outcome.TP)
         selected = position_of(rows, state.box)
@@ -50,7 +51,7 @@ class BoxesPanel(Panel):
         self.table.show_rows(
             rows.table(), listed[np.argsort(_PLACE[rows.outcome[listed]], kind="stable")], marked
         )
-        if self.is_new(state, "image"):
+        if self.has_moved(state, "image"):
             self.table.scrollToTop()
-        if self.is_new(state, "box"):
+        if self.has_moved(state, "box"):
             self.table.mark(marked, reveal=True)

@@ -23,8 +23,6 @@ _WHERE_THERE_IS_ROOM = (
 
 
 class ClassesPanel(Panel):
-    follows = ("point_of", "labels")
-
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.table = DataTable("Classes", [], ("ap", False), "There are no classes")
@@ -47,5 +45,5 @@ class ClassesPanel(Panel):
             columns.insert(1, Col("conf", 7, "Conf."))
         self.table.set_columns([*columns, *_WHERE_THERE_IS_ROOM])
         self.table.show_rows(table, classes_in_use(state.evaluation), state.labels)
-        if self.is_new(state, "labels") and len(state.labels) == 1:
+        if self.has_moved(state, "labels") and len(state.labels) == 1:
             self.table.mark(state.labels, reveal=True)

@@ -8,6 +8,7 @@ from reviewer.core.arrays import Ints
 from reviewer.metrics.curves import Curve, PooledCurve
 from reviewer.reports.figures import SERIES_COLOURS
 from reviewer.ui import theme
+from reviewer.ui.derived import derived
 from reviewer.ui.state import State
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import column
@@ -26,8 +27,6 @@ class _Series:
 class CurvePanel(Panel):
     """One curve for each model or, when several classes are chosen, for each of those."""
 
-    follows = ("point_of", "labels")
-
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._series: list[_Series] = []
@@ -39,27 +38,31 @@ class CurvePanel(Panel):
         self.plot.pointed.connect(self._point_at)
         self.setLayout(column(self.plot))
 
+    def forget(self) -> None:
+        super().forget()
+        self._series, self._curves = [], []
+
+    def _show_legend(self, state: State) -> None:
+        entries = [(series.title, theme.series(i)) for i, series in enumerate(_series(state))]
+        self.plot.show_legend(entries if len(entries) > 1 else [])
+
+    def _show_curves(self, state: State) -> None:
+        self._series, models = _series(state), state.work.models
+        self._curves = [each.curve(models[each.model].matching(state.iou), CORNERS) for each in self._series]
+        lines = []
+        for i, (series, curve) in enumerate(zip(self._series, self._curves, strict=True)):
+            shown, recall = series.model == state.model, curve.counts.recall
+            if shown:
+                lines.append((recall, curve.counts.precision, theme.faded(theme.series(i), 0.45), False))
+            x, y = recall, curve.interpolated_precision
+            if curve.counts.tp.max(initial=0) <= CORNERS:  # else points are left out, and steps would mislead
+                x, y = np.repeat(np.append(0, x), 2)[1:-1], np.repeat(y, 2)
+            lines.append((x, y, theme.series(i), shown))
+        self.plot.show_curves(lines if state.data.predictions.scored else [])
+
     def refresh(self, state: State) -> None:
-        if self.is_new(state, "work", "model", "labels"):
-            self._series = _series(state)
-            entries = [(series.title, theme.series(i)) for i, series in enumerate(self._series)]
-            self.plot.show_legend(entries if len(entries) > 1 else [])
-        if self.is_new(state, "work", "model", "labels", "iou"):
-            self._curves = [
-                series.curve(state.point_of(series.model).matching, CORNERS) for series in self._series
-            ]
-            lines = []
-            for i, (series, curve) in enumerate(zip(self._series, self._curves, strict=True)):
-                shown, recall = series.model == state.model, curve.counts.recall
-                if shown:
-                    lines.append((recall, curve.counts.precision, theme.faded(theme.series(i), 0.45), False))
-                x, y = recall, curve.interpolated_precision
-                if (
-                    curve.counts.tp.max(initial=0) <= CORNERS
-                ):  # else points are left out, and steps would mislead
-                    x, y = np.repeat(np.append(0, x), 2)[1:-1], np.repeat(y, 2)
-                lines.append((x, y, theme.series(i), shown))
-            self.plot.show_curves(lines if state.data.predictions.scored else [])
+        self.follow(state, self._show_legend)
+        self.follow(state, self._show_curves)
         totals = [state.point_of(series.model).classes.pooled(series.labels) for series in self._series]
         self.plot.show_dots(
             [
@@ -85,6 +88,7 @@ class CurvePanel(Panel):
             )
 
 
+@derived
 def _series(state: State) -> list[_Series]:
     def series(title: str, model: int, labels: Ints | None) -> _Series:
         evaluation = state.work.models[model]

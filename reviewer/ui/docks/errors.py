@@ -9,7 +9,6 @@ from reviewer.reports.tables import cost_column, reason_table
 from reviewer.ui import focuses
 from reviewer.ui.derived import derived
 from reviewer.ui.foresight import Work
-from reviewer.ui.jobs import Lane
 from reviewer.ui.state import State
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import column
@@ -30,7 +29,7 @@ _BRIEFLY = {
 }
 
 
-@derived("point", "labels")
+@derived
 def _reasons(state: State) -> Table:
     errors = state.in_classes(state.point.boxes(Outcome.FP, Outcome.FN)) if state.labels else None
     return reason_table(state.point, errors)
@@ -39,12 +38,10 @@ def _reasons(state: State) -> Table:
 class ErrorsPanel(Panel):
     """The costs are those of the whole dataset, so they are left out while classes are chosen."""
 
-    follows = ("point", "labels")
-
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._costs: dict[Reason, float | None] = {}
-        self._lane = Lane(self)
+        self._lane = self.new_lane()
         columns = [Col("outcome", 3, ""), Col("reason", 13.5), Col("count", 6, link=True), Col("map_cost", 8)]
         meaning = Col("meaning", write=self._meaning, hint=lambda i: REASON_MEANINGS[_KINDS[i]])
         self.table = DataTable("Errors", [*columns, meaning])
@@ -62,17 +59,14 @@ class ErrorsPanel(Panel):
     def slow_work(self, state: State) -> Work:
         return _reasons
 
-    def blank(self) -> None:
-        self.table.show_rows({})
+    def _find_costs(self, state: State) -> None:
+        self._costs, point = {}, state.evaluation.at(state.iou)  # the confidence does not matter
+        self._lane.run(lambda job: point.map_cost, self._show_costs)
 
     def refresh(self, state: State) -> None:
-        point = state.point
-        if self.is_new(state, "evaluation", "iou"):
-            self._costs = {}
-            self._lane.run(lambda job: point.map_cost, self._show_costs)
+        self.follow(state, self._find_costs)
         self.table.show_rows(_reasons(state) | {"map_cost": cost_column({} if state.labels else self._costs)})
 
     def _show_costs(self, costs: dict[Reason, float | None]) -> None:
         self._costs = costs
-        if self.on_show and not self.waiting:
-            self.refresh(self.store.state)
+        self.redraw()

@@ -1,12 +1,15 @@
 """The list of images, worst first."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
+from reviewer.core.arrays import Bools
 from reviewer.formats.image_names import without_suffix
 from reviewer.ui import focuses
 from reviewer.ui.state import State
@@ -20,10 +23,10 @@ _ROBOFLOW_HASH = re.compile(r"(_[a-zA-Z]+)?\.rf\.[0-9a-f]{32}\.")  # it would cr
 
 
 class ImagesPanel(Panel):
-    follows = ("image_counts", "listing", "image", "review")
-
     def __init__(self, store: Store) -> None:
         super().__init__(store)
+        self._names: Sequence[str] = ()
+        self._checked: Bools = np.zeros(0, bool)
         self._start_alike = False
         self.search = configured(
             QLineEdit(), objectName="search", accessibleName="Search images", clearButtonEnabled=True
@@ -49,13 +52,12 @@ class ImagesPanel(Panel):
         self.setFocusProxy(self.search)
 
     def _name(self, image: int) -> str:
-        state = self.store.state
-        name = state.data.images.names[image]
+        name = self._names[image]
         metrics, room = self.fontMetrics(), self.table.columnWidth(0) - 12
         if metrics.horizontalAdvance(name) > room:  # what tells it from the others is kept
             name = without_suffix(_ROBOFLOW_HASH.sub(".", name))
             name = metrics.elidedText(name, Qt.TextElideMode.ElideLeft, room) if self._start_alike else name
-        return "✓ " * bool(state.review.checked[image]) + name
+        return "✓ " * bool(self._checked[image]) + name
 
     def _list(self, **changes: Any) -> None:
         self.store.update(listing=replace(self.store.state.listing, **changes))
@@ -72,19 +74,25 @@ class ImagesPanel(Panel):
             state.labels,
         )
 
+    def _take_names(self, state: State) -> None:
+        self._names = names = state.data.images.names
+        self._start_alike = min(names)[:4] == max(names)[:4]
+
+    def _show_listing(self, state: State) -> None:
+        listing = state.listing
+        for key, box in self._only.items():
+            with QSignalBlocker(box):
+                box.setChecked(getattr(listing, key))
+        if self.search.text() != listing.search:
+            with QSignalBlocker(self.search):
+                self.search.setText(listing.search)
+        self.table.show_sort(listing.sort, listing.descending)
+
     def refresh(self, state: State) -> None:
-        listing, listed, total = state.listing, len(state.image_order), len(state.data.images)
-        if self.is_new(state, "work"):
-            self._start_alike = min(names := state.data.images.names)[:4] == max(names)[:4]
-        if self.is_new(state, "listing"):
-            for key, box in self._only.items():
-                with QSignalBlocker(box):
-                    box.setChecked(getattr(listing, key))
-            if self.search.text() != listing.search:
-                with QSignalBlocker(self.search):
-                    self.search.setText(listing.search)
-            self.table.show_sort(listing.sort, listing.descending)
+        self.follow(state, self._take_names)
+        self.follow(state, self._show_listing)
+        self._checked, listed, total = state.review.checked, len(state.image_order), len(state.data.images)
         self._count.setText(f"{total:,}" if listed == total else f"{listed:,}/{total:,}")
         self.table.show_rows(state.image_table, state.image_order, [state.image], presorted=True)
-        if self.is_new(state, "image"):
+        if self.has_moved(state, "image"):
             self.table.mark([state.image], reveal=True)

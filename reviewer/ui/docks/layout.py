@@ -1,5 +1,6 @@
 """The docks, and where each one starts. A new dock is one module and one line here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pkgutil import resolve_name
@@ -41,8 +42,9 @@ DOCKS = {
 
 
 class Docks:
-    def __init__(self, window: QMainWindow, store: Store) -> None:
-        self._window, self._store = window, store
+    def __init__(self, window: QMainWindow, store: Store, rest_focus: Callable[[], None]) -> None:
+        """`rest_focus` takes the keyboard out of the docks."""
+        self._window, self._store, self._rest_focus = window, store, rest_focus
         self._panels: dict[str, Panel] = {}
         self._held: dict[str, bool] | None = None
         self.rearranging = False
@@ -54,6 +56,7 @@ class Docks:
             dock = self.docks[name] = configured(QDockWidget(place.title, window), objectName=f"{name}_dock")
             dock.visibilityChanged.connect(partial(self._uncover, name))
             dock.visibilityChanged.connect(self._drop_repeated_titles)
+            dock.topLevelChanged.connect(partial(self._float, name))
             dock.topLevelChanged.connect(self._drop_repeated_titles)
 
     def panel(self, name: str) -> Panel:
@@ -81,6 +84,18 @@ class Docks:
             self._held[name] = visible
         elif visible or name in self._panels:
             self.panel(name).set_covered(not visible)
+            if visible and self._covers_focus(name):
+                self._rest_focus()
+
+    def _float(self, name: str, floating: bool) -> None:
+        """Qt does not always say that a dock has become visible by leaving its tabs."""
+        if floating and not self.docks[name].isHidden():
+            self._uncover(name, True)
+
+    def _covers_focus(self, name: str) -> bool:
+        """Qt leaves the keyboard in a dock that goes behind another's tab."""
+        focused, covered = self._window.focusWidget(), self._window.tabifiedDockWidgets(self.docks[name])
+        return focused is not None and any(dock.isAncestorOf(focused) for dock in covered)
 
     def _drop_repeated_titles(self) -> None:
         """A dock among tabs is named by its tab, and needs its title bar only to be dragged by."""

@@ -46,8 +46,6 @@ class _Count(QAbstractButton):
 
 
 class MetricsPanel(Panel):
-    follows = ("point", "labels")
-
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._values: dict[str, Line | _Count] = {}

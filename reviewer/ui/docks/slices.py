@@ -9,10 +9,10 @@ from reviewer.metrics.slices import COCO_SIDES, SliceMetrics, parse_sides
 from reviewer.reports.columns import Table
 from reviewer.reports.tables import slice_rows
 from reviewer.ui import focuses
-from reviewer.ui.derived import derived
+from reviewer.ui.derived import derived, recording
 from reviewer.ui.dialogs import ask_text
 from reviewer.ui.foresight import Work
-from reviewer.ui.jobs import Job, Lane
+from reviewer.ui.jobs import Job
 from reviewer.ui.saving import ask_existing, attempt
 from reviewer.ui.state import Focus, State
 from reviewer.ui.store import Store
@@ -22,20 +22,18 @@ from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import COUNT_LINKS, Col
 
 
-@derived("point", "labels")
+@derived
 def _rows(state: State) -> Callable[[SliceMetrics], tuple[Table, Ints]]:
     point, chosen = state.point, state.chosen
     return lru_cache(1)(lambda metrics: slice_rows(metrics, point, chosen))
 
 
 class SlicesPanel(Panel):
-    follows = ("point", "labels")
-
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._title = ""
         self._metrics: SliceMetrics | None = None
-        self._lane = Lane(self)
+        self._lane = self.new_lane()
         self._choice = Choice("Slice by", self._choose)
         columns = [
             Col("slice"),
@@ -60,15 +58,23 @@ class SlicesPanel(Panel):
             column(row(self._choice, sizes, add, grow=self._choice, margin=2), self.table, spacing=0)
         )
 
+    def forget(self) -> None:
+        super().forget()
+        self._metrics = None
+
     def _choose(self, title: str) -> None:
+        self._title = title
+        self._cut(self.store.state)
+
+    def _cut(self, state: State) -> None:
         """Sorting the boxes into slices is the slow part, so it is done in the background."""
-        state = self.store.state
         cuts, scope = state.work.cuts(state.model), state.evaluation.scope
-        self._title, self._metrics = title if title in cuts else next(iter(cuts)), None
+        self._title, self._metrics = self._title if self._title in cuts else next(iter(cuts)), None
         self._choice.set_options((name, f"By {name}") for name in cuts)
         self._choice.show_value(self._title)
         self.table.show_rows({})
-        cut, rows = cuts[self._title], _rows(state)
+        with recording(state, None):  # the first rows are made ahead, but the slices do not depend on them
+            cut, rows = cuts[self._title], _rows(state)
 
         def work(job: Job) -> SliceMetrics:
             rows(metrics := SliceMetrics(scope, cut()))
@@ -78,19 +84,17 @@ class SlicesPanel(Panel):
 
     def slow_work(self, state: State) -> Work | None:
         metrics = self._metrics
-        if metrics is None or not self._seen or state.evaluation is not self.store.state.evaluation:
+        if metrics is None or not self._reads or state.evaluation is not self.store.state.evaluation:
             return None  # the slices are yet to be made
         return lambda state: _rows(state)(metrics)
 
     def _show(self, metrics: SliceMetrics) -> None:
         self._metrics = metrics
-        if self.on_show:
-            self.refresh(self.store.state)
+        self.redraw()
 
     def refresh(self, state: State) -> None:
-        if self.is_new(state, "work", "model"):
-            self._choose(self._title)
-        elif self._metrics is not None:
+        self.follow(state, self._cut)
+        if self._metrics is not None:
             self.table.show_rows(*_rows(state)(self._metrics))
 
     def _open(self, which: int, key: str) -> None:

@@ -44,8 +44,6 @@ _BUILT_ON_DEMAND: dict[str, Callable[[Store], Panel]] = {
 
 
 class Centre(Panel):
-    follows = ("page", "focus", "labels", "listing")
-
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.picture, self.gallery = PicturePage(store), GalleryPage(store)
@@ -92,7 +90,7 @@ class Centre(Panel):
             for name in NEED_TWO_MODELS:
                 self._tabs.setTabVisible(list(PAGES).index(name), state.comparing)
             self._tabs.setCurrentIndex(list(PAGES).index(state.page))
-        if self.is_new(state, "page"):
+        if self.has_moved(state, "page"):
             self._stack.setCurrentWidget(self.page(state.page))
             self.take_focus()
 

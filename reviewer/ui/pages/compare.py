@@ -13,7 +13,6 @@ from reviewer.reports.figures import confidence_text, five_places, signed, words
 from reviewer.reports.summary import headline
 from reviewer.ui.derived import derived
 from reviewer.ui.foresight import Work
-from reviewer.ui.jobs import Lane
 from reviewer.ui.state import Focus, State
 from reviewer.ui.store import Store
 from reviewer.ui.widgets.basics import Choice, column, label, row, scaled
@@ -26,7 +25,7 @@ _SETTLE_MILLISECONDS = 150
 _MODEL_FIGURES = ("map50_95", "map50", "precision", "recall", "fp")
 
 
-@derived("changes")
+@derived
 def _counted_changes(state: State) -> list[tuple[str, Reason | None, int]]:
     """Each kind of change, in all and then by reason."""
     return [
@@ -37,8 +36,6 @@ def _counted_changes(state: State) -> list[tuple[str, Reason | None, int]]:
 
 
 class ComparePage(Panel):
-    follows = ("point_of",)
-
     def slow_work(self, state: State) -> Work:
         return _counted_changes
 
@@ -47,7 +44,7 @@ class ComparePage(Panel):
         self.compared: Compared | None = None
         self._deltas: dict[str, Delta] = {}
         self._changes: list[tuple[str, Reason | None]] = []
-        self._lane = Lane(self)
+        self._lane = self.new_lane()
         self._settled = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
         self._settled.timeout.connect(self._resample)
 
@@ -95,11 +92,14 @@ class ComparePage(Panel):
         pair[side] = model
         self.store.ask(pair=tuple(pair), model=pair[1], box=None, focus=None)
 
+    def _list_models(self, state: State) -> None:
+        for choice in self._sides:
+            choice.set_options(enumerate(state.work.names))
+
     def refresh(self, state: State) -> None:
         work = state.work
+        self.follow(state, self._list_models)
         for choice, model in zip(self._sides, state.pair, strict=True):
-            if choice.count() != len(work.names) or choice.itemText(model) != work.names[model]:
-                choice.set_options(enumerate(work.names))
             choice.show_value(model)
         self._footing.show_value(state.footing)
         rows = [
@@ -109,15 +109,21 @@ class ComparePage(Panel):
         ]
         self.models.show_rows(from_records(rows), marked=[state.model])
         self.models.fit_rows(5)
-        if self.is_new(state, "point_of"):
-            self.compared = None
-            self._lane.cancel()
-            self._verdict.setText("")
-            self.deltas.show_rows({})
-            self._settled.start()
-            self._list_changes(state)
+        self.follow(state, self._list_changes)
+
+    def forget(self) -> None:
+        super().forget()
+        self._drop_verdict()
+
+    def _drop_verdict(self) -> None:
+        self.compared = None
+        self._settled.stop()
+        self._lane.cancel()
+        self._verdict.setText("")
+        self.deltas.show_rows({})
 
     def _list_changes(self, state: State) -> None:
+        self._drop_verdict()
         self._changes, rows = [], []
         for kind, reason, count in _counted_changes(state):
             self._changes.append((kind, reason))
@@ -126,11 +132,10 @@ class ComparePage(Panel):
         self.changes.show_rows(from_records(rows))
         found = "Objects found by both {both:,}, only A {only_a:,}, only B {only_b:,}, neither {neither:,}"
         self._found.setText(found.format(**state.changes.objects))
+        self._settled.start()
 
     def _resample(self) -> None:
-        state = self.store.state
-        if state.comparing:
-            self._lane.run(state.comparison, self._show)
+        self._lane.run(self.store.state.comparison, self._show)
 
     def _show(self, compared: Compared) -> None:
         self.compared, self._deltas = compared, compared.deltas

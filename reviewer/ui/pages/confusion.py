@@ -19,8 +19,6 @@ _LISTS: dict[object, str] = {"classes": "Between classes", "errors": "With backg
 
 
 class ConfusionPage(Panel):
-    follows = ("point", "labels")
-
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._shares, self._listed = False, "classes"
@@ -49,7 +47,11 @@ class ConfusionPage(Panel):
 
     def _choose(self, shares: bool, listed: str) -> None:
         self._shares, self._listed = shares, listed
-        self.refresh(self.store.state)
+        self.redraw()
+
+    def forget(self) -> None:
+        super().forget()
+        self.grid.show_matrix(None, self._shares)
 
     def slow_work(self, state: State) -> Work:
         return attrgetter("point.confusion")

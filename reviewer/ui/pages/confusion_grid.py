@@ -45,8 +45,10 @@ class ConfusionGrid(QWidget):
         self._counts: Ints = np.zeros((0, 0), int)
         self._corner, self._side = QPoint(), 1
 
-    def show_matrix(self, point: OperatingPoint, shares: bool) -> None:
+    def show_matrix(self, point: OperatingPoint | None, shares: bool) -> None:
         self._point, self._shares = point, shares
+        if point is None:
+            self._labels = []
         self.update()
 
     def _arrange(self, point: OperatingPoint) -> tuple[Ints, int]:

@@ -39,7 +39,7 @@ def _order_of(state: State) -> tuple[str, bool]:
     return state.orders.get(suspects, ("suspicion" if suspects else "score", True))
 
 
-@derived("selection", "orders")
+@derived
 def _arranged(state: State) -> tuple[Bools, Ints]:
     """For each crop in turn, whether it is an object, and its row."""
     boxes, (key, descending) = state.selection, _order_of(state)
@@ -57,8 +57,6 @@ def _arranged(state: State) -> tuple[Bools, Ints]:
 
 
 class GalleryPage(Panel):
-    follows = ("selection", "boxes", "orientation", "review", "orders")
-
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.grid = GalleryGrid()
@@ -100,6 +98,10 @@ class GalleryPage(Panel):
     def slow_work(self, state: State) -> Work:
         return _arranged
 
+    def forget(self) -> None:
+        super().forget()
+        self.grid.clear()
+
     def refresh(self, state: State) -> None:
         if self._opened is not state.data.objects:
             self._opened = state.data.objects
@@ -108,9 +110,8 @@ class GalleryPage(Panel):
         if self._subject != (subject := (state.focus, state.labels, _order_of(state))):
             self._subject = subject
             self.grid.verticalScrollBar().setValue(0)
-        if self.is_new(state, "selection", "orientation", "orders"):
-            self._arrange(state)
-        self._show_current(state, reveal=self.is_new(state, "box"))
+        self.follow(state, self._arrange)
+        self._show_current(state, reveal=self.has_moved(state, "box"))
 
     def _arrange(self, state: State) -> None:
         boxes, (is_object, rows) = state.selection, _arranged(state)
@@ -123,7 +124,8 @@ class GalleryPage(Panel):
 
     def _show_current(self, state: State, reveal: bool) -> None:
         place = position_of(self.grid.entries, state.box) if self.grid.entries else None
-        self.grid.selected, self.grid.review = state.boxes, state.review
+        self.grid.select(state.boxes)
+        self.grid.review = state.review
         self.grid.show_current(place, reveal)
         text = "Enter opens a box in its picture, and Esc comes back."
         if place is not None and state.box is not None:

@@ -78,6 +78,7 @@ class GalleryGrid(QAbstractScrollArea):
         self.entries: Entries | None = None
         self.current: int | None = None
         self.selected: Sequence[Box] = ()
+        self._is_selected: set[Box] = set()
         self.review: Review | None = None
         self.crops: Fetcher[Pixels | None] = Fetcher(
             self, _read, lambda p: 1024 if p is None else p.nbytes, CACHE_BYTES
@@ -102,6 +103,15 @@ class GalleryGrid(QAbstractScrollArea):
     def show_entries(self, entries: Entries) -> None:
         self.entries = entries
         self._lay_out()
+
+    def clear(self) -> None:
+        """Keeps the place that is scrolled to, for the entries that follow."""
+        self.entries, self.review, self.current, self._cells = None, None, None, {}
+        self.select(())
+
+    def select(self, boxes: Sequence[Box]) -> None:
+        if boxes != self.selected:
+            self.selected, self._is_selected = boxes, set(boxes)
 
     def set_crop_side(self, side: int) -> None:
         self._least_side = side
@@ -246,7 +256,7 @@ class GalleryGrid(QAbstractScrollArea):
                 )
             for place in places:
                 cell = self._cells[place]
-                self._paint_cell(painter, cell, self.cell_rect(place), cell.box in self.selected)
+                self._paint_cell(painter, cell, self.cell_rect(place), cell.box in self._is_selected)
 
     def _paint_cell(self, painter: QPainter, cell: _Cell, area: QRect, current: bool) -> None:
         side, line = area.width() - 2 * _GAP, self.fontMetrics().height()

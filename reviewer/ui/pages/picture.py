@@ -35,19 +35,6 @@ def _bytes(picture: Picture) -> int:
 
 
 class PicturePage(Panel):
-    follows = (
-        "point_of",
-        "image",
-        "boxes",
-        "labels",
-        "focus",
-        "hidden",
-        "orientation",
-        "page",
-        "listing",
-        "review",
-    )
-
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.viewport = Viewport(self)
@@ -76,10 +63,16 @@ class PicturePage(Panel):
             canvas.toggled.connect(partial(self._toggle, side))
             canvas.double_clicked.connect(lambda i: self.viewport.fit() if i is None else self.zoom_to_box())
             canvas.decorations = store.decorations
+            store.changed.connect(canvas.update)  # the decorations read the state as they are drawn
             store.repaint_wanted.connect(canvas.update)
         self.pictures.arrived.connect(self._show_picture)
         self.viewport.changed.connect(self._show_picture)
         store.zoom_wanted.connect(self.zoom_to_box)
+
+    def forget(self) -> None:
+        super().forget()
+        for canvas in (self.canvas, self.second):
+            canvas.show_scene(None)
 
     def refresh(self, state: State) -> None:
         if self._opened is not state.data.objects:  # loaded again, so the pictures may have changed too
@@ -116,7 +109,7 @@ class PicturePage(Panel):
                 (state.image, state.orientation),
             )
             self.viewport.fit()
-        if self.is_new(state, "box") and (xywh := self._selected_box()) is not None:
+        if self.has_moved(state, "box") and (xywh := self._selected_box()) is not None:
             self.viewport.reveal(self.canvas.size(), self.canvas.picture.frame, xywh)
 
     def _request_for(self, state: State, image: int) -> PictureRequest:

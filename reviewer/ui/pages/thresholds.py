@@ -27,7 +27,6 @@ from reviewer.reports.thresholds import (
 from reviewer.ui import focuses, theme
 from reviewer.ui.derived import derived
 from reviewer.ui.foresight import Work
-from reviewer.ui.jobs import Lane
 from reviewer.ui.saving import ask_file, attempt
 from reviewer.ui.state import State
 from reviewer.ui.store import Store
@@ -48,7 +47,7 @@ _GOALS: dict[GoalKind, tuple[str, float, float]] = {
 }
 
 
-@derived("point", "labels")
+@derived
 def _calibration(state: State) -> Calibration:
     right, wrong = (
         state.in_classes(state.point.boxes(which)).predictions for which in (Outcome.TP, Outcome.FP)
@@ -57,13 +56,11 @@ def _calibration(state: State) -> Calibration:
 
 
 class ThresholdsPage(Panel):
-    follows = ("point", "labels")
-
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.result: Summary | None = None
         self._kind: GoalKind = "f1"
-        self._lane = Lane(self)
+        self._lane = self.new_lane()
         self._outdated = QTimer(self, singleShot=True, interval=QUIET_MILLISECONDS)
         self._outdated.timeout.connect(lambda: self._show(None, "Solving…"))
 
@@ -85,7 +82,7 @@ class ThresholdsPage(Panel):
             singleStep=0.01,
         )
         self._value.setKeyboardTracking(False)
-        self._value.valueChanged.connect(lambda: self._solve())
+        self._value.valueChanged.connect(lambda: self._solve(store.state))
         self._value.hide()
         goal = Choice("Goal", self._choose_goal, {kind: title for kind, (title, *_) in _GOALS.items()}, 17)
         self._answer = label(wrap=True)
@@ -122,22 +119,26 @@ class ThresholdsPage(Panel):
     def slow_work(self, state: State) -> Work:
         return _calibration
 
+    def forget(self) -> None:
+        super().forget()
+        self._show(None)
+
+    def _span_scores(self, state: State) -> None:
+        self.rates.span(*state.score_range)
+
+    def _show_rates(self, state: State) -> None:
+        curve = state.pooled_curve.evenly(state.evaluation.matching(state.iou))
+        self.rates.show_curves(
+            [
+                (curve.confidence, getattr(curve.counts, rate), theme.series(i), True)
+                for i, rate in enumerate(RATES)
+            ]
+        )
+
     def refresh(self, state: State) -> None:
         point = state.point
-        if self.is_new(state, "score_range"):
-            self.rates.span(*state.score_range)
-        if self.is_new(state, "evaluation", "iou", "labels"):
-            curve = state.pooled_curve.evenly(point.matching)
-            self.rates.show_curves(
-                [
-                    (curve.confidence, getattr(curve.counts, rate), theme.series(i), True)
-                    for i, rate in enumerate(RATES)
-                ]
-            )
-        if self.is_new(state, "evaluation", "iou"):
-            self._solve()
-        if self.is_new(state, "labels"):
-            self._mark_classes()
+        for part in (self._span_scores, self._show_rates, self._solve, self._mark_classes):
+            self.follow(state, part)
         self._line.setVisible(not isinstance(point.conf, np.ndarray))
         self._line.setValue(float(np.mean(point.conf)))
 
@@ -159,12 +160,11 @@ class ThresholdsPage(Panel):
         self._value.setVisible(kind != "f1")
         self._value.setMaximum(most)
         self._value.setValue(first)
-        self._solve()
+        self._solve(self.store.state)
 
-    def _solve(self, resamples: int = 0) -> None:
+    def _solve(self, state: State, resamples: int = 0) -> None:
         """The answer comes first, and its intervals follow."""
-        state, goal = self.store.state, Goal(self._kind, self._value.value())
-        evaluation, iou = state.evaluation, state.iou
+        evaluation, iou, goal = state.evaluation, state.iou, Goal(self._kind, self._value.value())
         if not resamples:
             self._outdated.start()  # a quick answer replaces the last without a flicker
             for action in self._buttons:
@@ -173,7 +173,7 @@ class ThresholdsPage(Panel):
         def solved(result: Summary) -> None:
             self._show(result)
             if not resamples:
-                self._solve(RESAMPLES)
+                self._solve(state, RESAMPLES)
 
         self._lane.run(
             lambda job: threshold_summary(evaluation, iou, goal, resamples, progress=job),
@@ -192,12 +192,12 @@ class ThresholdsPage(Panel):
         )
         judged = np.array([i for i, entry in enumerate(self._classes) if entry["objects"]], int)
         self.table.show_rows(from_records(self._classes, ("name", "objects", "conf", *RATES)), judged)
-        self._mark_classes()
+        self._mark_classes(self.store.state)
         for action in self._buttons:
             action.setEnabled(found)
 
-    def _mark_classes(self) -> None:
-        self.table.mark(self.store.state.labels, reveal=True)
+    def _mark_classes(self, state: State) -> None:
+        self.table.mark(state.labels, reveal=True)
 
     def _rate_text(self, rate: str, i: int) -> str:
         return rate_text(self._classes[i], rate)

@@ -61,6 +61,10 @@ class SideBySide(QFrame):
         caveat.setFont(scaled(self.font(), 0.85))
         self.setLayout(column(grid, caveat, margin=6))
 
+    def forget(self) -> None:
+        self._lane.cancel()
+        self._asked, self._corrections, self._reviewed = None, [], None
+
     def show_state(self, state: State) -> None:
         review, original = state.review, state.evaluation
         if self._asked is not review:

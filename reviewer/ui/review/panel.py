@@ -7,10 +7,9 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QProgressBar, QSizePolicy
 
 from reviewer.core.notes import counted
-from reviewer.reports.columns import Text
+from reviewer.reports.columns import Table, Text
 from reviewer.review.suspects import Doubt
 from reviewer.review.verdicts import Verdict
-from reviewer.ui.jobs import Lane
 from reviewer.ui.review.figures import SideBySide
 from reviewer.ui.review.queue import SUSPECTS, key_of
 from reviewer.ui.state import State, box_at, position_of
@@ -44,11 +43,9 @@ _TITLES = [f"{mark}{doubt.title}" for mark in ("", "✓ ") for doubt in Doubt]
 
 
 class ReviewPanel(Panel):
-    follows = ("point", "labels", "review", "box", "sieve")
-
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._lane = Lane(self)
+        self._lane = self.new_lane()
         self._suspects, self._images = Line(), Line(quiet=True)
         self._suspects.setObjectName("suspects_progress")
         self._images.setObjectName("review_progress")
@@ -94,37 +91,50 @@ class ReviewPanel(Panel):
     def _show(self, place: int) -> None:
         self.store.show_suspect(box_at(self.store.state.suspects, place), SUSPECTS)
 
-    def _await_ranking(self, work: Workspace, model: int) -> None:
-        self._suspects.setText("Ranking the suspects…")
-        self.table.empty = ""
-        self.table.show_rows({})
-        self._seen.clear()
-        self._lane.run(partial(work.suspects, model), lambda _: self.catch_up())
+    def forget(self) -> None:
+        super().forget()
+        self.figures.forget()
 
     def refresh(self, state: State) -> None:
+        self.follow(state, self._show_images)
+        self.follow(state, self._show_figures)
         if not state.work.is_ranked(state.model):
             self._await_ranking(state.work, state.model)
             return
-        suspects, done, data, review = state.suspects, state.suspects_done, state.data, state.review
-        here = position_of(suspects, state.box)
-        marked = [] if here is None else [here]
-        if self.is_new(state, "suspects_done", "sieve"):
-            table = {
-                "doubt": Text(_TITLES, suspects.doubt + len(Doubt) * done),
-                "class": Text(data.classes, suspects.column(data.objects.label, data.predictions.label)),
-            }
-            self.table.empty = "No suspect labels are left" if len(done) else "No label is suspect"
-            self.table.show_rows(dict(table), np.flatnonzero(~done) if state.sieve else None, marked)
-            self._suspects.setText(f"{done.sum():,} of {counted(len(done), 'suspect')} reviewed")
-            self._bar.setRange(0, max(len(done), 1))
-            self._bar.setValue(int(done.sum()))
-            with QSignalBlocker(self._only):
-                self._only.setChecked(state.listing.unreviewed)
-            self.figures.show_state(state)
-        if self.is_new(state, "box"):
-            self.table.mark(marked, reveal=True)
-        if self.is_new(state, "review"):
-            checked, unfit = review.checked, len(review.misfits)
-            self._images.setText(f"{checked.sum():,} of {counted(len(checked), 'image')} checked")
-            self._unfit.setText(f"{counted(unfit, 'verdict no longer fits', 'verdicts no longer fit')}")
-            self._unfit.setVisible(bool(unfit))
+        self.follow(state, self._list_suspects)
+        here = position_of(state.suspects, state.box)
+        self.table.mark([] if here is None else [here], reveal=self.has_moved(state, "box"))
+
+    def _show_images(self, state: State) -> None:
+        checked, unfit = state.review.checked, len(state.review.misfits)
+        self._images.setText(f"{checked.sum():,} of {counted(len(checked), 'image')} checked")
+        self._unfit.setText(f"{counted(unfit, 'verdict no longer fits', 'verdicts no longer fit')}")
+        self._unfit.setVisible(bool(unfit))
+        with QSignalBlocker(self._only):
+            self._only.setChecked(state.listing.unreviewed)
+
+    def _show_figures(self, state: State) -> None:
+        self.figures.show_state(state)
+
+    def _await_ranking(self, work: Workspace, model: int) -> None:
+        self._suspects.setText("Ranking the suspects…")
+        self._bar.reset()
+        self.table.empty = ""
+        self.blank()
+        self._lane.run(
+            partial(work.suspects, model),
+            lambda _: self.redraw(),
+            lambda error: self._suspects.setText(f"No suspects: {error}"),
+        )
+
+    def _list_suspects(self, state: State) -> None:
+        suspects, done, data = state.suspects, state.suspects_done, state.data
+        table: Table = {
+            "doubt": Text(_TITLES, suspects.doubt + len(Doubt) * done),
+            "class": Text(data.classes, suspects.column(data.objects.label, data.predictions.label)),
+        }
+        self.table.empty = "No suspect labels are left" if len(done) else "No label is suspect"
+        self.table.show_rows(table, np.flatnonzero(~done) if state.sieve else None)
+        self._suspects.setText(f"{done.sum():,} of {counted(len(done), 'suspect')} reviewed")
+        self._bar.setRange(0, max(len(done), 1))
+        self._bar.setValue(int(done.sum()))

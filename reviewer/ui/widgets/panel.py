@@ -1,27 +1,35 @@
 """The base of everything that follows the state."""
 
-from typing import Any, ClassVar
+from collections.abc import Callable
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from reviewer.ui.derived import unchanged
+from reviewer.core.notes import InputError
+from reviewer.ui.derived import Reads, recording
 from reviewer.ui.foresight import Work, is_large
+from reviewer.ui.jobs import Lane
+from reviewer.ui.refusals import show_refusal
 from reviewer.ui.state import State
 from reviewer.ui.store import Store
+from reviewer.ui.widgets.table import DataTable
 
 
 class Panel(QWidget):
-    """`refresh` is called when the attributes named in `follows` have changed, and only while on show."""
+    """`refresh` is called when anything that it last read of the state has changed, and only while on show.
 
-    follows: ClassVar[tuple[str, ...]] = ()
+    What a panel paints later must be taken from the state in `refresh`, and not from the store then.
+    """
 
     def __init__(self, store: Store) -> None:
         super().__init__()
         self.store = store
         self._covered = False
-        self._seen: dict[str, list[Any]] = {}
+        self._reads: dict[str, Reads] = {}  # by the name of the method
+        self._seen: dict[str, object] = {}
+        self._lanes: list[Lane] = []
         self.waiting = False
+        store.replaced.connect(self.forget)
         store.changed.connect(self.catch_up)
         store.foresight.settled.connect(self._settle)
 
@@ -32,14 +40,46 @@ class Panel(QWidget):
         """What `refresh` needs of this coming state, if that is slow on large data."""
         return None
 
-    def blank(self) -> None:
-        """Takes outdated figures away, in a dock that has been uncovered and waits for its `slow_work`."""
+    def new_lane(self) -> Lane:
+        """For work on the open data. It never answers once other data is open."""
+        self._lanes.append(lane := Lane(self))
+        return lane
 
-    def is_new(self, state: State, *names: str) -> bool:
-        """Whether these attributes have changed since this question was last asked."""
-        key, values = " ".join(names), [getattr(state, name) for name in names]
-        before, self._seen[key] = self._seen.get(key), values
-        return before is None or not unchanged(before, values)
+    def forget(self) -> None:
+        """Lets go of the data that was open, whether on show or not. Extend it for what else is held."""
+        for lane in self._lanes:
+            lane.cancel()
+        self.blank()
+        self._start_over()
+
+    def blank(self) -> None:
+        """Takes the rows out of every table, until the next change."""
+        for table in self.findChildren(DataTable):
+            table.clear()
+        self._reads = {name: reads for name, reads in self._reads.items() if name == "refresh"}
+
+    def follow(self, state: State, method: Callable[[State], None]) -> None:
+        """Calls one of the panel's methods, unless nothing that it last read of the state has changed.
+
+        Within `refresh`, this spares a slow part.
+        """
+        reads = self._reads.get(method.__name__)
+        if reads is None or not reads.are_same_in(state):
+            reads = self._reads[method.__name__] = Reads()
+            try:
+                with recording(state, reads):
+                    method(state)
+            except BaseException:
+                self._reads.clear()  # what it would have read is not known, so the next change tries again
+                raise
+            reads.are_same_in(state)  # reads it all again, for the method that called this one
+
+    def has_moved(self, state: State, name: str) -> bool:
+        """Whether an attribute has changed since this was last asked: the time to scroll to it, say."""
+        value = getattr(state, name)
+        moved = name not in self._seen or self._seen[name] != value
+        self._seen[name] = value
+        return moved
 
     def set_covered(self, covered: bool) -> None:
         """Qt counts a dock behind another tab as visible."""
@@ -47,6 +87,7 @@ class Panel(QWidget):
         if uncovered and self.on_show and is_large(state := self.store.state) and self.slow_work(state):
             self.waiting = True
             self.blank()
+            self._start_over()
             self.store.ask()
         self.catch_up()
 
@@ -56,13 +97,27 @@ class Panel(QWidget):
 
     def catch_up(self) -> None:
         if not self.on_show:
-            self._seen.clear()  # or a hidden panel would keep earlier data alive
-        elif not self.waiting and self.is_new(self.store.state, "work", "model", *self.follows):
-            self.refresh(self.store.state)
+            self._start_over()
+        elif not self.waiting:
+            try:
+                with recording(self.store.state, None):  # this may be within another panel's `refresh`
+                    self.follow(self.store.state, self.refresh)
+            except InputError as error:
+                self.blank()
+                show_refusal(self, error)
+
+    def redraw(self) -> None:
+        """Refreshes after a change of the panel's own, such as the answer of a lane."""
+        self._reads.pop("refresh", None)
+        self.catch_up()
+
+    def _start_over(self) -> None:
+        self._reads.clear()
+        self._seen.clear()
 
     def _settle(self, done: bool) -> None:
         if not done:
-            self._seen.clear()  # so that the control which asked for the change goes back
+            self._start_over()  # so that the control which asked for the change goes back
         self.waiting = False
         self.catch_up()
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import (
+    QEvent,
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
@@ -23,6 +24,7 @@ from reviewer.ui.theme import Role
 from reviewer.ui.widgets.table_cells import paint_column
 from reviewer.ui.widgets.table_model import Col, ColumnModel, Index
 
+_Flag = QItemSelectionModel.SelectionFlag
 _PAD = 5
 _LEAST_TEXT = 14  # digits
 
@@ -128,6 +130,12 @@ class DataTable(QTableView):
         self.executeDelayedItemsLayout()  # or a new number of rows would be painted twice
         self.viewport().update()
 
+    def clear(self) -> None:
+        """Also closes its menu, whose entries stand for a row."""
+        for menu in self.findChildren(QMenu):
+            menu.close()
+        self.show_rows({})
+
     def fit_rows(self, most: int) -> None:
         """Makes the table just tall enough for its rows, or for `most` of them."""
         rows = min(len(self._model.order), most) * self.verticalHeader().defaultSectionSize()
@@ -152,14 +160,14 @@ class DataTable(QTableView):
             order == rows[0] if len(rows) == 1 else np.isin(order, rows)
         ).tolist()
         if places != self._selected_places():
-            flag, selection = QItemSelectionModel.SelectionFlag, QItemSelection()
+            selection = QItemSelection()
             for place in places:
                 selection.select(
                     self._model.index(place, 0), self._model.index(place, len(self._model.columns) - 1)
                 )
-            self.selectionModel().select(selection, flag.ClearAndSelect)
+            self.selectionModel().select(selection, _Flag.ClearAndSelect)
             if places:
-                self.selectionModel().setCurrentIndex(self._model.index(places[0], 0), flag.NoUpdate)
+                self.selectionModel().setCurrentIndex(self._model.index(places[0], 0), _Flag.NoUpdate)
         if reveal and places:
             self.scrollTo(self._model.index(places[0], 0))
         self._syncing = False
@@ -185,6 +193,12 @@ class DataTable(QTableView):
             self.show_sort(key, descending)
             self.show_rows(self._model.table, self._rows, self._selected_rows())
             self.resorted.emit(key, descending)
+
+    def selectionCommand(self, index: Index, event: QEvent | None = None) -> _Flag:
+        """A single selected row stands for what is on show, so Ctrl and a click does not take it away."""
+        command = super().selectionCommand(index, event)
+        single = self.selectionMode() == QTableView.SelectionMode.SingleSelection
+        return _Flag.NoUpdate if single and command & _Flag.Deselect else command
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         self.viewport().update()

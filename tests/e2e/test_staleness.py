@@ -1,0 +1,103 @@
+"""No view keeps rows, answers or the keyboard that belong to data which is no longer on show."""
+
+import threading
+from dataclasses import dataclass, field, replace
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from reviewer.ui.derived import Recorded, derived
+from reviewer.ui.docks.layout import DOCKS
+from reviewer.ui.pages import thresholds
+from reviewer.ui.widgets.table import DataTable
+from tests.builders import dataset, det, obj
+
+# In each of six images, a missed object of its own class and a confident prediction far from it.
+LARGER = dataset(
+    [obj((0, 0, 10, 10), i, i) for i in range(6)], [det((50, 50, 10, 10), 0.9, i, i) for i in range(6)]
+)
+SMALLER = dataset([obj((0, 0, 10, 10))], [], ["only.jpg"], ["only"])
+
+
+def test_a_covered_table_gives_up_the_keyboard(start):
+    user = start(LARGER)
+    user.click_cell("images", 3, 0)
+    user.press(Qt.Key.Key_N)
+    user.settle()
+    user.window.start(SMALLER)
+    user.press(Qt.Key.Key_Down)
+    assert QApplication.focusWidget() is user.find("canvas")
+    assert (user.state.image, user.counts()) == (0, (0, 0, 1))
+
+
+@pytest.mark.parametrize("how", ["covered", "closed", "floating"])
+def test_no_dock_or_page_keeps_the_rows_of_other_data(start, how):
+    user = start(LARGER)
+    for page in ("gallery", "confusion", "thresholds", "picture"):
+        user.command(page)
+    for name in DOCKS:
+        user.dock(name)
+    for dock in user.window.docks.docks.values():
+        if how == "closed":
+            dock.close()
+        elif how == "floating":
+            dock.setFloating(True)
+    user.window.start(SMALLER)
+    user.settle()
+    for dock in user.window.docks.docks.values():
+        dock.grab()
+    cells = {
+        cell for table in user.window.findChildren(DataTable) for row in user.rows(table) for cell in row
+    }
+    assert not cells & {*LARGER.classes, *LARGER.images.names}
+    assert user.find("gallery").count == 0
+    user.dock("images")
+    assert user.rows("images") == [["only.jpg", "0", "1", "1"]]
+
+
+def test_an_answer_about_other_data_never_arrives(start, monkeypatch):
+    user, gate, solve = start(LARGER), threading.Event(), thresholds.threshold_summary
+    monkeypatch.setattr(thresholds, "threshold_summary", lambda *a, **k: gate.wait(30) and solve(*a, **k))
+    user.window.go_to_page("thresholds")
+    user.window.start(SMALLER)
+    gate.set()
+    user.settle()
+    assert user.rows("class_thresholds") == []
+
+
+def test_a_checked_image_leaves_the_unreviewed_list(start):
+    user = start(LARGER)
+    user.command("unreviewed")
+    checked = user.state.data.images.names[user.state.image]
+    user.command("check_image")
+    assert sorted(row[0] for row in user.rows("images")) == sorted(set(LARGER.images.names) - {checked})
+
+
+def test_a_derived_value_depends_on_just_what_it_reads():
+    computed = []
+
+    @dataclass(frozen=True)
+    class Box(Recorded):
+        width: int
+        height: int
+        square: bool
+        memo: dict = field(default_factory=dict)
+
+        @property
+        def sides(self):
+            return self.width, self.width if self.square else self.height
+
+        @derived
+        def area(self):
+            computed.append(self.sides)
+            return self.sides[0] * self.sides[1]
+
+        @derived
+        def twice(self):
+            return 2 * self.area
+
+    box = Box(3, 4, True)
+    changes = [{}, {"height": 5}, {"square": False}, {"height": 6}, {}]
+    assert [(box := replace(box, **change)).twice for change in changes] == [18, 18, 30, 36, 36]
+    assert computed == [(3, 3), (3, 5), (3, 6)]
