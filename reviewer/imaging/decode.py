@@ -1,11 +1,13 @@
 """Pictures as 8-bit BGR pixels."""
 
 from dataclasses import dataclass
+from io import BytesIO
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from reviewer.imaging.header import Header, PictureError, read_header
 from reviewer.imaging.request import PictureRequest, Size
@@ -65,15 +67,33 @@ def _turned(pixels: Pixels, orientation: int) -> Pixels:
 def _decode(content: Pixels, header: Header, reduction: int) -> Pixels:
     jpeg = header.format in ("JPEG", "MPO")
     flags = _REDUCED.get(reduction, cv2.IMREAD_COLOR) | cv2.IMREAD_IGNORE_ORIENTATION
+    if header.format == "AVIF":  # OpenCV's Windows wheel lacks it
+        pixels = _by_pillow(content)
+    else:
+        pixels = _by_opencv(content, flags if jpeg else cv2.IMREAD_UNCHANGED)
+    if reduction > 1 and not jpeg:
+        pixels = resized(pixels, pixels.shape[1] / reduction, pixels.shape[0] / reduction)
+    return _eight_bit_colour(np.atleast_3d(pixels))
+
+
+def _by_opencv(content: Pixels, flags: int) -> NDArray[Any]:
     try:
-        pixels = cv2.imdecode(content, flags if jpeg else cv2.IMREAD_UNCHANGED)
+        pixels = cv2.imdecode(content, flags)
     except cv2.error as error:
         raise PictureError("the file is damaged") from error
     if pixels is None:
         raise PictureError("the file is damaged, or uses an encoding that is not supported")
-    if reduction > 1 and not jpeg:
-        pixels = resized(pixels, pixels.shape[1] / reduction, pixels.shape[0] / reduction)
-    return _eight_bit_colour(np.atleast_3d(pixels))
+    return pixels
+
+
+def _by_pillow(content: Pixels) -> NDArray[Any]:
+    """As OpenCV gives them: in the stored orientation, blue first, and with any alpha last."""
+    try:
+        with Image.open(BytesIO(content.data)) as image:
+            pixels = np.asarray(image)
+    except (SyntaxError, RuntimeError, ValueError, EOFError) as error:
+        raise PictureError("the file is damaged") from error
+    return pixels if pixels.ndim == 2 else pixels[:, :, [2, 1, 0, 3][: pixels.shape[2]]]
 
 
 def _eight_bit_colour(pixels: NDArray[Any]) -> Pixels:

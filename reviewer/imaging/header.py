@@ -44,7 +44,7 @@ def read_header(path: Path) -> Header:
                 size = (int(exif[_TIFF_SIZE_TAGS[0]]), int(exif[_TIFF_SIZE_TAGS[1]]))
     except Image.DecompressionBombError as error:
         raise PictureError(f"the picture has more than {MAX_PIXELS // 10**6} megapixels") from error
-    except (UnidentifiedImageError, SyntaxError, ValueError, KeyError) as error:
+    except (UnidentifiedImageError, SyntaxError, RuntimeError, ValueError, KeyError) as error:
         raise PictureError("the file is damaged, or is not a picture") from error
     except OSError as error:
         raise PictureError(error.strerror or "the file is damaged") from error

@@ -28,7 +28,7 @@ def turned(path, orientation):
     return path
 
 
-@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif"])
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif", "avif"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_exif_orientation(tmp_path, suffix, orientation):
     path = turned(tmp_path / f"图 [1].{suffix}", orientation)
@@ -64,6 +64,32 @@ def test_the_frame_follows_the_truth(tmp_path, stated, reach, frame):
 def test_kinds_of_pixel(tmp_path, suffix, pixels, expected):
     Image.fromarray(pixels).save(path := tmp_path / f"a.{suffix}")
     assert read_picture(request(path)).pixels.tolist() == [[[value] * 3 for value in expected]]
+
+
+@pytest.mark.parametrize(
+    ("mode", "colour", "expected"),
+    [
+        ("L", 90, [90, 90, 90]),
+        ("RGB", (200, 100, 20), [20, 100, 200]),
+        ("RGBA", (200, 100, 28, 51), [108, 122, 142]),  # a fifth of the colour, over grey 128
+    ],
+)
+def test_avif_needs_nothing_of_opencvs_decoders(tmp_path, monkeypatch, mode, colour, expected):
+    monkeypatch.delattr("cv2.imdecode")
+    Image.new(mode, (96, 64), colour).save(path := tmp_path / "a.avif", quality=100)
+    picture = read_picture(request(path), side=24)
+    assert (picture.frame, picture.pixels.shape) == ((96, 64), (16, 24, 3))
+    assert picture.pixels[8, 12].tolist() == pytest.approx(expected, abs=2)
+
+
+def test_an_avif_that_is_cut_short_or_spoilt_anywhere_never_raises(tmp_path):
+    whole = turned(path := tmp_path / "a.avif", 6).read_bytes()
+    for place in range(len(whole)):
+        path.write_bytes(whole[:place])
+        assert "damaged" in read_picture(request(path)).problem
+        path.write_bytes(whole[:place] + b"\xff" + whole[place + 1 :])
+        picture = read_picture(request(path))
+        assert (picture.pixels is None) == bool(picture.problem)
 
 
 def test_a_hundred_megapixels_are_decoded_small(tmp_path):
