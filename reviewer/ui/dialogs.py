@@ -17,12 +17,6 @@ from reviewer.ui.widgets.progress import LaneProgress
 
 _Button = QDialogButtonBox.StandardButton
 _MOST_ROWS = 27  # in a column of keys, so that the list fits a small screen
-_MOUSE = {
-    "Zoom at the pointer": "Wheel",
-    "Pan": "Drag",
-    "Select a box": "Click",
-    "Select several": "Ctrl+Click",
-}
 
 
 def new_dialog(parent: QWidget, name: str, title: str) -> QDialog:
@@ -59,10 +53,23 @@ def _plain(text: str) -> str:
     return text.replace("&", "").rstrip("…")
 
 
+def _native(key: QKeySequence) -> str:
+    """In the system's own terms: Qt's Ctrl is ⌘ on macOS."""
+    return key.toString(QKeySequence.SequenceFormat.NativeText)
+
+
 def _keys_of(action: QAction) -> str:
-    return "  or  ".join(
-        key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts()[:2]
-    )
+    return "  or  ".join(map(_native, action.shortcuts()[:2]))
+
+
+def _mouse_uses() -> dict[str, str]:
+    control = _native(QKeySequence("Ctrl+A")).removesuffix("A")
+    return {
+        "Zoom at the pointer": "Wheel",
+        "Pan": "Drag",
+        "Select a box": "Click",
+        "Select several": f"{control}Click",
+    }
 
 
 def show_keys(parent: QWidget, menus: Mapping[str, Sequence[QAction]]) -> None:
@@ -70,7 +77,7 @@ def show_keys(parent: QWidget, menus: Mapping[str, Sequence[QAction]]) -> None:
     groups = {
         _plain(title): {_plain(action.text()): _keys_of(action) for action in actions}
         for title, actions in menus.items()
-    } | {"Mouse": _MOUSE}
+    } | {"Mouse": _mouse_uses()}
     down = across = 0
     for title, keys in groups.items():
         if down + len(keys) >= _MOST_ROWS:

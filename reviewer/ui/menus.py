@@ -1,5 +1,6 @@
 """Every command, with its key, in the menu bar."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -71,6 +72,7 @@ class Menus:
             "F1",
             needs=None,
         )
+        self._fix_roles()
         self._store.command_wanted.connect(lambda name: self.actions[name].trigger())
         self._store.changed.connect(self._follow)
         self._follow()
@@ -99,6 +101,13 @@ class Menus:
         if checked:
             self._checks[action] = checked
         return action
+
+    def _fix_roles(self) -> None:
+        """On macOS, Qt would take an entry such as "Options of this table" for Preferences, and move it."""
+        for menu in self._window.findChildren(QMenu):
+            for action in menu.actions():
+                action.setMenuRole(QAction.MenuRole.NoRole)
+        self.actions["quit"].setMenuRole(QAction.MenuRole.QuitRole)
 
     def _follow(self) -> None:
         state = self._store.state if self._store.loaded else None
@@ -219,8 +228,10 @@ class Menus:
         menu.addSeparator()
         add(menu, "search", "&Search images", partial(window.go_to_panel, "images"), "/")
         panels = menu.addMenu("P&anel")
+        # On many Mac keyboards Option and a digit types a bracket, which is the key of a slider.
+        held = "Ctrl+Meta" if sys.platform == "darwin" else "Alt"
         for number, (name, place) in enumerate(DOCKS.items(), 1):
-            add(panels, f"go_{name}", place.title, partial(window.go_to_panel, name), f"Alt+{number % 10}")
+            add(panels, f"go_{name}", place.title, partial(window.go_to_panel, name), f"{held}+{number % 10}")
         add(menu, "next_control", "Next &control", window.next_control, "F6")
         add(menu, "previous_control", "Previous con&trol", partial(window.keyboard.step, -1), "Shift+F6")
         add(menu, "options", "&Options of this table or plot", window.keyboard.show_options, "Shift+F10")
