@@ -5,7 +5,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from reviewer.core.bundled import demo_setup
 from reviewer.ui.jobs import Lane
@@ -113,3 +113,14 @@ def start(qtbot):
 @pytest.fixture
 def demo(start):
     return start(demo_setup())
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    """Chooses this path in the next file dialog."""
+
+    def choose(path):
+        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
+
+    return choose
