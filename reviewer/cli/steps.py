@@ -13,7 +13,7 @@ from reviewer.cli.options import sources
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.files import input_files
-from reviewer.core.notes import Note
+from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Progress
 from reviewer.formats import load_source
 from reviewer.formats.align import align
@@ -27,6 +27,7 @@ from reviewer.reports.gate import Requirement
 from reviewer.reports.summary import Summary
 
 _QUIET_SECONDS = 0.5
+_ONE_FORMAT = "That option holds for both models; the window can read each in its own way"
 
 
 def tell(message: str) -> None:
@@ -59,8 +60,13 @@ def progress_line() -> Iterator[Progress]:
 
 def evaluations(arguments: Namespace, *predictions: Path) -> list[Evaluation]:
     with progress_line() as progress:
-        load = partial(load_source, progress=progress, truths={})
-        datasets = align([load(source) for source in sources(arguments, *predictions)])
+        load = partial(load_source, progress=progress, truths={}, shared_format=len(predictions) > 1)
+        try:
+            datasets = align([load(source) for source in sources(arguments, *predictions)])
+        except InputError as error:
+            if len(predictions) > 1 and any("pred_format" in each.options for each in error.readings):
+                raise InputError(f"{error.cause}. {_ONE_FORMAT}", error.path, error.place) from error
+            raise
     return [Evaluation(data, arguments.protocol, arguments.max_dets) for data in datasets]
 
 

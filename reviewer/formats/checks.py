@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reviewer.core.arrays import Bools, Floats, repeated_rows
+from reviewer.core.arrays import Bools, repeated_rows
 from reviewer.core.dataset import Boxes, Dataset, Predictions
 from reviewer.core.notes import InputError, Note, counted
 from reviewer.formats.image_names import examples
@@ -40,27 +40,6 @@ def check_numbers(side: Labels) -> None:
             side.path,
             f"image {side.images[int(counts.argmax())]}",
         )
-
-
-def scores(pred: Labels) -> tuple[Floats | None, list[Note]]:
-    """The scores as fractions of 1, where they can be told to be percentages."""
-    score, scale = pred.columns.score, pred.spec.get("scale")
-    if score is None or not len(score) or pred.spec.get("score") == "no-score":
-        return None, []
-    low, high = score.min(), score.max()
-    if scale:
-        return score / 100 if scale == "percent" else score, []
-    if low >= 0 and 10 < high <= 100:
-        keep = pred.spec.asking("raw-scores")
-        message = f"Scores reach {high:g}, so they are read as percentages; {keep} keeps them as they are."
-        return score / 100, [Note("percent-scores", message)]
-    if low < 0 or high > 1:
-        message = (
-            f"Scores run from {low:g} to {high:g}. AP needs only their order, but the confidence is "
-            f"compared with them as they are; {pred.spec.asking('percent')} reads them as percentages."
-        )
-        return score, [Note("score-range", message)]
-    return score, []
 
 
 def dataset_notes(data: Dataset, unused_columns: Sequence[str] = ()) -> Iterator[Note]:

@@ -13,8 +13,16 @@ from reviewer.formats.class_files import by_number, read_class_map, read_names
 from reviewer.formats.frames import Sides
 from reviewer.formats.image_names import examples
 from reviewer.formats.labels import Category
-from reviewer.formats.numbering import Numbering, Table, bare_tables, named_tables, settle_numbering
+from reviewer.formats.numbering import (
+    Numbering,
+    Table,
+    bare_tables,
+    beyond_luck,
+    named_tables,
+    settle_numbering,
+)
 from reviewer.formats.overlap import Overlap
+from reviewer.formats.repairs import Repair
 from reviewer.formats.spec import describe
 from reviewer.formats.truth_classes import TruthClasses, undeclared_note
 
@@ -197,13 +205,15 @@ class _Pairing:
         return chosen.table
 
     def _diagnose(self, chosen: Numbering, word: str, table: Table) -> None:
-        now, then, spec = self._agreement(chosen.table), self._agreement(table), self.pred.spec
-        message = (
+        now, then = self._agreement(chosen.table), self._agreement(table)
+        finding = (
             "The predictions' class numbers seem shifted: on "
             f"{counted(len(now), 'matching box', 'matching boxes')} the class agrees {now.sum()} times, but "
-            f"{then.sum()} times if {describe(word)}. To read them so, use {spec.asking(word)}."
+            f"{then.sum()} times if {describe(word)}"
         )
-        self.notes.append(Note("shifted-classes", message, spec.reading(word)))
+        classes = max(len(self.used), len(np.unique(self.sides.truth.label)))
+        repair = Repair("shifted-classes", finding, self.pred, (word,), beyond_luck(then, classes))
+        self.notes.append(repair.note_or_question(self.sides))
 
     def _check_agreement(self, of_truth: Ints, of_pred: Ints, names: Sequence[str]) -> None:
         """Notes classes that a different list of names, or different words for them, would explain."""

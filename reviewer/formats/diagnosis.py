@@ -9,6 +9,7 @@ from reviewer.core.notes import Note, counted
 from reviewer.formats.frames import Sides, as_xywh
 from reviewer.formats.labels import Labels
 from reviewer.formats.overlap import Overlap, on_images, overlap
+from reviewer.formats.repairs import Repair
 from reviewer.formats.spec import TOPICS, describe
 
 _GOOD_FIT = 0.4
@@ -39,25 +40,28 @@ Change = tuple[Labels, tuple[str, ...]]  # a side, and the qualifiers to try on 
 
 
 def diagnose(few: Sides, covered: Overlap) -> list[Note]:
-    """`covered` is the overlap within the sample `few`."""
+    """`covered` is the overlap within the sample `few`. A clear case raises `InputError`, to ask."""
     if not len(covered.iou):
         return []
-    note = (
+    repair = (
         _better_reading(few, covered, _changes(few), "Few predictions match")
         if covered.fit < _GOOD_FIT
         else None
     )
-    note = note or _rotation(few, covered)
-    if note is None and len(covered.iou) >= 10 and covered.fit < 0.01:
-        note = Note(
-            "nothing-matches",
-            "Almost no prediction overlaps an object, under any reading that was tried. Check that the "
-            "predictions were made on these pictures, at this size.",
-        )
-    return [note] if note else []
+    if repair := repair or _rotation(few, covered):
+        return [repair.note_or_question(few)]
+    if len(covered.iou) < 10 or covered.fit >= 0.01:
+        return []
+    message = (
+        "Almost no prediction overlaps an object, under any reading that was tried. Check that the "
+        "predictions were made on these pictures, at this size."
+    )
+    return [Note("nothing-matches", message)]
 
 
-def _better_reading(few: Sides, covered: Overlap, changes: Iterator[Change], symptom: str) -> Note | None:
+def _better_reading(
+    few: Sides, covered: Overlap, changes: Iterator[Change], symptom: str, enough_exact: int = 2
+) -> Repair | None:
     best, bar = None, max(2 * covered.fit, 0.15)
     for side, words in changes:
         trial = overlap(few.having(side.stating(*words)))
@@ -68,11 +72,25 @@ def _better_reading(few: Sides, covered: Overlap, changes: Iterator[Change], sym
         return None
     side, words, trial = best
     now, then = ((each.iou >= 0.5).mean() for each in (covered, trial))
-    message = (
+    finding = (
         f"{symptom}: they cover {now:.0%} of a sample of objects, but {then:.0%} if in {side.spec.side} "
-        f"{describe(*words)}. To read them so, use {side.spec.asking(*words)}."
+        f"{describe(*words)}"
     )
-    return Note("other-reading", message, side.spec.reading(*words))
+    sure = _beyond_luck(few.having(side.stating(*words)), trial, enough_exact)
+    return Repair("other-reading", finding, side, words, sure)
+
+
+def _beyond_luck(repaired: Sides, trial: Overlap, enough_exact: int) -> bool:
+    """Among so many readings, one often makes random boxes overlap some objects.
+
+    But those overlaps are loose, and the same boxes overlap about as many objects of another image.
+    """
+    tight, exact = (trial.iou >= 0.75).sum(), (trial.iou >= 0.95).sum()
+    if (tight >= 3 or exact >= enough_exact) and 3 * tight >= trial.matches:
+        return True
+    images, place = np.unique(repaired.pred.image, return_inverse=True)
+    misplaced = replace(repaired.pred, image=np.roll(images, 1)[place])
+    return trial.matches >= 3 * overlap(repaired.having(misplaced)).matches + 10
 
 
 def _changes(few: Sides) -> Iterator[Change]:
@@ -109,7 +127,7 @@ def _resizes(side: Labels) -> Iterator[Change]:
         yield side, (f"letterbox-{width}x{height}",)
 
 
-def _rotation(few: Sides, covered: Overlap) -> Note | None:
+def _rotation(few: Sides, covered: Overlap) -> Repair | None:
     """Looks at the pictures where nothing matches: one side may have ignored their EXIF orientation."""
     catalog = few.catalog
     images = few.truth.image[covered.objects]
@@ -123,4 +141,5 @@ def _rotation(few: Sides, covered: Overlap) -> Note | None:
     few = replace(few, truth=on_images(few.truth, turned), pred=on_images(few.pred, turned))
     changes = [(few.truth, ("stored-frame",)), (few.pred, ("stored-frame",)), (few.truth, ("picture-sizes",))]
     symptom = f"Predictions miss on {counted(int(turned.sum()), 'picture')} with an EXIF rotation"
-    return _better_reading(few, overlap(few), iter(changes), symptom)
+    # One box is enough here, since few readings are tried and the pictures themselves suggest them.
+    return _better_reading(few, overlap(few), iter(changes), symptom, enough_exact=1)

@@ -9,7 +9,7 @@ from reviewer.core.dataset import Dataset, Federated, Images, Objects, Predictio
 from reviewer.core.notes import InputError, Note, counted
 from reviewer.core.source import Progress, Source, Understood, no_progress
 from reviewer.formats.catalog import Catalog
-from reviewer.formats.checks import check_numbers, dataset_notes, scores
+from reviewer.formats.checks import check_numbers, dataset_notes
 from reviewer.formats.class_pairs import PairedClasses, pair_classes
 from reviewer.formats.diagnosis import diagnose
 from reviewer.formats.frames import Sides
@@ -21,18 +21,27 @@ from reviewer.formats.locate import read_side
 from reviewer.formats.overlap import overlap, sample
 from reviewer.formats.pictures import find_pictures
 from reviewer.formats.read_ahead import read_ahead
+from reviewer.formats.scores import scores
 from reviewer.formats.spec import Spec
 
 Truths = dict[object, Labels]
 
 
-def load_source(source: Source, progress: Progress = no_progress, truths: Truths | None = None) -> Dataset:
+def load_source(
+    source: Source,
+    progress: Progress = no_progress,
+    truths: Truths | None = None,
+    shared_format: bool = False,
+) -> Dataset:
     """Reads and pairs the files. Raises `InputError`, with `readings` if several are plausible.
 
-    Calls that share a dictionary of `truths` read each truth once.
+    Calls that share a dictionary of `truths` read each truth once. With `shared_format`, the source's
+    `pred_format` was given for several models at once, and may have been meant for another.
     """
     truths, key = {} if truths is None else truths, (source.gt, source.gt_format, source.split)
     truth_spec, pred_spec = Spec.parse(source.gt_format, True), Spec.parse(source.pred_format, False)
+    if shared_format:
+        pred_spec = replace(pred_spec, given=())
     with read_ahead([source.pred] if source.pred else []):
         if key not in truths:
             truths[key] = _prepared(read_side(source.gt, truth_spec, source.split, progress))
@@ -51,11 +60,12 @@ def load_source(source: Source, progress: Progress = no_progress, truths: Truths
     relative = sides.relative(sizes)
     few = sample(sides)
     covered = overlap(few)
+    diagnosis = diagnose(few, covered)  # first, since only boxes that match can settle the classes
     classes = pair_classes(sides, few, covered, source)
 
     data = _assemble(sides, classes, sizes, relative, source)
     notes = [
-        *diagnose(few, covered),
+        *diagnosis,
         *classes.notes,
         *_side_notes(sides, source),
         *data.notes,

@@ -1,5 +1,6 @@
 """Settling which class each number in the predictions stands for."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from reviewer.formats.labels import Labels
 from reviewer.formats.overlap import ENOUGH_BOXES
 
 COCO_IDS = [number for number in range(1, 91) if number not in (12, 26, 29, 30, 45, 66, 68, 69, 71, 83)]
+_LUCK = 0.005
 
 Table = Mapping[int, str]  # from a class number to its name
 # Given a table, whether the classes agree, for each of a sample of objects that a prediction covers.
@@ -50,6 +52,16 @@ def bare_tables(truth: Table, used: Sequence[int]) -> dict[str, Table]:
     if max(used) > len(COCO_IDS):
         tables["coco-91"] = {key: truth.get(index, str(index)) for index, key in enumerate(COCO_IDS)}
     return tables
+
+
+def beyond_luck(agrees: Bools, classes: int) -> bool:
+    """Whether a model that guesses among so many classes would hardly ever be right this often.
+
+    The chance of that is bounded as by Chernoff, which is exact where every box agrees.
+    """
+    guess, share = 1 / max(classes, 2), float(agrees.mean())
+    divergence = sum(a * math.log(a / b) for a, b in ((share, guess), (1 - share, 1 - guess)) if a)
+    return share > guess and math.exp(-len(agrees) * divergence) <= _LUCK
 
 
 def settle_numbering(

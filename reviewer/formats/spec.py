@@ -5,11 +5,12 @@ gives an answer or the files settle it, it is recorded here, so any reading can 
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from reviewer.core.notes import InputError, Reading
 from reviewer.formats.registry import BY_NAME, GT_FORMATS, PRED_FORMATS
 
+AS_STATED = "as-stated"
 TOPICS = {
     "class column": {
         "class-first": "the class comes first",
@@ -61,6 +62,7 @@ TOPICS = {
         "first-annotation": "the first of a task's annotations counts",
         "last-annotation": "the last of a task's annotations counts",
     },
+    "repair": {AS_STATED: "the files are read as they stand"},
 }
 QUALIFIERS = {word: meaning for answers in TOPICS.values() for word, meaning in answers.items()}
 
@@ -87,6 +89,7 @@ class Spec:
     truth: bool
     name: str = ""
     words: tuple[str, ...] = ()
+    given: tuple[str, ...] = field(default=(), compare=False)  # those words that the user gave for this side
 
     @classmethod
     def parse(cls, text: str | None, truth: bool) -> "Spec":
@@ -108,7 +111,7 @@ class Spec:
             else:
                 spec = spec.stating(word)
         implied = BY_NAME[spec.name].implies if spec.name else ()
-        return spec.stating(*implied, *spec.words)
+        return replace(spec.stating(*implied, *spec.words), given=spec.words)
 
     @property
     def option(self) -> str:
@@ -124,6 +127,14 @@ class Spec:
     def allows(self, *words: str) -> bool:
         """Whether none of the qualifiers contradicts what is known."""
         return all(self.get(topic_of(word) or "") in (None, word) for word in words)
+
+    def was_given_otherwise(self, *words: str) -> bool:
+        """Whether the user has given another answer than one of these."""
+        return not replace(self, words=self.given).allows(*words)
+
+    def without(self, word: str) -> "Spec":
+        words, given = (tuple(each for each in some if each != word) for some in (self.words, self.given))
+        return replace(self, words=words, given=given)
 
     def stating(self, *words: str) -> "Spec":
         """A copy with more qualifiers, which replace any others on their topics."""

@@ -9,11 +9,13 @@ import reviewer
 from reviewer.core import child
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
+from reviewer.review.file import read_review
 from reviewer.ui.docks.classes import ClassesPanel
 from reviewer.ui.docks.errors import ErrorsPanel
 from reviewer.ui.docks.metrics import MetricsPanel
 from reviewer.ui.docks.slices import SlicesPanel
 from reviewer.ui.settings import recent
+from reviewer.ui.state import Box
 from reviewer.ui.widgets.progress import LaneProgress
 from tests.builders import dataset, det, obj, one_of_each_error, ranked, saved
 from tests.lvis_scene import lvis_files
@@ -146,15 +148,94 @@ def test_two_plausible_readings_are_both_drawn(start, tmp_path):
     assert user.counts() == (12, 0, 0)
 
 
-def test_a_diagnosis_is_repaired_in_one_click(start, tmp_path):
+def sixty_boxes(folder, shift=20, name="predictions.json", score=0.9):
+    """With a shift of 20, the predictions give their centres where COCO has corners."""
     boxes = [(100 + 90 * i, 100, 40, 40) for i in range(5)]
-    centred = [det((x + 20, y + 20, w, h), 0.9, image) for image in range(12) for x, y, w, h in boxes]
-    paths = saved(dataset([obj(box, image) for image in range(12) for box in boxes], centred), tmp_path)
-    user = start(Setup((Source(*paths),)))
+    found = [det((x + shift, y + shift, w, h), score, image) for image in range(12) for x, y, w, h in boxes]
+    return saved(dataset([obj(box, image) for image in range(12) for box in boxes], found), folder, name)
+
+
+def answer(user, choice):
+    """Takes one of the dialog's two drawn readings, and gives the texts below them."""
+    dialog = user.find("open_dialog")
+    labels = [each for each in dialog.findChildren(QLabel) if each.isVisible()]
+    choices = [
+        b for b in dialog.findChildren(QPushButton) if b.text() == "Use this reading" and b.isVisible()
+    ]
+    assert len(choices) == sum(not each.pixmap().isNull() for each in labels) == 2
+    assert not dialog.open_button.isEnabled()
+    assert "-format" not in user.find("preview").toPlainText()
+    texts = [each.text() for each in labels if "Finds" in each.text()]
+    user.click(choices[choice])
+    user.settle()
+    return texts
+
+
+def confirm(user):
+    user.click(user.find("open_dialog").open_button)
+    user.settle()
+
+
+@pytest.mark.parametrize(("choice", "counts"), [(0, (60, 0, 0)), (1, (0, 60, 60))])
+def test_the_repair_and_as_stated_are_offered_and_the_choice_is_remembered(start, tmp_path, choice, counts):
+    user = start(Setup((Source(*sixty_boxes(tmp_path)),)))
+    assert not user.window.store.loaded
+    repaired, as_stated = answer(user, choice)
+    assert ("Finds 100" in repaired, "Finds 0" in as_stated) == (True, True)
+    confirm(user)
+    user.command("reload")
+    assert (user.counts(), user.find("open_dialog").isVisible()) == (counts, False)
+    assert start(recent()[0]).counts() == counts
+
+
+def test_files_that_were_opened_as_stated_are_repaired_in_one_click(start, tmp_path):
+    user = start(Setup((Source(*sixty_boxes(tmp_path), pred_format="as-stated"),)))
     assert user.counts() == (0, 60, 60)
     user.click("repair")
     user.settle()
     assert (user.counts(), user.find("repair").isVisible()) == ((60, 0, 0), False)
+    assert user.state.setup.sources[0].pred_format == "cxcywh"
+
+
+def test_each_model_keeps_its_own_answer(start, tmp_path):
+    shifts = {"a.json": 20, "b.json": 0, "c.json": 20}
+    user = start(Setup(tuple(Source(*sixty_boxes(tmp_path, shift, name)) for name, shift in shifts.items())))
+    answer(user, 1)
+    answer(user, 0)
+    confirm(user)
+    assert [model.at().tp for model in start(recent()[0]).state.work.models] == [0, 60, 60]
+
+
+def test_a_review_that_holds_no_answer_is_asked_once_and_resumes_whole(start, tmp_path):
+    review, source = tmp_path / "old.review", Source(*sixty_boxes(tmp_path, shift=0))
+    first = start(Setup((source,), conf=0.5, review=review))
+    first.window.store.select(Box(True, 7))
+    first.press(Qt.Key.Key_5)
+    first.window.close()
+    (entry,) = read_review(review).entries.values()
+    sixty_boxes(tmp_path)
+
+    for asked in (True, False):
+        user = start(Setup())
+        user.window.opener.resume(review)
+        user.settle()
+        if asked:
+            answer(user, 1)
+            confirm(user)
+        assert (user.counts(), user.state.conf) == ((0, 60, 60), 0.5)
+        assert list(user.window.reviewing.session.file.entries.values()) == [entry]
+        user.window.close()
+
+
+@pytest.mark.parametrize(("choice", "counts"), [(0, (0, 0, 60)), (1, (60, 0, 0))])
+def test_the_scale_of_the_scores_is_asked(start, tmp_path, choice, counts):
+    user = start(Setup((Source(*sixty_boxes(tmp_path, 0, score=20)),)))
+    assert [text.splitlines()[-1] for text in answer(user, choice)] == [
+        "Scores run from 0.2 to 0.2.",
+        "Scores run from 20 to 20.",
+    ]
+    confirm(user)
+    assert user.counts() == counts
 
 
 def test_layout_and_recent_files_persist_and_reset(start, files):

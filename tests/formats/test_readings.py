@@ -1,4 +1,4 @@
-"""One rule for doubt: settle it from the whole set, or ask, or offer the repair."""
+"""One rule for doubt: settle it from the whole set, or ask."""
 
 import numpy as np
 import pytest
@@ -34,10 +34,13 @@ def with_boxes(change, boxes=PREDICTIONS):
 
 
 def repaired(truth, pred, option):
-    """Loads the files, checks that the first note offers `option`, and loads them with its repair."""
-    first = load(truth, pred).notes[0]
-    assert option in first.message
-    data = load(truth, pred, **first.repair.options)
+    """Checks that `option` and `as-stated` are offered, and loads the files with the repair."""
+    question = refusal(truth, pred)
+    repair, as_stated = question.readings
+    first = load(truth, pred, **as_stated.options).notes[0]
+    assert (option in question.cause, "as-stated" in question.cause) == (True, True)
+    assert (option in first.message, first.repair) == (True, repair)
+    data = load(truth, pred, **repair.options)
     assert not any(each.repair for each in data.notes)
     return data
 
@@ -108,9 +111,10 @@ def test_a_track_id_is_not_a_score(tmp_path):
     pred = writers.text(tmp_path / "seven", PREDICTIONS, lambda box: (*writers.yolo_row(box), 12))
     assert predictions(load(truth, pred)) == sorted(PREDICTIONS)
     pred = writers.text(tmp_path / "six", PREDICTIONS, lambda box: (*writers.yolo_row(box[:6]), 12))
-    assert [
-        load(truth, pred, **each.options).predictions.scored for each in refusal(truth, pred).readings
-    ] == [True, False]
+    scored, tracked = refusal(truth, pred).readings
+    assert not load(truth, pred, **tracked.options).predictions.scored
+    scales = refusal(truth, pred, **scored.options).readings
+    assert [load(truth, pred, **each.options).predictions.score[0] for each in scales] == [0.12, 12]
 
 
 @pytest.mark.parametrize("unit", ["", "%"])
@@ -131,14 +135,14 @@ def test_scores_in_percent(tmp_path, unit):
         (centred, "fractions,cxcywh"),
     ],
 )
-def test_results_in_another_layout_lead_with_the_repair(tmp_path, form, option):
+def test_results_in_another_layout_are_asked_about(tmp_path, form, option):
     pred = write(tmp_path / "p.json", writers.results(with_boxes(form)))
     assert predictions(repaired(writers.coco(tmp_path), pred, f"--pred-format {option}")) == sorted(
         PREDICTIONS
     )
 
 
-def test_ground_truth_in_another_layout_leads_with_the_repair(tmp_path):
+def test_ground_truth_in_another_layout_is_asked_about(tmp_path):
     truth = writers.coco(tmp_path, with_boxes(corners, OBJECTS))
     assert objects(
         repaired(truth, write(tmp_path / "p.json", writers.results()), "--gt-format xyxy")
@@ -160,7 +164,7 @@ def letterboxed(box):
 @pytest.mark.parametrize(
     ("form", "option"), [(stretched, "resized-640x640"), (letterboxed, "letterbox-640x640")]
 )
-def test_results_at_the_networks_size_lead_with_the_repair(tmp_path, form, option):
+def test_results_at_the_networks_size_are_asked_about(tmp_path, form, option):
     pred = write(tmp_path / "p.json", writers.results(with_boxes(form)))
     assert predictions(repaired(writers.coco(tmp_path), pred, option)) == sorted(PREDICTIONS)
 
@@ -237,7 +241,7 @@ def test_fractions_refer_to_the_upright_picture(tmp_path):
 
 
 @pytest.mark.parametrize("orientation", range(2, 9))
-def test_labels_made_without_the_exif_rotation_lead_with_the_repair(tmp_path, orientation):
+def test_labels_made_without_the_exif_rotation_are_asked_about(tmp_path, orientation):
     scene.pictures(tmp_path / "images")
     scene.picture(tmp_path / "images/a.jpg", (200, 100), orientation)
     truth = writers.voc(tmp_path / "truth", [("a", "cat", 10, 55, 40, 30), *OBJECTS[2:]])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,9 @@ def cell_labels(request: Request, plan: Plan, cells: Mapping[int, Sequence[Any]]
     comma = _has_decimal_comma(list(written.values()), has_points, where)
     for column, text in written.items():
         numbers[column] = _written_numbers(text, plan.headers[column], comma, where)
+    signed = written.get(plan.others.get("score", -1))
+    if signed and any(cell.endswith("%") for cell in signed.values):  # these are fractions by now
+        request = replace(request, spec=request.spec.without("percent"))
     return table_labels(request, plan, texts, numbers, where)
 
 

@@ -89,6 +89,10 @@ def is_score(header: str) -> bool:
     return _key(header) in _SCORES
 
 
+def _says_percent(header: str) -> bool:
+    return bool(re.search(r"(?i)%|percent|pct", header))
+
+
 def numeric_columns(rows: Iterable[Sequence[object]]) -> list[int]:
     """The columns whose cells, where filled, are all numbers."""
     numeric: dict[int, bool] = {}
@@ -197,6 +201,8 @@ def table_labels(
         difficult=extra["difficult"] > 0 if "difficult" in extra else None,
         unused_columns=plan.unused,
     )
+    if score is not None and _says_percent(plan.headers[plan.others["score"]]) and (score > 1).any():
+        labels = labels if request.spec.get("scale") else labels.stating("percent")
     if "" in image.values:
         labels.refuse(image.rows == image.values.index(""), "the row names no image")
     if "" not in label.values:

@@ -16,6 +16,7 @@ from reviewer.formats.readers.coding import new_codes
 _BATCH_LINES = 5000
 _NUMBER = re.compile(r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)%?", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?%?")
+_PERCENT_SIGN = re.compile(r"(?<=\d)%(?=[\s,;]|$)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,8 @@ def read_rows(request: Request) -> Rows:
         yield batch
 
     codes: dict[str, int] = new_codes()
-    parts = [_parse_even(batch, codes) or _parse_any(batch, codes) for batch in batches()]
+    percent = request.spec.get("scale") == "percent"
+    parts = [_parse_even(batch, codes) or _parse_any(batch, codes, percent) for batch in batches()]
     word, width, difficult, values = (np.concatenate(column) for column in zip(*parts, strict=True))
     # The quick way may have met words on its way to giving up.
     used = np.bincount(word, minlength=len(codes)) > 0
@@ -105,11 +107,12 @@ def _parse_even(lines: Sequence[str], codes: dict[str, int]) -> _Part | None:
     return table[:, 0].astype(np.intp), np.full(rows, width - 1), np.zeros(rows, bool), table[:, 1:].ravel()
 
 
-def _parse_any(lines: Sequence[str], codes: dict[str, int]) -> _Part:
+def _parse_any(lines: Sequence[str], codes: dict[str, int], percent: bool) -> _Part:
+    """With `percent` the scores are divided later, so a row's one % sign must not divide them too."""
     words, widths, flags = [], [], []
     values: list[float] = []
     for line in lines:
-        cells = _cells(line)
+        cells = _cells(_PERCENT_SIGN.sub("", line) if percent and line.count("%") == 1 else line)
         flags.append(len(cells) > 1 and cells[-1].lower() == "difficult")
         if flags[-1]:
             cells.pop()

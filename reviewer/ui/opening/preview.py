@@ -68,17 +68,26 @@ def _drawing(evaluation: Evaluation, name: str) -> tuple[Picture, Scene]:
     return read_picture(picture_request(data, image), 2 * _SIZE.width()), Scene(boxes)
 
 
+def _scores(data: Dataset) -> str:
+    score = data.predictions.score
+    if not data.predictions.scored or not len(score):
+        return "There are no scores."
+    return f"Scores run from {score.min():.3g} to {score.max():.3g}."
+
+
 def cards_of(result: Workspace | Failure) -> list[Card]:
     """Slow, and safe on any thread."""
     if isinstance(result, Workspace):
         name = _telling_image(result.models[0].data)
         return [Card(shortened(name, 34), _drawing(result.models[0], name))]
     cards, name = [], ""
+    scales = {_scores(data) for _, _, data in result.alternatives if isinstance(data, Dataset)}
     for title, setup, data in result.alternatives:
         if isinstance(data, Dataset):
             evaluation, name = Evaluation(data), name or _telling_image(data)
             found = (
                 f"\nFinds {percent(evaluation.at(conf=-np.inf).recall)} of the objects."
+                + (f"\n{_scores(data)}" if len(scales) > 1 else "")
                 if len(data.predictions)
                 else ""
             )

@@ -1,0 +1,38 @@
+"""The scale of the scores: fractions of 1, percentages, or a model's raw output."""
+
+from reviewer.core.arrays import Floats
+from reviewer.core.notes import Note
+from reviewer.formats.labels import Labels
+
+_LEAST_TOP_PERCENTAGE = 10  # no model's best box scores less
+
+
+def scores(pred: Labels) -> tuple[Floats | None, list[Note]]:
+    """The scores, with percentages as fractions. Raises `InputError` if they may or may not be those."""
+    score, spec = pred.columns.score, pred.spec
+    if score is None or not len(score) or spec.get("score") == "no-score":
+        return None, []
+    low, high, scale = score.min(), score.max(), spec.get("scale")
+    if "percent" in spec.given:
+        return score / 100, []
+    if scale == "raw-scores" or 0 <= low <= high <= 1:
+        return score, []
+    possible = low >= 0 and _LEAST_TOP_PERCENTAGE < high <= 100
+    if scale == "percent" or (possible and _crowd_below_100(score)):
+        keep = spec.asking("raw-scores")
+        message = f"Scores reach {high:g}, so they are read as percentages; {keep} keeps them as they are."
+        return score / 100, [Note("percent-scores", message)]
+    if possible:
+        cause = f"scores run from {low:g} to {high:g}, so they could be percentages or a model's raw scores"
+        raise pred.doubt(cause, [("percent",), ("raw-scores",)])
+    message = (
+        f"Scores run from {low:g} to {high:g}. AP needs only their order, but the confidence is "
+        f"compared with them as they are; {spec.asking('percent')} reads them as percentages."
+    )
+    return score, [Note("score-range", message)]
+
+
+def _crowd_below_100(score: Floats) -> bool:
+    """Percentages run up against 100. Raw scores thin out, and only a stray one lands just under it."""
+    upper_half, top_quarter = (score >= 50).sum(), (score >= 75).sum()
+    return bool(score.max() >= 90 and top_quarter >= max(upper_half / 3, min(len(score), 2)))
