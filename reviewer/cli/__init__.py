@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from reviewer.cli import tuning
+from reviewer.cli.failures import OutputFailed, checked_output, complain, explanation
 from reviewer.core.notes import InputError
 from reviewer.formats.read_ahead import read_ahead
 
@@ -23,26 +24,30 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Returns the exit status: 0 done, 1 a `--require` failed, 2 bad input or usage."""
+    """Returns the exit status: 0 done, 1 a `--require` failed, 2 bad input or usage, 3 any other failure."""
     words = list(sys.argv[1:] if argv is None else argv)
     name = words.pop(0) if words and words[0] in COMMANDS else ""
     # Nothing here multiplies matrices, and OpenBLAS's idle threads would spin on the cores that we need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if argv is None:
-        tune = tuning.for_window if name in ("", "demo") else tuning.for_one_job
-        tune()
     try:
+        if argv is None:
+            tune = tuning.for_window if name in ("", "demo") else tuning.for_one_job
+            tune()
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # class names need not fit the console's code page
         # Before the imports, which take long enough for another core to get far into the predictions.
-        with read_ahead(map(Path, words if name else ())):
+        with checked_output(), read_ahead(map(Path, words if name else ())):
             return _run(name, words)
     except InputError as error:
-        print(f"reviewer: {error}", file=sys.stderr)
+        complain(error)
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
-        return 141
+    except Exception as error:
+        if isinstance(error, OutputFailed) and isinstance(error.__cause__, BrokenPipeError):
+            return 141  # the reader, such as `head`, has had enough
+        complain(explanation(error))
+        return 3
 
 
 def _run(name: str, words: list[str]) -> int:
@@ -55,7 +60,5 @@ def _run(name: str, words: list[str]) -> int:
         allow_abbrev=False,
     )
     command.add_arguments(parser)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # class names need not fit the console's code page
     status: int = command.run(parser.parse_intermixed_args(words))
     return status

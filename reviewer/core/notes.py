@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+OUT_OF_MEMORY = "the computer ran out of memory. Close other programs, or use fewer images or predictions"
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -53,6 +55,10 @@ class InputError(Exception):
     def __str__(self) -> str:
         where = ", ".join(str(part) for part in (self.path, self.place) if part)
         return f"{where}: {self.cause}" if where else self.cause
+
+
+class WorkStopped(Exception):
+    """Work ended without an answer, as when its process is killed. That is no fault of the input."""
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -42,4 +42,7 @@ def stoppable(connection: Connection, queries: Callable[[], T], report: Callable
             while not running.done():  # an interrupt between two queries is lost
                 connection.interrupt()
                 wait([running], _REPORT_SECONDS)
-    return running.result()
+    try:
+        return running.result()
+    except duckdb.OutOfMemoryException as error:
+        raise MemoryError from error

@@ -1,6 +1,7 @@
 """Reading and listing files, within limits, with failures as `InputError`."""
 
 import codecs
+import errno
 import heapq
 import os
 import stat
@@ -191,6 +192,9 @@ def _leads_to_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def _cause(error: OSError | ValueError) -> str:
+    """Raises `MemoryError` if the file is not to blame."""
+    if isinstance(error, OSError) and error.errno == errno.ENOMEM:
+        raise MemoryError from error
     if isinstance(error, FileNotFoundError):
         return "there is no such file or folder"
     return f"cannot be read: {(getattr(error, 'strerror', None) or str(error)).lower()}"

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, Any, Generic, Protocol, TypeVar
 
 from reviewer.core.child import child_process
-from reviewer.core.notes import InputError
+from reviewer.core.notes import InputError, WorkStopped
 from reviewer.core.source import Progress
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ class Remote(Generic[T]):
                     kind, content = pickle.load(self._child.stdout)
                 except (EOFError, pickle.UnpicklingError) as error:
                     cause = "the work stopped early; the computer may have run out of memory"
-                    raise InputError(cause, self._path) from error
+                    raise WorkStopped(f"{self._path}: {cause}") from error
         outcome: Any = content
         if kind == "error":
             raise outcome
@@ -73,5 +73,10 @@ def _serve(work: Callable[[Progress], object], channel: IO[bytes]) -> None:
         send("result", work(progress))
     except InputError as error:
         send("error", error)
-    except Exception:
-        send("error", RuntimeError(f"in a helper process:\n{traceback.format_exc()}"))
+    except MemoryError as error:
+        traceback.clear_frames(error.__traceback__)
+        send("error", MemoryError())
+    except Exception as error:
+        fault = RuntimeError(f"{type(error).__name__} in a helper process: {error}")
+        fault.add_note(traceback.format_exc())
+        send("error", fault)

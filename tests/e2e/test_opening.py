@@ -14,9 +14,11 @@ from reviewer.ui.docks.classes import ClassesPanel
 from reviewer.ui.docks.errors import ErrorsPanel
 from reviewer.ui.docks.metrics import MetricsPanel
 from reviewer.ui.docks.slices import SlicesPanel
+from reviewer.ui.opening import reader
 from reviewer.ui.settings import recent
 from reviewer.ui.state import Box
 from reviewer.ui.widgets.progress import LaneProgress
+from tests import faults
 from tests.builders import dataset, det, obj, one_of_each_error, ranked, saved
 from tests.lvis_scene import lvis_files
 from tests.shares import on_share, posix_only
@@ -305,3 +307,13 @@ def test_lvis_truth_opens_under_its_own_protocol_and_a_choice_holds_for_it_alone
     for paths, protocol in ((files, "COCO"), (lvis, "LVIS"), (files, "COCO")):
         user.click(name_files(user, *paths).open_button)
         assert user.find("protocol").currentText() == protocol
+
+
+@pytest.mark.parametrize("fault", ["killed", "memory"])
+def test_a_load_that_runs_out_of_memory_says_so_and_keeps_the_data(start, files, monkeypatch, fault):
+    user = start(ranked("T", 1))
+    monkeypatch.setattr(reader, "_read", {"killed": faults.killed, "memory": faults.out_of_memory}[fault])
+    user.window.opener.open(Setup((Source(*files),)))
+    user.settle()
+    assert "out of memory" in user.find("preview").toPlainText()
+    assert user.counts() == (1, 0, 0)

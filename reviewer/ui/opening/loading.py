@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from reviewer.core.dataset import Dataset
-from reviewer.core.notes import InputError
+from reviewer.core.notes import OUT_OF_MEMORY, InputError, WorkStopped
 from reviewer.core.setup import Setup
 from reviewer.ui.opening.reader import Reader
 from reviewer.ui.remote import Interruptible
@@ -14,7 +14,7 @@ from reviewer.ui.workspace import Workspace, prepare
 @dataclass(frozen=True, eq=False)
 class Failure:
     setup: Setup
-    error: InputError
+    error: InputError | WorkStopped
     # For each of the error's readings, the setup that selects it and what that gives.
     alternatives: Sequence[tuple[str, Setup, Dataset | InputError]] = ()
 
@@ -25,6 +25,15 @@ def _about_truth(error: InputError) -> bool:
 
 def load(setup: Setup, job: Interruptible, reader: Reader | None = None) -> Workspace | Failure:
     """`reader` is one that has already started on the setup's sources."""
+    try:
+        return _load(setup, job, reader)
+    except WorkStopped as error:
+        return Failure(setup, error)
+    except MemoryError:
+        return Failure(setup, WorkStopped(OUT_OF_MEMORY))
+
+
+def _load(setup: Setup, job: Interruptible, reader: Reader | None) -> Workspace | Failure:
     results = (reader or Reader(setup.sources)).results(job)
     for model, result in enumerate(results):
         if isinstance(result, InputError):
