@@ -1,7 +1,8 @@
 """DuckDB, which reads Parquet and writes CSV."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import duckdb
@@ -18,8 +19,14 @@ _OFFLINE: dict[str, Any] = {
 _REPORT_SECONDS = 0.05
 
 
-def connect() -> Connection:
-    return duckdb.connect(config=_OFFLINE)
+@contextmanager
+def connect() -> Iterator[Connection]:
+    """Running out of memory raises `MemoryError`, so that no file is blamed for it."""
+    try:
+        with duckdb.connect(config=_OFFLINE) as connection:
+            yield connection
+    except duckdb.OutOfMemoryException as error:
+        raise MemoryError from error
 
 
 def stoppable(connection: Connection, queries: Callable[[], T], report: Callable[[], None]) -> T:
@@ -42,7 +49,4 @@ def stoppable(connection: Connection, queries: Callable[[], T], report: Callable
             while not running.done():  # an interrupt between two queries is lost
                 connection.interrupt()
                 wait([running], _REPORT_SECONDS)
-    try:
-        return running.result()
-    except duckdb.OutOfMemoryException as error:
-        raise MemoryError from error
+    return running.result()
