@@ -317,3 +317,11 @@ def test_a_load_that_runs_out_of_memory_says_so_and_keeps_the_data(start, files,
     user.settle()
     assert "out of memory" in user.find("preview").toPlainText()
     assert user.counts() == (1, 0, 0)
+
+
+def test_readings_are_drawn_though_another_question_follows(start, tmp_path):
+    user = start(Setup((Source(*sixty_boxes(tmp_path, score=20)),)))
+    answer(user, 0)
+    answer(user, 1)
+    confirm(user)
+    assert (user.counts(), user.state.setup.sources[0].pred_format) == ((60, 0, 0), "cxcywh,raw-scores")

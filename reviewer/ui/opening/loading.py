@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import OUT_OF_MEMORY, InputError, WorkStopped
 from reviewer.core.setup import Setup
+from reviewer.core.source import Source
 from reviewer.ui.opening.reader import Reader
 from reviewer.ui.remote import Interruptible
 from reviewer.ui.workspace import Workspace, prepare
@@ -23,6 +24,22 @@ def _about_truth(error: InputError) -> bool:
     return any(not name.startswith("pred") for reading in error.readings for name in reading.options)
 
 
+def _tried(sources: Sequence[Source], about_truth: bool, job: Interruptible) -> list[Dataset | InputError]:
+    """What each reading gives, so that it can be drawn even if another question is still to come."""
+    results = Reader(sources).results(job) if sources else []
+    if all(isinstance(each, Dataset) for each in results):
+        return results
+    further = [
+        Setup((source,)).reread(0, result.readings[0]).sources[0]
+        if isinstance(result, InputError) and result.readings
+        else source
+        for source, result in zip(sources, results, strict=True)
+    ]
+    if about_truth:
+        further = [replace(source, pred=None) for source in sources]
+    return results if further == list(sources) else Reader(further).results(job)
+
+
 def load(setup: Setup, job: Interruptible, reader: Reader | None = None) -> Workspace | Failure:
     """`reader` is one that has already started on the setup's sources."""
     try:
@@ -38,10 +55,7 @@ def _load(setup: Setup, job: Interruptible, reader: Reader | None) -> Workspace 
     for model, result in enumerate(results):
         if isinstance(result, InputError):
             setups = [setup.reread(model, reading) for reading in result.readings]
-            tried = Reader([other.sources[model] for other in setups]).results(job) if setups else []
-            if _about_truth(result) and any(isinstance(each, InputError) for each in tried):
-                # The predictions have a question of their own, but the truth can still be drawn.
-                tried = Reader([replace(other.sources[model], pred=None) for other in setups]).results(job)
+            tried = _tried([other.sources[model] for other in setups], _about_truth(result), job)
             return Failure(
                 setup, result, list(zip((r.label for r in result.readings), setups, tried, strict=True))
             )
