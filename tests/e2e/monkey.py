@@ -259,9 +259,10 @@ class Monkey:
             for name, dock in self.window.docks.docks.items()
             if dock.isVisible() and (dock.isFloating() or dock.geometry().right() >= 0)
         ]
-        assert [DOCKS[name].title for name in in_sight] == [
-            panel.accessibleName() for panel in self.window.docks.on_show()
-        ]
+        following = [panel.accessibleName() for panel in self.window.docks.on_show()]
+        np.testing.assert_equal(
+            following, [DOCKS[name].title for name in in_sight], f"{following} {in_sight}"
+        )
         texts = [*self.on_show(Line), *self.on_show(QLabel), *self.on_show(QAbstractButton)]
         tables, canvases = self.on_show(DataTable), self.on_show(Canvas)
         return {

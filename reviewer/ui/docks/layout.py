@@ -80,6 +80,8 @@ class Docks:
                 self.panel(name)
 
     def _uncover(self, name: str, visible: bool) -> None:
+        # Nothing covers a floating dock, though Qt may say so of one that has left its tabs.
+        visible |= self.docks[name].isFloating() and not self.docks[name].isHidden()
         if self._held is not None:
             self._held[name] = visible
         elif visible or name in self._panels:
@@ -88,9 +90,8 @@ class Docks:
                 self._rest_focus()
 
     def _float(self, name: str, floating: bool) -> None:
-        """Qt does not always say that a dock has become visible by leaving its tabs."""
-        if floating and not self.docks[name].isHidden():
-            self._uncover(name, True)
+        if floating:
+            self._uncover(name, False)
 
     def _covers_focus(self, name: str) -> bool:
         """Qt leaves the keyboard in a dock that goes behind another's tab."""
