@@ -9,7 +9,11 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, Grouping, Ints, offsets, owners
 from reviewer.core.dataset import Boxes, Dataset
 from reviewer.core.geometry import iou
+from reviewer.core.notes import InputError
 from reviewer.core.parallel import parallel_map
+from reviewer.metrics.box_tree import BoxTree
+
+MOST_PAIRS = 10_000_000  # on one image
 
 # Sized so that the temporary arrays stay in the processor's cache.
 _CHUNK_PREDICTIONS = 40_000
@@ -53,7 +57,7 @@ def find_overlaps(
 ) -> Pairs:
     """Every (prediction row, object row) of one image and class whose IoU is at least `floor`, unordered.
 
-    `objects` and `predictions` limit the search to some rows.
+    `objects` and `predictions` limit the search to some rows. Raises `InputError` beyond `MOST_PAIRS`.
     """
     search = _Search(data, floor, plus_one, objects, predictions, 1 if any_class else len(data.classes))
     load = offsets(data.predictions_by_image.counts + search.classes * _CHUNK_PREDICTIONS // _CHUNK_GROUPS)
@@ -112,56 +116,89 @@ class _Search:
         object_boxes = evaluated_boxes(data, data.objects, objects, self.plus_one)
         boxes = evaluated_boxes(data, data.predictions, predictions, self.plus_one)
         crowd = data.objects.crowd[objects]
-        for pred, obj in _Strips(object_boxes, object_group, crowd, self.floor).candidates(boxes, group):
-            overlap = iou(boxes.take(pred, axis=0), object_boxes.take(obj, axis=0), crowd[obj])
-            close = np.flatnonzero(overlap >= self.floor)
-            yield Pairs(predictions[pred[close]], objects[obj[close]], overlap[close])
+        tree = BoxTree(object_boxes, object_group, crowd)
+        strips = _Strips(object_boxes, tree.leaf, crowd, self.floor)
+        count = _PairCount(data, first_image, stop_image)
+        for rows, near, leaf in tree.leaves(predictions, boxes, group, self.floor):
+            for pred, obj in strips.candidates(near, leaf):
+                overlap = iou(near.take(pred, axis=0), object_boxes.take(obj, axis=0), crowd.take(obj))
+                count.add(objects, obj, overlap)
+                close = np.flatnonzero(overlap >= self.floor)
+                yield Pairs(rows.take(pred.take(close)), objects.take(obj.take(close)), overlap.take(close))
+
+
+class _PairCount:
+    """Ends a search when one image has too many pairs.
+
+    Those under the floor count too if they overlap and had to be measured, since they take as long.
+    """
+
+    def __init__(self, data: Dataset, first_image: int, stop_image: int) -> None:
+        self._data, self._first, images = data, first_image, slice(first_image, stop_image)
+        possible = data.objects_by_image.counts[images] * data.predictions_by_image.counts[images]
+        self._counts = np.zeros(len(possible), np.intp) if possible.max() > MOST_PAIRS else None
+
+    def add(self, objects: Ints, obj: Ints, overlap: Floats) -> None:
+        """`obj` are positions in `objects`, and `overlap` the IoU that each was found to have."""
+        if self._counts is None:
+            return
+        image = self._data.objects.image[objects[obj[overlap > 0]]]
+        self._counts += np.bincount(image - self._first, minlength=len(self._counts))
+        if self._counts.max() > MOST_PAIRS:
+            name = self._data.images.names[self._first + int(self._counts.argmax())]
+            raise InputError(
+                f"more than {MOST_PAIRS:,} pairs of boxes overlap, which is too many to match. "
+                "Remove repeated boxes, as non-maximum suppression does",
+                place=f"image {name}",
+            )
 
 
 class _Strips:
-    """Each group's objects, filed by centre into as many vertical strips as the group has objects."""
+    """Each leaf's objects, filed by centre into as many vertical strips as the leaf has objects."""
 
-    def __init__(self, boxes: Floats, group: Ints, crowd: Bools, floor: float) -> None:
-        members = Grouping(group, int(group.max()) + 1)
+    def __init__(self, boxes: Floats, leaf: Ints, crowd: Bools, floor: float) -> None:
+        members = Grouping(leaf, int(leaf.max()) + 1)
 
-        def per_group(reduce: np.ufunc, values: Floats) -> Floats:
+        def per_leaf(reduce: np.ufunc, values: Floats) -> Floats:
             result: Floats = reduce.reduceat(values[members.order], members.bounds[:-1])
             return result
 
         x, y = _centre(boxes, 0), _centre(boxes, 1)
         self.first, self.last = members.bounds[:-1], members.counts - 1.0
-        self.left = per_group(np.minimum, x)
-        self.scale = members.counts / np.maximum(per_group(np.maximum, x) - self.left, 1e-9)
-        self.largest = [per_group(np.maximum, boxes[:, 2 + axis]) for axis in (0, 1)]
+        self.left = per_leaf(np.minimum, x)
+        self.scale = members.counts / np.maximum(per_leaf(np.maximum, x) - self.left, 1e-9)
+        self.largest = [per_leaf(np.maximum, boxes[:, 2 + axis]) for axis in (0, 1)]
         # At an IoU of `floor` or more, centres differ by at most this many of the prediction's own sides.
         # No such bound holds for a crowd.
-        self.sides = per_group(np.maximum, np.where(crowd, 1e100, (1 - floor) / (2 * floor)))
-        self.strips = Grouping(self._strip(group, x)[0], len(boxes))
+        self.sides = per_leaf(np.maximum, np.where(crowd, 1e100, (1 - floor) / (2 * floor)))
+        self.strips = Grouping(self._strip(leaf, x)[0], len(boxes))
         self.y = y[self.strips.order]
 
-    def _strip(self, group: Ints, *xs: Floats) -> list[Ints]:
-        left, scale, last, first = self.left[group], self.scale[group], self.last[group], self.first[group]
+    def _strip(self, leaf: Ints, *xs: Floats) -> list[Ints]:
+        left, scale, last, first = self.left[leaf], self.scale[leaf], self.last[leaf], self.first[leaf]
         return [np.minimum(np.maximum((x - left) * scale, 0), last).astype(np.intp) + first for x in xs]
 
-    def _reach(self, boxes: Floats, group: Ints, axis: int) -> Floats:
+    def _reach(self, boxes: Floats, leaf: Ints, axis: int) -> Floats:
         side = boxes[:, 2 + axis]
-        touching = (side + self.largest[axis][group]) * 0.5
+        touching = (side + self.largest[axis][leaf]) * 0.5
         # The margin covers rounding, for pairs that are exactly on the floor.
-        reach: Floats = np.minimum(side * self.sides[group], touching) * (1 + 1e-6)
+        reach: Floats = np.minimum(side * self.sides[leaf], touching) * (1 + 1e-6)
         return reach
 
-    def candidates(self, boxes: Floats, group: Ints) -> Iterator[tuple[Ints, Ints]]:
+    def candidates(self, boxes: Floats, leaf: Ints) -> Iterator[tuple[Ints, Ints]]:
         """Blocks of (prediction, object) positions whose centres are near enough to reach the floor."""
-        x, reach_x = _centre(boxes, 0), self._reach(boxes, group, 0)
-        y, reach_y = _centre(boxes, 1), self._reach(boxes, group, 1)
-        low, high = self._strip(group, x - reach_x, x + reach_x)
+        x, reach_x = _centre(boxes, 0), self._reach(boxes, leaf, 0)
+        y, reach_y = _centre(boxes, 1), self._reach(boxes, leaf, 1)
+        low, high = self._strip(leaf, x - reach_x, x + reach_x)
         starts = self.strips.bounds[low]
         bounds = offsets(self.strips.bounds[high + 1] - starts)
         shift = starts - bounds[:-1]
         for first, stop in _spans(bounds, _BLOCK_CANDIDATES):
             pred = owners(bounds[first : stop + 1] - bounds[first]) + first
             filed = shift.take(pred) + np.arange(bounds[first], bounds[stop])
-            near = np.flatnonzero(np.abs(self.y.take(filed) - y.take(pred)) <= reach_y.take(pred))
+            gap = self.y.take(filed)
+            gap -= y.take(pred)
+            near = np.flatnonzero(np.abs(gap, out=gap) <= reach_y.take(pred))
             yield pred.take(near), self.strips.order.take(filed.take(near))
 
 

@@ -5,17 +5,17 @@ thresholds, so it is worked out once.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints, best_first, fold_at, ratio, run_starts
-from reviewer.core.dataset import Boxes, Dataset, Objects, Predictions
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
-from reviewer.metrics.overlaps import Pairs, find_overlaps
+from reviewer.metrics.overlaps import Pairs
 from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.repeats import find_repeats
 from reviewer.review.overlay import Review
 
 _COVERS = 0.5  # the IoU from which two boxes are on one thing
@@ -110,17 +110,6 @@ def _best(count: int, index: Ints, values: Floats) -> Floats:
     return best
 
 
-def _among_themselves(data: Dataset, boxes: Boxes, rows: Ints, floor: float, any_class: bool) -> Pairs:
-    """The overlaps between some boxes of one side, both ways round, as positions in `rows`."""
-    columns, zeros = (boxes.image[rows], boxes.label[rows], boxes.xywh[rows]), np.zeros(len(rows))
-    never = zeros.astype(bool)
-    mirror = replace(
-        data, objects=Objects(*columns, zeros, never, never), predictions=Predictions(*columns, zeros)
-    )
-    pairs = find_overlaps(mirror, floor, False, any_class=any_class)
-    return pairs[pairs.pred != pairs.obj]
-
-
 class _Case:
     """One model's evidence."""
 
@@ -157,9 +146,10 @@ class _Case:
         clear = ~self.taken[rows] & (np.maximum(same, other) < _COVERS)
         rows, suspicion = rows[clear], (self.score[rows] * self._trust(rows) * (1 - same - other / 2))[clear]
         # One object is asked about once, through the best of the predictions on it.
-        pairs = _among_themselves(self.data, self.data.predictions, rows, _COVERS, any_class=True)
-        place = np.argsort(np.argsort(-self.score[rows], kind="stable"))
-        suspicion[pairs.pred[place[pairs.pred] > place[pairs.obj]]] = 0
+        repeats = find_repeats(
+            self.data, self.data.predictions, rows, self.score[rows], _COVERS, any_class=True
+        )
+        suspicion[repeats.pred] = 0
         return _of(Doubt.MISSING_LABEL, rows, -1, suspicion)
 
     def disputed(self) -> Suspects:
@@ -183,12 +173,10 @@ class _Case:
 
     def duplicates(self) -> Suspects:
         """Two labels of one class on one spot: the one that the model does not find, or else the later."""
-        rows = np.flatnonzero(~self.model.scope.ignored)
-        pairs = _among_themselves(self.data, self.data.objects, rows, _TIGHT, any_class=False)
+        rows, found = np.flatnonzero(~self.model.scope.ignored), np.append(self.score, 0)[self.finder]
+        pairs = find_repeats(self.data, self.data.objects, rows, found[rows], _TIGHT, any_class=False)
         one, twin = rows[pairs.pred], rows[pairs.obj]
-        found = np.append(self.score, 0)[self.finder]
-        lesser = (found[one] < found[twin]) | ((found[one] == found[twin]) & (one > twin))
-        return _of(Doubt.DUPLICATE, one, twin, lesser * pairs.iou * (1 - found[one] / 2))
+        return _of(Doubt.DUPLICATE, one, twin, pairs.iou * (1 - found[one] / 2))
 
 
 def _unseen(model: Evaluation, every_model: Sequence[Evaluation]) -> Suspects:

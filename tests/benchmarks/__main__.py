@@ -18,7 +18,7 @@ SHAPES = ("small", "coco", "dense", "longtail")
 SMALL_AND_LARGE = ("small", "coco")
 BY_SHAPE = ("engine", "process", "window", "job", "commands", "python", "loading")
 SCRIPTS = ("anchors", "review")
-PARTS = (*BY_SHAPE, "scale", "pictures", *SCRIPTS)
+PARTS = (*BY_SHAPE, "scale", "growth", "pictures", *SCRIPTS)
 
 
 def in_window(module, function, *arguments):
@@ -80,6 +80,9 @@ def main():
     if "scale" in parts:
         print("coco, with 10 times the images")
         run_scale(arguments.seed)
+    if "growth" in parts:
+        print("ten times the boxes on one picture")
+        in_window("growth", "run", arguments.seed)
     for name in SCRIPTS:
         if name in parts:
             print(name)
