@@ -5,6 +5,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSpinBox,
+    QDialog,
     QMainWindow,
     QStackedWidget,
     QToolBar,
@@ -35,6 +36,7 @@ from reviewer.ui.widgets.focus_ring import FocusRing
 from reviewer.ui.workspace import prepare
 
 TITLE = "Detection Reviewer"
+_LASTING_DIALOGS = ("crash", "keys")  # as are those with a class of their own: none is about the data
 _ROOMY = QSize(1600, 940)
 
 
@@ -83,6 +85,7 @@ class MainWindow(QMainWindow):
             part.hide()
 
         store.changed.connect(self._follow)
+        store.replaced.connect(self._close_dialogs)
         store.save_wanted.connect(self.exports.plot)
         if not self.restoreGeometry(settings.bytes_setting("geometry")):
             self.resize(_ROOMY.boundedTo(self.screen().availableSize()))
@@ -108,6 +111,12 @@ class MainWindow(QMainWindow):
         if (setup := self.store.state.work.setup) is not self._titled:
             self._titled = setup
             self.setWindowTitle(f"{describe(setup)} – {TITLE}" if setup.sources else TITLE)
+
+    def _close_dialogs(self) -> None:
+        """Data can finish loading behind a dialog, which would go on asking about a box that is gone."""
+        for dialog in self.findChildren(QDialog):
+            if type(dialog) is QDialog and dialog.isVisible() and dialog.objectName() not in _LASTING_DIALOGS:
+                dialog.reject()
 
     def reset(self) -> None:
         settings.reset()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog
 
 from reviewer.ui.derived import Recorded, derived
 from reviewer.ui.docks.layout import DOCKS
@@ -64,6 +64,21 @@ def test_an_answer_about_other_data_never_arrives(start, monkeypatch):
     gate.set()
     user.settle()
     assert user.rows("class_thresholds") == []
+
+
+@pytest.mark.parametrize("command", ["choose_class", "write_note", "verdicts", "protocols"])
+def test_a_dialog_about_other_data_closes(start, command):
+    user = start(LARGER)
+
+    def open_dialogs():
+        return sum(dialog.isVisible() for dialog in user.window.findChildren(QDialog))
+
+    user.command("next_suspect")
+    user.command(command)
+    assert open_dialogs() == 1
+    user.window.start(SMALLER)
+    user.settle()
+    assert open_dialogs() == 0
 
 
 def test_a_checked_image_leaves_the_unreviewed_list(start):
