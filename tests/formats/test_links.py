@@ -18,11 +18,12 @@ def link():
         if sys.platform == "win32":  # a symbolic link needs a privilege there
             import _winapi
 
-            _winapi.CreateJunction(str(target), str(path))
+            try:
+                _winapi.CreateJunction(str(target), str(path))
+            except OSError as error:
+                pytest.skip(f"this file system has no junctions: {error}")
         else:
             path.symlink_to(target)
-        if path.resolve() != target.resolve():
-            pytest.skip("this file system has no links")
 
     return link
 
