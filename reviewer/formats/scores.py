@@ -35,4 +35,4 @@ def scores(pred: Labels) -> tuple[Floats | None, list[Note]]:
 def _crowd_below_100(score: Floats) -> bool:
     """Percentages run up against 100. Raw scores thin out, and only a stray one lands just under it."""
     upper_half, top_quarter = (score >= 50).sum(), (score >= 75).sum()
-    return bool(score.max() >= 90 and top_quarter >= max(upper_half / 3, min(len(score), 2)))
+    return bool(score.max() >= 90 and top_quarter >= max(upper_half / 5, min(len(score), 2)))

@@ -26,7 +26,7 @@ def scored(root, scores):
     return saved(dataset([obj(spaced(0))], [det(spaced(i), each) for i, each in enumerate(scores)]), root)
 
 
-@pytest.mark.parametrize("scores", [[3, 20], [11], [85, 80, 70], [1, 4, 9, 93], [55, 56, 57, 58, 60, 76, 95]])
+@pytest.mark.parametrize("scores", [[3, 20], [11], [85, 80, 70], [1, 4, 9, 93], [*range(50, 59), 76, 95]])
 def test_what_is_not_plain_is_asked(tmp_path, scores):
     offered = [each.options["pred_format"] for each in refusal(*scored(tmp_path, scores)).readings]
     assert offered == ["percent", "raw-scores"]
@@ -64,3 +64,9 @@ def test_a_percent_sign_divides_once(tmp_path, stated):
     for pred in (rows, table(tmp_path / "p.csv", "score", UP_TO_45, "%")):
         data = load(writers.coco(tmp_path), pred, pred_format=stated)
         np.testing.assert_allclose(data.predictions.score, [box[6] for box in HALVED])
+
+
+def test_a_real_models_percentages_are_plain(public, tmp_path):
+    real = load(public / "cartucho-map/ground-truth", public / "cartucho-map/detection-results")
+    score = real.predictions.score
+    np.testing.assert_allclose(load(*scored(tmp_path, (100 * score).tolist())).predictions.score, score)
