@@ -136,7 +136,9 @@ class Changes:
         new = Predictions(
             boxes.image[theirs], boxes.label[theirs], _solid(boxes.xywh[theirs]), boxes.score[theirs]
         )
-        return Evaluation(replace(data, objects=old, predictions=new)).at(min(self.a.iou, 0.5), -np.inf)
+        return Evaluation(replace(data, objects=old, predictions=new), "coco").at(
+            min(self.a.iou, 0.5), -np.inf
+        )
 
     @property
     def kinds(self) -> dict[str, tuple[OperatingPoint, Selection]]:

@@ -3,6 +3,7 @@
 import pytest
 
 import reviewer
+from tests.builders import dataset, det, obj, saved, spaced
 from tests.lvis_scene import lvis_files
 
 CASES = pytest.mark.parametrize(
@@ -37,3 +38,9 @@ def test_compare(run, tmp_path, options, protocol, precision):
 
 def test_other_truth_stays_under_coco(run, files):
     assert run("evaluate", *files, "--json").json["protocol"] == "coco"
+
+
+def test_a_new_false_positive_is_counted_on_lvis_truth(run, tmp_path):
+    truth, a = lvis_files(tmp_path)
+    _, b = saved(dataset([obj(spaced(0))], [det(spaced(3), 0.9)]), tmp_path / "b")
+    assert run("compare", truth, a, b, "--json").json["changes"]["new"] == {"background": 1}
