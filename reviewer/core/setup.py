@@ -28,6 +28,7 @@ class Setup:
     # Where the user left off. These two have no option.
     model: int = 0
     class_conf: dict[str, float] | None = None
+    version: int = 2  # of the stored form; see `upgraded`
 
     def reread(self, model: int, reading: Reading) -> "Setup":
         """With another reading of one model's files. What it says about the truth holds for all models."""
@@ -37,3 +38,13 @@ class Setup:
             replace(source, **(options if i == model else shared)) for i, source in enumerate(self.sources)
         )
         return replace(self, sources=tuple(sources))
+
+
+def upgraded(stored: dict[str, Any]) -> dict[str, Any]:
+    """An `object_hook` for JSON that holds setups.
+
+    The first form had no version, and said "coco" where no protocol was chosen.
+    """
+    if "version" not in stored and stored.get("protocol") == "coco":
+        return stored | {"protocol": None}
+    return stored

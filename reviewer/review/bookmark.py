@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
-from reviewer.core.setup import Setup
-from reviewer.formats.files import absolute, exists
+from reviewer.core.setup import Setup, upgraded
+from reviewer.formats.files import absolute, written_exists
 from reviewer.review.verdicts import Place
 
 
@@ -20,6 +20,7 @@ class Bookmark:
     model: int = 0
     class_conf: dict[str, float] | None = None
     in_queue: bool = False
+    labels: Path | None = None  # the file or folder of the labels that the review belongs to
 
     def to_json(self, folder: Path) -> str:
         """Each path is written twice: from the root, and from the review file's `folder`."""
@@ -39,6 +40,6 @@ class Bookmark:
         def found(kind: type, written: Any) -> Path:
             paths = msgspec.convert(written, dict[str, str])
             near = absolute(folder / paths.get("relative", ""))
-            return near if exists(near) else Path(paths.get("absolute", near))
+            return near if written_exists(near, folder) else Path(paths.get("absolute", near))
 
-        return msgspec.convert(json.loads(text), Bookmark, dec_hook=found)
+        return msgspec.convert(json.loads(text, object_hook=upgraded), Bookmark, dec_hook=found)

@@ -1,11 +1,12 @@
 """What the window remembers between runs. None of it affects a figure."""
 
+import json
 from pathlib import Path
 
 import msgspec
 from PySide6.QtCore import QByteArray, QSettings
 
-from reviewer.core.setup import Setup
+from reviewer.core.setup import Setup, upgraded
 from reviewer.formats.files import absolute
 
 _MOST_RECENT = 8
@@ -27,10 +28,9 @@ def bytes_setting(key: str) -> QByteArray:
 def recent() -> list[Setup]:
     """Newest first, each with the operating point that it was left at."""
     try:
-        return msgspec.json.decode(
-            text_setting("recent", "[]"), type=list[Setup], dec_hook=lambda kind, text: Path(text)
-        )
-    except msgspec.DecodeError:
+        stored = json.loads(text_setting("recent", "[]"), object_hook=upgraded)
+        return msgspec.convert(stored, list[Setup], dec_hook=lambda kind, text: Path(text))
+    except (ValueError, msgspec.ValidationError):
         return []
 
 
