@@ -6,7 +6,10 @@ the files gave them, because a trip through corners can move an IoU across a thr
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import IntFlag
 from pathlib import Path
+
+import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Grouping, Ints
 from reviewer.core.cached import cached_property
@@ -39,11 +42,21 @@ class Boxes:
         return len(self.image)
 
 
+class Shape(IntFlag):
+    """What a label holds in its file besides an upright box."""
+
+    BOX = 0
+    OUTLINE = 1  # a polygon or a mask
+    ROTATED = 2
+    KEYPOINTS = 4
+
+
 @dataclass(frozen=True, eq=False)
 class Objects(Boxes):
     area: Floats  # for COCO's size ranges: the file's own figure, else width x height
     crowd: Bools  # a region of many objects, which absorbs predictions and is never missed
     difficult: Bools  # ignored; all False when the user asked to count difficult objects
+    shape: Ints | None = None  # `Shape` flags; None where all are plain boxes
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +94,21 @@ class Dataset:
     @cached_property
     def predictions_by_image(self) -> Grouping:
         return Grouping(self.predictions.image, len(self.images))
+
+    @cached_property
+    def shapes(self) -> Ints:
+        """The `Shape` of each object."""
+        return np.zeros(len(self.objects), np.int8) if self.objects.shape is None else self.objects.shape
+
+    @property
+    def truth_classes(self) -> Sequence[str]:
+        """Without those that only the predictions use."""
+        return self.classes if self.understood.truth_classes is None else self.understood.truth_classes
+
+    @property
+    def truth_images(self) -> Sequence[str]:
+        """The names, without those that only the predictions have."""
+        return self.images.names if self.understood.truth_images is None else self.understood.truth_images
 
     def __repr__(self) -> str:
         return (

@@ -40,3 +40,10 @@ class Understood:
     unpaired_images: tuple[str, ...] = ()
     # "coco", "voc" or "yolo" if the truth is in one of the formats that labels can be written back to
     gt_family: str | None = None
+    # the file or folder that holds the truth's labels, to which a data.yaml only leads
+    gt_labels: Path | None = None
+    # the truth's own classes and images, which the predictions may add to
+    truth_classes: tuple[str, ...] | None = None
+    truth_images: tuple[str, ...] | None = None
+    # the user has asked for the truth's outlines, rotations and keypoints to be disregarded
+    boxes_only: bool = False

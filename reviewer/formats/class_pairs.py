@@ -30,6 +30,7 @@ from reviewer.formats.truth_classes import TruthClasses, undeclared_note
 @dataclass(frozen=True)
 class PairedClasses:
     names: list[str]
+    truth_names: tuple[str, ...]  # those that the ground truth has, with objects or without
     of_truth: Ints  # for each class of the side, an index into `names`; -1 where the class map drops it
     of_pred: Ints
     pairs: tuple[tuple[str, str], ...]
@@ -98,7 +99,8 @@ class _Pairing:
             (classes[each].name or classes[each].text, truth.final(pred_names[each]) or "")
             for each in sorted(self.used, key=lambda each: (classes[each].number or 0, classes[each].text))
         )
-        return PairedClasses(names, of_truth, of_pred, pairs, self.notes)
+        own = tuple(name for name in dict.fromkeys(map(truth.final, truth.known)) if name is not None)
+        return PairedClasses(names, own, of_truth, of_pred, pairs, self.notes)
 
     def _note(self, code: str, message: str) -> None:
         self.notes.append(Note(code, message))

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from reviewer.core.arrays import Floats
+from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError, Note, counted
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.spec import Spec
@@ -30,6 +31,11 @@ def extent(points: Sequence[Point]) -> Box:
     xs, ys = zip(*points, strict=True)
     poison = 0 * (sum(xs) + sum(ys))  # min and max would pass over a NaN
     return min(xs) + poison, min(ys), max(xs), max(ys)
+
+
+def is_upright_box(points: Sequence[Point]) -> bool:
+    """Whether a polygon is just a box, as converters write one where a format wants an outline."""
+    return len({x for x, _ in points}) == len({y for _, y in points}) == 2 and len(set(points)) == 4
 
 
 def rotated(corners: Box, degrees: float, pivot: Point | None = None) -> list[Point]:
@@ -79,6 +85,7 @@ class Collector:
         self.file, self.place = request.path, ""
         self.skipped: Counter[str] = Counter()
         self.enclosed = 0
+        self.shape = Shape.BOX  # of the next `box`
         self._images: dict[str, int] = {}
         self._sizes: list[tuple[float | None, float | None]] = []
         self._aliases: list[str] = []
@@ -118,23 +125,25 @@ class Collector:
     def box(
         self, image: int, name: str | None, box: Box, score: float | None = None, difficult: bool = False
     ) -> None:
+        shape, self.shape = self.shape, Shape.BOX
         if not name or not name.strip():
             self.skipped["shapes without a class"] += 1
             return
-        self._rows.append((image, self.declare(name), difficult, *box))
+        self._rows.append((image, self.declare(name), difficult, *box, shape))
         self._scores.append(score)
         self._places.append((self.file, self.place))
 
-    def enclose(self, points: Sequence[Point]) -> Box:
+    def enclose(self, points: Sequence[Point], shape: Shape = Shape.OUTLINE) -> Box:
         """The corners of the box that stands for a shape."""
         if not points:
             raise self.error("the shape has no points")
         self.enclosed += 1
+        self.shape = shape
         return extent(points)
 
     def finish(self, complete: bool = False) -> Labels:
         spec, places = self.request.spec, self._places
-        rows = np.array(self._rows, float).reshape(-1, 7)
+        rows = np.array(self._rows, float).reshape(-1, 8)
         unscored = np.array([score is None for score in self._scores], bool)
         scored = not spec.truth and not unscored.all()
         labels = Labels(
@@ -146,7 +155,11 @@ class Collector:
             rows[:, 1].astype(np.intp),
             [
                 Columns(
-                    rows[:, 3:], np.array(self._scores, float) if scored else None, self.layout, self.units
+                    rows[:, 3:7],
+                    np.array(self._scores, float) if scored else None,
+                    self.layout,
+                    self.units,
+                    shape=rows[:, 7].astype(np.int8),
                 )
             ],
             places.__getitem__,

@@ -70,11 +70,12 @@ class Columns:
     layouts: tuple[str, ...] = ("xyxy", "xywh", "cxcywh")  # to consider where it is open; commonest first
     likely: bool = True  # False for a way that only agreement with the other side can speak for
     notes: Sequence[Note] = ()  # to give if this way is chosen
+    shape: Ints | None = None  # `Shape` flags; None where all are plain boxes
 
     def take(self, rows: Ints) -> "Columns":
-        return replace(
-            self, numbers=self.numbers[rows], score=None if self.score is None else self.score[rows]
-        )
+        score = None if self.score is None else self.score[rows]
+        shape = None if self.shape is None else self.shape[rows]
+        return replace(self, numbers=self.numbers[rows], score=score, shape=shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +105,7 @@ class Labels:
     federated: Federated | None = None  # by `images` and `classes`; frequencies by a class's text
     names: dict[str, str] | None = None  # for numbered classes, from a file that came with the labels
     numbering: str | None = None  # the qualifier that the format's class numbers usually follow
+    keypoint_size: int | None = None  # how many numbers a keypoint has, where a data.yaml says
     unused_columns: Sequence[str] = ()  # the headers of a table's numbers that were passed over
     format: str = ""  # for people
     family: str | None = None  # "coco", "voc", "yolo", or "text" for rows that may turn out to be YOLO's

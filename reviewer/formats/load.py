@@ -12,6 +12,7 @@ from reviewer.formats.catalog import Catalog
 from reviewer.formats.checks import check_numbers, dataset_notes
 from reviewer.formats.class_pairs import PairedClasses, pair_classes
 from reviewer.formats.diagnosis import diagnose
+from reviewer.formats.files import absolute
 from reviewer.formats.frames import Sides
 from reviewer.formats.image_names import examples, tidy
 from reviewer.formats.image_pairs import is_per_class, pair_images
@@ -53,6 +54,7 @@ def load_source(
     if not len(catalog):
         raise InputError("the ground truth has no images", truth.path)
 
+    listed = len(catalog)  # pairing adds the images that only the predictions have
     progress("Pairing images and classes", 0, 0)
     sides, unpaired = pair_images(truth, pred, catalog)
     sides = settle_layouts(sides)
@@ -73,7 +75,16 @@ def load_source(
     ]
     notes.sort(key=lambda note: (note.repair is None, not note.is_diagnosis))
     formats = _described(sides.truth), _described(sides.pred)
-    understood = Understood(*formats, classes.pairs, tuple(unpaired), _family(sides.truth))
+    understood = Understood(
+        *formats,
+        classes.pairs,
+        tuple(unpaired),
+        _family(sides.truth),
+        absolute(truth.path),
+        classes.truth_names,
+        tuple(data.images.names if listed == len(catalog) else catalog.shown_names()[:listed]),
+        boxes_only="boxes-only" in truth_spec.words,
+    )
     return replace(data, notes=tuple(notes), understood=understood)
 
 
@@ -149,7 +160,7 @@ def _assemble(
             relative[order],
         ),
         classes.names,
-        Objects(place[truth.image], truth.label, xywh, area, crowd, difficult),
+        Objects(place[truth.image], truth.label, xywh, area, crowd, difficult, truth.columns.shape),
         Predictions(
             pred.image if in_order else place[pred.image],
             pred.label,

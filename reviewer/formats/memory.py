@@ -83,7 +83,9 @@ def from_arrays(
         ),
         Predictions(pred.image, pred_label, as_xywh(pred.boxes, box_format), score, scored),
     )
-    return Dataset(*parts, tuple(dataset_notes(Dataset(*parts))), None, Understood("Arrays", "Arrays"))
+    own = classes if class_names is not None else [classes[each] for each in np.unique(truth_label)]
+    understood = Understood("Arrays", "Arrays", truth_classes=tuple(own))
+    return Dataset(*parts, tuple(dataset_notes(Dataset(*parts))), None, understood)
 
 
 class _Side:

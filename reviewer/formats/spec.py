@@ -58,6 +58,7 @@ TOPICS = {
         "stored-frame": "boxes were measured before the picture's EXIF rotation",
         "picture-sizes": "sizes come from the pictures, not from the file",
     },
+    "outlines": {"boxes-only": "outlines and rotations are left out of corrected labels"},
     "annotation": {
         "first-annotation": "the first of a task's annotations counts",
         "last-annotation": "the last of a task's annotations counts",

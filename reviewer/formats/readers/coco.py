@@ -69,7 +69,7 @@ def read(request: Request) -> Labels:
         list(classes.values()),
         np.array([image_index.get(key, -1) for key in image_keys], np.intp)[image],
         np.array([class_index[key] for key in class_keys], np.intp)[label],
-        [Columns(rows.xywh, rows.score, "xywh", "pixels")],
+        [Columns(rows.xywh, rows.score, "xywh", "pixels", shape=rows.shape)],
         lambda row: (path, f"at annotations[{row}]"),
         sizes=stated_sizes([(each.width, each.height) for each in images]),
         ids=ids,

@@ -1,5 +1,6 @@
 """The `annotations` of a COCO dataset, as columns."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -7,8 +8,9 @@ import msgspec
 import numpy as np
 
 from reviewer.core.arrays import Floats
+from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError
-from reviewer.formats.collector import extent, rotated
+from reviewer.formats.collector import extent, is_upright_box, rotated
 from reviewer.formats.documents import read_json
 from reviewer.formats.readers.coding import as_text, box_rows, key_column
 from reviewer.formats.readers.json_pieces import (
@@ -19,6 +21,8 @@ from reviewer.formats.readers.json_pieces import (
     packed_keys,
     packed_numbers,
 )
+
+_DIGIT = re.compile(rb"\d")
 
 
 class _Attributes(msgspec.Struct, gc=False):
@@ -36,6 +40,7 @@ class _Annotation(msgspec.Struct, gc=False):
     confidence: float | None = None
     attributes: _Attributes | list[object] | None = None
     segmentation: msgspec.Raw = msgspec.Raw()  # left unparsed, unless there is no bbox
+    keypoints: msgspec.Raw = msgspec.Raw()
 
 
 class _Whole(msgspec.Struct):
@@ -57,11 +62,14 @@ class Annotations:
         self.boxless: list[int] = []  # the rows that have no box
         self.enclosed = 0  # how many boxes stand for another shape
         self._path, self._done = path, 0
+        self._shaped: dict[Shape, list[int]] = {Shape.OUTLINE: [], Shape.ROTATED: [], Shape.KEYPOINTS: []}
+        self._just_boxes = True  # every outline so far is an upright box
         image, label, xywh, area, crowd, scores = [], [], [], [], [], []
         for rows in pieces:
             image.append(packed_keys([row.image_id for row in rows]))
             label.append(packed_keys([row.category_id for row in rows]))
             xywh.append(self._boxes(rows))
+            self._note_shapes(rows)
             area.append(packed_numbers([row.area for row in rows]))
             crowd.append(packed_numbers([row.iscrowd or 0.0 for row in rows]))
             if with_scores:
@@ -74,6 +82,17 @@ class Annotations:
         self.crowd = np.frombuffer(b"".join(crowd)) != 0
         given = np.concatenate(scores).T if scores else ()
         self.score: Floats | None = next((each for each in given if not np.isnan(each).all()), None)
+        self.shape = np.zeros(self._done, np.int8)
+        for shape, shaped in self._shaped.items():
+            if shape != Shape.OUTLINE or not self._just_boxes:
+                self.shape[shaped] |= np.int8(shape)
+
+    def _note_shapes(self, rows: Sequence[_Annotation]) -> None:
+        outlined = _holding_numbers([row.segmentation for row in rows], self._done)
+        self._shaped[Shape.OUTLINE] += outlined
+        self._shaped[Shape.KEYPOINTS] += _holding_numbers([row.keypoints for row in rows], self._done)
+        outlines = (_outline(rows[index - self._done].segmentation) for index in outlined)
+        self._just_boxes = self._just_boxes and all(map(is_upright_box, outlines))
 
     def _boxes(self, rows: Sequence[_Annotation]) -> Floats:
         boxes = [row.bbox or () for row in rows]
@@ -87,6 +106,7 @@ class Annotations:
             raise InputError(f"bbox needs 4 numbers, not {len(box)}", self._path, f"at annotations[{index}]")
         if box and isinstance(row.attributes, _Attributes) and row.attributes.rotation:
             points = rotated((box[0], box[1], box[0] + box[2], box[1] + box[3]), row.attributes.rotation)
+            self._shaped[Shape.ROTATED].append(index)
         elif box:
             return box
         else:
@@ -96,6 +116,15 @@ class Annotations:
             self.boxless.append(index)
         left, top, right, bottom = map(float, extent(points or [(0, 0)]))
         return left, top, right - left, bottom - top
+
+
+def _holding_numbers(fields: Sequence[msgspec.Raw], first: int) -> list[int]:
+    """The rows, counted from `first`, whose field is not missing, null or an empty list."""
+    return (
+        [row for row, field in enumerate(fields, first) if field and _DIGIT.search(field)]
+        if any(fields)
+        else []
+    )
 
 
 def _outline(segmentation: msgspec.Raw) -> list[tuple[float, float]]:

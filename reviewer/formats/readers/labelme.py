@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import msgspec
 
+from reviewer.core.dataset import Shape
 from reviewer.formats.collector import Box, Collector, Point, extent
 from reviewer.formats.documents import read_json
 from reviewer.formats.labels import Labels, Request
@@ -42,6 +43,7 @@ def read(request: Request) -> Labels:
             index = parts[0][0]
             shape, out.place = document.shapes[index], f"at shapes[{index}]"
             whole = extent([corner for _, box in parts for corner in (box[:2], box[2:])])
+            out.shape = Shape.BOX if shape.shape_type == "rectangle" else Shape.OUTLINE
             name = None if shape.label is None else str(shape.label)
             out.box(image, name, whole, shape.score, bool(shape.difficult))
     return out.finish()

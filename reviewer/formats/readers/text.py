@@ -11,9 +11,10 @@ from dataclasses import replace
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, offsets
+from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError
 from reviewer.formats.class_files import names_beside, read_names
-from reviewer.formats.collector import shape_notes
+from reviewer.formats.collector import is_upright_box, shape_notes
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.text_rows import Rows, read_rows
 from reviewer.formats.spec import Spec
@@ -182,7 +183,8 @@ def _poses(table: Floats, spec: Spec) -> Iterator[Columns]:
         likely = {False: any(likely.values())}
     for scored, fits in likely.items():
         words = ("pose", "score-last" if scored else "no-score")
-        yield Columns(table[:, :4], table[:, -1] if scored else None, "cxcywh", words=words, likely=fits)
+        score, shape = table[:, -1] if scored else None, np.full(len(table), Shape.KEYPOINTS, np.int8)
+        yield Columns(table[:, :4], score, "cxcywh", words=words, likely=fits, shape=shape)
 
 
 def _are_keypoints(box: Floats, keypoints: Floats) -> bool:
@@ -219,4 +221,10 @@ def _polygons(rows: Rows, spec: Spec) -> Columns:
     )
     centred = np.where((counts == 2)[:, None], rows.first(4), np.hstack([(low + high) / 2, high - low]))
     words = ("polygons", "score-last" if scored else "no-score")
-    return Columns(centred, score, "cxcywh", words=words, notes=shape_notes(spec, int((counts > 2).sum())))
+    outlines = (
+        points[start : start + count] for start, count in zip(starts, counts, strict=True) if count > 2
+    )
+    just_boxes = spec.truth and all(is_upright_box([(x, y) for x, y in each.tolist()]) for each in outlines)
+    shape = None if just_boxes else (counts > 2).astype(np.int8) * Shape.OUTLINE
+    notes = shape_notes(spec, int((counts > 2).sum()))
+    return Columns(centred, score, "cxcywh", words=words, notes=notes, shape=shape)

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
+from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError, counted
 from reviewer.formats.collector import Box, Collector, Point, rotated, to_number
 from reviewer.formats.documents import read_xml
@@ -57,14 +58,17 @@ def _boxes(item: Element, out: Collector) -> list[Box]:
     for box in item.findall("bndbox"):
         left, top, right, bottom = (out.number(box.findtext(tag), tag) for tag in _CORNERS)
         corners = (left, top, right, bottom)
-        boxes.append(out.enclose(rotated(corners, angle)) if angle else corners)
+        boxes.append(out.enclose(rotated(corners, angle), Shape.ROTATED) if angle else corners)
     if boxes:
+        if not angle and item.find("polygon") is not None:  # Roboflow writes both
+            out.shape = Shape.OUTLINE
         return boxes
     if (turned := item.find("robndbox")) is not None:
         x, y, w, h, radians = (
             out.number(turned.findtext(tag), tag) for tag in ("cx", "cy", "w", "h", "angle")
         )
-        return [out.enclose(rotated((x - w / 2, y - h / 2, x + w / 2, y + h / 2), math.degrees(radians)))]
+        corners = (x - w / 2, y - h / 2, x + w / 2, y + h / 2)
+        return [out.enclose(rotated(corners, math.degrees(radians)), Shape.ROTATED)]
     if (polygon := item.find("polygon")) is not None:
         xs, ys = (
             [out.number(each.text, each.tag) for each in polygon.iter() if each.tag[0] == axis]

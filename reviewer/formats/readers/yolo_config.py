@@ -69,6 +69,7 @@ def read(request: Request) -> Labels:
         names=_names(config, path, finder),
         format=f"{'darknet' if darknet else 'YOLO'} labels, split {split}",
         family="yolo",
+        keypoint_size=_keypoint_size(config),
     )
 
 
@@ -83,6 +84,12 @@ def _split_of(config: dict[str, Any], request: Request) -> tuple[str, list[str]]
     if not all(isinstance(entry, str) for entry in entries):
         raise InputError("a split must be a path or a list of paths", path, f"at {split}")
     return split, entries
+
+
+def _keypoint_size(config: dict[str, Any]) -> int | None:
+    """`kpt_shape` is the number of keypoints, and then the numbers to each."""
+    shape = config.get("kpt_shape")
+    return int(shape[-1]) if isinstance(shape, list) and shape[-1] in ("2", "3") else None
 
 
 def _darknet_config(path: Path) -> dict[str, str]:
