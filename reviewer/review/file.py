@@ -5,13 +5,13 @@ catches up by reading the rows that it has not seen. SQLite's rollback journal i
 write-ahead log, so that whatever is committed is in the one file, which can be copied or moved.
 """
 
-import math
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from urllib.parse import quote
 
 import msgspec
 
@@ -19,27 +19,12 @@ from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
 from reviewer.formats.files import absolute, check_file, exists
 from reviewer.review.bookmark import Bookmark
+from reviewer.review.schema import APPLICATION, VERSION, append, entries_after, migrate
 from reviewer.review.verdicts import Entry, Place
 
 SUFFIX = ".review"
-VERSION = 1
-_APPLICATION = int.from_bytes(b"DRev")
 _WAIT_SECONDS = 3  # for another window's write to end
 
-_COLUMNS = (
-    "image, side, class, x, y, width, height, copy, "
-    "verdict, fixed_class, fixed_x, fixed_y, fixed_width, fixed_height, note"
-)
-_SCHEMA = (
-    """CREATE TABLE log (
-        id INTEGER PRIMARY KEY, time TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
-        image TEXT, side TEXT, class TEXT, x REAL, y REAL, width REAL, height REAL, copy TEXT,
-        verdict TEXT, fixed_class TEXT, fixed_x REAL, fixed_y REAL, fixed_width REAL, fixed_height REAL,
-        note TEXT)""",
-    "CREATE TABLE bookmark (id INTEGER PRIMARY KEY CHECK (id = 1), json TEXT NOT NULL)",
-    f"PRAGMA application_id = {_APPLICATION}",
-    f"PRAGMA user_version = {VERSION}",
-)
 _DAMAGED = "this review file is damaged, or is not a review file. It has been left as it is"
 _NO_SIGN_OF_DAMAGE = (
     sqlite3.SQLITE_BUSY,
@@ -61,12 +46,19 @@ class ReviewFile:
         self.path = absolute(path)
         self.entries: dict[Place, Entry] = {}
         self.bookmark: Bookmark | None = None
+        self.version = 0
+        self._unwritten: dict[Place, Entry] = {}
         self._seen = 0  # the last row read
         self._checked = False
 
     @property
     def started(self) -> bool:
         return self._seen > 0 or self.bookmark is not None
+
+    def start_with(self, entries: Sequence[Entry]) -> None:
+        """They are among `entries` at once, and go into the file with the next `write`."""
+        self._unwritten |= {entry.place: entry for entry in entries}
+        self.entries |= self._unwritten
 
     def unread(self) -> int:
         """How many entries `catch_up` would give; 0 if the file cannot be read just now."""
@@ -79,9 +71,10 @@ class ReviewFile:
         if not exists(self.path):
             return []
         with self._transaction(write=False, patient=patient) as db:
-            if not self._has_tables(db):
+            if not (version := self._version(db)):
                 return []
-            news, seen = self._news(db)
+            news, seen = self._news(db, version), _last_row(db)
+        self.version = version
         return self._absorb(news, seen)
 
     def write(self, entries: Sequence[Entry], bookmark: Bookmark) -> list[Entry]:
@@ -90,41 +83,37 @@ class ReviewFile:
         Nothing is written over another window's entry that this one has not yet shown.
         """
         with self._transaction(write=True) as db:
-            if not self._has_tables(db):
-                for statement in _SCHEMA:
-                    db.execute(statement)
-            news, _ = self._news(db)
+            migrate(db, self._version(db))
+            news = self._news(db, VERSION)
             theirs = {entry.place: entry for entry in news}
             for entry in entries:
                 if theirs.get(entry.place, entry) != entry:
                     cause = f"another window has just changed {entry.place}. Look at it, then try again"
                     raise InputError(cause, self.path)
-            db.executemany(f"INSERT INTO log ({_COLUMNS}) VALUES ({', '.join('?' * 15)})", map(_row, entries))
+            append(db, [*(each for each in self._unwritten.values() if each.place not in theirs), *entries])
             db.execute("REPLACE INTO bookmark VALUES (1, ?)", [bookmark.to_json(self.path.parent)])
             seen = _last_row(db)
-        self.bookmark = bookmark
+        self.bookmark, self.version, self._unwritten = bookmark, VERSION, {}
         return self._absorb([*news, *entries], seen)
 
     def _absorb(self, news: list[Entry], seen: int) -> list[Entry]:
         for entry in news:
+            self._unwritten.pop(entry.place, None)
             self.entries.pop(entry.place, None)
             if entry:
                 self.entries[entry.place] = entry
         self._seen = seen
         return news
 
-    def _news(self, db: sqlite3.Connection) -> tuple[list[Entry], int]:
+    def _news(self, db: sqlite3.Connection, version: int) -> list[Entry]:
         for (text,) in db.execute("SELECT json FROM bookmark"):
             self.bookmark = Bookmark.from_json(text, self.path.parent)
-        rows = db.execute(
-            f"SELECT id, {_COLUMNS} FROM log WHERE id >= ? ORDER BY id", [self._seen]
-        ).fetchall()
-        if self._seen and (not rows or rows[0][0] != self._seen):
+        if _last_row(db) < self._seen:
             raise InputError("the review file has been replaced since it was opened", self.path)
-        return [_entry(row[1:]) for row in rows if row[0] > self._seen], rows[-1][0] if rows else 0
+        return entries_after(db, version, self._seen)
 
-    def _has_tables(self, db: sqlite3.Connection) -> bool:
-        """False for an empty file, which is what a kill during the first write leaves."""
+    def _version(self, db: sqlite3.Connection) -> int:
+        """0 for an empty file, which is what a kill during the first write leaves."""
         application, version, tables = (
             db.execute(query).fetchone()[0]
             for query in (
@@ -134,16 +123,16 @@ class ReviewFile:
             )
         )
         if (application, version, tables) == (0, 0, 0):
-            return False
-        if application == _APPLICATION and version > VERSION:
+            return 0
+        if application == APPLICATION and version > VERSION:
             cause = f"this review file is of version {version}, and this program reads up to {VERSION}"
             raise InputError(f"{cause}. It has been left as it is; update the program", self.path)
-        if (application, version) != (_APPLICATION, VERSION):
+        if application != APPLICATION or version < 1:
             raise InputError(_DAMAGED, self.path)
         if not self._checked and db.execute("PRAGMA quick_check").fetchone() != ("ok",):
             raise InputError(_DAMAGED, self.path)
         self._checked = True
-        return True
+        return int(version)
 
     @contextmanager
     def _transaction(self, write: bool, patient: bool = True) -> Iterator[sqlite3.Connection]:
@@ -153,7 +142,8 @@ class ReviewFile:
                 check_file(self.path)
             else:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
-            address = f"{self.path.as_uri()}?mode={'rwc' if creates else 'rw'}"
+            # With its slashes quoted too, or SQLite would take the start of a network path for a host.
+            address = f"file:{quote(os.fsencode(self.path), safe='')}?mode={'rwc' if creates else 'rw'}"
             db = sqlite3.connect(address, timeout=_WAIT_SECONDS * patient, uri=True, isolation_level=None)
             with closing(db):  # which rolls back whatever is not committed
                 db.execute("PRAGMA synchronous = EXTRA")
@@ -189,23 +179,3 @@ def saved_setup(path: Path) -> Setup:
 
 def _last_row(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT coalesce(max(id), 0) FROM log").fetchone()[0])
-
-
-def _row(entry: Entry) -> tuple[object, ...]:
-    image, side, label, xywh, copy = entry.place
-    fixed = entry.fixed_box or (None,) * 4
-    return image, side, label, *xywh, copy, entry.verdict, entry.fixed_class, *fixed, entry.note
-
-
-def _entry(row: tuple[Any, ...]) -> Entry:
-    fields = {
-        "place": (*row[:3], row[3:7], row[7]),
-        "verdict": row[8],
-        "fixed_class": row[9],
-        "fixed_box": None if row[10] is None else row[10:14],
-        "note": row[14],
-    }
-    entry = msgspec.convert(fields, Entry)
-    if not all(map(math.isfinite, (*entry.place.xywh, *entry.xywh))) or min(entry.xywh[2:]) < 0:
-        raise ValueError("not a box")
-    return entry

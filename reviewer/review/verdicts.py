@@ -1,7 +1,9 @@
 """What a reviewer can say, and about what. Nothing here refers to a row, a model or a threshold."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
+
+from reviewer.review.evidence import Evidence
 
 Xywh = tuple[float, float, float, float]  # as in the dataset
 Side = Literal["object", "prediction", "drawn", "image"]
@@ -29,6 +31,7 @@ class Place(NamedTuple):
     label: str = ""
     xywh: Xywh = (0.0, 0.0, 0.0, 0.0)
     copy: str = ""  # such as "2 of 2", among objects that are alike in all the rest
+    generation: int = 0  # it rises where an entry that is set aside holds the place, so that both are kept
 
     def __str__(self) -> str:
         if self.side == "image":
@@ -38,16 +41,20 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Entry:
-    """All that has been said about one place. With neither verdict nor note, it takes that back."""
+    """All that has been said about one place. With no verdict, note or tag, it takes that back."""
 
     place: Place
     verdict: Verdict = ""
     fixed_class: str = ""
     fixed_box: Xywh | None = None
     note: str = ""
+    # The review file has room for these two, and they are kept as they come.
+    tags: tuple[str, ...] = ()
+    fixed_shape: str = ""  # JSON
+    evidence: Evidence | None = field(default=None, compare=False)  # None while it is being given
 
     def __bool__(self) -> bool:
-        return bool(self.verdict or self.note)
+        return bool(self.verdict or self.note or self.tags)
 
     @property
     def label(self) -> str:
@@ -74,6 +81,16 @@ class Entry:
         return self.adds or (self.place.side == "object" and self.verdict not in ("", "model_error"))
 
     @property
+    def new_class(self) -> str:
+        """The class that it gives to a label, if it gives one."""
+        return self.label if self.adds else self.fixed_class * self.corrects
+
+    @property
+    def new_box(self) -> Xywh | None:
+        """The box that it gives to a label, if it gives one."""
+        return self.xywh if self.adds else self.fixed_box if self.corrects else None
+
+    @property
     def summary(self) -> str:
         """`wrong class: dog`, `missing label`."""
         text = self.verdict.replace("_", " ")
@@ -82,8 +99,8 @@ class Entry:
         return f"{text}: {self.label}" if self.fixed_class or self.place.side == "drawn" else text
 
     def after(self, earlier: "Entry") -> "Entry":
-        """In place of an earlier entry. Its note stays, and so does the other half of a fix."""
-        kept = replace(self, note=self.note or earlier.note)
+        """In place of an earlier entry. Its note and tags stay, and so does the other half of a fix."""
+        kept = replace(self, note=self.note or earlier.note, tags=self.tags or earlier.tags)
         verdicts = {self.verdict, earlier.verdict}
         if not (verdicts <= set(FIXES) or verdicts == {"missing_label"}):
             return kept
@@ -94,5 +111,5 @@ class Entry:
         )
 
     def withdrawn(self) -> "Entry":
-        """The note alone."""
-        return Entry(self.place, note=self.note)
+        """Without the verdict."""
+        return Entry(self.place, note=self.note, tags=self.tags, evidence=self.evidence)

@@ -15,8 +15,10 @@ from reviewer import InputError
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.review.bookmark import Bookmark
+from reviewer.review.evidence import Evidence, Landmark
 from reviewer.review.file import ReviewFile, read_review, saved_setup
 from reviewer.review.verdicts import Entry, Place
+from tests.shares import on_share, posix_only
 
 HERE = Bookmark(Setup())
 VERSION_1 = Path(__file__).with_name("version-1.review")
@@ -51,6 +53,37 @@ def test_version_1_is_read(tmp_path):
     assert file.bookmark == Bookmark(
         Setup((source,), 0.6, 0.4, "voc", 50), Place("b.jpg", "image"), 0, {"cat": 0.3}, True
     )
+
+
+def test_version_2_is_read(tmp_path):
+    file = read_review(Path(shutil.copy(VERSION_1.with_name("version-2.review"), tmp_path)))
+    cat = Place("a.jpg", "object", "cat", (200, 0, 100, 100))
+    assert list(file.entries.values()) == [
+        Entry(cat, "wrong_class", "dog", note="猫", tags=("glare", "night")),
+        Entry(cat._replace(generation=1), "bad_box", fixed_box=(1, 2, 3, 4.5), fixed_shape='{"corners":[]}'),
+        Entry(Place("b.jpg", "image"), "checked"),
+    ]
+    own, dog = Landmark("a.jpg", "cat", cat.xywh), Landmark("b.jpg", "dog", (0, 0, 100, 100))
+    assert [entry.evidence for entry in file.entries.values()] == [
+        Evidence("0123456789abcdef", (800, 400), (own,), (own, dog), "dog", (dog,)),
+        Evidence(frame=(1600, 800)),
+        Evidence(unknown=True),
+    ]
+    assert file.bookmark == Bookmark(Setup(iou=0.6), cat._replace(generation=1), in_queue=True)
+
+
+def test_a_write_takes_version_1_to_2_and_keeps_every_entry(path):
+    shutil.copy(VERSION_1, path)
+    before = list(read_review(path).entries.values())
+    ReviewFile(path).write([entry("new", tags=("glare",))], HERE)
+    after = read_review(path)
+    assert (after.version, list(after.entries.values())) == (2, [*before, entry("new", tags=("glare",))])
+
+
+@posix_only
+def test_a_review_on_a_network_path_is_written_and_read(tmp_path):
+    ReviewFile(on_share(tmp_path) / "a.review").write([entry("a")], HERE)
+    assert names(on_share(tmp_path) / "a.review") == names(tmp_path / "a.review") == ["a"]
 
 
 def test_reading_makes_no_file(path):
@@ -157,10 +190,11 @@ def run_sql(path, statement):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda path: run_sql(path, "PRAGMA user_version = 2"), "version 2"),
+        (lambda path: run_sql(path, "PRAGMA user_version = 3"), "version 3"),
         (lambda path: run_sql(path, "PRAGMA application_id = 0"), "damaged"),
         (lambda path: run_sql(path, "UPDATE log SET verdict = 'maybe' WHERE id = 1"), "damaged"),
         (lambda path: run_sql(path, "UPDATE log SET width = NULL WHERE id = 1"), "damaged"),
+        (lambda path: run_sql(path, "PRAGMA user_version = 2"), "damaged"),
         (lambda path: run_sql(path, "UPDATE bookmark SET json = '{'"), "damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:5000]), "damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:4096] + b"\xff" * 8192), "damaged"),

@@ -1,0 +1,36 @@
+"""What is noted with a verdict, so that its picture and its class can be recognised later."""
+
+from typing import NamedTuple
+
+import msgspec
+
+
+class Landmark(NamedTuple):
+    """One of the truth's labels."""
+
+    image: str
+    label: str
+    xywh: tuple[float, float, float, float]
+
+
+class Evidence(msgspec.Struct, frozen=True, omit_defaults=True, cache_hash=True):
+    """It is stored as JSON, in review files and in the table of verdicts."""
+
+    picture: str = ""  # a digest of the picture's file, if one was found
+    frame: tuple[float, float] | None = None  # the width and height that the boxes were measured in
+    in_image: tuple[Landmark, ...] = ()
+    in_truth: tuple[Landmark, ...] = ()  # from all over the dataset
+    truth_class: str = ""  # the class that the verdict gives, if the truth had it
+    in_class: tuple[Landmark, ...] = ()  # of that class
+    unknown: bool = False  # the verdict came without evidence, and nothing spoke for it
+
+    def to_json(self) -> str:
+        return msgspec.json.encode(self).decode()
+
+    @staticmethod
+    def from_json(text: str) -> "Evidence":
+        """Raises `msgspec.DecodeError`."""
+        return msgspec.json.decode(text, type=Evidence)
+
+
+UNKNOWN = Evidence(unknown=True)
