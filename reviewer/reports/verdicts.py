@@ -53,6 +53,7 @@ def verdict_table(review: Review) -> Table:
         "copy": Text.of([place.copy for place in places]),
         **_said([fit.entry for fit in fits], np.arange(len(fits))),
         "problem": Text.of([fit.problem for fit in fits]),
+        "evidence": Text.of([fit.entry.evidence.to_json() if fit.entry.evidence else "" for fit in fits]),
     }
 
 

@@ -8,6 +8,7 @@ from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset, Objects, Predictions
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
+from reviewer.review.fitting import Fit
 from reviewer.review.overlay import Review
 
 CAVEAT = "Labels were corrected mostly where a model disagreed, so the reviewed figures favour that model."
@@ -20,14 +21,14 @@ class Corrected:
     original: Dataset
     data: Dataset
     origin: Ints  # for each object, its row in the original, or -1 if it was added
+    corrections: list[Fit]
 
     def labels_alone(self) -> "Corrected":
         """Without the predictions, which are most of its size."""
         found = self.data.predictions
         none = Predictions(found.image[:0], found.label[:0], found.xywh[:0], found.score[:0])
-        return Corrected(
-            replace(self.original, predictions=none), replace(self.data, predictions=none), self.origin
-        )
+        original, data = (replace(each, predictions=none) for each in (self.original, self.data))
+        return replace(self, original=original, data=data)
 
 
 def _ignores_as_crowd(data: Dataset) -> bool:
@@ -39,10 +40,11 @@ def corrected(review: Review) -> Corrected:
     data, fits = review.data, review.corrections
     classes = {name: label for label, name in enumerate(data.classes)}
     count, added = len(data.objects), sum(fit.entry.adds for fit in fits)
+    columns = vars(replace(data.objects, shape=data.shapes))
     objects = Objects(
         **{
             name: np.concatenate([column, np.zeros((added, *column.shape[1:]), column.dtype)])
-            for name, column in vars(data.objects).items()
+            for name, column in columns.items()
         }
     )
     kept, new_rows = np.ones(count + added, bool), iter(range(count, count + added))
@@ -53,16 +55,15 @@ def corrected(review: Review) -> Corrected:
         kept[row], objects.image[row] = not entry.removes, fit.image
         objects.label[row] = classes.setdefault(entry.label, len(classes))
         ignored[row] |= entry.verdict == "ignore"
-        if entry.adds or entry.fixed_box:
+        if fit.box:
             # A file's own area is that of the outline, which is taken to fill the same share of the new box.
-            before, after = objects.xywh[row, 2:].prod(), entry.xywh[2] * entry.xywh[3]
+            before, after = objects.xywh[row, 2:].prod(), fit.box[2] * fit.box[3]
             objects.area[row] = after * (objects.area[row] / before) if before else after
-            objects.xywh[row] = entry.xywh
+            objects.xywh[row] = fit.box
     rows = np.flatnonzero(kept)
     objects = Objects(**{name: column[rows] for name, column in vars(objects).items()})
-    return Corrected(
-        data, replace(data, classes=list(classes), objects=objects), np.where(rows < count, rows, -1)
-    )
+    fixed = replace(data, classes=list(classes), objects=objects)
+    return Corrected(data, fixed, np.where(rows < count, rows, -1), fits)
 
 
 def reviewed_evaluation(review: Review, original: Evaluation) -> Evaluation:

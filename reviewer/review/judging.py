@@ -4,15 +4,19 @@ Half of an error is often on the other side: `wrong_class` on a prediction corre
 That is worked out once, here, so the entry holds whatever the thresholds or the model may later be.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reviewer.core.notes import InputError
 from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.neighbours import BACKGROUND_IOU
+from reviewer.review.fitting import Fit
 from reviewer.review.overlay import Review
-from reviewer.review.places import Places, as_tuple, overlaps
+from reviewer.review.places import Places, as_tuple
+from reviewer.review.recognition import OTHER_PICTURE, UNPROVEN
+from reviewer.review.shapes import check_shapes
 from reviewer.review.verdicts import FIXES, Entry, Place, Verdict, Xywh
 
 _COVERS = 0.5  # the IoU from which a box of another class is on the same thing
@@ -61,14 +65,32 @@ def judged(
 
 
 def effective(review: Review, changes: list[Entry], progress: Progress = no_progress) -> list[Entry]:
-    """Without the verdicts that would have no effect. Raises `InputError` if that is all of them."""
+    """Without the verdicts that would have no effect. Raises `InputError` if that is all of them.
+
+    Raises `NeedsShape` if any could not be written to the truth.
+    """
     changes = list({entry.place: entry for entry in changes}.values())
     trial = review.updated(changes, progress)
     useless = {e.place: why for e in changes if e.verdict and (why := trial.fit_of(e).problem)}
     kept = [entry for entry in changes if entry.place not in useless]
     if useless and not any(entry.verdict for entry in kept):
         raise InputError(next(iter(useless.values())))
+    check_shapes(review.data, (trial.fit_of(entry) for entry in kept if entry.corrects))
     return kept
+
+
+def awaits_word(fit: Fit) -> bool:
+    """Whether an entry is set aside only for a doubt about its picture, which the user can settle."""
+    return fit.problem in (OTHER_PICTURE, UNPROVEN)
+
+
+def counted_again(review: Review, fits: Iterable[Fit]) -> list[Entry]:
+    """The changes for when the user says that these entries' pictures are the same after all."""
+    changes = []
+    for fit in fits:
+        if awaits_word(fit) and not (now := review.entry_at(fit.entry.place)).verdict:
+            changes += [Entry(fit.entry.place), replace(fit.entry, place=now.place, evidence=None).after(now)]
+    return changes
 
 
 def partner_of(places: Places, subject: Subject, verdict: Verdict) -> int:
@@ -82,20 +104,16 @@ def partner_of(places: Places, subject: Subject, verdict: Verdict) -> int:
         return subject.partner
     if image < 0:
         return -1
-    rows = places.in_image(wants_object, image)
-    if wants_object:
-        rows = rows[~data.objects.crowd[rows]]
-    overlap, same = overlaps(place.xywh, boxes.xywh[rows]), boxes.label[rows] == label
-    merit = overlap if wants_object else overlap * (data.predictions.score[rows] - _lowest(places, rows))
-    near, covers = overlap >= BACKGROUND_IOU / 2, overlap >= _COVERS
+    rows, overlap = places.index(wants_object, image).overlapping(place.xywh, BACKGROUND_IOU / 2)
+    near = ~data.objects.crowd[rows] if wants_object else np.ones(len(rows), bool)
+    same, covers = boxes.label[rows] == label, near & (overlap >= _COVERS)
+    merit = overlap
+    if not wants_object:
+        score = data.predictions.score[rows]
+        merit = overlap * (score - score.min(initial=0))  # scores may be logits
     if verdict != "wrong_class" or (wants_object and subject.matched):
         choices = [near & same, near]
     else:
         choices = [covers & ~same, near if wants_object else near & ~same & (not subject.matched)]
     best = next((np.flatnonzero(choice) for choice in choices if choice.any()), None)
     return -1 if best is None else int(rows[best[merit[best].argmax()]])
-
-
-def _lowest(places: Places, rows: np.ndarray) -> float:
-    """Scores may be logits."""
-    return float(places.data.predictions.score[rows].min(initial=0))

@@ -1,12 +1,13 @@
 """Bringing a colleague's entries into a review."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reviewer.core.source import Progress, no_progress
-from reviewer.review.overlay import Review
+from reviewer.review.overlay import Review, unused
 from reviewer.review.steps import reported
 from reviewer.review.verdicts import Entry, Place
 
@@ -27,14 +28,19 @@ class Conflict:
 
     def taking_theirs(self) -> list[Entry]:
         if self.ours.place == self.theirs.place:
-            return [replace(self.theirs, note=_both_notes(self.ours, self.theirs))]
+            return [_joined(self.theirs, self.ours, self.theirs)]
         return [self.ours.withdrawn(), self.theirs]
 
 
-def _both_notes(ours: Entry, theirs: Entry) -> str:
-    if ours.note in theirs.note or theirs.note in ours.note:
-        return max(ours.note, theirs.note, key=len)
-    return f"{ours.note} | {theirs.note}"
+def _joined(entry: Entry, ours: Entry, theirs: Entry) -> Entry:
+    """`entry`, with the notes and the tags of both."""
+    nested = ours.note in theirs.note or theirs.note in ours.note
+    note = max(ours.note, theirs.note, key=len) if nested else f"{ours.note} | {theirs.note}"
+    return replace(entry, note=note, tags=tuple(dict.fromkeys(ours.tags + theirs.tags)))
+
+
+def _content(entry: Entry) -> tuple[object, ...]:
+    return replace(entry, place=entry.place._replace(generation=0)), entry.evidence
 
 
 def _agree(a: Entry, b: Entry, tolerance: float) -> bool:
@@ -47,13 +53,17 @@ def merged(
     """The entries to write, and the conflicts, which those leave as the review has them."""
     changes: dict[Place, Entry] = {}
     conflicts = []
+    set_aside = []
     for theirs in reported(incoming, "Comparing the verdicts", progress):
+        if review.sets_aside(theirs):
+            set_aside.append(theirs)
+            continue
         ours = review.entry_at(theirs.place)
         ours, theirs = changes.get(ours.place, ours), replace(theirs, place=ours.place)
         tolerance = review.places.tolerance(review.places.image(ours.place.image))
         if ours.verdict and theirs.verdict and not _agree(ours, theirs, tolerance):
             conflicts.append(Conflict(ours, theirs))
-        elif (both := replace(ours if ours.verdict else theirs, note=_both_notes(ours, theirs))) != ours:
+        elif (both := _joined(ours if ours.verdict else theirs, ours, theirs)) != ours:
             changes[ours.place] = both
 
     # One may have blamed a prediction, and the other corrected the label so that it is right.
@@ -65,6 +75,13 @@ def merged(
         rival = review.on_box(False, pred) if pred >= 0 else None
         if rival and rival.verdict and rival.corrects != theirs.corrects:
             conflicts.append(Conflict(rival, changes.pop(theirs.place)))
+
+    # What was said about another picture is kept beside what is said about this one.
+    known = set(map(_content, review.entries.values())) if set_aside else set()
+    for theirs in set_aside:
+        if _content(theirs) not in known:
+            place = unused(theirs.place, ChainMap(changes, review.entries))
+            changes[place] = replace(theirs, place=place)
     return list(changes.values()), conflicts
 
 

@@ -1,6 +1,9 @@
 """Between a dataset's rows and the `Place`s that verdicts are keyed to."""
 
+import re
+from bisect import bisect_left
 from collections import Counter
+from functools import cache, partial
 
 import numpy as np
 
@@ -9,6 +12,8 @@ from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Boxes, Dataset
 from reviewer.core.geometry import iou
 from reviewer.formats.image_names import without_suffix
+from reviewer.review.box_index import BoxIndex
+from reviewer.review.frames import frame_of
 from reviewer.review.verdicts import Place, Xywh
 
 # How far a coordinate may have been rounded, by a spreadsheet or by another format.
@@ -42,7 +47,9 @@ def _loosely(name: str) -> str:
 class Places:
     def __init__(self, data: Dataset) -> None:
         self.data = data
-        self._latest: tuple[Place | None, list[int]] = None, []
+        self.frame = cache(partial(frame_of, data))
+        self._indexes: dict[tuple[bool, int], BoxIndex] = {}
+        self._alike: dict[Place, list[int]] = {}  # one verdict asks about its place many times
 
     @cached_property
     def _images(self) -> dict[str, int]:
@@ -73,6 +80,17 @@ class Places:
     def in_image(self, is_object: bool, image: int) -> Ints:
         return (self.data.objects_by_image if is_object else self.data.predictions_by_image).rows(image)
 
+    def index(self, is_object: bool, image: int) -> BoxIndex:
+        if (is_object, image) not in self._indexes:
+            rows = self.in_image(is_object, image)
+            self._indexes[is_object, image] = BoxIndex(self.side(is_object).xywh[rows], rows)
+        return self._indexes[is_object, image]
+
+    def overlapping(self, is_object: bool, image: int, label: str, xywh: Xywh, floor: float) -> Ints:
+        """The rows of one side and class whose IoU with a box is at least `floor`."""
+        rows, _ = self.index(is_object, image).overlapping(xywh, floor)
+        return rows.compress(self.side(is_object).label[rows] == self.label(label))
+
     def of_image(self, image: int) -> Place:
         return Place(_storable(self.data.images.names[image]), "image")
 
@@ -84,23 +102,22 @@ class Places:
             xywh=as_tuple(boxes.xywh[row]),
         )
         twins = self.alike(place) if is_object else []
-        return place._replace(copy=f"{twins.index(row) + 1} of {len(twins)}") if len(twins) > 1 else place
+        copy = f"{bisect_left(twins, row) + 1} of {len(twins)}"
+        return place._replace(copy=copy) if len(twins) > 1 else place
 
     def alike(self, place: Place) -> list[int]:
         """The rows that have this image, side, class and geometry."""
-        latest = self._latest  # one verdict asks about its place many times
-        if latest[0] != place:
-            latest = self._latest = place, self._search(place)
-        return latest[1]
+        if (box := Place(*place[:4])) not in self._alike:
+            self._alike[box] = self._search(box)
+        return self._alike[box]
 
     def _search(self, place: Place) -> list[int]:
         image, is_object = self.image(place.image), place.side == "object"
         if image < 0 or place.side not in ("object", "prediction"):
             return []
-        boxes, rows = self.side(is_object), self.in_image(is_object, image)
-        rows = rows[boxes.label[rows] == self.label(place.label)]
-        distance = np.abs(boxes.xywh[rows] - place.xywh).max(axis=1)
-        nearest: list[int] = rows[distance == distance.min(initial=self.tolerance(image))].tolist()
+        rows, distance = self.index(is_object, image).equal_to(place.xywh, self.tolerance(image))
+        same = self.side(is_object).label[rows] == self.label(place.label)
+        nearest: list[int] = rows[same & (distance == distance[same].min(initial=np.inf))].tolist()
         return nearest
 
     def row(self, place: Place) -> int:
@@ -108,4 +125,5 @@ class Places:
         rows = self.alike(place)
         if place.side != "object" or (len(rows) == 1 and not place.copy):
             return rows[0] if rows else -1
-        return next((row for nth, row in enumerate(rows, 1) if place.copy == f"{nth} of {len(rows)}"), -1)
+        copy = re.fullmatch(rf"([1-9][0-9]{{0,8}}) of {len(rows)}", place.copy)
+        return rows[int(copy[1]) - 1] if copy and int(copy[1]) <= len(rows) else -1

@@ -3,56 +3,92 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import cast, get_args
 
+import msgspec
 import numpy as np
 
 from reviewer.core.notes import InputError
 from reviewer.core.source import Progress, no_progress
 from reviewer.formats.side_table import SideTable, read_side_table
+from reviewer.review.adoption import adopted, boxes_found, lacks_evidence, speaks_for
+from reviewer.review.evidence import Evidence
 from reviewer.review.file import SUFFIX, read_review
 from reviewer.review.judging import NeedsFix, Subject, judged
 from reviewer.review.overlay import Review
-from reviewer.review.places import Places, overlaps
+from reviewer.review.places import Places
 from reviewer.review.steps import reported
 from reviewer.review.verdicts import FIXES, VERDICTS, Entry, Place, Side, Verdict, Xywh
 
 BOX_COLUMNS = ("x", "y", "width", "height")
 FIXED_BOX_COLUMNS = tuple(f"fixed_{name}" for name in BOX_COLUMNS)
-_OTHERS = ("image", "side", "class", "outcome", "score", "iou", "copy", "verdict", "fixed_class", "note")
+_OTHERS = (
+    "image",
+    "side",
+    "class",
+    "outcome",
+    "score",
+    "iou",
+    "copy",
+    "verdict",
+    "fixed_class",
+    "note",
+    "evidence",
+)
 _SAME_IOU = 0.006  # as a spreadsheet may have rounded it
+_MISSES_TO_CHECK = 200
 
 
 def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) -> list[Entry]:
     """`review` supplies the dataset. Rows that contradict each other give two entries for one place."""
     if path.suffix.lower() == SUFFIX:
-        return list(read_review(path).entries.values())
+        entries = list(read_review(path).entries.values())
+        return adopted(entries, review, speaks_for(entries, review) is not False)
     table = read_side_table(path, ("verdict",))
     columns = {name: table.column(name) for name in (*_OTHERS, *BOX_COLUMNS, *FIXED_BOX_COLUMNS)}
     if lacking := [name for name in ("image", "class", *BOX_COLUMNS) if columns[name] is None]:
         raise InputError(f"a table of verdicts needs the columns {', '.join(lacking)}", path)
+
+    def row_at(line: int, cells: list[str]) -> _Row:
+        return _Row(table, line, {name: "" if at is None else cells[at] for name, at in columns.items()})
+
+    note, outcome = columns["note"], columns["outcome"]
     rows = [
-        _Row(table, line, {name: "" if at is None else cells[at] for name, at in columns.items()})
+        row_at(line, cells)
         for line, cells in table.rows
-        if cells[table.key] or (columns["note"] is not None and cells[columns["note"]])
+        if cells[table.key] or (note is not None and cells[note])
     ]
+    set_aside: list[Entry] = []
     found: dict[Place, list[Entry]] = {}
     twins: set[Place] = set()
     # An error's two halves may both be marked. A prediction's row says exactly which fix is meant.
     rows.sort(key=lambda row: row.side == "object")
     for row in reported(rows, "Reading the verdicts", progress):
         try:
-            entry = row.entry(review, twins, found)
+            entry = replace(row.entry(review, twins, found), evidence=row.evidence)
         except InputError as error:
             advice = f"; fill in {', '.join(row.fix_columns)}" * isinstance(error, NeedsFix)
             raise InputError(error.cause + advice, path, f"line {row.line}") from error
+        if review.sets_aside(entry):
+            set_aside.append(entry)
+            continue
         rivals = found.setdefault(entry.place, [])
         if rivals and {rivals[0].verdict, entry.verdict} == set(FIXES):
             rivals[0] = entry.after(rivals[0])
         else:
             rivals.append(entry)
-    return [entry for entries in found.values() for entry in entries]
+    entries = [entry for rivals in found.values() for entry in rivals]
+
+    # Whoever names a table vouches for it, unless the labels that it lists are not in the truth.
+    boxes = [entry.place for entry in entries if lacks_evidence(entry)]
+    missed = (row for row in table.rows if outcome is not None and row[1][outcome].upper() == "FN")
+    for line, cells in islice(missed, _MISSES_TO_CHECK if boxes else 0):
+        with suppress(InputError):
+            boxes.append(row_at(line, cells).place)
+    trusted = all(place.side != "object" for place in boxes) or bool(boxes_found(boxes, review))
+    return adopted(entries, review, trusted) + set_aside
 
 
 def partner_with(places: Places, place: Place, iou: float) -> int:
@@ -60,8 +96,8 @@ def partner_with(places: Places, place: Place, iou: float) -> int:
     image, wants_object = places.image(place.image), place.side != "object"
     if image < 0 or not iou > 0:
         return -1
-    rows = places.in_image(wants_object, image)
-    gap = np.abs(overlaps(place.xywh, places.side(wants_object).xywh[rows]) - iou)
+    rows, overlap = places.index(wants_object, image).overlapping(place.xywh, max(iou - _SAME_IOU, _SAME_IOU))
+    gap = np.abs(overlap - iou)
     close = rows[gap <= min(gap.min(initial=1) + 1e-9, _SAME_IOU)]
     return int(close[0]) if len(close) == 1 else -1
 
@@ -83,6 +119,20 @@ class _Row:
             raise InputError("a box's width and height cannot be negative")
         return x, y, width, height
 
+    @property
+    def place(self) -> Place:
+        cells = self._cells
+        return Place(cells["image"], self.side, cells["class"], self._box(BOX_COLUMNS), cells["copy"])
+
+    @property
+    def evidence(self) -> Evidence | None:
+        try:
+            return Evidence.from_json(self._cells["evidence"]) if self._cells["evidence"] else None
+        except msgspec.DecodeError as error:
+            raise InputError(
+                "the evidence is damaged; empty that cell to vouch for the row yourself"
+            ) from error
+
     def entry(self, review: Review, twins: set[Place], found: dict[Place, list[Entry]]) -> Entry:
         cells, verdict, places = self._cells, self._verdict, review.places
         if self.side not in get_args(Side):
@@ -95,7 +145,7 @@ class _Row:
         if not cells["class"]:
             raise InputError("the box has no class")
 
-        place = Place(cells["image"], self.side, cells["class"], self._box(BOX_COLUMNS), cells["copy"])
+        place = self.place
         if self.side == "object" and not cells["side"] and len(rows := places.alike(place)) > 1:
             # `boxes.csv` does not number identical objects, so each of its rows takes one, from the last.
             copies = [places.of_box(True, row) for row in reversed(rows)]

@@ -17,6 +17,7 @@ from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.slices import COCO_SIDES, Slicing, slicings
 from reviewer.review.file import ReviewFile
 from reviewer.review.home import Home
+from reviewer.review.opening import open_review
 from reviewer.review.overlay import Review
 from reviewer.review.suspects import Suspects, find_suspects
 
@@ -77,15 +78,19 @@ def prepare(setup: Setup, datasets: Sequence[Dataset], progress: Progress = no_p
         models.append(model := Evaluation(data, setup.protocol, setup.max_dets))
         progress(f"Matching under {model.protocol.title}'s rules", done, len(datasets) if done else 0)
         model.prepare()
-    home = Home(datasets[0])
-    file, refusal = ReviewFile(setup.review or home.find()), None
-    try:
-        file.catch_up()
-    except InputError as error:
-        refusal = error
-    reviews = tuple(Review(data).updated(file.entries.values(), progress) for data in datasets)
-    names = model_names(datasets)
-    work = Workspace(setup, models, names, columns, thresholds, [*notes, *more], home, file, reviews, refusal)
-    if file.started:  # it resumes in the queue
+    opened = open_review(datasets, setup.review, progress)
+    work = Workspace(
+        setup,
+        models,
+        model_names(datasets),
+        columns,
+        thresholds,
+        [*notes, *more, *opened.notes],
+        opened.home,
+        opened.file,
+        opened.reviews,
+        opened.error,
+    )
+    if opened.file.started:  # it resumes in the queue
         work.rank_all(progress)
     return work

@@ -1,18 +1,20 @@
 """Measures the queue of suspect labels: how well it is ordered, and how quickly it moves on.
 
-Run it with `python -m tests.benchmarks.review`, or add `ranking` or `speed` for one half.
+Run it with `python -m tests.benchmarks.review`, or add `ranking`, `speed` or `crowded` for one part.
 """
 
 import os
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 import reviewer
 from reviewer import Outcome
+from reviewer.core.setup import Setup
 from reviewer.review.suspects import find_suspects
 from tests.benchmarks.common import GENERATOR, workload
 from tests.review.corruption import FAULTS, found_within, spoil
@@ -20,6 +22,7 @@ from tests.review.corruption import FAULTS, found_within, spoil
 VOC = GENERATOR.parents[1] / "data" / "padilla-voc100"
 VERDICTS = 60
 MOST_TIMES_SLIDER = 1.5
+CROWDS, ADDITIONS, MOST_GROWTH = (2_000, 20_000), 300, 15
 
 
 def generated():
@@ -61,19 +64,41 @@ def ranking():
     return 0
 
 
-def speed():
-    """Each time runs from the input until the window has been painted, through the event loop."""
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    from PySide6.QtCore import QEventLoop, QSettings, QTimer
-    from PySide6.QtWidgets import QApplication, QDoubleSpinBox
+def idle(seconds):
+    from PySide6.QtCore import QEventLoop, QTimer
 
-    from reviewer.core.setup import Setup
+    loop = QEventLoop()
+    QTimer.singleShot(round(seconds * 1000), loop.quit)
+    loop.exec()
+
+
+@contextmanager
+def window_on(data):
+    """With a new review, and with settings of its own."""
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    from PySide6.QtCore import QSettings
+    from PySide6.QtWidgets import QApplication
+
+    from reviewer.ui.launch import launch
     from reviewer.ui.workspace import prepare
 
-    def idle(seconds):
-        loop = QEventLoop()
-        QTimer.singleShot(round(seconds * 1000), loop.quit)
-        loop.exec()
+    app = QApplication.instance() or QApplication([])
+    with tempfile.TemporaryDirectory() as folder:
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        os.environ["XDG_DATA_HOME"] = folder
+        window = launch(Setup())
+        window.showNormal()
+        window.resize(1366, 740)
+        sources = (data.source,) if data.source else ()
+        window.store.open(prepare(Setup(sources, review=Path(folder) / "a.review"), [data]))
+        idle(0.3)
+        yield app, window
+        window.close()
+
+
+def speed():
+    """Each time runs from the input until the window has been painted, through the event loop."""
+    from PySide6.QtWidgets import QDoubleSpinBox
 
     def milliseconds(act, count, pause=0.02):
         times = []
@@ -94,17 +119,8 @@ def speed():
         times[f"IoU, {when}"] = slide("iou", np.linspace(0.8, 0.5, 31))
         times[f"confidence, {when}"] = slide("confidence", np.linspace(0.55, 0.25, 31))
 
-    app, data, times = QApplication([]), generated(), {}
-    with tempfile.TemporaryDirectory() as folder:
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        os.environ["XDG_DATA_HOME"] = folder
-        from reviewer.ui.launch import launch
-
-        window = launch(Setup())
-        window.showNormal()
-        window.resize(1366, 740)
-        window.store.open(prepare(Setup((data.source,), review=Path(folder) / "a.review"), [data]))
-        idle(0.3)
+    data, times = generated(), {}
+    with window_on(data) as (app, window):
         sliders("no review")
         actions = window.menus.actions
         times["opening the queue"] = milliseconds(lambda nth: actions["next_suspect"].trigger(), 1)
@@ -117,13 +133,56 @@ def speed():
         assert len(window.store.state.review.entries) == VERDICTS
         idle(1)
         sliders("in the queue")
-        window.close()
     print(f"{len(data.predictions):,} predictions{'median':>18}{'95%':>9}")
     for name, (median, most) in times.items():
         print(f"{name:<28}{median:6.1f} ms{most:6.1f} ms")
     return int(times["verdict to next suspect"][0] > MOST_TIMES_SLIDER * times["IoU, no review"][0])
 
 
+def one_full_picture(count):
+    """A grid of predictions, with a label under every other one."""
+    cells = np.column_stack(np.divmod(np.arange(count), round(count**0.5))) * 20.0
+    boxes, labels = np.hstack([cells, cells + 15]), np.zeros(count, int)
+    found = {"boxes": boxes, "labels": labels, "scores": np.linspace(0.99, 0.5, count)}
+    return reviewer.from_arrays([{"boxes": boxes[::2] + 1, "labels": labels[::2]}], [found])
+
+
+def on_one_picture(count):
+    """Seconds, by what is done."""
+
+    def timed(*names):
+        start = time.perf_counter()
+        for name in names:
+            window.menus.actions[name].trigger()
+            app.processEvents()
+        return time.perf_counter() - start
+
+    times, data = {}, one_full_picture(count)
+    with window_on(data) as (app, window):
+        timed("next_suspect")
+        each = [timed("missing_label") for _ in range(ADDITIONS)]
+        assert len(window.store.state.review.corrections) == ADDITIONS
+        times["one of the first 20 missing labels"] = np.median(each[:20])
+        times[f"one of the last 20 of {ADDITIONS}"] = np.median(each[-20:])
+    for verdict in ("model_error", "missing_label"):
+        with window_on(data) as (app, window):
+            times[f"select all, then {verdict}"] = timed("select_all", verdict)
+            assert len(window.store.state.review.entries) == count // 2
+    return times
+
+
+def crowded():
+    """Verdicts on a picture with ten times the boxes should take at most about ten times as long."""
+    fewer, more = map(on_one_picture, CROWDS)
+    print(f"{'predictions on one picture':<38}{CROWDS[0]:>10,}{CROWDS[1]:>10,}    growth")
+    for name in fewer:
+        times = "".join(f"{each[name] * 1000:7.0f} ms" for each in (fewer, more))
+        print(f"{name:<38}{times}{more[name] / fewer[name]:9.1f}x")
+    return int(any(more[name] > MOST_GROWTH * fewer[name] for name in fewer))
+
+
 if __name__ == "__main__":
-    halves = [half for half in (ranking, speed) if half.__name__ in sys.argv[1:] or len(sys.argv) == 1]
-    sys.exit(max(half() for half in halves))
+    parts = [
+        part for part in (ranking, speed, crowded) if part.__name__ in sys.argv[1:] or len(sys.argv) == 1
+    ]
+    sys.exit(max(part() for part in parts))

@@ -60,12 +60,12 @@ def counts(point):
 
 
 def write_coco(folder, objects=OBJECTS):
-    """Ids are not positions, and each annotation has an outline and an attribute."""
+    """Ids are not positions, and each annotation has an area and an attribute of its own."""
 
     def record(box):
         return {"image_id": 10 + box["image"], "category_id": 7 + box["label"], "bbox": box["xywh"]}
 
-    extras = {"iscrowd": 0, "segmentation": [[1, 2, 3, 4, 5, 6]], "attributes": {"collar": "red"}}
+    extras = {"iscrowd": 0, "segmentation": [], "attributes": {"collar": "red"}}
     truth = {
         "info": {"year": 2001},
         "images": [

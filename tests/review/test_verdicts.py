@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-import reviewer
 from reviewer import Evaluation, InputError
-from reviewer.review.home import Home
+from reviewer.core.geometry import iou
+from reviewer.review.box_index import BoxIndex
 from reviewer.review.judging import NeedsFix, Subject, judged
 from reviewer.review.merging import merged, undisputed
 from reviewer.review.overlay import Review
 from reviewer.review.verdicts import Entry, Place
-from tests.builders import dataset, det, obj
+from tests.builders import awkward, dataset, det, obj
 from tests.review import pets as p
 from tests.review.pets import counts, every_fix, fixed, on, pets
 
@@ -140,18 +141,32 @@ def test_merging_adds_what_is_new_and_reports_what_conflicts():
         assert (after(DATA, review.entries.values()), len(conflicts)) == ((3, 3, 3), 2)
 
 
-def test_a_review_is_found_by_the_truths_path_and_by_its_content(tmp_path):
-    gt, dt = p.write_coco(tmp_path / "first")
-    home = Home(reviewer.load(gt, dt))
-    review = home.find()
-    assert review.is_relative_to(tmp_path / "user-data")
-    assert not (tmp_path / "user-data").exists()
-    home.point_to(review)
-    review.touch()
-    moved, other = (
-        p.write_coco(tmp_path / name, boxes)[0]
-        for name, boxes in (("moved", p.OBJECTS[::-1]), ("other", p.OBJECTS[1:]))
-    )
-    p.write_coco(tmp_path / "first", p.OBJECTS[2:])
-    assert [Home(reviewer.load(path)).find() == review for path in (gt, moved, other)] == [True, True, False]
-    assert Home(DATA).find() == review  # the same boxes, from arrays
+def test_verdicts_given_one_by_one_or_all_at_once_have_the_same_effect():
+    rng = np.random.default_rng(0)
+    for seed in range(30):
+        data, entries = awkward(seed, images=2, classes=1), []
+        review = Review(data)
+        for _ in range(40):
+            is_object = bool(len(data.objects)) and rng.random() < 0.3
+            if len(side := review.places.side(is_object)):
+                place = review.places.of_box(is_object, rng.integers(len(side)))
+                verdicts = ("not_an_object", "ignore") if is_object else ("missing_label",) * 3
+                entries.append(Entry(place, str(rng.choice(["", "model_error", *verdicts]))))
+                review = review.updated(entries[-1:])
+        assert review.fits == Review(data).updated(entries).fits
+
+
+@pytest.mark.parametrize("floor", [0.05, 0.5, 0.8])
+def test_the_index_finds_what_comparing_every_box_finds(floor):
+    for seed in range(8):
+        boxes = awkward(seed).predictions.xywh
+        index = BoxIndex(boxes)
+        for box in boxes:
+            assert (
+                index.overlapping(box, floor)[0].tolist()
+                == np.flatnonzero(iou(box[None], boxes) >= floor).tolist()
+            )
+            assert (
+                index.equal_to(box, 0.1)[0].tolist()
+                == np.flatnonzero(abs(boxes - box).max(axis=1) <= 0.1).tolist()
+            )

@@ -10,6 +10,7 @@ import numpy as np
 from reviewer.core.notes import InputError, counted
 from reviewer.core.source import Progress
 from reviewer.review.judging import NeedsFix, effective, judged
+from reviewer.review.shapes import NeedsShape
 from reviewer.review.steps import reported
 from reviewer.review.verdicts import Entry, Place, Verdict, Xywh
 from reviewer.ui.dialogs import ask_text
@@ -154,7 +155,10 @@ class Commands:
             self._refuse(error)
 
     def _refuse(self, error: InputError) -> None:
-        self._say(f"{error}. Nothing was changed")
+        if isinstance(error, NeedsShape):
+            dialogs.offer_boxes_only(self._window, self._store, error, "Nothing was changed.")
+        else:
+            self._say(f"{error}. Nothing was changed")
 
     def _go_on(self, crops: Entries | None, done: Sequence[Box]) -> None:
         state = self._state

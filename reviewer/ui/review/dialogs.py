@@ -11,8 +11,11 @@ from reviewer.core.notes import counted
 from reviewer.core.source import Progress
 from reviewer.formats.labels import clean_name
 from reviewer.reports.columns import Table, Text
+from reviewer.review.fitting import Fit
+from reviewer.review.judging import awaits_word, counted_again
 from reviewer.review.merging import Conflict
-from reviewer.review.overlay import Fit, Review
+from reviewer.review.overlay import Review
+from reviewer.review.shapes import NeedsShape
 from reviewer.review.verdicts import Entry, Place
 from reviewer.ui.dialogs import new_dialog, open_dialog
 from reviewer.ui.review.session import Session
@@ -23,12 +26,26 @@ from reviewer.ui.widgets.table_model import Col
 
 _Button = QDialogButtonBox.StandardButton
 _NAME = Qt.ItemDataRole.UserRole
+_BOXES_ONLY = (
+    "If you train on boxes, you can correct the boxes only, and then try again. The exported labels will "
+    "have no outlines or rotations. Your own files keep theirs."
+)
 
 
 def inform(parent: QWidget, text: str) -> None:
     message = label(text, wrap=True)
     message.setMinimumWidth(440)
     open_dialog(new_dialog(parent, "information", "Detection Reviewer"), message, buttons=_Button.Ok)
+
+
+def offer_boxes_only(parent: QWidget, store: Store, refusal: NeedsShape, outcome: str) -> None:
+    """`outcome` says what did not happen."""
+    dialog = new_dialog(parent, "needs_shape", "A box is not enough")
+    message = label(f"{outcome} {refusal.why}\n\n{_BOXES_ONLY}", wrap=True)
+    message.setMinimumWidth(480)
+    choose = configured(button("Correct &boxes only", dialog.accept), objectName="boxes_only")
+    dialog.accepted.connect(lambda: store.setup_wanted.emit(store.state.setup.reread(0, refusal.readings[0])))
+    open_dialog(dialog, message, buttons=_Button.Cancel, beside=[choose])
 
 
 class _Search(QLineEdit):
@@ -119,7 +136,7 @@ def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callabl
         "note": "Note",
         "problem": "No longer fits",
     }
-    table, lead, entries = _table("Verdicts", titles, "No verdicts yet"), label(wrap=True), list[Entry]()
+    table, lead, listed = _table("Verdicts", titles, "No verdicts yet"), label(wrap=True), list[Fit]()
     chosen = _chosen(table)
 
     def fill() -> None:
@@ -127,7 +144,8 @@ def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callabl
         fits, columns = session.waiter.run(
             "Listing the verdicts", lambda _: _listed(review), len(review.entries), stoppable=False
         )
-        entries[:], chosen[:] = [fit.entry for fit in fits], []
+        listed[:], chosen[:] = fits, []
+        again.setVisible(any(map(awaits_word, fits)))
         table.show_rows(columns)
         unfit = sum(bool(fit.problem) for fit in fits)
         lead.setText(
@@ -137,17 +155,25 @@ def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callabl
         )
 
     def remove() -> None:
-        if session.commit([Entry(entries[i].place) for i in chosen]):
+        if session.commit([Entry(listed[i].entry.place) for i in chosen]):
             fill()
 
+    def count_again() -> None:
+        if session.commit(counted_again(store.state.review, [listed[i] for i in chosen])):
+            fill()
+
+    again = button(
+        "&Same picture", count_again, "The selected verdicts are about this very picture: count them"
+    )
+    again.setObjectName("same_picture")
     fill()
     table.opened.connect(dialog.accept)
-    table.opened.connect(lambda i: show(entries[i].place))
-    QShortcut(Qt.Key.Key_Delete, table).activated.connect(remove)
+    table.opened.connect(lambda i: show(listed[i].entry.place))
+    for key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):  # a Mac's delete key sends the second
+        QShortcut(key, table).activated.connect(remove)
     hint = label("Enter shows a verdict's box.", quiet=True)
-    open_dialog(
-        dialog, lead, table, buttons=_Button.Close, beside=[button("&Remove", remove), hint], grow=table
-    )
+    beside = [button("&Remove", remove), again, hint]
+    open_dialog(dialog, lead, table, buttons=_Button.Close, beside=beside, grow=table)
     table.setFocus()
 
 

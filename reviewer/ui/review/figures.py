@@ -10,7 +10,8 @@ from reviewer.metrics.protocols import MIN_IOU
 from reviewer.reports.figures import DASH, figure
 from reviewer.reports.summary import SIDE_BY_SIDE, class_headline
 from reviewer.review.corrected import CAVEAT, at_same_point, reviewed_evaluation
-from reviewer.review.overlay import Fit, Review
+from reviewer.review.fitting import Fit
+from reviewer.review.overlay import Review
 from reviewer.ui.jobs import Job, Lane
 from reviewer.ui.state import State
 from reviewer.ui.store import Store

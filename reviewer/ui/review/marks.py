@@ -1,12 +1,13 @@
 """Draws the review on the picture: corrections, verdicts, the selection, and the question being asked."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtCore import QLineF, QPoint, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QTransform
 
-from reviewer.review.overlay import Fit
+from reviewer.review.fitting import Fit
 from reviewer.review.suspects import Doubt
 from reviewer.ui.canvas.overlay import BACKDROP, box_pen, draw_boxes, draw_tag
 from reviewer.ui.canvas.viewport import mapped
@@ -42,11 +43,11 @@ class Marks:
         review, charge = state.review, None if self._editor.active else charge_on(state, state.box)
         if "boxes" not in state.hidden:
             fits = [f for f in review.fits_in(state.image) if not f.problem and f.entry.place.side != "image"]
-            for nth, fit in enumerate(reversed(fits)):
-                _draw_fit(painter, transform, fit, "labels" not in state.hidden and nth < _MOST_TAGS)
+            _draw_fits(painter, transform, fits, 0 if "labels" in state.hidden else _MOST_TAGS)
             also = [review.places.side(box.is_object).xywh[box.row] for box in state.also]
-            for box in mapped(transform, np.reshape(also, (-1, 4))):
-                painter.fillRect(QRectF(*box.tolist()).intersected(painter.window()), faded("white", 0.28))
+            window, veil = QRectF(painter.window()), faded("white", 0.28)
+            for box in mapped(transform, np.reshape(also, (-1, 4))).tolist():
+                painter.fillRect(QRectF(*box).intersected(window), veil)
             if charge and charge.witness_xywh is not None:
                 pen = box_pen("white", charge.doubt == Doubt.DUPLICATE, 2)
                 draw_boxes(painter, mapped(transform, charge.witness_xywh[None]), pen, halo=True)
@@ -58,18 +59,23 @@ class Marks:
             draw_prompt(painter, charge.prompt)
 
 
-def _draw_fit(painter: QPainter, transform: QTransform, fit: Fit, named: bool) -> None:
-    entry, box = fit.entry, mapped(transform, np.array([fit.entry.xywh]))
-    area, window = QRectF(*box[0].clip(-1e5, 1e5).tolist()), painter.window()
-    if not area.adjusted(-1, -1, 1, 1).intersects(window):
-        return
-    if entry.removes:
-        painter.setPen(box_pen(GREEN, False, 2))
-        painter.drawLine(area.topLeft(), area.bottomRight())
-        painter.drawLine(area.topRight(), area.bottomLeft())
-    elif entry.corrects:
-        # Just outside, or it would hide the box that it was taken from.
-        draw_boxes(painter, box + np.array([-3, -3, 6, 6]), box_pen(GREEN, True, 2), halo=True)
-    if named:
-        top = min(round(area.bottom()) + 4, window.height() - painter.fontMetrics().height())
-        draw_tag(painter, remark(entry), GREEN, QPoint(max(round(area.left()), 0), top), 280)
+def _draw_fits(painter: QPainter, transform: QTransform, fits: Sequence[Fit], most_tags: int) -> None:
+    """The newest of those in sight get the tags."""
+    window, entries = painter.window(), [fit.entry for fit in fits]
+    boxes = mapped(transform, np.reshape([fit.box or fit.entry.xywh for fit in fits], (-1, 4))).clip(
+        -1e5, 1e5
+    )
+    ends = boxes[:, :2] + boxes[:, 2:]
+    in_sight = np.flatnonzero(
+        ((ends >= -1) & (boxes[:, :2] <= (window.width(), window.height()))).all(axis=1)
+    )
+    corrections = [nth for nth in in_sight.tolist() if entries[nth].corrects]
+    # Just outside, or it would hide the box that it was taken from.
+    around = boxes[[nth for nth in corrections if not entries[nth].removes]] + np.array([-3, -3, 6, 6])
+    draw_boxes(painter, around, box_pen(GREEN, True, 2), halo=True)
+    painter.setPen(box_pen(GREEN, False, 2))
+    for x, y, width, height in boxes[[nth for nth in corrections if entries[nth].removes]].tolist():
+        painter.drawLines([QLineF(x, y, x + width, y + height), QLineF(x + width, y, x, y + height)])
+    for nth in in_sight[::-1][:most_tags].tolist():
+        top = min(round(ends[nth, 1]) + 4, window.height() - painter.fontMetrics().height())
+        draw_tag(painter, remark(entries[nth]), GREEN, QPoint(max(round(boxes[nth, 0]), 0), top), 280)

@@ -126,7 +126,11 @@ def upcoming(state: State, most: int = 1) -> list[Box]:
 
 def next_waiting(state: State, among: Listed, after: Sequence[Box]) -> Box | None:
     """The first of some boxes that has no verdict, from the last of `after` on."""
-    start = max(position_of(among, box) or 0 for box in after) + 1
+    done = as_selection(after)
+    is_done = np.where(
+        among.is_object, np.isin(among.row, done.objects), np.isin(among.row, done.predictions)
+    )
+    start = int(np.flatnonzero(is_done).max(initial=0)) + 1
     waiting = np.flatnonzero(~state.review.reviewed(among.is_object[start:], among.row[start:]))
     return box_at(among, start + waiting[0]) if len(waiting) else None
 
@@ -144,15 +148,23 @@ class Accused:
     stands_alone: bool  # a prediction that is on no label, so that a class or a box for it adds one
 
 
+def _places_in_queue(state: State, boxes: Listed) -> dict[Box, int]:
+    """For these boxes, if they are suspects, and perhaps for a few others."""
+    likely = np.flatnonzero(np.isin(state.suspects.row, boxes.row))
+    return {box_at(state.suspects, place): place for place in likely.tolist()}
+
+
 def accused(state: State, boxes: tuple[Box, ...], progress: Progress) -> list[Accused]:
     """Each box with the partner that it is shown with."""
     rows, result = BoxRows(state.point, as_selection(boxes)), []
+    queued = _places_in_queue(state, rows) if state.focus is SUSPECTS else {}
     for i in reported(range(len(rows)), FINDING, progress):
         box, partner, matched = box_at(rows, i), int(rows.partner[i]), bool(rows.outcome[i] == Outcome.TP)
         alone = not box.is_object and not matched and (partner < 0 or rows.reason[i] == Reason.BOTH)
         if not box.is_object and partner >= 0 and state.data.objects.crowd[partner]:
             partner, alone = -1, True
-        if charge := charge_on(state, box):
+        if box in queued:
+            charge = charge_at(state, queued[box])
             partner, alone = charge.witness, charge.doubt == Doubt.MISSING_LABEL
         if entry := state.review.on_box(*box):
             alone = entry.adds or (alone and not entry.corrects)

@@ -9,10 +9,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from reviewer.core.files import replacing
-from reviewer.core.notes import InputError
+from reviewer.core.notes import InputError, counted
 from reviewer.core.source import Progress, no_progress
 from reviewer.review.bookmark import Bookmark
 from reviewer.review.file import ReviewFile
+from reviewer.review.home import Home
 from reviewer.review.overlay import Review
 from reviewer.review.verdicts import Entry, Place
 from reviewer.ui.jobs import Cancelled
@@ -57,7 +58,7 @@ class Session(QObject):
         self.file = ReviewFile(Path())
         self.undoable: list[Step] = []
         self.redoable: list[Step] = []
-        self._announced: Path | None = None
+        self._announced: Home | None = None
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self._look_for_news)
         self.waiter = Waiter(window)
@@ -82,6 +83,8 @@ class Session(QObject):
         else:
             self.catch_up()
             self.opened.emit(another)
+            if count := sum(fit.set_aside for fit in self._store.state.review.misfits):
+                self._store.said.emit(f"Set aside: {counted(count, 'verdict')}. See Review > All verdicts")
 
     def _bookmark(self) -> Bookmark:
         state = self._state
@@ -89,7 +92,8 @@ class Session(QObject):
         by_name = None if state.class_conf is None else dict(state.class_conf)
         places = state.review.places
         place = places.of_image(state.image) if state.box is None else places.of_box(*state.box)
-        return Bookmark(state.setup, place, state.model, by_name, state.focus is SUSPECTS)
+        labels = state.data.understood.gt_labels
+        return Bookmark(state.setup, place, state.model, by_name, state.focus is SUSPECTS, labels)
 
     def _show(self, reviews: tuple[Review, ...]) -> None:
         if reviews != self._store.state.reviews:
@@ -127,19 +131,22 @@ class Session(QObject):
             complain(self._window, InputError(f"That was not saved.\n\n{error}\n\n{advice} saves them."))
             return False
         self._show(written)
-        # A file that was named, which may be a colleague's, does not become the truth's own review.
-        if self._announced != self.file.path and self._store.state.setup.review is None:
-            self._announced = self.file.path
-            self._store.state.work.home.point_to(self.file.path)
+        self._announce(self._store.state)
         return True
+
+    def _announce(self, state: State) -> None:
+        """A file that was named, which may be a colleague's, does not become the truth's own review."""
+        if self._announced is not state.work.home and state.setup.review is None:
+            self._announced = state.work.home
+            state.work.home.point_to(self.file.path)
 
     def commit(self, entries: Sequence[Entry]) -> bool:
         """One step that can be undone. If it cannot be saved the user is told, and nothing changes."""
-        known = self._store.state.review.entries
+        review = self._store.state.review
 
         def plan(progress: Progress) -> Step:
-            after = list({entry.place: entry for entry in entries}.values())
-            return Step(_held_at(known, after), after)
+            after = review.recogniser.stamped({entry.place: entry for entry in entries}.values())
+            return Step(_held_at(review.entries, after), after)
 
         with self.waiter.one_wait():
             step = self.waiter.run("Saving", plan, len(entries), stoppable=False)
@@ -195,3 +202,4 @@ class Session(QObject):
         if self._state is not None and self.file.started:
             with suppress(InputError):
                 self.file.write([], self._bookmark())
+                self._announce(self._state)

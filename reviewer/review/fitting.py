@@ -1,0 +1,85 @@
+"""Where one entry lands in a dataset, whatever the other entries say."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewer.review.frames import clipped, in_whole_pixels, rounded
+from reviewer.review.places import Places, as_tuple
+from reviewer.review.recognition import Recogniser
+from reviewer.review.verdicts import Entry, Xywh
+
+_AGREES = 0.5  # the IoU from which a prediction is the one that a corrected label answers
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Each index is -1 where there is none."""
+
+    entry: Entry
+    image: int
+    row: int = -1  # of the box that was judged, on its own side
+    pred: int = -1  # the prediction that it is about, or that answers to the label
+    box: Xywh | None = None  # the entry's `new_box`, as the truth can hold it
+    problem: str = ""  # why it no longer fits, and so has no effect
+    set_aside: bool = False  # the problem is that it may be about another picture, frame or class
+
+    @property
+    def obj(self) -> int:
+        return self.row if self.entry.place.side == "object" else -1
+
+
+def fitted(entry: Entry, places: Places, recogniser: Recogniser) -> Fit:
+    place, image = entry.place, places.image(entry.place.image)
+    if image < 0:
+        return Fit(entry, image, problem="the image is not in the data")
+    if doubt := recogniser.doubt(entry):
+        return Fit(entry, image, problem=doubt, set_aside=True)
+    row = places.row(place)
+    box = entry.new_box and _as_label(entry.new_box, places, image)
+    if problem := _problem(entry, places, image, row, box):
+        return Fit(entry, image, row, problem=problem)
+    is_prediction = place.side == "prediction" and row >= 0
+    return Fit(entry, image, row, row if is_prediction else _answering(entry, places, image), box)
+
+
+def _as_label(xywh: Xywh, places: Places, image: int) -> Xywh:
+    """Inside the picture, and in whole pixels among VOC labels that are."""
+    box, data = np.array(xywh, float), places.data
+    if frame := places.frame(image):
+        box = clipped(box, frame)
+    if data.understood.gt_family == "voc" and in_whole_pixels(data, image):
+        box = rounded(box)
+    return as_tuple(box)
+
+
+def _problem(entry: Entry, places: Places, image: int, row: int, box: Xywh | None) -> str:
+    images = places.data.images
+    if entry.place.side == "object" and row < 0:
+        return "the truth has no such object"
+    if entry.fixed_shape and entry.corrects:
+        return "it holds a shape, which needs a later version of this program"
+    if box and (images.sizes[image, 0] > 2 if max(entry.xywh) <= 1.5 else images.relative[image]):
+        return "one of the box and its image is in fractions, one in pixels"
+    if box and min(box[2:]) <= 0:
+        return "the box covers none of the picture"
+    return ""
+
+
+def _answering(entry: Entry, places: Places, image: int) -> int:
+    """The prediction that a corrected label agrees with."""
+    place, found = entry.place, places.data.predictions
+
+    def best(label: str, xywh: Xywh) -> int:
+        rows = places.overlapping(False, image, label, xywh, _AGREES)
+        return int(rows[found.score[rows].argmax()]) if len(rows) else -1
+
+    pred = best(entry.label, entry.xywh) if entry.corrects and not entry.removes else -1
+    if pred >= 0 or not entry.corrects or place.side != "object":
+        return pred
+    # The prediction that found the label as it was, unless another label explains it too.
+    pred = best(place.label, place.xywh)
+    labels = (
+        places.overlapping(True, image, place.label, as_tuple(found.xywh[pred]), _AGREES) if pred >= 0 else ()
+    )
+    return pred if len(labels) == 1 else -1

@@ -1,0 +1,60 @@
+"""The frame that an image's boxes are measured in, and how a new box is fitted to it."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from reviewer.core.arrays import Floats
+from reviewer.core.dataset import Dataset
+from reviewer.imaging.header import PictureError, read_header
+from reviewer.imaging.request import Size, picture_request
+
+_NEARLY_WHOLE = 0.01  # pixels; what is left of a whole number after a trip through fractions
+
+
+def frame_of(data: Dataset, image: int) -> Size | None:
+    """Its width and height as the window shows it: (1, 1) for fractions, and None if nothing tells."""
+    request = picture_request(data, image)
+    if request.path:
+        with suppress(PictureError):
+            header = read_header(request.path)
+            return request.frame(header.upright_size if request.turns(header) else header.stored_size)
+    return request.stated
+
+
+def in_stored_frame(data: Dataset, image: int) -> bool:
+    """Whether its boxes were measured before the picture's EXIF rotation."""
+    if path := data.images.paths[image]:
+        with suppress(PictureError):
+            return not picture_request(data, image).turns(read_header(path))
+    return False
+
+
+def _corners(xywh: Floats) -> Floats:
+    return np.concatenate([xywh[..., :2], xywh[..., :2] + xywh[..., 2:]], axis=-1)
+
+
+def _sides(corners: Floats) -> Floats:
+    return np.concatenate([corners[..., :2], corners[..., 2:] - corners[..., :2]], axis=-1)
+
+
+def clipped(xywh: Floats, frame: Size) -> Floats:
+    """The part of each box that is in the frame. A box that is all inside stays as it is, to the last bit."""
+    corners = _corners(xywh)
+    inside = corners.clip(0, frame * 2)
+    return np.where((inside == corners).all(axis=-1, keepdims=True), xywh, _sides(inside))
+
+
+def rounded(xywh: Floats) -> Floats:
+    """In whole pixels. A side that would vanish takes the pixels that it touches."""
+    corners = _corners(xywh)
+    nearest = corners.round()
+    outward = np.concatenate([np.floor(corners[..., :2]), np.ceil(corners[..., 2:])], axis=-1)
+    return _sides(np.where(np.tile(nearest[..., :2] == nearest[..., 2:], 2), outward, nearest))
+
+
+def in_whole_pixels(data: Dataset, image: int) -> bool:
+    """Whether the image's labels are. For an image without any, the first labels of the truth tell."""
+    rows = data.objects_by_image.rows(image)
+    corners = _corners(data.objects.xywh[rows] if len(rows) else data.objects.xywh[:20])
+    return not data.images.relative[image] and bool((abs(corners - corners.round()) < _NEARLY_WHOLE).all())

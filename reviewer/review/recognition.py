@@ -1,0 +1,163 @@
+"""Whether a verdict was given on the picture, the frame and the class that the data now has."""
+
+import hashlib
+import os
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from reviewer.core.arrays import Grouping, Ints
+from reviewer.core.cached import cached_property
+from reviewer.review.evidence import UNKNOWN, Evidence, Landmark
+from reviewer.review.places import Places
+from reviewer.review.verdicts import Entry
+
+OTHER_PICTURE = "the picture's file has changed"
+UNPROVEN = "nothing shows that this is the same picture"
+
+_BLOCKS, _BLOCK_BYTES = 16, 4096  # of a picture's file that go into its digest
+_IN_IMAGE, _IN_CLASS, _IN_TRUTH = 4, 5, 8  # how many landmarks are noted
+_SAME_OBJECT, _SAME_BOX = 0.5, 0.85  # IoUs; the second allows for rounding after a resize
+_ENOUGH = 0.25  # the share of some boxes that must still be there. Chance puts none there
+
+
+def picture_digest(path: Path | None) -> str:
+    """Of the file's size and of blocks spread over it, so that thousands take a moment. Empty if unread."""
+    if path is None:
+        return ""
+    try:
+        with path.open("rb", buffering=0) as file:
+            size = file.seek(0, os.SEEK_END)
+            digest = hashlib.sha256(str(size).encode())
+            for start in range(0, size, max(size // _BLOCKS, _BLOCK_BYTES)):
+                file.seek(start)
+                digest.update(file.read(_BLOCK_BYTES))
+    except OSError:
+        return ""
+    return digest.hexdigest()[:16]
+
+
+def enough(found: Collection[bool]) -> bool:
+    return sum(found) >= max(_ENOUGH * len(found), 1)
+
+
+class Recogniser:
+    """It looks at the truth and the pictures alone, so several models can share one."""
+
+    def __init__(self, places: Places) -> None:
+        self._places, self._data = places, places.data
+        self._evidence, self._doubt = cache(self._gather), cache(self._weigh)
+        self._classes_at, self._in_class = cache(self._look_at), cache(self._class_landmarks)
+        self._digest = cache(lambda image: picture_digest(self._data.images.paths[image]))
+
+    def stamped(self, entries: Iterable[Entry]) -> list[Entry]:
+        """Those without evidence are taken to be given on this data, and get its evidence."""
+        return [
+            replace(entry, evidence=self._evidence(self._places.image(entry.place.image), entry.new_class))
+            if entry and entry.evidence is None
+            else entry
+            for entry in entries
+        ]
+
+    def doubt(self, entry: Entry) -> str:
+        """Why the entry is set aside, or nothing. Its image is in the data."""
+        if entry.evidence is None:
+            return ""
+        why = self._doubt(self._places.image(entry.place.image), entry.new_class, entry.evidence)
+        is_landmark = why == UNPROVEN and entry.place.side == "object" and self._places.row(entry.place) >= 0
+        return "" if is_landmark else why
+
+    def resembles(self, entries: Collection[Entry]) -> bool:
+        """Whether these were given on this dataset, though it may have been edited or resized since."""
+        noted = {(entry.place.image, entry.evidence) for entry in entries if entry.evidence != UNKNOWN}
+        return enough([self._resembles(self._places.image(name), then) for name, then in noted if then])
+
+    @cached_property
+    def _truth_classes(self) -> set[str]:
+        return set(self._data.truth_classes)
+
+    @cached_property
+    def _by_class(self) -> Grouping:
+        return Grouping(self._data.objects.label, len(self._data.classes))
+
+    @cached_property
+    def _in_truth(self) -> tuple[Landmark, ...]:
+        return self._landmarks(np.arange(len(self._data.objects)), _IN_TRUTH)
+
+    def _class_landmarks(self, name: str) -> tuple[Landmark, ...]:
+        return self._landmarks(self._by_class.rows(self._places.label(name)), _IN_CLASS) if name else ()
+
+    def _landmarks(self, rows: Ints, most: int) -> tuple[Landmark, ...]:
+        spread = rows[np.linspace(0, len(rows), min(most, len(rows)), endpoint=False).astype(int)]
+        places = (self._places.of_box(True, row) for row in spread.tolist())
+        return tuple(
+            Landmark(image, label, (round(x, 6), round(y, 6), round(width, 6), round(height, 6)))
+            for image, _, label, (x, y, width, height), *_ in places
+        )
+
+    def _gather(self, image: int, new_class: str) -> Evidence:
+        if image < 0:
+            return UNKNOWN
+        own = self._landmarks(self._places.in_image(True, image), _IN_IMAGE)
+        frame, name = self._places.frame(image), new_class if new_class in self._truth_classes else ""
+        return Evidence(self._digest(image), frame, own, self._in_truth, name, self._in_class(name))
+
+    def _look_at(self, landmark: Landmark) -> set[str] | None:
+        """The classes of the labels that now have its box; None if its image has gone."""
+        if (image := self._places.image(landmark.image)) < 0:
+            return None
+        rows, _ = self._places.index(True, image).equal_to(landmark.xywh, self._places.tolerance(image))
+        return {self._data.classes[label] for label in self._data.objects.label[rows].tolist()}
+
+    def _still_there(self, landmarks: Sequence[Landmark]) -> list[bool]:
+        """For each whose image is in the data."""
+        return [each.label in now for each in landmarks if (now := self._classes_at(each)) is not None]
+
+    def _weigh(self, image: int, new_class: str, then: Evidence) -> str:
+        frame = self._places.frame(image)
+        if then.frame and frame and then.frame != frame:
+            return f"it was given in {_described(then.frame)}, and the image is now in {_described(frame)}"
+        if new_class and new_class == then.truth_class and self._is_renamed(new_class, then.in_class):
+            return f"the truth's class {new_class} has been renamed or removed"
+        if then.picture and self._digest(image):
+            return "" if then.picture == self._digest(image) else OTHER_PICTURE
+        return "" if not then.unknown and self._has_same_labels(image, then) else UNPROVEN
+
+    def _is_renamed(self, name: str, landmarks: Sequence[Landmark]) -> bool:
+        """Its name may live on, as when two classes swap theirs. One label that changes class is an edit."""
+        now = [classes for each in landmarks if (classes := self._classes_at(each))]
+        return name not in self._truth_classes or (len(now) > 1 and not any(name in each for each in now))
+
+    def _has_same_labels(self, image: int, then: Evidence) -> bool:
+        """Without a picture to compare, the image's labels tell, or else those of the whole truth."""
+        if any(self._still_there(then.in_image)):
+            return True
+        index = self._places.index(True, image)
+        adjusted = any(len(index.overlapping(each.xywh, _SAME_OBJECT)[0]) for each in then.in_image)
+        if then.in_image and len(self._places.in_image(True, image)) and not adjusted:
+            return False  # it has other labels altogether
+        return enough(self._still_there(then.in_truth)) if then.in_truth else not len(self._data.objects)
+
+    def _resembles(self, image: int, then: Evidence) -> bool:
+        if enough(self._still_there(then.in_truth)):
+            return True
+        if image < 0:
+            return False
+        if not self._doubt(image, "", then):
+            return True
+        frame = self._places.frame(image)
+        across, down = np.divide(frame, then.frame).tolist() if frame and then.frame else (1, 1)
+        resized = [
+            self._places.overlapping(
+                True, image, label, (x * across, y * down, w * across, h * down), _SAME_BOX
+            )
+            for _, label, (x, y, w, h) in then.in_image
+        ]
+        return bool(resized) and all(map(len, resized))
+
+
+def _described(frame: tuple[float, float]) -> str:
+    return "fractions" if frame == (1, 1) else f"{frame[0]:g} × {frame[1]:g} pixels"

@@ -1,0 +1,52 @@
+"""Corrections are boxes, and a box cannot say what an object's outline or rotation should be."""
+
+from collections.abc import Iterable
+
+from reviewer.core.dataset import Dataset, Shape
+from reviewer.core.notes import InputError
+from reviewer.formats.spec import Spec
+from reviewer.review.fitting import Fit
+
+BOUND_TO_BOX = Shape.OUTLINE | Shape.ROTATED  # keypoints stay true wherever the box goes
+
+
+class NeedsShape(InputError):
+    """A correction cannot be written truly. Reading the truth as `boxes-only` is the way round."""
+
+    why = ""  # as a sentence, without that advice
+
+
+def all_outlined(data: Dataset) -> bool:
+    """Whether the truth can train a segmenter, which a single plain box would end."""
+    shapes = data.shapes[~data.objects.crowd]
+    return bool(len(shapes) and (shapes & Shape.OUTLINE).all())
+
+
+def check_shapes(data: Dataset, corrections: Iterable[Fit]) -> None:
+    """Raises `NeedsShape`. A truth that is only ever written as boxes takes any correction."""
+    if data.source is None or data.understood.gt_family is None or data.understood.boxes_only:
+        return
+    every = Shape.ROTATED if (data.shapes & Shape.ROTATED).any() else Shape.OUTLINE * all_outlined(data)
+    refused = [
+        (fit, shape)
+        for fit in corrections
+        # A region to ignore is truly its box.
+        if fit.box and not (fit.entry.adds and fit.entry.verdict == "ignore")
+        if (shape := every if fit.entry.adds else int(data.shapes[fit.obj]) & BOUND_TO_BOX)
+    ]
+    if not refused:
+        return
+    fit, shape = refused[0]
+    what = "a rotation" if shape & Shape.ROTATED else "an outline"
+    cause = (
+        f"Labels in this truth have {what}, and the new {fit.entry.place} would have none"
+        if fit.entry.adds
+        else f"The {fit.entry.place} has {what}, which would not follow a new box"
+    )
+    others = f" In all, {len(refused):,} verdicts cannot be written." if len(refused) > 1 else ""
+    why = f"{cause}.{others}"
+    spec = Spec.parse(data.source.gt_format, True)
+    advice = f"To correct the boxes and export them without their shapes, use {spec.asking('boxes-only')}"
+    refusal = NeedsShape(f"{why} {advice}", readings=[spec.reading("boxes-only")])
+    refusal.why = why
+    raise refusal

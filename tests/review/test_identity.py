@@ -1,0 +1,271 @@
+"""A review belongs to its data: to these pictures, in this frame, with these classes."""
+
+import csv
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import reviewer
+from reviewer.cli import main
+from reviewer.core.setup import Setup
+from reviewer.reports.csv_files import write_tables
+from reviewer.reports.verdicts import verdict_table
+from reviewer.review.bookmark import Bookmark
+from reviewer.review.corrected import corrected
+from reviewer.review.file import read_review
+from reviewer.review.judging import counted_again
+from reviewer.review.merging import merged
+from reviewer.review.opening import open_review
+from reviewer.review.verdicts import Entry, Place
+from tests.formats.scene import write
+from tests.review import pets as p
+from tests.review.frame_sets import save_set
+
+with_and_without_pictures = pytest.mark.parametrize("pictures", [True, False])
+
+
+class Sitting:
+    """Opens a review and saves to it, as the window does."""
+
+    def __init__(self, truth, model=None, path=None):
+        self.data = reviewer.load(truth, model)
+        self.opened = open_review([self.data], path)
+        self.file, (self.review,) = self.opened.file, self.opened.reviews
+
+    def say(self, *entries):
+        mark = Bookmark(Setup((self.data.source,)), labels=self.data.understood.gt_labels)
+        self.review = self.review.updated(self.file.write(self.review.recogniser.stamped(entries), mark))
+        self.opened.home.point_to(self.file.path)
+        return self
+
+    def four_verdicts(self):
+        """Two add a car, one removes a van, and one checks an image."""
+        return self.say(*four_verdicts(self.review))
+
+    @property
+    def effect(self):
+        """The change in the number of labels, the images that are checked, and the entries without effect."""
+        gained = len(corrected(self.review).data.objects) - len(self.data.objects)
+        return gained, int(self.review.checked.sum()), len(self.review.misfits)
+
+    @property
+    def notes(self):
+        return [note.code for note in self.opened.notes]
+
+
+ALL_COUNT, NONE_THERE, ALL_SET_ASIDE = (1, 1, 0), (0, 0, 0), (0, 0, 4)
+
+
+def four_verdicts(review):
+    places, small = (
+        review.places,
+        (0.9, 0.8, 0.05, 0.1) if review.data.images.relative[0] else (180, 80, 10, 10),
+    )
+    return [
+        Entry(places.of_box(False, 2), "missing_label"),
+        Entry(places.of_image(1)._replace(side="drawn", label="car", xywh=small), "missing_label"),
+        Entry(places.of_box(True, 5), "not_an_object"),
+        Entry(places.of_image(3), "checked"),
+    ]
+
+
+@with_and_without_pictures
+@pytest.mark.parametrize("form", ["yolo", "coco"])
+@pytest.mark.parametrize("names", [("fish", "eel"), ("car", "van")])
+def test_other_data_at_the_same_path_starts_its_own_review(tmp_path, pictures, form, names):
+    def save(**what):
+        return save_set(tmp_path / "set", pictures=pictures, form=form, **what)
+
+    cars = Sitting(*save()).four_verdicts()
+    assert cars.effect == ALL_COUNT
+    fish = Sitting(*save(seed=1, names=names))
+    assert (fish.effect, fish.notes) == (NONE_THERE, ["review-of-other-data"])
+    fish.say(Entry(fish.review.places.of_image(0), "checked"))
+    assert Sitting(*save(seed=1, names=names), cars.file.path).effect == ALL_SET_ASIDE
+    assert Sitting(*save(seed=1, names=names)).effect == (0, 1, 0)
+    assert Sitting(*save()).effect == ALL_COUNT
+
+
+def test_val_pointed_at_another_folder_has_its_own_review(tmp_path):
+    Sitting(*save_set(tmp_path / "set")).four_verdicts()
+    assert Sitting(*save_set(tmp_path / "set", seed=1, split="night")).effect == NONE_THERE
+    assert Sitting(*save_set(tmp_path / "set")).effect == ALL_COUNT
+
+
+def test_a_copy_starts_from_the_original_and_never_writes_into_it(tmp_path):
+    original = Sitting(*save_set(tmp_path / "set")).four_verdicts()
+    before = original.file.path.read_bytes()
+    shutil.copytree(tmp_path / "set", tmp_path / "copy")
+    copy = Sitting(tmp_path / "copy/data.yaml", tmp_path / "copy/model")
+    assert (copy.effect, copy.notes, copy.file.path.exists()) == (ALL_COUNT, ["review-copied"], False)
+    copy.say(Entry(copy.review.places.of_image(0), "checked"))
+    assert original.file.path.read_bytes() == before
+    assert [Sitting(tmp_path / name / "data.yaml").effect for name in ("set", "copy")] == [
+        ALL_COUNT,
+        (1, 2, 0),
+    ]
+
+
+def test_the_same_labels_by_another_name_share_their_review(tmp_path):
+    first = Sitting(*save_set(tmp_path / "set")).four_verdicts()
+    assert {Sitting(tmp_path / name).file.path for name in ("set", "set/labels/val")} == {first.file.path}
+
+
+@with_and_without_pictures
+@pytest.mark.parametrize("moved", [True, False])
+def test_ordinary_edits_and_a_move_keep_the_review(tmp_path, pictures, moved):
+    first = Sitting(*save_set(tmp_path / "set", pictures=pictures)).four_verdicts()
+    labels = tmp_path / "set/labels/val"
+    write(labels / "frame0.txt", (labels / "frame0.txt").read_text().splitlines()[1])
+    write(labels / "frame1.txt", "")
+    write(labels / "frame3.txt", (labels / "frame3.txt").read_text() + "\n2 0.5 0.9 0.1 0.1")
+    write(tmp_path / "set/data.yaml", "val: images/val\nnames: [car, van, bus]")
+    folder = (tmp_path / "set").rename(tmp_path / "moved") if moved else tmp_path / "set"
+    again = Sitting(folder / "data.yaml", folder / "model")
+    assert (again.file.path, again.effect, again.notes) == (first.file.path, ALL_COUNT, [])
+
+
+@pytest.mark.parametrize(("form", "pictures"), [("yolo", True), ("coco", True), ("coco", False)])
+def test_after_a_resize_the_verdicts_are_set_aside_and_kept(tmp_path, form, pictures):
+    Sitting(*save_set(tmp_path / "set", form=form, pictures=pictures)).four_verdicts()
+    resized = Sitting(*save_set(tmp_path / "set", form=form, pictures=pictures, scale=2))
+    assert resized.effect == ALL_SET_ASIDE
+    assert {fit.problem for fit in resized.review.misfits} == {
+        "it was given in 200 × 100 pixels, and the image is now in 400 × 200 pixels"
+    }
+    assert counted_again(resized.review, resized.review.misfits) == []
+
+    place = resized.review.entry_at(resized.review.places.of_image(3)).place
+    assert resized.say(Entry(place, "checked", note="again")).effect == (0, 1, 4)
+    assert Sitting(*save_set(tmp_path / "set", form=form, pictures=pictures)).effect == (1, 1, 1)
+
+
+def test_one_replaced_picture_sets_only_its_verdicts_aside_until_the_user_says(tmp_path):
+    Sitting(*(files := save_set(tmp_path / "set"))).four_verdicts()
+    shutil.copy(tmp_path / "set/images/val/frame5.png", tmp_path / "set/images/val/frame1.png")
+    again = Sitting(*files)
+    assert (again.effect, again.review.misfits[0].problem) == ((0, 1, 1), "the picture's file has changed")
+    again.say(*counted_again(again.review, again.review.misfits))
+    assert Sitting(*files).effect == ALL_COUNT
+
+
+def test_without_pictures_a_frame_with_other_labels_is_another_frame(tmp_path):
+    Sitting(*(files := save_set(tmp_path / "set", pictures=False))).four_verdicts()
+    write(tmp_path / "set/labels/val/frame1.txt", "0 0.5 0.9 0.1 0.1")
+    assert Sitting(*files).effect == (0, 1, 1)
+
+
+@pytest.mark.parametrize(("names", "effect"), [(("auto", "van"), (-1, 1, 2)), (("van", "car"), (0, 1, 3))])
+def test_a_renamed_class_is_not_brought_back(tmp_path, names, effect):
+    Sitting(*save_set(tmp_path / "set")).four_verdicts()
+    renamed = Sitting(*save_set(tmp_path / "set", names=names))
+    assert (renamed.effect, corrected(renamed.review).data.classes) == (effect, list(names))
+
+
+def test_a_class_that_the_reviewer_made_up_is_no_renamed_class(tmp_path):
+    files = save_set(tmp_path / "set")
+    Sitting(*files).say(Entry(Place("frame0.png", "drawn", "bus", (1, 1, 9, 9)), "missing_label"))
+    assert Sitting(*files).effect == (1, 0, 0)
+
+
+def test_merged_verdicts_about_other_pictures_are_kept_beside_ours(tmp_path):
+    theirs = list(Sitting(*save_set(tmp_path / "theirs", seed=1)).four_verdicts().file.entries.values())
+    ours = Sitting(*save_set(tmp_path / "ours")).four_verdicts()
+    changes, conflicts = merged(ours.review, theirs)
+    assert (ours.say(*changes).effect, conflicts) == ((1, 1, 4), [])
+    assert merged(ours.review, theirs) == ([], [])
+
+
+@pytest.fixture
+def evaluate(capsys):
+    """The change in the number of labels that some verdicts make, and how many do not fit."""
+
+    def run(files, verdicts):
+        assert main(["evaluate", *map(str, files), "--json", "--verdicts", str(verdicts)]) == 0
+        figures = json.loads(capsys.readouterr().out)
+        return figures["reviewed"]["objects"] - figures["objects"], figures["reviewed"]["verdicts"]["unfit"]
+
+    return run
+
+
+@with_and_without_pictures
+@pytest.mark.parametrize("change", [{"seed": 1}, {"scale": 2}, {"seed": 1, "names": ("fish", "eel")}])
+def test_the_command_line_holds_verdicts_to_their_data(tmp_path, evaluate, capsys, pictures, change):
+    files = save_set(tmp_path / "set", form="coco", pictures=pictures)
+    sitting = Sitting(*files)
+    sitting.say(*four_verdicts(sitting.review)[:2])
+    write_tables(tmp_path, {"exported.csv": verdict_table(sitting.review)})
+    main(["evaluate", *map(str, files), "--csv", str(tmp_path), "--conf", "0.95"])
+    capsys.readouterr()
+    x, y, width, height = sitting.data.predictions.xywh[2]
+    with (tmp_path / "boxes.csv").open("a", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerow(
+            ["frame0.png", "car", "FP", 0.9, "", x, y, width, height, "", "missing_label"]
+        )
+
+    sources = (sitting.file.path, tmp_path / "exported.csv", tmp_path / "boxes.csv")
+    assert [evaluate(files, each) for each in sources] == [(2, 0), (2, 0), (1, 0)]
+    save_set(tmp_path / "set", form="coco", pictures=pictures, **change)
+    assert [evaluate(files, each) for each in sources] == [(0, 2), (0, 2), (0, 1)]
+
+
+def as_version_1(sitting, entries, indexed=True):
+    """The truth's own review, as version 1 of the format and of the index held it."""
+    sitting.say(*entries)
+    with closing(sqlite3.connect(sitting.file.path, isolation_level=None)) as db:
+        for column in ("evidence", "generation", "tags", "fixed_shape"):
+            db.execute(f"ALTER TABLE log DROP COLUMN {column}")
+        db.execute("DROP TABLE evidence")
+        db.execute("UPDATE bookmark SET json = json_remove(json, '$.labels')")
+        db.execute("PRAGMA user_version = 1")
+    if not indexed:
+        shutil.rmtree(sitting.file.path.with_name("index"))
+    return sitting.file.path
+
+
+def test_a_version_1_review_opens_whole_and_gains_its_evidence(tmp_path):
+    gt, dt = p.write_coco(tmp_path / "pets")
+    path = Path(shutil.copy(Path(__file__).with_name("version-1.review"), tmp_path))
+    before, entries = path.read_bytes(), list(read_review(path).entries.values())
+    sitting = Sitting(gt, dt, path)
+    assert (list(sitting.review.entries.values()), sitting.effect) == (entries, (1, 1, 0))
+    assert path.read_bytes() == before
+
+    sitting.say()
+    migrated = read_review(path)
+    assert (migrated.version, list(migrated.entries.values())) == (2, entries)
+    assert {entry.evidence.frame for entry in migrated.entries.values()} == {(800, 400)}
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("SELECT count(*) FROM log WHERE evidence IS NULL").fetchone() == (8,)  # its history
+    gt.write_text(gt.read_text().replace('"width": 800', '"width": 900'))
+    assert Sitting(gt, dt, path).effect == (0, 0, 6)
+
+
+@pytest.mark.parametrize("change", [{"seed": 1}, {"scale": 2}, {"seed": 1, "names": ("fish", "eel")}])
+def test_a_version_1_review_does_not_pass_to_other_data(tmp_path, evaluate, change):
+    sitting = Sitting(*save_set(tmp_path / "set"))
+    path = as_version_1(sitting, four_verdicts(sitting.review))
+    files = save_set(tmp_path / "set", **change)
+    assert (Sitting(*files).effect, Sitting(*files).notes) == (NONE_THERE, ["review-of-other-data"])
+    assert evaluate(files, path) == (0, 4)
+    assert Sitting(*files, path).say().effect == ALL_SET_ASIDE
+    assert Sitting(*save_set(tmp_path / "set"), path).effect == ALL_COUNT
+
+
+@pytest.mark.parametrize(("indexed", "effect"), [(True, (1, 1, 0)), (False, (0, 0, 2))])
+def test_a_version_1_review_without_boxes_counts_only_on_the_very_same_labels(tmp_path, indexed, effect):
+    sitting = Sitting(*(files := save_set(tmp_path / "set")))
+    as_version_1(sitting, four_verdicts(sitting.review)[1::2], indexed)
+    assert Sitting(*files).say().effect == effect
+    assert Sitting(*files).effect == effect
+
+
+def test_a_version_1_review_does_not_bring_back_a_renamed_class(tmp_path):
+    sitting = Sitting(*save_set(tmp_path / "set"))
+    as_version_1(sitting, four_verdicts(sitting.review))
+    renamed = Sitting(*save_set(tmp_path / "set", names=("auto", "van")))
+    assert (renamed.effect, corrected(renamed.review).data.classes) == ((-1, 1, 2), ["auto", "van"])
