@@ -1,11 +1,11 @@
 """Writing files so that a failure leaves nothing half-written, and never over the user's input."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from reviewer.core.dataset import Dataset
+from reviewer.core.drafts import discard, new_draft
 from reviewer.core.notes import InputError
 
 
@@ -18,7 +18,7 @@ def input_files(*datasets: Dataset) -> list[Path]:
 @contextmanager
 def replacing(targets: Sequence[Path], inputs: Sequence[Path] = ()) -> Iterator[list[Path]]:
     """Yields a temporary path for each target. The targets change only if the block succeeds."""
-    drafts = [target.with_name(f".{target.name}.{os.getpid()}.part") for target in targets]
+    drafts = list(map(new_draft, targets))
     current = targets[0]
     try:
         for current in targets:
@@ -32,8 +32,7 @@ def replacing(targets: Sequence[Path], inputs: Sequence[Path] = ()) -> Iterator[
         raise InputError(f"cannot write here: {error.strerror or error}", where) from error
     finally:
         for draft in drafts:
-            if os.path.exists(draft):  # noqa: PTH110 - unlike Path.exists, it never raises
-                draft.unlink()
+            discard(draft)
 
 
 def write_file(target: Path, content: bytes, inputs: Sequence[Path] = ()) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
 from reviewer.core.files import write_file
-from reviewer.core.notes import Note
+from reviewer.core.notes import InputError, Note, WorkStopped
 from reviewer.imaging.decode import Picture, read_picture
 from reviewer.imaging.request import picture_request
 from reviewer.reports.columns import Table
@@ -18,11 +18,12 @@ from reviewer.reports.csv_report import REPORT_FILES, report_tables
 from reviewer.reports.summary import summary
 from reviewer.reports.verdicts import reviewed_summary, verdict_table
 from reviewer.review.corrected import corrected
+from reviewer.review.shapes import NeedsShape
 from reviewer.ui.canvas.backdrop import render
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.jobs import Job, Lane
 from reviewer.ui.remote import Remote
-from reviewer.ui.review.dialogs import inform
+from reviewer.ui.review.dialogs import inform, offer_boxes_only
 from reviewer.ui.saving import (
     PICTURE_TYPES,
     ask_file,
@@ -100,7 +101,10 @@ class Exports:
         def write(folder: Path, job: Job) -> list[Note]:
             check_folder(folder, review.data)
             work = partial(label_files, corrected(review).labels_alone(), kind)
-            files, notes = Remote(work, folder).result(job, "Correcting the labels")
+            try:
+                files, notes = Remote(work, folder).result(job, "Correcting the labels")
+            except WorkStopped as error:
+                raise InputError(str(error)) from error
             write_folder(folder, files, job)
             return notes
 
@@ -109,13 +113,15 @@ class Exports:
             if notes:
                 inform(self._window, "\n\n".join([f"Saved {folder}", *(note.message for note in notes)]))
 
+        def failed(error: InputError) -> None:
+            if isinstance(error, NeedsShape):
+                offer_boxes_only(self._window, self._store, error, "Nothing was written.")
+            else:
+                complain(self._window, error)
+
         title = "Name a new folder for the corrected labels"
         if self._is_free() and (folder := path or ask_new_folder(self._window, title, "corrected-labels")):
-            self.lane.run(
-                partial(write, folder),
-                lambda notes: done(folder, notes),
-                lambda error: complain(self._window, error),
-            )
+            self.lane.run(partial(write, folder), lambda notes: done(folder, notes), failed)
 
     def comparison_csv(self, path: Path | None = None) -> None:
         compare, inputs = self._store.state.comparison, self._store.state.work.inputs

@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QDialog, QMessageBox, QPushButton
+from PySide6.QtWidgets import QDialog, QLabel, QMessageBox, QPushButton
 
 from reviewer.cli import main
 from reviewer.core.setup import Setup
@@ -16,6 +16,7 @@ from reviewer.review.corrected import reviewed_evaluation
 from reviewer.review.file import read_review
 from reviewer.ui.state import Box
 from tests.review import pets as p
+from tests.review.frame_sets import save_set
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 CTRL, SHIFT = Modifier.ControlModifier, Modifier.ShiftModifier
@@ -345,3 +346,61 @@ def test_a_colleagues_verdicts_are_merged_and_conflicts_shown(user, start, setup
     third = start(Setup(setup.sources, review=tmp_path / "third.review", verdicts=(tmp_path / "theirs.csv",)))
     assert figures(third) == (3, 3, 3)
     assert start(setup).state.work.review_file.path == user.state.work.review_file.path
+
+
+def test_cars_do_not_pass_to_fish_that_are_saved_in_their_place(start, tmp_path):
+    user = start(Setup((Source(*save_set(tmp_path / "set")),)))
+    user.dock("review")
+    judge(user, Box(False, 2), Key.Key_2)
+    assert figures(user) == (13, 5, 0)
+    save_set(tmp_path / "set", seed=1, names=("fish", "eel"))
+    user.command("reload")
+    assert (figures(user), user.state.review.entries) == ((12, 6, 0), {})
+    assert any("starts a review of its own" in note.message for note in user.state.notes)
+    save_set(tmp_path / "set")
+    user.command("reload")
+    assert figures(user) == (13, 5, 0)
+
+
+def test_a_verdict_on_a_changed_picture_is_shown_and_can_be_counted_again(start, tmp_path):
+    user = start(Setup((Source(*save_set(tmp_path / "set")),)))
+    user.dock("review")
+    judge(user, Box(False, 2), Key.Key_2)
+    with (tmp_path / "set/images/val/frame0.png").open("ab") as file:
+        file.write(b"saved again")
+    user.command("reload")
+    assert (figures(user), user.find("message").text()[:20]) == ((12, 6, 0), "Set aside: 1 verdict")
+    user.click("unfit")
+    assert user.rows("verdicts")[0][-1] == "the picture's file has changed"
+    user.click_cell("verdicts", 0, 0)
+    user.click("same_picture")
+    assert figures(user) == (13, 5, 0)
+    user.click_cell("verdicts", 0, 0)
+    user.qtbot.waitUntil(dialog(user).isActiveWindow)
+    user.qtbot.keyClick(user.find("verdicts"), Key.Key_Backspace)  # a Mac's delete key
+    assert saved(user) == []
+    dialog(user).reject()
+
+
+def test_a_box_among_masks_is_refused_until_boxes_alone_are_chosen(start, setup, tmp_path):
+    gt = setup.sources[0].gt
+    gt.write_text(gt.read_text().replace('"segmentation": []', '"segmentation": [[1, 2, 3, 4, 5, 9]]'))
+    user = start(setup)
+    user.dock("review")
+    judge(user, Box(True, p.MISNAMED), Key.Key_3)
+    judge(user, Box(False, p.UNLABELLED), Key.Key_2)
+    assert (dialog(user).objectName(), len(saved(user))) == ("needs_shape", 1)
+    user.click("boxes_only")
+    user.settle()
+    judge(user, Box(False, p.UNLABELLED), Key.Key_2)
+    assert figures(user) == (4, 2, 3)
+    user.window.exports.fixed_labels("coco", tmp_path / "fixed")
+    assert "without their outlines or rotations: 6 objects" in dialog(user).findChild(QLabel).text()
+    dialog(user).reject()
+    assert "segmentation" not in (tmp_path / "fixed/gt.json").read_text()
+
+    user.window.close()
+    again = start(setup)
+    again.window.exports.fixed_labels("coco", tmp_path / "with-masks")
+    assert (dialog(again).objectName(), (tmp_path / "with-masks").exists()) == ("needs_shape", False)
+    dialog(again).reject()

@@ -29,7 +29,10 @@ def random_entries(data, ignore):
         choices = [
             {"verdict": "not_an_object"},
             {"verdict": "wrong_class", "fixed_class": data.classes[data.objects.label[row] - 1]},
-            {"verdict": "bad_box", "fixed_box": (x + 0.37, y + 0.11, width * 0.71, height * 0.83)},
+            {
+                "verdict": "bad_box",
+                "fixed_box": tuple(np.ceil([x + 0.37, y + 0.11, width * 0.71, height * 0.83])),
+            },
             {"verdict": "ignore" if ignore else "model_error"},
         ]
         entries.append(Entry(places.of_box(True, row), **choices[nth % 4]))
@@ -73,9 +76,10 @@ VOC = (
 )
 def test_evaluating_the_export_gives_the_reviewed_figures(public, tmp_path, gt, pred, options, kind, ignore):
     options = {name: public / path for name, path in options.items()}
-    data = reviewer.load(public / gt, public / pred, **options)
+    data = reviewer.load(public / gt, public / pred, gt_format="boxes-only", **options)
     result = fixed(data, random_entries(data, ignore))
-    assert write_labels(result, tmp_path / "out", kind) == []
+    notes = write_labels(result, tmp_path / "out", kind)
+    assert ["without their outlines" in note.message for note in notes] == [True] * bool(data.shapes.any())
     pictures = {"images": data.images.paths[0].parent} if data.images.paths[0] else {}
     again = reviewer.load(tmp_path / "out", public / pred, **(pictures | options))
     assert figures(result.data) != figures(data)
@@ -148,7 +152,7 @@ def test_voc_keeps_parts_comments_and_untouched_files(tmp_path):
     data = reviewer.load(source)
     entries = [
         on(data, True, 0, "not_an_object"),
-        on(data, True, 1, "bad_box", fixed_box=(1.5, 0, 5, 10), fixed_class="<boy>"),
+        on(data, True, 1, "bad_box", fixed_box=(1.4, 0, 5.2, 10), fixed_class="<boy>"),
         on(data, True, 3, "ignore"),
     ]
     write_labels(fixed(data, entries), tmp_path / "out")
@@ -157,7 +161,7 @@ def test_voc_keeps_parts_comments_and_untouched_files(tmp_path):
     assert [
         [item.findtext(path) for path in paths] for item in ElementTree.fromstring(text).findall("object")
     ] == [
-        ["<boy>", "Left", "hand", "2", "1.5", "6.5", None],
+        ["<boy>", "Left", "hand", "2", "1", "7", None],
         ["cat", None, None, None, "20", "30", None],
         ["cat", None, None, None, "40", "50", "1"],
     ]
@@ -170,7 +174,7 @@ def test_voc_keeps_parts_comments_and_untouched_files(tmp_path):
     ("config", "rest", "moved", "added"),
     [
         ("", "0.5 0.5 0.25 0.25", "0.25 0.25 0.5 0.5", "0.625 0.75 0.25 0.5"),
-        ("", "0.25 0.25 0.75 0.25 0.5 0.75", "0 0 0.5 0 0.25 0.5", "0.5 0.5 0.75 0.5 0.75 1 0.5 1"),
+        ("", "0.2 0.2 0.7 0.2 0.7 0.6 0.2 0.6", "0 0 0.5 0 0.5 0.5 0 0.5", "0.5 0.5 0.75 0.5 0.75 1 0.5 1"),
         (
             "kpt_shape: [1, 3]",
             "0.5 0.5 0.25 0.25 0.4 0.4 2",
@@ -178,7 +182,7 @@ def test_voc_keeps_parts_comments_and_untouched_files(tmp_path):
             "0.625 0.75 0.25 0.5 0 0 0",
         ),
     ],
-    ids=["boxes", "polygons", "keypoints"],
+    ids=["boxes", "rectangles", "keypoints"],
 )
 def test_yolo_keeps_its_lines_and_their_shape(tmp_path, config, rest, moved, added):
     (labels := tmp_path / "in/labels/val").mkdir(parents=True)
@@ -196,6 +200,21 @@ def test_yolo_keeps_its_lines_and_their_shape(tmp_path, config, rest, moved, add
         tmp_path / "out/labels/a.txt"
     ).read_text() == f"# by hand\n3 {rest}\n\n2 {moved}\n1  {rest}\n4 {added}\n"
     assert (tmp_path / "out/classes.txt").read_text() == "cat\ndog\nfox\nowl\nbat\n"
+
+
+def test_a_corrected_yolo_file_never_mixes_boxes_and_polygons(tmp_path):
+    mixed = "0 0.1 0.1 0.3 0.1 0.2 0.4\n0 0.5 0.5 0.5 0.25\n"
+    for name in "ab":
+        write(tmp_path / f"in/labels/{name}.txt", mixed)
+    data = reviewer.load(tmp_path / "in/labels")
+    drawn = Entry(Place("a", "drawn", "0", (0.5, 0.75, 0.5, 0.25)), "missing_label")
+    (note,) = write_labels(fixed(data, [drawn]), tmp_path / "out")
+    assert (tmp_path / "out/labels/a.txt").read_text().splitlines() == [
+        "0 0.1 0.1 0.3 0.1 0.2 0.4",
+        "0 0.25 0.375 0.75 0.375 0.75 0.625 0.25 0.625",
+        "0 0.5 0.75 1 0.75 1 1 0.5 1",
+    ]
+    assert ((tmp_path / "out/labels/b.txt").read_text(), note.message[-7:]) == (mixed, "1 file.")
 
 
 @pytest.mark.parametrize("rest", ["0.50 0.50 0.25 0.25", "0.25 0.25 0.75 0.25 0.50 0.75"])

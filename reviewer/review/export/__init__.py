@@ -1,21 +1,26 @@
 """Writing the corrected truth into a new folder.
 
 Each format's module has `afresh`, which writes the boxes alone, and `edited`, which changes the source's
-own records and so keeps all else that they hold. Both give the files by their path within the folder.
+own records and so keeps all else that they hold.
 """
 
-import os
-import shutil
-from importlib import import_module
 from pathlib import Path
 
-from reviewer.core.dataset import Dataset
-from reviewer.core.notes import InputError, Note, counted
+import numpy as np
+
+from reviewer.core.dataset import Dataset, Shape
+from reviewer.core.drafts import discard, new_draft
+from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Progress, no_progress
 from reviewer.formats.files import exists
 from reviewer.review import LABEL_FORMATS
 from reviewer.review.corrected import Corrected
+from reviewer.review.export import coco, voc, yolo
+from reviewer.review.export.common import images_to_write, remark
 from reviewer.review.export.origin import read_origin
+from reviewer.review.shapes import BOUND_TO_BOX, check_shapes
+
+_WRITERS = {"coco": coco, "voc": voc, "yolo": yolo}
 
 
 def check_folder(folder: Path, data: Dataset) -> None:
@@ -42,37 +47,51 @@ def write_labels(
 def label_files(
     fixed: Corrected, kind: str | None, progress: Progress
 ) -> tuple[dict[str, bytes], list[Note]]:
-    """`kind` is by default the source's own format, or else COCO. The notes say what it could not keep."""
-    own = fixed.original.understood.gt_family
-    kind = kind or own or "coco"
-    writer = import_module(f"{__name__}.{kind}")
-    progress("Correcting the labels", 0, 0)
-    origin = read_origin(fixed) if kind == own else None
-    files: dict[str, bytes] = writer.edited(origin) if origin else writer.afresh(fixed.data)
+    """`kind` is by default the source's own format, or else COCO. The notes say what it could not keep.
 
-    messages: list[str] = [
-        message.format(counted(int(count), "object")) for count, message in writer.losses(fixed) if count
-    ]
-    source = fixed.original.source
-    if source and kind == own and not origin:
-        messages.append(
+    Raises `NeedsShape` rather than write a shape that a correction has made wrong.
+    """
+    data, own = fixed.data, fixed.original.understood.gt_family
+    kind = kind or own or "coco"
+    outlined = (data.shapes & BOUND_TO_BOX) > 0
+    takes_polygons = (own, kind) == ("yolo", "coco") and outlined.any() and not data.understood.boxes_only
+    if kind == own or takes_polygons:
+        check_shapes(fixed.original, fixed.corrections)
+    progress("Correcting the labels", 0, 0)
+    origin = read_origin(fixed) if kind == own or takes_polygons else None
+    if origin is None:
+        files, remarks = _WRITERS[kind].afresh(fixed)
+    elif takes_polygons:
+        files, remarks = coco.afresh(fixed, yolo.outlines(origin))
+    else:
+        files, remarks = _WRITERS[kind].edited(origin)
+
+    if kind == own and not origin:
+        remarks.append(
             "Only the boxes and classes were written, because the source files do not hold these boxes as "
             f"plain {LABEL_FORMATS[kind]}, or have changed since they were opened."
         )
-    if source and source.class_map and origin:
-        messages.append("The classes keep the source's names, so evaluate them with the same --class-map.")
-    return files, [Note("fixed-labels", message) for message in messages]
+    if not origin or origin.drops_shapes:
+        remarks += remark("Written as upright boxes, without their outlines or rotations", outlined.sum())
+    if not origin:
+        remarks += remark("Written without their keypoints", np.count_nonzero(data.shapes & Shape.KEYPOINTS))
+    strangers = len(data.images) - len(images_to_write(data))
+    remarks += remark("Not written, since only the predictions name them", strangers, "image")
+    if data.source and data.source.class_map and origin and kind == own:
+        remarks.append("The classes keep the source's names, so evaluate them with the same --class-map.")
+    return files, [Note("fixed-labels", message) for message in remarks]
 
 
 def write_folder(folder: Path, files: dict[str, bytes], progress: Progress) -> None:
     """All the files or none."""
     target = folder.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    draft = new_draft(target)
     try:
+        for inner in sorted({"", *(name.rpartition("/")[0] for name in files)}):
+            (draft / inner).mkdir(parents=True, exist_ok=True)
         for done, (name, content) in enumerate(files.items()):
             if done % 200 == 0:
                 progress("Writing the labels", done, len(files))
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
             with (draft / name).open("xb") as file:  # two names may be one file, where case is ignored
                 file.write(content)
         if exists(target):
@@ -81,4 +100,4 @@ def write_folder(folder: Path, files: dict[str, bytes], progress: Progress) -> N
     except OSError as error:
         raise InputError(f"cannot write here: {error.strerror or error}", folder) from error
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        discard(draft)

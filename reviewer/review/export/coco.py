@@ -1,27 +1,32 @@
 """Corrected truth as one COCO JSON file."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
-
-import msgspec
 
 from reviewer.core.dataset import Dataset
 from reviewer.formats.documents import read_json
 from reviewer.formats.readers.coding import cell_text
 from reviewer.review.corrected import Corrected
-from reviewer.review.export.common import need_pixels, plain, size_of
+from reviewer.review.export.common import (
+    Written,
+    classes_to_write,
+    images_to_write,
+    need_pixels,
+    plain,
+    rectangle,
+    remark,
+    size_of,
+)
 from reviewer.review.export.origin import Edit, Origin
 
 Record = dict[str, Any]
 
 
-def losses(fixed: Corrected) -> Iterator[tuple[int, str]]:
-    objects = fixed.data.objects
-    yield (
-        (objects.difficult & ~objects.crowd).sum(),
-        "COCO has no difficult flag, so {} became crowds, which can excuse more predictions.",
-    )
+def _as_bytes(document: Record) -> bytes:
+    """In ASCII, since pycocotools reads a file in the system's own encoding."""
+    return json.dumps(document, separators=(",", ":")).encode()
 
 
 def _image(data: Dataset, image: int, key: object) -> Record:
@@ -30,15 +35,20 @@ def _image(data: Dataset, image: int, key: object) -> Record:
     return {"id": key, "file_name": data.images.names[image].encode(errors="replace").decode(), **sides}
 
 
-def afresh(data: Dataset) -> dict[str, bytes]:
+def afresh(fixed: Corrected, outlines: Sequence[list[float]] = ()) -> Written:
+    """`outlines` holds a polygon for each object, if there are any."""
+    data, objects = fixed.data, fixed.data.objects
     need_pixels(data, "COCO")
-    objects = data.objects
+    image_ids, class_ids = (
+        {index: key for key, index in enumerate(each, 1)}
+        for each in (images_to_write(data), classes_to_write(data))
+    )
     columns = (objects.image, objects.label, objects.xywh, objects.area, objects.crowd | objects.difficult)
     annotations = [
         {
             "id": key,
-            "image_id": image + 1,
-            "category_id": label + 1,
+            "image_id": image_ids[image],
+            "category_id": class_ids[label],
             "bbox": box,
             "area": area,
             "iscrowd": +crowd,
@@ -47,13 +57,19 @@ def afresh(data: Dataset) -> dict[str, bytes]:
             zip(*(c.tolist() for c in columns), strict=True), 1
         )
     ]
+    for record, outline in zip(annotations, outlines, strict=False):
+        polygon = outline or (record["iscrowd"] and rectangle(record["bbox"]))
+        record["segmentation"] = [polygon] if polygon else []
     document = {
         "info": {},
-        "images": [_image(data, image, image + 1) for image in range(len(data.images))],
+        "images": [_image(data, image, key) for image, key in image_ids.items()],
         "annotations": annotations,
-        "categories": [{"id": key, "name": name} for key, name in enumerate(data.classes, 1)],
+        "categories": [{"id": key, "name": data.classes[label]} for label, key in class_ids.items()],
     }
-    return {"annotations.json": msgspec.json.encode(document)}
+    text = "COCO has no difficult flag. Marked as crowds, which can excuse more predictions"
+    return Written(
+        {"annotations.json": _as_bytes(document)}, remark(text, (objects.difficult & ~objects.crowd).sum())
+    )
 
 
 def _unused_id(taken: list[Any]) -> int:
@@ -65,12 +81,13 @@ def _as_id(text: str, known: list[Any]) -> Any:
     return next((key for key in known if cell_text(key) == text), int(text) if text.isdecimal() else text)
 
 
-def edited(origin: Origin) -> dict[str, bytes]:
+def edited(origin: Origin) -> Written:
     data, path = origin.data, origin.labels.path
     document = read_json(path, Record, "COCO JSON")
     annotations: list[Record] = document["annotations"]
     images: dict[str, Record] = {cell_text(each["id"]): each for each in document.get("images") or ()}
 
+    is_lvis = data.federated is not None
     categories: list[Record] = document.get("categories") or []
     known = [each["id"] for each in categories] + [each["category_id"] for each in annotations]
     taken = {int(text) for text in map(cell_text, set(known)) if text.isdecimal()} or {0}  # ids start at 1
@@ -81,7 +98,8 @@ def edited(origin: Origin) -> dict[str, bytes]:
         if (text := origin.written(label)) is not None:
             return _as_id(text, known)
         number = origin.declare(label, names)
-        new = [{"id": key, "name": names[key]} for key in sorted(names.keys() - taken)]
+        rare = {"frequency": "r"} if is_lvis else {}
+        new = [{"id": key, "name": names[key], **rare} for key in sorted(names.keys() - taken)]
         document["categories"] = categories + new
         return number
 
@@ -94,32 +112,59 @@ def edited(origin: Origin) -> dict[str, bytes]:
         taken = [*ids, *images, *origin.fixed.original.understood.unpaired_images]
         key = int(name) if name.isdecimal() and name not in images else _unused_id(taken)
         if images:
-            document["images"].append(images.setdefault(str(key), _image(data, image, key)))
+            lists: Record = {"neg_category_ids": [], "not_exhaustive_category_ids": []} if is_lvis else {}
+            document["images"].append(images.setdefault(str(key), _image(data, image, key) | lists))
         return key
+
+    skeletons = {cell_text(each["id"]): each.get("keypoints") for each in categories}
+    posed = next((each["keypoints"] for each in annotations if each.get("keypoints")), None)
+    reposed = []
+
+    def unlabelled(category: Any) -> Record:
+        count = 3 * len(skeletons.get(cell_text(category)) or ()) or len(posed or ())
+        return {"keypoints": [0] * count, "num_keypoints": 0}
 
     def apply(edit: Edit, record: Record) -> Record:
         if edit.label is not None:
-            record["category_id"] = key = category_id(edit.label)
+            before, record["category_id"] = record.get("category_id"), (key := category_id(edit.label))
             absent = images.get(cell_text(record["image_id"]), {}).get("neg_category_ids") or []
             absent[:] = [each for each in absent if each != key]
+            if before is None and posed:
+                record |= unlabelled(key)
+            elif any(record.get("keypoints") or ()) and skeletons.get(cell_text(before)) != skeletons.get(
+                cell_text(key)
+            ):
+                record |= unlabelled(key)
+                reposed.append(record)
         if edit.xywh is not None:
             record |= {"bbox": list(edit.xywh), "area": edit.area}
+            if any(record.get("segmentation") or ()):  # no other outline gets here than the box's own
+                record["segmentation"] = [rectangle(edit.xywh)]
             if isinstance(attributes := record.get("attributes"), dict) and attributes.get("rotation"):
                 attributes["rotation"] = 0
         if edit.ignored:
-            record["iscrowd"] = 1
+            record |= {"iscrowd": 1} | ({"ignore": 1} if is_lvis else {})  # LVIS's own code has no crowds
         return record
+
+    all_outlined = {
+        any(each.get("segmentation") or ()) for each in annotations if not each.get("iscrowd")
+    } == {True}
+    has_key = any("segmentation" in each for each in annotations)
+
+    def new(key: int, edit: Edit) -> Record:
+        record = apply(edit, {"id": key, "image_id": image_id(edit.image), "iscrowd": 0})
+        # pycocotools fails on an empty outline. This one is a region to ignore, or is as all the others are.
+        polygons = [rectangle(record["bbox"])] if all_outlined else []
+        return record | {"segmentation": polygons} if has_key else record
 
     edits = {origin.where(row)[1]: edit for row, edit in origin.edits().items()}
     for index, edit in edits.items():
         apply(edit, annotations[index])
-    blank: Record = {"iscrowd": 0} | (
-        {"segmentation": []} if any("segmentation" in a for a in annotations) else {}
-    )
     first_id = _unused_id([each.get("id", 0) for each in annotations])
-    added = [
-        apply(edit, {"id": key, "image_id": image_id(edit.image), **blank})
-        for key, edit in enumerate(origin.additions(), first_id)
-    ]
+    added = [new(key, edit) for key, edit in enumerate(origin.additions(), first_id)]
     kept = [each for index, each in enumerate(annotations) if not (index in edits and edits[index].removed)]
-    return {path.name: msgspec.json.encode(document | {"annotations": kept + added})}
+    for record in kept + added if origin.drops_shapes else ():
+        if "bbox" in record:
+            record.pop("segmentation", None)
+    remarks = remark("Keypoints were cleared where the new class has other keypoints", len(reposed))
+    return Written({path.name: _as_bytes(document | {"annotations": kept + added})}, remarks)

@@ -1,23 +1,43 @@
-"""What the writers share: picture sizes, file names and numbers."""
+"""What the writers share: which images and classes to write, picture sizes, file names and numbers."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 import numpy as np
 
 from reviewer.core.dataset import Dataset
-from reviewer.core.notes import InputError
+from reviewer.core.notes import InputError, counted
 from reviewer.formats.image_names import without_suffix
-from reviewer.imaging.header import PictureError, read_header
+from reviewer.review.frames import frame_of
+
+
+class Written(NamedTuple):
+    files: dict[str, bytes]  # by their path within the folder
+    remarks: list[str]  # on what the format could not hold
+
+
+def remark(text: str, count: int | np.integer, noun: str = "object", plural: str = "") -> list[str]:
+    """`text` and how many it is about, if any."""
+    return [f"{text}: {counted(int(count), noun, plural)}."] if count else []
+
+
+def _own_or_used(names: Sequence[str], own: Iterable[str], used: Iterable[int]) -> list[int]:
+    own, used = set(own), set(used)
+    return [index for index, name in enumerate(names) if name in own or index in used]
+
+
+def images_to_write(data: Dataset) -> list[int]:
+    """One that only the predictions name is written only once it has a label. The same goes for classes."""
+    return _own_or_used(data.images.names, data.truth_images, data.objects.image.tolist())
+
+
+def classes_to_write(data: Dataset) -> list[int]:
+    return _own_or_used(data.classes, data.truth_classes, data.objects.label.tolist())
 
 
 def size_of(data: Dataset, image: int) -> tuple[float, float] | None:
-    width, height = data.images.sizes[image].tolist()
-    if not np.isnan(width):
-        return width, height
-    try:
-        return read_header(path).upright_size if (path := data.images.paths[image]) else None
-    except PictureError:
-        return None
+    return None if data.images.relative[image] else frame_of(data, image)
 
 
 def no_size(data: Dataset, image: int, kind: str) -> InputError:
@@ -30,16 +50,23 @@ def need_pixels(data: Dataset, kind: str) -> None:
         raise no_size(data, int(fractions[0]), kind)
 
 
-def file_stems(data: Dataset) -> list[str]:
-    """For each image, the path of its label file without a suffix. It never leads out of the folder."""
-    stems: dict[str, str] = {}
-    for name in data.images.names:
+def file_stems(data: Dataset) -> dict[int, str]:
+    """For each image to write, the path of its label file without a suffix. None leads out of the folder."""
+    images: dict[str, int] = {}
+    for image in images_to_write(data):
+        name = data.images.names[image]
         parts = PurePosixPath(without_suffix(name).replace("\\", "/").replace(":", "_")).parts
         stem = "/".join(part for part in parts if part.strip("./")) or "_"
-        if stem in stems:
-            raise InputError(f"{stems[stem]} and {name} would share one label file. Write COCO instead")
-        stems[stem] = name
-    return list(stems)
+        if (other := images.setdefault(stem, image)) != image:
+            first = data.images.names[other]
+            raise InputError(f"{first} and {name} would share one label file. Write COCO instead")
+    return {image: stem for stem, image in images.items()}
+
+
+def rectangle(xywh: Iterable[float]) -> list[float]:
+    """A box as the polygon of its corners."""
+    left, top, width, height = xywh
+    return [left, top, left + width, top, left + width, top + height, left, top + height]
 
 
 def plain(value: float) -> float:
@@ -49,4 +76,4 @@ def plain(value: float) -> float:
 
 def digits(value: float) -> str:
     """Without the noise of a sum of two floats, and without an exponent."""
-    return np.format_float_positional(value, 12, trim="-")
+    return np.format_float_positional(round(value, 12) + 0.0, 12, trim="-")

@@ -21,6 +21,7 @@ from reviewer.formats.spec import Spec
 from reviewer.formats.truth_classes import TruthClasses
 from reviewer.review.corrected import Corrected
 from reviewer.review.places import as_tuple
+from reviewer.review.shapes import BOUND_TO_BOX
 from reviewer.review.verdicts import Xywh
 
 MAX_LISTED_CLASSES = 1_000_000
@@ -49,6 +50,9 @@ class Origin:
             rows,
         )
         self.folder = labels.path if labels.path.is_dir() else labels.path.parent
+        self.drops_shapes = fixed.data.understood.boxes_only and bool(
+            (fixed.original.shapes & BOUND_TO_BOX).any()
+        )
         self._images = {tidy(name): index for index, name in enumerate(labels.images)}
 
     def source_image(self, image: int) -> int | None:
@@ -57,6 +61,10 @@ class Origin:
             return image if image < len(self.labels.ids) else None
         name = self.data.images.names[image]
         return self._images.get(name, self._images.get(without_suffix(name)))
+
+    def source_row(self, obj: int) -> int:
+        """The row in `labels` of a corrected object that was not added."""
+        return int(self._rows[self.fixed.origin[obj]])
 
     def written(self, label: int) -> str | None:
         """A class as the source writes it: its name, number or id. None if the source has no such class."""
@@ -124,9 +132,11 @@ class Origin:
             before.label[old] != after.label[new],
             (before.xywh[old] != after.xywh[new]).any(axis=1),
         )
+        if self.drops_shapes:
+            moved |= (self.fixed.original.shapes[old] & BOUND_TO_BOX) > 0
         ignored = (before.crowd[old] != after.crowd[new]) | (before.difficult[old] != after.difficult[new])
         for row in np.flatnonzero(relabelled | moved | ignored).tolist():
-            edits[int(self._rows[old[row]])] = self._edit(row, relabelled[row], moved[row], ignored[row])
+            edits[self.source_row(row)] = self._edit(row, relabelled[row], moved[row], ignored[row])
         return edits
 
     def additions(self) -> list[Edit]:

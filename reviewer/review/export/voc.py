@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from copy import deepcopy
+from functools import cache, partial
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, TreeBuilder, indent, tostring
 
@@ -12,25 +12,26 @@ from defusedxml.ElementTree import XMLParser
 from reviewer.core.dataset import Dataset
 from reviewer.formats.files import read_bytes, suffix_of, walk
 from reviewer.review.corrected import Corrected
-from reviewer.review.export.common import digits, file_stems, need_pixels, size_of
+from reviewer.review.export.common import Written, digits, file_stems, need_pixels, remark, size_of
 from reviewer.review.export.origin import Edit, Origin
+from reviewer.review.frames import in_whole_pixels, rounded
 from reviewer.review.places import as_tuple
 
 _FOLDER = "Annotations"
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
 
 
-def losses(fixed: Corrected) -> Iterator[tuple[int, str]]:
-    data = fixed.data
-    yield (
-        data.objects.crowd.sum(),
-        "VOC has no crowds, so {} became difficult, which excuses fewer predictions.",
-    )
-    if data.source and data.source.count_difficult:
-        yield (
-            data.objects.difficult.sum(),
-            "{} to ignore became difficult, and --count-difficult counts those.",
-        )
+def _remarks(data: Dataset) -> list[str]:
+    counts_difficult = bool(data.source and data.source.count_difficult)
+    return [
+        *remark(
+            "VOC has no crowds. Marked difficult, which excuses fewer predictions", data.objects.crowd.sum()
+        ),
+        *remark(
+            "To be ignored, and marked difficult, which --count-difficult counts",
+            data.objects.difficult.sum() * counts_difficult,
+        ),
+    ]
 
 
 def _children(parent: Element, tag: str) -> list[Element]:
@@ -64,6 +65,8 @@ def _apply(edit: Edit, item: Element, name: str) -> None:
         )
         for rotation in item.iterfind("attributes/attribute[name='rotation']/value"):
             rotation.text = "0"
+        for shape in _children(item, "polygon") + _children(item, "robndbox"):
+            item.remove(shape)
 
 
 def _add(root: Element, edit: Edit, name: str) -> None:
@@ -86,17 +89,22 @@ def _as_bytes(root: Element) -> bytes:
     return content + b"\n"
 
 
-def afresh(data: Dataset) -> dict[str, bytes]:
+def afresh(fixed: Corrected) -> Written:
+    """An image whose labels were in whole pixels keeps them so, since many loaders take no others."""
+    data, objects, files, fractional = fixed.data, fixed.data.objects, {}, 0
     need_pixels(data, "VOC")
-    objects, files = data.objects, {}
-    for image, stem in enumerate(file_stems(data)):
-        root = _blank(data, image)
-        for row in data.objects_by_image.rows(image):
-            ignored = objects.crowd[row] or objects.difficult[row]
-            edit = Edit(image, xywh=as_tuple(objects.xywh[row]), ignored=ignored)
+    for image, stem in file_stems(data).items():
+        root, rows = _blank(data, image), data.objects_by_image.rows(image)
+        whole = in_whole_pixels(fixed.original, image)
+        fractional += bool(len(rows)) and not whole
+        for row, box in zip(rows, rounded(objects.xywh[rows]) if whole else objects.xywh[rows], strict=True):
+            edit = Edit(image, xywh=as_tuple(box), ignored=objects.crowd[row] or objects.difficult[row])
             _add(root, edit, data.classes[objects.label[row]])
         files[f"{_FOLDER}/{stem}.xml"] = _as_bytes(root)
-    return files
+    text = (
+        "Some VOC loaders take only whole pixels. Written with fractions of a pixel, as the source has them"
+    )
+    return Written(files, _remarks(data) + remark(text, fractional, "file"))
 
 
 def _parse(content: bytes) -> Element:
@@ -118,16 +126,17 @@ def _one_box_each(item: Element) -> list[Element]:
     return parts
 
 
-def edited(origin: Origin) -> dict[str, bytes]:
+def edited(origin: Origin) -> Written:
     """A file without corrections is copied byte for byte."""
     data, labels = origin.data, origin.labels
     there = {name.rpartition(".")[0]: name for name in walk(origin.folder) if suffix_of(name) == ".xml"}
     files = {there[stem]: read_bytes(origin.folder / there[stem]) for stem in labels.images}
     roots: dict[str, Element] = {}
+    stems = cache(partial(file_stems, data))
 
     def root_of(image: int) -> Element:
         index = origin.source_image(image)
-        name = f"{file_stems(data)[image]}.xml" if index is None else there[labels.images[index]]
+        name = f"{stems()[image]}.xml" if index is None else there[labels.images[index]]
         if name not in roots:
             roots[name] = _parse(files[name]) if name in files else _blank(data, image)
         return roots[name]
@@ -155,4 +164,4 @@ def edited(origin: Origin) -> dict[str, bytes]:
     for edit in origin.additions():
         _add(root_of(edit.image), edit, name_of(edit))
     files |= {name: _as_bytes(root) for name, root in roots.items()}
-    return {f"{_FOLDER}/{name}": content for name, content in files.items()}
+    return Written({f"{_FOLDER}/{name}": content for name, content in files.items()}, _remarks(data))

@@ -1,7 +1,10 @@
-"""Corrected truth as a YOLO text file for each image, and the list of classes."""
+"""Corrected truth as a YOLO text file for each image, and the list of classes.
+
+Ultralytics skips an image whose file mixes boxes with polygons, or has a number beyond 0 to 1.
+"""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 import numpy as np
@@ -10,36 +13,42 @@ from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
 from reviewer.formats.files import read_text, suffix_of, walk
+from reviewer.formats.frames import as_xywh
 from reviewer.review.corrected import Corrected
-from reviewer.review.export.common import digits, file_stems, no_size, size_of
+from reviewer.review.export.common import (
+    Written,
+    classes_to_write,
+    digits,
+    file_stems,
+    no_size,
+    rectangle,
+    remark,
+)
 from reviewer.review.export.origin import MAX_LISTED_CLASSES, Edit, Origin
+from reviewer.review.frames import clipped, frame_of, in_stored_frame
 
-_UNIT_SQUARE = ("0", "0", "1", "0", "1", "1", "0", "1")
+# Without a flag for visibility, a negative number marks a keypoint as not labelled. Down to -0.01 is let in.
+_UNLABELLED: dict[int, list[float]] = {2: [-0.005, -0.005], 3: [0, 0, 0]}
 
 
-def losses(fixed: Corrected) -> Iterator[tuple[int, str]]:
-    objects = fixed.data.objects
-    yield (
-        (objects.crowd | objects.difficult).sum(),
-        "YOLO cannot mark what to ignore, so {} are left out, and predictions on them will be false.",
-    )
+def _ignored(data: Dataset) -> list[str]:
+    text = "YOLO cannot mark what to ignore, so predictions on it will be false. Left out"
+    return remark(text, (data.objects.crowd | data.objects.difficult).sum())
 
 
 def _fractions(data: Dataset, image: int, xywh: Floats) -> Floats:
-    size = (1, 1) if data.images.relative[image] or not len(xywh) else size_of(data, image)
-    if size is None:
+    if (frame := frame_of(data, image) if len(xywh) else (1, 1)) is None:
         raise no_size(data, image, "YOLO")
-    result: Floats = xywh / np.tile(size, 2)
+    result: Floats = xywh / np.tile(frame, 2)
     return result
 
 
-def _centred(box: Floats) -> list[float]:
-    x, y, width, height = box.tolist()
-    return [x + width / 2, y + height / 2, width, height]
+def _centred(xywh: Floats) -> Floats:
+    return np.concatenate([xywh[..., :2] + xywh[..., 2:] / 2, xywh[..., 2:]], axis=-1)
 
 
 def _row(label: object, numbers: Iterable[float]) -> str:
-    return " ".join([str(label), *map(digits, numbers)])
+    return " ".join([str(label), *map(digits, numbers)]) + "\n"
 
 
 def _folder(files: Mapping[str, str], names: Mapping[int, str]) -> dict[str, bytes]:
@@ -55,44 +64,67 @@ def _folder(files: Mapping[str, str], names: Mapping[int, str]) -> dict[str, byt
     return {name: text.encode(errors="replace") for name, text in texts.items()}
 
 
-def afresh(data: Dataset) -> dict[str, bytes]:
-    objects, files = data.objects, {}
-    for image, stem in enumerate(file_stems(data)):
+def afresh(fixed: Corrected) -> Written:
+    data, objects, files, cut, outside = fixed.data, fixed.data.objects, {}, 0, 0
+    numbers = {label: number for number, label in enumerate(classes_to_write(data))}
+    for image, stem in file_stems(data).items():
         rows = data.objects_by_image.rows(image)
         rows = rows[~(objects.crowd[rows] | objects.difficult[rows])]
-        boxes = zip(objects.label[rows], _fractions(data, image, objects.xywh[rows]), strict=True)
-        files[f"{stem}.txt"] = "".join(f"{_row(label, _centred(box))}\n" for label, box in boxes)
-    return _folder(files, dict(enumerate(data.classes)))
+        if len(rows) and in_stored_frame(data, image):
+            raise InputError(
+                f"the labels of {data.images.names[image]} disregard its EXIF rotation, which "
+                "YOLO's trainers apply. Open the truth with --gt-format stored-frame, which turns them"
+            )
+        boxes = _fractions(data, image, objects.xywh[rows])
+        beyond = (abs(_centred(boxes) - 0.5) > 0.5 + 1e-9).any(axis=1)
+        boxes[beyond] = clipped(boxes[beyond], (1, 1))
+        gone = beyond & (boxes[:, 2:] == 0).any(axis=1)
+        cut, outside = cut + (beyond & ~gone).sum(), outside + gone.sum()
+        labels = (numbers[label] for label in objects.label[rows[~gone]].tolist())
+        files[f"{stem}.txt"] = "".join(map(_row, labels, _centred(boxes[~gone]).tolist()))
+    remarks = [
+        *_ignored(data),
+        *remark("Cut to the picture's edge, since YOLO's numbers run from 0 to 1", cut),
+        *remark("Left out for lying outside the picture", outside),
+    ]
+    return Written(
+        _folder(files, {number: data.classes[label] for label, number in numbers.items()}), remarks
+    )
 
 
-def _moved(numbers: Floats, box: Floats, polygon: bool) -> list[float]:
-    """A polygon's box is its extent, so it is stretched. Keypoints stay where they are."""
-    if not polygon:
-        return [*_centred(box), *numbers[4:]]
-    points = numbers.reshape(-1, 2)
-    share = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-12)
-    return list((box[:2] + share * box[2:]).ravel())
-
-
-def edited(origin: Origin) -> dict[str, bytes]:
-    """A line without corrections stays as it is."""
-    data, labels, names = origin.data, origin.labels, dict(origin.classes.declared)
+def _source_lines(origin: Origin) -> dict[str, tuple[str, list[str]]]:
+    """By stem, each label file's name and lines."""
     there = {name.rpartition(".")[0]: name for name in walk(origin.folder) if suffix_of(name) == ".txt"}
-    stems = file_stems(data)
-    lines: dict[str, list[str]] = {f"{stem}.txt": [] for stem in stems if stem not in there} | {
-        there[stem]: read_text(origin.folder / there[stem]).splitlines(keepends=True)
-        for stem in labels.images
+    return {
+        stem: (there[stem], read_text(origin.folder / there[stem]).splitlines(keepends=True))
+        for stem in origin.labels.images
         if stem in there
     }
+
+
+def outlines(origin: Origin) -> list[list[float]]:
+    """For each of the corrected objects, its polygon in pixels; empty if it has none."""
+    data, files, labels = origin.data, _source_lines(origin), origin.labels
+    polygons: list[list[float]] = [[] for _ in range(len(data.objects))]
+    for obj in np.flatnonzero(data.shapes).tolist():
+        row = origin.source_row(obj)
+        line = files[labels.images[labels.image[row]]][1][origin.where(row)[1] - 1]
+        points = np.array(_cells(line)[1:], float).reshape(-1, 2)
+        polygons[obj] = (points * data.images.sizes[data.objects.image[obj]]).round(6).ravel().tolist()
+    return polygons
+
+
+def edited(origin: Origin) -> Written:
+    """A line without corrections stays as it is, unless it is a box in a corrected file of polygons."""
+    data, labels, names = origin.data, origin.labels, dict(origin.classes.declared)
+    stems, touched = file_stems(data), set()
+    files = {stem: (f"{stem}.txt", list[str]()) for stem in stems.values()} | _source_lines(origin)
     polygons = "polygons" in labels.columns.words
-    numbers_in_row = max(
-        (len(line.split()) - 1 for file in lines.values() for line in file if "#" not in line), default=4
-    )
 
     def lines_of(image: int) -> list[str]:
         index = origin.source_image(image)
-        stem = stems[image] if index is None else labels.images[index]
-        return lines.setdefault(there.get(stem, f"{stem}.txt"), [])
+        touched.add(stem := stems[image] if index is None else labels.images[index])
+        return files.setdefault(stem, (f"{stem}.txt", []))[1]
 
     @cache
     def number_of(label: int) -> str:
@@ -104,32 +136,86 @@ def edited(origin: Origin) -> dict[str, bytes]:
             return str(int(name))
         return str(origin.declare(label, names))
 
-    def rewritten(edit: Edit, cells: list[str]) -> str:
-        if edit.removed or edit.ignored:
-            return ""
-        label = cells[0] if edit.label is None else number_of(edit.label)
-        if edit.xywh is None:
-            return " ".join([label, *cells[1:]]) + "\n"
+    def rewritten(edit: Edit, label: str, rest: Iterable[float], as_polygon: bool) -> str:
+        """`rest` follows the box: keypoints, which stay where they are, or a track's id."""
         box = _fractions(data, edit.image, np.array(edit.xywh))
-        return _row(label, _moved(np.array(cells[1:], float), box, polygons and len(cells) > 5)) + "\n"
+        return _row(label, rectangle(box) if as_polygon else [*_centred(box), *rest])
 
     for row, edit in origin.edits().items():
         file, at = lines_of(edit.image), origin.where(row)[1] - 1
-        file[at] = rewritten(edit, _cells(file[at]))
-    # A new row has the shape of the others: a polygon of four corners, or a box with unlabelled keypoints.
-    blank = ["0", *_UNIT_SQUARE] if polygons else ["0"] * (max(numbers_in_row, 4) + 1)
-    for edit in origin.additions():
+        label, *rest = _cells(file[at])
+        label = label if edit.label is None else number_of(edit.label)
+        if edit.removed or edit.ignored:
+            file[at] = ""
+        elif edit.xywh is None:
+            file[at] = " ".join([label, *rest]) + "\n"
+        else:
+            as_polygon = polygons and len(rest) > 4 and not origin.drops_shapes
+            file[at] = rewritten(edit, label, [] if polygons else map(float, rest[4:]), as_polygon)
+
+    additions = [edit for edit in origin.additions() if not edit.ignored]
+    widths = set().union(*(_widths(lines) for _, lines in files.values())) if additions else set()
+    rest_of_new = [] if polygons else _unlabelled(origin, files, max(widths, default=4) - 4)
+    for edit in additions:
+        assert edit.label is not None
         file = lines_of(edit.image)
-        if "".join(file)[-1:] not in ("", "\n"):
+        if next(filter(None, reversed(file)), "\n")[-1] not in "\r\n":
             file.append("\n")
-        file.append(rewritten(edit, blank))
+        file.append(
+            rewritten(edit, number_of(edit.label), rest_of_new, polygons and min(widths, default=4) > 4)
+        )
+
+    mixed = {stem for stem, (_, lines) in files.items() if polygons and _is_mixed(lines)}
+    for stem in mixed & touched:
+        files[stem][1][:] = map(_as_polygon, files[stem][1])
     unnamed = all(name == str(number) for number, name in names.items())
-    return _folder({name: "".join(file) for name, file in lines.items()}, {} if unnamed else names)
+    new_classes = 0 if unnamed else len(names) - len(origin.classes.declared)
+    remarks = [
+        *_ignored(data),
+        *remark(
+            "Ultralytics skips a file that mixes boxes and polygons. Copied as such",
+            len(mixed - touched),
+            "file",
+        ),
+        *remark("New in classes.txt, and to be added to your data.yaml", new_classes, "class", "classes"),
+    ]
+    return Written(
+        _folder({name: "".join(lines) for name, lines in files.values()}, {} if unnamed else names), remarks
+    )
+
+
+def _unlabelled(origin: Origin, files: Mapping[str, tuple[str, list[str]]], count: int) -> list[float]:
+    """The `count` numbers that follow a new box."""
+    if "pose" not in origin.labels.columns.words:
+        return [0] * count
+    size = origin.labels.keypoint_size
+    if size not in (2, 3):  # with no data.yaml, every third number shows whether it is a flag
+        flags = (cell for _, lines in files.values() for line in lines for cell in _cells(line)[7::3])
+        size = 3 if count % 2 or (count % 3 == 0 and all(float(cell) in (0, 1, 2) for cell in flags)) else 2
+    return _UNLABELLED[size] * (count // size)
+
+
+def _widths(lines: Iterable[str]) -> set[int]:
+    """How many numbers the rows have after their class."""
+    return {len(cells) - 1 for cells in map(_cells, lines) if cells}
+
+
+def _is_mixed(lines: Iterable[str]) -> bool:
+    return len(widths := _widths(lines)) > 1 and 4 in widths
+
+
+def _as_polygon(line: str) -> str:
+    cells = _cells(line)
+    return (
+        _row(cells[0], rectangle(as_xywh(np.array([cells[1:]], float), "cxcywh")[0]))
+        if len(cells) == 5
+        else line
+    )
 
 
 def _cells(line: str) -> list[str]:
-    """Commas part the cells, unless spaces do; then they are decimal commas."""
-    cells = re.split(r"[;\s]+|,\s+", line.strip())
-    return (
-        [cell.replace(",", ".") for cell in cells] if len(cells) > 4 else re.split(r"[,;\s]+", line.strip())
-    )
+    """None for a comment. Commas part the cells, unless spaces do; then they are decimal commas."""
+    if not (line := line.strip()) or line.startswith("#"):
+        return []
+    cells = re.split(r"[;\s]+|,\s+", line)
+    return [cell.replace(",", ".") for cell in cells] if len(cells) > 4 else re.split(r"[,;\s]+", line)
