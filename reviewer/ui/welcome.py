@@ -1,7 +1,7 @@
 """The page that the window opens on."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QIcon, QShowEvent
+from PySide6.QtGui import QIcon, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QWidget
 
 from reviewer.core.bundled import is_demo, resource
@@ -55,8 +55,7 @@ class Welcome(QWidget):
         self._recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._recent.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        for signal in (self._recent.itemClicked, self._recent.itemActivated):
-            signal.connect(lambda item: opener.open(self._setups[self._recent.row(item)]))
+        self._recent.itemClicked.connect(lambda item: opener.open(self._setups[self._recent.row(item)]))
 
         page = QWidget()
         page.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 76)
@@ -67,6 +66,14 @@ class Welcome(QWidget):
         progress = row(STRETCH, LaneProgress(opener.lane), STRETCH)
         self.setLayout(column(STRETCH, row(STRETCH, page, STRETCH), progress, STRETCH, spacing=16))
         self.setFocusProxy(start)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """On macOS a list does not emit `activated` for Enter. It passes the key on everywhere."""
+        item = self._recent.currentItem()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._recent.hasFocus() and item:
+            self._recent.itemClicked.emit(item)
+        else:
+            super().keyPressEvent(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._setups = recent()

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -81,7 +82,7 @@ def test_the_csv_report(run, files, tmp_path):
 def test_text_stays_text(run, tmp_path):
     names = ["=1+1", "@SUM(A1)", "-2+3", '猫, "neko"', "[b]\x1b[2J"]
     data = dataset([obj(spaced(i), label=i) for i in range(5)], [det(spaced(0), 0.9)], ["+a.jpg"], names)
-    out = tmp_path / "o[u]t*"
+    out = tmp_path / ("o[u]t" if os.name == "nt" else "o[u]t*")
     table = run("evaluate", *saved(data, tmp_path), "--csv", out).out
     assert (out / "classes.csv").read_bytes().startswith(b"\xef\xbb\xbfname,")
     assert [row["name"] for row in read_csv(out / "classes.csv")] == [

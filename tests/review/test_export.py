@@ -220,7 +220,7 @@ def test_a_corrected_yolo_file_never_mixes_boxes_and_polygons(tmp_path):
 @pytest.mark.parametrize("rest", ["0.50 0.50 0.25 0.25", "0.25 0.25 0.75 0.25 0.50 0.75"])
 def test_a_bare_folder_of_yolo_labels_is_its_own_format_too(tmp_path, rest):
     (labels := tmp_path / "in/labels").mkdir(parents=True)
-    (labels / "a.txt").write_text(f"0 {rest}\n1 {rest}\n")
+    (labels / "a.txt").write_bytes(f"0 {rest}\n1 {rest}\n".encode())
     data = reviewer.load(labels)
     write_labels(fixed(data, [on(data, True, 0, "not_an_object")]), tmp_path / "out")
     assert contents(tmp_path / "out") == {Path("labels/a.txt"): f"1 {rest}\n".encode()}
