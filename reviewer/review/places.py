@@ -3,15 +3,15 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from functools import cache, partial
 
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints
-from reviewer.core.cached import cached_property
+from reviewer.core.cached import cached_method, cached_property
 from reviewer.core.dataset import Boxes, Dataset
 from reviewer.core.geometry import iou
 from reviewer.formats.image_names import without_suffix
+from reviewer.formats.truth_classes import loosely
 from reviewer.review.box_index import BoxIndex
 from reviewer.review.frames import frame_of
 from reviewer.review.verdicts import Place, Xywh
@@ -34,7 +34,7 @@ def _storable(name: str) -> str:
     return name.encode(errors="backslashreplace").decode()  # a file's name need not be valid Unicode
 
 
-def _loosely(name: str) -> str:
+def _bare_name(name: str) -> str:
     """A name gains its suffix when the picture is found, and a spreadsheet drops leading zeros.
 
     This is far stricter than `match_names`, which pairs two whole lists. Given one name, that would pass
@@ -47,9 +47,6 @@ def _loosely(name: str) -> str:
 class Places:
     def __init__(self, data: Dataset) -> None:
         self.data = data
-        self.frame = cache(partial(frame_of, data))
-        self._indexes: dict[tuple[bool, int], BoxIndex] = {}
-        self._alike: dict[Place, list[int]] = {}  # one verdict asks about its place many times
 
     @cached_property
     def _images(self) -> dict[str, int]:
@@ -57,8 +54,10 @@ class Places:
 
     @cached_property
     def _loose_images(self) -> dict[str, int]:
-        counts = Counter(map(_loosely, self._images))
-        return {_loosely(name): image for name, image in self._images.items() if counts[_loosely(name)] == 1}
+        counts = Counter(map(_bare_name, self._images))
+        return {
+            _bare_name(name): image for name, image in self._images.items() if counts[_bare_name(name)] == 1
+        }
 
     @cached_property
     def _labels(self) -> dict[str, int]:
@@ -66,10 +65,18 @@ class Places:
 
     def image(self, name: str) -> int:
         """Its index, or -1."""
-        return self._images[name] if name in self._images else self._loose_images.get(_loosely(name), -1)
+        return self._images[name] if name in self._images else self._loose_images.get(_bare_name(name), -1)
 
     def label(self, name: str) -> int:
         return self._labels.get(name, -1)
+
+    @cached_method
+    def spelt(self, name: str) -> str:
+        """A class as the data spells it, if only case, spaces, `-`, `_` or a full stop differ."""
+        alike = (
+            [] if name in self._labels else [each for each in self._labels if loosely(each) == loosely(name)]
+        )
+        return alike[0] if name and len(alike) == 1 else name
 
     def tolerance(self, image: int) -> float:
         return _FRACTION if self.data.images.relative[image] else _PIXELS
@@ -80,11 +87,14 @@ class Places:
     def in_image(self, is_object: bool, image: int) -> Ints:
         return (self.data.objects_by_image if is_object else self.data.predictions_by_image).rows(image)
 
+    @cached_method
+    def frame(self, image: int) -> tuple[float, float] | None:
+        return frame_of(self.data, image)
+
+    @cached_method
     def index(self, is_object: bool, image: int) -> BoxIndex:
-        if (is_object, image) not in self._indexes:
-            rows = self.in_image(is_object, image)
-            self._indexes[is_object, image] = BoxIndex(self.side(is_object).xywh[rows], rows)
-        return self._indexes[is_object, image]
+        rows = self.in_image(is_object, image)
+        return BoxIndex(self.side(is_object).xywh[rows], rows)
 
     def overlapping(self, is_object: bool, image: int, label: str, xywh: Xywh, floor: float) -> Ints:
         """The rows of one side and class whose IoU with a box is at least `floor`."""
@@ -107,10 +117,9 @@ class Places:
 
     def alike(self, place: Place) -> list[int]:
         """The rows that have this image, side, class and geometry."""
-        if (box := Place(*place[:4])) not in self._alike:
-            self._alike[box] = self._search(box)
-        return self._alike[box]
+        return self._search(Place(*place[:4]))
 
+    @cached_method
     def _search(self, place: Place) -> list[int]:
         image, is_object = self.image(place.image), place.side == "object"
         if image < 0 or place.side not in ("object", "prediction"):

@@ -12,6 +12,7 @@ import numpy as np
 
 from reviewer.core.notes import InputError
 from reviewer.core.source import Progress, no_progress
+from reviewer.formats.labels import clean_name
 from reviewer.formats.side_table import SideTable, read_side_table
 from reviewer.review.adoption import adopted, boxes_found, lacks_evidence, speaks_for
 from reviewer.review.evidence import Evidence
@@ -52,7 +53,9 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
         raise InputError(f"a table of verdicts needs the columns {', '.join(lacking)}", path)
 
     def row_at(line: int, cells: list[str]) -> _Row:
-        return _Row(table, line, {name: "" if at is None else cells[at] for name, at in columns.items()})
+        named = {name: "" if at is None else cells[at] for name, at in columns.items()}
+        spelt = {name: review.places.spelt(clean_name(named[name])) for name in ("class", "fixed_class")}
+        return _Row(table, line, named | spelt)
 
     note, outcome = columns["note"], columns["outcome"]
     rows = [

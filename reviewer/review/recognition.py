@@ -4,13 +4,12 @@ import hashlib
 import os
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from reviewer.core.arrays import Grouping, Ints
-from reviewer.core.cached import cached_property
+from reviewer.core.cached import cached_method, cached_property
 from reviewer.review.evidence import UNKNOWN, Evidence, Landmark
 from reviewer.review.places import Places
 from reviewer.review.verdicts import Entry
@@ -49,9 +48,6 @@ class Recogniser:
 
     def __init__(self, places: Places) -> None:
         self._places, self._data = places, places.data
-        self._evidence, self._doubt = cache(self._gather), cache(self._weigh)
-        self._classes_at, self._in_class = cache(self._look_at), cache(self._class_landmarks)
-        self._digest = cache(lambda image: picture_digest(self._data.images.paths[image]))
 
     def stamped(self, entries: Iterable[Entry]) -> list[Entry]:
         """Those without evidence are taken to be given on this data, and get its evidence."""
@@ -87,7 +83,12 @@ class Recogniser:
     def _in_truth(self) -> tuple[Landmark, ...]:
         return self._landmarks(np.arange(len(self._data.objects)), _IN_TRUTH)
 
-    def _class_landmarks(self, name: str) -> tuple[Landmark, ...]:
+    @cached_method
+    def _digest(self, image: int) -> str:
+        return picture_digest(self._data.images.paths[image])
+
+    @cached_method
+    def _in_class(self, name: str) -> tuple[Landmark, ...]:
         return self._landmarks(self._by_class.rows(self._places.label(name)), _IN_CLASS) if name else ()
 
     def _landmarks(self, rows: Ints, most: int) -> tuple[Landmark, ...]:
@@ -98,14 +99,16 @@ class Recogniser:
             for image, _, label, (x, y, width, height), *_ in places
         )
 
-    def _gather(self, image: int, new_class: str) -> Evidence:
+    @cached_method
+    def _evidence(self, image: int, new_class: str) -> Evidence:
         if image < 0:
             return UNKNOWN
         own = self._landmarks(self._places.in_image(True, image), _IN_IMAGE)
         frame, name = self._places.frame(image), new_class if new_class in self._truth_classes else ""
         return Evidence(self._digest(image), frame, own, self._in_truth, name, self._in_class(name))
 
-    def _look_at(self, landmark: Landmark) -> set[str] | None:
+    @cached_method
+    def _classes_at(self, landmark: Landmark) -> set[str] | None:
         """The classes of the labels that now have its box; None if its image has gone."""
         if (image := self._places.image(landmark.image)) < 0:
             return None
@@ -116,7 +119,8 @@ class Recogniser:
         """For each whose image is in the data."""
         return [each.label in now for each in landmarks if (now := self._classes_at(each)) is not None]
 
-    def _weigh(self, image: int, new_class: str, then: Evidence) -> str:
+    @cached_method
+    def _doubt(self, image: int, new_class: str, then: Evidence) -> str:
         frame = self._places.frame(image)
         if then.frame and frame and then.frame != frame:
             return f"it was given in {_described(then.frame)}, and the image is now in {_described(frame)}"

@@ -171,3 +171,10 @@ def test_a_review_that_cannot_be_resumed_gets_one_message(tmp_path, capsys):
     for name, message in (("bad", "damaged"), ("arrays", "came from Python")):
         assert main([str(tmp_path / f"{name}.review")]) == 2
         assert message in capsys.readouterr().err
+
+
+def test_a_class_that_is_typed_another_way_is_no_new_class(evaluate, tmp_path):
+    rows = ["b.jpg,Cat,200,200,100,100,missing_label,", "a.jpg,cat,200,0,100,100,wrong_class,DOG."]
+    (tmp_path / "v.csv").write_text("\n".join(["image,class,x,y,width,height,verdict,fixed_class", *rows]))
+    reviewed = evaluate("--verdicts", tmp_path / "v.csv")["reviewed"]
+    assert (counts(reviewed), [each["name"] for each in reviewed["classes"]]) == ((4, 2, 3), p.CLASSES)

@@ -1,5 +1,6 @@
 """The review's small dialogs: a class, the list of verdicts, and conflicts."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -46,6 +47,8 @@ def offer_boxes_only(parent: QWidget, store: Store, refusal: NeedsShape, outcome
     choose = configured(button("Correct &boxes only", dialog.accept), objectName="boxes_only")
     dialog.accepted.connect(lambda: store.setup_wanted.emit(store.state.setup.reread(0, refusal.readings[0])))
     open_dialog(dialog, message, buttons=_Button.Cancel, beside=[choose])
+    for buttons in dialog.findChildren(QDialogButtonBox):  # Space may have been meant for the window
+        buttons.button(_Button.Cancel).setFocus()
 
 
 class _Search(QLineEdit):
@@ -147,12 +150,13 @@ def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callabl
         listed[:], chosen[:] = fits, []
         again.setVisible(any(map(awaits_word, fits)))
         table.show_rows(columns)
-        unfit = sum(bool(fit.problem) for fit in fits)
-        lead.setText(
-            f"{counted(len(fits), 'entry', 'entries')}, kept in {session.file.path}"
-            + f"\n{unfit:,} no longer fit this truth. They have no effect, and stay until removed."
-            * bool(unfit)
+        problems = Counter(fit.problem for fit in fits if fit.problem)
+        lines = [f"{counted(len(fits), 'entry', 'entries')}, kept in {session.file.path}"]
+        lines += ["Those that no longer fit have no effect, and stay until they are removed."] * bool(
+            problems
         )
+        lines += [f"• {counted(count, 'entry', 'entries')}: {why}" for why, count in problems.most_common(5)]
+        lead.setText("\n".join(lines))
 
     def remove() -> None:
         if session.commit([Entry(listed[i].entry.place) for i in chosen]):
