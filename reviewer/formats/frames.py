@@ -93,13 +93,22 @@ class Sides:
             header = self.catalog.header(image)
             orientations[image] = header.orientation if header else 1
         orientation: Ints = orientations[side.image]
-        xywh = np.where((orientation >= 5)[:, None], xywh[:, [1, 0, 3, 2]], xywh)
-        if side.in_fractions:
-            xywh *= frame
-        for axis, mirrored in enumerate(((2, 3, 6, 7), (3, 4, 7, 8))):
-            rows = np.isin(orientation, mirrored)
-            xywh[rows, axis] = frame[rows, axis] - xywh[rows, axis] - xywh[rows, axis + 2]
-        return xywh
+        if not side.in_fractions:
+            return upright(xywh, orientation, frame)
+        return upright(xywh * _swapped(frame, orientation), orientation, frame)
+
+
+def _swapped(xywh: Floats, orientation: Ints) -> Floats:
+    return np.where((orientation >= 5)[:, None], xywh[:, [1, 0, 3, 2]], xywh)
+
+
+def upright(xywh: Floats, orientation: Ints, frame: Floats) -> Floats:
+    """Boxes as an EXIF orientation turns them. Each row of `frame` starts with the upright size."""
+    xywh = _swapped(xywh, orientation)
+    for axis, mirrored in enumerate(((2, 3, 6, 7), (3, 4, 7, 8))):
+        rows = np.isin(orientation, mirrored)
+        xywh[rows, axis] = frame[rows, axis] - xywh[rows, axis] - xywh[rows, axis + 2]
+    return xywh
 
 
 def _unresized(side: Labels, xywh: Floats, resize: str, size: Floats) -> Floats:

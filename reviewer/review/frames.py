@@ -8,7 +8,9 @@ from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.imaging.header import PictureError, read_header
 from reviewer.imaging.request import Size, picture_request
+from reviewer.review.verdicts import Xywh
 
+FRACTIONS = (1, 1)
 _NEARLY_WHOLE = 0.01  # pixels; what is left of a whole number after a trip through fractions
 
 
@@ -22,12 +24,18 @@ def frame_of(data: Dataset, image: int) -> Size | None:
     return request.stated
 
 
-def in_stored_frame(data: Dataset, image: int) -> bool:
-    """Whether its boxes were measured before the picture's EXIF rotation."""
+def unapplied_rotation(data: Dataset, image: int) -> int:
+    """The picture's EXIF orientation if the boxes were measured before it, and otherwise 1."""
     if path := data.images.paths[image]:
         with suppress(PictureError):
-            return not picture_request(data, image).turns(read_header(path))
-    return False
+            header = read_header(path)
+            return 1 if picture_request(data, image).turns(header) else header.orientation
+    return 1
+
+
+def rescaled(xywh: Xywh, before: Size, after: Size) -> Xywh:
+    (x, y, width, height), across, down = xywh, after[0] / before[0], after[1] / before[1]
+    return x * across, y * down, width * across, height * down
 
 
 def _corners(xywh: Floats) -> Floats:

@@ -226,6 +226,14 @@ def test_a_bare_folder_of_yolo_labels_is_its_own_format_too(tmp_path, rest):
     assert contents(tmp_path / "out") == {Path("labels/a.txt"): f"1 {rest}\n".encode()}
 
 
+def test_rows_with_names_of_two_words_are_written_with_numbers(tmp_path):
+    write(tmp_path / "in/labels/a.txt", "stop sign 0.5 0.5 0.2 0.2\ncar 0.2 0.2 0.1 0.1\n")
+    data = reviewer.load(tmp_path / "in/labels")
+    write_labels(fixed(data, [on(data, True, 0, "wrong_class", fixed_class="car")]), tmp_path / "out")
+    assert (tmp_path / "out/labels/a.txt").read_text() == "0 0.5 0.5 0.2 0.2\n0 0.2 0.2 0.1 0.1\n"
+    assert (tmp_path / "out/classes.txt").read_text() == "car\nstop sign\n"
+
+
 def test_a_truth_that_is_a_list_of_results_is_written_as_a_coco_dataset(tmp_path):
     boxes = [{"image_id": 1, "category_id": 1, "bbox": [x, 0, 5, 5]} for x in (0, 10)]
     data = reviewer.load(write(tmp_path / "in/gt.json", boxes))

@@ -201,7 +201,7 @@ def test_random_verdicts_give_true_labels_that_other_tools_take(tmp_path, refere
         written = list(read_back(out, kind, KEYPOINTS.get(source, (0, 0)) if kind == "yolo" else None))
         assert_same_labels(written, expected_labels(data, review), 1 if "voc" in (kind, source) else 1e-3)
 
-    has_masks = source in (*OUTLINED, "coco-rectangles") and not gt_format
+    has_masks = source in (*OUTLINED, "coco-rectangles", "yolo-mixed") and not gt_format
     kinds = ["bbox", *["segm"] * has_masks, *["keypoints"] * (source == "coco-keypoints")]
     (path,) = (tmp_path / "coco").iterdir()
     assert coco_scores(path, reference, *kinds) == [1] * len(kinds)
@@ -315,14 +315,43 @@ def test_labels_that_yolo_cannot_hold_are_cut_or_left_out(tmp_path):
     assert [note.message.rpartition(": ")[2] for note in notes] == ["1 object."] * 2
 
 
-def test_labels_measured_before_an_exif_rotation_are_not_written_as_yolo(tmp_path):
+def test_an_overhanging_row_is_cut_in_a_corrected_file_and_reported_in_any_other(tmp_path):
+    for name in "ab":
+        write(tmp_path / f"in/labels/{name}.txt", "0 0.5 0.5 1.05 0.3\n1 0.2 0.2 0.1 0.1\n")
+    data = reviewer.load(tmp_path / "in/labels")
+    (note,) = write_labels(fixed(data, [on(data, True, 1, "not_an_object")]), tmp_path / "out")
+    assert ((tmp_path / "out/labels/a.txt").read_text(), note.message[-7:]) == (
+        "0 0.5 0.5 1 0.3\n",
+        "1 file.",
+    )
+
+
+def test_a_new_class_leaves_no_coco_id_undeclared(tmp_path):
+    labels = [{"id": 1, "image_id": 1, "category_id": 1, "bbox": [0, 0, 9, 9]}]
+    data = reviewer.load(
+        write(tmp_path / "in/t.json", {"images": [{"id": 1, "file_name": "a.jpg"}], "annotations": labels})
+    )
+    write_labels(
+        fixed(data, [Entry(Place("a.jpg", "drawn", "dog", (9, 9, 9, 9)), "missing_label")]), tmp_path / "out"
+    )
+    names = {
+        each["id"]: each["name"] for each in json.loads((tmp_path / "out/t.json").read_bytes())["categories"]
+    }
+    assert (names[1], names[2]) == ("1", "dog")
+
+
+def test_a_region_is_ignored_once_however_often_the_export_is_reviewed(tmp_path):
+    data = scene(tmp_path, "coco", np.random.default_rng(0))
+    entries = [on(data, False, 0, "ignore")]
+    assert fixed(fixed(data, entries).data, entries).data.objects.crowd.sum() == 1
+
+
+def test_labels_measured_before_an_exif_rotation_are_turned_for_yolo(tmp_path):
     picture(tmp_path / "in/a.jpg", (200, 100), orientation=6)
     truth = write(
         tmp_path / "in/t.csv", "filename,width,height,class,xmin,ymin,xmax,ymax\na.jpg,200,100,cat,0,0,100,20"
     )
-    with pytest.raises(InputError, match="--gt-format stored-frame"):
-        write_labels(fixed(reviewer.load(truth), []), tmp_path / "out", "yolo")
-    write_labels(fixed(reviewer.load(truth, gt_format="stored-frame"), []), tmp_path / "out", "yolo")
+    write_labels(fixed(reviewer.load(truth), []), tmp_path / "out", "yolo")
     assert (tmp_path / "out/labels/a.txt").read_text() == "0 0.9 0.25 0.2 0.5\n"  # a quarter turn clockwise
 
 

@@ -36,7 +36,7 @@ def _image(data: Dataset, image: int, key: object) -> Record:
 
 
 def afresh(fixed: Corrected, outlines: Sequence[list[float]] = ()) -> Written:
-    """`outlines` holds a polygon for each object, if there are any."""
+    """`outlines` holds a polygon for each object, or an empty one for a box among polygons."""
     data, objects = fixed.data, fixed.data.objects
     need_pixels(data, "COCO")
     image_ids, class_ids = (
@@ -58,18 +58,22 @@ def afresh(fixed: Corrected, outlines: Sequence[list[float]] = ()) -> Written:
         )
     ]
     for record, outline in zip(annotations, outlines, strict=False):
-        polygon = outline or (record["iscrowd"] and rectangle(record["bbox"]))
-        record["segmentation"] = [polygon] if polygon else []
+        record["segmentation"] = [outline or rectangle(record["bbox"])]  # pycocotools fails on an empty one
     document = {
         "info": {},
         "images": [_image(data, image, key) for image, key in image_ids.items()],
         "annotations": annotations,
         "categories": [{"id": key, "name": data.classes[label]} for label, key in class_ids.items()],
     }
-    text = "COCO has no difficult flag. Marked as crowds, which can excuse more predictions"
-    return Written(
-        {"annotations.json": _as_bytes(document)}, remark(text, (objects.difficult & ~objects.crowd).sum())
-    )
+    difficult = "COCO has no difficult flag. Marked as crowds, which can excuse more predictions"
+    remarks = [
+        *remark(difficult, (objects.difficult & ~objects.crowd).sum()),
+        *remark(
+            "Boxes among the polygons were given their rectangles as outlines",
+            sum(not each for each in outlines),
+        ),
+    ]
+    return Written({"annotations.json": _as_bytes(document)}, remarks)
 
 
 def _unused_id(taken: list[Any]) -> int:
@@ -90,8 +94,9 @@ def edited(origin: Origin) -> Written:
     is_lvis = data.federated is not None
     categories: list[Record] = document.get("categories") or []
     known = [each["id"] for each in categories] + [each["category_id"] for each in annotations]
-    taken = {int(text) for text in map(cell_text, set(known)) if text.isdecimal()} or {0}  # ids start at 1
-    names = dict.fromkeys(taken, "")
+    taken = {int(text) for text in map(cell_text, set(known)) if text.isdecimal()}
+    names = dict.fromkeys(taken or {0}, "")  # ids start at 1
+    declared = {cell_text(each["id"]) for each in categories}
 
     @cache
     def category_id(label: int) -> Any:
@@ -99,7 +104,8 @@ def edited(origin: Origin) -> Written:
             return _as_id(text, known)
         number = origin.declare(label, names)
         rare = {"frequency": "r"} if is_lvis else {}
-        new = [{"id": key, "name": names[key], **rare} for key in sorted(names.keys() - taken)]
+        keys = (key for key in sorted(names) if str(key) not in declared and (names[key] or key in taken))
+        new = [{"id": key, "name": names[key] or str(key), **rare} for key in keys]
         document["categories"] = categories + new
         return number
 
@@ -146,7 +152,7 @@ def edited(origin: Origin) -> Written:
             record |= {"iscrowd": 1} | ({"ignore": 1} if is_lvis else {})  # LVIS's own code has no crowds
         return record
 
-    all_outlined = {
+    none_is_empty = {
         any(each.get("segmentation") or ()) for each in annotations if not each.get("iscrowd")
     } == {True}
     has_key = any("segmentation" in each for each in annotations)
@@ -154,7 +160,7 @@ def edited(origin: Origin) -> Written:
     def new(key: int, edit: Edit) -> Record:
         record = apply(edit, {"id": key, "image_id": image_id(edit.image), "iscrowd": 0})
         # pycocotools fails on an empty outline. This one is a region to ignore, or is as all the others are.
-        polygons = [rectangle(record["bbox"])] if all_outlined else []
+        polygons = [rectangle(record["bbox"])] if none_is_empty else []
         return record | {"segmentation": polygons} if has_key else record
 
     edits = {origin.where(row)[1]: edit for row, edit in origin.edits().items()}

@@ -171,6 +171,8 @@ def read_origin(fixed: Corrected) -> Origin | None:
     if len(rows) != len(data.objects):
         return None
     yolo = data.understood.gt_family == "yolo"
+    if yolo and (np.any(labels.difficult) or any(" " in each.text for each in labels.classes)):
+        return None  # a row with further words cannot be edited cell by cell
     frame = np.tile(np.nan_to_num(data.images.sizes, nan=1), 2)[data.objects.image] if yolo else 1
     # Where rows can be read in several ways, the one that gives the reviewed boxes is the one in use.
     for columns in labels.choices:

@@ -9,11 +9,11 @@ from functools import cache
 
 import numpy as np
 
-from reviewer.core.arrays import Floats
+from reviewer.core.arrays import Bools, Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
 from reviewer.formats.files import read_text, suffix_of, walk
-from reviewer.formats.frames import as_xywh
+from reviewer.formats.frames import as_xywh, upright
 from reviewer.review.corrected import Corrected
 from reviewer.review.export.common import (
     Written,
@@ -25,10 +25,15 @@ from reviewer.review.export.common import (
     remark,
 )
 from reviewer.review.export.origin import MAX_LISTED_CLASSES, Edit, Origin
-from reviewer.review.frames import clipped, frame_of, in_stored_frame
+from reviewer.review.frames import clipped, frame_of, unapplied_rotation
 
-# Without a flag for visibility, a negative number marks a keypoint as not labelled. Down to -0.01 is let in.
+_TOLERANCE = 0.01  # by which Ultralytics lets a number pass 0 or 1
+# Without a flag for visibility, a negative number marks a keypoint as not labelled.
 _UNLABELLED: dict[int, list[float]] = {2: [-0.005, -0.005], 3: [0, 0, 0]}
+_SKIPPED = (
+    "Ultralytics skips an image whose labels mix boxes and polygons, or have a number beyond 0 to 1. "
+    "Copied with such a fault, as they have no corrections"
+)
 
 
 def _ignored(data: Dataset) -> list[str]:
@@ -45,6 +50,10 @@ def _fractions(data: Dataset, image: int, xywh: Floats) -> Floats:
 
 def _centred(xywh: Floats) -> Floats:
     return np.concatenate([xywh[..., :2] + xywh[..., 2:] / 2, xywh[..., 2:]], axis=-1)
+
+
+def _beyond(centred: Floats, tolerance: float = _TOLERANCE) -> Bools:
+    return np.asarray((abs(centred - 0.5) > 0.5 + tolerance).any(axis=1))
 
 
 def _row(label: object, numbers: Iterable[float]) -> str:
@@ -70,13 +79,10 @@ def afresh(fixed: Corrected) -> Written:
     for image, stem in file_stems(data).items():
         rows = data.objects_by_image.rows(image)
         rows = rows[~(objects.crowd[rows] | objects.difficult[rows])]
-        if len(rows) and in_stored_frame(data, image):
-            raise InputError(
-                f"the labels of {data.images.names[image]} disregard its EXIF rotation, which "
-                "YOLO's trainers apply. Open the truth with --gt-format stored-frame, which turns them"
-            )
         boxes = _fractions(data, image, objects.xywh[rows])
-        beyond = (abs(_centred(boxes) - 0.5) > 0.5 + 1e-9).any(axis=1)
+        if len(rows) and (orientation := unapplied_rotation(data, image)) != 1:  # trainers apply it
+            boxes = upright(boxes, np.full(len(rows), orientation), np.ones_like(boxes))
+        beyond = _beyond(_centred(boxes), 1e-9)
         boxes[beyond] = clipped(boxes[beyond], (1, 1))
         gone = beyond & (boxes[:, 2:] == 0).any(axis=1)
         cut, outside = cut + (beyond & ~gone).sum(), outside + gone.sum()
@@ -115,7 +121,7 @@ def outlines(origin: Origin) -> list[list[float]]:
 
 
 def edited(origin: Origin) -> Written:
-    """A line without corrections stays as it is, unless it is a box in a corrected file of polygons."""
+    """A line without corrections stays as it is, unless Ultralytics would skip a corrected file for it."""
     data, labels, names = origin.data, origin.labels, dict(origin.classes.declared)
     stems, touched = file_stems(data), set()
     files = {stem: (f"{stem}.txt", list[str]()) for stem in stems.values()} | _source_lines(origin)
@@ -166,17 +172,18 @@ def edited(origin: Origin) -> Written:
         )
 
     mixed = {stem for stem, (_, lines) in files.items() if polygons and _is_mixed(lines)}
+    overhanging = {labels.images[image] for image in labels.image[_beyond(labels.columns.numbers)].tolist()}
+    for stem in overhanging & touched:
+        files[stem][1][:] = (
+            line if polygons and len(_cells(line)) > 5 else _cut(line) for line in files[stem][1]
+        )
     for stem in mixed & touched:
         files[stem][1][:] = map(_as_polygon, files[stem][1])
     unnamed = all(name == str(number) for number, name in names.items())
     new_classes = 0 if unnamed else len(names) - len(origin.classes.declared)
     remarks = [
         *_ignored(data),
-        *remark(
-            "Ultralytics skips a file that mixes boxes and polygons. Copied as such",
-            len(mixed - touched),
-            "file",
-        ),
+        *remark(_SKIPPED, len((mixed | overhanging) - touched), "file"),
         *remark("New in classes.txt, and to be added to your data.yaml", new_classes, "class", "classes"),
     ]
     return Written(
@@ -202,6 +209,15 @@ def _widths(lines: Iterable[str]) -> set[int]:
 
 def _is_mixed(lines: Iterable[str]) -> bool:
     return len(widths := _widths(lines)) > 1 and 4 in widths
+
+
+def _cut(line: str) -> str:
+    """With its box inside the picture, or nothing if none of it is."""
+    cells = _cells(line)
+    if not cells or not _beyond(centred := np.array([cells[1:5]], float)).any():
+        return line
+    box = clipped(as_xywh(centred, "cxcywh")[0], (1, 1))
+    return _row(cells[0], [*_centred(box), *map(float, cells[5:])]) if box[2:].all() else ""
 
 
 def _as_polygon(line: str) -> str:
