@@ -5,6 +5,7 @@ The boxes that they are about speak for the whole file. If it holds, each gets t
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from enum import Enum
 
 from msgspec import structs
 
@@ -12,51 +13,58 @@ from reviewer.review.evidence import UNKNOWN
 from reviewer.review.overlay import Review
 from reviewer.review.places import Places
 from reviewer.review.recognition import enough
-from reviewer.review.verdicts import Entry, Place
+from reviewer.review.verdicts import Entry
 
 _SAME_OBJECT = 0.7  # the IoU from which another model has found the same thing
+
+
+class Trust(Enum):
+    NONE = "nothing shows that they were given on this data"
+    SAME_DATA = "they were given on this data, whose classes may have been renamed since"
+    SAME_LABELS = "they were given on exactly these labels"
 
 
 def lacks_evidence(entry: Entry) -> bool:
     return bool(entry) and entry.evidence is None
 
 
-def boxes_found(boxes: Collection[Place], review: Review) -> bool | None:
-    """Whether enough of the labels, or of the predictions, are in the data. None if there are neither."""
-    objects, predictions = (
-        [_is_found(place, review.places) for place in boxes if place.side == side]
+def are_found(entries: Collection[Entry], review: Review) -> bool:
+    """Whether the data has enough of the labels, or of the predictions, of those without evidence."""
+    old = list(filter(lacks_evidence, entries))
+    return any(
+        enough([_is_found(entry, review.places) for entry in old if entry.place.side == side])
         for side in ("object", "prediction")
     )
-    return enough(objects) or enough(predictions) if objects or predictions else None
 
 
-def speaks_for(entries: Collection[Entry], review: Review) -> bool | None:
-    """`boxes_found`, for the entries that lack evidence."""
-    return boxes_found([entry.place for entry in entries if lacks_evidence(entry)], review)
-
-
-def _is_found(place: Place, places: Places) -> bool:
+def _is_found(entry: Entry, places: Places) -> bool:
+    """A label may have been corrected since, as the entry says."""
+    place = entry.place
     if place.side == "object" or (image := places.image(place.image)) < 0:
-        return bool(places.alike(place))
+        return bool(places.alike(place) or places.alike(place._replace(label=entry.label, xywh=entry.xywh)))
     return bool(len(places.overlapping(False, image, place.label, place.xywh, _SAME_OBJECT)))
 
 
-def adopted(entries: Sequence[Entry], review: Review, trusted: bool) -> list[Entry]:
-    """Each with evidence: its own, or this data's if the file is `trusted`, or else `UNKNOWN`."""
-    labelled, predicted = (
-        {entry.place.label for entry in entries if entry.place.side == side}
-        for side in ("object", "prediction")
-    )
+def trust_in(entries: Collection[Entry], reviews: Sequence[Review], same_labels: bool = False) -> Trust:
+    """For a review file's entries. `reviews` are those of the open models."""
+    if same_labels:
+        return Trust.SAME_LABELS
+    return Trust.SAME_DATA if any(are_found(entries, review) for review in reviews) else Trust.NONE
+
+
+def adopted(entries: Sequence[Entry], reviews: Sequence[Review], trust: Trust) -> list[Entry]:
+    """Each with evidence: its own, or this data's, or `UNKNOWN`."""
+    known_then = {entry.place.label for entry in entries if entry.place.side in ("object", "prediction")}
+    gone = {name for name in known_then if all(review.places.label(name) < 0 for review in reviews)}
+    # These are taken to have been the truth's, so that a verdict does not bring back a renamed class.
+    truths_then = gone | {entry.place.label for entry in entries if entry.place.side == "object"}
 
     def adopt(entry: Entry) -> Entry:
-        name = entry.new_class
-        # A model had the class then, and nothing has it now, so it may have been renamed.
-        is_gone = name in predicted and review.places.label(name) < 0
-        if not trusted or (is_gone and entry.adds):
+        if trust is Trust.NONE:
             return replace(entry, evidence=UNKNOWN)
-        (entry,) = review.recogniser.stamped([entry])
-        if entry.evidence and (is_gone or name in labelled):
-            return replace(entry, evidence=structs.replace(entry.evidence, truth_class=name))
+        (entry,) = reviews[0].recogniser.stamped([entry])
+        if entry.evidence and trust is Trust.SAME_DATA and entry.new_class in truths_then:
+            return replace(entry, evidence=structs.replace(entry.evidence, truth_class=entry.new_class))
         return entry
 
     return [adopt(entry) if lacks_evidence(entry) else entry for entry in entries]

@@ -9,6 +9,7 @@ from reviewer.review.places import Places, as_tuple
 from reviewer.review.recognition import Recogniser
 from reviewer.review.verdicts import Entry, Xywh
 
+ALREADY_THERE = 0.8  # the IoU from which a box to be added is a label that its class already has
 _AGREES = 0.5  # the IoU from which a prediction is the one that a corrected label answers
 
 
@@ -63,6 +64,10 @@ def _problem(entry: Entry, places: Places, image: int, row: int, box: Xywh | Non
         return "one of the box and its image is in fractions, one in pixels"
     if box and min(box[2:]) <= 0:
         return "the box covers none of the picture"
+    if box and entry.adds and entry.verdict == "ignore":
+        objects, rows = places.data.objects, places.overlapping(True, image, entry.label, box, ALREADY_THERE)
+        if (objects.crowd[rows] | objects.difficult[rows]).any():
+            return "the truth ignores that already"
     return ""
 
 

@@ -9,9 +9,13 @@ import glob
 import hashlib
 import os
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import count
+from itertools import count, takewhile
+from operator import eq
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import platformdirs
@@ -19,13 +23,16 @@ import platformdirs
 from reviewer.core.dataset import Dataset
 from reviewer.core.files import write_file
 from reviewer.core.notes import InputError, Note, counted
-from reviewer.formats.files import exists, real
-from reviewer.review.adoption import adopted, lacks_evidence, speaks_for
-from reviewer.review.evidence import UNKNOWN
+from reviewer.formats.files import absolute, exists, real
+from reviewer.review.adoption import Trust, adopted, trust_in
 from reviewer.review.file import SUFFIX, ReviewFile
 from reviewer.review.overlay import Review
+from reviewer.review.verdicts import Entry
 
 _MOST_LISTED = 20  # reviews under one key
+
+# What a review is to a truth. An original is of the same data, which is still there under another path.
+_Kind = Literal["own", "moved", "original", "other data", "unreadable"]
 
 
 def reviews_folder() -> Path:
@@ -60,98 +67,111 @@ def _names_key(data: Dataset) -> str:
 
 class Home:
     def __init__(self, data: Dataset) -> None:
-        self._data, self._folder, source = data, reviews_folder(), data.source
+        self._folder, self._source = reviews_folder(), data.source
+        self._labels = data.understood.gt_labels or (data.source and absolute(data.source.gt))
         path_key = content_key = _content_key(data)
-        if source:
+        if source := data.source:
             path_key = _digest(ascii((os.path.realpath(source.gt), source.split or "val")).encode())
         self._indexes = [self._folder / "index" / key for key in (path_key, content_key, _names_key(data))]
         stem = re.sub(r"[^\w-]+", "-", source.gt.absolute().stem)[:40] if source else "arrays"
         self._stem = f"{stem}-{path_key}"
 
-    def find(self, review: Review) -> tuple[ReviewFile, list[Note]]:
-        """The review of this truth, or a new one. A file that cannot be read is given unread.
-
-        `review` is an empty one of the same data.
-        """
-        at_path, by_content, by_names = map(_listed, self._indexes)
+    def find(self, reviews: Sequence[Review]) -> tuple[ReviewFile, list[Note]]:
+        """The review of this truth, or a new one. `reviews` are empty ones of the open models."""
+        at_path, by_content, by_names = map(self._listed, self._indexes)
         at_path += sorted(self._folder.glob(f"{glob.escape(self._stem)}*{SUFFIX}"))
-        moved, damaged, originals, strangers = [], [], [], []
+        found: dict[_Kind, list[ReviewFile]] = defaultdict(list)
         for path in filter(exists, dict.fromkeys([*at_path, *by_content, *by_names])):
-            file = ReviewFile(path)
-            try:
-                file.catch_up()
-            except InputError:
-                damaged += [ReviewFile(path)] * (path in at_path)
-                continue
-            if not self._is_about(file, review, path in at_path):
-                strangers += [file] * (path in at_path)
-            elif self._is_owned(file):
+            kind = self._kind_of(file := ReviewFile(path), reviews, path in at_path)
+            if kind == "own":
                 return file, []
-            elif (labels := self._labels_of(file)) is None or not exists(labels):
-                moved.append(file)
-            elif path in at_path or path in by_content:
-                originals.append(file)
-        if moved or damaged:
-            return [*moved, *damaged][0], []
-        return self._new(review, originals, strangers)
+            if kind == "moved" or path in at_path or (kind == "original" and path in by_content):
+                found[kind].append(file)
+
+        if moved := found["moved"]:
+            file = max(moved, key=self._likeness)
+            message = f"This data is taken to be {_labels_of(file)}, moved, and carries on with its review."
+            return file, [Note("review-moved", message)] if len(moved) + len(found["original"]) > 1 else []
+        if found["unreadable"]:
+            return ReviewFile(found["unreadable"][0].path), []  # reading it will say why
+        paths = (self._folder / f"{self._stem}{f'-{nth}' * (nth > 1)}{SUFFIX}" for nth in count(1))
+        new = ReviewFile(next(path for path in paths if not exists(path)))
+        if found["original"]:
+            return new, self._copy(found["original"][0], new, reviews)
+        if found["other data"]:
+            message = (
+                "Other data was reviewed at this path, so this data starts a review of its own. The earlier "
+                f"one is kept in {found['other data'][0].path}."
+            )
+            return new, [Note("review-of-other-data", message)]
+        return new, []
 
     def vouches_for(self, file: ReviewFile) -> bool:
         """Whether a file of version 1, which holds no evidence, was written on exactly these labels."""
-        return file.version == 1 and file.path in _listed(self._indexes[1])
+        return file.version == 1 and file.path in self._listed(self._indexes[1])
 
-    def _is_about(self, file: ReviewFile, review: Review, at_path: bool) -> bool:
-        entries = file.entries.values()
-        if review.recogniser.resembles(entries) or self.vouches_for(file):
-            return True
-        found = speaks_for(entries, review)
-        nothing_tells = all(lacks_evidence(each) or each.evidence == UNKNOWN for each in entries)
-        return at_path and nothing_tells if found is None else found
+    def _kind_of(self, file: ReviewFile, reviews: Sequence[Review], at_path: bool) -> _Kind:
+        try:
+            file.catch_up()
+        except InputError:
+            return "unreadable"
+        entries, labels = file.entries.values(), _labels_of(file)
+        if not (
+            reviews[0].recogniser.resembles(entries)
+            or trust_in(entries, reviews, self.vouches_for(file)) is not Trust.NONE
+            or (at_path and not any(map(_could_tell, entries)))
+        ):
+            return "other data"
+        own = {real(path) for path in (self._labels, self._source and self._source.gt) if path}
+        if labels is None:
+            return "moved" if own else "own"
+        return "own" if real(labels) in own else "original" if exists(labels) else "moved"
 
-    @staticmethod
-    def _labels_of(file: ReviewFile) -> Path | None:
-        """Those that it was last written on; None for arrays."""
-        mark = file.bookmark
-        return mark.labels or mark.setup.sources[0].gt if mark and mark.setup.sources else None
+    def _likeness(self, file: ReviewFile) -> int:
+        """How many of the last parts of its labels' path are as ours."""
+        theirs, ours = ((path or Path()).parts[::-1] for path in (_labels_of(file), self._labels))
+        return len(list(takewhile(bool, map(eq, theirs, ours))))
 
-    def _is_owned(self, file: ReviewFile) -> bool:
-        source, labels = self._data.source, self._labels_of(file)
-        if source is None or labels is None:
-            return source is None and labels is None
-        return real(labels) in map(real, (source.gt, self._data.understood.gt_labels or source.gt))
-
-    def _new(
-        self, review: Review, originals: list[ReviewFile], strangers: list[ReviewFile]
-    ) -> tuple[ReviewFile, list[Note]]:
-        """A copy of a dataset starts with the original's entries."""
-        paths = (self._folder / f"{self._stem}{f'-{nth}' * (nth > 1)}{SUFFIX}" for nth in count(1))
-        file, notes = ReviewFile(next(path for path in paths if not exists(path))), []
-        if originals and (entries := list(originals[0].entries.values())):
-            trusted = self.vouches_for(originals[0]) or bool(speaks_for(entries, review))
-            file.start_with(adopted(entries, review, trusted))
-            message = (
-                f"This is a copy of {self._labels_of(originals[0])}. Its review starts with that one's "
-                f"{counted(len(entries), 'entry', 'entries')}, and from now on the two are kept apart."
-            )
-            notes.append(Note("review-copied", message))
-        elif strangers:
-            message = (
-                "Other data was reviewed at this path, so this data starts a review of its own. The earlier "
-                f"one is kept in {strangers[0].path}."
-            )
-            notes.append(Note("review-of-other-data", message))
-        return file, notes
+    def _copy(self, original: ReviewFile, new: ReviewFile, reviews: Sequence[Review]) -> list[Note]:
+        entries = list(original.entries.values())
+        new.start_with(adopted(entries, reviews, trust_in(entries, reviews, self.vouches_for(original))))
+        message = (
+            f"This is a copy of {_labels_of(original)}. Its review starts with that one's "
+            f"{counted(len(entries), 'entry', 'entries')}, and from now on the two are kept apart."
+        )
+        return [Note("review-copied", message)] if entries else []
 
     def point_to(self, review: Path) -> None:
         """No verdict depends on this, so a data folder that cannot be written to is no obstacle."""
+        paths = [review]
+        # One that lies with its data moves with it, so it is listed by the way from the labels too.
+        if self._labels and review.parent != absolute(self._folder) and review.anchor == self._labels.anchor:
+            paths.append(Path(os.path.relpath(review, self._labels)))
         for index in self._indexes:
-            if (listed := _listed(index))[:1] != [review]:
-                newest_first = list(dict.fromkeys([review, *listed]))[:_MOST_LISTED]
+            if (listed := _read_index(index))[: len(paths)] != paths:
+                newest_first = list(dict.fromkeys([*paths, *listed]))[:_MOST_LISTED]
                 with suppress(InputError):
                     write_file(index, b"\0".join(map(os.fsencode, newest_first)))
 
+    def _listed(self, index: Path) -> list[Path]:
+        return [absolute((self._labels or self._folder) / path) for path in _read_index(index)]
 
-def _listed(index: Path) -> list[Path]:
+
+def _read_index(index: Path) -> list[Path]:
     try:
         return [Path(os.fsdecode(each)) for each in index.read_bytes().split(b"\0") if each]
     except (OSError, ValueError):
         return []
+
+
+def _labels_of(file: ReviewFile) -> Path | None:
+    """Those that it was last written on; None for arrays."""
+    mark = file.bookmark
+    return mark.labels or mark.setup.sources[0].gt if mark and mark.setup.sources else None
+
+
+def _could_tell(entry: Entry) -> bool:
+    """Whether it would be recognised in its own data. A label that it removes may be gone by now."""
+    if entry.evidence and not entry.evidence.unknown:
+        return True
+    return entry.place.side in ("object", "prediction") and not entry.removes

@@ -8,11 +8,9 @@ import numpy as np
 
 from reviewer.core.cached import cached_property
 from reviewer.review.box_index import BoxIndex
-from reviewer.review.fitting import Fit
+from reviewer.review.fitting import ALREADY_THERE, Fit
 from reviewer.review.places import Places
 from reviewer.review.verdicts import Entry, Place
-
-_ALREADY_THERE = 0.8  # the IoU from which a box to be added is a label that its class already has
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,10 +21,9 @@ class ImageFits:
     fits: Mapping[Place, Fit]
 
     def updated(self, news: Sequence[Fit], places: Places) -> "ImageFits":
-        alone, labels_change = dict(self.alone), False
+        alone = dict(self.alone)
         for fit in news:
-            earlier = alone.pop(fit.entry.place, None)
-            labels_change |= bool(earlier and earlier.entry.corrects) or fit.obj >= 0
+            alone.pop(fit.entry.place, None)
             if fit.entry:
                 alone[fit.entry.place] = fit
         latest = {fit.obj: fit for fit in alone.values() if fit.obj >= 0}
@@ -36,10 +33,14 @@ class ImageFits:
             else fit
             for place, fit in alone.items()
         }
-        # An added box gives way only to older ones, so the newer leave it as it was.
-        settled = (
-            {} if labels_change else {p: self.fits[p] for p, fit in self.alone.items() if alone.get(p) is fit}
-        )
+        # An added box gives way to labels and to older additions, so it stays as it was unless one changes.
+        kept = {place: self.fits[place] for place, fit in self.alone.items() if alone.get(place) is fit}
+        objects = {fit.obj for fit in news if fit.obj >= 0}
+        changed = [fit for place, fit in self.alone.items() if place not in kept or fit.obj in objects]
+        changed += [fit for fit in news if fit.obj >= 0]
+        settled = {place: fit for place, fit in kept.items() if fit.entry.adds}
+        if _any_overlap(changed, settled.values()):
+            settled = {}
         return ImageFits(alone, fits | settled | _repeats(fits.values(), settled, places))
 
     @cached_property
@@ -71,6 +72,15 @@ class ImageFits:
         return next((e for e in near if (e.place.side, e.place.label, e.place.copy) == kind), None)
 
 
+def _any_overlap(changed: Sequence[Fit], added: Collection[Fit]) -> bool:
+    """Whether a label, as it was or as it is corrected, lies on an added box."""
+    boxes = {box for fit in changed if fit.entry.corrects for box in (fit.entry.place.xywh, fit.box) if box}
+    if not boxes or not added:
+        return False
+    index = BoxIndex(np.array([fit.box or fit.entry.xywh for fit in added]))
+    return any(len(index.overlapping(box, ALREADY_THERE * 0.9)[0]) for box in boxes)  # a place may be rounded
+
+
 def _repeats(fits: Collection[Fit], settled: Mapping[Place, Fit], places: Places) -> dict[Place, Fit]:
     """Two models may find one missing object, or the truth may have gained it since. It counts once.
 
@@ -90,8 +100,8 @@ def _repeats(fits: Collection[Fit], settled: Mapping[Place, Fit], places: Places
         if place in settled:
             counts[nth] = not settled[place].problem
             continue
-        rows = places.overlapping(True, fit.image, label, boxes[nth], _ALREADY_THERE)
-        near, _ = index.overlapping(boxes[nth], _ALREADY_THERE)
+        rows = places.overlapping(True, fit.image, label, boxes[nth], ALREADY_THERE)
+        near, _ = index.overlapping(boxes[nth], ALREADY_THERE)
         if any(row not in corrected for row in rows[~crowd[rows]].tolist()) or any(
             labels[other].entry.label == label for other in near[counts[near]]
         ):

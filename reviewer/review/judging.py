@@ -4,18 +4,15 @@ Half of an error is often on the other side: `wrong_class` on a prediction corre
 That is worked out once, here, so the entry holds whatever the thresholds or the model may later be.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from reviewer.core.notes import InputError
 from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.neighbours import BACKGROUND_IOU
-from reviewer.review.fitting import Fit
 from reviewer.review.overlay import Review
 from reviewer.review.places import Places, as_tuple
-from reviewer.review.recognition import OTHER_PICTURE, UNPROVEN
 from reviewer.review.shapes import check_shapes
 from reviewer.review.verdicts import FIXES, Entry, Place, Verdict, Xywh
 
@@ -77,20 +74,6 @@ def effective(review: Review, changes: list[Entry], progress: Progress = no_prog
         raise InputError(next(iter(useless.values())))
     check_shapes(review.data, (trial.fit_of(entry) for entry in kept if entry.corrects))
     return kept
-
-
-def awaits_word(fit: Fit) -> bool:
-    """Whether an entry is set aside only for a doubt about its picture, which the user can settle."""
-    return fit.problem in (OTHER_PICTURE, UNPROVEN)
-
-
-def counted_again(review: Review, fits: Iterable[Fit]) -> list[Entry]:
-    """The changes for when the user says that these entries' pictures are the same after all."""
-    changes = []
-    for fit in fits:
-        if awaits_word(fit) and not (now := review.entry_at(fit.entry.place)).verdict:
-            changes += [Entry(fit.entry.place), replace(fit.entry, place=now.place, evidence=None).after(now)]
-    return changes
 
 
 def partner_of(places: Places, subject: Subject, verdict: Verdict) -> int:

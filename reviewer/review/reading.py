@@ -14,7 +14,7 @@ from reviewer.core.notes import InputError
 from reviewer.core.source import Progress, no_progress
 from reviewer.formats.labels import clean_name
 from reviewer.formats.side_table import SideTable, read_side_table
-from reviewer.review.adoption import adopted, boxes_found, lacks_evidence, speaks_for
+from reviewer.review.adoption import Trust, adopted, are_found, lacks_evidence, trust_in
 from reviewer.review.evidence import Evidence
 from reviewer.review.file import SUFFIX, read_review
 from reviewer.review.judging import NeedsFix, Subject, judged
@@ -46,7 +46,7 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
     """`review` supplies the dataset. Rows that contradict each other give two entries for one place."""
     if path.suffix.lower() == SUFFIX:
         entries = list(read_review(path).entries.values())
-        return adopted(entries, review, speaks_for(entries, review) is not False)
+        return adopted(entries, [review], trust_in(entries, [review]))
     table = read_side_table(path, ("verdict",))
     columns = {name: table.column(name) for name in (*_OTHERS, *BOX_COLUMNS, *FIXED_BOX_COLUMNS)}
     if lacking := [name for name in ("image", "class", *BOX_COLUMNS) if columns[name] is None]:
@@ -85,13 +85,13 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
     entries = [entry for rivals in found.values() for entry in rivals]
 
     # Whoever names a table vouches for it, unless the labels that it lists are not in the truth.
-    boxes = [entry.place for entry in entries if lacks_evidence(entry)]
+    boxes = list(filter(lacks_evidence, entries))
     missed = (row for row in table.rows if outcome is not None and row[1][outcome].upper() == "FN")
     for line, cells in islice(missed, _MISSES_TO_CHECK if boxes else 0):
         with suppress(InputError):
-            boxes.append(row_at(line, cells).place)
-    trusted = all(place.side != "object" for place in boxes) or bool(boxes_found(boxes, review))
-    return adopted(entries, review, trusted) + set_aside
+            boxes.append(Entry(row_at(line, cells).place, "model_error"))
+    trusted = all(each.place.side != "object" for each in boxes) or are_found(boxes, review)
+    return adopted(entries, [review], Trust.SAME_DATA if trusted else Trust.NONE) + set_aside
 
 
 def partner_with(places: Places, place: Place, iou: float) -> int:

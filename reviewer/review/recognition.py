@@ -11,15 +11,17 @@ import numpy as np
 from reviewer.core.arrays import Grouping, Ints
 from reviewer.core.cached import cached_method, cached_property
 from reviewer.review.evidence import UNKNOWN, Evidence, Landmark
+from reviewer.review.frames import FRACTIONS, rescaled
 from reviewer.review.places import Places
 from reviewer.review.verdicts import Entry
 
-OTHER_PICTURE = "the picture's file has changed"
-UNPROVEN = "nothing shows that this is the same picture"
+_UNPROVEN = "nothing shows that this is the same picture"
 
-_BLOCKS, _BLOCK_BYTES = 16, 4096  # of a picture's file that go into its digest
+_BLOCK_BYTES = 4096
+# How many blocks of a file go into its digest. Without compression, a change can stay within a few rows.
+_BLOCKS, _BLOCKS_BY_SUFFIX = 16, dict.fromkeys((".bmp", ".tif", ".tiff"), 2048)
 _IN_IMAGE, _IN_CLASS, _IN_TRUTH = 4, 5, 8  # how many landmarks are noted
-_SAME_OBJECT, _SAME_BOX = 0.5, 0.85  # IoUs; the second allows for rounding after a resize
+_SAME_OBJECT, SAME_BOX = 0.5, 0.85  # IoUs; the second allows for rounding after a resize
 _ENOUGH = 0.25  # the share of some boxes that must still be there. Chance puts none there
 
 
@@ -31,7 +33,9 @@ def picture_digest(path: Path | None) -> str:
         with path.open("rb", buffering=0) as file:
             size = file.seek(0, os.SEEK_END)
             digest = hashlib.sha256(str(size).encode())
-            for start in range(0, size, max(size // _BLOCKS, _BLOCK_BYTES)):
+            for start in range(
+                0, size, max(size // _BLOCKS_BY_SUFFIX.get(path.suffix.lower(), _BLOCKS), _BLOCK_BYTES)
+            ):
                 file.seek(start)
                 digest.update(file.read(_BLOCK_BYTES))
     except OSError:
@@ -63,7 +67,7 @@ class Recogniser:
         if entry.evidence is None:
             return ""
         why = self._doubt(self._places.image(entry.place.image), entry.new_class, entry.evidence)
-        is_landmark = why == UNPROVEN and entry.place.side == "object" and self._places.row(entry.place) >= 0
+        is_landmark = why == _UNPROVEN and entry.place.side == "object" and self._places.row(entry.place) >= 0
         return "" if is_landmark else why
 
     def resembles(self, entries: Collection[Entry]) -> bool:
@@ -124,16 +128,18 @@ class Recogniser:
         frame = self._places.frame(image)
         if then.frame and frame and then.frame != frame:
             return f"it was given in {_described(then.frame)}, and the image is now in {_described(frame)}"
-        if new_class and new_class == then.truth_class and self._is_renamed(new_class, then.in_class):
-            return f"the truth's class {new_class} has been renamed or removed"
+        if new_class and new_class == then.truth_class and self._is_renamed(new_class, then):
+            return f"the class {new_class} has been renamed or removed"
         if then.picture and self._digest(image):
-            return "" if then.picture == self._digest(image) else OTHER_PICTURE
-        return "" if not then.unknown and self._has_same_labels(image, then) else UNPROVEN
+            return "" if then.picture == self._digest(image) else "the picture's file has changed"
+        return "" if not then.unknown and self._has_same_labels(image, then) else _UNPROVEN
 
-    def _is_renamed(self, name: str, landmarks: Sequence[Landmark]) -> bool:
+    def _is_renamed(self, name: str, then: Evidence) -> bool:
         """Its name may live on, as when two classes swap theirs. One label that changes class is an edit."""
-        now = [classes for each in landmarks if (classes := self._classes_at(each))]
-        return name not in self._truth_classes or (len(now) > 1 and not any(name in each for each in now))
+        now = [classes for each in then.in_class if (classes := self._classes_at(each))]
+        took_it = [each for each in then.in_truth if each.label != name and self._classes_at(each) == {name}]
+        lost_it = bool(now) and not any(name in each for each in now)
+        return name not in self._truth_classes or (lost_it and len(now) + len(took_it) > 1)
 
     def _has_same_labels(self, image: int, then: Evidence) -> bool:
         """Without a picture to compare, the image's labels tell, or else those of the whole truth."""
@@ -150,18 +156,22 @@ class Recogniser:
             return True
         if image < 0:
             return False
-        if not self._doubt(image, "", then):
-            return True
-        frame = self._places.frame(image)
-        across, down = np.divide(frame, then.frame).tolist() if frame and then.frame else (1, 1)
-        resized = [
-            self._places.overlapping(
-                True, image, label, (x * across, y * down, w * across, h * down), _SAME_BOX
-            )
-            for _, label, (x, y, w, h) in then.in_image
-        ]
-        return bool(resized) and all(map(len, resized))
+        if then.picture and self._digest(image):
+            return then.picture == self._digest(image) or self.is_resized(image, then)
+        # With no picture to say otherwise, the same boxes under other names are renamed classes.
+        renamed = enough([bool(now) for each in then.in_truth if (now := self._classes_at(each)) is not None])
+        return renamed or self._has_same_labels(image, then) or self.is_resized(image, then)
+
+    def is_resized(self, image: int, then: Evidence) -> bool:
+        """Whether the image's labels are still there, scaled as its frame is."""
+        before, after = then.frame, self._places.frame(image)
+        if not (then.in_image and before and after):
+            return False
+        return all(
+            len(self._places.overlapping(True, image, label, rescaled(xywh, before, after), SAME_BOX))
+            for _, label, xywh in then.in_image
+        )
 
 
 def _described(frame: tuple[float, float]) -> str:
-    return "fractions" if frame == (1, 1) else f"{frame[0]:g} × {frame[1]:g} pixels"
+    return "fractions" if frame == FRACTIONS else f"{frame[0]:g} × {frame[1]:g} pixels"

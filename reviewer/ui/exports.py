@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
 from reviewer.core.files import write_file
-from reviewer.core.notes import InputError, Note, WorkStopped
+from reviewer.core.notes import InputError, Note, WorkStopped, counted
 from reviewer.imaging.decode import Picture, read_picture
 from reviewer.imaging.request import picture_request
 from reviewer.reports.columns import Table
@@ -110,8 +110,12 @@ class Exports:
 
         def done(folder: Path, notes: list[Note]) -> None:
             self._store.said.emit(f"Saved {folder}")
-            if notes:
-                inform(self._window, "\n\n".join([f"Saved {folder}", *(note.message for note in notes)]))
+            remarks = [note.message for note in notes]
+            if unfit := sum(fit.entry.corrects for fit in review.misfits):
+                count = counted(unfit, "correction")
+                remarks.insert(0, f"Not applied, as they no longer fit: {count}. See Review > All verdicts.")
+            if remarks:
+                inform(self._window, "\n\n".join([f"Saved {folder}", *remarks]))
 
         def failed(error: InputError) -> None:
             if isinstance(error, NeedsShape):

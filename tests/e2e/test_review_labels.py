@@ -373,7 +373,7 @@ def test_a_verdict_on_a_changed_picture_is_shown_and_can_be_counted_again(start,
     user.click("unfit")
     assert user.rows("verdicts")[0][-1] == "the picture's file has changed"
     user.click_cell("verdicts", 0, 0)
-    user.click("same_picture")
+    user.click("count_again")
     assert figures(user) == (13, 5, 0)
     user.click_cell("verdicts", 0, 0)
     user.qtbot.waitUntil(dialog(user).isActiveWindow)

@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import reviewer
 from reviewer.cli import main
@@ -15,11 +16,12 @@ from reviewer.core.setup import Setup
 from reviewer.reports.csv_files import write_tables
 from reviewer.reports.verdicts import verdict_table
 from reviewer.review.bookmark import Bookmark
+from reviewer.review.confirming import counted_again
 from reviewer.review.corrected import corrected
 from reviewer.review.file import read_review
-from reviewer.review.judging import counted_again
 from reviewer.review.merging import merged
 from reviewer.review.opening import open_review
+from reviewer.review.recognition import picture_digest
 from reviewer.review.verdicts import Entry, Place
 from tests.formats.scene import write
 from tests.review import pets as p
@@ -137,11 +139,57 @@ def test_after_a_resize_the_verdicts_are_set_aside_and_kept(tmp_path, form, pict
     assert {fit.problem for fit in resized.review.misfits} == {
         "it was given in 200 × 100 pixels, and the image is now in 400 × 200 pixels"
     }
-    assert counted_again(resized.review, resized.review.misfits) == []
 
     place = resized.review.entry_at(resized.review.places.of_image(3)).place
     assert resized.say(Entry(place, "checked", note="again")).effect == (0, 1, 4)
     assert Sitting(*save_set(tmp_path / "set", form=form, pictures=pictures)).effect == (1, 1, 1)
+
+
+@pytest.mark.parametrize(("before", "after", "scale"), [({}, {"scale": 2}, 2), ({"pictures": False}, {}, 1)])
+def test_on_the_users_word_verdicts_follow_a_resize_or_pictures_that_turn_up(tmp_path, before, after, scale):
+    Sitting(*save_set(tmp_path / "set", **before)).four_verdicts()
+    again = Sitting(*save_set(tmp_path / "set", **after))
+    assert again.say(*counted_again(again.review, again.review.misfits)).effect == ALL_COUNT
+    assert corrected(again.review).data.objects.xywh[-1] == pytest.approx(
+        [180 * scale, 80 * scale, 10 * scale, 10 * scale]
+    )
+
+
+def test_verdicts_do_not_follow_a_crop(tmp_path):
+    truth, model = save_set(tmp_path / "set", form="coco", pictures=False)
+    Sitting(truth, model).four_verdicts()
+    truth.write_text(truth.read_text().replace('"width": 200', '"width": 150'))
+    cropped = Sitting(truth, model)
+    assert (cropped.effect, counted_again(cropped.review, cropped.review.misfits)) == (ALL_SET_ASIDE, [])
+
+
+def test_a_copy_and_its_original_keep_their_own_reviews_when_both_move(tmp_path):
+    Sitting(*save_set(tmp_path / "old/set")).four_verdicts()
+    shutil.copytree(tmp_path / "old/set", tmp_path / "old/copy")
+    Sitting(tmp_path / "old/copy/data.yaml").say(Entry(Place("frame0.png", "image"), "checked"))
+    (tmp_path / "old").rename(tmp_path / "new")
+    assert [Sitting(tmp_path / f"new/{name}/data.yaml").effect for name in ("set", "copy")] == [
+        ALL_COUNT,
+        (1, 2, 0),
+    ]
+
+
+def test_a_review_that_lies_with_its_data_is_found_after_a_move(tmp_path):
+    files = save_set(tmp_path / "set")
+    Sitting(*files).say(Entry(Place("frame0.png", "image"), "checked"))
+    Sitting(*files, tmp_path / "set/labels.review").four_verdicts()
+    (tmp_path / "set").rename(tmp_path / "moved")
+    assert Sitting(tmp_path / "moved/data.yaml").file.path == tmp_path / "moved/labels.review"
+
+
+def test_an_uncompressed_picture_is_known_by_all_its_pixels(tmp_path):
+    digests = set()
+    for row in (100, 130):
+        picture = Image.new("RGB", (1024, 1024))
+        picture.putpixel((500, row), (255, 0, 0))
+        picture.save(tmp_path / "a.bmp")
+        digests.add(picture_digest(tmp_path / "a.bmp"))
+    assert len(digests) == 2
 
 
 def test_one_replaced_picture_sets_only_its_verdicts_aside_until_the_user_says(tmp_path):
@@ -164,6 +212,13 @@ def test_a_renamed_class_is_not_brought_back(tmp_path, names, effect):
     Sitting(*save_set(tmp_path / "set")).four_verdicts()
     renamed = Sitting(*save_set(tmp_path / "set", names=names))
     assert (renamed.effect, corrected(renamed.review).data.classes) == (effect, list(names))
+
+
+def test_renaming_every_class_keeps_the_review_even_without_pictures(tmp_path):
+    Sitting(*save_set(tmp_path / "set", pictures=False)).four_verdicts()
+    assert (
+        Sitting(*save_set(tmp_path / "set", pictures=False, names=("auto", "lorry"))).effect == ALL_SET_ASIDE
+    )
 
 
 def test_a_class_that_the_reviewer_made_up_is_no_renamed_class(tmp_path):
@@ -269,3 +324,19 @@ def test_a_version_1_review_does_not_bring_back_a_renamed_class(tmp_path):
     as_version_1(sitting, four_verdicts(sitting.review))
     renamed = Sitting(*save_set(tmp_path / "set", names=("auto", "van")))
     assert (renamed.effect, corrected(renamed.review).data.classes) == ((-1, 1, 2), ["auto", "van"])
+
+
+def test_a_version_1_verdict_outlasts_a_sitting_with_a_model_that_lacks_its_class(tmp_path):
+    truth, _ = save_set(tmp_path / "set")
+    model = write(
+        tmp_path / "trucks.csv",
+        "filename,class,xmin,ymin,xmax,ymax,score\nframe0.png,truck,150,60,190,90,0.9",
+    )
+    sitting = Sitting(truth, model)
+    entries = [
+        Entry(sitting.review.places.of_box(False, 0), "missing_label"),
+        four_verdicts(Sitting(*save_set(tmp_path / "set")).review)[2],
+    ]
+    as_version_1(sitting, entries, indexed=False)
+    assert Sitting(truth).say().effect == (-1, 0, 1)
+    assert Sitting(truth, model).effect == (0, 0, 0)

@@ -150,8 +150,11 @@ def test_verdicts_given_one_by_one_or_all_at_once_have_the_same_effect():
             is_object = bool(len(data.objects)) and rng.random() < 0.3
             if len(side := review.places.side(is_object)):
                 place = review.places.of_box(is_object, rng.integers(len(side)))
-                verdicts = ("not_an_object", "ignore") if is_object else ("missing_label",) * 3
-                entries.append(Entry(place, str(rng.choice(["", "model_error", *verdicts]))))
+                verdicts = ("not_an_object", "ignore", "bad_box") if is_object else ("missing_label",) * 3
+                box = (
+                    tuple(rng.choice(data.predictions.xywh)) if is_object and len(data.predictions) else None
+                )
+                entries.append(Entry(place, str(rng.choice(["", "model_error", *verdicts])), fixed_box=box))
                 review = review.updated(entries[-1:])
         assert review.fits == Review(data).updated(entries).fits
 

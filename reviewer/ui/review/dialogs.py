@@ -12,8 +12,8 @@ from reviewer.core.notes import counted
 from reviewer.core.source import Progress
 from reviewer.formats.labels import clean_name
 from reviewer.reports.columns import Table, Text
+from reviewer.review.confirming import counted_again
 from reviewer.review.fitting import Fit
-from reviewer.review.judging import awaits_word, counted_again
 from reviewer.review.merging import Conflict
 from reviewer.review.overlay import Review
 from reviewer.review.shapes import NeedsShape
@@ -148,7 +148,7 @@ def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callabl
             "Listing the verdicts", lambda _: _listed(review), len(review.entries), stoppable=False
         )
         listed[:], chosen[:] = fits, []
-        again.setVisible(any(map(awaits_word, fits)))
+        again.setVisible(any(fit.set_aside for fit in fits))
         table.show_rows(columns)
         problems = Counter(fit.problem for fit in fits if fit.problem)
         lines = [f"{counted(len(fits), 'entry', 'entries')}, kept in {session.file.path}"]
@@ -163,13 +163,17 @@ def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callabl
             fill()
 
     def count_again() -> None:
-        if session.commit(counted_again(store.state.review, [listed[i] for i in chosen])):
+        review, fits = store.state.review, [listed[i] for i in chosen]
+        changes = session.waiter.run(
+            "Counting again", lambda _: counted_again(review, fits), len(fits), False
+        )
+        if not changes:
+            hint.setText("Select some that are set aside. A cropped or turned picture's cannot count again.")
+        elif session.commit(changes):
             fill()
 
-    again = button(
-        "&Same picture", count_again, "The selected verdicts are about this very picture: count them"
-    )
-    again.setObjectName("same_picture")
+    tip = "The selected verdicts still hold. If the picture was resized, their boxes are scaled with it."
+    again = configured(button("Count a&gain", count_again, tip), objectName="count_again")
     fill()
     table.opened.connect(dialog.accept)
     table.opened.connect(lambda i: show(listed[i].entry.place))

@@ -199,7 +199,7 @@ class Session(QObject):
     def leave(self) -> None:
         """Notes where the user stopped. A review that was never begun leaves no file."""
         self._poll.stop()
-        if self._state is not None and self.file.started:
+        if self._state is not None and (self.file.started or self.file.entries):
             with suppress(InputError):
                 self.file.write([], self._bookmark())
                 self._announce(self._state)
