@@ -94,7 +94,8 @@ class MainWindow(QMainWindow):
 
     def start(self, what: Dataset | Setup, reader: Reader | None = None) -> None:
         self.show()
-        self._welcome.setFocus()
+        if not self.store.loaded:
+            self._welcome.setFocus()
         if isinstance(what, Dataset):
             setup = Setup((what.source,) if what.source else ())
             attempt(self, lambda: self.store.open(prepare(setup, [what])))

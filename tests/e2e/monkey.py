@@ -266,7 +266,9 @@ class Monkey:
         texts = [*self.on_show(Line), *self.on_show(QLabel), *self.on_show(QAbstractButton)]
         tables, canvases = self.on_show(DataTable), self.on_show(Canvas)
         return {
-            "texts": [each.text() for each in texts if each.objectName() != "message"],
+            "texts": [
+                f"{each.objectName()}: {each.text()}" for each in texts if each.objectName() != "message"
+            ],
             "choices": [each.currentText() for each in self.on_show(QComboBox)],
             "tables": {table.objectName(): self.user.rows(table) for table in tables},
             "marked": {
@@ -275,7 +277,8 @@ class Monkey:
                 if table.objectName() in ("images", "boxes", "classes", "suspects", "models")
             },
             "scenes": [
-                plain([each.scene.rows, each.scene.emphasised, each.scene.selected]) for each in canvases
+                plain([each.scene.rows, each.scene.emphasised, each.scene.selected, each.scene.hidden])
+                for each in canvases
             ],
             "crops": [plain([grid.entries.point, grid.entries.row]) for grid in self.on_show(GalleryGrid)],
             "curves": [

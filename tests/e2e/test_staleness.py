@@ -81,6 +81,16 @@ def test_a_dialog_about_other_data_closes(start, command):
     assert open_dialogs() == 0
 
 
+def test_another_protocol_leaves_the_keyboard_and_the_tables_where_they_are(start):
+    user = start(dataset([obj((0, 0, 10, 10), label=label) for label in range(80)], []))
+    scrolled = user.find("classes").verticalScrollBar()
+    scrolled.setValue(30)
+    user.find("protocol").setFocus()
+    user.choose("protocol", "VOC")
+    assert user.state.evaluation.protocol.name == "voc"
+    assert (user.window.focusWidget(), scrolled.value()) == (user.find("protocol"), 30)
+
+
 def test_a_checked_image_leaves_the_unreviewed_list(start):
     user = start(LARGER)
     user.command("unreviewed")

@@ -76,6 +76,7 @@ class Centre(Panel):
                 self._banner, row(self._tabs, STRETCH, self._filter), self._stack, grow=self._stack, spacing=1
             )
         )
+        self._page = ""
         self._diagnosed: object = None
         store.foresight.views.append(lambda state: self.page(state.page).slow_work(state))
 
@@ -90,7 +91,8 @@ class Centre(Panel):
             for name in NEED_TWO_MODELS:
                 self._tabs.setTabVisible(list(PAGES).index(name), state.comparing)
             self._tabs.setCurrentIndex(list(PAGES).index(state.page))
-        if self.has_moved(state, "page"):
+        if self._page != state.page:  # other data on the same page leaves the keyboard where it is
+            self._page = state.page
             self._stack.setCurrentWidget(self.page(state.page))
             self.take_focus()
 

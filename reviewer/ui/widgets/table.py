@@ -46,6 +46,7 @@ class DataTable(QTableView):
         self.empty = empty
         self._rows: Ints = np.zeros(0, int)
         self._syncing = False
+        self._scrolled = 0  # before it was cleared
         self._grown: dict[str, float] = {}
         self._model = ColumnModel(self)
         self._model.sorted_by = sort
@@ -128,12 +129,16 @@ class DataTable(QTableView):
         self.mark(marked)
         self._grow_columns()
         self.executeDelayedItemsLayout()  # or a new number of rows would be painted twice
+        if after and self._scrolled:
+            self.verticalScrollBar().setValue(self._scrolled)
+            self._scrolled = 0
         self.viewport().update()
 
     def clear(self) -> None:
-        """Also closes its menu, whose entries stand for a row."""
+        """Closes its menu, whose entries stand for a row. The next rows are scrolled as these were."""
         for menu in self.findChildren(QMenu):
             menu.close()
+        self._scrolled = self._scrolled or self.verticalScrollBar().value()
         self.show_rows({})
 
     def fit_rows(self, most: int) -> None:
