@@ -1,5 +1,6 @@
 """How much longer ten times the boxes on one picture take. Linear growth is 10, and quadratic 100."""
 
+import statistics
 import tempfile
 from contextlib import suppress
 from functools import partial
@@ -56,10 +57,12 @@ def engine(sets):
 
 def window(driver, sets):
     """From loaded data to the first view with the suspects ranked, and then a step of the IoU slider."""
-    opening, sliding = [], []
+    opening, sliding, slider = [], [], driver.find("iou_slider")
     for data in sets:
         opening.append(driver.watch(partial(driver.window.start, data))[0])
-        sliding.append(driver.frames(driver.find("iou_slider").setValue, (30, 45, 60, 50)))
+        sliding.append(
+            statistics.median(driver.frames(slider.setValue, [iou]) for iou in (30, 45, 60, 75, 50))
+        )
     return {"window": opening, "slider": sliding}
 
 
