@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcutEvent
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QMenu
 
+from reviewer.core.setup import Setup
 from reviewer.ui import theme
 from reviewer.ui.docks.layout import DOCKS
 from reviewer.ui.widgets.focus_ring import FocusRing
@@ -108,6 +109,17 @@ def test_enter_presses_a_button(demo):
     demo.press(Key.Key_Tab)
     demo.press(Key.Key_Return)
     assert (demo.state.page, len(demo.state.selection)) == ("gallery", demo.counts()[1])
+
+
+def test_enter_opens_a_recent_file(demo, start):
+    counts = demo.counts()
+    demo.window.close()
+    user = start(Setup())
+    user.find("recent").setFocus()
+    user.press(Key.Key_Down)
+    user.press(Key.Key_Return)
+    user.settle()
+    assert user.counts() == counts
 
 
 def test_a_table_is_sorted_and_its_counts_opened_from_the_keyboard(start):
