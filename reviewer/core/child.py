@@ -44,7 +44,8 @@ def _system_options() -> dict[str, Any]:
     return {
         "executable": vars(sys)["_base_executable"],
         "env": os.environ | {"__PYVENV_LAUNCHER__": sys.executable},
-        "creationflags": subprocess.CREATE_NO_WINDOW,
+        # No console at all: under Wine, the host of a hidden one outlives a child killed as it starts.
+        "creationflags": subprocess.DETACHED_PROCESS,
     }
 
 
