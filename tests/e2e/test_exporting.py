@@ -1,6 +1,5 @@
-import pytest
 from PIL import Image, ImageColor
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QMessageBox
 
 from reviewer.cli import main
 from reviewer.core.setup import Setup
@@ -10,17 +9,6 @@ from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.csv_report import REPORT_FILES
 from reviewer.reports.figures import COLOURS, SERIES_COLOURS
 from tests.builders import dataset, det, obj, read_csv, saved, spaced
-
-
-@pytest.fixture
-def answer(monkeypatch):
-    """Chooses this path in the next file dialog."""
-
-    def choose(path):
-        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
-        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
-
-    return choose
 
 
 def colours_in(path):

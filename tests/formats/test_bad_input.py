@@ -67,7 +67,7 @@ pytestmark = pytest.mark.filterwarnings("error")
             "a.xml", "<annotation>" * 5000 + "</annotation>" * 5000, "", "nested too deeply", id="deep XML"
         ),
         pytest.param(
-            "p.json", '{"info": ' + "[" * 10**5 + "]" * 10**5 + "}", "", "nested too deeply", id="deep JSON"
+            "p.json", '{"info": ' + "[" * 10**6 + "]" * 10**6 + "}", "", "nested too deeply", id="deep JSON"
         ),
         pytest.param("d.yaml", "names: " + "[" * 2000, "", "nested too deeply", id="deep YAML"),
         ("d.yaml", "val: x\nnames: [cat\nnc: 1", "line 3", "not valid YAML"),
