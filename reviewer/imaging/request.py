@@ -39,9 +39,13 @@ class PictureRequest:
         return shown if self.stated in (None, shown[::-1]) else self.stated or shown
 
 
-def picture_request(data: Dataset, image: int, orientation: Orientation = "auto") -> PictureRequest:
+def stated_frame(data: Dataset, image: int) -> Size | None:
     width, height = data.images.sizes[image].tolist()
-    stated = (1.0, 1.0) if data.images.relative[image] else None if math.isnan(width) else (width, height)
+    return (1.0, 1.0) if data.images.relative[image] else None if math.isnan(width) else (width, height)
+
+
+def picture_request(data: Dataset, image: int, orientation: Orientation = "auto") -> PictureRequest:
+    stated = stated_frame(data, image)
     objects = data.objects.xywh[data.objects_by_image.rows(image)]
     boxes = np.vstack([objects, data.predictions.xywh[data.predictions_by_image.rows(image)]])
     right, bottom = (objects[:, :2] + objects[:, 2:]).max(axis=0, initial=0).tolist()

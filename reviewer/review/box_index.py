@@ -3,8 +3,11 @@
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints
+from reviewer.core.cached import cached_property
 from reviewer.core.geometry import iou
 from reviewer.review.verdicts import Xywh
+
+_FEW = 100  # boxes that are quicker to compare than to search
 
 
 class BoxIndex:
@@ -15,29 +18,36 @@ class BoxIndex:
 
     def __init__(self, xywh: Floats, rows: Ints | None = None) -> None:
         self._xywh, self._rows = xywh, np.arange(len(xywh)) if rows is None else rows
-        centres = (xywh[:, :2] + xywh[:, 2:] / 2).T
-        self._orders = centres.argsort(axis=1)
-        self._centres = np.take_along_axis(centres, self._orders, axis=1)
 
-    def _within(self, xywh: Xywh, reach: tuple[float, float]) -> Ints:
+    @cached_property
+    def _sorted(self) -> list[tuple[Ints, Floats]]:
+        """For each axis, the order of the centres, and the centres in that order."""
+        centres = (self._xywh[:, :2] + self._xywh[:, 2:] / 2).T
+        return [(each.argsort(), np.sort(each)) for each in centres]
+
+    def _within(self, xywh: Xywh, reach: tuple[float, float]) -> tuple[Ints, Floats]:
+        """Rows and boxes, among which are all whose centres are within reach."""
+        if len(self._rows) <= _FEW:
+            return self._rows, self._xywh
         spans = []
-        for axis in (0, 1):
-            centre, centres = xywh[axis] + xywh[axis + 2] / 2, self._centres[axis]
+        for axis, (order, centres) in enumerate(self._sorted):
+            centre = xywh[axis] + xywh[axis + 2] / 2
             first = centres.searchsorted(centre - reach[axis])
-            spans.append(self._orders[axis, first : centres.searchsorted(centre + reach[axis], "right")])
-        return np.sort(min(spans, key=len))
+            spans.append(order[first : centres.searchsorted(centre + reach[axis], "right")])
+        near = np.sort(min(spans, key=len))
+        return self._rows[near], self._xywh[near]
 
     def equal_to(self, xywh: Xywh, tolerance: float) -> tuple[Ints, Floats]:
         """The rows whose four numbers are each within `tolerance`, and by how much each differs."""
-        near = self._within(xywh, (2 * tolerance, 2 * tolerance))
-        distance = np.abs(self._xywh[near] - xywh).max(axis=1)
+        rows, boxes = self._within(xywh, (2 * tolerance, 2 * tolerance))
+        distance = np.abs(boxes - xywh).max(axis=1)
         close = distance <= tolerance
-        return self._rows[near[close]], distance[close]
+        return rows[close], distance[close]
 
     def overlapping(self, xywh: Xywh, floor: float) -> tuple[Ints, Floats]:
         """The rows whose IoU is at least `floor`, which is above 0, and those IoUs."""
         sides = (1 - floor) / (2 * floor) + 1e-6  # how far apart such centres can be
-        near = self._within(xywh, (xywh[2] * sides, xywh[3] * sides))
-        overlap = iou(np.array([xywh]), self._xywh[near])
+        rows, boxes = self._within(xywh, (xywh[2] * sides, xywh[3] * sides))
+        overlap = iou(np.array([xywh]), boxes)
         close = overlap >= floor
-        return self._rows[near[close]], overlap[close]
+        return rows[close], overlap[close]

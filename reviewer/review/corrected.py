@@ -21,7 +21,7 @@ class Corrected:
     original: Dataset
     data: Dataset
     origin: Ints  # for each object, its row in the original, or -1 if it was added
-    corrections: list[Fit]
+    new_boxes: list[Fit]  # the corrections that give a label its box
 
     def labels_alone(self) -> "Corrected":
         """Without the predictions, which are most of its size."""
@@ -63,7 +63,7 @@ def corrected(review: Review) -> Corrected:
     rows = np.flatnonzero(kept)
     objects = Objects(**{name: column[rows] for name, column in vars(objects).items()})
     fixed = replace(data, classes=list(classes), objects=objects)
-    return Corrected(data, fixed, np.where(rows < count, rows, -1), fits)
+    return Corrected(data, fixed, np.where(rows < count, rows, -1), [fit for fit in fits if fit.box])
 
 
 def reviewed_evaluation(review: Review, original: Evaluation) -> Evaluation:

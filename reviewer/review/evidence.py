@@ -1,11 +1,9 @@
 """What is noted with a verdict, so that its picture and its class can be recognised later."""
 
-from typing import NamedTuple
-
 import msgspec
 
 
-class Landmark(NamedTuple):
+class Landmark(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """One of the truth's labels."""
 
     image: str
@@ -13,7 +11,7 @@ class Landmark(NamedTuple):
     xywh: tuple[float, float, float, float]
 
 
-class Evidence(msgspec.Struct, frozen=True, omit_defaults=True, cache_hash=True):
+class Evidence(msgspec.Struct, frozen=True, omit_defaults=True, cache_hash=True, gc=False):
     """It is stored as JSON, in review files and in the table of verdicts."""
 
     picture: str = ""  # a digest of the picture's file, if one was found

@@ -7,7 +7,7 @@ import numpy as np
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.imaging.header import PictureError, read_header
-from reviewer.imaging.request import Size, picture_request
+from reviewer.imaging.request import Size, picture_request, stated_frame
 from reviewer.review.verdicts import Xywh
 
 FRACTIONS = (1, 1)
@@ -16,12 +16,11 @@ _NEARLY_WHOLE = 0.01  # pixels; what is left of a whole number after a trip thro
 
 def frame_of(data: Dataset, image: int) -> Size | None:
     """Its width and height as the window shows it: (1, 1) for fractions, and None if nothing tells."""
-    request = picture_request(data, image)
-    if request.path:
+    if path := data.images.paths[image]:
         with suppress(PictureError):
-            header = read_header(request.path)
+            request, header = picture_request(data, image), read_header(path)
             return request.frame(header.upright_size if request.turns(header) else header.stored_size)
-    return request.stated
+    return stated_frame(data, image)
 
 
 def unapplied_rotation(data: Dataset, image: int) -> int:

@@ -94,7 +94,7 @@ class Places:
     @cached_method
     def index(self, is_object: bool, image: int) -> BoxIndex:
         rows = self.in_image(is_object, image)
-        return BoxIndex(self.side(is_object).xywh[rows], rows)
+        return BoxIndex(self.side(is_object).xywh.take(rows, axis=0), rows)
 
     def overlapping(self, is_object: bool, image: int, label: str, xywh: Xywh, floor: float) -> Ints:
         """The rows of one side and class whose IoU with a box is at least `floor`."""

@@ -12,7 +12,7 @@ from reviewer.core.arrays import Grouping, Ints
 from reviewer.core.cached import cached_method, cached_property
 from reviewer.review.evidence import UNKNOWN, Evidence, Landmark
 from reviewer.review.frames import FRACTIONS, rescaled
-from reviewer.review.places import Places
+from reviewer.review.places import Places, as_tuple
 from reviewer.review.verdicts import Entry
 
 _UNPROVEN = "nothing shows that this is the same picture"
@@ -22,6 +22,7 @@ _BLOCK_BYTES = 4096
 _BLOCKS, _BLOCKS_BY_SUFFIX = 16, dict.fromkeys((".bmp", ".tif", ".tiff"), 2048)
 _IN_IMAGE, _IN_CLASS, _IN_TRUTH = 4, 5, 8  # how many landmarks are noted
 _SAME_OBJECT, SAME_BOX = 0.5, 0.85  # IoUs; the second allows for rounding after a resize
+_SAMPLE = 200  # entries that speak for a whole review
 _ENOUGH = 0.25  # the share of some boxes that must still be there. Chance puts none there
 
 
@@ -72,8 +73,13 @@ class Recogniser:
 
     def resembles(self, entries: Collection[Entry]) -> bool:
         """Whether these were given on this dataset, though it may have been edited or resized since."""
-        noted = {(entry.place.image, entry.evidence) for entry in entries if entry.evidence != UNKNOWN}
-        return enough([self._resembles(self._places.image(name), then) for name, then in noted if then])
+        noted = [
+            (each.place.image, each.evidence)
+            for each in entries
+            if each.evidence and not each.evidence.unknown
+        ]
+        sample = noted[:: len(noted) // _SAMPLE + 1]
+        return enough([self._resembles(self._places.image(name), then) for name, then in sample])
 
     @cached_property
     def _truth_classes(self) -> set[str]:
@@ -96,11 +102,14 @@ class Recogniser:
         return self._landmarks(self._by_class.rows(self._places.label(name)), _IN_CLASS) if name else ()
 
     def _landmarks(self, rows: Ints, most: int) -> tuple[Landmark, ...]:
-        spread = rows[np.linspace(0, len(rows), min(most, len(rows)), endpoint=False).astype(int)]
-        places = (self._places.of_box(True, row) for row in spread.tolist())
+        count, data, objects = min(most, len(rows)), self._data, self._data.objects
         return tuple(
-            Landmark(image, label, (round(x, 6), round(y, 6), round(width, 6), round(height, 6)))
-            for image, _, label, (x, y, width, height), *_ in places
+            Landmark(
+                self._places.of_image(objects.image[row]).image,
+                data.classes[objects.label[row]],
+                as_tuple(objects.xywh[row].round(6)),
+            )
+            for row in (rows[nth * len(rows) // count] for nth in range(count))
         )
 
     @cached_method
@@ -143,7 +152,7 @@ class Recogniser:
 
     def _has_same_labels(self, image: int, then: Evidence) -> bool:
         """Without a picture to compare, the image's labels tell, or else those of the whole truth."""
-        if any(self._still_there(then.in_image)):
+        if any(each.label in (self._classes_at(each) or ()) for each in then.in_image):
             return True
         index = self._places.index(True, image)
         adjusted = any(len(index.overlapping(each.xywh, _SAME_OBJECT)[0]) for each in then.in_image)
@@ -167,10 +176,8 @@ class Recogniser:
         before, after = then.frame, self._places.frame(image)
         if not (then.in_image and before and after):
             return False
-        return all(
-            len(self._places.overlapping(True, image, label, rescaled(xywh, before, after), SAME_BOX))
-            for _, label, xywh in then.in_image
-        )
+        boxes = ((each.label, rescaled(each.xywh, before, after)) for each in then.in_image)
+        return all(len(self._places.overlapping(True, image, *box, SAME_BOX)) for box in boxes)
 
 
 def _described(frame: tuple[float, float]) -> str:

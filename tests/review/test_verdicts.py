@@ -162,7 +162,7 @@ def test_verdicts_given_one_by_one_or_all_at_once_have_the_same_effect():
 @pytest.mark.parametrize("floor", [0.05, 0.5, 0.8])
 def test_the_index_finds_what_comparing_every_box_finds(floor):
     for seed in range(8):
-        boxes = awkward(seed).predictions.xywh
+        boxes = awkward(seed, images=24).predictions.xywh
         index = BoxIndex(boxes)
         for box in boxes:
             assert (

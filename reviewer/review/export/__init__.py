@@ -56,7 +56,7 @@ def label_files(
     outlined = (data.shapes & BOUND_TO_BOX) > 0
     takes_polygons = (own, kind) == ("yolo", "coco") and outlined.any() and not data.understood.boxes_only
     if kind == own or takes_polygons:
-        check_shapes(fixed.original, fixed.corrections)
+        check_shapes(fixed.original, fixed.new_boxes)
     progress("Correcting the labels", 0, 0)
     origin = read_origin(fixed) if kind == own or takes_polygons else None
     if origin is None:
