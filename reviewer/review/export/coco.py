@@ -1,9 +1,12 @@
 """Corrected truth as one COCO JSON file."""
 
 import json
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
+
+import msgspec
 
 from reviewer.core.dataset import Dataset
 from reviewer.formats.documents import read_json
@@ -26,7 +29,8 @@ Record = dict[str, Any]
 
 def _as_bytes(document: Record) -> bytes:
     """In ASCII, since pycocotools reads a file in the system's own encoding."""
-    return json.dumps(document, separators=(",", ":")).encode()
+    content = msgspec.json.encode(document)
+    return re.sub(rb"[\x80-\xff]+", lambda run: json.dumps(run[0].decode())[1:-1].encode(), content)
 
 
 def _image(data: Dataset, image: int, key: object) -> Record:
