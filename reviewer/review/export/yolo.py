@@ -1,33 +1,28 @@
-"""Corrected truth as a YOLO text file for each image, and the list of classes.
+"""Corrected truth as a YOLO text file for each image, and the list of classes."""
 
-Ultralytics skips an image whose file mixes boxes with polygons, or has a number beyond 0 to 1.
-"""
-
-import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 
 import numpy as np
 
-from reviewer.core.arrays import Bools, Floats
+from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
 from reviewer.formats.files import read_text, suffix_of, walk
-from reviewer.formats.frames import as_xywh, upright
+from reviewer.formats.frames import upright
 from reviewer.review.corrected import Corrected
 from reviewer.review.export.common import (
     Written,
     classes_to_write,
-    digits,
     file_stems,
     no_size,
     rectangle,
     remark,
 )
 from reviewer.review.export.origin import MAX_LISTED_CLASSES, Edit, Origin
+from reviewer.review.export.yolo_rows import beyond, cells_of, centred, is_mixed, mended, row_text, widths_of
 from reviewer.review.frames import clipped, frame_of, unapplied_rotation
 
-_TOLERANCE = 0.01  # by which Ultralytics lets a number pass 0 or 1
 # Without a flag for visibility, a negative number marks a keypoint as not labelled.
 _UNLABELLED: dict[int, list[float]] = {2: [-0.005, -0.005], 3: [0, 0, 0]}
 _SKIPPED = (
@@ -46,18 +41,6 @@ def _fractions(data: Dataset, image: int, xywh: Floats) -> Floats:
         raise no_size(data, image, "YOLO")
     result: Floats = xywh / np.tile(frame, 2)
     return result
-
-
-def _centred(xywh: Floats) -> Floats:
-    return np.concatenate([xywh[..., :2] + xywh[..., 2:] / 2, xywh[..., 2:]], axis=-1)
-
-
-def _beyond(centred: Floats, tolerance: float = _TOLERANCE) -> Bools:
-    return np.asarray((abs(centred - 0.5) > 0.5 + tolerance).any(axis=1))
-
-
-def _row(label: object, numbers: Iterable[float]) -> str:
-    return " ".join([str(label), *map(digits, numbers)]) + "\n"
 
 
 def _folder(files: Mapping[str, str], names: Mapping[int, str]) -> dict[str, bytes]:
@@ -82,12 +65,12 @@ def afresh(fixed: Corrected) -> Written:
         boxes = _fractions(data, image, objects.xywh[rows])
         if len(rows) and (orientation := unapplied_rotation(data, image)) != 1:  # trainers apply it
             boxes = upright(boxes, np.full(len(rows), orientation), np.ones_like(boxes))
-        beyond = _beyond(_centred(boxes), 1e-9)
-        boxes[beyond] = clipped(boxes[beyond], (1, 1))
-        gone = beyond & (boxes[:, 2:] == 0).any(axis=1)
-        cut, outside = cut + (beyond & ~gone).sum(), outside + gone.sum()
+        over = beyond(centred(boxes), 1e-9)
+        boxes[over] = clipped(boxes[over], (1, 1))
+        gone = over & (boxes[:, 2:] == 0).any(axis=1)
+        cut, outside = cut + (over & ~gone).sum(), outside + gone.sum()
         labels = (numbers[label] for label in objects.label[rows[~gone]].tolist())
-        files[f"{stem}.txt"] = "".join(map(_row, labels, _centred(boxes[~gone]).tolist()))
+        files[f"{stem}.txt"] = "".join(map(row_text, labels, centred(boxes[~gone]).tolist()))
     remarks = [
         *_ignored(data),
         *remark("Cut to the picture's edge, since YOLO's numbers run from 0 to 1", cut),
@@ -115,7 +98,7 @@ def outlines(origin: Origin) -> list[list[float]]:
     for obj in np.flatnonzero(data.shapes).tolist():
         row = origin.source_row(obj)
         line = files[labels.images[labels.image[row]]][1][origin.where(row)[1] - 1]
-        points = np.array(_cells(line)[1:], float).reshape(-1, 2)
+        points = np.array(cells_of(line)[1:], float).reshape(-1, 2)
         polygons[obj] = (points * data.images.sizes[data.objects.image[obj]]).round(6).ravel().tolist()
     return polygons
 
@@ -145,11 +128,11 @@ def edited(origin: Origin) -> Written:
     def rewritten(edit: Edit, label: str, rest: Iterable[float], as_polygon: bool) -> str:
         """`rest` follows the box: keypoints, which stay where they are, or a track's id."""
         box = _fractions(data, edit.image, np.array(edit.xywh))
-        return _row(label, rectangle(box) if as_polygon else [*_centred(box), *rest])
+        return row_text(label, rectangle(box) if as_polygon else [*centred(box), *rest])
 
     for row, edit in origin.edits().items():
         file, at = lines_of(edit.image), origin.where(row)[1] - 1
-        label, *rest = _cells(file[at])
+        label, *rest = cells_of(file[at])
         label = label if edit.label is None else number_of(edit.label)
         if edit.removed or edit.ignored:
             file[at] = ""
@@ -160,7 +143,7 @@ def edited(origin: Origin) -> Written:
             file[at] = rewritten(edit, label, [] if polygons else map(float, rest[4:]), as_polygon)
 
     additions = [edit for edit in origin.additions() if not edit.ignored]
-    widths = set().union(*(_widths(lines) for _, lines in files.values())) if additions else set()
+    widths = set().union(*(widths_of(lines) for _, lines in files.values())) if additions else set()
     rest_of_new = [] if polygons else _unlabelled(origin, files, max(widths, default=4) - 4)
     for edit in additions:
         assert edit.label is not None
@@ -171,19 +154,15 @@ def edited(origin: Origin) -> Written:
             rewritten(edit, number_of(edit.label), rest_of_new, polygons and min(widths, default=4) > 4)
         )
 
-    mixed = {stem for stem, (_, lines) in files.items() if polygons and _is_mixed(lines)}
-    overhanging = {labels.images[image] for image in labels.image[_beyond(labels.columns.numbers)].tolist()}
-    for stem in overhanging & touched:
-        files[stem][1][:] = (
-            line if polygons and len(_cells(line)) > 5 else _cut(line) for line in files[stem][1]
-        )
-    for stem in mixed & touched:
-        files[stem][1][:] = map(_as_polygon, files[stem][1])
+    faulty = {labels.images[image] for image in labels.image[beyond(labels.columns.numbers)].tolist()}
+    faulty |= {stem for stem, (_, lines) in files.items() if polygons and is_mixed(lines)}
+    for stem in faulty & touched:
+        files[stem][1][:] = mended(files[stem][1], polygons)
     unnamed = all(name == str(number) for number, name in names.items())
     new_classes = 0 if unnamed else len(names) - len(origin.classes.declared)
     remarks = [
         *_ignored(data),
-        *remark(_SKIPPED, len((mixed | overhanging) - touched), "file"),
+        *remark(_SKIPPED, len(faulty - touched), "file"),
         *remark("New in classes.txt, and to be added to your data.yaml", new_classes, "class", "classes"),
     ]
     return Written(
@@ -197,41 +176,6 @@ def _unlabelled(origin: Origin, files: Mapping[str, tuple[str, list[str]]], coun
         return [0] * count
     size = origin.labels.keypoint_size
     if size not in (2, 3):  # with no data.yaml, every third number shows whether it is a flag
-        flags = (cell for _, lines in files.values() for line in lines for cell in _cells(line)[7::3])
+        flags = (cell for _, lines in files.values() for line in lines for cell in cells_of(line)[7::3])
         size = 3 if count % 2 or (count % 3 == 0 and all(float(cell) in (0, 1, 2) for cell in flags)) else 2
     return _UNLABELLED[size] * (count // size)
-
-
-def _widths(lines: Iterable[str]) -> set[int]:
-    """How many numbers the rows have after their class."""
-    return {len(cells) - 1 for cells in map(_cells, lines) if cells}
-
-
-def _is_mixed(lines: Iterable[str]) -> bool:
-    return len(widths := _widths(lines)) > 1 and 4 in widths
-
-
-def _cut(line: str) -> str:
-    """With its box inside the picture, or nothing if none of it is."""
-    cells = _cells(line)
-    if not cells or not _beyond(centred := np.array([cells[1:5]], float)).any():
-        return line
-    box = clipped(as_xywh(centred, "cxcywh")[0], (1, 1))
-    return _row(cells[0], [*_centred(box), *map(float, cells[5:])]) if box[2:].all() else ""
-
-
-def _as_polygon(line: str) -> str:
-    cells = _cells(line)
-    return (
-        _row(cells[0], rectangle(as_xywh(np.array([cells[1:]], float), "cxcywh")[0]))
-        if len(cells) == 5
-        else line
-    )
-
-
-def _cells(line: str) -> list[str]:
-    """None for a comment. Commas part the cells, unless spaces do; then they are decimal commas."""
-    if not (line := line.strip()) or line.startswith("#"):
-        return []
-    cells = re.split(r"[;\s]+|,\s+", line)
-    return [cell.replace(",", ".") for cell in cells] if len(cells) > 4 else re.split(r"[,;\s]+", line)
