@@ -45,5 +45,5 @@ class Understood:
     # the truth's own classes and images, which the predictions may add to
     truth_classes: tuple[str, ...] | None = None
     truth_images: tuple[str, ...] | None = None
-    # the user has asked for the truth's outlines, rotations and keypoints to be disregarded
+    # the user has asked for corrected labels without outlines or rotations
     boxes_only: bool = False

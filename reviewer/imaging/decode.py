@@ -46,7 +46,7 @@ def read_picture(request: PictureRequest, side: float = np.inf, zoom: float = np
     try:
         header = read_header(request.path)
         turns = request.turns(header)
-        shown = header.upright_size if turns else header.stored_size
+        shown = request.shown_size(header)
         frame = request.frame(shown)
         reduction = next((n for n in _REDUCED if max(shown) / n >= min(side, zoom * max(frame))), 1)
         pixels = _decode(np.fromfile(request.path, np.uint8), header, reduction)

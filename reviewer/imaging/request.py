@@ -34,6 +34,9 @@ class PictureRequest:
         fits = self.reach[0] <= width * 1.01 and self.reach[1] <= height * 1.01
         return not (self.stated == header.stored_size != header.upright_size and fits)
 
+    def shown_size(self, header: Header) -> tuple[int, int]:
+        return header.upright_size if self.turns(header) else header.stored_size
+
     def frame(self, shown: tuple[int, int]) -> Size:
         """A picture of another size than stated has been resized, and is stretched to fit its boxes."""
         return shown if self.stated in (None, shown[::-1]) else self.stated or shown

@@ -24,13 +24,9 @@ class Trust(Enum):
     SAME_LABELS = "they were given on exactly these labels"
 
 
-def lacks_evidence(entry: Entry) -> bool:
-    return bool(entry) and entry.evidence is None
-
-
 def are_found(entries: Collection[Entry], review: Review) -> bool:
     """Whether the data has enough of the labels, or of the predictions, of those without evidence."""
-    old = list(filter(lacks_evidence, entries))
+    old = [entry for entry in entries if entry.lacks_evidence]
     return any(
         enough([_is_found(entry, review.places) for entry in old if entry.place.side == side])
         for side in ("object", "prediction")
@@ -67,4 +63,4 @@ def adopted(entries: Sequence[Entry], reviews: Sequence[Review], trust: Trust) -
             return replace(entry, evidence=structs.replace(entry.evidence, truth_class=entry.new_class))
         return entry
 
-    return [adopt(entry) if lacks_evidence(entry) else entry for entry in entries]
+    return [adopt(entry) if entry.lacks_evidence else entry for entry in entries]

@@ -19,7 +19,7 @@ def frame_of(data: Dataset, image: int) -> Size | None:
     if path := data.images.paths[image]:
         with suppress(PictureError):
             request, header = picture_request(data, image), read_header(path)
-            return request.frame(header.upright_size if request.turns(header) else header.stored_size)
+            return request.frame(request.shown_size(header))
     return stated_frame(data, image)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Progress, no_progress
-from reviewer.review.adoption import adopted, lacks_evidence, trust_in
+from reviewer.review.adoption import adopted, trust_in
 from reviewer.review.evidence import UNKNOWN
 from reviewer.review.file import ReviewFile
 from reviewer.review.home import Home
@@ -34,7 +34,7 @@ def open_review(
     except InputError as error:
         return OpenReview(home, file, tuple(reviews), notes, error)
 
-    old = list(filter(lacks_evidence, file.entries.values()))
+    old = [entry for entry in file.entries.values() if entry.lacks_evidence]
     old = adopted(old, reviews, trust_in(old, reviews, home.vouches_for(file)))
     # A doubt is not saved, since other data or another model may yet settle it.
     file.start_with([each for each in old if each.evidence != UNKNOWN and not reviews[0].sets_aside(each)])

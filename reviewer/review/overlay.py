@@ -108,9 +108,10 @@ class Review:
         row, image = self.places.row(place), self.places.image(place.image)
         if image < 0:
             return self.entries.get(place, Entry(place))
-        entry = self._in(image).entry_at(place, row, self.places.tolerance(image))
+        if entry := self._in(image).entry_at(place, row, self.places.tolerance(image)):
+            return entry
         own = place if row < 0 else self.places.of_box(place.side == "object", row)
-        return entry or Entry(unused(own, self.entries))
+        return Entry(unused(own, self.entries))
 
     def _done(self, is_object: bool, rows: Ints) -> Bools:
         result: Bools = self._judged[is_object][rows] | self.checked[self.places.side(is_object).image[rows]]

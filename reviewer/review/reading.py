@@ -14,7 +14,7 @@ from reviewer.core.notes import InputError
 from reviewer.core.source import Progress, no_progress
 from reviewer.formats.labels import clean_name
 from reviewer.formats.side_table import SideTable, read_side_table
-from reviewer.review.adoption import Trust, adopted, are_found, lacks_evidence, trust_in
+from reviewer.review.adoption import Trust, adopted, are_found, trust_in
 from reviewer.review.evidence import Evidence
 from reviewer.review.file import SUFFIX, read_review
 from reviewer.review.judging import NeedsFix, Subject, judged
@@ -85,7 +85,7 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
     entries = [entry for rivals in found.values() for entry in rivals]
 
     # Whoever names a table vouches for it, unless the labels that it lists are not in the truth.
-    boxes = list(filter(lacks_evidence, entries))
+    boxes = [entry for entry in entries if entry.lacks_evidence]
     missed = (row for row in table.rows if outcome is not None and row[1][outcome].upper() == "FN")
     for line, cells in islice(missed, _MISSES_TO_CHECK if boxes else 0):
         with suppress(InputError):

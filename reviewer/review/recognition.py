@@ -58,7 +58,7 @@ class Recogniser:
         """Those without evidence are taken to be given on this data, and get its evidence."""
         return [
             replace(entry, evidence=self._evidence(self._places.image(entry.place.image), entry.new_class))
-            if entry and entry.evidence is None
+            if entry.lacks_evidence
             else entry
             for entry in entries
         ]

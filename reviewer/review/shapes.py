@@ -16,7 +16,7 @@ class NeedsShape(InputError):
     why = ""  # as a sentence, without that advice
 
 
-def all_outlined(data: Dataset) -> bool:
+def _all_outlined(data: Dataset) -> bool:
     """Whether the truth can train a segmenter, which a single plain box would end."""
     shapes = data.shapes[~data.objects.crowd]
     return bool(len(shapes) and (shapes & Shape.OUTLINE).all())
@@ -26,12 +26,14 @@ def check_shapes(data: Dataset, corrections: Iterable[Fit]) -> None:
     """Raises `NeedsShape`. A truth that is only ever written as boxes takes any correction."""
     if data.source is None or data.understood.gt_family is None or data.understood.boxes_only:
         return
-    every = Shape.ROTATED if (data.shapes & Shape.ROTATED).any() else Shape.OUTLINE * all_outlined(data)
+    # A region to ignore is truly its box.
+    boxed = [fit for fit in corrections if fit.box and not (fit.entry.adds and fit.entry.verdict == "ignore")]
+    if not boxed:
+        return
+    every = Shape.ROTATED if (data.shapes & Shape.ROTATED).any() else Shape.OUTLINE * _all_outlined(data)
     refused = [
         (fit, shape)
-        for fit in corrections
-        # A region to ignore is truly its box.
-        if fit.box and not (fit.entry.adds and fit.entry.verdict == "ignore")
+        for fit in boxed
         if (shape := every if fit.entry.adds else int(data.shapes[fit.obj]) & BOUND_TO_BOX)
     ]
     if not refused:

@@ -57,6 +57,10 @@ class Entry:
         return bool(self.verdict or self.note or self.tags)
 
     @property
+    def lacks_evidence(self) -> bool:
+        return bool(self) and self.evidence is None
+
+    @property
     def label(self) -> str:
         """The class, once corrected."""
         return self.fixed_class or self.place.label

@@ -21,7 +21,7 @@ from reviewer.review.export.common import (
 )
 from reviewer.review.export.origin import MAX_LISTED_CLASSES, Edit, Origin
 from reviewer.review.export.yolo_rows import beyond, cells_of, centred, is_mixed, mended, row_text, widths_of
-from reviewer.review.frames import clipped, frame_of, unapplied_rotation
+from reviewer.review.frames import FRACTIONS, clipped, frame_of, unapplied_rotation
 
 # Without a flag for visibility, a negative number marks a keypoint as not labelled.
 _UNLABELLED: dict[int, list[float]] = {2: [-0.005, -0.005], 3: [0, 0, 0]}
@@ -37,7 +37,7 @@ def _ignored(data: Dataset) -> list[str]:
 
 
 def _fractions(data: Dataset, image: int, xywh: Floats) -> Floats:
-    if (frame := frame_of(data, image) if len(xywh) else (1, 1)) is None:
+    if (frame := frame_of(data, image) if len(xywh) else FRACTIONS) is None:
         raise no_size(data, image, "YOLO")
     result: Floats = xywh / np.tile(frame, 2)
     return result
@@ -66,7 +66,7 @@ def afresh(fixed: Corrected) -> Written:
         if len(rows) and (orientation := unapplied_rotation(data, image)) != 1:  # trainers apply it
             boxes = upright(boxes, np.full(len(rows), orientation), np.ones_like(boxes))
         over = beyond(centred(boxes), 1e-9)
-        boxes[over] = clipped(boxes[over], (1, 1))
+        boxes[over] = clipped(boxes[over], FRACTIONS)
         gone = over & (boxes[:, 2:] == 0).any(axis=1)
         cut, outside = cut + (over & ~gone).sum(), outside + gone.sum()
         labels = (numbers[label] for label in objects.label[rows[~gone]].tolist())
