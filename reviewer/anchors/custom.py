@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from reviewer.anchors.sets import MAX_PIXELS, AnchorSet, Level, Ratio, Side, Whole
 from reviewer.core.notes import InputError, counted
-from reviewer.formats.documents import read_json, read_yaml
+from reviewer.formats.io.documents import read_json, read_yaml
 
 # What can be typed, with an example and its meaning.
 FIELDS = {

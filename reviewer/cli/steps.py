@@ -16,8 +16,8 @@ from reviewer.core.files import input_files
 from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Progress
 from reviewer.formats import load_source
-from reviewer.formats.align import align
-from reviewer.formats.side_files import read_image_columns, read_thresholds
+from reviewer.formats.pairing.align import align
+from reviewer.formats.side_files.tables import read_image_columns, read_thresholds
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.slices import COCO_SIDES, Slicing, slicings
 from reviewer.reports.columns import Table

@@ -11,7 +11,7 @@ from pathlib import Path
 from reviewer.cli import COMMANDS, options
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
-from reviewer.formats.files import check_readable, exists
+from reviewer.formats.io.files import check_readable, exists
 from reviewer.review.file import SUFFIX, ReviewFile, saved_setup
 
 

@@ -8,21 +8,21 @@ from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.dataset import Dataset, Federated, Images, Objects, Predictions
 from reviewer.core.notes import InputError, Note, counted
 from reviewer.core.source import Progress, Source, Understood, no_progress
-from reviewer.formats.catalog import Catalog
-from reviewer.formats.checks import check_numbers, dataset_notes
-from reviewer.formats.class_pairs import PairedClasses, pair_classes
-from reviewer.formats.diagnosis import diagnose
-from reviewer.formats.files import absolute
-from reviewer.formats.frames import Sides
+from reviewer.formats.checks.boxes import check_numbers, dataset_notes
+from reviewer.formats.checks.diagnosis import diagnose
+from reviewer.formats.checks.scores import scores
+from reviewer.formats.discovery.locate import read_side
+from reviewer.formats.discovery.pictures import find_pictures
 from reviewer.formats.image_names import examples, tidy
-from reviewer.formats.image_pairs import is_per_class, pair_images
+from reviewer.formats.io.files import absolute
 from reviewer.formats.labels import Labels
-from reviewer.formats.layouts import settle_layouts
-from reviewer.formats.locate import read_side
-from reviewer.formats.overlap import overlap, sample
-from reviewer.formats.pictures import find_pictures
+from reviewer.formats.pairing.agreement import overlap, sample
+from reviewer.formats.pairing.catalog import Catalog
+from reviewer.formats.pairing.class_pairs import PairedClasses, pair_classes
+from reviewer.formats.pairing.frames import Sides
+from reviewer.formats.pairing.image_pairs import is_per_class, pair_images
+from reviewer.formats.pairing.layouts import settle_layouts
 from reviewer.formats.read_ahead import read_ahead
-from reviewer.formats.scores import scores
 from reviewer.formats.spec import Spec
 
 Truths = dict[object, Labels]

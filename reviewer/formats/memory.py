@@ -12,11 +12,11 @@ from reviewer.core.arrays import Floats, Ints
 from reviewer.core.dataset import Dataset, Images, Objects, Predictions
 from reviewer.core.notes import InputError
 from reviewer.core.source import Understood
-from reviewer.formats.checks import check_numbers, dataset_notes
-from reviewer.formats.files import exists
-from reviewer.formats.frames import as_xywh
+from reviewer.formats.checks.boxes import check_numbers, dataset_notes
 from reviewer.formats.image_names import tidy
+from reviewer.formats.io.files import exists
 from reviewer.formats.labels import Category, Columns, Labels
+from reviewer.formats.pairing.frames import as_xywh
 from reviewer.formats.spec import TOPICS, Spec
 
 Record = Mapping[str, Any]

@@ -16,7 +16,7 @@ from typing import IO, TYPE_CHECKING
 
 from reviewer.core.notes import InputError
 from reviewer.core.parallel import CORES
-from reviewer.formats.files import opened, read_head
+from reviewer.formats.io.files import opened, read_head
 
 if TYPE_CHECKING:
     from reviewer.formats.readers.json_pieces import Piece

@@ -19,7 +19,7 @@ def write_tables(
     """Writes all the files or none."""
     import duckdb
 
-    from reviewer.formats.database import connect, stoppable
+    from reviewer.formats.io.database import connect, stoppable
 
     with replacing([folder / name for name in files], inputs) as drafts, connect() as db:
         for done, (draft, (name, table)) in enumerate(zip(drafts, files.items(), strict=True)):

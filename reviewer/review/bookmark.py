@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from reviewer.core.setup import Setup, upgraded
-from reviewer.formats.files import absolute, written_exists
+from reviewer.formats.io.files import absolute, written_exists
 from reviewer.review.verdicts import Place
 
 

@@ -17,7 +17,7 @@ import msgspec
 
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
-from reviewer.formats.files import absolute, check_file, exists
+from reviewer.formats.io.files import absolute, check_file, exists
 from reviewer.review.bookmark import Bookmark
 from reviewer.review.schema import APPLICATION, VERSION, append, entries_after, migrate
 from reviewer.review.verdicts import Entry, Place

@@ -23,7 +23,7 @@ import platformdirs
 from reviewer.core.dataset import Dataset
 from reviewer.core.files import write_file
 from reviewer.core.notes import InputError, Note, counted
-from reviewer.formats.files import absolute, exists, real
+from reviewer.formats.io.files import absolute, exists, real
 from reviewer.review.adoption import Trust, adopted, trust_in
 from reviewer.review.file import SUFFIX, ReviewFile
 from reviewer.review.overlay import Review

@@ -12,8 +12,8 @@ import numpy as np
 
 from reviewer.core.notes import InputError
 from reviewer.core.source import Progress, no_progress
+from reviewer.formats.io.small_table import SideTable, read_side_table
 from reviewer.formats.labels import clean_name
-from reviewer.formats.side_table import SideTable, read_side_table
 from reviewer.review.adoption import Trust, adopted, are_found, trust_in
 from reviewer.review.evidence import Evidence
 from reviewer.review.file import SUFFIX, read_review

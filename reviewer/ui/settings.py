@@ -7,7 +7,7 @@ import msgspec
 from PySide6.QtCore import QByteArray, QSettings
 
 from reviewer.core.setup import Setup, upgraded
-from reviewer.formats.files import absolute
+from reviewer.formats.io.files import absolute
 
 _MOST_RECENT = 8
 

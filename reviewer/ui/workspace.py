@@ -11,8 +11,8 @@ from reviewer.core.model_names import model_names
 from reviewer.core.notes import InputError, Note
 from reviewer.core.setup import Setup
 from reviewer.core.source import Progress, no_progress
-from reviewer.formats.align import align
-from reviewer.formats.side_files import read_image_columns, read_thresholds
+from reviewer.formats.pairing.align import align
+from reviewer.formats.side_files.tables import read_image_columns, read_thresholds
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.slices import COCO_SIDES, Slicing, slicings
 from reviewer.review.file import ReviewFile

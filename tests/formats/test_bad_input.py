@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from reviewer.core.notes import InputError
-from reviewer.formats.checks import MAX_BOXES_PER_IMAGE
-from reviewer.formats.files import MAX_FILE_BYTES
+from reviewer.formats.checks.boxes import MAX_BOXES_PER_IMAGE
+from reviewer.formats.io.files import MAX_FILE_BYTES
 from tests.formats import scene, writers
 from tests.formats.scene import OBJECTS, PREDICTIONS, load, refusal, write
 from tests.formats.writers import voc_file, voc_object

@@ -9,7 +9,7 @@ import duckdb
 import numpy as np
 import pytest
 
-from reviewer.formats.database import connect, stoppable
+from reviewer.formats.io.database import connect, stoppable
 from reviewer.reports.csv_files import write_tables
 
 # It takes many seconds, but it ends, so that a query that is not stopped fails the test and cannot hang it.

@@ -6,7 +6,7 @@ from itertools import pairwise, permutations
 
 import pytest
 
-from reviewer.formats.files import walk
+from reviewer.formats.io.files import walk
 from tests.formats import scene, writers
 from tests.formats.scene import OBJECTS, folder, load, objects, refusal
 

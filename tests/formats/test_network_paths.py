@@ -6,8 +6,8 @@ from pathlib import PureWindowsPath
 import pytest
 
 import reviewer
-from reviewer.formats.files import exists, written_exists
-from reviewer.formats.network import may_follow
+from reviewer.formats.io.files import exists, written_exists
+from reviewer.formats.io.network import may_follow
 from tests.formats import scene, writers
 from tests.formats.scene import OBJECTS, PREDICTIONS, load, objects, predictions, refusal, write
 from tests.shares import on_share, posix_only

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from reviewer import Evaluation, InputError
-from reviewer.formats.align import align
+from reviewer.formats.pairing.align import align
 from reviewer.metrics.bootstrap import WeightedMap, rate_intervals
 from reviewer.metrics.comparison import Bar, Changes, deltas
 from reviewer.metrics.curves import class_curves

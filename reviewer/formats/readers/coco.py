@@ -11,13 +11,13 @@ import numpy as np
 from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Federated
 from reviewer.core.notes import InputError
-from reviewer.formats.collector import shape_notes, stated_sizes
-from reviewer.formats.documents import read_json
-from reviewer.formats.files import read_head
+from reviewer.formats.io.documents import read_json
+from reviewer.formats.io.files import read_head
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers import coco_results
 from reviewer.formats.readers.coco_annotations import read_annotations
 from reviewer.formats.readers.coding import cell_text
+from reviewer.formats.readers.collector import shape_notes, stated_sizes
 from reviewer.formats.readers.json_pieces import Id
 
 _NULL = msgspec.Raw(b"null")

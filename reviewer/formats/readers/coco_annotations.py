@@ -10,9 +10,9 @@ import numpy as np
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError
-from reviewer.formats.collector import extent, is_upright_box, rotated
-from reviewer.formats.documents import read_json
+from reviewer.formats.io.documents import read_json
 from reviewer.formats.readers.coding import as_text, box_rows, key_column
+from reviewer.formats.readers.collector import extent, is_upright_box, rotated
 from reviewer.formats.readers.json_pieces import (
     PIECE_FAULTS,
     Id,

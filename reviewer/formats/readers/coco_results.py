@@ -9,12 +9,12 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.notes import InputError
-from reviewer.formats.collector import extent, shape_notes
-from reviewer.formats.documents import read_json
-from reviewer.formats.files import opened, read_bytes, read_head
+from reviewer.formats.io.documents import read_json
+from reviewer.formats.io.files import opened, read_bytes, read_head
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.read_ahead import finished_pieces, is_lines
 from reviewer.formats.readers.coding import as_text, box_rows, cell_text, coded, key_column, new_codes
+from reviewer.formats.readers.collector import extent, shape_notes
 from reviewer.formats.readers.json_pieces import PIECE_FAULTS, LongList
 from reviewer.formats.readers.result_records import Packed, Record, pack
 from reviewer.formats.readers.tables import is_score

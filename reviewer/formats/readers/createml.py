@@ -2,9 +2,9 @@
 
 import msgspec
 
-from reviewer.formats.collector import Collector
-from reviewer.formats.documents import read_json
+from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
+from reviewer.formats.readers.collector import Collector
 
 
 class _Coordinates(msgspec.Struct):

@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 
 from reviewer.core.notes import InputError
-from reviewer.formats.files import opened
+from reviewer.formats.io.files import opened
+from reviewer.formats.io.small_table import DELIMITERS, LINES_TO_SEARCH
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.cells import cell_labels
 from reviewer.formats.readers.coding import as_text, new_codes
 from reviewer.formats.readers.tables import Plan, box_columns, numeric_columns, plan_columns, table_labels
-from reviewer.formats.side_table import DELIMITERS, LINES_TO_SEARCH
 
 _NUMBER = re.compile(r"\s*[-+]?[\d.,]*\d\.?([eE][-+]?\d+)?\s*")
 

@@ -5,10 +5,10 @@ import re
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
-from reviewer.formats.collector import Box, Collector, ellipse_corners, rotated
-from reviewer.formats.documents import read_xml
+from reviewer.formats.discovery.locate import choose_split
+from reviewer.formats.io.documents import read_xml
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.locate import choose_split
+from reviewer.formats.readers.collector import Box, Collector, ellipse_corners, rotated
 
 MAX_FRAMES = 1_000_000
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import msgspec
 
-from reviewer.formats.collector import Collector
-from reviewer.formats.documents import read_json
-from reviewer.formats.files import read_bytes
+from reviewer.formats.io.documents import read_json
+from reviewer.formats.io.files import read_bytes
 from reviewer.formats.labels import Labels, Request
+from reviewer.formats.readers.collector import Collector
 
 _FILE_NAME = re.compile(rb'"filename"\s*:\s*"[^"]*"')
 

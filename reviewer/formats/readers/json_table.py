@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reviewer.formats.files import read_head
+from reviewer.formats.io.files import read_head
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.cells import cell_labels
 from reviewer.formats.readers.coco_results import read_records

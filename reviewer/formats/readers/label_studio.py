@@ -9,10 +9,10 @@ from typing import Any
 from urllib.parse import unquote
 
 from reviewer.core.notes import counted
-from reviewer.formats.collector import Box, Collector, ellipse_corners, rotated
-from reviewer.formats.documents import read_json
 from reviewer.formats.image_names import without_suffix
+from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
+from reviewer.formats.readers.collector import Box, Collector, ellipse_corners, rotated
 
 Json = dict[str, Any]
 

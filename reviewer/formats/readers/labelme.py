@@ -6,9 +6,9 @@ from collections import defaultdict
 import msgspec
 
 from reviewer.core.dataset import Shape
-from reviewer.formats.collector import Box, Collector, Point, extent
-from reviewer.formats.documents import read_json
+from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
+from reviewer.formats.readers.collector import Box, Collector, Point, extent
 
 
 class _Shape(msgspec.Struct):

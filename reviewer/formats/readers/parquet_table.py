@@ -9,8 +9,8 @@ import duckdb
 import numpy as np
 
 from reviewer.core.notes import InputError
-from reviewer.formats.database import Connection, connect, stoppable
-from reviewer.formats.files import absolute, check_file
+from reviewer.formats.io.database import Connection, connect, stoppable
+from reviewer.formats.io.files import absolute, check_file
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.cells import cell_labels
 from reviewer.formats.readers.tables import Plan, plan_columns

@@ -9,10 +9,10 @@ import numpy as np
 
 from reviewer.core.arrays import Floats
 from reviewer.core.notes import InputError
-from reviewer.formats.collector import stated_sizes, to_number
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.coding import Text
+from reviewer.formats.readers.collector import stated_sizes, to_number
 
 # Headers are compared in lower case, with letters and digits alone. Earlier ones are preferred.
 _IMAGE = (

@@ -13,10 +13,10 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, offsets
 from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError
-from reviewer.formats.class_files import names_beside, read_names
-from reviewer.formats.collector import is_upright_box, shape_notes
 from reviewer.formats.labels import Category, Columns, Labels, Request
+from reviewer.formats.readers.collector import is_upright_box, shape_notes
 from reviewer.formats.readers.text_rows import Rows, read_rows
+from reviewer.formats.side_files.classes import names_beside, read_names
 from reviewer.formats.spec import Spec
 
 _POSE_ROWS_TO_BE_SURE = 10

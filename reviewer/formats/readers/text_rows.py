@@ -9,7 +9,7 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints, offsets
 from reviewer.core.notes import InputError
-from reviewer.formats.files import read_text
+from reviewer.formats.io.files import read_text
 from reviewer.formats.labels import Request
 from reviewer.formats.readers.coding import new_codes
 

@@ -6,12 +6,12 @@ from xml.etree.ElementTree import Element
 
 from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError, counted
-from reviewer.formats.collector import Box, Collector, Point, rotated, to_number
-from reviewer.formats.documents import read_xml
-from reviewer.formats.files import absolute, listing, read_lines
+from reviewer.formats.discovery.locate import choose_split
 from reviewer.formats.image_names import match_names, tidy
+from reviewer.formats.io.documents import read_xml
+from reviewer.formats.io.files import absolute, listing, read_lines
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.locate import choose_split
+from reviewer.formats.readers.collector import Box, Collector, Point, rotated, to_number
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 

@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from reviewer.core.notes import InputError
-from reviewer.formats.class_files import Names, names_in, read_names
-from reviewer.formats.documents import read_yaml
-from reviewer.formats.files import absolute, exists, listing, read_lines, suffix_of, walk, written_exists
+from reviewer.formats.discovery.locate import choose_split, is_companion, labels_beside
 from reviewer.formats.image_names import tidy
+from reviewer.formats.io.documents import read_yaml
+from reviewer.formats.io.files import absolute, exists, listing, read_lines, suffix_of, walk, written_exists
+from reviewer.formats.io.network import may_follow
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.locate import choose_split, is_companion, labels_beside
-from reviewer.formats.network import may_follow
 from reviewer.formats.readers.text import read_labels
+from reviewer.formats.side_files.classes import Names, names_in, read_names
 from reviewer.imaging.header import PICTURE_SUFFIXES
 
 _SPLITS = ("train", "val", "valid", "validation", "test", "minival")

@@ -12,7 +12,7 @@ from reviewer.core.dataset import Dataset, Shape
 from reviewer.core.drafts import discard, new_draft
 from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Progress, no_progress
-from reviewer.formats.files import exists
+from reviewer.formats.io.files import exists
 from reviewer.review import LABEL_FORMATS
 from reviewer.review.corrected import Corrected
 from reviewer.review.export import coco, voc, yolo

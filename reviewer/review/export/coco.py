@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from reviewer.core.dataset import Dataset
-from reviewer.formats.documents import read_json
+from reviewer.formats.io.documents import read_json
 from reviewer.formats.readers.coding import cell_text
 from reviewer.review.corrected import Corrected
 from reviewer.review.export.common import (

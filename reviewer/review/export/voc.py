@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, TreeBuilder, indent, tost
 from defusedxml.ElementTree import XMLParser
 
 from reviewer.core.dataset import Dataset
-from reviewer.formats.files import read_bytes, suffix_of, walk
+from reviewer.formats.io.files import read_bytes, suffix_of, walk
 from reviewer.review.corrected import Corrected
 from reviewer.review.export.common import Written, digits, file_stems, need_pixels, remark, size_of
 from reviewer.review.export.origin import Edit, Origin

@@ -8,8 +8,8 @@ import numpy as np
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
-from reviewer.formats.files import read_text, suffix_of, walk
-from reviewer.formats.frames import upright
+from reviewer.formats.io.files import read_text, suffix_of, walk
+from reviewer.formats.pairing.frames import upright
 from reviewer.review.corrected import Corrected
 from reviewer.review.export.common import (
     Written,

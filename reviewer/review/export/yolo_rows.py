@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats
-from reviewer.formats.frames import as_xywh
+from reviewer.formats.pairing.frames import as_xywh
 from reviewer.review.export.common import digits, rectangle
 from reviewer.review.frames import FRACTIONS, clipped
 

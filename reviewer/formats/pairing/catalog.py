@@ -7,9 +7,9 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.source import Progress
+from reviewer.formats.discovery.pictures import Pictures
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.labels import Labels
-from reviewer.formats.pictures import Pictures
 from reviewer.imaging.header import Header, PictureError, read_header
 
 

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from reviewer.core.notes import Note
-from reviewer.formats.class_files import ClassMap, Names, by_number
 from reviewer.formats.image_names import examples
 from reviewer.formats.labels import Category, Labels
-from reviewer.formats.numbering import named_tables
+from reviewer.formats.pairing.numbering import named_tables
+from reviewer.formats.side_files.classes import ClassMap, Names, by_number
 from reviewer.formats.spec import describe
 
 

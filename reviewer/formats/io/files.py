@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from reviewer.core.notes import InputError
-from reviewer.formats.network import may_follow
+from reviewer.formats.io.network import may_follow
 
 MAX_FILE_BYTES = 4 * 2**30
 MAX_FOLDER_DEPTH = 16

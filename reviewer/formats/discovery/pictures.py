@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.core.notes import InputError
-from reviewer.formats.files import absolute, is_folder, listing, suffix_of, walk, written_exists
+from reviewer.formats.discovery.locate import swap_folder
 from reviewer.formats.image_names import match_with_aliases, tidy
+from reviewer.formats.io.files import absolute, is_folder, listing, suffix_of, walk, written_exists
 from reviewer.formats.labels import Labels
-from reviewer.formats.locate import swap_folder
 from reviewer.imaging.header import PICTURE_SUFFIXES
 
 _PICTURE_FOLDER = re.compile(r"(?i)(jpe?g|png)?[-_]?(images?|imgs?|pictures|photos|frames)([-_\d].*)?")

@@ -8,7 +8,7 @@ import numpy as np
 
 from reviewer.core.arrays import Bools
 from reviewer.formats.labels import Labels
-from reviewer.formats.overlap import ENOUGH_BOXES
+from reviewer.formats.pairing.agreement import ENOUGH_BOXES
 
 COCO_IDS = [number for number in range(1, 91) if number not in (12, 26, 29, 30, 45, 66, 68, 69, 71, 83)]
 _LUCK = 0.005

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from reviewer.core.notes import InputError
-from reviewer.formats.files import NOT_UTF8, read_bytes, read_text
+from reviewer.formats.io.files import NOT_UTF8, read_bytes, read_text
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element

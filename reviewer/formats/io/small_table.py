@@ -9,7 +9,7 @@ from pathlib import Path
 
 from reviewer.core.notes import InputError
 from reviewer.core.spreadsheet import unguarded
-from reviewer.formats.files import read_text
+from reviewer.formats.io.files import read_text
 
 DELIMITERS = ",;\t|"
 LINES_TO_SEARCH = 30  # for the header, below any title

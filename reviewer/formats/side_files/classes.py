@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from reviewer.core.notes import InputError
-from reviewer.formats.documents import read_json, read_yaml
-from reviewer.formats.files import absolute, listing, read_head, read_lines, read_text, suffix_of
+from reviewer.formats.io.documents import read_json, read_yaml
+from reviewer.formats.io.files import absolute, listing, read_head, read_lines, read_text, suffix_of
 from reviewer.formats.labels import Category, clean_name
 
 Names = dict[str, str]  # from a class as label files write it to its name

@@ -8,9 +8,9 @@ import msgspec
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note, counted
 from reviewer.core.setup import THRESHOLDS_VERSION
-from reviewer.formats.documents import read_json
 from reviewer.formats.image_names import examples, match_names, tidy
-from reviewer.formats.side_table import read_side_table
+from reviewer.formats.io.documents import read_json
+from reviewer.formats.io.small_table import read_side_table
 
 _IMAGE_TITLES = (
     "image",

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from reviewer.core.notes import Note
-from reviewer.formats.frames import Sides
 from reviewer.formats.labels import Labels
+from reviewer.formats.pairing.frames import Sides
 from reviewer.formats.spec import AS_STATED
 
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from reviewer.core.notes import Note, counted
-from reviewer.formats.frames import Sides, as_xywh
 from reviewer.formats.labels import Labels
-from reviewer.formats.overlap import Overlap, on_images, overlap
-from reviewer.formats.repairs import Repair
+from reviewer.formats.pairing.agreement import Overlap, on_images, overlap
+from reviewer.formats.pairing.frames import Sides, as_xywh
+from reviewer.formats.pairing.repairs import Repair
 from reviewer.formats.spec import TOPICS, describe
 
 _GOOD_FIT = 0.4

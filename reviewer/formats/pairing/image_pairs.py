@@ -8,8 +8,7 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.notes import InputError, counted
-from reviewer.formats.catalog import Catalog
-from reviewer.formats.frames import Sides
+from reviewer.formats.discovery.pictures import label_folder
 from reviewer.formats.image_names import (
     Matches,
     examples,
@@ -19,9 +18,10 @@ from reviewer.formats.image_names import (
     without_suffix,
 )
 from reviewer.formats.labels import Labels
-from reviewer.formats.layouts import best_overlap
-from reviewer.formats.overlap import contenders
-from reviewer.formats.pictures import label_folder
+from reviewer.formats.pairing.agreement import contenders
+from reviewer.formats.pairing.catalog import Catalog
+from reviewer.formats.pairing.frames import Sides
+from reviewer.formats.pairing.layouts import best_overlap
 from reviewer.formats.spec import describe
 
 

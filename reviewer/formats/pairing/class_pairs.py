@@ -9,11 +9,11 @@ import numpy as np
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.notes import InputError, Note, counted
 from reviewer.core.source import Source
-from reviewer.formats.class_files import by_number, read_class_map, read_names
-from reviewer.formats.frames import Sides
 from reviewer.formats.image_names import examples
 from reviewer.formats.labels import Category
-from reviewer.formats.numbering import (
+from reviewer.formats.pairing.agreement import Overlap
+from reviewer.formats.pairing.frames import Sides
+from reviewer.formats.pairing.numbering import (
     Numbering,
     Table,
     bare_tables,
@@ -21,10 +21,10 @@ from reviewer.formats.numbering import (
     named_tables,
     settle_numbering,
 )
-from reviewer.formats.overlap import Overlap
-from reviewer.formats.repairs import Repair
+from reviewer.formats.pairing.repairs import Repair
+from reviewer.formats.pairing.truth_classes import TruthClasses, undeclared_note
+from reviewer.formats.side_files.classes import by_number, read_class_map, read_names
 from reviewer.formats.spec import describe
-from reviewer.formats.truth_classes import TruthClasses, undeclared_note
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats
-from reviewer.formats.catalog import Catalog
-from reviewer.formats.frames import Sides, signed_xywh
 from reviewer.formats.labels import Columns, Labels
-from reviewer.formats.overlap import Overlap, closest, contenders, on_images, overlap, sample, spread
+from reviewer.formats.pairing.agreement import (
+    Overlap,
+    closest,
+    contenders,
+    on_images,
+    overlap,
+    sample,
+    spread,
+)
+from reviewer.formats.pairing.catalog import Catalog
+from reviewer.formats.pairing.frames import Sides, signed_xywh
 from reviewer.formats.spec import describe
 
 Words = tuple[str, ...]

@@ -8,8 +8,8 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Grouping, Ints, best_first, expand_ranges, offsets, run_starts
 from reviewer.core.geometry import iou
-from reviewer.formats.frames import Sides
 from reviewer.formats.labels import Labels
+from reviewer.formats.pairing.frames import Sides
 
 # Fewer agreeing boxes settle nothing: taking whichever reading matches one or two flatters the model.
 ENOUGH_BOXES = 5

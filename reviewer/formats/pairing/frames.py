@@ -6,8 +6,8 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.notes import InputError
-from reviewer.formats.catalog import Catalog
 from reviewer.formats.labels import Labels
+from reviewer.formats.pairing.catalog import Catalog
 
 
 def signed_xywh(numbers: Floats, layout: str) -> Floats:

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from reviewer.core.notes import InputError, Reading
 from reviewer.core.source import Progress
-from reviewer.formats.class_files import holds_rows, is_config
-from reviewer.formats.files import (
+from reviewer.formats.image_names import examples
+from reviewer.formats.io.files import (
     NOT_UTF8,
     absolute,
     check_file,
@@ -25,9 +25,9 @@ from reviewer.formats.files import (
     suffix_of,
     walk,
 )
-from reviewer.formats.image_names import examples
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.registry import BY_NAME, FORMATS, Format
+from reviewer.formats.side_files.classes import holds_rows, is_config
 from reviewer.formats.spec import Spec
 
 # Files that tools leave among label files.

@@ -1,0 +1,1 @@
+"""From a path to the files that hold the labels, their format, and the pictures."""
