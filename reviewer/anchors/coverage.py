@@ -16,7 +16,7 @@ from reviewer.anchors.sets import AnchorSet
 from reviewer.core.arrays import Bools, Floats, Ints, offsets, run_starts
 from reviewer.core.notes import InputError, Note, counted
 from reviewer.core.source import Progress, no_progress
-from reviewer.metrics.scope import Scope
+from reviewer.metrics.engine.scope import Scope
 
 _CHUNK = 2048  # objects at a time
 _REMEDY = "Boxes are resized with their picture, so give the pictures (--images) or a size (--image-size)."

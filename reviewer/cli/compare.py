@@ -6,7 +6,7 @@ from pathlib import Path
 from reviewer.cli import options, steps
 from reviewer.core.files import write_file
 from reviewer.core.model_names import model_names
-from reviewer.metrics.comparison import FOOTINGS, Bar, Changes, deltas
+from reviewer.metrics.decisions.comparison import FOOTINGS, Bar, Changes, deltas
 from reviewer.reports.comparison import Compared
 
 

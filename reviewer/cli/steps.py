@@ -18,8 +18,8 @@ from reviewer.core.source import Progress
 from reviewer.formats import load_source
 from reviewer.formats.pairing.align import align
 from reviewer.formats.side_files.tables import read_image_columns, read_thresholds
+from reviewer.metrics.errors.slices import COCO_SIDES, Slicing, slicings
 from reviewer.metrics.evaluation import Evaluation
-from reviewer.metrics.slices import COCO_SIDES, Slicing, slicings
 from reviewer.reports.columns import Table
 from reviewer.reports.csv_files import write_tables
 from reviewer.reports.figures import printable

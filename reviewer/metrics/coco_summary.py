@@ -7,12 +7,12 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, ratio
 from reviewer.core.parallel import parallel_map, together
-from reviewer.metrics.average_precision import defined_mean
-from reviewer.metrics.matcher import Matcher
-from reviewer.metrics.matching import Matching
-from reviewer.metrics.overlaps import Pairs
+from reviewer.metrics.engine.average_precision import defined_mean
+from reviewer.metrics.engine.matcher import Matcher
+from reviewer.metrics.engine.matching import Matching
+from reviewer.metrics.engine.overlaps import Pairs
+from reviewer.metrics.engine.scope import Scope
 from reviewer.metrics.protocols import COCO_IOUS
-from reviewer.metrics.scope import Scope
 
 CAP = 100  # predictions for each image and class
 

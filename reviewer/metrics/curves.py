@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, expand_ranges, run_starts
-from reviewer.metrics.average_precision import falling_envelope
 from reviewer.metrics.counts import Counts
-from reviewer.metrics.matching import Matching
-from reviewer.metrics.scope import Scope
+from reviewer.metrics.engine.average_precision import falling_envelope
+from reviewer.metrics.engine.matching import Matching
+from reviewer.metrics.engine.scope import Scope
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,15 +6,15 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints, expand_ranges
 from reviewer.core.cached import cached_property
-from reviewer.metrics.average_precision import defined_mean
-from reviewer.metrics.confusion import Confusion
 from reviewer.metrics.counts import Counts, Totals
-from reviewer.metrics.error_cost import map_cost
-from reviewer.metrics.matching import Matching
-from reviewer.metrics.neighbours import Neighbours
+from reviewer.metrics.engine.average_precision import defined_mean
+from reviewer.metrics.engine.matching import Matching
+from reviewer.metrics.engine.neighbours import Neighbours
+from reviewer.metrics.engine.overlaps import Pairs
+from reviewer.metrics.errors.confusion import Confusion
+from reviewer.metrics.errors.error_cost import map_cost
+from reviewer.metrics.errors.reasons import explain_objects
 from reviewer.metrics.outcomes import FN_REASONS, FP_REASONS, Codes, Outcome, Reason, Selection
-from reviewer.metrics.overlaps import Pairs
-from reviewer.metrics.reasons import explain_objects
 
 
 class OperatingPoint(Totals):

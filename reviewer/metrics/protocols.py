@@ -6,7 +6,7 @@ import numpy as np
 
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
-from reviewer.metrics import average_precision as ap
+from reviewer.metrics.engine import average_precision as ap
 
 MIN_IOU, MAX_IOU = 0.05, 0.95
 

@@ -4,10 +4,10 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from reviewer.metrics.comparison import FOOTINGS, Bar, Changes, Delta
+from reviewer.metrics.decisions.comparison import FOOTINGS, Bar, Changes, Delta
+from reviewer.metrics.errors.selections import by_reason
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
-from reviewer.metrics.selections import by_reason
 from reviewer.reports.columns import Table, Text, from_records
 from reviewer.reports.figures import figure, signed
 from reviewer.reports.summary import Summary, headline, summary

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 
 from reviewer.core.source import Progress, no_progress
+from reviewer.metrics.errors.slices import Slicing
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
-from reviewer.metrics.slices import Slicing
 from reviewer.reports import tables
 from reviewer.reports.columns import Table, Text
 from reviewer.reports.summary import Summary, flattened, settings

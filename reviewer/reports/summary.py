@@ -9,8 +9,8 @@ from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note, counted
 from reviewer.core.source import Progress, no_progress
-from reviewer.metrics.average_precision import defined_mean
 from reviewer.metrics.counts import Totals
+from reviewer.metrics.engine.average_precision import defined_mean
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.protocols import PROTOCOLS

@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from reviewer.metrics.errors.slices import Slicing
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
-from reviewer.metrics.slices import Slicing
 from reviewer.reports.columns import records
 from reviewer.reports.comparison import CHANGE_TITLES, Compared, class_delta_table
 from reviewer.reports.figures import FIGURES, confidence_text, decimal, exact, figure, printable, words

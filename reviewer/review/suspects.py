@@ -11,11 +11,11 @@ from enum import IntEnum
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints, best_first, fold_at, ratio, run_starts
+from reviewer.metrics.engine.overlaps import Pairs
+from reviewer.metrics.engine.repeats import find_repeats
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
-from reviewer.metrics.overlaps import Pairs
 from reviewer.metrics.point import OperatingPoint
-from reviewer.metrics.repeats import find_repeats
 from reviewer.review.overlay import Review
 
 _COVERS = 0.5  # the IoU from which two boxes are on one thing

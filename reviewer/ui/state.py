@@ -14,13 +14,13 @@ from reviewer.core.notes import Note
 from reviewer.core.setup import Setup
 from reviewer.core.source import Progress
 from reviewer.imaging.request import Orientation
-from reviewer.metrics.comparison import Bar, Changes, Footing, deltas
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.curves import PooledCurve
+from reviewer.metrics.decisions.comparison import Bar, Changes, Footing, deltas
+from reviewer.metrics.errors.selections import image_counts, of_classes
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
-from reviewer.metrics.selections import image_counts, of_classes
 from reviewer.reports.columns import Table, sorted_rows
 from reviewer.reports.comparison import Compared
 from reviewer.reports.tables import BoxRows, image_table

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QTimer
 
 from reviewer.core.notes import counted
-from reviewer.metrics.comparison import FOOTINGS
+from reviewer.metrics.decisions.comparison import FOOTINGS
 from reviewer.reports.figures import confidence_text
 from reviewer.reports.summary import sizes_text
 from reviewer.ui.jobs import Lane

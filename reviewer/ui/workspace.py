@@ -13,8 +13,8 @@ from reviewer.core.setup import Setup
 from reviewer.core.source import Progress, no_progress
 from reviewer.formats.pairing.align import align
 from reviewer.formats.side_files.tables import read_image_columns, read_thresholds
+from reviewer.metrics.errors.slices import COCO_SIDES, Slicing, slicings
 from reviewer.metrics.evaluation import Evaluation
-from reviewer.metrics.slices import COCO_SIDES, Slicing, slicings
 from reviewer.review.file import ReviewFile
 from reviewer.review.home import Home
 from reviewer.review.opening import open_review

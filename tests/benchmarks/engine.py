@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 import reviewer
-from reviewer.metrics.comparison import deltas
+from reviewer.metrics.decisions.comparison import deltas
 from tests.benchmarks.common import in_turns, median_seconds, report, seconds
 from tests.benchmarks.peers import MODULES, Peer, silence
 

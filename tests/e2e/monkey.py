@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
 
 import reviewer
 from reviewer.core.setup import Setup
-from reviewer.metrics.comparison import Bar, Changes
 from reviewer.metrics.curves import PooledCurve
+from reviewer.metrics.decisions.comparison import Bar, Changes
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.tables import BoxRows
 from reviewer.ui.canvas.widget import Canvas

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QMessageBox
 from reviewer.cli import main
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
-from reviewer.metrics.comparison import deltas
+from reviewer.metrics.decisions.comparison import deltas
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.csv_report import REPORT_FILES
 from reviewer.reports.figures import COLOURS, SERIES_COLOURS

@@ -5,9 +5,9 @@ import pytest
 
 from reviewer import Evaluation, Outcome
 from reviewer.core import parallel
-from reviewer.metrics import overlaps
 from reviewer.metrics.curves import PooledCurve, class_curves
-from reviewer.metrics.selections import image_counts
+from reviewer.metrics.engine import overlaps
+from reviewer.metrics.errors.selections import image_counts
 from tests.builders import awkward
 from tests.references import plain_voc, pycocotools
 

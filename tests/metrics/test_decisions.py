@@ -7,10 +7,10 @@ import pytest
 
 from reviewer import Evaluation, InputError
 from reviewer.formats.pairing.align import align
-from reviewer.metrics.bootstrap import WeightedMap, rate_intervals
-from reviewer.metrics.comparison import Bar, Changes, deltas
 from reviewer.metrics.curves import class_curves
-from reviewer.metrics.thresholds import Goal, calibration, solve
+from reviewer.metrics.decisions.bootstrap import WeightedMap, rate_intervals
+from reviewer.metrics.decisions.comparison import Bar, Changes, deltas
+from reviewer.metrics.decisions.thresholds import Goal, calibration, solve
 from tests.builders import awkward, dataset, det, obj, ranked, spaced
 from tests.references import pycocotools
 

@@ -5,9 +5,9 @@ import pytest
 
 from reviewer import Evaluation, InputError
 from reviewer.core.geometry import iou
-from reviewer.metrics import box_tree, greedy, overlaps
-from reviewer.metrics.overlaps import find_overlaps
-from reviewer.metrics.repeats import find_repeats
+from reviewer.metrics.engine import box_tree, greedy, overlaps
+from reviewer.metrics.engine.overlaps import find_overlaps
+from reviewer.metrics.engine.repeats import find_repeats
 from tests.arrangements import ARRANGEMENTS, arranged, one_picture, piled
 from tests.builders import awkward, dataset, det, obj
 from tests.metrics.test_against_references import assert_official

@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 
-from reviewer.metrics.comparison import FOOTINGS, Delta
+from reviewer.metrics.decisions.comparison import FOOTINGS, Delta
+from reviewer.metrics.errors.selections import by_reason
 from reviewer.metrics.outcomes import Reason, Selection
-from reviewer.metrics.selections import by_reason
 from reviewer.reports.columns import from_records
 from reviewer.reports.comparison import CHANGE_TITLES, Compared
 from reviewer.reports.figures import confidence_text, five_places, signed, words

@@ -4,7 +4,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from reviewer.metrics.confusion import BACKGROUND
+from reviewer.metrics.errors.confusion import BACKGROUND
 from reviewer.reports.tables import confusion_table
 from reviewer.ui.foresight import Work
 from reviewer.ui.pages.confusion_grid import ConfusionGrid, class_title

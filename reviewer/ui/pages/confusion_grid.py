@@ -6,7 +6,7 @@ from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from reviewer.core.arrays import Ints
-from reviewer.metrics.confusion import BACKGROUND
+from reviewer.metrics.errors.confusion import BACKGROUND
 from reviewer.metrics.outcomes import Outcome
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.figures import COLOURS

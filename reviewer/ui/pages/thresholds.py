@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from reviewer.core.files import write_file
-from reviewer.metrics.bootstrap import RESAMPLES
+from reviewer.metrics.decisions.bootstrap import RESAMPLES
+from reviewer.metrics.decisions.thresholds import Calibration, Goal, GoalKind, calibration
 from reviewer.metrics.outcomes import Outcome
-from reviewer.metrics.thresholds import Calibration, Goal, GoalKind, calibration
 from reviewer.reports.columns import from_records
 from reviewer.reports.csv_files import write_tables
 from reviewer.reports.figures import decimal, figure

@@ -8,7 +8,7 @@ import numpy as np
 from reviewer.core.arrays import Floats, Ints, run_starts
 from reviewer.core.dataset import Boxes, Dataset, Objects, Predictions
 from reviewer.core.geometry import iou
-from reviewer.metrics.overlaps import MOST_PAIRS, Pairs, find_overlaps
+from reviewer.metrics.engine.overlaps import MOST_PAIRS, Pairs, find_overlaps
 
 _MANY = isqrt(MOST_PAIRS)  # more boxes than this on an image could have too many pairs among themselves
 

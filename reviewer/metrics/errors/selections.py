@@ -5,9 +5,9 @@ import numpy as np
 from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset
 from reviewer.metrics.counts import Counts
+from reviewer.metrics.errors.reasons import explain_objects, explain_predictions
 from reviewer.metrics.outcomes import Outcome, Reason, Selection
 from reviewer.metrics.point import OperatingPoint
-from reviewer.metrics.reasons import explain_objects, explain_predictions
 
 
 def of_classes(data: Dataset, boxes: Selection, labels: Ints) -> Selection:

@@ -7,8 +7,8 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, best_first, run_starts
 from reviewer.core.geometry import iou
+from reviewer.metrics.engine.overlaps import evaluated_boxes
 from reviewer.metrics.outcomes import Codes, Outcome, Reason
-from reviewer.metrics.overlaps import evaluated_boxes
 
 if TYPE_CHECKING:
     from reviewer.metrics.point import OperatingPoint

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reviewer.core.arrays import Ints, expand_ranges
-from reviewer.metrics.ranking import Ranking
+from reviewer.metrics.engine.ranking import Ranking
 
 
 class ImageTally:

@@ -8,9 +8,14 @@ import numpy as np
 
 from reviewer.core.arrays import Ints, best_first, count_below, run_starts
 from reviewer.core.parallel import parallel_map
-from reviewer.metrics.average_precision import COCO_LEVELS, EXACT_HUNDREDTHS, AveragePrecision, defined_mean
-from reviewer.metrics.matching import Matching
-from reviewer.metrics.neighbours import Neighbours
+from reviewer.metrics.engine.average_precision import (
+    COCO_LEVELS,
+    EXACT_HUNDREDTHS,
+    AveragePrecision,
+    defined_mean,
+)
+from reviewer.metrics.engine.matching import Matching
+from reviewer.metrics.engine.neighbours import Neighbours
 from reviewer.metrics.outcomes import FP_REASONS, Reason
 
 COSTED = (*FP_REASONS, Reason.MISSED)

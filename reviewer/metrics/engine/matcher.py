@@ -6,10 +6,10 @@ import numpy as np
 
 from reviewer.core.arrays import best_first, run_starts, stable_order
 from reviewer.core.parallel import together
-from reviewer.metrics.greedy import Bits, Greedy
-from reviewer.metrics.matching import Kept, Lanes, Matching
-from reviewer.metrics.overlaps import Pairs
-from reviewer.metrics.scope import Scope
+from reviewer.metrics.engine.greedy import Bits, Greedy
+from reviewer.metrics.engine.matching import Kept, Lanes, Matching
+from reviewer.metrics.engine.overlaps import Pairs
+from reviewer.metrics.engine.scope import Scope
 
 
 def preferences(scope: Scope, overlaps: Pairs) -> Pairs:

@@ -11,7 +11,7 @@ from reviewer.core.dataset import Boxes, Dataset
 from reviewer.core.geometry import iou
 from reviewer.core.notes import InputError
 from reviewer.core.parallel import parallel_map
-from reviewer.metrics.box_tree import BoxTree
+from reviewer.metrics.engine.box_tree import BoxTree
 
 MOST_PAIRS = 10_000_000  # on one image
 

@@ -7,11 +7,11 @@ import numpy as np
 from reviewer.core.arrays import Bools, Ints, offsets, repeated_rows
 from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Dataset
-from reviewer.metrics.average_precision import AveragePrecision
+from reviewer.metrics.engine.average_precision import AveragePrecision
+from reviewer.metrics.engine.ranking import Ranking
+from reviewer.metrics.engine.tally import ImageTally
 from reviewer.metrics.outcomes import Codes, Outcome
 from reviewer.metrics.protocols import Protocol
-from reviewer.metrics.ranking import Ranking
-from reviewer.metrics.tally import ImageTally
 
 
 @dataclass(frozen=True, eq=False)

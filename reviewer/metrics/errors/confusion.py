@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reviewer.core.arrays import best_first
-from reviewer.metrics.greedy import greedy
+from reviewer.metrics.engine.greedy import greedy
 from reviewer.metrics.outcomes import Outcome, Selection
 
 if TYPE_CHECKING:

@@ -9,12 +9,12 @@ from reviewer.core.arrays import Floats, Ints
 from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Objects, Predictions
 from reviewer.core.source import Progress, no_progress
-from reviewer.metrics.bootstrap import RESAMPLES, WeightedCounts, WeightedMap, interval, resample
 from reviewer.metrics.counts import defined
+from reviewer.metrics.decisions.bootstrap import RESAMPLES, WeightedCounts, WeightedMap, interval, resample
+from reviewer.metrics.decisions.thresholds import Goal, solve
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
-from reviewer.metrics.thresholds import Goal, solve
 
 Footing = Literal["confidence", "precision", "false-alarms"]
 FOOTINGS: dict[Footing, str] = {

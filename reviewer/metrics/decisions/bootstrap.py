@@ -11,9 +11,9 @@ import numpy as np
 from reviewer.core.arrays import Floats, Ints, offsets
 from reviewer.core.parallel import parallel_map
 from reviewer.core.source import Progress, no_progress
-from reviewer.metrics.average_precision import AveragePrecision
 from reviewer.metrics.counts import Counts
-from reviewer.metrics.matching import Matching
+from reviewer.metrics.engine.average_precision import AveragePrecision
+from reviewer.metrics.engine.matching import Matching
 from reviewer.metrics.point import OperatingPoint
 
 RESAMPLES = 1000

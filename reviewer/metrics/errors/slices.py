@@ -14,12 +14,12 @@ import numpy as np
 from reviewer.core.arrays import Floats, Ints, ratio
 from reviewer.core.dataset import Boxes, Dataset
 from reviewer.core.notes import InputError
-from reviewer.metrics.average_precision import AveragePrecision
 from reviewer.metrics.counts import Counts
-from reviewer.metrics.matching import Matching
+from reviewer.metrics.engine.average_precision import AveragePrecision
+from reviewer.metrics.engine.matching import Matching
+from reviewer.metrics.engine.scope import Scope
 from reviewer.metrics.outcomes import Selection
 from reviewer.metrics.point import OperatingPoint
-from reviewer.metrics.scope import Scope
 
 COCO_SIDES = (32.0, 96.0)
 _ASPECTS = {

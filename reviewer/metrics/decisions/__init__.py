@@ -1,0 +1,1 @@
+"""Choosing a confidence, and choosing between models."""

@@ -1,0 +1,1 @@
+"""How predictions are matched to objects. `Evaluation` is the way in."""

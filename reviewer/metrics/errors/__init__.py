@@ -1,0 +1,1 @@
+"""Why the errors happen, where they gather, and what they cost."""
