@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 import reviewer
 from reviewer.cli import main
-from reviewer.ui.window import MainWindow
+from reviewer.ui.shell.window import MainWindow
 
 seen = []
 start = MainWindow.start

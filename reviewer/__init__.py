@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from reviewer.metrics.evaluation import Evaluation
     from reviewer.metrics.outcomes import Outcome
     from reviewer.metrics.point import OperatingPoint
-    from reviewer.ui.window import MainWindow
+    from reviewer.ui.shell.window import MainWindow
 
 __all__ = [
     "Dataset",

@@ -13,7 +13,7 @@ from reviewer.ui.opening.reader import Reader
 from reviewer.ui.system_check import check_system
 
 if TYPE_CHECKING:
-    from reviewer.ui.window import MainWindow
+    from reviewer.ui.shell.window import MainWindow
 
 # Without a reference, a window in the caller's application would be collected at once.
 _open_windows: set["MainWindow"] = set()
@@ -29,8 +29,9 @@ def launch(what: Dataset | Setup) -> "MainWindow":
     try:
         from PySide6.QtWidgets import QApplication
 
-        from reviewer.ui import crashes, theme
-        from reviewer.ui.window import MainWindow
+        from reviewer.ui.shell import crashes
+        from reviewer.ui.shell.window import MainWindow
+        from reviewer.ui.widgets import theme
     except ImportError as error:
         raise InputError(f"the window cannot start: {error}") from error
     # Importing OpenCV points these at its own copy of Qt 5.

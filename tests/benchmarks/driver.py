@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from reviewer.cli import tuning
 from reviewer.core.setup import Setup
-from reviewer.ui import theme
-from reviewer.ui.jobs import Lane
 from reviewer.ui.launch import launch
+from reviewer.ui.tasks.jobs import Lane
+from reviewer.ui.widgets import theme
 from tests.benchmarks.common import seconds
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from reviewer.cli import steps
 from reviewer.formats.readers import parquet_table
-from reviewer.ui.remote import Remote
+from reviewer.ui.tasks.remote import Remote
 from tests import faults
 
 MAIN = Path(__file__).parents[2] / "main.py"

@@ -8,8 +8,8 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from reviewer.core.bundled import demo_setup
-from reviewer.ui.jobs import Lane
 from reviewer.ui.launch import launch
+from reviewer.ui.tasks.jobs import Lane
 
 
 class User:

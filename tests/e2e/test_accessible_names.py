@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QAbstractButton, QDialog, QDialogButtonBox, QProgressBar, QWidget
 
-from reviewer.ui.docks.layout import DOCKS
-from reviewer.ui.pages.centre import PAGES
+from reviewer.ui.shell.centre import PAGES
+from reviewer.ui.shell.docks import DOCKS
 
 
 def is_control(widget):

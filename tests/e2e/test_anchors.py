@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox
 from reviewer.anchors.sets import AnchorSet, Level
 from reviewer.review.verdicts import Entry
 from reviewer.ui.anchors.overlay import FORCED
-from reviewer.ui.jobs import Lane
-from reviewer.ui.state import Box
+from reviewer.ui.state.snapshot import Box
+from reviewer.ui.tasks.jobs import Lane
 from tests.anchors.plain import sized
 from tests.builders import det, obj
 

@@ -4,9 +4,9 @@ import pytest
 from PySide6.QtCore import Qt
 
 from reviewer.core.bundled import demo_setup
-from reviewer.ui.docks.errors import ErrorsPanel
-from reviewer.ui.pages import gallery_grid
-from reviewer.ui.state import Box
+from reviewer.ui.errors.reasons import ErrorsPanel
+from reviewer.ui.gallery import grid as gallery_grid
+from reviewer.ui.state.snapshot import Box
 from tests.builders import dataset, det, obj, one_of_each_error, spaced
 
 Key = Qt.Key

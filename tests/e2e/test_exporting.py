@@ -74,7 +74,7 @@ def test_exports_share_a_bootstrap_until_the_point_moves(demo, tmp_path, monkeyp
         confidences.append(points[0].conf)
         return deltas(models, points, 5)
 
-    monkeypatch.setattr("reviewer.ui.state.deltas", counted)
+    monkeypatch.setattr("reviewer.ui.state.snapshot.deltas", counted)
     for conf in (0.25, 0.6):
         demo.find("confidence").setValue(conf)
         demo.window.exports.comparison_csv(tmp_path / str(conf))

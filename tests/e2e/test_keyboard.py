@@ -8,8 +8,8 @@ from PySide6.QtGui import QKeySequence, QShortcutEvent
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QMenu
 
 from reviewer.core.setup import Setup
-from reviewer.ui import theme
-from reviewer.ui.docks.layout import DOCKS
+from reviewer.ui.shell.docks import DOCKS
+from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.focus_ring import FocusRing
 from tests.builders import dataset, det, obj, spaced
 

@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt
 
 from reviewer.core.setup import Setup
 from reviewer.metrics.outcomes import Outcome
-from reviewer.ui import foresight
-from reviewer.ui.pages import thresholds
-from reviewer.ui.pages.confusion_grid import abbreviated
-from reviewer.ui.state import Box, Focus
+from reviewer.ui.decisions import thresholds
+from reviewer.ui.errors.confusion_grid import abbreviated
+from reviewer.ui.state import pending as foresight
+from reviewer.ui.state.snapshot import Box, Focus
 from tests.builders import dataset, det, obj
 
 # Two objects, found at 0.9 and 0.4, and false positives at 0.6 and 0.1.

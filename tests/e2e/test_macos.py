@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QLabel, QMenu, QWidget
 
 from reviewer.core.bundled import demo_setup
-from reviewer.ui.docks.layout import DOCKS
+from reviewer.ui.shell.docks import DOCKS
 
 Role, Modifier = QAction.MenuRole, Qt.KeyboardModifier
 
@@ -37,7 +37,7 @@ class CommandKey(QTranslator):
 
 @pytest.fixture
 def mac(qapp, start, monkeypatch):
-    monkeypatch.setattr("reviewer.ui.menus.sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr("reviewer.ui.shell.menus.sys", SimpleNamespace(platform="darwin"))
     QApplication.installTranslator(translator := CommandKey())
     yield start(demo_setup())
     QApplication.removeTranslator(translator)

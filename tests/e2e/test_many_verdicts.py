@@ -17,8 +17,8 @@ from reviewer.review.file import ReviewFile, read_review
 from reviewer.review.overlay import Review
 from reviewer.review.verdicts import Entry, Place
 from reviewer.ui import workspace
-from reviewer.ui.jobs import Lane
-from reviewer.ui.state import Box
+from reviewer.ui.state.snapshot import Box
+from reviewer.ui.tasks.jobs import Lane
 
 COUNT = 120  # images, each with one object that nothing predicts
 REMOVALS = [
@@ -198,7 +198,7 @@ def test_one_verdict_waits_for_a_slow_disk_behind_the_dialog(user, setup, during
 
 
 def test_a_busy_worker_pauses_until_the_window_has_had_its_turn(qtbot, monkeypatch):
-    monkeypatch.setattr("reviewer.ui.jobs._LONGEST_TURN_SECONDS", 30)
+    monkeypatch.setattr("reviewer.ui.tasks.jobs._LONGEST_TURN_SECONDS", 30)
     owner, reporting, events = QObject(), threading.Event(), []
 
     def work(job):

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from reviewer.ui import foresight
+from reviewer.ui.state import pending as foresight
 from tests.e2e.monkey import Monkey, datasets
 
 FIRST, STOP = map(int, os.environ.get("MONKEY_SEEDS", "0-4").split("-"))

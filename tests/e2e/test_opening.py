@@ -10,14 +10,14 @@ from reviewer.core import child
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.review.file import read_review
-from reviewer.ui.docks.classes import ClassesPanel
-from reviewer.ui.docks.errors import ErrorsPanel
-from reviewer.ui.docks.metrics import MetricsPanel
-from reviewer.ui.docks.slices import SlicesPanel
+from reviewer.ui.errors.reasons import ErrorsPanel
+from reviewer.ui.errors.slices import SlicesPanel
+from reviewer.ui.metrics.classes import ClassesPanel
+from reviewer.ui.metrics.headline import MetricsPanel
 from reviewer.ui.opening import reader
-from reviewer.ui.settings import recent
-from reviewer.ui.state import Box
+from reviewer.ui.state.snapshot import Box
 from reviewer.ui.widgets.progress import LaneProgress
+from reviewer.ui.widgets.settings import recent
 from tests import faults
 from tests.builders import dataset, det, obj, one_of_each_error, ranked, saved
 from tests.lvis_scene import lvis_files

@@ -14,7 +14,7 @@ from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.review.corrected import reviewed_evaluation
 from reviewer.review.file import read_review
-from reviewer.ui.state import Box
+from reviewer.ui.state.snapshot import Box
 from tests.review import pets as p
 from tests.review.frame_sets import save_set
 

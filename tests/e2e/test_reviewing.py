@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.figures import COLOURS
-from reviewer.ui.state import Box
+from reviewer.ui.state.snapshot import Box
 from reviewer.ui.widgets import basics
 from tests.builders import dataset, det, obj, one_of_each_error, spaced
 

@@ -7,9 +7,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog
 
-from reviewer.ui.derived import Recorded, derived
-from reviewer.ui.docks.layout import DOCKS
-from reviewer.ui.pages import thresholds
+from reviewer.ui.decisions import thresholds
+from reviewer.ui.shell.docks import DOCKS
+from reviewer.ui.state.derived import Recorded, derived
 from reviewer.ui.widgets.table import DataTable
 from tests.builders import dataset, det, obj
 

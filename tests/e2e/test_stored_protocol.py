@@ -6,7 +6,7 @@ import pytest
 
 from reviewer.core.setup import Setup
 from reviewer.review.bookmark import Bookmark
-from reviewer.ui.settings import recent, settings
+from reviewer.ui.widgets.settings import recent, settings
 from tests.lvis_scene import lvis_files
 
 

@@ -11,8 +11,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
 from reviewer import InputError
-from reviewer.ui import crashes, system_check
-from reviewer.ui.pages.centre import PAGES
+from reviewer.ui import system_check
+from reviewer.ui.shell import crashes
+from reviewer.ui.shell.centre import PAGES
 
 ROOT = Path(__file__).parents[2]
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

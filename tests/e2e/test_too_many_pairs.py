@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMessageBox, QPlainTextEdit
 
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
-from reviewer.ui import foresight
+from reviewer.ui.state import pending as foresight
 from reviewer.ui.workspace import prepare
 from tests.arrangements import one_picture, piled
 from tests.builders import one_of_each_error, saved

@@ -11,9 +11,9 @@ from reviewer.core.files import write_file
 from reviewer.reports.anchors import target_table
 from reviewer.reports.csv_files import write_tables
 from reviewer.ui.anchors.survey import Survey
-from reviewer.ui.jobs import Job, Lane
-from reviewer.ui.saving import ask_existing, ask_file, attempt, complain
-from reviewer.ui.store import Store
+from reviewer.ui.state.store import Store
+from reviewer.ui.tasks.jobs import Job, Lane
+from reviewer.ui.widgets.saving import ask_existing, ask_file, attempt, complain
 
 
 class AnchorFiles:

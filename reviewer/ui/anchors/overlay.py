@@ -13,7 +13,7 @@ from reviewer.core.notes import counted
 from reviewer.reports.figures import SERIES_COLOURS
 from reviewer.ui.canvas.overlay import BACKDROP, box_pen, draw_boxes, draw_tag
 from reviewer.ui.canvas.viewport import mapped
-from reviewer.ui.theme import faded
+from reviewer.ui.widgets.theme import faded
 
 MATCHED, FORCED = SERIES_COLOURS[1], SERIES_COLOURS[2]
 _ON_PICTURE = "#2ee6b8"

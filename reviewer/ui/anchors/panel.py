@@ -16,15 +16,15 @@ from reviewer.core.notes import InputError, counted
 from reviewer.metrics.protocols import MAX_IOU, MIN_IOU
 from reviewer.reports.anchors import by_class, by_size
 from reviewer.reports.figures import percent
-from reviewer.ui.analyse_menu import ANCHOR_COMMANDS
 from reviewer.ui.anchors.dialog import AnchorDialog
 from reviewer.ui.anchors.files import AnchorFiles
 from reviewer.ui.anchors.plots import BinPlot, RecallPlot, ShapePlot, SpreadPlot
 from reviewer.ui.anchors.selected import Selected
 from reviewer.ui.anchors.survey import Survey
 from reviewer.ui.anchors.tables import GroupTable, SuggestionView
-from reviewer.ui.state import State
-from reviewer.ui.store import Store
+from reviewer.ui.shell.analyse_menu import ANCHOR_COMMANDS
+from reviewer.ui.state.snapshot import State
+from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import (
     Choice,
     Line,

@@ -14,12 +14,12 @@ from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.anchors import BANDS, Groups
 from reviewer.reports.columns import Table, cell
 from reviewer.reports.figures import percent
-from reviewer.ui import theme
 from reviewer.ui.anchors.overlay import FORCED, MATCHED
 from reviewer.ui.anchors.survey import Survey
-from reviewer.ui.store import Store
-from reviewer.ui.theme import Role
+from reviewer.ui.state.store import Store
+from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.plot import Plot
+from reviewer.ui.widgets.theme import Role
 
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1}
 _LEAST_SIDE, _OCTAVES, _BINS = 2, 10, 20  # the shape plot runs from 2 to 2048 pixels, in half octaves

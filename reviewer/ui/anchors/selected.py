@@ -8,9 +8,9 @@ from reviewer.anchors.coverage import Coverage
 from reviewer.anchors.rule import Matches
 from reviewer.ui.anchors.overlay import ObjectAnchors
 from reviewer.ui.anchors.survey import Survey
-from reviewer.ui.jobs import Lane
-from reviewer.ui.state import State
-from reviewer.ui.store import Store
+from reviewer.ui.state.snapshot import State
+from reviewer.ui.state.store import Store
+from reviewer.ui.tasks.jobs import Lane
 
 _Key = tuple[Coverage, int, float]  # with an image and a threshold
 

@@ -13,7 +13,7 @@ from reviewer.reports.anchors import Groups, as_one, by_best_iou, group_table
 from reviewer.reports.columns import Table, records
 from reviewer.reports.figures import words
 from reviewer.reports.summary import Summary
-from reviewer.ui.state import Focus
+from reviewer.ui.state.snapshot import Focus
 
 # What each column opens. Enter on a row gives no column.
 _FITS = {fit.name.lower(): fit for fit in Fit} | dict.fromkeys(("forced_share", ""), Fit.FORCED_ONLY)

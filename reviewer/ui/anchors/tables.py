@@ -10,7 +10,7 @@ from reviewer.anchors.coverage import Coverage
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.anchors import Groups, comparison_table, shape_lines, suggestion_notes
 from reviewer.ui.anchors.survey import Survey
-from reviewer.ui.store import Store
+from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import STRETCH, button, column, configured, row
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col

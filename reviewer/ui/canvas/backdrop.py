@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QFont, QImage, QPainter, QTransform
 from reviewer.imaging.decode import Picture, resized
 from reviewer.ui.canvas.overlay import BLANK, draw_overlay
 from reviewer.ui.canvas.scene import Scene
-from reviewer.ui.fetcher import as_image
+from reviewer.ui.tasks.fetcher import as_image
 
 _CRISP_FROM = 4  # screen pixels to a picture pixel, from which pixels are shown as squares
 

@@ -10,7 +10,7 @@ from reviewer.reports.figures import COLOURS
 from reviewer.reports.sentences import heading
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.canvas.viewport import mapped
-from reviewer.ui.theme import faded
+from reviewer.ui.widgets.theme import faded
 
 BACKDROP = QColor("#15171b")
 BLANK = QColor("#2a2d34")

@@ -7,11 +7,11 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from reviewer.core.setup import Setup
-from reviewer.ui.jobs import Job, Lane
 from reviewer.ui.opening.drops import arranged, dropped_paths
 from reviewer.ui.opening.form import SourceForm
 from reviewer.ui.opening.loading import Failure, load
 from reviewer.ui.opening.preview import Card, Preview, cards_of
+from reviewer.ui.tasks.jobs import Job, Lane
 from reviewer.ui.widgets.basics import STRETCH, column, configured, dialog_buttons, row
 from reviewer.ui.widgets.progress import LaneProgress
 from reviewer.ui.workspace import Workspace

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 from reviewer.core.source import Source
 from reviewer.formats import GT_FORMATS, PRED_FORMATS
 from reviewer.ui.opening.drops import dropped_paths
-from reviewer.ui.saving import ask_existing, ask_folder
 from reviewer.ui.widgets.basics import STRETCH, button, column, configured, row, tip, tool_button
+from reviewer.ui.widgets.saving import ask_existing, ask_folder
 
 # Messages name the command line's options. These are their fields.
 FIELDS = {

@@ -8,7 +8,7 @@ from reviewer.core.notes import OUT_OF_MEMORY, InputError, WorkStopped
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.ui.opening.reader import Reader
-from reviewer.ui.remote import Interruptible
+from reviewer.ui.tasks.remote import Interruptible
 from reviewer.ui.workspace import Workspace, prepare
 
 

@@ -12,14 +12,14 @@ from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
 from reviewer.review.file import SUFFIX, saved_setup
 from reviewer.review.home import reviews_folder
-from reviewer.ui import settings
-from reviewer.ui.jobs import Job, Lane
 from reviewer.ui.opening.dialog import OpenDialog
 from reviewer.ui.opening.drops import arranged
 from reviewer.ui.opening.loading import Failure, load
 from reviewer.ui.opening.reader import Reader
-from reviewer.ui.saving import ask_existing, complain
-from reviewer.ui.store import Store
+from reviewer.ui.state.store import Store
+from reviewer.ui.tasks.jobs import Job, Lane
+from reviewer.ui.widgets import settings
+from reviewer.ui.widgets.saving import ask_existing, complain
 from reviewer.ui.workspace import Workspace, prepare
 
 _FIRST_PAINT_SECONDS = 0.1  # left to the window alone

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from reviewer.core.notes import InputError
 from reviewer.core.source import Progress, Source
 from reviewer.formats.read_ahead import read_ahead
-from reviewer.ui.remote import Interruptible, Remote
+from reviewer.ui.tasks.remote import Interruptible, Remote
 
 if TYPE_CHECKING:
     from reviewer.core.dataset import Dataset

@@ -13,20 +13,20 @@ from reviewer.review.judging import NeedsFix, effective, judged
 from reviewer.review.shapes import NeedsShape
 from reviewer.review.steps import reported
 from reviewer.review.verdicts import Entry, Place, Verdict, Xywh
-from reviewer.ui.dialogs import ask_text
-from reviewer.ui.jobs import Cancelled
-from reviewer.ui.pages.gallery_grid import Entries
+from reviewer.ui.gallery.grid import Entries
 from reviewer.ui.review import dialogs, queue
 from reviewer.ui.review.editor import BoxEditor
 from reviewer.ui.review.marks import Marks
 from reviewer.ui.review.queue import SUSPECTS, Accused
 from reviewer.ui.review.session import Session, Step
 from reviewer.ui.review.sharing import Sharing
-from reviewer.ui.state import Box, State, box_at, position_of
+from reviewer.ui.state.snapshot import Box, State, box_at, position_of
+from reviewer.ui.tasks.jobs import Cancelled
+from reviewer.ui.widgets.dialogs import ask_text
 from reviewer.ui.workspace import RANKING
 
 if TYPE_CHECKING:
-    from reviewer.ui.window import MainWindow
+    from reviewer.ui.shell.window import MainWindow
 
 T = TypeVar("T")
 

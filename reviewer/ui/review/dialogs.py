@@ -18,10 +18,10 @@ from reviewer.review.merging import Conflict
 from reviewer.review.overlay import Review
 from reviewer.review.shapes import NeedsShape
 from reviewer.review.verdicts import Entry, Place
-from reviewer.ui.dialogs import new_dialog, open_dialog
 from reviewer.ui.review.session import Session
-from reviewer.ui.store import Store
+from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import button, configured, label
+from reviewer.ui.widgets.dialogs import new_dialog, open_dialog
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 

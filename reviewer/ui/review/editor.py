@@ -13,7 +13,7 @@ from reviewer.ui.canvas.overlay import box_pen, draw_boxes
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.canvas.widget import Canvas
 from reviewer.ui.review.marks import GREEN, draw_prompt
-from reviewer.ui.store import Store
+from reviewer.ui.state.store import Store
 
 _REACH = 8  # pixels from an edge within which it is grabbed
 _NUDGE = 2  # pixels that an arrow key moves an edge

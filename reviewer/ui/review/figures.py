@@ -12,9 +12,9 @@ from reviewer.reports.summary import SIDE_BY_SIDE, class_headline
 from reviewer.review.corrected import CAVEAT, at_same_point, reviewed_evaluation
 from reviewer.review.fitting import Fit
 from reviewer.review.overlay import Review
-from reviewer.ui.jobs import Job, Lane
-from reviewer.ui.state import State
-from reviewer.ui.store import Store
+from reviewer.ui.state.snapshot import State
+from reviewer.ui.state.store import Store
+from reviewer.ui.tasks.jobs import Job, Lane
 from reviewer.ui.widgets.basics import Line, column, label, scaled, tip
 
 _SETTLE_SECONDS = 0.1  # lets the next suspect be drawn first

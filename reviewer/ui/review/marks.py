@@ -12,8 +12,8 @@ from reviewer.review.suspects import Doubt
 from reviewer.ui.canvas.overlay import BACKDROP, box_pen, draw_boxes, draw_tag
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.review.queue import charge_on, remark
-from reviewer.ui.store import Store
-from reviewer.ui.theme import faded
+from reviewer.ui.state.store import Store
+from reviewer.ui.widgets.theme import faded
 
 if TYPE_CHECKING:
     from reviewer.ui.review.editor import BoxEditor

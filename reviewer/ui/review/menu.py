@@ -10,11 +10,11 @@ from reviewer.reports.figures import words
 from reviewer.review import LABEL_FORMATS
 from reviewer.review.verdicts import VERDICTS
 from reviewer.ui.review.queue import key_of
-from reviewer.ui.state import State
+from reviewer.ui.state.snapshot import State
 
 if TYPE_CHECKING:
-    from reviewer.ui.menus import Menus
-    from reviewer.ui.window import MainWindow
+    from reviewer.ui.shell.menus import Menus
+    from reviewer.ui.shell.window import MainWindow
 
 
 def _shows_picture(state: State) -> bool:

@@ -12,8 +12,8 @@ from reviewer.review.suspects import Doubt
 from reviewer.review.verdicts import Verdict
 from reviewer.ui.review.figures import SideBySide
 from reviewer.ui.review.queue import SUSPECTS, key_of
-from reviewer.ui.state import State, box_at, position_of
-from reviewer.ui.store import Store
+from reviewer.ui.state.snapshot import State, box_at, position_of
+from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import STRETCH, Line, button, column, configured, row, scaled, tool_button
 from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.table import DataTable

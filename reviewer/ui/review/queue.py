@@ -14,7 +14,7 @@ from reviewer.review.places import as_tuple, overlaps
 from reviewer.review.steps import reported
 from reviewer.review.suspects import Doubt
 from reviewer.review.verdicts import VERDICTS, Entry, Verdict
-from reviewer.ui.state import Box, Focus, Listed, State, as_selection, box_at, position_of
+from reviewer.ui.state.snapshot import Box, Focus, Listed, State, as_selection, box_at, position_of
 
 SUSPECTS = Focus("suspect labels", lambda state: state.suspects.boxes)
 FINDING = "Finding the boxes"

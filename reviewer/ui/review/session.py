@@ -16,12 +16,12 @@ from reviewer.review.file import ReviewFile
 from reviewer.review.home import Home
 from reviewer.review.overlay import Review
 from reviewer.review.verdicts import Entry, Place
-from reviewer.ui.jobs import Cancelled
 from reviewer.ui.review.queue import SUSPECTS
-from reviewer.ui.saving import complain
-from reviewer.ui.state import State
-from reviewer.ui.store import Store
-from reviewer.ui.waiting import Waiter
+from reviewer.ui.state.snapshot import State
+from reviewer.ui.state.store import Store
+from reviewer.ui.tasks.jobs import Cancelled
+from reviewer.ui.tasks.waiting import Waiter
+from reviewer.ui.widgets.saving import complain
 
 _POLL_MILLISECONDS = 1000  # how soon another window's verdicts show
 

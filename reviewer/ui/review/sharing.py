@@ -10,13 +10,13 @@ from reviewer.review.file import SUFFIX
 from reviewer.review.merging import Conflict, merged
 from reviewer.review.reading import read_verdicts
 from reviewer.review.verdicts import Entry
-from reviewer.ui.jobs import Cancelled
 from reviewer.ui.review.dialogs import show_conflicts
 from reviewer.ui.review.session import Session
-from reviewer.ui.saving import ask_existing, ask_file, attempt, complain
+from reviewer.ui.tasks.jobs import Cancelled
+from reviewer.ui.widgets.saving import ask_existing, ask_file, attempt, complain
 
 if TYPE_CHECKING:
-    from reviewer.ui.window import MainWindow
+    from reviewer.ui.shell.window import MainWindow
 
 
 class Sharing:

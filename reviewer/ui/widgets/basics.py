@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reviewer.ui import theme
+from reviewer.ui.widgets import theme
 
 Object = TypeVar("Object", bound=QObject)
 STRETCH = None  # in a row or column, the space that takes what is left

@@ -6,12 +6,12 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from reviewer.core.notes import InputError
-from reviewer.ui.derived import Reads, recording
-from reviewer.ui.foresight import Work, is_large
-from reviewer.ui.jobs import Lane
-from reviewer.ui.refusals import show_refusal
-from reviewer.ui.state import State
-from reviewer.ui.store import Store
+from reviewer.ui.state.derived import Reads, recording
+from reviewer.ui.state.pending import Work, is_large
+from reviewer.ui.state.snapshot import State
+from reviewer.ui.state.store import Store
+from reviewer.ui.tasks.jobs import Lane
+from reviewer.ui.widgets.refusals import show_refusal
 from reviewer.ui.widgets.table import DataTable
 
 

@@ -11,10 +11,10 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QImage, QKeyEvent, QMouseEv
 from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsItem, QMenu
 
 from reviewer.core.arrays import Floats
-from reviewer.ui import theme
-from reviewer.ui.store import Store
-from reviewer.ui.theme import Role
+from reviewer.ui.state.store import Store
+from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.basics import scaled, shortened
+from reviewer.ui.widgets.theme import Role
 
 CORNERS = 150  # of a curve: about as many as the eye can tell apart
 _PANS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Down: (0, -1), Qt.Key.Key_Up: (0, 1)}

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from reviewer.ui.jobs import Lane
+from reviewer.ui.tasks.jobs import Lane
 from reviewer.ui.widgets.basics import configured, label, row, shortened, tool_button
 
 QUIET_MILLISECONDS = 150  # work that ends sooner shows nothing

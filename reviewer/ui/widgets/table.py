@@ -19,10 +19,10 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 from reviewer.core.arrays import Ints
 from reviewer.reports.columns import Table, Text, length, sorted_rows
 from reviewer.reports.figures import figure
-from reviewer.ui import theme
-from reviewer.ui.theme import Role
+from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.table_cells import paint_column
 from reviewer.ui.widgets.table_model import Col, ColumnModel, Index
+from reviewer.ui.widgets.theme import Role
 
 _Flag = QItemSelectionModel.SelectionFlag
 _PAD = 5

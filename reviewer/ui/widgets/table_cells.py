@@ -5,9 +5,9 @@ from PySide6.QtGui import QPainter
 
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.columns import cell
-from reviewer.ui import theme
-from reviewer.ui.theme import Role
+from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.table_model import LEFT, RIGHT, Col, ColumnModel, is_left
+from reviewer.ui.widgets.theme import Role
 
 # These are cut at the end. Other text is a name, which may differ from the next only at its end.
 _PHRASES = ("reason", "meaning", "remark", "slice")

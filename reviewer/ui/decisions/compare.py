@@ -1,0 +1,160 @@
+"""Is model B better than model A, and where do they differ?"""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+
+from reviewer.metrics.decisions.comparison import FOOTINGS, Delta
+from reviewer.metrics.errors.selections import by_reason
+from reviewer.metrics.outcomes import Reason, Selection
+from reviewer.reports.columns import from_records
+from reviewer.reports.comparison import CHANGE_TITLES, Compared
+from reviewer.reports.figures import confidence_text, five_places, signed, words
+from reviewer.reports.summary import headline
+from reviewer.ui.state.derived import derived
+from reviewer.ui.state.pending import Work
+from reviewer.ui.state.snapshot import Focus, State
+from reviewer.ui.state.store import Store
+from reviewer.ui.widgets.basics import Choice, column, label, row, scaled
+from reviewer.ui.widgets.panel import Panel
+from reviewer.ui.widgets.progress import LaneProgress
+from reviewer.ui.widgets.table import DataTable
+from reviewer.ui.widgets.table_model import Col
+
+_SETTLE_MILLISECONDS = 150
+_MODEL_FIGURES = ("map50_95", "map50", "precision", "recall", "fp")
+
+
+@derived
+def _counted_changes(state: State) -> list[tuple[str, Reason | None, int]]:
+    """Each kind of change, in all and then by reason."""
+    return [
+        (kind, reason, len(boxes))
+        for kind, errors in state.changes.kinds.items()
+        for reason, boxes in [(None, errors[1]), *by_reason(*errors).items()]
+    ]
+
+
+class ComparePage(Panel):
+    def slow_work(self, state: State) -> Work:
+        return _counted_changes
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.compared: Compared | None = None
+        self._deltas: dict[str, Delta] = {}
+        self._changes: list[tuple[str, Reason | None]] = []
+        self._lane = self.new_lane()
+        self._settled = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
+        self._settled.timeout.connect(self._resample)
+
+        self._sides = [
+            Choice(f"Model {letter}", partial(self._choose, side), letters=8)
+            for side, letter in enumerate("AB")
+        ]
+        self._footing = Choice(
+            "Compared at", lambda footing: store.ask(footing=footing), dict(FOOTINGS.items()), 15
+        )
+        self._verdict = label(wrap=True)
+        self._verdict.setObjectName("verdict")
+        self._verdict.setFont(scaled(self.font(), 1.1, bold=True))
+        self._verdict.setMinimumHeight(2 * self._verdict.fontMetrics().height())
+        self._found = label(quiet=True, wrap=True)
+
+        self.models = DataTable(
+            "Models", [Col("model"), Col("confidence", 10), *(Col(key, 9) for key in _MODEL_FIGURES)]
+        )
+        self.models.picked.connect(store.show_model)
+        interval = Col("interval", 15, "95% interval", write=self._interval)
+        self.deltas = DataTable(
+            "Differences",
+            [Col("metric"), Col("delta", 6), interval, Col("verdict", 9)],
+            empty="Resampling the images…",
+        )
+        self.changes = DataTable("Changes", [Col("change", title="From A to B"), Col("count", 6, link=True)])
+        self.changes.opened.connect(self._open)
+
+        a, b = self._sides
+        choices = row(label("A"), a, label("B"), b, label("at"), self._footing)
+        choices.setStretch(1, 1)
+        choices.setStretch(3, 1)
+        tables = row()
+        tables.addWidget(self.deltas, 3)
+        tables.addWidget(self.changes, 2)
+        verdict = row(self._verdict, LaneProgress(self._lane), grow=self._verdict)
+        self.setLayout(column(choices, verdict, tables, self._found, self.models, grow=tables, margin=4))
+        self.setFocusProxy(self.changes)
+
+    def _choose(self, side: int, model: int) -> None:
+        pair = list(self.store.state.pair)
+        if pair[1 - side] == model:
+            pair.reverse()
+        pair[side] = model
+        self.store.ask(pair=tuple(pair), model=pair[1], box=None, focus=None)
+
+    def _list_models(self, state: State) -> None:
+        for choice in self._sides:
+            choice.set_options(enumerate(state.work.names))
+
+    def refresh(self, state: State) -> None:
+        work = state.work
+        self.follow(state, self._list_models)
+        for choice, model in zip(self._sides, state.pair, strict=True):
+            choice.show_value(model)
+        self._footing.show_value(state.footing)
+        rows = [
+            {"model": name, "confidence": confidence_text(state.point_of(i).conf, five_places)}
+            | headline(work.models[i], state.point_of(i))
+            for i, name in enumerate(work.names)
+        ]
+        self.models.show_rows(from_records(rows), marked=[state.model])
+        self.models.fit_rows(5)
+        self.follow(state, self._list_changes)
+
+    def forget(self) -> None:
+        super().forget()
+        self._drop_verdict()
+
+    def _drop_verdict(self) -> None:
+        self.compared = None
+        self._settled.stop()
+        self._lane.cancel()
+        self._verdict.setText("")
+        self.deltas.show_rows({})
+
+    def _list_changes(self, state: State) -> None:
+        self._drop_verdict()
+        self._changes, rows = [], []
+        for kind, reason, count in _counted_changes(state):
+            self._changes.append((kind, reason))
+            title = CHANGE_TITLES[kind].capitalize() if reason is None else f"      {words(reason.key)}"
+            rows.append({"change": title, "count": count})
+        self.changes.show_rows(from_records(rows))
+        found = "Objects found by both {both:,}, only A {only_a:,}, only B {only_b:,}, neither {neither:,}"
+        self._found.setText(found.format(**state.changes.objects))
+        self._settled.start()
+
+    def _resample(self) -> None:
+        self._lane.run(self.store.state.comparison, self._show)
+
+    def _show(self, compared: Compared) -> None:
+        self.compared, self._deltas = compared, compared.deltas
+        self._verdict.setText(compared.verdict)
+        self.deltas.show_rows(compared.delta_table())
+
+    def _interval(self, i: int) -> str:
+        delta = list(self._deltas.values())[i]
+        return f"{signed(delta.low)} to {signed(delta.high)}"
+
+    def _open(self, i: int) -> None:
+        (kind, reason), pair = self._changes[i], self.store.state.pair
+        model = pair[kind in ("lost", "new")]
+
+        def pick(state: State) -> Selection:
+            point, boxes = state.changes.kinds[kind]
+            boxes = boxes if reason is None else by_reason(point, boxes).get(reason, Selection())
+            # Objects are shared, but another model's predictions have other rows.
+            return boxes if state.point is point else Selection(objects=boxes.objects)
+
+        title = CHANGE_TITLES[kind] + ("" if reason is None else f": {words(reason.key)}")
+        self.store.drill(Focus(title, pick), model=model)

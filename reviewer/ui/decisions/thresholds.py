@@ -1,0 +1,228 @@
+"""Choose a confidence: see the rates against it, and solve for a goal, overall or for each class."""
+
+from functools import partial
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDoubleSpinBox
+
+from reviewer.core.files import write_file
+from reviewer.metrics.decisions.bootstrap import RESAMPLES
+from reviewer.metrics.decisions.thresholds import Calibration, Goal, GoalKind, calibration
+from reviewer.metrics.outcomes import Outcome
+from reviewer.reports.columns import from_records
+from reviewer.reports.csv_files import write_tables
+from reviewer.reports.figures import decimal, figure
+from reviewer.reports.summary import Summary
+from reviewer.reports.tables import RATES
+from reviewer.reports.thresholds import (
+    rate_text,
+    threshold_file,
+    threshold_remark,
+    threshold_sentence,
+    threshold_summary,
+    threshold_table,
+)
+from reviewer.ui.state import focuses
+from reviewer.ui.state.derived import derived
+from reviewer.ui.state.pending import Work
+from reviewer.ui.state.snapshot import State
+from reviewer.ui.state.store import Store
+from reviewer.ui.widgets import theme
+from reviewer.ui.widgets.basics import STRETCH, Choice, button, column, configured, label, row
+from reviewer.ui.widgets.panel import Panel
+from reviewer.ui.widgets.plot import Plot
+from reviewer.ui.widgets.progress import QUIET_MILLISECONDS
+from reviewer.ui.widgets.saving import ask_file, attempt
+from reviewer.ui.widgets.table import DataTable
+from reviewer.ui.widgets.table_model import Col
+from reviewer.ui.widgets.theme import Role
+
+# Each goal's title, first value and largest value.
+_GOALS: dict[GoalKind, tuple[str, float, float]] = {
+    "f1": ("Best F1", 0, 0),
+    "min_recall": ("Recall at least", 0.9, 1),
+    "min_precision": ("Precision at least", 0.9, 1),
+    "max_fp_per_image": ("FP per image at most", 0.1, 1000),
+}
+
+
+@derived
+def _calibration(state: State) -> Calibration:
+    right, wrong = (
+        state.in_classes(state.point.boxes(which)).predictions for which in (Outcome.TP, Outcome.FP)
+    )
+    return calibration(state.point, right, wrong)
+
+
+class ThresholdsPage(Panel):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.result: Summary | None = None
+        self._kind: GoalKind = "f1"
+        self._lane = self.new_lane()
+        self._outdated = QTimer(self, singleShot=True, interval=QUIET_MILLISECONDS)
+        self._outdated.timeout.connect(lambda: self._show(None, "Solving…"))
+
+        self.rates = Plot(store, "Rates against confidence", "Confidence", "")
+        self.rates.pointed.connect(
+            lambda x, y: store.set_conf(round(float(np.clip(x, *store.state.score_range)), 3))
+        )
+        self.rates.show_legend([(figure(rate).title, theme.series(i)) for i, rate in enumerate(RATES)], 115)
+        self._line = pg.InfiniteLine(pen=pg.mkPen(theme.colour(Role.PlaceholderText), width=2))
+        self._line.setCursor(Qt.CursorShape.SizeHorCursor)
+        self.rates.addItem(self._line)
+        self.reliability = Plot(store, "Reliability diagram", "Score", "Share that is right")
+
+        self._value = configured(
+            QDoubleSpinBox(),
+            objectName="goal_value",
+            accessibleName="Goal value",
+            decimals=3,
+            singleStep=0.01,
+        )
+        self._value.setKeyboardTracking(False)
+        self._value.valueChanged.connect(lambda: self._solve(store.state))
+        self._value.hide()
+        goal = Choice("Goal", self._choose_goal, {kind: title for kind, (title, *_) in _GOALS.items()}, 17)
+        self._answer = label(wrap=True)
+        self._answer.setObjectName("threshold_answer")
+        self._buttons = [
+            button("Use overall", self.use_overall, "Set the confidence found for all classes together"),
+            button(
+                "Use per class", self.use_per_class, "Give each class its own confidence, in the whole window"
+            ),
+            button("Save…", self.save, "As JSON for --thresholds, or as a CSV table"),
+        ]
+        columns = [Col("name"), Col("objects", 6), Col("conf", 10)]
+        columns += [Col(rate, 14, write=partial(self._rate_text, rate)) for rate in RATES[:2]]
+        columns += [Col("remark", write=lambda i: threshold_remark(self._classes[i]))]
+        self._classes: list[Summary] = []
+        self.table = DataTable("Class thresholds", columns)
+        self.table.opened.connect(lambda label: store.drill(focuses.EVERYTHING, (label,)))
+
+        plots = row()
+        plots.addWidget(self.rates, 3)
+        plots.addWidget(self.reliability, 2)
+        layout = column(
+            plots,
+            row(label("Goal"), goal, self._value, STRETCH, *self._buttons),
+            self._answer,
+            self.table,
+            margin=4,
+        )
+        layout.setStretch(0, 5)
+        layout.setStretch(3, 4)
+        self.setLayout(layout)
+        self.setFocusProxy(self.table)
+
+    def slow_work(self, state: State) -> Work:
+        return _calibration
+
+    def forget(self) -> None:
+        super().forget()
+        self._show(None)
+
+    def _span_scores(self, state: State) -> None:
+        self.rates.span(*state.score_range)
+
+    def _show_rates(self, state: State) -> None:
+        curve = state.pooled_curve.evenly(state.evaluation.matching(state.iou))
+        self.rates.show_curves(
+            [
+                (curve.confidence, getattr(curve.counts, rate), theme.series(i), True)
+                for i, rate in enumerate(RATES)
+            ]
+        )
+
+    def refresh(self, state: State) -> None:
+        point = state.point
+        for part in (self._span_scores, self._show_rates, self._solve, self._mark_classes):
+            self.follow(state, part)
+        self._line.setVisible(not isinstance(point.conf, np.ndarray))
+        self._line.setValue(float(np.mean(point.conf)))
+
+        bins = _calibration(state)
+        perfect = np.array([0.0, 1.0])
+        self.reliability.show_curves(
+            [
+                (perfect, perfect, theme.colour(Role.PlaceholderText), False),
+                (bins.score, bins.precision, theme.series(0), True),
+            ]
+        )
+        self.reliability.show_dots(
+            [(x, y, theme.series(0)) for x, y in zip(bins.score, bins.precision, strict=True) if x >= 0], 7
+        )
+        self.reliability.set_x_title(f"Score. Calibration error {decimal(bins.error)}")
+
+    def _choose_goal(self, kind: GoalKind) -> None:
+        self._kind, (_, first, most) = kind, _GOALS[kind]
+        self._value.setVisible(kind != "f1")
+        self._value.setMaximum(most)
+        self._value.setValue(first)
+        self._solve(self.store.state)
+
+    def _solve(self, state: State, resamples: int = 0) -> None:
+        """The answer comes first, and its intervals follow."""
+        evaluation, iou, goal = state.evaluation, state.iou, Goal(self._kind, self._value.value())
+        if not resamples:
+            self._outdated.start()  # a quick answer replaces the last without a flicker
+            for action in self._buttons:
+                action.setEnabled(False)
+
+        def solved(result: Summary) -> None:
+            self._show(result)
+            if not resamples:
+                self._solve(state, RESAMPLES)
+
+        self._lane.run(
+            lambda job: threshold_summary(evaluation, iou, goal, resamples, progress=job),
+            solved,
+            lambda error: self._show(None, f"{str(error).capitalize()}."),
+        )
+
+    def _show(self, result: Summary | None, problem: str = "") -> None:
+        self._outdated.stop()
+        self.result, self._classes = result, result["classes"] if result else []
+        found = result is not None and result["overall"]["conf"] is not None
+        answer = threshold_sentence(result) if result else problem
+        bracketed = found and result is not None and "recall_low" in result["overall"]
+        self._answer.setText(
+            "All classes together. " * found + answer + " Brackets hold 95% intervals." * bracketed
+        )
+        judged = np.array([i for i, entry in enumerate(self._classes) if entry["objects"]], int)
+        self.table.show_rows(from_records(self._classes, ("name", "objects", "conf", *RATES)), judged)
+        self._mark_classes(self.store.state)
+        for action in self._buttons:
+            action.setEnabled(found)
+
+    def _mark_classes(self, state: State) -> None:
+        self.table.mark(state.labels, reveal=True)
+
+    def _rate_text(self, rate: str, i: int) -> str:
+        return rate_text(self._classes[i], rate)
+
+    @property
+    def _usable(self) -> Summary | None:
+        """The result, unless it is empty or a new one is on its way."""
+        return self.result if self._buttons[0].isEnabled() else None
+
+    def use_overall(self) -> None:
+        if result := self._usable:
+            self.store.ask(conf=result["overall"]["conf"], class_conf=None, footing="confidence")
+
+    def use_per_class(self) -> None:
+        if self._usable:
+            chosen = {entry["name"]: entry["conf"] for entry in self._classes if entry["conf"] is not None}
+            self.store.ask(class_conf=chosen, footing="confidence")
+
+    def save(self) -> None:
+        result, inputs = self._usable, self.store.state.work.inputs
+        if result and (
+            path := ask_file(self, "Save thresholds", "thresholds.json", "JSON (*.json);;CSV (*.csv)")
+        ):
+            if path.suffix.lower() == ".csv":
+                attempt(self, lambda: write_tables(path.parent, {path.name: threshold_table(result)}, inputs))
+            else:
+                attempt(self, lambda: write_file(path, threshold_file(result), inputs))

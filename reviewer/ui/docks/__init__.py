@@ -1,1 +1,0 @@
-"""The panels around the picture. Each speaks only to the store."""

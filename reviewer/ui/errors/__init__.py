@@ -1,0 +1,1 @@
+"""Errors by reason, by confused classes and by slice."""

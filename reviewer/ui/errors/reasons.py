@@ -1,0 +1,72 @@
+"""The errors by reason, and the mAP that each type costs."""
+
+from PySide6.QtGui import QResizeEvent
+
+from reviewer.metrics.outcomes import Outcome, Reason
+from reviewer.reports.columns import Table
+from reviewer.reports.sentences import REASON_MEANINGS
+from reviewer.reports.tables import cost_column, reason_table
+from reviewer.ui.state import focuses
+from reviewer.ui.state.derived import derived
+from reviewer.ui.state.pending import Work
+from reviewer.ui.state.snapshot import State
+from reviewer.ui.state.store import Store
+from reviewer.ui.widgets.basics import column
+from reviewer.ui.widgets.panel import Panel
+from reviewer.ui.widgets.table import DataTable
+from reviewer.ui.widgets.table_model import Col
+
+_KINDS = list(REASON_MEANINGS)  # in the order of `reason_table`
+_BRIEFLY = {
+    Reason.LOCALIZATION: "box too loose",
+    Reason.CLASS: "wrong class",
+    Reason.BOTH: "class and box",
+    Reason.DUPLICATE: "already found",
+    Reason.BACKGROUND: "no label there",
+    Reason.LOW_CONFIDENCE: "score too low",
+    Reason.TAKEN: "by a neighbour",
+    Reason.MISSED: "nothing fits it",
+}
+
+
+@derived
+def _reasons(state: State) -> Table:
+    errors = state.in_classes(state.point.boxes(Outcome.FP, Outcome.FN)) if state.labels else None
+    return reason_table(state.point, errors)
+
+
+class ErrorsPanel(Panel):
+    """The costs are those of the whole dataset, so they are left out while classes are chosen."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._costs: dict[Reason, float | None] = {}
+        self._lane = self.new_lane()
+        columns = [Col("outcome", 3, ""), Col("reason", 13.5), Col("count", 6, link=True), Col("map_cost", 8)]
+        meaning = Col("meaning", write=self._meaning, hint=lambda i: REASON_MEANINGS[_KINDS[i]])
+        self.table = DataTable("Errors", [*columns, meaning])
+        self._full_width = max(map(self.fontMetrics().horizontalAdvance, REASON_MEANINGS.values())) + 12
+        self.table.opened.connect(lambda i: store.drill(focuses.reason(*_KINDS[i]), store.state.labels))
+        self.setLayout(column(self.table))
+
+    def _meaning(self, i: int) -> str:
+        roomy = self.table.columnWidth(self.table.model().columnCount() - 1) >= self._full_width
+        return REASON_MEANINGS[_KINDS[i]] if roomy else _BRIEFLY[_KINDS[i][1]]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.table.squeeze_rows(len(_KINDS))
+
+    def slow_work(self, state: State) -> Work:
+        return _reasons
+
+    def _find_costs(self, state: State) -> None:
+        self._costs, point = {}, state.evaluation.at(state.iou)  # the confidence does not matter
+        self._lane.run(lambda job: point.map_cost, self._show_costs)
+
+    def refresh(self, state: State) -> None:
+        self.follow(state, self._find_costs)
+        self.table.show_rows(_reasons(state) | {"map_cost": cost_column({} if state.labels else self._costs)})
+
+    def _show_costs(self, costs: dict[Reason, float | None]) -> None:
+        self._costs = costs
+        self.redraw()

@@ -1,0 +1,171 @@
+"""Everything that the window writes. The slow part of each runs in the background."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QWidget
+
+from reviewer.core.files import write_file
+from reviewer.core.notes import InputError, Note, WorkStopped, counted
+from reviewer.imaging.decode import Picture, read_picture
+from reviewer.imaging.request import picture_request
+from reviewer.reports.columns import Table
+from reviewer.reports.comparison import COMPARISON_FILES
+from reviewer.reports.csv_files import write_tables
+from reviewer.reports.csv_report import REPORT_FILES, report_tables
+from reviewer.reports.summary import summary
+from reviewer.reports.verdicts import reviewed_summary, verdict_table
+from reviewer.review.corrected import corrected
+from reviewer.review.shapes import NeedsShape
+from reviewer.ui.canvas.backdrop import render
+from reviewer.ui.canvas.scene import Scene
+from reviewer.ui.review.dialogs import inform, offer_boxes_only
+from reviewer.ui.state.store import Store
+from reviewer.ui.tasks.jobs import Job, Lane
+from reviewer.ui.tasks.remote import Remote
+from reviewer.ui.widgets.basics import scaled
+from reviewer.ui.widgets.plot import Plot
+from reviewer.ui.widgets.saving import (
+    PICTURE_TYPES,
+    ask_file,
+    ask_folder,
+    ask_new_folder,
+    complain,
+    may_replace,
+    write_image,
+)
+
+_LEAST_SIDE = 1000  # a smaller picture is enlarged, so that its labels can be read
+_MOST_SIDE = 4000
+
+
+class Exports:
+    """Each method asks for its path unless it is given one."""
+
+    def __init__(self, window: QWidget, store: Store) -> None:
+        self._window, self._store = window, store
+        self.lane = Lane(window)
+
+    def _run(self, path: Path, work: Callable[[Job], None]) -> None:
+        self.lane.run(
+            work,
+            lambda _: self._store.said.emit(f"Saved {path}"),
+            lambda error: complain(self._window, error),
+        )
+
+    def _is_free(self) -> bool:
+        if self.lane.busy:
+            self._store.said.emit("Another export is still running")
+        return not self.lane.busy
+
+    def _file(self, path: Path | None, title: str, name: str, types: str) -> Path | None:
+        return (path or ask_file(self._window, title, name, types)) if self._is_free() else None
+
+    def _folder(self, path: Path | None, title: str, names: tuple[str, ...]) -> Path | None:
+        folder = (path or ask_folder(self._window, title)) if self._is_free() else None
+        return folder if folder and may_replace(self._window, [folder / name for name in names]) else None
+
+    def csv(self, path: Path | None = None) -> None:
+        state = self._store.state
+        evaluation, point, cuts, inputs = (
+            state.evaluation,
+            state.point,
+            state.work.cuts(state.model),
+            state.work.inputs,
+        )
+        review, conf = state.review, state.conf
+
+        def files(job: Job) -> dict[str, Table]:
+            figures = summary(evaluation, point)
+            if review.entries:
+                figures["reviewed"] = reviewed_summary(review, evaluation, point, conf)
+            return report_tables(evaluation, point, figures, cuts, review, job)
+
+        if folder := self._folder(path, "Export the CSV report into a folder", REPORT_FILES):
+            self._run(folder, lambda job: write_tables(folder, files(job), inputs, job))
+
+    def verdicts(self, path: Path | None = None) -> None:
+        review, inputs = self._store.state.review, self._store.state.work.inputs
+        if file := self._file(path, "Export the verdicts", "verdicts.csv", "CSV (*.csv)"):
+            self._run(
+                file, lambda job: write_tables(file.parent, {file.name: verdict_table(review)}, inputs, job)
+            )
+
+    def fixed_labels(self, kind: str, path: Path | None = None) -> None:
+        from reviewer.review.export import check_folder, label_files, write_folder
+
+        review = self._store.state.review
+
+        def write(folder: Path, job: Job) -> list[Note]:
+            check_folder(folder, review.data)
+            work = partial(label_files, corrected(review).labels_alone(), kind)
+            try:
+                files, notes = Remote(work, folder).result(job, "Correcting the labels")
+            except WorkStopped as error:
+                raise InputError(str(error)) from error
+            write_folder(folder, files, job)
+            return notes
+
+        def done(folder: Path, notes: list[Note]) -> None:
+            self._store.said.emit(f"Saved {folder}")
+            remarks = [note.message for note in notes]
+            if unfit := sum(fit.entry.corrects for fit in review.misfits):
+                count = counted(unfit, "correction")
+                remarks.insert(0, f"Not applied, as they no longer fit: {count}. See Review > All verdicts.")
+            if remarks:
+                inform(self._window, "\n\n".join([f"Saved {folder}", *remarks]))
+
+        def failed(error: InputError) -> None:
+            if isinstance(error, NeedsShape):
+                offer_boxes_only(self._window, self._store, error, "Nothing was written.")
+            else:
+                complain(self._window, error)
+
+        title = "Name a new folder for the corrected labels"
+        if self._is_free() and (folder := path or ask_new_folder(self._window, title, "corrected-labels")):
+            self.lane.run(partial(write, folder), lambda notes: done(folder, notes), failed)
+
+    def comparison_csv(self, path: Path | None = None) -> None:
+        compare, inputs = self._store.state.comparison, self._store.state.work.inputs
+        if folder := self._folder(path, "Export the comparison into a folder", COMPARISON_FILES):
+            self._run(folder, lambda job: write_tables(folder, compare(job).files(), inputs, job))
+
+    def html(self, path: Path | None = None) -> None:
+        from reviewer.reports.html_report import html_report
+
+        state = self._store.state
+        subject = (state.work.names[state.model], state.evaluation, state.point, state.work.cuts(state.model))
+        compare, inputs = state.comparison if state.comparing else None, state.work.inputs
+        left_out = [name for model, name in enumerate(state.work.names) if model not in state.pair]
+        if file := self._file(path, "Export the HTML report", "report.html", "HTML (*.html)"):
+            self._run(
+                file,
+                lambda job: write_file(
+                    file, html_report(*subject, compare(job) if compare else None, job, left_out), inputs
+                ),
+            )
+
+    def picture(self, path: Path | None = None) -> None:
+        state = self._store.state
+        name = f"{PurePosixPath(state.data.images.names[state.image]).stem}-boxes.png"
+        request, inputs = picture_request(state.data, state.image, state.orientation), state.work.inputs
+        scene, font = Scene(state.rows, state.hidden), scaled(self._window.font(), 1)
+
+        def save(file: Path, picture: Picture) -> None:
+            side = min(
+                max(round(picture.full_width * max(picture.frame) / picture.frame[0]), _LEAST_SIDE),
+                _MOST_SIDE,
+            )
+            image = render(picture, scene, font, QSize(side, side), max(side // _LEAST_SIDE, 1))
+            self._run(file, lambda job: write_image(file, image, inputs))
+
+        if file := self._file(path, "Save the picture with its boxes", name, PICTURE_TYPES):
+            self.lane.run(lambda job: read_picture(request, _MOST_SIDE), lambda picture: save(file, picture))
+
+    def plot(self, plot: Plot, path: Path | None = None) -> None:
+        inputs = self._store.state.work.inputs
+        if file := self._file(path, "Save the plot", f"{plot.objectName()}.png", PICTURE_TYPES):
+            image = plot.as_image()
+            self._run(file, lambda job: write_image(file, image, inputs))

@@ -1,0 +1,1 @@
+"""Crops of many boxes at once."""

@@ -1,0 +1,137 @@
+"""Crops of the selected boxes: all the errors, or the boxes behind a number that was clicked."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSlider
+
+from reviewer.core.arrays import Bools, Ints
+from reviewer.core.notes import counted
+from reviewer.reports.columns import Column, sorted_rows
+from reviewer.reports.sentences import sentence
+from reviewer.reports.tables import BoxRows, box_columns
+from reviewer.ui.gallery.grid import Entries, GalleryGrid
+from reviewer.ui.review.queue import SUSPECTS, charge_on, suspicion_of
+from reviewer.ui.state.derived import derived
+from reviewer.ui.state.pending import Work
+from reviewer.ui.state.snapshot import State, position_of
+from reviewer.ui.state.store import Store
+from reviewer.ui.widgets.basics import Choice, Line, column, configured, label, row
+from reviewer.ui.widgets.panel import Panel
+from reviewer.ui.widgets.settings import settings, text_setting
+
+_ORDERS: dict[object, str] = {
+    ("score", True): "Highest score",
+    ("score", False): "Lowest score",
+    ("iou", True): "Highest IoU",
+    ("iou", False): "Lowest IoU",
+    ("size", True): "Largest",
+    ("size", False): "Smallest",
+    ("image", False): "By image",
+    ("suspicion", True): "Most suspicious",
+}
+
+
+def _order_of(state: State) -> tuple[str, bool]:
+    """The suspects have an order of their own."""
+    suspects = state.focus is SUSPECTS
+    return state.orders.get(suspects, ("suspicion" if suspects else "score", True))
+
+
+@derived
+def _arranged(state: State) -> tuple[Bools, Ints]:
+    """For each crop in turn, whether it is an object, and its row."""
+    boxes, (key, descending) = state.selection, _order_of(state)
+    values: Column
+    if key == "iou":
+        values = BoxRows(state.point, boxes).iou
+    elif key == "suspicion":
+        values = suspicion_of(state, boxes)
+    else:
+        image, _, score, xywh = box_columns(state.data, boxes)
+        values = image if key == "image" else score if key == "score" else xywh[:, 2] * xywh[:, 3]
+    order = sorted_rows(values, np.arange(len(boxes)), descending)
+    rows = np.concatenate([boxes.predictions, boxes.objects])[order]
+    return order >= len(boxes.predictions), rows
+
+
+class GalleryPage(Panel):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.grid = GalleryGrid()
+        self._subject: object = None
+        self._opened: object = None
+        self._count, self._current = label(), Line(quiet=True)
+        self._count.setObjectName("gallery_count")
+        size = configured(
+            QSlider(Qt.Orientation.Horizontal),
+            minimum=110,
+            maximum=360,
+            pageStep=40,
+            accessibleName="Crop size",
+        )
+        size.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        size.setFixedWidth(80)
+        size.setValue(int(text_setting("crop_size", "160")))
+        size.valueChanged.connect(self._resize_crops)
+        self.grid.set_crop_side(size.value())
+        order = self._choice = Choice("Gallery order", self._sort_by, _ORDERS)
+        footer = row(
+            self._count, self._current, label("Size", quiet=True), size, order, grow=self._current, margin=2
+        )
+        self.setLayout(column(self.grid, footer, grow=self.grid, spacing=0))
+        self.setFocusProxy(self.grid)
+        self.grid.moved.connect(store.select)
+        self.grid.toggled.connect(store.toggle_selected)
+        self.grid.spanned.connect(store.select_several)
+        self.grid.opened.connect(store.inspect)
+
+    def _resize_crops(self, side: int) -> None:
+        settings().setValue("crop_size", side)
+        self.grid.set_crop_side(side)
+
+    def _sort_by(self, order: tuple[str, bool]) -> None:
+        state = self.store.state
+        self.store.ask(orders={**state.orders, state.focus is SUSPECTS: order})
+
+    def slow_work(self, state: State) -> Work:
+        return _arranged
+
+    def forget(self) -> None:
+        super().forget()
+        self.grid.clear()
+
+    def refresh(self, state: State) -> None:
+        if self._opened is not state.data.objects:
+            self._opened = state.data.objects
+            self.grid.crops.clear()
+        self._choice.show_value(_order_of(state))
+        if self._subject != (subject := (state.focus, state.labels, _order_of(state))):
+            self._subject = subject
+            self.grid.verticalScrollBar().setValue(0)
+        self.follow(state, self._arrange)
+        self._show_current(state, reveal=self.has_moved(state, "box"))
+
+    def _arrange(self, state: State) -> None:
+        boxes, (is_object, rows) = state.selection, _arranged(state)
+        self.grid.show_entries(
+            Entries(state.point, is_object, rows, state.orientation, partial(charge_on, state))
+        )
+        self._count.setText(
+            counted(len(boxes), "box", "boxes") if state.focus else counted(len(boxes), "error")
+        )
+
+    def _show_current(self, state: State, reveal: bool) -> None:
+        place = position_of(self.grid.entries, state.box) if self.grid.entries else None
+        self.grid.select(state.boxes)
+        self.grid.review = state.review
+        self.grid.show_current(place, reveal)
+        text = "Enter opens a box in its picture, and Esc comes back."
+        if place is not None and state.box is not None:
+            why = sentence(BoxRows(state.point, state.box.as_selection()), 0)
+            text = f"{state.data.images.names[state.image]}: {why}"
+        if place is not None and state.also:
+            text = f"{len(state.boxes):,} selected. A verdict applies to them all."
+        self._current.setText(text)
+        self.grid.setAccessibleDescription(text)

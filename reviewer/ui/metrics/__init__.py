@@ -1,0 +1,1 @@
+"""The live figures: overall, by class, and as curves."""

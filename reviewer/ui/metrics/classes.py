@@ -1,0 +1,49 @@
+"""A row for each class. Choosing rows narrows the whole window to those classes."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtWidgets import QTableView
+
+from reviewer.reports.tables import class_table, classes_in_use
+from reviewer.ui.state import focuses
+from reviewer.ui.state.snapshot import State
+from reviewer.ui.state.store import Store
+from reviewer.ui.widgets.basics import column
+from reviewer.ui.widgets.panel import Panel
+from reviewer.ui.widgets.table import DataTable
+from reviewer.ui.widgets.table_model import COUNT_LINKS, Col
+
+_RATES = (Col("precision", 5.3, "Prec."), Col("recall", 5.3))
+_WHERE_THERE_IS_ROOM = (
+    Col("f1", 5, optional=True),
+    Col("objects", 6, link=True, optional=True),
+    *(Col(key, 8, optional=True) for key in ("ap50_95", "ap50", "ap75")),
+)
+
+
+class ClassesPanel(Panel):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.table = DataTable("Classes", [], ("ap", False), "There are no classes")
+        self.table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
+        self.table.chosen.connect(lambda labels: store.choose_classes(tuple(sorted(labels))))
+        self.table.opened.connect(lambda label, key: store.drill(focuses.column(key), (label,)))
+        self.setLayout(column(self.table))
+
+    def refresh(self, state: State) -> None:
+        table = class_table(state.evaluation, state.point)
+        per_class = isinstance(state.point.conf, np.ndarray)
+        tp, *errors = COUNT_LINKS
+        tp = replace(tp, optional=state.comparing or per_class)  # it makes room for their column
+        columns = [Col("name"), Col("ap", 6, bar=True), *_RATES, tp, *errors]
+        if state.comparing:
+            rival = state.pair[state.model == state.pair[0]]
+            table["ap_delta"] = state.point.ap - state.point_of(rival).ap
+            columns.insert(2, Col("ap_delta", 5.5, optional=per_class))
+        if per_class:
+            columns.insert(1, Col("conf", 7, "Conf."))
+        self.table.set_columns([*columns, *_WHERE_THERE_IS_ROOM])
+        self.table.show_rows(table, classes_in_use(state.evaluation), state.labels)
+        if self.has_moved(state, "labels") and len(state.labels) == 1:
+            self.table.mark(state.labels, reveal=True)

@@ -1,0 +1,104 @@
+"""The precision-recall curve, with the operating point on it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewer.core.arrays import Ints
+from reviewer.metrics.curves import Curve, PooledCurve
+from reviewer.reports.figures import SERIES_COLOURS
+from reviewer.ui.state.derived import derived
+from reviewer.ui.state.snapshot import State
+from reviewer.ui.state.store import Store
+from reviewer.ui.widgets import theme
+from reviewer.ui.widgets.basics import column
+from reviewer.ui.widgets.panel import Panel
+from reviewer.ui.widgets.plot import CORNERS, Plot
+
+
+@dataclass(frozen=True, eq=False)
+class _Series:
+    title: str
+    model: int
+    labels: Ints | None
+    curve: PooledCurve
+
+
+class CurvePanel(Panel):
+    """One curve for each model or, when several classes are chosen, for each of those."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._series: list[_Series] = []
+        self._curves: list[Curve] = []
+        self.plot = Plot(store, "PR curve", "Recall", "Precision")
+        self.plot.setToolTip(
+            "Click or drag to set the confidence. The bold line is interpolated and the thin one raw."
+        )
+        self.plot.pointed.connect(self._point_at)
+        self.setLayout(column(self.plot))
+
+    def forget(self) -> None:
+        super().forget()
+        self._series, self._curves = [], []
+
+    def _show_legend(self, state: State) -> None:
+        entries = [(series.title, theme.series(i)) for i, series in enumerate(_series(state))]
+        self.plot.show_legend(entries if len(entries) > 1 else [])
+
+    def _show_curves(self, state: State) -> None:
+        self._series, models = _series(state), state.work.models
+        self._curves = [each.curve(models[each.model].matching(state.iou), CORNERS) for each in self._series]
+        lines = []
+        for i, (series, curve) in enumerate(zip(self._series, self._curves, strict=True)):
+            shown, recall = series.model == state.model, curve.counts.recall
+            if shown:
+                lines.append((recall, curve.counts.precision, theme.faded(theme.series(i), 0.45), False))
+            x, y = recall, curve.interpolated_precision
+            if curve.counts.tp.max(initial=0) <= CORNERS:  # else points are left out, and steps would mislead
+                x, y = np.repeat(np.append(0, x), 2)[1:-1], np.repeat(y, 2)
+            lines.append((x, y, theme.series(i), shown))
+        self.plot.show_curves(lines if state.data.predictions.scored else [])
+
+    def refresh(self, state: State) -> None:
+        self.follow(state, self._show_legend)
+        self.follow(state, self._show_curves)
+        totals = [state.point_of(series.model).classes.pooled(series.labels) for series in self._series]
+        self.plot.show_dots(
+            [
+                (t.recall, t.precision, theme.series(i))
+                for i, t in enumerate(totals)
+                if t.recall is not None and t.precision is not None
+            ]
+        )
+
+    def _point_at(self, recall: float, precision: float) -> None:
+        state = self.store.state
+        # When the models are levelled, the user's confidence is that at which model A sets the bar.
+        model = state.model if state.footing == "confidence" or len(state.labels) > 1 else state.pair[0]
+        curves = [
+            curve for series, curve in zip(self._series, self._curves, strict=True) if series.model == model
+        ]
+        gaps = np.concatenate(
+            [np.hypot(c.counts.recall - recall, c.counts.precision - precision) for c in curves]
+        )
+        if not np.isnan(gaps).all():
+            self.store.set_conf(
+                float(np.concatenate([curve.confidence for curve in curves])[np.nanargmin(gaps)])
+            )
+
+
+@derived
+def _series(state: State) -> list[_Series]:
+    def series(title: str, model: int, labels: Ints | None) -> _Series:
+        evaluation = state.work.models[model]
+        return _Series(
+            title,
+            model,
+            labels,
+            evaluation.pooled_curve if labels is None else PooledCurve(evaluation.scope, labels),
+        )
+
+    if 1 < len(state.labels) <= len(SERIES_COLOURS):
+        return [series(state.data.classes[label], state.model, np.array([label])) for label in state.labels]
+    return [series(name, model, state.chosen) for model, name in enumerate(state.work.names)]

@@ -1,0 +1,93 @@
+"""The headline figures, for all classes or the chosen ones."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QFrame, QGridLayout, QSizePolicy
+
+from reviewer.metrics.outcomes import Outcome
+from reviewer.reports.figures import COLOURS, figure
+from reviewer.reports.summary import class_headline
+from reviewer.ui.state import focuses
+from reviewer.ui.state.snapshot import State
+from reviewer.ui.state.store import Store
+from reviewer.ui.widgets import theme
+from reviewer.ui.widgets.basics import Line, Sealed, column, configured, row, scaled, tip
+from reviewer.ui.widgets.panel import Panel
+from reviewer.ui.widgets.theme import Role
+
+_LARGE = ("precision", "recall", "f1", "map")
+_SMALL = ("false_alarm_rate", "miss_rate", "map50", "map75", "map50_95")
+
+
+class _Count(QAbstractButton):
+    """Its text is the count alone."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        key = outcome.name.lower()
+        super().__init__()
+        configured(self, objectName=key, accessibleName=outcome.name, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self._outcome = outcome
+        self.setToolTip(tip(f"{figure(key).meaning} Click to see them."))
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setFixedHeight(self.fontMetrics().height() + 12)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(theme.colour(Role.Highlight) if self.hasFocus() else Qt.PenStyle.NoPen)
+            painter.setBrush(theme.faded(COLOURS[self._outcome], 0.28 if self.underMouse() else 0.15))
+            painter.drawRoundedRect(self.rect(), 5, 5)
+            painter.setPen(theme.outcome_ink(self._outcome))
+            painter.setFont(scaled(self.font(), 1.15, bold=True))
+            painter.drawText(
+                self.rect(), Qt.AlignmentFlag.AlignCenter, f"{self._outcome.name}  {self.text()}"
+            )
+
+
+class MetricsPanel(Panel):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._values: dict[str, Line | _Count] = {}
+        self._titles: dict[str, Line] = {}
+        counts = []
+        for outcome in (Outcome.TP, Outcome.FP, Outcome.FN):
+            key = outcome.name.lower()
+            counts.append(count := _Count(outcome))
+            count.clicked.connect(
+                lambda _=False, key=key: store.drill(focuses.column(key), store.state.labels)
+            )
+            self._values[key] = count
+        card = QFrame()
+        card.setProperty("card", True)
+        card.setLayout(
+            column(self._figures(_LARGE, 1.55), row(*counts), self._figures(_SMALL, 1), margin=6, spacing=5)
+        )
+        self.setLayout(column(Sealed(card)))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def _figures(self, keys: tuple[str, ...], size: float) -> QGridLayout:
+        grid = QGridLayout()
+        grid.setSpacing(0)
+        for i, key in enumerate(keys):
+            title, value = (
+                Line(True, Qt.AlignmentFlag.AlignHCenter),
+                Line(False, Qt.AlignmentFlag.AlignHCenter),
+            )
+            title.setText(figure(key).title)
+            title.setFont(scaled(self.font(), 0.88))
+            value.setFont(scaled(self.font(), size, bold=True))
+            value.setObjectName(key)
+            value.setAccessibleName(figure(key).title)
+            for place, line in enumerate((title, value)):
+                line.setToolTip(tip(figure(key).meaning))
+                grid.addWidget(line, place, i)
+            self._titles[key], self._values[key] = title, value
+        return grid
+
+    def refresh(self, state: State) -> None:
+        figures = class_headline(state.evaluation, state.point, state.chosen)
+        for key, widget in self._values.items():
+            widget.setText(figure(key).write(figures[key]))
+        self._titles["map"].setText(f"mAP at {state.iou:.2f}")

@@ -1,0 +1,23 @@
+"""How the files were read, and anything about them that is worth knowing."""
+
+from PySide6.QtWidgets import QPlainTextEdit
+
+from reviewer.reports.understanding import understanding
+from reviewer.ui.state.snapshot import State
+from reviewer.ui.state.store import Store
+from reviewer.ui.widgets.basics import column, configured
+from reviewer.ui.widgets.panel import Panel
+
+
+class NotesPanel(Panel):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._text = configured(
+            QPlainTextEdit(), readOnly=True, objectName="notes", accessibleName="Notes", tabChangesFocus=True
+        )
+        self.setLayout(column(self._text))
+
+    def refresh(self, state: State) -> None:
+        self._text.setPlainText(
+            "\n".join([*(f"• {note.message}" for note in state.notes), *understanding(state.data)])
+        )

@@ -1,0 +1,57 @@
+"""The current image's boxes, each with the reason for its outcome."""
+
+import numpy as np
+
+from reviewer.metrics.outcomes import Outcome
+from reviewer.reports.sentences import sentence
+from reviewer.reports.tables import BoxRows
+from reviewer.review.overlay import Review
+from reviewer.ui.review.queue import remark
+from reviewer.ui.state.snapshot import Box, State, box_at, position_of
+from reviewer.ui.state.store import Store
+from reviewer.ui.widgets.basics import column
+from reviewer.ui.widgets.panel import Panel
+from reviewer.ui.widgets.table import DataTable
+from reviewer.ui.widgets.table_model import Col
+
+_PLACE = np.argsort([Outcome.FP, Outcome.FN, Outcome.TP, Outcome.IGNORED])  # errors first
+
+
+class BoxesPanel(Panel):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._rows: BoxRows
+        self._review: Review
+        columns = [
+            Col("outcome", 8),
+            Col("class", 15),
+            Col("score", 5),
+            Col("iou", 5),
+            Col("reason", title="Why", write=self._why),
+        ]
+        self.table = DataTable("Boxes", columns, empty="No boxes in this image at these thresholds")
+        self.table.picked.connect(lambda i: store.select(box_at(self._rows, i)))
+        self.table.opened.connect(lambda i: store.inspect(box_at(self._rows, i)))
+        self.setLayout(column(self.table))
+
+    def _why(self, i: int) -> str:
+        entry = self._review.on_box(*box_at(self._rows, i))
+        return f"{remark(entry)}  ·  {sentence(self._rows, i)}" if entry else sentence(self._rows, i)
+
+    def refresh(self, state: State) -> None:
+        rows = self._rows = state.rows
+        self._review = state.review
+        # A found object is listed as the prediction that found it.
+        found = rows.is_object & (rows.outcome == Outcome.TP)
+        selected = position_of(rows, state.box)
+        if selected is not None and found[selected]:
+            selected = position_of(rows, Box(False, int(rows.partner[selected])))
+        listed = np.flatnonzero(~found)
+        marked = [] if selected is None else [selected]
+        self.table.show_rows(
+            rows.table(), listed[np.argsort(_PLACE[rows.outcome[listed]], kind="stable")], marked
+        )
+        if self.has_moved(state, "image"):
+            self.table.scrollToTop()
+        if self.has_moved(state, "box"):
+            self.table.mark(marked, reveal=True)

@@ -1,0 +1,124 @@
+"""The middle of the window: its pages, and above them the filter that is in force."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar
+
+from reviewer.core.notes import counted
+from reviewer.ui.decisions.compare import ComparePage
+from reviewer.ui.decisions.thresholds import ThresholdsPage
+from reviewer.ui.errors.confusion import ConfusionPage
+from reviewer.ui.gallery.page import GalleryPage
+from reviewer.ui.picture.page import PicturePage
+from reviewer.ui.state.snapshot import State
+from reviewer.ui.state.store import Store
+from reviewer.ui.widgets.basics import (
+    STRETCH,
+    button,
+    column,
+    configured,
+    label,
+    literal,
+    row,
+    shortened,
+    tip,
+    tool_button,
+)
+from reviewer.ui.widgets.panel import Panel
+
+PAGES = {
+    "picture": "Picture",
+    "gallery": "Gallery",
+    "confusion": "Confusion",
+    "thresholds": "Thresholds",
+    "compare": "Compare",
+    "side": "Side by side",
+}
+NEED_TWO_MODELS = ("compare", "side")
+_BUILT_ON_DEMAND: dict[str, Callable[[Store], Panel]] = {
+    "confusion": ConfusionPage,
+    "thresholds": ThresholdsPage,
+    "compare": ComparePage,
+}
+
+
+class Centre(Panel):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.picture, self.gallery = PicturePage(store), GalleryPage(store)
+        self._pages: dict[str, Panel] = {
+            "picture": self.picture,
+            "side": self.picture,
+            "gallery": self.gallery,
+        }
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.picture)
+        self._stack.addWidget(self.gallery)
+        self._tabs = configured(
+            QTabBar(), objectName="pages", accessibleName="Views", drawBase=False, expanding=False
+        )
+        self._tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for title in PAGES.values():
+            self._tabs.addTab(title)
+        self._tabs.currentChanged.connect(lambda index: store.show_page(list(PAGES)[index]))
+        self._filter = tool_button("", store.clear_filters, "Clear this filter", chip=True)
+        self._filter.setObjectName("filter")
+
+        self._diagnosis, self._repair = label(wrap=True), button("Repair", self._apply_repair)
+        self._repair.setObjectName("repair")
+        self._banner = QFrame()
+        self._banner.setProperty("banner", True)
+        dismiss = tool_button("✕", self._banner.hide, "Dismiss")
+        self._banner.setLayout(row(self._diagnosis, self._repair, dismiss, grow=self._diagnosis, margin=6))
+        self.setLayout(
+            column(
+                self._banner, row(self._tabs, STRETCH, self._filter), self._stack, grow=self._stack, spacing=1
+            )
+        )
+        self._page = ""
+        self._diagnosed: object = None
+        store.foresight.views.append(lambda state: self.page(state.page).slow_work(state))
+
+    def page(self, name: str) -> Panel:
+        if name not in self._pages:
+            self._pages[name] = _BUILT_ON_DEMAND[name](self.store)
+            self._stack.addWidget(self._pages[name])
+        return self._pages[name]
+
+    def refresh(self, state: State) -> None:
+        with QSignalBlocker(self._tabs):
+            for name in NEED_TWO_MODELS:
+                self._tabs.setTabVisible(list(PAGES).index(name), state.comparing)
+            self._tabs.setCurrentIndex(list(PAGES).index(state.page))
+        if self._page != state.page:  # other data on the same page leaves the keyboard where it is
+            self._page = state.page
+            self._stack.setCurrentWidget(self.page(state.page))
+            self.take_focus()
+
+        names = [state.data.classes[label] for label in state.labels]
+        parts = [
+            *(names if len(names) < 3 else [counted(len(names), "class", "classes")]),
+            *([state.focus.title] if state.focus else []),
+            *(["unreviewed"] if state.sieve else []),
+        ]
+        self._filter.setVisible(bool(parts))
+        self._filter.setText(literal(shortened(" · ".join(parts), 34)) + "  ✕")
+        self._filter.setToolTip(tip(f"Showing only: {' · '.join(parts)}. Click to clear."))
+
+        if self._diagnosed is not state.data.notes:
+            self._diagnosed = state.data.notes
+            note = next((note for note in state.data.notes if note.is_diagnosis), None)
+            self._banner.setVisible(note is not None)
+            if note:
+                self._diagnosis.setText(note.message)
+                self._repair.setVisible(note.repair is not None)
+                self._repair.setToolTip(tip(note.repair.label if note.repair else ""))
+
+    def take_focus(self) -> None:
+        self.page(self.store.state.page).setFocus()
+
+    def _apply_repair(self) -> None:
+        state = self.store.state
+        repair = next(note.repair for note in state.data.notes if note.repair)
+        self.store.change_setup(sources=state.setup.reread(state.model, repair).sources)

@@ -1,0 +1,157 @@
+"""The operating point: IoU, confidence, protocol, class and model."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt
+from PySide6.QtWidgets import QDoubleSpinBox, QSlider, QWidget
+
+from reviewer.core.notes import counted
+from reviewer.metrics.protocols import MAX_IOU, MIN_IOU, PROTOCOLS, own_protocol
+from reviewer.reports.columns import Text, sorted_rows
+from reviewer.reports.figures import confidence_text, figure, five_places
+from reviewer.reports.tables import classes_in_use
+from reviewer.ui.state.snapshot import State
+from reviewer.ui.state.store import Store
+from reviewer.ui.widgets.basics import STRETCH, Choice, configured, label, row, tip, tool_button
+from reviewer.ui.widgets.panel import Panel
+
+
+class _Number(QDoubleSpinBox):
+    """Holds every digit of a solved threshold, and shows up to five, rounded down."""
+
+    def textFromValue(self, value: float) -> str:
+        return five_places(value)
+
+    def valueFromText(self, text: str) -> float:
+        return (
+            self.value()
+            if text == self.textFromValue(self.value())
+            else super().valueFromText(text.replace(",", "."))
+        )
+
+    def validate(self, text: str, position: int) -> Any:
+        return super().validate(text.replace(",", "."), position)
+
+
+class Threshold(QWidget):
+    """A slider, and the number beside it."""
+
+    def __init__(
+        self, name: str, title: str, hint: str, steps: int, changed: Callable[[float], None]
+    ) -> None:
+        super().__init__(toolTip=tip(hint))
+        self._steps = steps
+        self.slider = configured(
+            QSlider(Qt.Orientation.Horizontal), objectName=f"{name}_slider", accessibleName=title
+        )
+        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.slider.setPageStep(steps // 20)
+        self.slider.setMinimumWidth(70)
+        self.number = configured(
+            _Number(),
+            objectName=name,
+            accessibleName=title,
+            decimals=17,
+            singleStep=0.01,
+            keyboardTracking=False,
+        )
+        self.number.setLocale(QLocale.c())
+        self.number.setFixedWidth(self.fontMetrics().horizontalAdvance("0.00000") + 28)
+        self.slider.valueChanged.connect(lambda position: changed(position / steps))
+        # Stepping adds floats, and 0.25 + 0.05 must keep a prediction that scores 0.3.
+        self.number.valueChanged.connect(
+            lambda value: changed(short if abs((short := round(value, 6)) - value) < 1e-14 else value)
+        )
+        self.setLayout(row(label(title), self.slider, self.number, grow=self.slider))
+        self.setMaximumWidth(400)
+
+    def show_value(self, value: float, low: float, high: float) -> None:
+        low, high = min(low, value), max(high, value)
+        with QSignalBlocker(self.slider), QSignalBlocker(self.number):
+            if (low, high) != (self.number.minimum(), self.number.maximum()):
+                self.number.setRange(low, high)
+                self.slider.setRange(*(round(np.clip(end, -1e6, 1e6) * self._steps) for end in (low, high)))
+            self.number.setValue(value)
+            self.slider.setValue(round(np.clip(value, -1e6, 1e6) * self._steps))
+
+
+class Controls(Panel):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._iou = Threshold(
+            "iou", "IoU", "A match needs at least this overlap. Keys: { and }", 100, store.set_iou
+        )
+        self._conf = Threshold(
+            "confidence", "Confidence", f"{figure('conf').meaning} Keys: [ and ]", 200, store.set_conf
+        )
+        hint = "Each class has its own confidence. Click to go back to one for all."
+        self._per_class = tool_button("per class  ✕", lambda: store.ask(class_conf=None), hint, chip=True)
+        self._per_class.setObjectName("per_class")
+        hint = "The slider sets the bar, and each model takes the confidence that meets it. Click to go back."
+        self._levelled = tool_button("", lambda: store.ask(footing="confidence"), hint, chip=True)
+        self._levelled.setAccessibleName("Stop levelling the models")
+        self._protocol = Choice("Protocol", self._choose_protocol, letters=9)
+        self._class = Choice("Class", store.choose_classes, letters=11)
+        self._model = Choice("Model", store.show_model, letters=12)
+        self._model.setToolTip("The model on show. M flips to the next.")
+        layout = row(
+            self._iou,
+            self._conf,
+            self._per_class,
+            self._levelled,
+            self._protocol,
+            self._class,
+            self._model,
+            STRETCH,
+            spacing=10,
+        )
+        layout.setStretch(0, 40)
+        layout.setStretch(1, 50)
+        self.setLayout(layout)
+        self.setFocusProxy(self._iou.slider)
+        store.foresight.deferred.connect(self._show_thresholds)
+
+    def _choose_protocol(self, name: str) -> None:
+        """The list goes on naming the protocol of the figures until the new ones are ready."""
+        state = self.store.state
+        self._protocol.show_value(state.evaluation.protocol.name)
+        self.store.change_setup(protocol=None if name == own_protocol(state.data).name else name)
+
+    def _show_thresholds(self) -> None:
+        """Those that are wanted, even while the figures are behind."""
+        state, coming = self.store.state, self.store.coming
+        self._iou.show_value(coming.iou, MIN_IOU, MAX_IOU)
+        self._conf.show_value(coming.conf, *state.score_range)
+
+    def refresh(self, state: State) -> None:
+        self._show_thresholds()
+        self._levelled.setVisible(state.footing != "confidence")
+        if state.footing != "confidence":
+            self._levelled.setText(f"levelled: {confidence_text(state.point.conf, five_places)}  ✕")
+        self.follow(state, self._list_choices)
+
+    def _list_choices(self, state: State) -> None:
+        self._per_class.setVisible(state.class_conf is not None)
+        self._conf.setEnabled(state.data.predictions.scored)
+        self._protocol.set_options(
+            (name, p.title) for name, p in PROTOCOLS.items() if p.applies_to(state.data)
+        )
+        self._protocol.show_value(state.evaluation.protocol.name)
+        self._protocol.setToolTip(tip(f"The protocol. {state.evaluation.protocol.description}"))
+        self._model.set_options(enumerate(state.work.names))
+        self._model.show_value(state.model)
+        self._model.setVisible(state.comparing)
+
+        names = state.data.classes
+        listed = sorted_rows(
+            Text.of(names), np.union1d(classes_in_use(state.evaluation), state.labels).astype(int), False
+        )
+        several = (
+            [(state.labels, counted(len(state.labels), "class", "classes"))] if len(state.labels) > 1 else []
+        )
+        self._class.set_options(
+            [((), "All classes"), *several, *(((label,), names[label]) for label in listed.tolist())]
+        )
+        self._class.show_value(state.labels)

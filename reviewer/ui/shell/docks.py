@@ -1,0 +1,172 @@
+"""The docks, and where each one starts. A new dock is one module and one line here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pkgutil import resolve_name
+
+from PySide6.QtCore import QByteArray, QSignalBlocker, Qt
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+from shiboken6 import isValid
+
+from reviewer.ui.state.store import Store
+from reviewer.ui.widgets.basics import configured
+from reviewer.ui.widgets.panel import Panel
+
+Area = Qt.DockWidgetArea
+
+
+@dataclass(frozen=True)
+class Place:
+    title: str
+    panel: str  # its module and class, which are loaded when it is first shown
+    area: Area
+    behind: str = ""  # the dock that it shares its tabs with
+    open: bool = True
+
+
+DOCKS = {
+    "images": Place("Images", "picture.images:ImagesPanel", Area.LeftDockWidgetArea),
+    "review": Place("Review", "review.panel:ReviewPanel", Area.LeftDockWidgetArea, behind="images"),
+    "metrics": Place("Metrics", "metrics.headline:MetricsPanel", Area.RightDockWidgetArea),
+    "curve": Place("PR curve", "metrics.curve:CurvePanel", Area.RightDockWidgetArea),
+    "classes": Place("Classes", "metrics.classes:ClassesPanel", Area.RightDockWidgetArea),
+    "errors": Place("Errors", "errors.reasons:ErrorsPanel", Area.RightDockWidgetArea, behind="classes"),
+    "slices": Place("Slices", "errors.slices:SlicesPanel", Area.RightDockWidgetArea, behind="classes"),
+    "anchors": Place(
+        "Anchors", "anchors.panel:AnchorsPanel", Area.RightDockWidgetArea, behind="curve", open=False
+    ),
+    "boxes": Place("Boxes of this image", "picture.boxes:BoxesPanel", Area.BottomDockWidgetArea),
+    "notes": Place("Notes", "opening.notes:NotesPanel", Area.BottomDockWidgetArea, behind="boxes"),
+}
+
+
+class Docks:
+    def __init__(self, window: QMainWindow, store: Store, rest_focus: Callable[[], None]) -> None:
+        """`rest_focus` takes the keyboard out of the docks."""
+        self._window, self._store, self._rest_focus = window, store, rest_focus
+        self._panels: dict[str, Panel] = {}
+        self._held: dict[str, bool] | None = None
+        self.rearranging = False
+        self.docks: dict[str, QDockWidget] = {}
+        window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        window.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
+        window.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
+        for name, place in DOCKS.items():
+            dock = self.docks[name] = configured(QDockWidget(place.title, window), objectName=f"{name}_dock")
+            dock.visibilityChanged.connect(partial(self._uncover, name))
+            dock.visibilityChanged.connect(self._drop_repeated_titles)
+            dock.topLevelChanged.connect(partial(self._float, name))
+            dock.topLevelChanged.connect(self._drop_repeated_titles)
+
+    def panel(self, name: str) -> Panel:
+        if name not in self._panels:
+            panel = self._panels[name] = resolve_name(f"reviewer.ui.{DOCKS[name].panel}")(self._store)
+            panel.set_covered(True)
+            self._store.foresight.views.append(
+                lambda state: panel.slow_work(state) if panel.on_show else None
+            )
+            panel.setAccessibleName(DOCKS[name].title)
+            self.docks[name].setWidget(panel)
+        return self._panels[name]
+
+    def on_show(self) -> list[Panel]:
+        return [self._panels[name] for name in DOCKS if name in self._panels and self._panels[name].on_show]
+
+    def build_defaults(self) -> None:
+        """Makes the panels that are open at first. Loading the plots is slow, so it is best done early."""
+        for name, place in DOCKS.items():
+            if place.open and not place.behind:
+                self.panel(name)
+
+    def _uncover(self, name: str, visible: bool) -> None:
+        # Nothing covers a floating dock, though Qt may say so of one that has left its tabs.
+        visible |= self.docks[name].isFloating() and not self.docks[name].isHidden()
+        if self._held is not None:
+            self._held[name] = visible
+        elif visible or name in self._panels:
+            self.panel(name).set_covered(not visible)
+            if visible and self._covers_focus(name):
+                self._rest_focus()
+
+    def _float(self, name: str, floating: bool) -> None:
+        if floating:
+            self._uncover(name, False)
+
+    def _covers_focus(self, name: str) -> bool:
+        """Qt leaves the keyboard in a dock that goes behind another's tab."""
+        focused, covered = self._window.focusWidget(), self._window.tabifiedDockWidgets(self.docks[name])
+        return focused is not None and any(dock.isAncestorOf(focused) for dock in covered)
+
+    def _drop_repeated_titles(self) -> None:
+        """A dock among tabs is named by its tab, and needs its title bar only to be dragged by."""
+        if not isValid(self._window):  # a script has ended with the window open
+            return
+        for dock in self.docks.values():
+            among_tabs = not (dock.isFloating() or self.rearranging) and any(
+                not other.isHidden() for other in self._window.tabifiedDockWidgets(dock)
+            )
+            if among_tabs and dock.titleBarWidget() is None:
+                dock.setTitleBarWidget(QWidget(dock))
+            elif not among_tabs and (blank := dock.titleBarWidget()) is not None:
+                dock.setTitleBarWidget(None)  # type: ignore[arg-type]
+                blank.deleteLater()
+
+    def _place(self) -> None:
+        """Puts each dock, hidden, where it starts."""
+        window, docks = self._window, self.docks
+        for dock in docks.values():
+            dock.setFloating(False)
+            window.removeDockWidget(dock)
+        for name, place in DOCKS.items():
+            window.addDockWidget(place.area, docks[name])
+            if place.behind:
+                window.tabifyDockWidget(docks[place.behind], docks[name])
+
+    def restore(self, layout: QByteArray) -> None:
+        """Qt shows each dock before it covers some. Panels are told only the outcome, and so filled once."""
+        self._place()
+        self._held = outcome = dict[str, bool]()
+        restored = self._window.restoreState(layout)
+        self._held = None
+        for name, visible in outcome.items():
+            self._uncover(name, visible)
+        if not restored:
+            self._show_defaults()
+
+    def reset(self) -> None:
+        self._place()
+        self._show_defaults()
+
+    def _show_defaults(self) -> None:
+        window, docks = self._window, self.docks
+        for name, place in DOCKS.items():
+            with QSignalBlocker(docks[name]):
+                docks[name].setVisible(place.open)
+        for name, place in DOCKS.items():
+            if place.open and not place.behind:
+                docks[name].raise_()
+            self._uncover(name, place.open and not place.behind)
+        self._drop_repeated_titles()
+        width, height = window.width(), window.height()
+        sides = [max(220, width // 7), max(min(400, width // 3), width // 4)]
+        window.resizeDocks([docks["images"], docks["metrics"]], sides, Qt.Orientation.Horizontal)
+        heights = [height // 5, height * 32 // 100, height * 35 // 100]
+        window.resizeDocks(
+            [docks["boxes"], docks["curve"], docks["classes"]], heights, Qt.Orientation.Vertical
+        )
+
+    def toggle_rearranging(self) -> None:
+        self.rearranging = not self.rearranging
+        self._drop_repeated_titles()
+
+    def toggle(self, name: str) -> None:
+        if self.docks[name].isVisible():
+            self.docks[name].hide()
+        else:
+            self.bring_up(name)
+
+    def bring_up(self, name: str) -> Panel:
+        self.docks[name].show()
+        self.docks[name].raise_()
+        return self.panel(name)

@@ -1,0 +1,98 @@
+"""Where the keyboard's focus goes, and which keys the focused control keeps from the window's shortcuts."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QMenuBar,
+    QPlainTextEdit,
+    QTabBar,
+    QWidget,
+)
+
+from reviewer.ui.canvas.widget import Canvas
+from reviewer.ui.gallery.grid import GalleryGrid
+from reviewer.ui.widgets.focus_ring import FocusRing
+from reviewer.ui.widgets.plot import Plot
+
+_CONTROLS = (
+    QAbstractSpinBox,
+    QLineEdit,
+    QAbstractButton,
+    QAbstractSlider,
+    QComboBox,
+    QPlainTextEdit,
+    QTabBar,
+    Plot,
+)
+_CONTROL_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Space)
+_HOME = (Canvas, GalleryGrid)  # where the focus rests, and so has a ring only when it is stepped to
+
+
+def stops_in(part: QWidget) -> list[QWidget]:
+    """The widgets that can take the focus, in the order of their layout."""
+    stops: list[QWidget] = []
+    for widget in part.findChildren(QWidget):
+        takes_focus = widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.focusProxy() is None
+        inner = bool(stops) and stops[-1].isAncestorOf(widget)
+        if takes_focus and widget.isVisible() and widget.isEnabled() and not inner:
+            stops.append(widget)
+    return stops
+
+
+class Keyboard(QObject):
+    """Qt's own order is that in which widgets were made, and takes in the panels behind other tabs."""
+
+    def __init__(self, window: QWidget, parts: Callable[[], Sequence[QWidget]]) -> None:
+        """`parts` gives the parts of the window that are on show, in order."""
+        super().__init__(window)
+        self._parts = parts
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        app.focusChanged.connect(self._ring)
+
+    def _ring(self, old: QWidget | None, new: QWidget | None) -> None:
+        if new is None or QApplication.mouseButtons() or isinstance(new, (*_HOME, QMenuBar)):
+            return
+        owner: QObject | None = new
+        while owner is not None and owner is not self.parent():
+            owner = owner.parent()
+        if owner is not None and new.window().windowType() != Qt.WindowType.Popup:
+            FocusRing.put_on(new)
+
+    @property
+    def in_control(self) -> bool:
+        return isinstance(QApplication.focusWidget(), _CONTROLS)
+
+    def keeps(self, event: QKeyEvent) -> bool:
+        """Tab and the arrows step through errors and images, except in a control."""
+        return event.key() in _CONTROL_KEYS and self.in_control
+
+    def step(self, by: int) -> None:
+        stops = [stop for part in self._parts() for stop in stops_in(part)]
+        here = QApplication.focusWidget()
+        if stops:
+            self.go_to(stops[(stops.index(here) + by) % len(stops)] if here in stops else stops[0])
+
+    def enter(self, part: QWidget) -> None:
+        if first := part.focusProxy() or next(iter(stops_in(part)), None):
+            self.go_to(first)
+
+    def go_to(self, widget: QWidget) -> None:
+        widget.activateWindow()  # a panel may be floating
+        widget.setFocus(Qt.FocusReason.TabFocusReason)
+        FocusRing.put_on(widget)
+
+    def show_options(self) -> None:
+        """The context menu of the focused widget."""
+        if widget := QApplication.focusWidget():
+            at = widget.rect().center()
+            event = QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, at, widget.mapToGlobal(at))
+            QApplication.sendEvent(widget, event)

@@ -1,0 +1,53 @@
+"""The line at the foot of the window: what is open, what was just done, and what is under way."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QTimer
+
+from reviewer.core.notes import counted
+from reviewer.metrics.decisions.comparison import FOOTINGS
+from reviewer.reports.figures import confidence_text
+from reviewer.reports.summary import sizes_text
+from reviewer.ui.state.snapshot import State
+from reviewer.ui.state.store import Store
+from reviewer.ui.tasks.jobs import Lane
+from reviewer.ui.widgets.basics import Line, row, tip, tool_button
+from reviewer.ui.widgets.panel import Panel
+from reviewer.ui.widgets.progress import LaneProgress
+
+_MESSAGE_MILLISECONDS = 6000
+
+
+class StatusLine(Panel):
+    def __init__(self, store: Store, lanes: Sequence[Lane], show_notes: Callable[[], object]) -> None:
+        super().__init__(store)
+        self._text = ""
+        self._sizes, self._message = Line(quiet=True), Line()
+        self._message.setObjectName("message")
+        self._notes = tool_button("Notes", show_notes, chip=True)
+        self._expiry = QTimer(self, singleShot=True, interval=_MESSAGE_MILLISECONDS)
+        self._expiry.timeout.connect(self._message.clear)
+        store.said.connect(self._say)
+        layout = row(self._sizes, self._message, *map(LaneProgress, lanes), self._notes)
+        layout.setContentsMargins(6, 0, 4, 0)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def _say(self, text: str) -> None:
+        self._message.setText(text)
+        self._expiry.start()
+
+    def _describe_data(self, state: State) -> None:
+        self._text = sizes_text(state.evaluation)
+        self._notes.setText(counted(len(state.notes), "note") if state.notes else "No notes")
+        self._notes.setToolTip(tip("\n\n".join(note.message for note in state.notes)))
+
+    def refresh(self, state: State) -> None:
+        self.follow(state, self._describe_data)
+        text = self._text
+        if state.footing != "confidence":
+            reached = "for" if state.bar.is_met(state.point) else "its nearest to"
+            conf = confidence_text(state.point.conf)
+            text = f"This model is at confidence {conf}, {reached} {FOOTINGS[state.footing]}"
+        self._sizes.setText(text)

@@ -1,0 +1,197 @@
+"""The main window. It only assembles the parts."""
+
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSpinBox,
+    QDialog,
+    QMainWindow,
+    QStackedWidget,
+    QToolBar,
+    QToolButton,
+    QWidget,
+)
+
+from reviewer.core.dataset import Dataset
+from reviewer.core.setup import Setup
+from reviewer.ui.exporting.exports import Exports
+from reviewer.ui.opening.drops import dropped_paths
+from reviewer.ui.opening.opener import Opener
+from reviewer.ui.opening.reader import Reader
+from reviewer.ui.review.commands import Commands
+from reviewer.ui.shell.centre import Centre
+from reviewer.ui.shell.controls import Controls
+from reviewer.ui.shell.docks import Docks
+from reviewer.ui.shell.keyboard import Keyboard
+from reviewer.ui.shell.menus import Menus
+from reviewer.ui.shell.status import StatusLine
+from reviewer.ui.shell.welcome import Welcome, app_icon, describe
+from reviewer.ui.state.store import Store
+from reviewer.ui.tasks.jobs import Lane
+from reviewer.ui.widgets import settings, theme
+from reviewer.ui.widgets.basics import configured, tool_button
+from reviewer.ui.widgets.focus_ring import FocusRing
+from reviewer.ui.widgets.saving import attempt
+from reviewer.ui.workspace import prepare
+
+TITLE = "Detection Reviewer"
+_LASTING_DIALOGS = ("crash", "keys")  # as are those with a class of their own: none is about the data
+_ROOMY = QSize(1600, 940)
+
+
+class MainWindow(QMainWindow):
+    closed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        configured(self, windowTitle=TITLE, windowIcon=app_icon(), acceptDrops=True)
+        self.setStyleSheet(theme.STYLE_SHEET)
+        self._titled = Setup()
+        self.store = store = Store(self)
+        self.opener, self.exports = Opener(self, store), Exports(self, store)
+        self.centre = Centre(store)
+        self.docks = Docks(self, store, self.centre.take_focus)
+        self.keyboard = Keyboard(self, self._parts_on_show)
+        self.reviewing = Commands(self)
+        self.menus = Menus(self)
+        self._pages = QStackedWidget()
+        self._welcome = Welcome(self.opener)
+        self._pages.addWidget(self._welcome)
+        self._pages.addWidget(self.centre)
+        self.setCentralWidget(self._pages)
+
+        self._toolbar = configured(QToolBar("Operating point", self), objectName="toolbar", movable=False)
+        export = configured(
+            QToolButton(), text="Export", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
+        )
+        export.setMenu(self.menus.export)
+        self._toolbar.addWidget(tool_button("Open", self.opener.ask))
+        self._toolbar.addWidget(export)
+        self._toolbar.addSeparator()
+        self._controls = Controls(store)
+        self._toolbar.addWidget(self._controls)
+        self.addToolBar(self._toolbar)
+        for number in self._controls.findChildren(QAbstractSpinBox):
+            number.editingFinished.connect(self._leave_number)
+        status = StatusLine(
+            store,
+            (self.opener.lane, self.exports.lane, store.foresight),
+            lambda: self.docks.bring_up("notes"),
+        )
+        self.statusBar().addPermanentWidget(status, 1)
+        self.statusBar().setSizeGripEnabled(False)
+        for part in (self._toolbar, self.statusBar(), *self.docks.docks.values()):
+            part.hide()
+
+        store.changed.connect(self._follow)
+        store.replaced.connect(self._close_dialogs)
+        store.save_wanted.connect(self.exports.plot)
+        if not self.restoreGeometry(settings.bytes_setting("geometry")):
+            self.resize(_ROOMY.boundedTo(self.screen().availableSize()))
+            if self.size() != _ROOMY:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
+
+    def start(self, what: Dataset | Setup, reader: Reader | None = None) -> None:
+        self.show()
+        if not self.store.loaded:
+            self._welcome.setFocus()
+        if isinstance(what, Dataset):
+            setup = Setup((what.source,) if what.source else ())
+            attempt(self, lambda: self.store.open(prepare(setup, [what])))
+        elif what.sources:
+            self.opener.open(what, reader)
+        QTimer.singleShot(50, self, self.docks.build_defaults)
+
+    def _follow(self) -> None:
+        if self._pages.currentWidget() is not self.centre:
+            self._toolbar.show()
+            self.statusBar().show()
+            self.docks.restore(settings.bytes_setting("layout"))
+            self._pages.setCurrentWidget(self.centre)
+        if (setup := self.store.state.work.setup) is not self._titled:
+            self._titled = setup
+            self.setWindowTitle(f"{describe(setup)} – {TITLE}" if setup.sources else TITLE)
+
+    def _close_dialogs(self) -> None:
+        """Data can finish loading behind a dialog, which would go on asking about a box that is gone."""
+        for dialog in self.findChildren(QDialog):
+            if type(dialog) is QDialog and dialog.isVisible() and dialog.objectName() not in _LASTING_DIALOGS:
+                dialog.reject()
+
+    def reset(self) -> None:
+        settings.reset()
+        self.menus.actions["system"].trigger()
+        if self.store.loaded:
+            self.docks.reset()
+            self.store.update(hidden=frozenset(), orientation="auto")
+
+    def _leave_number(self) -> None:
+        """After Enter, so that the letter keys work again."""
+        if isinstance(number := self.focusWidget(), QAbstractSpinBox) and number is self.sender():
+            self.centre.take_focus()
+
+    def _parts_on_show(self) -> list[QWidget]:
+        return [self._toolbar, self._pages, *self.docks.on_show(), self.statusBar()]
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        self.keyboard.step(1 if next else -1)
+        return True
+
+    def next_control(self) -> None:
+        """From its rest on the picture, the focus goes to the sliders first."""
+        canvas = self.centre.picture.canvas
+        if canvas.hasFocus() and not FocusRing.is_on(canvas):
+            self.keyboard.enter(self._controls)
+        else:
+            self.keyboard.step(1)
+
+    def go_to_panel(self, name: str) -> None:
+        self.keyboard.enter(self.docks.bring_up(name))
+
+    def go_to_page(self, page: str) -> None:
+        self.store.show_page(page)
+        self.activateWindow()  # the keyboard may be in a floating panel
+        self.centre.take_focus()
+
+    def back(self) -> None:
+        if not self.keyboard.in_control:
+            self.store.back()
+        self.centre.take_focus()
+
+    def createPopupMenu(self) -> None:
+        """The Window menu lists the docks, and the toolbar is not to be hidden."""
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            if self.keyboard.keeps(event):
+                event.accept()
+                return True
+        elif event.type() == QEvent.Type.ApplicationPaletteChange:
+            self.setStyleSheet(theme.STYLE_SHEET)
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Outside a dialog, Qt presses a button only with Space."""
+        focused = self.focusWidget()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focused, QAbstractButton):
+            focused.click()
+        else:
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(dropped_paths(event.mimeData())))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.opener.drop(dropped_paths(event.mimeData()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.exports.lane.finish()
+        for lane in self.findChildren(Lane):
+            lane.shut_down()
+        self.reviewing.session.leave()
+        settings.settings().setValue("geometry", self.saveGeometry())
+        if self.store.loaded:
+            settings.settings().setValue("layout", self.saveState())
+            self.opener.remember()
+        self.closed.emit()

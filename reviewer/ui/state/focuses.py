@@ -1,0 +1,44 @@
+"""The boxes behind each kind of number."""
+
+from reviewer.metrics.errors.selections import of_outcome, with_reason
+from reviewer.metrics.outcomes import Outcome, Reason, Selection
+from reviewer.reports.figures import words
+from reviewer.ui.state.snapshot import Focus, State
+
+_TITLES = {Outcome.TP: "true positives", Outcome.FP: "false positives", Outcome.FN: "false negatives"}
+_COUNTED: dict[str, tuple[Outcome, ...]] = {
+    "tp": (Outcome.TP,),
+    "fp": (Outcome.FP,),
+    "fn": (Outcome.FN,),
+    "objects": (Outcome.TP, Outcome.FN),
+    "errors": (Outcome.FP, Outcome.FN),
+}
+
+EVERYTHING = Focus("TP, FP and FN", lambda state: state.point.boxes(*_TITLES), lasting=True)
+
+
+def reason(which: Outcome, why: Reason) -> Focus:
+    return Focus(
+        f"{which.name}: {words(why.key)}", lambda state: with_reason(state.point, which, why), lasting=True
+    )
+
+
+def column(key: str, row: Focus = EVERYTHING) -> Focus:
+    """One cell of a table whose row stands for `row`. Columns that are not counts give the whole row."""
+    if key not in _COUNTED:
+        return row
+    kinds = _COUNTED[key]
+    title = _TITLES[kinds[0]] if len(kinds) == 1 else key
+    title = title if row is EVERYTHING else f"{row.title}: {title}"
+    return Focus(title, lambda state: of_outcome(state.point, row.pick(state), *kinds), row.lasting)
+
+
+def in_image(name: str, image: int, among: Focus | None) -> Focus:
+    def pick(state: State) -> Selection:
+        data, boxes = state.data, (among or EVERYTHING).pick(state)
+        rows, objects = boxes.predictions, boxes.objects
+        return Selection(
+            rows[data.predictions.image[rows] == image], objects[data.objects.image[objects] == image]
+        )
+
+    return Focus(f"{among.title} in {name}" if among else name, pick, (among or EVERYTHING).lasting)

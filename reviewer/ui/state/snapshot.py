@@ -1,0 +1,307 @@
+"""One frozen snapshot of what the window shows, and all that follows from it. It uses no Qt."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Ints
+from reviewer.core.dataset import Dataset
+from reviewer.core.notes import Note
+from reviewer.core.setup import Setup
+from reviewer.core.source import Progress
+from reviewer.imaging.request import Orientation
+from reviewer.metrics.counts import Counts
+from reviewer.metrics.curves import PooledCurve
+from reviewer.metrics.decisions.comparison import Bar, Changes, Footing, deltas
+from reviewer.metrics.errors.selections import image_counts, of_classes
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.outcomes import Outcome, Selection
+from reviewer.metrics.point import OperatingPoint
+from reviewer.reports.columns import Table, sorted_rows
+from reviewer.reports.comparison import Compared
+from reviewer.reports.tables import BoxRows, image_table
+from reviewer.review.overlay import Review
+from reviewer.review.suspects import Suspects
+from reviewer.ui.state.derived import Recorded, derived
+from reviewer.ui.workspace import Workspace
+
+
+class Box(NamedTuple):
+    is_object: bool
+    row: int  # in the dataset's objects or predictions
+
+    def as_selection(self) -> Selection:
+        return as_selection([self])
+
+
+def as_selection(boxes: Sequence[Box]) -> Selection:
+    return Selection(
+        *(np.array([box.row for box in boxes if box.is_object == side], int) for side in (False, True))
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    """The boxes behind a number that was clicked. They are picked again as the thresholds move."""
+
+    title: str
+    pick: Callable[["State"], Selection]
+    lasting: bool = False  # it holds nothing of the data, and so still applies after a reload
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Which images are listed, and in which order."""
+
+    search: str = ""
+    has_fp: bool = False
+    has_fn: bool = False
+    sort: str = "errors"
+    descending: bool = True
+    unreviewed: bool = False  # also narrows the boxes of the gallery and of Next error
+
+
+@dataclass(frozen=True, eq=False)
+class State(Recorded):
+    work: Workspace
+    iou: float
+    conf: float
+    class_conf: Mapping[str, float] | None = None  # by name; the other classes use `conf`
+    model: int = 0  # the one on show
+    pair: tuple[int, int] = (0, 1)  # models A and B of the comparison, if there are several
+    footing: Footing = "confidence"
+    labels: tuple[int, ...] = ()  # the chosen classes; none means all
+    focus: Focus | None = None
+    listing: Listing = Listing()
+    image: int = 0
+    box: Box | None = None
+    also: tuple[Box, ...] = ()  # selected along with `box`
+    reviews: tuple[Review, ...] = ()  # for each model
+    review_path: Path | None = None  # where the review has been moved to since it was opened
+    pages: tuple[str, ...] = ("picture",)  # the last is on show, and Esc goes back through the others
+    # The gallery's sort key and whether it falls, if chosen: for the suspects (True) or the rest.
+    orders: Mapping[bool, tuple[str, bool]] = field(default_factory=dict)
+    hidden: frozenset[str] = frozenset()  # layers of the overlay
+    orientation: Orientation = "auto"
+    memo: dict[Any, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def evaluation(self) -> Evaluation:
+        return self.work.models[self.model]
+
+    @property
+    def data(self) -> Dataset:
+        return self.evaluation.data
+
+    @property
+    def review(self) -> Review:
+        return self.reviews[self.model]
+
+    @property
+    def sieve(self) -> Review | None:
+        """The review, while it decides what is listed."""
+        return self.review if self.listing.unreviewed else None
+
+    @property
+    def boxes(self) -> tuple[Box, ...]:
+        """All that are selected."""
+        return () if self.box is None else (*self.also, self.box)
+
+    @derived
+    def suspects(self) -> Suspects:
+        found, data = self.work.suspects(self.model).at(self.point), self.data
+        if self.chosen is None:
+            return found
+        return found[np.isin(found.column(data.objects.label, data.predictions.label), self.chosen)]
+
+    @derived
+    def suspects_done(self) -> Bools:
+        return self.suspects.reviewed(self.review)
+
+    @property
+    def page(self) -> str:
+        return self.pages[-1]
+
+    @property
+    def comparing(self) -> bool:
+        return len(self.work.models) > 1
+
+    @property
+    def notes(self) -> list[Note]:
+        return [*self.evaluation.notes, *self.work.notes]
+
+    @property
+    def setup(self) -> Setup:
+        """What would open the window as it now is."""
+        kept = self.work.setup.thresholds if self.class_conf is self.work.thresholds else None
+        by_name = None if kept or self.class_conf is None else dict(self.class_conf)
+        setup = replace(self.work.setup, review=self.review_path or self.work.setup.review, verdicts=())
+        return replace(
+            setup, iou=self.iou, conf=self.conf, thresholds=kept, model=self.model, class_conf=by_name
+        )
+
+    @derived
+    def bar(self) -> Bar:
+        """Model A at the user's confidence sets it."""
+        first, by_name = self.work.models[self.pair[0]], self.class_conf
+        conf = self.conf if by_name is None else first.class_confidences(by_name, self.conf)
+        return Bar(first.at(self.iou, conf), self.footing)
+
+    @derived
+    def point_of(self) -> Callable[[int], OperatingPoint]:
+        """Each model's operating point."""
+        models, bar = self.work.models, self.bar
+        return cache(lambda model: bar.point_of(models[model]))
+
+    @property
+    def point(self) -> OperatingPoint:
+        return self.point_of(self.model)
+
+    @derived
+    def changes(self) -> Changes:
+        return Changes(*map(self.point_of, self.pair))
+
+    @derived
+    def comparison(self) -> Callable[[Progress], Compared]:
+        """The slow work of comparing models A and B, to be run in the background. Its result is kept."""
+        (a, b), work, bar, changes = self.pair, self.work, self.bar, self.changes
+        models, names = (work.models[a], work.models[b]), (work.names[a], work.names[b])
+        results: list[Compared] = []
+
+        def compare(progress: Progress) -> Compared:
+            if not results:
+                differences = deltas(models, (changes.a, changes.b), progress=progress)
+                results.append(Compared(models, names, bar, changes, differences))
+            return results[0]
+
+        return compare
+
+    @derived
+    def score_range(self) -> tuple[float, float]:
+        """0 to 1, or wider where scores are percentages or logits."""
+        scores = [model.data.predictions.score for model in self.work.models]
+        return float(np.floor(min(s.min(initial=0) for s in scores))), float(
+            np.ceil(max(s.max(initial=1) for s in scores))
+        )
+
+    @derived
+    def pooled_curve(self) -> PooledCurve:
+        """Of the chosen classes."""
+        return (
+            PooledCurve(self.evaluation.scope, self.chosen) if self.labels else self.evaluation.pooled_curve
+        )
+
+    @derived
+    def chosen(self) -> Ints | None:
+        return np.array(self.labels) if self.labels else None
+
+    @derived
+    def selection(self) -> Selection:
+        """The boxes that the gallery shows and that Next error visits: the focus, or else the errors."""
+        boxes = self.focus.pick(self) if self.focus else self.point.boxes(Outcome.FP, Outcome.FN)
+        return self.in_classes(self.sieve.unreviewed(boxes) if self.sieve else boxes)
+
+    def in_classes(self, boxes: Selection) -> Selection:
+        return boxes if self.chosen is None else of_classes(self.data, boxes, self.chosen)
+
+    @derived
+    def image_counts(self) -> Counts:
+        if self.focus:
+            return image_counts(self.point, self.selection)
+        if not self.labels:
+            return self.point.images
+        return image_counts(self.point, self.in_classes(self.point.boxes(Outcome.TP, Outcome.FP, Outcome.FN)))
+
+    @derived
+    def image_table(self) -> Table:
+        counts = self.image_counts
+        return image_table(self.data, counts) | {"errors": counts.fp + counts.fn}
+
+    @derived
+    def _found_by_search(self) -> Bools:
+        wanted = self.listing.search.strip().casefold()
+        return np.array([wanted in name.casefold() for name in self.data.images.names], bool)
+
+    @derived
+    def image_order(self) -> Ints:
+        """The listed images."""
+        counts, listing = self.image_counts, self.listing
+        listed = self._found_by_search & (counts.fp >= listing.has_fp) & (counts.fn >= listing.has_fn)
+        if self.sieve:
+            listed &= ~self.sieve.checked & ((self.selected_per_image > 0) | (counts.fp + counts.fn == 0))
+        if self.focus:
+            listed &= self.selected_per_image > 0
+        elif self.labels:
+            listed &= counts.objects + counts.fp > 0
+        return sorted_rows(self.image_table[listing.sort], np.flatnonzero(listed), listing.descending)
+
+    @derived
+    def selected_per_image(self) -> Ints:
+        return self.per_image(self.selection)
+
+    def per_image(self, boxes: Selection) -> Ints:
+        data = self.data
+        images = np.concatenate(
+            [data.predictions.image[boxes.predictions], data.objects.image[boxes.objects]]
+        )
+        return np.bincount(images, minlength=len(data.images))
+
+    @derived
+    def rows(self) -> BoxRows:
+        return self.rows_of(self.model)
+
+    def rows_of(self, model: int) -> BoxRows:
+        """The current image's objects, and its predictions that reach the confidence, best first."""
+        point = self.point_of(model)
+        rows = point.data.predictions_by_image.rows(self.image)
+        rows = rows[point.prediction_outcome[rows] != Outcome.UNUSED]
+        boxes = Selection(
+            sorted_rows(point.data.predictions.score, rows, True),
+            point.data.objects_by_image.rows(self.image),
+        )
+        return BoxRows(point, boxes if self.chosen is None else of_classes(point.data, boxes, self.chosen))
+
+    @derived
+    def rows_selected(self) -> Bools:
+        """Which of `rows` are in the selection."""
+        return self.rows_among(self.selection)
+
+    def rows_among(self, boxes: Selection) -> Bools:
+        data, rows = self.data, self.rows.boxes
+        return np.concatenate(
+            [
+                np.isin(
+                    rows.predictions,
+                    boxes.predictions[data.predictions.image[boxes.predictions] == self.image],
+                ),
+                np.isin(rows.objects, boxes.objects[data.objects.image[boxes.objects] == self.image]),
+            ]
+        )
+
+    def image_of(self, box: Box) -> int:
+        return int((self.data.objects if box.is_object else self.data.predictions).image[box.row])
+
+
+class Listed(Protocol):
+    """Boxes in some order."""
+
+    @property
+    def is_object(self) -> Bools: ...
+
+    @property
+    def row(self) -> Ints: ...
+
+
+def box_at(boxes: Listed, i: int) -> Box:
+    return Box(bool(boxes.is_object[i]), int(boxes.row[i]))
+
+
+def position_of(boxes: Listed, box: Box | None) -> int | None:
+    if box is None:
+        return None
+    found = np.flatnonzero((boxes.row == box.row) & (boxes.is_object == box.is_object))
+    return int(found[0]) if len(found) else None

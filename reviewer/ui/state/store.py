@@ -1,0 +1,260 @@
+"""Holds the state. Every part of the window reads it and asks for changes here, and nowhere else."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QPainter, QTransform
+
+from reviewer.core.setup import Setup
+from reviewer.metrics.protocols import MAX_IOU, MIN_IOU
+from reviewer.ui.state.pending import Foresight
+from reviewer.ui.state.snapshot import Box, Focus, Listing, State, box_at, position_of
+from reviewer.ui.workspace import Workspace
+
+
+class Store(QObject):
+    changed = Signal()
+    replaced = Signal()  # other data is open, or the same under other settings; `changed` follows
+    zoom_wanted = Signal()  # to the selected box
+    setup_wanted = Signal(Setup)  # the same or other files, with other settings
+    save_wanted = Signal(object)  # a plot
+    repaint_wanted = Signal()  # a decoration has changed
+    command_wanted = Signal(str)  # one of the menus', by its name
+    said = Signal(str)  # a passing message
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._state: State | None = None
+        self.foresight = Foresight(self, lambda: self.state, self._adopt)
+        self._held: list[str] | None = None
+        # Panels that draw on the picture add themselves here. The transform maps boxes to the canvas.
+        self.decorations: list[Callable[[QPainter, QTransform], None]] = []
+
+    @property
+    def loaded(self) -> bool:
+        return self._state is not None
+
+    @property
+    def state(self) -> State:
+        assert self._state is not None
+        return self._state
+
+    def update(self, **changes: Any) -> None:
+        self._set(replace(self.state, **changes))
+
+    def ask(self, **changes: Any) -> None:
+        """Like `update`, but where that would stall the window, the change comes once it is worked out."""
+        self.foresight.ask(changes)
+
+    @property
+    def coming(self) -> State:
+        """The state with all that has been asked for. Its derived values would be slow."""
+        return replace(self.state, **self.foresight.wanted)
+
+    def _adopt(self, **changes: Any) -> None:
+        state = replace(self.state, **changes)
+        narrowed = changes.get("labels") or changes.get("focus")
+        if narrowed and len(state.image_order) and state.image not in state.image_order:
+            state = replace(state, image=int(state.image_order[0]), box=None)
+        self._set(state)
+
+    def _set(self, state: State) -> None:
+        old = self._state
+        # Boxes that have gone out of sight must not stay selected, and get a verdict unseen.
+        if old and state.also and state.also is old.also and _view(old) != _view(state):
+            state = replace(state, also=())
+        self._state = state
+        if old and old.work is not state.work:
+            self.replaced.emit()
+        if old and self.foresight.is_overruled(old, state):
+            self.foresight.cancel()
+        self._announce("changed")
+
+    def _announce(self, signal: str) -> None:
+        if self._held is None:
+            getattr(self, signal).emit()
+        else:
+            self._held.append(signal)
+
+    @contextmanager
+    def as_one_change(self) -> Iterator[None]:
+        """The panels follow once, at the end, and not after each step."""
+        held: list[str] = []
+        self._held = held
+        try:
+            yield
+        finally:
+            self._held = None
+            for signal in dict.fromkeys(held):
+                self._announce(signal)
+
+    def open(self, work: Workspace) -> None:
+        """Shows the worst image. If the truth is the one already open, the user keeps their place."""
+        old, data = self._state, work.models[0].data
+        setup = work.setup
+        model = setup.model if 0 <= setup.model < len(work.models) else 0
+        class_conf = work.thresholds or setup.class_conf
+        state = State(work, setup.iou, setup.conf, class_conf, model, (0, model or 1), reviews=work.reviews)
+        if old is None or not _same_truth(old, work):
+            self._set(replace(state, image=int(state.image_order[0])))
+            return
+        state = replace(state, image=old.image, labels=old.labels, listing=old.listing, hidden=old.hidden)
+        state = replace(
+            state,
+            orders=old.orders,
+            orientation=old.orientation,
+            focus=old.focus if old.focus and old.focus.lasting else None,
+        )
+        if len(work.models) == len(old.work.models):
+            state = replace(state, model=old.model, pair=old.pair, footing=old.footing, pages=old.pages)
+        if data.predictions.score is old.work.models[0].data.predictions.score and state.model == old.model:
+            state = replace(state, box=old.box, focus=old.focus, iou=old.iou, conf=old.conf)
+        self._set(state)
+
+    def change_setup(self, **changes: Any) -> None:
+        self.setup_wanted.emit(replace(self.state.setup, **changes))
+
+    def set_iou(self, iou: float) -> None:
+        self.ask(iou=min(max(round(iou, 6), MIN_IOU), MAX_IOU))
+
+    def nudge_iou(self, by: float) -> None:
+        self.set_iou(self.coming.iou + by)
+
+    def set_conf(self, conf: float) -> None:
+        self.ask(conf=conf, class_conf=None)
+
+    def nudge_conf(self, by: float) -> None:
+        low, high = self.state.score_range
+        self.set_conf(min(max(round(self.coming.conf + by * (high - low), 6), low), high))
+
+    def show_model(self, model: int) -> None:
+        self.ask(**self._model_changes(model))
+
+    def select_in(self, model: int, box: Box | None) -> None:
+        self.update(**self._model_changes(model))
+        self.select(box)
+
+    def _model_changes(self, model: int) -> dict[str, Any]:
+        state = self.state
+        keeps_box = model == state.model or (state.box is not None and state.box.is_object)
+        pair = state.pair if model in state.pair else (state.pair[0], model)
+        return {"model": model, "pair": pair, "box": state.box if keeps_box else None}
+
+    def show_page(self, page: str) -> None:
+        self.ask(pages=(page,))
+
+    def _trail_to(self, page: str) -> tuple[str, ...]:
+        pages = self.state.pages
+        return (*(pages[: pages.index(page)] if page in pages else pages), page)
+
+    def _trail_to_picture(self) -> tuple[str, ...]:
+        return self.state.pages if self.state.page in ("picture", "side") else self._trail_to("picture")
+
+    def show_image(self, image: int) -> None:
+        state = self.state
+        self.update(
+            image=image, box=state.box if image == state.image else None, pages=self._trail_to_picture()
+        )
+
+    def select(self, box: Box | None) -> None:
+        self.select_several([] if box is None else [box])
+
+    def select_several(self, boxes: Sequence[Box]) -> None:
+        """The last is the current one."""
+        box = boxes[-1] if boxes else None
+        image = self.state.image if box is None else self.state.image_of(box)
+        self.update(box=box, also=tuple(boxes[:-1]), image=image)
+
+    def toggle_selected(self, box: Box) -> None:
+        state = self.state
+        others = [each for each in state.boxes if each != box]
+        self.select_several(others if box in state.boxes else [*others, box])
+
+    def show_suspect(self, box: Box, queue: Focus) -> None:
+        """In the gallery if that is on show, else in its picture."""
+        if self.state.focus is not queue:
+            self.update(focus=queue)
+        (self.select if self.state.page == "gallery" else self.inspect)(box)
+
+    def inspect(self, box: Box | None) -> None:
+        """Shows the picture zoomed to a box. Esc comes back."""
+        if box is None:
+            return
+        pages = self.state.pages
+        self.update(
+            box=box,
+            image=self.state.image_of(box),
+            pages=pages if pages[-1] == "side" else (*(p for p in pages if p != "picture"), "picture"),
+        )
+        self._announce("zoom_wanted")
+
+    def drill(self, focus: Focus | None, labels: tuple[int, ...] = (), model: int | None = None) -> None:
+        """Opens exactly these boxes in the gallery. Other filters would hide some, so they are lifted."""
+        state = self.state
+        listing = Listing(sort=state.listing.sort, descending=state.listing.descending)
+        changes = self._model_changes(state.model if model is None else model) | {"box": None}
+        self.ask(focus=focus, labels=labels, listing=listing, pages=self._trail_to("gallery"), **changes)
+
+    def choose_classes(self, labels: tuple[int, ...]) -> None:
+        self.ask(labels=labels)
+
+    def clear_filters(self) -> None:
+        self.ask(focus=None, labels=(), listing=replace(self.state.listing, unreviewed=False))
+
+    def toggle_layer(self, layer: str) -> None:
+        self.update(hidden=self.state.hidden ^ {layer})
+
+    def back(self) -> None:
+        state = self.state
+        if len(state.pages) > 1:
+            leaves_gallery = state.page == "gallery"
+            self.ask(pages=state.pages[:-1], **({"focus": None} if leaves_gallery else {}))
+        elif state.box is not None and state.page != "gallery":
+            self.select(None)
+        elif state.focus or state.labels or state.sieve:
+            self.clear_filters()
+        else:
+            self.show_page("picture")
+
+    def step_image(self, step: int) -> None:
+        if len(onward := self.onward(step)):
+            self.show_image(int(onward[0]))
+
+    def onward(self, step: int) -> np.ndarray:
+        """The listed images from the next one on, round to the current one."""
+        order = self.state.image_order[::step]
+        here = np.flatnonzero(order == self.state.image)
+        return np.roll(order, -1 - int(here[0])) if len(here) else order
+
+    def step_error(self, step: int, unreviewed: bool = False) -> None:
+        """Goes through the selection within an image, then on to the next listed image that has any."""
+        state = self.state
+        boxes = state.review.unreviewed(state.selection) if unreviewed else state.selection
+        stops = np.flatnonzero(state.rows_among(boxes))[::step]
+        here = position_of(state.rows, state.box)
+        stops = stops if here is None else stops[(stops - here) * step > 0]
+        if not len(stops) or state.image not in state.image_order:
+            onward = self.onward(step)
+            onward = onward[state.per_image(boxes)[onward] > 0]
+            if not len(onward):
+                self.said.emit(
+                    "Every error has a verdict" if unreviewed else "There are no errors to step through"
+                )
+                return
+            state = replace(state, image=int(onward[0]))
+            stops = np.flatnonzero(state.rows_among(boxes))[::step]
+        self._set(replace(state, box=box_at(state.rows, stops[0]), pages=self._trail_to_picture()))
+
+
+def _view(state: State) -> tuple[object, ...]:
+    return state.box, state.point, state.focus, state.labels, state.listing, state.page
+
+
+def _same_truth(old: State, work: Workspace) -> bool:
+    before, after = old.data, work.models[0].data
+    same_path = (before.source and before.source.gt) == (after.source and after.source.gt)
+    return same_path and before.images.names == after.images.names and before.classes == after.classes

@@ -1,0 +1,1 @@
+"""The window's end of work that runs in the background."""

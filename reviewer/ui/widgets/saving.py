@@ -1,0 +1,89 @@
+"""Asking where to read or write, and saying when that fails."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from reviewer.core.files import write_file
+from reviewer.core.notes import InputError
+from reviewer.ui.widgets.settings import settings, text_setting
+
+PICTURE_TYPES = "PNG (*.png);;JPEG (*.jpg *.jpeg)"
+
+
+def _remembered(key: str, chosen: str, is_folder: bool = False) -> Path | None:
+    if not chosen:
+        return None
+    settings().setValue(key, chosen if is_folder else str(Path(chosen).parent))
+    return Path(chosen)
+
+
+def ask_existing(parent: QWidget, title: str, types: str = "", folder: Path | None = None) -> Path | None:
+    return _remembered(
+        "open_folder",
+        QFileDialog.getOpenFileName(parent, title, str(folder or text_setting("open_folder")), types)[0],
+    )
+
+
+def ask_folder(parent: QWidget, title: str, key: str = "save_folder") -> Path | None:
+    return _remembered(
+        key, QFileDialog.getExistingDirectory(parent, title, text_setting(key)), is_folder=True
+    )
+
+
+def ask_new_folder(parent: QWidget, title: str, name: str) -> Path | None:
+    """A folder that need not be there yet."""
+    start, option = str(Path(text_setting("save_folder"), name)), QFileDialog.Option.DontConfirmOverwrite
+    return _remembered("save_folder", QFileDialog.getSaveFileName(parent, title, start, "", "", option)[0])
+
+
+def ask_file(parent: QWidget, title: str, name: str, types: str) -> Path | None:
+    """A file to write. Without a suffix, it takes that of the suggested `name`."""
+    chosen = QFileDialog.getSaveFileName(parent, title, str(Path(text_setting("save_folder"), name)), types)[
+        0
+    ]
+    path = _remembered("save_folder", chosen)
+    if path is None or path.suffix:
+        return path
+    path = path.with_suffix(Path(name).suffix)
+    return path if may_replace(parent, [path]) else None
+
+
+def may_replace(parent: QWidget, paths: Sequence[Path]) -> bool:
+    if not (there := [path.name for path in paths if path.exists()]):
+        return True
+    box = _message(
+        parent, QMessageBox.Icon.Question, f"{paths[0].parent} already holds {', '.join(there)}. Replace?"
+    )
+    box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
+    return box.exec() == QMessageBox.StandardButton.Yes
+
+
+def _message(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(icon, "Detection Reviewer", text, QMessageBox.StandardButton.Ok, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def complain(parent: QWidget, error: InputError) -> None:
+    _message(parent, QMessageBox.Icon.Warning, str(error)).open()
+
+
+def attempt(parent: QWidget, action: Callable[[], object]) -> None:
+    try:
+        action()
+    except InputError as error:
+        complain(parent, error)
+
+
+def write_image(path: Path, image: QImage, inputs: Sequence[Path] = ()) -> None:
+    """Safe on any thread."""
+    buffer = QBuffer()
+    kind = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}.get(path.suffix.lower())
+    if kind is None or not image.save(buffer, kind, 92 if kind == "JPEG" else 80):  # type: ignore[call-overload]
+        raise InputError("a picture can be saved as .png or .jpg", path)
+    write_file(path, bytes(buffer.data().data()), inputs)
