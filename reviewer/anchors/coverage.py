@@ -14,8 +14,9 @@ from reviewer.anchors.pictures import picture_sizes
 from reviewer.anchors.rule import BACKGROUND, Matches, own_anchors, positives
 from reviewer.anchors.sets import AnchorSet
 from reviewer.core.arrays import Bools, Floats, Ints, offsets, run_starts
-from reviewer.core.notes import InputError, Note, counted
+from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Progress, no_progress
+from reviewer.core.wording import counted
 from reviewer.metrics.engine.scope import Scope
 
 _CHUNK = 2048  # objects at a time
@@ -63,8 +64,10 @@ class Coverage:
         if not len(self.rows):
             path = self.data.source.gt if self.data.source else None
             if len(rows):
-                raise UnknownSizes(f"no image with objects has a known size. {_REMEDY}", path)
-            raise InputError("there are no objects to give anchors to", path)
+                raise UnknownSizes(
+                    "uncoded", "{text}", path, text=f"no image with objects has a known size. {_REMEDY}"
+                )
+            raise InputError("uncoded", "there are no objects to give anchors to", path)
         self.image, self.label = objects.image[self.rows], objects.label[self.rows]
         self.xywh = objects.xywh[self.rows] * self.scale[self.image]
 
@@ -114,8 +117,8 @@ class Coverage:
         notes = []
         if self.unsized:
             message = f"Left out {counted(self.unsized, 'object')} in images of unknown size. {_REMEDY}"
-            notes.append(Note("anchors-unknown-size", message))
+            notes.append(Note("anchors-unknown-size", "{text}", text=message))
         if ignored := int(self.scope.ignored.sum()):
             message = f"Left out {counted(ignored, 'object')} that the metrics ignore too, such as crowds."
-            notes.append(Note("anchors-ignored", message))
+            notes.append(Note("anchors-ignored", "{text}", text=message))
         return notes

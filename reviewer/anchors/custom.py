@@ -9,7 +9,8 @@ import msgspec
 from msgspec.structs import replace
 
 from reviewer.anchors.sets import MAX_PIXELS, AnchorSet, Level, Ratio, Side, Whole
-from reviewer.core.notes import InputError, counted
+from reviewer.core.notes import InputError
+from reviewer.core.wording import counted
 from reviewer.formats.io.documents import read_json, read_yaml
 
 # What can be typed, with an example and its meaning.
@@ -65,7 +66,9 @@ def edited(base: AnchorSet, typed: Mapping[str, str | None]) -> AnchorSet:
         }
         result = msgspec.convert(changed, AnchorSet)
     except (ValueError, msgspec.ValidationError) as error:
-        raise InputError(str(error).replace("`", "").replace("$.", ""), place="anchors") from error
+        raise InputError(
+            "uncoded", "{text}", place="anchors", text=(str(error).replace("`", "").replace("$.", ""))
+        ) from error
     return base if result == base else replace(result, name=f"{base.name.removesuffix(', edited')}, edited")
 
 
@@ -73,7 +76,9 @@ def parse_image_size(text: str) -> tuple[float, float]:
     """`640x480`"""
     if found := re.fullmatch(r"\s*([1-9]\d{0,5})\s*[xX×]\s*([1-9]\d{0,5})\s*", text):
         return float(found[1]), float(found[2])
-    raise InputError(f"an image size is a width and a height, such as 640x480, not {text!r}")
+    raise InputError(
+        "uncoded", "{text}", text=f"an image size is a width and a height, such as 640x480, not {text!r}"
+    )
 
 
 def _levels(base: AnchorSet, text: Mapping[str, str]) -> list[Level]:
@@ -81,7 +86,11 @@ def _levels(base: AnchorSet, text: Mapping[str, str]) -> list[Level]:
     if not text["sizes"] and not text["ratios"] and len(strides) == len(base.levels):
         return [replace(level, stride=stride) for level, stride in zip(base.levels, strides, strict=True)]
     if not text["sizes"] or not text["ratios"]:
-        raise InputError(f"{base.name} lists its shapes, so give both sizes and ratios to replace them")
+        raise InputError(
+            "uncoded",
+            "{text}",
+            text=f"{base.name} lists its shapes, so give both sizes and ratios to replace them",
+        )
     sizes = [_numbers(part, Side, "sizes", text) for part in text["sizes"].split("/")]
     ratios = [_numbers(part, Ratio, "ratios", text) for part in text["ratios"].split("/")]
     if len(sizes) == 1 and len(strides) > 1:
@@ -91,7 +100,11 @@ def _levels(base: AnchorSet, text: Mapping[str, str]) -> list[Level]:
     for key, groups in (("sizes", sizes), ("ratios", ratios)):
         if len(groups) != len(strides):
             have, need = counted(len(groups), "level"), counted(len(strides), "level")
-            raise InputError(f"the strides make {need}, but the {key} ({text[key]}) are for {have}")
+            raise InputError(
+                "uncoded",
+                "{text}",
+                text=f"the strides make {need}, but the {key} ({text[key]}) are for {have}",
+            )
     return [Level(*level) for level in zip(strides, sizes, ratios, strict=True)]
 
 
@@ -106,4 +119,4 @@ def _mistyped(key: str, text: Mapping[str, str]) -> InputError:
     example, meaning = FIELDS[key]
     limits = "0.01 to 100" if key == "ratios" else f"1 to {MAX_PIXELS}"
     cause = f"expected numbers from {limits} such as {example} ({meaning}), not {text[key]!r}"
-    return InputError(cause, place=key.replace("_", " "))
+    return InputError("uncoded", "{text}", place=key.replace("_", " "), text=cause)

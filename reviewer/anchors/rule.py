@@ -105,7 +105,7 @@ def assign_anchors(objects_xyxy: ArrayLike, anchors_xyxy: ArrayLike, iou: float 
     anchor of its own, even below that, as long as a free one overlaps it. Raises `InputError`.
     """
     if not 0 < iou <= 1:
-        raise InputError(f"the IoU must be above 0 and at most 1, not {iou}")
+        raise InputError("uncoded", "{text}", text=f"the IoU must be above 0 and at most 1, not {iou}")
     objects, anchors = corners(objects_xyxy, "objects"), corners(anchors_xyxy, "anchors")
     left, top, right, bottom = anchors.T.copy()
     boxes, count = from_corners(anchors), len(objects)
@@ -130,9 +130,11 @@ def corners(boxes: ArrayLike, name: str) -> Floats:
     try:
         array = np.asarray(boxes, float)
     except (TypeError, ValueError) as error:
-        raise InputError("this is not an array of numbers", place=name) from error
+        raise InputError("uncoded", "this is not an array of numbers", place=name) from error
     if array.shape != (0,) and array.shape[1:] != (4,):
-        raise InputError(f"boxes must have the shape (n, 4), not {array.shape}", place=name)
+        raise InputError(
+            "uncoded", "{text}", place=name, text=f"boxes must have the shape (n, 4), not {array.shape}"
+        )
     array = array.reshape(-1, 4)
     faults = {
         "a corner is not a finite number": ~np.isfinite(array),
@@ -140,7 +142,7 @@ def corners(boxes: ArrayLike, name: str) -> Floats:
     }
     for cause, wrong in faults.items():
         if wrong.any():
-            raise InputError(cause, place=f"{name}[{wrong.any(axis=1).argmax()}]")
+            raise InputError("uncoded", "{text}", place=f"{name}[{wrong.any(axis=1).argmax()}]", text=cause)
     return array
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from reviewer.cli import tuning
 from reviewer.cli.failures import OutputFailed, checked_output, complain, explanation
 from reviewer.core.notes import InputError
+from reviewer.core.wording import as_flag
 from reviewer.formats.read_ahead import read_ahead
 
 COMMANDS = {
@@ -39,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with checked_output(), read_ahead(map(Path, words if name else ())):
             return _run(name, words)
     except InputError as error:
-        complain(error)
+        complain(error.worded(as_flag))
         return 2
     except KeyboardInterrupt:
         return 130

@@ -13,8 +13,9 @@ from reviewer.anchors.sets import PRESETS, Placement
 from reviewer.anchors.suggest import suggest
 from reviewer.cli import options, steps
 from reviewer.core.files import write_file
-from reviewer.core.notes import InputError, Note, counted
+from reviewer.core.notes import InputError, Note
 from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
+from reviewer.core.wording import counted
 from reviewer.reports.anchors import anchor_summary, anchor_tables, shape_lines, target_table
 from reviewer.reports.csv_files import write_tables
 from reviewer.reports.figures import confidence_text, exact, figure
@@ -52,7 +53,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     if arguments.save and arguments.shapes == 0:
-        raise InputError("--save writes the suggestion, which --shapes 0 turns off")
+        raise InputError("uncoded", "--save writes the suggestion, which --shapes 0 turns off")
     base = read_set(arguments.anchors) if arguments.anchors else PRESETS[arguments.preset or "retinanet"]
     anchors = edited(base, {key: getattr(arguments, key) for key in (*FIELDS, "placement")})
     iou = arguments.iou or anchors.iou
@@ -72,7 +73,7 @@ def run(arguments: Namespace) -> int:
         write_file(arguments.save, set_file(suggested.anchors), inputs)
 
     result = anchor_summary(coverage, iou, point, suggested)
-    steps.tell_notes(Note(**note) for note in result["notes"])
+    steps.tell_notes(Note(note["code"], "{text}", text=note["message"]) for note in result["notes"])
     if arguments.json:
         steps.print_json(result)
     else:

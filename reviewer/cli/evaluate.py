@@ -21,9 +21,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     """What an option needs is imported only when it is given, since a plain run is over in a moment."""
     if arguments.fixed_labels and not arguments.verdicts:
-        raise InputError("--fixed-labels needs the --verdicts that say what to fix")
+        raise InputError("uncoded", "--fixed-labels needs the --verdicts that say what to fix")
     if arguments.fixed_format and not arguments.fixed_labels:
-        raise InputError("--fixed-format needs a folder, given with --fixed-labels")
+        raise InputError("uncoded", "--fixed-format needs a folder, given with --fixed-labels")
     (evaluation,) = models = steps.evaluations(arguments, arguments.pred)
     evaluation.neighbours(arguments.iou)
     point = evaluation.at(arguments.iou, steps.confidence(arguments, evaluation))

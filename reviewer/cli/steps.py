@@ -15,6 +15,7 @@ from reviewer.core.dataset import Dataset
 from reviewer.core.files import input_files
 from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Progress
+from reviewer.core.wording import as_flag
 from reviewer.formats import load_source
 from reviewer.formats.pairing.align import align
 from reviewer.formats.side_files.tables import read_image_columns, read_thresholds
@@ -35,7 +36,7 @@ def tell(message: str) -> None:
 
 
 def tell_notes(notes: Iterable[Note]) -> None:
-    for note in dict.fromkeys(note.message for note in notes):
+    for note in dict.fromkeys(note.worded(as_flag) for note in notes):
         tell(f"note: {note}")
 
 
@@ -65,7 +66,9 @@ def evaluations(arguments: Namespace, *predictions: Path) -> list[Evaluation]:
             datasets = align([load(source) for source in sources(arguments, *predictions)])
         except InputError as error:
             if len(predictions) > 1 and any("pred_format" in each.options for each in error.readings):
-                raise InputError(f"{error.cause}. {_ONE_FORMAT}", error.path, error.place) from error
+                raise InputError(
+                    "uncoded", "{text}", error.path, error.place, text=f"{error.cause}. {_ONE_FORMAT}"
+                ) from error
             raise
     return [Evaluation(data, arguments.protocol, arguments.max_dets) for data in datasets]
 

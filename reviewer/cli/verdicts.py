@@ -24,7 +24,7 @@ class Verdicts:
         )
         self.figures = reviewed_summary(self.review, evaluation, point, arguments.conf)
         clashes = (
-            Note("verdicts-conflict", f"Verdicts conflict, so neither is applied. {each}.")
+            Note("verdicts-conflict", "{text}", text=f"Verdicts conflict, so neither is applied. {each}.")
             for each in conflicts
         )
         self.notes = [*clashes, *self.review.notes()]

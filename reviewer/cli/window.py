@@ -38,15 +38,15 @@ def run(arguments: Namespace) -> int:
         return 0
     if arguments.gt and str(arguments.gt).isalpha() and not exists(arguments.gt):
         cause = f"there is no such file or folder, and it is none of the commands {', '.join(COMMANDS)}"
-        raise InputError(cause, arguments.gt)
+        raise InputError("uncoded", "{text}", arguments.gt, text=cause)
     if arguments.gt is None:
         if arguments.review or arguments.verdicts:
-            raise InputError("--review and --verdicts need the ground truth that they are about")
+            raise InputError("uncoded", "--review and --verdicts need the ground truth that they are about")
         return open_window(arguments, Setup())
     if arguments.gt.suffix.lower() != SUFFIX:
         return open_window(arguments, Setup(tuple(options.sources(arguments, *arguments.pred))))
     if arguments.review:
-        raise InputError("give the review file once: in place of GT, or with --review")
+        raise InputError("uncoded", "give the review file once: in place of GT, or with --review")
     saved = saved_setup(arguments.gt)
     given = {
         name: value for name, value in vars(options.sources(arguments)[0]).items() if value and name != "gt"

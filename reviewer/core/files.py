@@ -29,7 +29,9 @@ def replacing(targets: Sequence[Path], inputs: Sequence[Path] = ()) -> Iterator[
             draft.replace(current)
     except OSError as error:
         where = current if len(targets) == 1 else current.parent
-        raise InputError(f"cannot write here: {error.strerror or error}", where) from error
+        raise InputError(
+            "uncoded", "{text}", where, text=f"cannot write here: {error.strerror or error}"
+        ) from error
     finally:
         for draft in drafts:
             discard(draft)
@@ -46,7 +48,9 @@ def _check(target: Path, inputs: Sequence[Path]) -> None:
     name = target.resolve().name.casefold()
     if any(path.name.casefold() == name and path.exists() and path.samefile(target) for path in inputs):
         raise InputError(
-            "this is one of the input files, which are never overwritten; choose another place", target
+            "uncoded",
+            "this is one of the input files, which are never overwritten; choose another place",
+            target,
         )
     # Fails now, before any other target has changed, for a folder or a file that a spreadsheet holds open.
     target.open("ab").close()

@@ -26,10 +26,6 @@ class Matches(NamedTuple):
     unclear: dict[int, list[int]]  # wanted names that fit several known names, or share one with another
 
 
-def examples(names: Sequence[str], count: int = 3) -> str:
-    return ", ".join(names[:count]) + (f" and {len(names) - count:,} more" if len(names) > count else "")
-
-
 def tidy(name: str) -> str:
     return name.strip().replace("\\", "/").removeprefix("./")
 

@@ -135,7 +135,7 @@ class Labels:
         return replace(self, spec=self.spec.stating(*words))
 
     def noting(self, code: str, message: str) -> "Labels":
-        return replace(self, notes=(*self.notes, Note(code, message)))
+        return replace(self, notes=(*self.notes, Note(code, "{text}", text=message)))
 
     def take(self, rows: Ints) -> "Labels":
         """Some of the boxes."""
@@ -153,13 +153,15 @@ class Labels:
     def refuse(self, faulty: Bools | np.bool_, cause: str) -> None:
         """Raises an error that names the first faulty box, if there is one."""
         if faulty.any():
-            raise InputError(cause, *self.where(int(faulty.argmax())))
+            raise InputError("uncoded", "{text}", *self.where(int(faulty.argmax())), text=cause)
 
     def doubt(self, cause: str, readings: Sequence[tuple[str, ...]]) -> InputError:
         """The error for files that can be read in several ways, each given by its qualifiers."""
         options = " or ".join(f"{self.spec.asking(*words)} ({describe(*words)})" for words in readings)
         return InputError(
-            f"{cause}. Choose with {options}",
+            "uncoded",
+            "{text}",
             self.path,
             readings=[self.spec.reading(*each) for each in readings],
+            text=f"{cause}. Choose with {options}",
         )

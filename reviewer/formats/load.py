@@ -6,14 +6,15 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.dataset import Dataset, Federated, Images, Objects, Predictions
-from reviewer.core.notes import InputError, Note, counted
+from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Progress, Source, Understood, no_progress
+from reviewer.core.wording import counted, examples
 from reviewer.formats.checks.boxes import check_numbers, dataset_notes
 from reviewer.formats.checks.diagnosis import diagnose
 from reviewer.formats.checks.scores import scores
 from reviewer.formats.discovery.locate import read_side
 from reviewer.formats.discovery.pictures import find_pictures
-from reviewer.formats.image_names import examples, tidy
+from reviewer.formats.image_names import tidy
 from reviewer.formats.io.files import absolute
 from reviewer.formats.labels import Labels
 from reviewer.formats.pairing.agreement import overlap, sample
@@ -52,7 +53,7 @@ def load_source(
     progress("Finding pictures", 0, 0)
     catalog = Catalog(truth, find_pictures(truth, source.gt, source.images), progress)
     if not len(catalog):
-        raise InputError("the ground truth has no images", truth.path)
+        raise InputError("uncoded", "the ground truth has no images", truth.path)
 
     listed = len(catalog)  # pairing adds the images that only the predictions have
     progress("Pairing images and classes", 0, 0)
@@ -137,7 +138,9 @@ def _assemble(
         side = replace(side, label=class_of[side.label])
         if (class_of < 0).any() and (dropped := side.label < 0).any():
             boxes = counted(int(dropped.sum()), "box", "boxes")
-            notes.append(Note("dropped-classes", f"The class map drops {boxes} from {side.spec.side}."))
+            notes.append(
+                Note("dropped-classes", "{text}", text=f"The class map drops {boxes} from {side.spec.side}.")
+            )
             return side.take(np.flatnonzero(~dropped))
         return side
 
@@ -196,12 +199,12 @@ def _side_notes(sides: Sides, source: Source) -> list[Note]:
     notes = [*truth.notes, *truth.columns.notes, *pred.notes, *pred.columns.notes]
     if truth.columns.score is not None and len(pred) and pred.columns.score is None:
         message = "The ground truth has scores and the predictions have none. Are the two paths swapped?"
-        notes.append(Note("swapped-sides", message))
+        notes.append(Note("swapped-sides", "{text}", text=message))
     missing = [name for name, picture in zip(catalog.names, catalog.pictures, strict=True) if picture is None]
     if missing and (source.images or len(missing) < len(catalog)):
         place, count = source.images or catalog.folder, counted(len(missing), "image")
         message = f"No picture was found in {place} for {count}: {examples(missing)}."
-        notes.append(Note("missing-pictures", message))
+        notes.append(Note("missing-pictures", "{text}", text=message))
     if pred.sizes is not None and not pred.spec.get("resize") and not pred.in_fractions:
         differing = np.flatnonzero((np.abs(pred.sizes - catalog.stated) > 1).any(axis=1))
         if len(differing):
@@ -210,5 +213,5 @@ def _side_notes(sides: Sides, source: Source) -> list[Note]:
                 f"being {catalog.names[differing[0]]}. If the predictions were made at theirs, use "
                 f"{pred.spec.asking('own-sizes')}."
             )
-            notes.append(Note("different-sizes", message))
+            notes.append(Note("different-sizes", "{text}", text=message))
     return notes

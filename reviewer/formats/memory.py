@@ -39,7 +39,11 @@ def from_arrays(
     the path of its picture. `box_format` is "xyxy", "xywh", "cxcywh" or "yxyx". Raises `InputError`.
     """
     if box_format not in TOPICS["layout"]:
-        raise InputError(f"box_format must be one of {', '.join(TOPICS['layout'])}, not {box_format!r}")
+        raise InputError(
+            "uncoded",
+            "{text}",
+            text=f"box_format must be one of {', '.join(TOPICS['layout'])}, not {box_format!r}",
+        )
     truth = _Side("targets", targets)
     count = len(truth.records)
     pred = _Side("predictions", [{}] * count if predictions is None else predictions)
@@ -48,13 +52,17 @@ def from_arrays(
     )
     for what, found in (("predictions", len(pred.records)), ("images", len(names))):
         if found != count:
-            raise InputError(f"targets has {count} entries but {what} has {found}: each needs one per image")
+            raise InputError(
+                "uncoded",
+                "{text}",
+                text=f"targets has {count} entries but {what} has {found}: each needs one per image",
+            )
     if len(set(names)) < count:
-        raise InputError("images must all have different names")
+        raise InputError("uncoded", "images must all have different names")
 
     scored = any("scores" in record for record in pred.records) or not len(pred.image)
     if not scored and any("scores" in record for record in truth.records):
-        raise InputError('targets has "scores" and predictions has none: the targets come first')
+        raise InputError("uncoded", ('targets has "scores" and predictions has none: the targets come first'))
     score = pred.column("scores", None if scored else 1)
     for side, values in ((truth, None), (pred, score)):
         choices = [Columns(side.boxes, values)]
@@ -95,12 +103,17 @@ class _Side:
         for index, record in enumerate(self.records):
             if not isinstance(record, Mapping) or (record and "boxes" not in record):
                 raise InputError(
-                    'each image needs a mapping with "boxes" and "labels"', place=f"{name}[{index}]"
+                    "uncoded",
+                    ('each image needs a mapping with "boxes" and "labels"'),
+                    place=f"{name}[{index}]",
                 )
             values = self._array(index, "boxes", float) if record else np.zeros(0)
             if values.size and (values.ndim > 2 or values.shape[-1:] != (4,)):
                 raise InputError(
-                    f'"boxes" must have the shape (n, 4), not {values.shape}', place=f"{name}[{index}]"
+                    "uncoded",
+                    "{text}",
+                    place=f"{name}[{index}]",
+                    text=(f'"boxes" must have the shape (n, 4), not {values.shape}'),
                 )
             boxes.append(values.reshape(-1, 4))
         self.counts = [len(each) for each in boxes]
@@ -118,7 +131,12 @@ class _Side:
         try:
             return np.asarray(value, kind)
         except (TypeError, ValueError) as error:
-            raise InputError(f'"{key}" is not an array of numbers', place=f"{self.name}[{index}]") from error
+            raise InputError(
+                "uncoded",
+                "{text}",
+                place=f"{self.name}[{index}]",
+                text=(f'"{key}" is not an array of numbers'),
+            ) from error
 
     def parts(self, key: str, default: float | None, kind: type | None) -> list[NDArray[Any]]:
         """A value for each box, for each image that has boxes. Without a `default` the key is required."""
@@ -130,7 +148,10 @@ class _Side:
                 values = np.zeros(0) if default is None else np.full(count, default, float)
             if len(values) != count:
                 raise InputError(
-                    f'there are {count} boxes but {len(values)} "{key}"', place=f"{self.name}[{index}]"
+                    "uncoded",
+                    "{text}",
+                    place=f"{self.name}[{index}]",
+                    text=(f'there are {count} boxes but {len(values)} "{key}"'),
                 )
             if count:
                 parts.append(values)
@@ -154,14 +175,18 @@ def _classes(given: Sequence[str] | Mapping[int, str] | None, *sides: _Side) -> 
     ]
     values, codes = np.unique(np.concatenate(parts or [np.zeros(0, int)]), return_inverse=True)
     if values.dtype.kind == "f" and (values != np.floor(values)).any():
-        raise InputError('"labels" must be whole numbers or names')
+        raise InputError("uncoded", ('"labels" must be whole numbers or names'))
     found = [Category.of(value) for value in values.tolist()]
     if table and (
         unnamed := [each.text for each in found if each.number is not None and each.number not in table]
     ):
         raise InputError(
-            f"class_names has no name for label {unnamed[0]}. If labels count from 1, as in torchvision, "
-            "put a name for the background first or give a mapping from label to name"
+            "uncoded",
+            "{text}",
+            text=(
+                f"class_names has no name for label {unnamed[0]}. If labels count from 1, as in torchvision, "
+                "put a name for the background first or give a mapping from label to name"
+            ),
         )
     names = [each.text if each.number is None else str(table.get(each.number, each.number)) for each in found]
     classes = list(dict.fromkeys([*map(str, table.values()), *names]))

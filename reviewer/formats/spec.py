@@ -102,13 +102,21 @@ class Spec:
                 spec = replace(spec, name=word)
             elif topic is None:
                 raise InputError(
-                    f"{spec.option} does not know '{word}'. It takes one format ({', '.join(formats)}) "
-                    f"and any qualifiers ({', '.join(QUALIFIERS)}), as in text:score-second,xywh"
+                    "uncoded",
+                    "{text}",
+                    text=(
+                        f"{spec.option} does not know '{word}'. It takes one format ({', '.join(formats)}) "
+                        f"and any qualifiers ({', '.join(QUALIFIERS)}), as in text:score-second,xywh"
+                    ),
                 )
             elif truth and topic in _PREDICTIONS_ONLY:
-                raise InputError(f"'{word}' describes predictions: give it to --pred-format")
+                raise InputError(
+                    "uncoded", "{text}", text=f"'{word}' describes predictions: give it to --pred-format"
+                )
             elif spec.get(topic) not in (None, word):
-                raise InputError(f"{spec.option} cannot be both '{spec.get(topic)}' and '{word}'")
+                raise InputError(
+                    "uncoded", "{text}", text=f"{spec.option} cannot be both '{spec.get(topic)}' and '{word}'"
+                )
             else:
                 spec = spec.stating(word)
         implied = BY_NAME[spec.name].implies if spec.name else ()

@@ -9,9 +9,10 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats
 from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Dataset
-from reviewer.core.notes import InputError, Note, counted
+from reviewer.core.notes import InputError, Note
 from reviewer.core.parallel import together
 from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
+from reviewer.core.wording import counted
 from reviewer.metrics.coco_summary import CAP, coco_summary
 from reviewer.metrics.curves import Curve, PooledCurve
 from reviewer.metrics.engine.average_precision import defined_mean
@@ -37,7 +38,7 @@ class Evaluation:
 
     def __init__(self, data: Dataset, protocol: str | None = None, max_dets: int | None = None) -> None:
         if max_dets is not None and max_dets < 1:
-            raise InputError(f"max_dets must be at least 1, not {max_dets}")
+            raise InputError("uncoded", "{text}", text=f"max_dets must be at least 1, not {max_dets}")
         self.data, self.protocol, self.max_dets = data, protocol_for(data, protocol), max_dets
         self._present = present_objects(data, self.protocol)
         self._latest: Matching | None = None
@@ -103,7 +104,9 @@ class Evaluation:
 
     def matching(self, iou: float) -> Matching:
         if not MIN_IOU - 1e-9 <= iou <= MAX_IOU + 1e-9:
-            raise InputError(f"the IoU must be from {MIN_IOU} to {MAX_IOU}, not {iou}")
+            raise InputError(
+                "uncoded", "{text}", text=f"the IoU must be from {MIN_IOU} to {MAX_IOU}, not {iou}"
+            )
         latest = self._latest
         if latest is None or latest.iou != iou:
             matcher = self._usual_matcher if iou >= _USUAL_FLOOR else self._low_matcher
@@ -116,7 +119,7 @@ class Evaluation:
         `conf` is one number, or one for each class from `class_confidences`.
         """
         if np.isnan(conf).any():
-            raise InputError("the confidence must be a number")
+            raise InputError("uncoded", "the confidence must be a number")
         return OperatingPoint(self.matching(iou), conf, self.neighbours)
 
     def class_confidences(self, by_name: Mapping[str, float], default: float = DEFAULT_CONF) -> Floats:
@@ -192,18 +195,28 @@ class Evaluation:
         if dropped := len(self.data.predictions) - len(self.ranking):
             caps = {"of an image and class": self.max_dets, "of an image": self.protocol.image_cap}
             beyond = " or ".join(f"the best {cap} {what}" for what, cap in caps.items() if cap)
-            notes.append(Note("max-dets", f"Left out {counted(dropped, 'prediction')} beyond {beyond}."))
+            notes.append(
+                Note("max-dets", "{text}", text=f"Left out {counted(dropped, 'prediction')} beyond {beyond}.")
+            )
         if self.data.federated and not self.protocol.federated:
             message = (
                 "This truth is LVIS's, where not every class is labelled in every image, so right predictions"
             )
             notes.append(
-                Note("federated", f"{message} can count as false. The lvis protocol allows for that.")
+                Note(
+                    "federated",
+                    "{text}",
+                    text=f"{message} can count as false. The lvis protocol allows for that.",
+                )
             )
         if self.protocol.name == "coco" and self._cap_matters():
             message = f"The COCO summary keeps only the best {CAP} predictions of an image and class"
             notes.append(
-                Note("coco-cap", f"{message}, so its AP differs from the mAP, which counts them all.")
+                Note(
+                    "coco-cap",
+                    "{text}",
+                    text=f"{message}, so its AP differs from the mAP, which counts them all.",
+                )
             )
         return notes
 

@@ -110,10 +110,16 @@ def protocol_for(data: Dataset, name: str | None) -> Protocol:
     if name is None:
         return own_protocol(data)
     if name not in PROTOCOLS:
-        raise InputError(f"unknown protocol {name!r}; choose from {', '.join(PROTOCOLS)}")
+        raise InputError(
+            "uncoded", "{text}", text=f"unknown protocol {name!r}; choose from {', '.join(PROTOCOLS)}"
+        )
     if not PROTOCOLS[name].applies_to(data):
         raise InputError(
-            f"the {name} protocol needs truth that lists the classes checked in each image "
-            "(neg_category_ids), and this truth does not; use the coco protocol"
+            "uncoded",
+            "{text}",
+            text=(
+                f"the {name} protocol needs truth that lists the classes checked in each image "
+                "(neg_category_ids), and this truth does not; use the coco protocol"
+            ),
         )
     return PROTOCOLS[name]

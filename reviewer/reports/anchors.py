@@ -12,8 +12,9 @@ from reviewer.anchors.rule import Matches, to_corners
 from reviewer.anchors.sets import AnchorSet
 from reviewer.anchors.targets import encode
 from reviewer.core.arrays import Floats, Ints, ratio
-from reviewer.core.notes import InputError, Note, counted
+from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Progress, no_progress
+from reviewer.core.wording import counted
 from reviewer.metrics.outcomes import Outcome
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.columns import Table, Text, from_records, records
@@ -92,7 +93,7 @@ def suggestion_notes(after: Coverage) -> list[Note]:
     if len(after) >= _FEW_PER_SHAPE * shapes:
         return []
     message = f"{counted(len(after), 'object')} are few for {counted(shapes, 'shape')}"
-    return [Note("anchors-few-objects", f"{message}: expect a smaller gain on new images.")]
+    return [Note("anchors-few-objects", "{text}", text=f"{message}: expect a smaller gain on new images.")]
 
 
 def shape_lines(anchors: AnchorSet) -> list[str]:
@@ -181,7 +182,9 @@ def target_table(coverage: Coverage, iou: float, progress: Progress = no_progres
         parts.append(coverage.assigned(chunk, iou))
         if sum(map(len, parts)) > _MOST_TARGETS:
             raise InputError(
-                f"over {_MOST_TARGETS:,} anchors are positive at IoU {iou:g}; raise the threshold"
+                "uncoded",
+                "{text}",
+                text=f"over {_MOST_TARGETS:,} anchors are positive at IoU {iou:g}; raise the threshold",
             )
     pairs = Matches.joined(parts)
     boxes = coverage.grid.boxes(coverage.image[pairs.obj], pairs.anchor)

@@ -27,7 +27,11 @@ class Requirement:
     def parse(text: str) -> "Requirement":
         match = _FORM.fullmatch(text)
         if not match:
-            raise InputError(f"--require {text!r} is not of the form 'map50>=0.6' or 'person:recall>=0.9'")
+            raise InputError(
+                "uncoded",
+                "{text}",
+                text=f"--require {text!r} is not of the form 'map50>=0.6' or 'person:recall>=0.9'",
+            )
         classes, figure, test, limit, percent = match.groups()
         return Requirement(
             text, classes, figure, test, float(limit + "e-2" if percent and "e" not in limit else limit)
@@ -49,7 +53,9 @@ class Requirement:
         if not rows and self.classes == "*":
             rows = [row for row in figures["classes"] if row["objects"]]
         if not rows:
-            raise InputError(f"--require {self.text!r}: there is no class {self.classes!r}")
+            raise InputError(
+                "uncoded", "{text}", text=f"--require {self.text!r}: there is no class {self.classes!r}"
+            )
         for row in rows:
             yield f"the {self.figure} of {row['name']}", self._pick(row)
 
@@ -57,6 +63,8 @@ class Requirement:
         known = {name: value for name, value in flattened(figures) if not isinstance(value, str)}
         if self.figure not in known:
             raise InputError(
-                f"--require {self.text!r}: there is no figure {self.figure!r}; choose from {', '.join(known)}"
+                "uncoded",
+                "{text}",
+                text=f"--require {self.text!r}: there is no figure {self.figure!r}; choose from {', '.join(known)}",
             )
         return known[self.figure]

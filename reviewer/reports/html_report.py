@@ -12,6 +12,7 @@ from reviewer.core.arrays import Floats, Ints
 from reviewer.core.bundled import resource
 from reviewer.core.geometry import surroundings
 from reviewer.core.source import Progress, no_progress
+from reviewer.core.wording import as_flag
 from reviewer.imaging.request import picture_request
 from reviewer.metrics.errors.slices import Slicing
 from reviewer.metrics.evaluation import Evaluation
@@ -54,7 +55,7 @@ def html_report(
         undefined=StrictUndefined,
         trim_blocks=True,
     )
-    environment.globals.update(figures=figures, figure=figures.figure, Outcome=Outcome)
+    environment.globals.update(figures=figures, figure=figures.figure, Outcome=Outcome, as_flag=as_flag)
     page = environment.get_template("report.html").render(
         name=name,
         left_out=left_out,

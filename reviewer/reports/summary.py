@@ -7,8 +7,9 @@ import numpy as np
 
 from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset
-from reviewer.core.notes import Note, counted
+from reviewer.core.notes import Note
 from reviewer.core.source import Progress, no_progress
+from reviewer.core.wording import as_flag, counted
 from reviewer.metrics.counts import Totals
 from reviewer.metrics.engine.average_precision import defined_mean
 from reviewer.metrics.evaluation import Evaluation
@@ -45,7 +46,7 @@ def class_headline(evaluation: Evaluation, point: OperatingPoint, labels: Ints |
 
 
 def note_records(notes: Iterable[Note]) -> list[Summary]:
-    return [{"code": note.code, "message": note.message} for note in notes]
+    return [{"code": note.code, "message": note.worded(as_flag)} for note in notes]
 
 
 def _official(evaluation: Evaluation) -> Summary:

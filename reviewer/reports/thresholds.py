@@ -29,7 +29,7 @@ def threshold_summary(
     """The figures are measured at the confidences found, not read off the curve."""
     data = evaluation.data
     if not data.predictions.scored:
-        raise InputError("the predictions have no scores, so there is no confidence to choose")
+        raise InputError("uncoded", "the predictions have no scores, so there is no confidence to choose")
     overall = solve(evaluation.curve(iou), 1, goal, len(data.images))
     each = solve(class_curves(evaluation.matching(iou)), len(data.classes), goal, len(data.images))
     conf = np.append(each.conf, overall.conf)

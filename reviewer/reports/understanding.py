@@ -3,8 +3,7 @@
 import numpy as np
 
 from reviewer.core.dataset import Dataset
-from reviewer.core.notes import counted
-from reviewer.formats.image_names import examples
+from reviewer.core.wording import counted, examples
 
 _EXAMPLES = 6
 

@@ -89,7 +89,7 @@ class ReviewFile:
             for entry in entries:
                 if theirs.get(entry.place, entry) != entry:
                     cause = f"another window has just changed {entry.place}. Look at it, then try again"
-                    raise InputError(cause, self.path)
+                    raise InputError("uncoded", "{text}", self.path, text=cause)
             append(db, [*(each for each in self._unwritten.values() if each.place not in theirs), *entries])
             db.execute("REPLACE INTO bookmark VALUES (1, ?)", [bookmark.to_json(self.path.parent)])
             seen = _last_row(db)
@@ -109,7 +109,7 @@ class ReviewFile:
         for (text,) in db.execute("SELECT json FROM bookmark"):
             self.bookmark = Bookmark.from_json(text, self.path.parent)
         if _last_row(db) < self._seen:
-            raise InputError("the review file has been replaced since it was opened", self.path)
+            raise InputError("uncoded", "the review file has been replaced since it was opened", self.path)
         return entries_after(db, version, self._seen)
 
     def _version(self, db: sqlite3.Connection) -> int:
@@ -126,11 +126,13 @@ class ReviewFile:
             return 0
         if application == APPLICATION and version > VERSION:
             cause = f"this review file is of version {version}, and this program reads up to {VERSION}"
-            raise InputError(f"{cause}. It has been left as it is; update the program", self.path)
+            raise InputError(
+                "uncoded", "{text}", self.path, text=f"{cause}. It has been left as it is; update the program"
+            )
         if application != APPLICATION or version < 1:
-            raise InputError(_DAMAGED, self.path)
+            raise InputError("uncoded", "{text}", self.path, text=_DAMAGED)
         if not self._checked and db.execute("PRAGMA quick_check").fetchone() != ("ok",):
-            raise InputError(_DAMAGED, self.path)
+            raise InputError("uncoded", "{text}", self.path, text=_DAMAGED)
         self._checked = True
         return int(version)
 
@@ -154,8 +156,13 @@ class ReviewFile:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if isinstance(error, OSError) or code in _NO_SIGN_OF_DAMAGE:
                 cause = getattr(error, "strerror", None) or error
-                raise InputError(f"cannot be {'written' if write else 'read'}: {cause}", self.path) from error
-            raise InputError(_DAMAGED, self.path) from error
+                raise InputError(
+                    "uncoded",
+                    "{text}",
+                    self.path,
+                    text=f"cannot be {'written' if write else 'read'}: {cause}",
+                ) from error
+            raise InputError("uncoded", "{text}", self.path, text=_DAMAGED) from error
 
 
 def read_review(path: Path) -> ReviewFile:
@@ -170,10 +177,12 @@ def saved_setup(path: Path) -> Setup:
     """What resumes the review in this file."""
     bookmark = read_review(path).bookmark
     if bookmark is None:
-        raise InputError("this file holds no review", path)
+        raise InputError("uncoded", "this file holds no review", path)
     if not bookmark.setup.sources:
         cause = "this review is of data that came from Python, not from files"
-        raise InputError(f"{cause}. Show the same data again, and the review is found", path)
+        raise InputError(
+            "uncoded", "{text}", path, text=f"{cause}. Show the same data again, and the review is found"
+        )
     return replace(bookmark.setup, review=path)
 
 

@@ -22,7 +22,8 @@ import platformdirs
 
 from reviewer.core.dataset import Dataset
 from reviewer.core.files import write_file
-from reviewer.core.notes import InputError, Note, counted
+from reviewer.core.notes import InputError, Note
+from reviewer.core.wording import counted
 from reviewer.formats.io.files import absolute, exists, real
 from reviewer.review.adoption import Trust, adopted, trust_in
 from reviewer.review.file import SUFFIX, ReviewFile
@@ -91,7 +92,9 @@ class Home:
         if moved := found["moved"]:
             file = max(moved, key=self._likeness)
             message = f"This data is taken to be {_labels_of(file)}, moved, and carries on with its review."
-            return file, [Note("review-moved", message)] if len(moved) + len(found["original"]) > 1 else []
+            return file, [Note("review-moved", "{text}", text=message)] if len(moved) + len(
+                found["original"]
+            ) > 1 else []
         if found["unreadable"]:
             return ReviewFile(found["unreadable"][0].path), []  # reading it will say why
         paths = (self._folder / f"{self._stem}{f'-{nth}' * (nth > 1)}{SUFFIX}" for nth in count(1))
@@ -103,7 +106,7 @@ class Home:
                 "Other data was reviewed at this path, so this data starts a review of its own. The earlier "
                 f"one is kept in {found['other data'][0].path}."
             )
-            return new, [Note("review-of-other-data", message)]
+            return new, [Note("review-of-other-data", "{text}", text=message)]
         return new, []
 
     def vouches_for(self, file: ReviewFile) -> bool:
@@ -139,7 +142,7 @@ class Home:
             f"This is a copy of {_labels_of(original)}. Its review starts with that one's "
             f"{counted(len(entries), 'entry', 'entries')}, and from now on the two are kept apart."
         )
-        return [Note("review-copied", message)] if entries else []
+        return [Note("review-copied", "{text}", text=message)] if entries else []
 
     def point_to(self, review: Path) -> None:
         """No verdict depends on this, so a data folder that cannot be written to is no obstacle."""

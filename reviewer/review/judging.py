@@ -38,7 +38,7 @@ def judged(
     """`label` and `xywh` are the fix; by default it is the prediction's. Raises `InputError`."""
     places, place = review.places, subject.place
     if verdict == "missing_label" and (place.side == "object" or subject.matched):
-        raise InputError("this has a label already, so it is not a missing label")
+        raise InputError("uncoded", "this has a label already, so it is not a missing label")
     if verdict not in FIXES and verdict != "missing_label":
         label, xywh = "", None
 
@@ -49,15 +49,17 @@ def judged(
             offered = places.data.classes[found.label[row]], as_tuple(found.xywh[row])
     elif verdict in FIXES or (subject.matched and verdict in ("not_an_object", "ignore")):
         if (row := partner_of(places, subject, verdict)) < 0:
-            raise InputError("no label is near this prediction. If it is an object, it is a missing label")
+            raise InputError(
+                "uncoded", "no label is near this prediction. If it is an object, it is a missing label"
+            )
         offered, place = (place.label, place.xywh), places.of_box(True, row)
 
     if verdict == "wrong_class" and not (label := label or (offered[0] if offered else "")):
-        raise NeedsFix("no prediction of another class is on this object")
+        raise NeedsFix("uncoded", "no prediction of another class is on this object")
     if verdict == "bad_box" and not (xywh := xywh or (offered[1] if offered else None)):
-        raise NeedsFix("no prediction is near this object")
+        raise NeedsFix("uncoded", "no prediction is near this object")
     if verdict == "wrong_class" and label == place.label:
-        raise NeedsFix(f"the class is {label} already")
+        raise NeedsFix("uncoded", "{text}", text=f"the class is {label} already")
     return Entry(review.entry_at(place).place, verdict, label, xywh)
 
 
@@ -71,7 +73,7 @@ def effective(review: Review, changes: list[Entry], progress: Progress = no_prog
     useless = {e.place: why for e in changes if e.verdict and (why := trial.fit_of(e).problem)}
     kept = [entry for entry in changes if entry.place not in useless]
     if useless and not any(entry.verdict for entry in kept):
-        raise InputError(next(iter(useless.values())))
+        raise InputError("uncoded", "{text}", text=(next(iter(useless.values()))))
     check_shapes(review.data, (trial.fit_of(entry) for entry in kept if entry.corrects))
     return kept
 

@@ -133,7 +133,8 @@ class Review:
         return [
             Note(
                 "verdicts-unfit",
-                f"No effect, as {fit.problem}: {fit.entry.summary or 'note'} on {fit.entry.place}.",
+                "{text}",
+                text=f"No effect, as {fit.problem}: {fit.entry.summary or 'note'} on {fit.entry.place}.",
             )
             for fit in self.misfits
         ]

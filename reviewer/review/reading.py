@@ -50,7 +50,9 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
     table = read_side_table(path, ("verdict",))
     columns = {name: table.column(name) for name in (*_OTHERS, *BOX_COLUMNS, *FIXED_BOX_COLUMNS)}
     if lacking := [name for name in ("image", "class", *BOX_COLUMNS) if columns[name] is None]:
-        raise InputError(f"a table of verdicts needs the columns {', '.join(lacking)}", path)
+        raise InputError(
+            "uncoded", "{text}", path, text=f"a table of verdicts needs the columns {', '.join(lacking)}"
+        )
 
     def row_at(line: int, cells: list[str]) -> _Row:
         named = {name: "" if at is None else cells[at] for name, at in columns.items()}
@@ -73,7 +75,9 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
             entry = replace(row.entry(review, twins, found), evidence=row.evidence)
         except InputError as error:
             advice = f"; fill in {', '.join(row.fix_columns)}" * isinstance(error, NeedsFix)
-            raise InputError(error.cause + advice, path, f"line {row.line}") from error
+            raise InputError(
+                "uncoded", "{text}", path, f"line {row.line}", text=(str(error.cause) + advice)
+            ) from error
         if review.sets_aside(entry):
             set_aside.append(entry)
             continue
@@ -119,7 +123,7 @@ class _Row:
     def _box(self, names: tuple[str, ...]) -> Xywh:
         x, y, width, height = (self._table.number(self.line, self._cells[name]) for name in names)
         if width < 0 or height < 0:
-            raise InputError("a box's width and height cannot be negative")
+            raise InputError("uncoded", "a box's width and height cannot be negative")
         return x, y, width, height
 
     @property
@@ -133,20 +137,28 @@ class _Row:
             return Evidence.from_json(self._cells["evidence"]) if self._cells["evidence"] else None
         except msgspec.DecodeError as error:
             raise InputError(
-                "the evidence is damaged; empty that cell to vouch for the row yourself"
+                "uncoded", "the evidence is damaged; empty that cell to vouch for the row yourself"
             ) from error
 
     def entry(self, review: Review, twins: set[Place], found: dict[Place, list[Entry]]) -> Entry:
         cells, verdict, places = self._cells, self._verdict, review.places
         if self.side not in get_args(Side):
-            raise InputError(f"{self.side!r} is not a side; choose from {', '.join(get_args(Side))}")
+            raise InputError(
+                "uncoded",
+                "{text}",
+                text=f"{self.side!r} is not a side; choose from {', '.join(get_args(Side))}",
+            )
         allowed = ("checked",) if self.side == "image" else VERDICTS
         if verdict and verdict not in allowed:
-            raise InputError(f"{cells['verdict']!r} is not a verdict; choose from {', '.join(allowed)}")
+            raise InputError(
+                "uncoded",
+                "{text}",
+                text=f"{cells['verdict']!r} is not a verdict; choose from {', '.join(allowed)}",
+            )
         if self.side == "image":
             return Entry(Place(cells["image"], "image"), verdict, note=cells["note"])
         if not cells["class"]:
-            raise InputError("the box has no class")
+            raise InputError("uncoded", "the box has no class")
 
         place = self.place
         if self.side == "object" and not cells["side"] and len(rows := places.alike(place)) > 1:

@@ -49,6 +49,6 @@ def check_shapes(data: Dataset, corrections: Iterable[Fit]) -> None:
     why = f"{cause}.{others}"
     spec = Spec.parse(data.source.gt_format, True)
     advice = f"To correct the boxes and export them without their shapes, use {spec.asking('boxes-only')}"
-    refusal = NeedsShape(f"{why} {advice}", readings=[spec.reading("boxes-only")])
+    refusal = NeedsShape("uncoded", "{text}", readings=[spec.reading("boxes-only")], text=f"{why} {advice}")
     refusal.why = why
     raise refusal

@@ -33,7 +33,7 @@ def launch(what: Dataset | Setup) -> "MainWindow":
         from reviewer.ui.shell.window import MainWindow
         from reviewer.ui.widgets import theme
     except ImportError as error:
-        raise InputError(f"the window cannot start: {error}") from error
+        raise InputError("uncoded", "{text}", text=f"the window cannot start: {error}") from error
     # Importing OpenCV points these at its own copy of Qt 5.
     for name in ("QT_QPA_PLATFORM_PLUGIN_PATH", "QT_QPA_FONTDIR"):
         if "cv2" in os.environ.get(name, ""):

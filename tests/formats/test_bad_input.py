@@ -78,17 +78,17 @@ def test_the_message_names_file_place_and_cause(tmp_path, name, content, place, 
     error = refusal(writers.coco(tmp_path), path)
     assert error.path == path
     assert error.place.startswith(place)
-    assert cause in error.cause
+    assert cause in error.message
 
 
 def test_too_many_boxes_on_one_image(tmp_path):
     error = refusal(write(tmp_path / "a.txt", "0 0.5 0.5 0.1 0.1\n" * (MAX_BOXES_PER_IMAGE + 1)))
-    assert (error.place, "limit is 100,000" in error.cause) == ("image a", True)
+    assert (error.place, "limit is 100,000" in error.message) == ("image a", True)
 
 
 def test_too_large_a_file(tmp_path):
     os.truncate(write(tmp_path / "t.json", "{}"), MAX_FILE_BYTES + 1)
-    assert "larger than the limit" in refusal(tmp_path / "t.json").cause
+    assert "larger than the limit" in refusal(tmp_path / "t.json").message
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs pipes and links")
@@ -97,11 +97,11 @@ def test_pipes_and_circular_links_do_not_hang(tmp_path):
     (truth / "again").symlink_to(truth)
     assert len(load(truth).objects) == 5
     os.mkfifo(truth / "d.xml")
-    assert "not a file" in refusal(truth).cause
+    assert "not a file" in refusal(truth).message
 
 
 def test_a_folder_without_labels(tmp_path):
-    assert "no label files" in refusal(scene.pictures(tmp_path)).cause
+    assert "no label files" in refusal(scene.pictures(tmp_path)).message
 
 
 VALUES = [

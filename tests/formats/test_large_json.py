@@ -81,7 +81,7 @@ def test_helpers_end_when_the_truth_is_refused(tmp_path, decoded_here):
     path = write(tmp_path / "p.json", records())
     with read_ahead.read_ahead([path]):
         processes = [helper._process for helper in read_ahead._working[path]]
-        assert "no such file" in refusal(tmp_path / "missing.json", path).cause
+        assert "no such file" in refusal(tmp_path / "missing.json", path).message
     assert [process.returncode is None for process in processes] == [False, False]
     assert not read_ahead._working
 

@@ -93,7 +93,7 @@ def test_a_usual_folder_that_leads_back_is_not_searched_again(tmp_path, link, li
     link(one / name, other)
     link(other / name, one)
     link(tmp_path / "labels", one)
-    assert "no label files" in refusal(one).cause
+    assert "no label files" in refusal(one).message
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs symbolic links")

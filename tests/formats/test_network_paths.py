@@ -101,7 +101,7 @@ def test_a_local_file_never_makes_us_look_at_a_share(tmp_path, monkeypatch):
 
     for name in ("stat", "lstat", "scandir"):
         monkeypatch.setattr(os, name, watched(getattr(os, name)))
-    assert "not followed to another computer" in refusal(config).cause
+    assert "not followed to another computer" in refusal(config).message
     assert list(load(coco).images.paths) == [None] * 3
     assert str(coco) in touched
     assert not [path for path in touched if path.startswith("//")]

@@ -38,7 +38,7 @@ def repaired(truth, pred, option):
     question = refusal(truth, pred)
     repair, as_stated = question.readings
     first = load(truth, pred, **as_stated.options).notes[0]
-    assert (option in question.cause, "as-stated" in question.cause) == (True, True)
+    assert (option in question.message, "as-stated" in question.message) == (True, True)
     assert (option in first.message, first.repair) == (True, repair)
     data = load(truth, pred, **repair.options)
     assert not any(each.repair for each in data.notes)

@@ -69,7 +69,7 @@ def test_a_stated_answer_stands_but_another_qualifier_is_no_answer(tmp_path, for
 
 def test_the_name_of_a_format_is_no_answer(tmp_path):
     pred = writers.text(tmp_path / "model", PREDICTIONS)
-    assert "xyxy" in refusal(writers.coco(tmp_path), pred, pred_format="yolo").cause
+    assert "xyxy" in refusal(writers.coco(tmp_path), pred, pred_format="yolo").message
 
 
 def test_one_question_follows_another_and_keeps_its_answer(tmp_path):

@@ -130,7 +130,7 @@ def test_the_other_numbers_say_what_a_comma_means(tmp_path, cells, right):
 
 def test_a_comma_that_could_mean_either_is_not_guessed(tmp_path):
     error = refusal(write(tmp_path / "t.csv", 'image,class,x1,y1,x2,y2\na,cat,10,20,"1,234",40'))
-    assert (error.place, "1,234" in error.cause) == ("line 2", True)
+    assert (error.place, "1,234" in error.message) == ("line 2", True)
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
@@ -138,7 +138,7 @@ def test_a_comma_that_could_mean_either_is_not_guessed(tmp_path):
 def test_text_that_is_not_utf8_is_named(tmp_path, form, encoding):
     path = form(tmp_path, OBJECTS)
     resave(tmp_path, lambda text: text.replace("cat", "café").encode(encoding))
-    assert "UTF-8" in refusal(path).cause
+    assert "UTF-8" in refusal(path).message
 
 
 @pytest.mark.parametrize(

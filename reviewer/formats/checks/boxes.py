@@ -6,8 +6,8 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, repeated_rows
 from reviewer.core.dataset import Boxes, Dataset, Predictions
-from reviewer.core.notes import InputError, Note, counted
-from reviewer.formats.image_names import examples
+from reviewer.core.notes import InputError, Note
+from reviewer.core.wording import counted, examples
 from reviewer.formats.labels import Labels
 
 MAX_BOXES_PER_IMAGE = 100_000
@@ -36,9 +36,11 @@ def check_numbers(side: Labels) -> None:
     counts = np.bincount(side.image)
     if counts.max() > MAX_BOXES_PER_IMAGE:
         raise InputError(
-            f"there are {counts.max():,} boxes on one image; the limit is {MAX_BOXES_PER_IMAGE:,}",
+            "uncoded",
+            "{text}",
             side.path,
             f"image {side.images[int(counts.argmax())]}",
+            text=f"there are {counts.max():,} boxes on one image; the limit is {MAX_BOXES_PER_IMAGE:,}",
         )
 
 
@@ -52,7 +54,8 @@ def dataset_notes(data: Dataset, unused_columns: Sequence[str] = ()) -> Iterator
     if (repeats := _repeats(objects)).any():
         yield Note(
             "repeated-objects",
-            f"The ground truth repeats {on(repeats, objects, 'object')}. Each copy counts.",
+            "{text}",
+            text=f"The ground truth repeats {on(repeats, objects, 'object')}. Each copy counts.",
         )
     # Predictions are many, and repeats come from a rerun that doubles whole files, so their start tells.
     if (
@@ -63,13 +66,18 @@ def dataset_notes(data: Dataset, unused_columns: Sequence[str] = ()) -> Iterator
         repeats = _repeats(data.predictions)
         yield Note(
             "repeated-predictions",
-            f"The predictions repeat {on(repeats, data.predictions, 'row')}. Each copy counts. A second run "
-            "into the same folder does this.",
+            "{text}",
+            text=(
+                f"The predictions repeat {on(repeats, data.predictions, 'row')}. Each copy counts. A second run "
+                "into the same folder does this."
+            ),
         )
     left, top, width, height = objects.xywh.T
     if (empty := (width == 0) | (height == 0)).any():
         yield Note(
-            "empty-boxes", f"The ground truth has no width or no height for {on(empty, objects, 'object')}."
+            "empty-boxes",
+            "{text}",
+            text=f"The ground truth has no width or no height for {on(empty, objects, 'object')}.",
         )
     right, bottom = (images.sizes[:, axis][objects.image] for axis in (0, 1))
     outside = ((left < -1) | (top < -1) | (left + width > right + 1) | (top + height > bottom + 1)) & (
@@ -78,14 +86,18 @@ def dataset_notes(data: Dataset, unused_columns: Sequence[str] = ()) -> Iterator
     if outside.any():
         yield Note(
             "outside-picture",
-            f"The picture's edge cuts {on(outside, objects, 'object')}. Boxes are not clipped.",
+            "{text}",
+            text=f"The picture's edge cuts {on(outside, objects, 'object')}. Boxes are not clipped.",
         )
     if images.relative.any():
         yield Note(
             "unknown-sizes",
-            f"The size of {counted(int(images.relative.sum()), 'image')} is unknown, so boxes there stay "
-            "fractions. IoU is unaffected, but figures by object size need the pictures: give them with "
-            "--images.",
+            "{text}",
+            text=(
+                f"The size of {counted(int(images.relative.sum()), 'image')} is unknown, so boxes there stay "
+                "fractions. IoU is unaffected, but figures by object size need the pictures: give them with "
+                "--images."
+            ),
         )
 
 
@@ -100,13 +112,17 @@ def _score_notes(predictions: Predictions, unused_columns: Sequence[str]) -> Ite
             )
         yield Note(
             "no-scores",
-            f"The predictions have no scores, so AP is withheld and the confidence has no effect. {advice}",
+            "{text}",
+            text=f"The predictions have no scores, so AP is withheld and the confidence has no effect. {advice}",
         )
     elif len(predictions) >= 5 and _CUT_CONFIDENCE <= (lowest := predictions.score.min()) <= 1:
         yield Note(
             "cut-scores",
-            f"No score is below {np.floor(lowest * 100) / 100:g}, so the predictions seem cut at a "
-            "confidence and AP is understated. Save them with a confidence of 0.001 for the full curve.",
+            "{text}",
+            text=(
+                f"No score is below {np.floor(lowest * 100) / 100:g}, so the predictions seem cut at a "
+                "confidence and AP is understated. Save them with a confidence of 0.001 for the full curve."
+            ),
         )
 
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from reviewer.core.notes import Note, counted
+from reviewer.core.notes import Note
+from reviewer.core.wording import counted
 from reviewer.formats.labels import Labels
 from reviewer.formats.pairing.agreement import Overlap, on_images, overlap
 from reviewer.formats.pairing.frames import Sides, as_xywh
@@ -56,7 +57,7 @@ def diagnose(few: Sides, covered: Overlap) -> list[Note]:
         "Almost no prediction overlaps an object, under any reading that was tried. Check that the "
         "predictions were made on these pictures, at this size."
     )
-    return [Note("nothing-matches", message)]
+    return [Note("nothing-matches", "{text}", text=message)]
 
 
 def _better_reading(

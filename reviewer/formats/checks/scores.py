@@ -21,7 +21,7 @@ def scores(pred: Labels) -> tuple[Floats | None, list[Note]]:
     if scale == "percent" or (possible and _crowd_below_100(score)):
         keep = spec.asking("raw-scores")
         message = f"Scores reach {high:g}, so they are read as percentages; {keep} keeps them as they are."
-        return score / 100, [Note("percent-scores", message)]
+        return score / 100, [Note("percent-scores", "{text}", text=message)]
     if possible:
         cause = f"scores run from {low:g} to {high:g}, so they could be percentages or a model's raw scores"
         raise pred.doubt(cause, [("percent",), ("raw-scores",)])
@@ -29,7 +29,7 @@ def scores(pred: Labels) -> tuple[Floats | None, list[Note]]:
         f"Scores run from {low:g} to {high:g}. AP needs only their order, but the confidence is "
         f"compared with them as they are; {spec.asking('percent')} reads them as percentages."
     )
-    return score, [Note("score-range", message)]
+    return score, [Note("score-range", "{text}", text=message)]
 
 
 def _crowd_below_100(score: Floats) -> bool:

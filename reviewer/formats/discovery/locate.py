@@ -11,7 +11,7 @@ from pathlib import Path
 
 from reviewer.core.notes import InputError, Reading
 from reviewer.core.source import Progress
-from reviewer.formats.image_names import examples
+from reviewer.core.wording import examples
 from reviewer.formats.io.files import (
     NOT_UTF8,
     absolute,
@@ -94,7 +94,13 @@ def choose_split(names: Sequence[str], split: str | None, path: Path) -> str:
         return names[0]
     cause = f"there is no split '{split}'" if split and not found else "there are several splits"
     readings = [Reading(f"The split {name}", {"split": name}) for name in found or names]
-    raise InputError(f"{cause}. Choose with --split: {', '.join(found or names)}", path, readings=readings)
+    raise InputError(
+        "uncoded",
+        "{text}",
+        path,
+        readings=readings,
+        text=f"{cause}. Choose with --split: {', '.join(found or names)}",
+    )
 
 
 def _split_word(name: str) -> str:
@@ -123,12 +129,16 @@ def _format_of(folder: Path, files: Sequence[str], spec: Spec) -> Format:
     fitting = [each for each in FORMATS if suffix in each.suffixes and each.signature is not None]
     if not fitting:
         raise InputError(
-            f"the format is not known by this file's ending. Give a folder, or a file ending in "
-            f"{', '.join(sorted(_SUFFIXES))}, or name the format with {spec.option}",
+            "uncoded",
+            "{text}",
             folder / files[0],
+            text=(
+                f"the format is not known by this file's ending. Give a folder, or a file ending in "
+                f"{', '.join(sorted(_SUFFIXES))}, or name the format with {spec.option}"
+            ),
         )
     if "\0" in head[:4]:
-        raise InputError(NOT_UTF8, folder / files[0])
+        raise InputError("uncoded", "{text}", folder / files[0], text=NOT_UTF8)
     return next((each for each in fitting if re.match(each.signature or "", head, re.DOTALL)), fitting[-1])
 
 
@@ -163,7 +173,9 @@ def _search(
         return _search(beside, spec, split, tried)
     if not spec.truth and all(name.endswith(".txt") and is_companion(folder, name) for name in everything):
         return folder, []  # a detector that found nothing writes no files
-    raise InputError(f"the folder holds no label files ({', '.join(sorted(wanted))})", folder)
+    raise InputError(
+        "uncoded", "{text}", folder, text=f"the folder holds no label files ({', '.join(sorted(wanted))})"
+    )
 
 
 def _inner_folder(folder: Path, folders: Sequence[str], spec: Spec, split: str | None) -> str | None:
@@ -185,12 +197,16 @@ def _largest_group(
     if len(ranked) > 1 and len(ranked[1]) * 2 > len(files):
         kinds = [_format_of(folder, group, spec) for group in ranked[:2]]
         raise InputError(
-            f"the folder holds both {files[0]} and {ranked[1][0]}. Give one file, or choose with "
-            + " or ".join(f"{spec.option} {kind.name}" for kind in kinds),
+            "uncoded",
+            "{text}",
             folder,
             readings=[
                 Reading(kind.description, replace(spec, name=kind.name).as_options()) for kind in kinds
             ],
+            text=(
+                f"the folder holds both {files[0]} and {ranked[1][0]}. Give one file, or choose with "
+                + " or ".join(f"{spec.option} {kind.name}" for kind in kinds)
+            ),
         )
     # Files such as instances_train.json and instances_val.json are splits, not images.
     splits = all(map(_split_word, files)) and len(set(map(_split_word, files))) > 1 and len(files) <= 12
@@ -206,7 +222,10 @@ def _largest_group(
         return folder, files
     if len(files) > 1:
         raise InputError(
-            f"the folder holds several datasets. Give one of them: {', '.join(files[:8])}", folder
+            "uncoded",
+            "{text}",
+            folder,
+            text=f"the folder holds several datasets. Give one of them: {', '.join(files[:8])}",
         )
     return folder / files[0], []
 

@@ -27,25 +27,27 @@ def read_json(path: Path, shape: type[T], what: str, data: bytes | None = None, 
     except msgspec.ValidationError as error:
         cause, _, place = str(error).replace("`", "").partition(" - at $")
         place = f"line {line}" if line else f"at {place.lstrip('.')}" if place else ""
-        raise InputError(f"this is not valid {what}: {cause[0].lower()}{cause[1:]}", path, place) from error
+        raise InputError(
+            "uncoded", "{text}", path, place, text=f"this is not valid {what}: {cause[0].lower()}{cause[1:]}"
+        ) from error
     except msgspec.DecodeError as error:
         raise _malformed(path, data, str(error), line) from error
     except UnicodeDecodeError as error:
-        raise InputError(NOT_UTF8, path) from error
+        raise InputError("uncoded", "{text}", path, text=NOT_UTF8) from error
     except RecursionError as error:
-        raise InputError(_TOO_DEEP, path) from error
+        raise InputError("uncoded", "{text}", path, text=_TOO_DEEP) from error
 
 
 def _malformed(path: Path, data: bytes, problem: str, line: int) -> InputError:
     if not data.strip():
-        return InputError("the file is empty", path)
+        return InputError("uncoded", "the file is empty", path)
     try:
         data.decode()
     except UnicodeDecodeError:
-        return InputError(NOT_UTF8, path)
+        return InputError("uncoded", "{text}", path, text=NOT_UTF8)
     found = re.search(r": (.*) \(byte (\d+)\)", problem)
     if not found:
-        return InputError("the JSON is cut short", path, f"line {line}" if line else "")
+        return InputError("uncoded", "the JSON is cut short", path, f"line {line}" if line else "")
     at = int(found[2])
     line = line or data.count(b"\n", 0, at) + 1
     column = at - data.rfind(b"\n", 0, at)
@@ -53,7 +55,7 @@ def _malformed(path: Path, data: bytes, problem: str, line: int) -> InputError:
     cause = (
         f"{special[0].decode()} is not a finite number" if special else f"this is not valid JSON: {found[1]}"
     )
-    return InputError(cause, path, f"line {line}, column {column}")
+    return InputError("uncoded", "{text}", path, f"line {line}, column {column}", text=cause)
 
 
 def read_xml(path: Path) -> "Element":
@@ -63,10 +65,12 @@ def read_xml(path: Path) -> "Element":
     try:
         root: Element = ElementTree.fromstring(read_bytes(path).lstrip())
     except DefusedXmlException as error:
-        raise InputError("XML entities are not allowed", path) from error
+        raise InputError("uncoded", "XML entities are not allowed", path) from error
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         cause, _, place = str(error).partition(": line ")
-        raise InputError(f"this is not valid XML: {cause}", path, place and f"line {place}") from error
+        raise InputError(
+            "uncoded", "{text}", path, place and f"line {place}", text=f"this is not valid XML: {cause}"
+        ) from error
     level = [root]
     for _depth in range(MAX_XML_DEPTH):
         for element in level:
@@ -74,7 +78,7 @@ def read_xml(path: Path) -> "Element":
         level = [child for element in level for child in element]
         if not level:
             return root
-    raise InputError(_TOO_DEEP, path)
+    raise InputError("uncoded", "{text}", path, text=_TOO_DEEP)
 
 
 def read_yaml(path: Path) -> Any:
@@ -88,7 +92,11 @@ def read_yaml(path: Path) -> Any:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or str(error).splitlines()[0]
         raise InputError(
-            f"this is not valid YAML: {cause}", path, f"line {mark.line + 1}" if mark else ""
+            "uncoded",
+            "{text}",
+            path,
+            f"line {mark.line + 1}" if mark else "",
+            text=f"this is not valid YAML: {cause}",
         ) from error
     except RecursionError as error:
-        raise InputError(_TOO_DEEP, path) from error
+        raise InputError("uncoded", "{text}", path, text=_TOO_DEEP) from error

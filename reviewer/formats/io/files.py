@@ -27,11 +27,13 @@ def check_file(path: Path, limit: int = MAX_FILE_BYTES) -> None:
     try:
         status = path.stat()
     except (OSError, ValueError) as error:
-        raise InputError(_cause(error), path) from error
+        raise InputError("uncoded", "{text}", path, text=(_cause(error))) from error
     if not stat.S_ISREG(status.st_mode):
-        raise InputError("this is not a file", path)
+        raise InputError("uncoded", "this is not a file", path)
     if status.st_size > limit:
-        raise InputError(f"the file is larger than the limit of {limit // 2**20:,} MB", path)
+        raise InputError(
+            "uncoded", "{text}", path, text=f"the file is larger than the limit of {limit // 2**20:,} MB"
+        )
 
 
 @contextmanager
@@ -42,14 +44,14 @@ def opened(path: Path, limit: int = MAX_FILE_BYTES) -> Iterator[BinaryIO]:
         with path.open("rb", buffering=0) as file:
             start = file.read(3)
             if start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) or b"\0" in start:
-                raise InputError(NOT_UTF8, path)
+                raise InputError("uncoded", "{text}", path, text=NOT_UTF8)
             if start != codecs.BOM_UTF8:
                 file.seek(0)
             yield file
     except OSError as error:
-        raise InputError(_cause(error), path) from error
+        raise InputError("uncoded", "{text}", path, text=(_cause(error))) from error
     except UnicodeDecodeError as error:
-        raise InputError(NOT_UTF8, path) from error
+        raise InputError("uncoded", "{text}", path, text=NOT_UTF8) from error
 
 
 def check_readable(path: Path) -> None:
@@ -82,7 +84,7 @@ def read_head(path: Path) -> str:
         with path.open("rb") as file:
             return file.read(_HEAD_BYTES).decode("utf-8-sig", "replace")
     except OSError as error:
-        raise InputError(_cause(error), path) from error
+        raise InputError("uncoded", "{text}", path, text=(_cause(error))) from error
 
 
 def is_blank(path: Path) -> bool:
@@ -103,7 +105,7 @@ def listing(folder: Path, strict: bool = False) -> tuple[list[str], list[str]]:
                     (folders if _leads_to_folder(entry) else files).append(entry.name)
     except (OSError, ValueError) as error:
         if strict:
-            raise InputError(_cause(error), folder) from error
+            raise InputError("uncoded", "{text}", folder, text=(_cause(error))) from error
     return sorted(files), sorted(folders)
 
 
@@ -138,7 +140,9 @@ def walk(top: Path, strict: bool = False) -> list[str]:
                 visited[above].second_names[path.name] = known
             continue
         if depth > MAX_FOLDER_DEPTH:
-            raise InputError(f"folders are nested more than {MAX_FOLDER_DEPTH} deep", path)
+            raise InputError(
+                "uncoded", "{text}", path, text=f"folders are nested more than {MAX_FOLDER_DEPTH} deep"
+            )
         files, names = listing(path, strict)
         visited[target] = _Folder(depth, files)
         if depth:

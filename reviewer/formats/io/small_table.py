@@ -32,7 +32,7 @@ class SideTable:
         except ValueError:
             value = math.nan
         if not math.isfinite(value):
-            raise InputError(f"{text!r} is not a number", self.path, f"line {line}")
+            raise InputError("uncoded", "{text}", self.path, f"line {line}", text=f"{text!r} is not a number")
         return value
 
 
@@ -60,9 +60,12 @@ def read_side_table(path: Path, keys: Collection[str]) -> SideTable:
                         path, [title.strip() for title in titles], key, _tidied(path, rows, len(titles))
                     )
     except csv.Error as error:
-        raise InputError(f"this is not valid CSV: {error}", path) from error
+        raise InputError("uncoded", "{text}", path, text=f"this is not valid CSV: {error}") from error
     raise InputError(
-        f"the table needs a header with a column named {next(iter(keys))}, and at least one more", path
+        "uncoded",
+        "{text}",
+        path,
+        text=f"the table needs a header with a column named {next(iter(keys))}, and at least one more",
     )
 
 
@@ -72,7 +75,11 @@ def _tidied(path: Path, rows: list[tuple[int, list[str]]], width: int) -> list[t
         cells = [unguarded(cell.strip()) for cell in row]
         if any(cells[width:]):
             raise InputError(
-                f"the row has {len(cells)} cells, but there are {width} columns", path, f"line {line}"
+                "uncoded",
+                "{text}",
+                path,
+                f"line {line}",
+                text=f"the row has {len(cells)} cells, but there are {width} columns",
             )
         if any(cells) and not (cells[0].startswith("#") and not any(cells[1:])):
             kept.append((line, (cells + [""] * width)[:width]))

@@ -30,8 +30,11 @@ def align(datasets: Sequence[Dataset]) -> list[Dataset]:
         same = np.array_equal(mine.image, theirs.image) and np.array_equal(mine.label, theirs.label)
         if not same or not np.allclose(mine.xywh, theirs.xywh, rtol=1e-9):
             raise InputError(
-                "the truth's boxes or class names come out differently beside these predictions, so the "
-                "models cannot be compared. Settle the truth's reading with --gt-format, --names or --images",
+                "uncoded",
+                (
+                    "the truth's boxes or class names come out differently beside these predictions, so the "
+                    "models cannot be compared. Settle the truth's reading with --gt-format, --names or --images"
+                ),
                 data.source.pred if data.source else None,
             )
     return [replace(data, objects=first.objects, federated=first.federated) for data in moved]

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewer.core.arrays import Bools, Ints
-from reviewer.core.notes import InputError, Note, counted
+from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Source
-from reviewer.formats.image_names import examples
+from reviewer.core.wording import counted, examples
 from reviewer.formats.labels import Category
 from reviewer.formats.pairing.agreement import Overlap
 from reviewer.formats.pairing.frames import Sides
@@ -103,7 +103,7 @@ class _Pairing:
         return PairedClasses(names, own, of_truth, of_pred, pairs, self.notes)
 
     def _note(self, code: str, message: str) -> None:
-        self.notes.append(Note(code, message))
+        self.notes.append(Note(code, "{text}", text=message))
 
     def _name_predictions(self) -> list[str]:
         truth, classes = self.truth, self.pred.classes
@@ -117,9 +117,13 @@ class _Pairing:
         only_numbers = truth.bare and len(truth.declared) == len(truth.known) and not truth.mapping
         if only_numbers and named and not self.numbers and not any(name in truth for name in named):
             raise InputError(
-                f"the ground truth numbers its classes ({examples(truth.known)}) but the predictions name "
-                f"them ({examples(named)}). Give the list of names with --names",
+                "uncoded",
+                "{text}",
                 self.sides.truth.path,
+                text=(
+                    f"the ground truth numbers its classes ({examples(truth.known)}) but the predictions name "
+                    f"them ({examples(named)}). Give the list of names with --names"
+                ),
             )
         table = self._settle() if self.numbers else {}
         if missing := [number for number in self.numbers if number not in table]:
@@ -190,10 +194,14 @@ class _Pairing:
         if not tables or (stated and stated not in tables):
             numbers = examples([str(number) for number in self.numbers])
             raise InputError(
-                f"nothing says which of the ground truth's classes ({examples(self.truth.known)}) the "
-                f"predictions' class numbers ({numbers}) stand for. Give the model's list of names with "
-                "--pred-names",
+                "uncoded",
+                "{text}",
                 pred.path,
+                text=(
+                    f"nothing says which of the ground truth's classes ({examples(self.truth.known)}) the "
+                    f"predictions' class numbers ({numbers}) stand for. Give the model's list of names with "
+                    "--pred-names"
+                ),
             )
         usual, binding = self._expected(tables)
         usual = usual if usual in tables else None

@@ -82,7 +82,10 @@ class Sides:
                 cause = f"{self.catalog.path(image)} cannot be read: {self.catalog.unreadable[image]}"
             name = self.catalog.names[image]
             raise InputError(
-                f"the size of image {name} is needed to put boxes in its pixels, but {cause}", side.path
+                "uncoded",
+                "{text}",
+                side.path,
+                text=f"the size of image {name} is needed to put boxes in its pixels, but {cause}",
             )
         return unknown & fractions
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from reviewer.core.arrays import Bools, Ints
-from reviewer.core.notes import InputError, counted
+from reviewer.core.notes import InputError
+from reviewer.core.wording import counted, examples
 from reviewer.formats.discovery.pictures import label_folder
 from reviewer.formats.image_names import (
     Matches,
-    examples,
     match_names,
     match_with_aliases,
     tidy,
@@ -33,21 +33,29 @@ def pair_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, l
     for each, known in matches.unclear.items():
         rivals = [pred.images[other] for other, same in matches.unclear.items() if same == known]
         raise InputError(
-            f"cannot tell which image is meant: the predictions have {examples(rivals)} and the ground "
-            f"truth has {examples([catalog.names[image] for image in known])}. Give each image a folder or "
-            "a name of its own",
+            "uncoded",
+            "{text}",
             pred.path,
             f"image {pred.images[each]}",
+            text=(
+                f"cannot tell which image is meant: the predictions have {examples(rivals)} and the ground "
+                f"truth has {examples([catalog.names[image] for image in known])}. Give each image a folder or "
+                "a name of its own"
+            ),
         )
     target = np.array(matches.found, np.intp)
     unknown = np.flatnonzero(target < 0)
     if len(unknown) == len(target) and not _among_unlabelled(pred.images, catalog).any():
         ids = f" (ids {examples(truth.ids)})" if truth.ids and pred.ids else ""
         raise InputError(
-            "no image of the predictions is in the ground truth. The predictions have "
-            f"{examples(pred.images)}; the ground truth has {examples(catalog.names)}{ids}. Check that both "
-            "are of the same split",
+            "uncoded",
+            "{text}",
             pred.path,
+            text=(
+                "no image of the predictions is in the ground truth. The predictions have "
+                f"{examples(pred.images)}; the ground truth has {examples(catalog.names)}{ids}. Check that both "
+                "are of the same split"
+            ),
         )
     names = [pred.images[each] for each in unknown.tolist()]
     if names:

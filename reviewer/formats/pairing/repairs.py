@@ -24,4 +24,4 @@ class Repair:
             raise self.side.doubt(self.finding[0].lower() + self.finding[1:], [self.words, (AS_STATED,)])
         spec = spec.without(AS_STATED)
         message = f"{self.finding}. To read them so, use {spec.asking(*self.words)}."
-        return Note(self.code, message, spec.reading(*self.words))
+        return Note(self.code, "{text}", repair=spec.reading(*self.words), text=message)

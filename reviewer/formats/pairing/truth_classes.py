@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from reviewer.core.notes import Note
-from reviewer.formats.image_names import examples
+from reviewer.core.wording import examples
 from reviewer.formats.labels import Category, Labels
 from reviewer.formats.pairing.numbering import named_tables
 from reviewer.formats.side_files.classes import ClassMap, Names, by_number
@@ -16,7 +16,7 @@ from reviewer.formats.spec import describe
 def undeclared_note(side: Labels, numbers: Sequence[int]) -> Note:
     listed = examples([str(number) for number in numbers], 8)
     message = f"In {side.spec.side}, class numbers without a name count as classes of their own: {listed}."
-    return Note("undeclared-classes", message)
+    return Note("undeclared-classes", "{text}", text=message)
 
 
 def loosely(name: str) -> str:
@@ -54,19 +54,25 @@ class TruthClasses:
             message = (
                 f"Classes with almost one name count apart; --class-map merges them: {examples(alike, 6)}."
             )
-            self.notes.append(Note("similar-classes", message))
+            self.notes.append(Note("similar-classes", "{text}", text=message))
         if not self.bare and (undeclared := sorted(numbers - set(listed))):
             self.notes.append(undeclared_note(truth, undeclared))
         if shared := [name for name, count in Counter(self.declared.values()).items() if count > 1]:
             self.notes.append(
-                Note("shared-class-name", f"Classes of one name count as one: {examples(shared)}.")
+                Note(
+                    "shared-class-name",
+                    "{text}",
+                    text=f"Classes of one name count as one: {examples(shared)}.",
+                )
             )
 
     def _listed(self, truth: Labels, numbers: set[int], names: Names) -> dict[int, str]:
         listed, word = by_number(names), truth.spec.get("numbering")
         if listed and not word and min(listed) == 0 < min(numbers) and max(numbers) == max(listed) + 1:
             word = "classes-from-1"
-            self.notes.append(Note("class-numbering", f"In the ground truth, {describe(word)}."))
+            self.notes.append(
+                Note("class-numbering", "{text}", text=f"In the ground truth, {describe(word)}.")
+            )
         return dict(named_tables(listed).get(word or "class-ids", listed))
 
     def __contains__(self, name: object) -> bool:

@@ -58,9 +58,13 @@ def _has_decimal_comma(columns: Sequence[Text], has_points: bool, where: Where) 
         return False
     column = next(each for each in columns if commas[0] in each.values)
     raise InputError(
-        f"the comma in {commas[0]} could be a decimal mark or could group thousands. Save the numbers "
-        "without grouping or with a decimal point",
+        "uncoded",
+        "{text}",
         *where(int((column.rows == column.values.index(commas[0])).argmax())),
+        text=(
+            f"the comma in {commas[0]} could be a decimal mark or could group thousands. Save the numbers "
+            "without grouping or with a decimal point"
+        ),
     )
 
 
@@ -74,7 +78,9 @@ def _written_numbers(column: Text, header: str, comma: bool, where: Where) -> Fl
             number = _WORDS[text] if text in _WORDS else float(text.replace(",", "").removesuffix("%"))
         except ValueError:
             row = int((column.rows == index).argmax())
-            raise InputError(f"{header} is '{cell[:40]}', which is not a number", *where(row)) from None
+            raise InputError(
+                "uncoded", "{text}", *where(row), text=f"{header} is '{cell[:40]}', which is not a number"
+            ) from None
         values[index] = number / 100 if text.endswith("%") else number
     return values[column.rows]
 
@@ -90,6 +96,6 @@ def _boxes(cells: Sequence[Any], where: Where) -> Floats:
         if parts is not None and (not isinstance(parts, list) or parts):
             values = _plain_numbers(parts)
             if values is None or len(values) != 4:
-                raise InputError("a box needs 4 numbers", *where(row))
+                raise InputError("uncoded", "a box needs 4 numbers", *where(row))
             boxes[row] = values
     return boxes

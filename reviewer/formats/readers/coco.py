@@ -54,7 +54,7 @@ def read(request: Request) -> Labels:
     if document.annotations == _NULL:
         if not document.images and "bbox" in read_head(path):
             return coco_results.read(request)  # JSON Lines with one line
-        raise InputError("this JSON has no 'annotations', and is in no other known format", path)
+        raise InputError("uncoded", "this JSON has no 'annotations', and is in no other known format", path)
     rows = read_annotations(path, document.annotations, with_scores=not request.spec.truth)
     (image_keys, image), (class_keys, label) = rows.image, rows.label
     images = _images(document.images or [_Image(key) for key in image_keys], path)
@@ -124,9 +124,11 @@ def _images(images: Sequence[_Image], path: Path) -> list[_Image]:
         first = unique.setdefault(cell_text(image.id), image)
         if first.file_name != image.file_name:
             raise InputError(
-                f"id {image.id} is given to both {first.file_name} and {image.file_name}",
+                "uncoded",
+                "{text}",
                 path,
                 f"at images[{index}]",
+                text=f"id {image.id} is given to both {first.file_name} and {image.file_name}",
             )
     if any(isinstance(image.id, str) for image in images):
         return [unique[key] for key in sorted(unique)]
@@ -148,8 +150,10 @@ def _classes(categories: Sequence[_Category], used: Sequence[str], path: Path) -
         found = Category.of(key, None if each.name is None else str(each.name).strip() or None)
         if classes.setdefault(key, found) != found:
             raise InputError(
-                f"id {key} is given to both {classes[key].name} and {found.name}",
+                "uncoded",
+                "{text}",
                 path,
                 f"at categories[{index}]",
+                text=f"id {key} is given to both {classes[key].name} and {found.name}",
             )
     return classes | {key: Category.of(key) for key in used if key not in classes}

@@ -103,7 +103,13 @@ class Annotations:
     def _box(self, row: _Annotation, index: int) -> tuple[float, ...]:
         box = row.bbox or ()
         if len(box) not in (0, 4):
-            raise InputError(f"bbox needs 4 numbers, not {len(box)}", self._path, f"at annotations[{index}]")
+            raise InputError(
+                "uncoded",
+                "{text}",
+                self._path,
+                f"at annotations[{index}]",
+                text=f"bbox needs 4 numbers, not {len(box)}",
+            )
         if box and isinstance(row.attributes, _Attributes) and row.attributes.rotation:
             points = rotated((box[0], box[1], box[0] + box[2], box[1] + box[3]), row.attributes.rotation)
             self._shaped[Shape.ROTATED].append(index)

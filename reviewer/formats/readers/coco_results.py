@@ -126,6 +126,6 @@ def _collect(path: Path, pieces: Iterable[Packed]) -> _Table:
 
 def _around(poly: tuple[float, ...] | None, path: Path, index: int) -> tuple[float, float, float, float]:
     if not poly or len(poly) % 2:
-        raise InputError("the record has no bbox", path, f"record {index + 1}")
+        raise InputError("uncoded", "the record has no bbox", path, f"record {index + 1}")
     left, top, right, bottom = extent(list(zip(poly[::2], poly[1::2], strict=True)))
     return left, top, right - left, bottom - top

@@ -9,7 +9,8 @@ import numpy as np
 
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Shape
-from reviewer.core.notes import InputError, Note, counted
+from reviewer.core.notes import InputError, Note
+from reviewer.core.wording import counted
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.spec import Spec
 
@@ -70,10 +71,12 @@ def shape_notes(spec: Spec, enclosed: int, skipped: Counter[str] | None = None) 
     notes = []
     if enclosed:
         shapes = counted(enclosed, "polygon or rotated shape", "polygons or rotated shapes")
-        notes.append(Note("enclosing-boxes", f"In {spec.side}, the enclosing box stands for {shapes}."))
+        notes.append(
+            Note("enclosing-boxes", "{text}", text=f"In {spec.side}, the enclosing box stands for {shapes}.")
+        )
     if skipped:
         kinds = ", ".join(f"{kind} ({count:,})" for kind, count in skipped.items())
-        notes.append(Note("shapes-left-out", f"Left out of {spec.side}: {kinds}."))
+        notes.append(Note("shapes-left-out", "{text}", text=f"Left out of {spec.side}: {kinds}."))
     return notes
 
 
@@ -95,7 +98,7 @@ class Collector:
         self._places: list[tuple[Path, str]] = []
 
     def error(self, cause: str) -> InputError:
-        return InputError(cause, self.file, self.place)
+        return InputError("uncoded", "{text}", self.file, self.place, text=cause)
 
     def number(self, value: object, what: str) -> float:
         try:

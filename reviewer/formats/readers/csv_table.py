@@ -45,15 +45,21 @@ class _Table:
                         continue
                     if len(row) > width and "".join(row[width:]).strip():
                         raise InputError(
-                            f"the row has {len(row)} cells, but there are {width} columns",
+                            "uncoded",
+                            "{text}",
                             self.path,
                             f"line {line}",
+                            text=f"the row has {len(row)} cells, but there are {width} columns",
                         )
                     if row[:width] != header:  # joined files repeat it
                         yield line, row + [""] * (width - len(row))
             except csv.Error as error:
                 raise InputError(
-                    f"this is not valid CSV: {error}", self.path, f"line {self.skip + reader.line_num}"
+                    "uncoded",
+                    "{text}",
+                    self.path,
+                    f"line {self.skip + reader.line_num}",
+                    text=f"this is not valid CSV: {error}",
                 ) from error
 
     def where(self, row: int) -> tuple[Path, str]:
@@ -101,10 +107,10 @@ def _find_header(request: Request) -> _Table:
             if not any(row[1:5]) or any(map(_NUMBER.fullmatch, row[1:5])):
                 return _Table(path, delimiter, first, plan_columns(headers, request))
     if not "".join(start).strip():
-        raise InputError("the file is empty", path)
+        raise InputError("uncoded", "the file is empty", path)
     index, _, cells = max(splits, key=lambda split: len(split[2]))
     plan_columns(cells, request, f"line {index + 1}")
-    raise InputError("the table needs columns for the image, the class and the box", path)
+    raise InputError("uncoded", "the table needs columns for the image, the class and the box", path)
 
 
 def _retinanet_headers(cells: list[str]) -> list[str] | None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reviewer.core.notes import counted
+from reviewer.core.wording import counted
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.text_rows import read_rows
 

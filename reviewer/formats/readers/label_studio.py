@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from reviewer.core.notes import counted
+from reviewer.core.wording import counted
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request

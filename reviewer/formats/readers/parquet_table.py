@@ -27,7 +27,9 @@ def read(request: Request) -> Labels:
             plan, cells = stoppable(connection, partial(_cells, connection, request), report)
     except (duckdb.Error, UnicodeError) as error:
         cause = str(error).splitlines()[0].partition("Error: ")[2] or "it is damaged"
-        raise InputError(f"this cannot be read as Parquet: {cause}", path) from error
+        raise InputError(
+            "uncoded", "{text}", path, text=f"this cannot be read as Parquet: {cause}"
+        ) from error
     return cell_labels(request, plan, cells, lambda row: (path, f"row {row + 1}"))
 
 

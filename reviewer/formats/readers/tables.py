@@ -125,9 +125,11 @@ def plan_columns(
     def missing(what: str, expected: str) -> InputError:
         found = ", ".join(header[:30] for header in headers[:20]) or "none"
         return InputError(
-            f"there is no column for {what}. Expected {expected}; the columns are {found}",
+            "uncoded",
+            "{text}",
             request.path,
             place,
+            text=f"there is no column for {what}. Expected {expected}; the columns are {found}",
         )
 
     def find(names: str) -> list[int]:
@@ -153,10 +155,16 @@ def plan_columns(
     plan = Plan(headers, images, classes, box, layout, others)
     for column in plan.texts + plan.numbers:
         if keys.count(keys[column]) > 1 and keys[column] not in ("width", "height"):
-            raise InputError(f"there are two columns called {headers[column]}", request.path, place)
+            raise InputError(
+                "uncoded",
+                "{text}",
+                request.path,
+                place,
+                text=f"there are two columns called {headers[column]}",
+            )
     if keys.count("width") > 1 and keys.index("width") in box:
         raise InputError(
-            "there are two columns called width: call the image's image_width", request.path, place
+            "uncoded", "there are two columns called width: call the image's image_width", request.path, place
         )
     spare = [column for column in numeric if column not in plan.texts + plan.numbers and column < len(keys)]
     # pandas' index has no name.

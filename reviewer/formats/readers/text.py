@@ -44,8 +44,10 @@ def read_labels(request: Request) -> Labels:
     choices = list(_choices(rows, spec)) if len(rows) else [Columns(np.zeros((0, 4)))]
     if not any(spec.allows(*each.words) for each in choices):
         raise InputError(
-            f"rows with {rows.width[0]} numbers after the class do not fit {spec.option} {spec}",
+            "uncoded",
+            "{text}",
             *rows.where(0),
+            text=f"rows with {rows.width[0]} numbers after the class do not fit {spec.option} {spec}",
         )
     return Labels(
         request.path,
@@ -114,7 +116,7 @@ def _class_first(rows: Rows, spec: Spec) -> Rows:
         return rows
     if not all(map(_is_number, rows.words)) or (rows.width != 5).any():
         if stated:
-            raise InputError(f"{stated} needs rows of six numbers", *rows.where(0))
+            raise InputError("uncoded", "{text}", *rows.where(0), text=f"{stated} needs rows of six numbers")
         return rows
     starts = np.array([float(word) for word in rows.words])
     if not stated and _whole(starts) and len(starts) < max(len(rows) // 4, 8):

@@ -41,7 +41,9 @@ class Rows:
     def refuse(self, faulty: Bools, cause: str) -> None:
         if faulty.any():
             row = int(faulty.argmax())
-            raise InputError(cause.format(width=self.width[row]), *self.where(row))
+            raise InputError(
+                "uncoded", "{text}", *self.where(row), text=(cause.format(width=self.width[row]))
+            )
 
     def first(self, count: int) -> Floats:
         """The first `count` numbers of each row."""

@@ -5,7 +5,8 @@ from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from reviewer.core.dataset import Shape
-from reviewer.core.notes import InputError, counted
+from reviewer.core.notes import InputError
+from reviewer.core.wording import counted
 from reviewer.formats.discovery.locate import choose_split
 from reviewer.formats.image_names import match_names, tidy
 from reviewer.formats.io.documents import read_xml
@@ -94,5 +95,7 @@ def _one_split(request: Request) -> tuple[Request, str | None]:
     wanted = list(dict.fromkeys(map(tidy, read_lines(path))))
     found = match_names(wanted, [name.rpartition(".")[0] for name in request.files]).found
     if -1 in found:
-        raise InputError(f"there is no annotation file for '{wanted[found.index(-1)]}'", path)
+        raise InputError(
+            "uncoded", "{text}", path, text=f"there is no annotation file for '{wanted[found.index(-1)]}'"
+        )
     return replace(request, files=[request.files[index] for index in sorted(found)]), split

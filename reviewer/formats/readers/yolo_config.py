@@ -29,9 +29,11 @@ def read(request: Request) -> Labels:
     darknet = suffix_of(path.name) == ".data"
     config = _darknet_config(path) if darknet else read_yaml(path)
     if not request.spec.truth:
-        raise InputError("this describes ground truth, not predictions. Are the two paths swapped?", path)
+        raise InputError(
+            "uncoded", "this describes ground truth, not predictions. Are the two paths swapped?", path
+        )
     if not isinstance(config, dict):
-        raise InputError("a data.yaml needs 'names' and a split such as 'val'", path)
+        raise InputError("uncoded", "a data.yaml needs 'names' and a split such as 'val'", path)
     config = {str(key).lower(): value for key, value in config.items() if value not in ("", "null", "~", [])}
     split, entries = _split_of(config, request)
 
@@ -42,12 +44,14 @@ def read(request: Request) -> Labels:
         found = finder.find(entry, labels_too=True)
         if found is None:
             cause = f"'{entry}' was not found, nor anything like it near this file"
-            raise InputError(cause + finder.advice, path, f"at {split}")
+            raise InputError("uncoded", "{text}", path, f"at {split}", text=(cause + finder.advice))
         more_files, more_pictures = _in_folder(found) if found.is_dir() else _in_list(found, finder)
         label_files += more_files
         pictures |= more_pictures
     if not label_files:
-        raise InputError(f"no label files were found for '{entries[0]}'", path, f"at {split}")
+        raise InputError(
+            "uncoded", "{text}", path, f"at {split}", text=f"no label files were found for '{entries[0]}'"
+        )
 
     folder = _common_folder([*label_files, *pictures], path)
     start = len(os.path.join(folder, ""))  # noqa: PTH118
@@ -78,11 +82,13 @@ def _split_of(config: dict[str, Any], request: Request) -> tuple[str, list[str]]
     path = request.path
     splits = [key for key in config if key in _SPLITS or key == request.split]
     if not splits:
-        raise InputError("no split is given: 'val', 'test' or 'train' must say where the pictures are", path)
+        raise InputError(
+            "uncoded", "no split is given: 'val', 'test' or 'train' must say where the pictures are", path
+        )
     split = choose_split(splits, request.split, path)
     entries = config[split] if isinstance(config[split], list) else [config[split]]
     if not all(isinstance(entry, str) for entry in entries):
-        raise InputError("a split must be a path or a list of paths", path, f"at {split}")
+        raise InputError("uncoded", "a split must be a path or a list of paths", path, f"at {split}")
     return split, entries
 
 
@@ -102,7 +108,13 @@ def _names(config: dict[str, Any], path: Path, finder: "_Finder") -> Names | Non
     if isinstance(names, str):
         found = finder.find(names)
         if found is None:
-            raise InputError(f"the list of names '{names}' was not found{finder.advice}", path, "at names")
+            raise InputError(
+                "uncoded",
+                "{text}",
+                path,
+                "at names",
+                text=f"the list of names '{names}' was not found{finder.advice}",
+            )
         return read_names(found)
     return None if names is None else names_in({"names": names}, path)
 
@@ -172,7 +184,9 @@ def _in_list(path: Path, finder: _Finder) -> tuple[list[Path], dict[Path, Path]]
         if written not in folders:
             found = finder.find(written or ".", path.parent, labels_too=True)
             if found is None:
-                raise InputError(f"the folder of '{line}' was not found{finder.advice}", path)
+                raise InputError(
+                    "uncoded", "{text}", path, text=f"the folder of '{line}' was not found{finder.advice}"
+                )
             labels = _label_folder(found)
             folders[written] = found, labels, set(listing(found)[0]), set(listing(labels)[0])
         found, labels, present, labelled = folders[written]
@@ -187,5 +201,10 @@ def _common_folder(files: list[Path], config: Path) -> Path:
     folders = {os.path.dirname(each) for each in files}  # noqa: PTH120
     root, *others = {Path(Path(each).anchor) for each in folders}
     if others:
-        raise InputError(f"a split must be on one drive, but this is on {root} and {others[0]}", config)
+        raise InputError(
+            "uncoded",
+            "{text}",
+            config,
+            text=f"a split must be on one drive, but this is on {root} and {others[0]}",
+        )
     return root.joinpath(*Path(os.path.commonpath(folders)).parts[1:])  # commonpath makes `/` of `//`

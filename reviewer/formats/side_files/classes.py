@@ -40,7 +40,7 @@ def read_names(path: Path) -> Names:
     else:
         names = _name_per_line(path)
     if not names:
-        raise InputError("the file holds no class names", path)
+        raise InputError("uncoded", "the file holds no class names", path)
     return {clean_name(key): clean_name(name) for key, name in names.items()}
 
 
@@ -63,7 +63,7 @@ def names_in(document: Any, path: Path) -> Names:
     if isinstance(document, list):
         document = dict(enumerate(document))
     if not isinstance(document, dict) or not all(isinstance(name, str | int) for name in document.values()):
-        raise InputError("class names must be a list, or a mapping from number to name", path)
+        raise InputError("uncoded", "class names must be a list, or a mapping from number to name", path)
     pairs = [(clean_name(key), clean_name(name)) for key, name in document.items()]
     if all(name.isdigit() and not key.isdigit() for key, name in pairs):
         return {number: name for name, number in pairs}
@@ -102,12 +102,12 @@ def read_class_map(path: Path) -> ClassMap:
     else:
         document = _map_rows(path)
     if not isinstance(document, dict) or not document:
-        raise InputError("a class map needs lines such as 'lorry: truck'", path)
+        raise InputError("uncoded", "a class map needs lines such as 'lorry: truck'", path)
     mapping: ClassMap = {}
     for old, new in document.items():
         if not clean_name(old) or not isinstance(new, str | int | None):
             cause = "each class needs one new name, or an empty one to drop it"
-            raise InputError(cause, path, f"class '{old}'")
+            raise InputError("uncoded", "{text}", path, f"class '{old}'", text=cause)
         name = "" if new is None else clean_name(new)
         mapping[clean_name(old)] = None if name in ("", "null", "~") else name
     return mapping
@@ -127,7 +127,7 @@ def _map_rows(path: Path) -> dict[str, str]:
     for row in rows:
         if not max(old, new) < len(row) <= width:
             cause = "each row needs two cells: a class, and its new name or nothing to drop it"
-            raise InputError(cause, path, f"row '{row[0]}'")
+            raise InputError("uncoded", "{text}", path, f"row '{row[0]}'", text=cause)
     return {row[old]: row[new] for row in rows}
 
 
@@ -153,7 +153,7 @@ def _table(path: Path) -> tuple[list[str], list[list[str]]]:
             for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         ]
     except csv.Error as error:
-        raise InputError(f"this is not valid CSV: {error}", path) from error
+        raise InputError("uncoded", "{text}", path, text=f"this is not valid CSV: {error}") from error
     while rows and all(len(row) > 2 and not row[-1] for row in rows):
         rows = [row[:-1] for row in rows]
     headed = rows and sum(bool(cell and _HEADINGS.fullmatch(cell)) for cell in rows[0]) >= 2

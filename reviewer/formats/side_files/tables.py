@@ -6,9 +6,10 @@ from pathlib import Path
 import msgspec
 
 from reviewer.core.dataset import Dataset
-from reviewer.core.notes import InputError, Note, counted
+from reviewer.core.notes import InputError, Note
 from reviewer.core.setup import THRESHOLDS_VERSION
-from reviewer.formats.image_names import examples, match_names, tidy
+from reviewer.core.wording import counted, examples
+from reviewer.formats.image_names import match_names, tidy
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.io.small_table import read_side_table
 
@@ -37,17 +38,29 @@ def read_image_columns(path: Path, data: Dataset) -> tuple[dict[str, list[str]],
     rows: dict[str, list[str]] = {}
     for line, cells in table.rows:
         if rows.setdefault(name := tidy(cells[table.key]), cells) != cells:
-            raise InputError(f"{name} is listed twice, with different values", path, f"line {line}")
+            raise InputError(
+                "uncoded",
+                "{text}",
+                path,
+                f"line {line}",
+                text=f"{name} is listed twice, with different values",
+            )
     names = list(rows)
     matches = match_names(names, data.images.names)
     if matches.unclear:
         raise InputError(
-            f"{names[min(matches.unclear)]} could be more than one image; give its folder too", path
+            "uncoded",
+            "{text}",
+            path,
+            text=f"{names[min(matches.unclear)]} could be more than one image; give its folder too",
         )
     by_image = {image: rows[name] for name, image in zip(names, matches.found, strict=True) if image >= 0}
     if not by_image:
         raise InputError(
-            f"none of its images ({examples(names)}) is in the dataset ({examples(data.images.names)})", path
+            "uncoded",
+            "{text}",
+            path,
+            text=f"none of its images ({examples(names)}) is in the dataset ({examples(data.images.names)})",
         )
 
     columns = {}
@@ -57,7 +70,7 @@ def read_image_columns(path: Path, data: Dataset) -> tuple[dict[str, list[str]],
             columns[title] = _plain_numbers(values, title, path)
     unlisted = len(data.images) - len(by_image)
     message = f"{path.name} does not list {counted(unlisted, 'image')}, which its slices show as (none)."
-    return columns, [Note("unlisted-images", message)] if unlisted else []
+    return columns, [Note("unlisted-images", "{text}", text=message)] if unlisted else []
 
 
 def _plain_numbers(values: list[str], title: str, path: Path) -> list[str]:
@@ -70,7 +83,9 @@ def _plain_numbers(values: list[str], title: str, path: Path) -> list[str]:
     # Beside whole hundreds, 1,200 is a thousand and more.
     if len(marks) == 2 and commas and not any(re.fullmatch(r"\d{3}", text) for text in given):
         cause = f"{commas[0]} in the column {title} may have a decimal comma or a thousands separator"
-        raise InputError(f"{cause}; save the column as plain numbers with a decimal point", path)
+        raise InputError(
+            "uncoded", "{text}", path, text=f"{cause}; save the column as plain numbers with a decimal point"
+        )
     other = "," if marks[0] == "." else "."
     return [
         "" if text.casefold() in _NO_VALUE else text.replace(other, "").replace(",", ".") for text in values
@@ -92,7 +107,7 @@ def read_thresholds(path: Path, data: Dataset) -> tuple[dict[str, float], list[N
     if path.suffix.lower() in (".csv", ".tsv"):
         table = read_side_table(path, ("name", "class"))
         if (column := table.column("conf", "confidence", "threshold")) is None:
-            raise InputError("the table needs a column named conf", path)
+            raise InputError("uncoded", "the table needs a column named conf", path)
         listed = [
             (cells[table.key], table.number(line, cells[column]))
             for line, cells in table.rows
@@ -101,16 +116,23 @@ def read_thresholds(path: Path, data: Dataset) -> tuple[dict[str, float], list[N
     else:
         stored = read_json(path, _Thresholds, "as a thresholds file")
         if stored.version > THRESHOLDS_VERSION:
-            raise InputError("these thresholds were saved by a newer version of Detection Reviewer", path)
+            raise InputError(
+                "uncoded", "these thresholds were saved by a newer version of Detection Reviewer", path
+            )
         listed = [(entry.name, entry.conf) for entry in stored.classes if entry.conf is not None]
     by_name: dict[str, float] = {}
     for name, conf in listed:
         if by_name.setdefault(name, conf) != conf:
-            raise InputError(f"the class {name} has two different confidences", path)
+            raise InputError(
+                "uncoded", "{text}", path, text=f"the class {name} has two different confidences"
+            )
     unknown = sorted(by_name.keys() - set(data.classes))
     if len(unknown) == len(by_name):
         raise InputError(
-            f"it gives a confidence for none of the dataset's classes ({examples(data.classes)})", path
+            "uncoded",
+            "{text}",
+            path,
+            text=f"it gives a confidence for none of the dataset's classes ({examples(data.classes)})",
         )
     message = f"{path.name} names classes that the dataset does not have: {examples(unknown)}."
-    return by_name, [Note("unknown-thresholds", message)] if unknown else []
+    return by_name, [Note("unknown-thresholds", "{text}", text=message)] if unknown else []

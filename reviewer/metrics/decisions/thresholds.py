@@ -24,9 +24,15 @@ class Goal:
 
     def __post_init__(self) -> None:
         if self.kind == "max_fp_per_image" and not self.value >= 0:
-            raise InputError(f"false positives per image must be 0 or more, not {self.value}")
+            raise InputError(
+                "uncoded", "{text}", text=f"false positives per image must be 0 or more, not {self.value}"
+            )
         if self.kind != "max_fp_per_image" and not 0 <= self.value <= 1:
-            raise InputError(f"a goal for precision or recall is a fraction from 0 to 1, not {self.value}")
+            raise InputError(
+                "uncoded",
+                "{text}",
+                text=f"a goal for precision or recall is a fraction from 0 to 1, not {self.value}",
+            )
 
     def __str__(self) -> str:
         return {

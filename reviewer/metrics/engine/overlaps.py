@@ -147,9 +147,13 @@ class _PairCount:
         if self._counts.max() > MOST_PAIRS:
             name = self._data.images.names[self._first + int(self._counts.argmax())]
             raise InputError(
-                f"more than {MOST_PAIRS:,} pairs of boxes overlap, which is too many to match. "
-                "Remove repeated boxes, as non-maximum suppression does",
+                "uncoded",
+                "{text}",
                 place=f"image {name}",
+                text=(
+                    f"more than {MOST_PAIRS:,} pairs of boxes overlap, which is too many to match. "
+                    "Remove repeated boxes, as non-maximum suppression does"
+                ),
             )
 
 

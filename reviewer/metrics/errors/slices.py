@@ -69,7 +69,7 @@ def parse_sides(text: str) -> tuple[float, ...]:
         sides = tuple(float(part) for part in text.replace(",", " ").split())
         if sides and all(0 < side < 1e9 for side in sides):
             return sides
-    raise InputError(f"sizes are numbers above 0, such as 32,96, not {text!r}")
+    raise InputError("uncoded", "{text}", text=f"sizes are numbers above 0, such as 32,96, not {text!r}")
 
 
 def slicings(

@@ -26,12 +26,19 @@ _WRITERS = {"coco": coco, "voc": voc, "yolo": yolo}
 def check_folder(folder: Path, data: Dataset) -> None:
     try:
         if exists(folder) and (not folder.is_dir() or any(folder.iterdir())):
-            raise InputError("corrected labels go into a new or empty folder, and this is neither", folder)
+            raise InputError(
+                "uncoded", "corrected labels go into a new or empty folder, and this is neither", folder
+            )
     except OSError as error:
-        raise InputError(f"cannot write here: {error.strerror}", folder) from error
+        raise InputError("uncoded", "{text}", folder, text=f"cannot write here: {error.strerror}") from error
     for side in (data.source.gt, data.source.pred) if data.source else ():
         if side and side.is_dir() and folder.resolve().is_relative_to(side.resolve()):
-            raise InputError(f"this is inside {side}, and would be read as part of it from now on", folder)
+            raise InputError(
+                "uncoded",
+                "{text}",
+                folder,
+                text=f"this is inside {side}, and would be read as part of it from now on",
+            )
 
 
 def write_labels(
@@ -79,7 +86,7 @@ def label_files(
     remarks += remark("Not written, since only the predictions name them", strangers, "image")
     if data.source and data.source.class_map and origin and kind == own:
         remarks.append("The classes keep the source's names, so evaluate them with the same --class-map.")
-    return files, [Note("fixed-labels", message) for message in remarks]
+    return files, [Note("fixed-labels", "{text}", text=message) for message in remarks]
 
 
 def write_folder(folder: Path, files: dict[str, bytes], progress: Progress) -> None:
@@ -98,6 +105,8 @@ def write_folder(folder: Path, files: dict[str, bytes], progress: Progress) -> N
             target.rmdir()
         draft.rename(target)
     except OSError as error:
-        raise InputError(f"cannot write here: {error.strerror or error}", folder) from error
+        raise InputError(
+            "uncoded", "{text}", folder, text=f"cannot write here: {error.strerror or error}"
+        ) from error
     finally:
         discard(draft)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.core.dataset import Dataset
-from reviewer.core.notes import InputError, counted
+from reviewer.core.notes import InputError
+from reviewer.core.wording import counted
 from reviewer.formats.image_names import without_suffix
 from reviewer.review.frames import frame_of
 
@@ -42,7 +43,11 @@ def size_of(data: Dataset, image: int) -> tuple[float, float] | None:
 
 def no_size(data: Dataset, image: int, kind: str) -> InputError:
     name = data.images.names[image]
-    return InputError(f"{kind} needs the size of {name}. Give the folder of pictures with --images")
+    return InputError(
+        "uncoded",
+        "{text}",
+        text=f"{kind} needs the size of {name}. Give the folder of pictures with --images",
+    )
 
 
 def need_pixels(data: Dataset, kind: str) -> None:
@@ -59,7 +64,9 @@ def file_stems(data: Dataset) -> dict[int, str]:
         stem = "/".join(part for part in parts if part.strip("./")) or "_"
         if (other := images.setdefault(stem, image)) != image:
             first = data.images.names[other]
-            raise InputError(f"{first} and {name} would share one label file. Write COCO instead")
+            raise InputError(
+                "uncoded", "{text}", text=f"{first} and {name} would share one label file. Write COCO instead"
+            )
     return {image: stem for stem, image in images.items()}
 
 

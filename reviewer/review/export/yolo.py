@@ -47,7 +47,11 @@ def _folder(files: Mapping[str, str], names: Mapping[int, str]) -> dict[str, byt
     """A class's number is its line in the list, so gaps are filled."""
     texts = {f"labels/{name}": text for name, text in files.items()}
     if max(names, default=0) > MAX_LISTED_CLASSES:
-        raise InputError(f"class number {max(names)} is too large for a list of classes. Write COCO instead")
+        raise InputError(
+            "uncoded",
+            "{text}",
+            text=f"class number {max(names)} is too large for a list of classes. Write COCO instead",
+        )
     if names:
         lines = (
             " ".join(names.get(number, f"unused-{number}").splitlines()) for number in range(max(names) + 1)

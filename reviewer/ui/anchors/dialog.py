@@ -8,6 +8,7 @@ from reviewer.anchors.sets import AnchorSet
 from reviewer.core.notes import InputError
 from reviewer.reports.figures import words
 from reviewer.ui.widgets.basics import Choice, column, configured, dialog_buttons, label
+from reviewer.ui.widgets.wording import worded
 
 _PLACEMENTS: dict[object, str] = {
     "corner": "On the cell's corner, as in RetinaNet and Faster R-CNN",
@@ -57,7 +58,7 @@ class AnchorDialog(QDialog):
             anchors = edited(self._anchors, typed)
             image_size = parse_image_size(typed["image_size"]) if typed["image_size"] else None
         except InputError as error:
-            text = str(error)
+            text = worded(error)
             self._problem.setText(text[:1].upper() + text[1:])
             if field := self._fields.get(error.place.replace(" ", "_")):
                 field.setFocus()

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPolygonF, QTransform
 from reviewer.anchors.coverage import Coverage
 from reviewer.anchors.rule import Matches
 from reviewer.core.arrays import Floats
-from reviewer.core.notes import counted
+from reviewer.core.wording import counted
 from reviewer.reports.figures import SERIES_COLOURS
 from reviewer.ui.canvas.overlay import BACKDROP, box_pen, draw_boxes, draw_tag
 from reviewer.ui.canvas.viewport import mapped

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QDoubleSpinBox, QMenu, QStackedWidget, QToolButton
 from reviewer.anchors.coverage import Coverage, UnknownSizes
 from reviewer.anchors.sets import PRESETS, AnchorSet
 from reviewer.anchors.suggest import suggest
-from reviewer.core.notes import InputError, counted
+from reviewer.core.notes import InputError
+from reviewer.core.wording import counted
 from reviewer.metrics.protocols import MAX_IOU, MIN_IOU
 from reviewer.reports.anchors import by_class, by_size
 from reviewer.reports.figures import percent
@@ -38,6 +39,7 @@ from reviewer.ui.widgets.basics import (
 )
 from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.progress import LaneProgress
+from reviewer.ui.widgets.wording import worded
 from reviewer.ui.workspace import Workspace
 
 View = BinPlot | GroupTable | SuggestionView
@@ -229,7 +231,7 @@ class AnchorsPanel(Panel):
 
     def _refuse(self, error: InputError) -> None:
         unsized = isinstance(error, UnknownSizes)
-        self._message.setText(_NO_SIZES if unsized else error.cause.capitalize())
+        self._message.setText(_NO_SIZES if unsized else worded(error.cause).capitalize())
 
     def _describe(self, pointed_at: str = "") -> None:
         text, notes = pointed_at or self.selected.text, []
@@ -237,7 +239,7 @@ class AnchorsPanel(Panel):
             coverage = self._survey.coverage
             unsized = coverage.unsized and f"{counted(coverage.unsized, 'object')} left out: no image size"
             text = text or unsized or "Select an object to see its anchors"
-            notes = [note.message for note in coverage.notes]
+            notes = [worded(note) for note in coverage.notes]
         self._status.setText(text)
         self._status.setToolTip(tip("\n".join([text, *notes])))
 

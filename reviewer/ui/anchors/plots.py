@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent
 
 from reviewer.anchors.sets import AnchorSet
 from reviewer.core.arrays import Floats, Ints
-from reviewer.core.notes import counted
+from reviewer.core.wording import counted
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.anchors import BANDS, Groups
 from reviewer.reports.columns import Table, cell

@@ -14,6 +14,7 @@ from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import STRETCH, button, column, configured, row
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
+from reviewer.ui.widgets.wording import worded
 
 
 def _columns(title: str, lacking: bool = False) -> list[Col]:
@@ -93,7 +94,7 @@ class SuggestionView(QWidget):
         self._table.set_columns(_columns("Anchors", bool(np.asarray(table["no_anchor"]).any())))
         self._table.show_rows(table)
         self._table.fit_rows(2)
-        notes = [note.message for note in suggestion_notes(after)]
+        notes = [worded(note) for note in suggestion_notes(after)]
         self._shapes.setPlainText("\n".join([*notes, *shape_lines(after.anchors)]))
 
     def forget(self) -> None:

@@ -38,6 +38,7 @@ from reviewer.ui.widgets.saving import ask_file, attempt
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 from reviewer.ui.widgets.theme import Role
+from reviewer.ui.widgets.wording import worded
 
 # Each goal's title, first value and largest value.
 _GOALS: dict[GoalKind, tuple[str, float, float]] = {
@@ -179,7 +180,7 @@ class ThresholdsPage(Panel):
         self._lane.run(
             lambda job: threshold_summary(evaluation, iou, goal, resamples, progress=job),
             solved,
-            lambda error: self._show(None, f"{str(error).capitalize()}."),
+            lambda error: self._show(None, f"{worded(error).capitalize()}."),
         )
 
     def _show(self, result: Summary | None, problem: str = "") -> None:

@@ -8,7 +8,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
 from reviewer.core.files import write_file
-from reviewer.core.notes import InputError, Note, WorkStopped, counted
+from reviewer.core.notes import InputError, Note, WorkStopped
+from reviewer.core.wording import counted
 from reviewer.imaging.decode import Picture, read_picture
 from reviewer.imaging.request import picture_request
 from reviewer.reports.columns import Table
@@ -36,6 +37,7 @@ from reviewer.ui.widgets.saving import (
     may_replace,
     write_image,
 )
+from reviewer.ui.widgets.wording import worded
 
 _LEAST_SIDE = 1000  # a smaller picture is enlarged, so that its labels can be read
 _MOST_SIDE = 4000
@@ -104,13 +106,13 @@ class Exports:
             try:
                 files, notes = Remote(work, folder).result(job, "Correcting the labels")
             except WorkStopped as error:
-                raise InputError(str(error)) from error
+                raise InputError("uncoded", "{text}", text=worded(error)) from error
             write_folder(folder, files, job)
             return notes
 
         def done(folder: Path, notes: list[Note]) -> None:
             self._store.said.emit(f"Saved {folder}")
-            remarks = [note.message for note in notes]
+            remarks = [worded(note) for note in notes]
             if unfit := sum(fit.entry.corrects for fit in review.misfits):
                 count = counted(unfit, "correction")
                 remarks.insert(0, f"Not applied, as they no longer fit: {count}. See Review > All verdicts.")

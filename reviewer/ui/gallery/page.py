@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
 from reviewer.core.arrays import Bools, Ints
-from reviewer.core.notes import counted
+from reviewer.core.wording import counted
 from reviewer.reports.columns import Column, sorted_rows
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows, box_columns

@@ -16,17 +16,6 @@ from reviewer.ui.opening.drops import dropped_paths
 from reviewer.ui.widgets.basics import STRETCH, button, column, configured, row, tip, tool_button
 from reviewer.ui.widgets.saving import ask_existing, ask_folder
 
-# Messages name the command line's options. These are their fields.
-FIELDS = {
-    "--images": "Pictures",
-    "--names": "Class names",
-    "--pred-names": "Predicted class names",
-    "--class-map": "Class map",
-    "--split": "Split",
-    "--gt-format": "Truth format",
-    "--pred-format": "Prediction format",
-}
-
 
 class PathField(QWidget):
     def __init__(self, name: str, title: str, hint: str, files: bool = True, folders: bool = True) -> None:

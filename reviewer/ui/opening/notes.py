@@ -7,6 +7,7 @@ from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import column, configured
 from reviewer.ui.widgets.panel import Panel
+from reviewer.ui.widgets.wording import worded
 
 
 class NotesPanel(Panel):
@@ -19,5 +20,5 @@ class NotesPanel(Panel):
 
     def refresh(self, state: State) -> None:
         self._text.setPlainText(
-            "\n".join([*(f"• {note.message}" for note in state.notes), *understanding(state.data)])
+            "\n".join([*(f"• {worded(note)}" for note in state.notes), *understanding(state.data)])
         )

@@ -21,7 +21,6 @@ from reviewer.reports.tables import BoxRows
 from reviewer.reports.understanding import understanding
 from reviewer.ui.canvas.backdrop import render
 from reviewer.ui.canvas.scene import Scene
-from reviewer.ui.opening.form import FIELDS
 from reviewer.ui.opening.loading import Failure
 from reviewer.ui.widgets.basics import (
     STRETCH,
@@ -34,11 +33,12 @@ from reviewer.ui.widgets.basics import (
     scaled,
     shortened,
 )
+from reviewer.ui.widgets.wording import FIELDS, worded
 from reviewer.ui.workspace import Workspace
 
 _SIZE = QSize(300, 200)
 _MOST_BOXES = 30
-_OPTION = re.compile(rf"(?<!\S)({'|'.join(FIELDS)})\b")
+_OPTION = re.compile(rf"(?<!\S)--({'|'.join(FIELDS).replace('_', '-')})\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +93,7 @@ def cards_of(result: Workspace | Failure) -> list[Card]:
             )
             cards.append(Card(title + found, _drawing(evaluation, name), setup))
         else:
-            cards.append(Card(f"{title}\n{data.cause}", None, setup))
+            cards.append(Card(f"{title}\n{worded(data.cause)}", None, setup))
     return cards
 
 
@@ -123,7 +123,7 @@ class Preview(QWidget):
         self.setMinimumHeight(_SIZE.height() + 30)
 
     def say(self, text: str, cards: Sequence[Card] = ()) -> None:
-        self._text.setPlainText(_OPTION.sub(lambda option: f"“{FIELDS[option[0]]}”", text))
+        self._text.setPlainText(_OPTION.sub(lambda option: f"“{FIELDS[option[1].replace('-', '_')]}”", text))
         self._repair.hide()
         holder = QWidget()
         holder.setLayout(row(*(self._card(card) for card in cards), spacing=8))
@@ -137,14 +137,14 @@ class Preview(QWidget):
             lead = (
                 "These files can be read in more than one way." if cards else "These files cannot be opened."
             )
-            text = str(result.error)
+            text = worded(result.error)
             text = text.partition(". Choose with --")[0] + ". Choose a reading." if cards else text
             self.say(f"{lead}\n\n{text}", cards)
             return
         parts = []
         for name, model in zip(result.names, result.models, strict=True):
-            diagnoses = [note.message for note in model.notes if note.is_diagnosis]
-            notes = [f"• {note.message}" for note in model.notes if not note.is_diagnosis]
+            diagnoses = [worded(note) for note in model.notes if note.is_diagnosis]
+            notes = [f"• {worded(note)}" for note in model.notes if not note.is_diagnosis]
             heading = [f"Model {name}"] if len(result.models) > 1 else []
             parts.append(
                 "\n".join(

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from reviewer.core.notes import InputError, counted
+from reviewer.core.notes import InputError
 from reviewer.core.source import Progress
+from reviewer.core.wording import counted
 from reviewer.review.judging import NeedsFix, effective, judged
 from reviewer.review.shapes import NeedsShape
 from reviewer.review.steps import reported
@@ -23,6 +24,7 @@ from reviewer.ui.review.sharing import Sharing
 from reviewer.ui.state.snapshot import Box, State, box_at, position_of
 from reviewer.ui.tasks.jobs import Cancelled
 from reviewer.ui.widgets.dialogs import ask_text
+from reviewer.ui.widgets.wording import worded
 from reviewer.ui.workspace import RANKING
 
 if TYPE_CHECKING:
@@ -117,7 +119,7 @@ class Commands:
             elif len(self._state.boxes) == 1:
                 self.edit_box()
             else:
-                self._say(f"{error}, so nothing was changed")
+                self._say(f"{worded(error)}, so nothing was changed")
 
     def _judge(
         self,
@@ -158,7 +160,7 @@ class Commands:
         if isinstance(error, NeedsShape):
             dialogs.offer_boxes_only(self._window, self._store, error, "Nothing was changed.")
         else:
-            self._say(f"{error}. Nothing was changed")
+            self._say(f"{worded(error)}. Nothing was changed")
 
     def _go_on(self, crops: Entries | None, done: Sequence[Box]) -> None:
         state = self._state

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QProgressBar, QSizePolicy
 
-from reviewer.core.notes import counted
+from reviewer.core.wording import counted
 from reviewer.reports.columns import Table, Text
 from reviewer.review.suspects import Doubt
 from reviewer.review.verdicts import Verdict
@@ -18,6 +18,7 @@ from reviewer.ui.widgets.basics import STRETCH, Line, button, column, configured
 from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
+from reviewer.ui.widgets.wording import worded
 from reviewer.ui.workspace import Workspace
 
 _VERDICTS: dict[Verdict, tuple[str, str]] = {
@@ -124,7 +125,7 @@ class ReviewPanel(Panel):
         self._lane.run(
             partial(work.suspects, model),
             lambda _: self.redraw(),
-            lambda error: self._suspects.setText(f"No suspects: {error}"),
+            lambda error: self._suspects.setText(f"No suspects: {worded(error)}"),
         )
 
     def _list_suspects(self, state: State) -> None:

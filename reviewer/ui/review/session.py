@@ -9,8 +9,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from reviewer.core.files import replacing
-from reviewer.core.notes import InputError, counted
+from reviewer.core.notes import InputError
 from reviewer.core.source import Progress, no_progress
+from reviewer.core.wording import counted
 from reviewer.review.bookmark import Bookmark
 from reviewer.review.file import ReviewFile
 from reviewer.review.home import Home
@@ -22,6 +23,7 @@ from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.jobs import Cancelled
 from reviewer.ui.tasks.waiting import Waiter
 from reviewer.ui.widgets.saving import complain
+from reviewer.ui.widgets.wording import worded
 
 _POLL_MILLISECONDS = 1000  # how soon another window's verdicts show
 
@@ -128,7 +130,14 @@ class Session(QObject):
         except InputError as error:
             self.catch_up()
             advice = "Earlier verdicts are safe in this window, and Review > Keep the review in another file"
-            complain(self._window, InputError(f"That was not saved.\n\n{error}\n\n{advice} saves them."))
+            complain(
+                self._window,
+                InputError(
+                    "uncoded",
+                    "{text}",
+                    text=f"That was not saved.\n\n{worded(error)}\n\n{advice} saves them.",
+                ),
+            )
             return False
         self._show(written)
         self._announce(self._store.state)
@@ -178,7 +187,7 @@ class Session(QObject):
         if file.path == self.file.path and path.exists():
             return
         if path.exists():
-            raise InputError("a review is never written over a file; choose a new name", path)
+            raise InputError("uncoded", "a review is never written over a file; choose a new name", path)
         entries, bookmark = list(state.review.entries.values()), self._bookmark()
 
         def write(progress: Progress) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reviewer.core.notes import InputError, counted
+from reviewer.core.notes import InputError
 from reviewer.core.source import Progress
+from reviewer.core.wording import counted
 from reviewer.review.file import SUFFIX
 from reviewer.review.merging import Conflict, merged
 from reviewer.review.reading import read_verdicts

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar
 
-from reviewer.core.notes import counted
+from reviewer.core.wording import counted
 from reviewer.ui.decisions.compare import ComparePage
 from reviewer.ui.decisions.thresholds import ThresholdsPage
 from reviewer.ui.errors.confusion import ConfusionPage
@@ -26,6 +26,7 @@ from reviewer.ui.widgets.basics import (
     tool_button,
 )
 from reviewer.ui.widgets.panel import Panel
+from reviewer.ui.widgets.wording import worded
 
 PAGES = {
     "picture": "Picture",
@@ -111,7 +112,7 @@ class Centre(Panel):
             note = next((note for note in state.data.notes if note.is_diagnosis), None)
             self._banner.setVisible(note is not None)
             if note:
-                self._diagnosis.setText(note.message)
+                self._diagnosis.setText(worded(note))
                 self._repair.setVisible(note.repair is not None)
                 self._repair.setToolTip(tip(note.repair.label if note.repair else ""))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QTimer
 
-from reviewer.core.notes import counted
+from reviewer.core.wording import counted
 from reviewer.metrics.decisions.comparison import FOOTINGS
 from reviewer.reports.figures import confidence_text
 from reviewer.reports.summary import sizes_text
@@ -14,6 +14,7 @@ from reviewer.ui.tasks.jobs import Lane
 from reviewer.ui.widgets.basics import Line, row, tip, tool_button
 from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.progress import LaneProgress
+from reviewer.ui.widgets.wording import worded
 
 _MESSAGE_MILLISECONDS = 6000
 
@@ -41,7 +42,7 @@ class StatusLine(Panel):
     def _describe_data(self, state: State) -> None:
         self._text = sizes_text(state.evaluation)
         self._notes.setText(counted(len(state.notes), "note") if state.notes else "No notes")
-        self._notes.setToolTip(tip("\n\n".join(note.message for note in state.notes)))
+        self._notes.setToolTip(tip("\n\n".join(worded(note) for note in state.notes)))
 
     def refresh(self, state: State) -> None:
         self.follow(state, self._describe_data)

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from reviewer.core.notes import InputError
 from reviewer.ui.widgets.saving import complain
+from reviewer.ui.widgets.wording import worded
 
 
 def show_refusal(part: QObject, error: InputError) -> None:
@@ -13,5 +14,5 @@ def show_refusal(part: QObject, error: InputError) -> None:
         part = owner
     if not isinstance(part, QWidget):
         raise error
-    if not any(box.isVisible() and box.text() == str(error) for box in part.findChildren(QMessageBox)):
+    if not any(box.isVisible() and box.text() == worded(error) for box in part.findChildren(QMessageBox)):
         complain(part, error)

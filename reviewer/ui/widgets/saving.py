@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from reviewer.core.files import write_file
 from reviewer.core.notes import InputError
 from reviewer.ui.widgets.settings import settings, text_setting
+from reviewer.ui.widgets.wording import worded
 
 PICTURE_TYPES = "PNG (*.png);;JPEG (*.jpg *.jpeg)"
 
@@ -70,7 +71,7 @@ def _message(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
 
 
 def complain(parent: QWidget, error: InputError) -> None:
-    _message(parent, QMessageBox.Icon.Warning, str(error)).open()
+    _message(parent, QMessageBox.Icon.Warning, worded(error)).open()
 
 
 def attempt(parent: QWidget, action: Callable[[], object]) -> None:
@@ -85,5 +86,5 @@ def write_image(path: Path, image: QImage, inputs: Sequence[Path] = ()) -> None:
     buffer = QBuffer()
     kind = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}.get(path.suffix.lower())
     if kind is None or not image.save(buffer, kind, 92 if kind == "JPEG" else 80):  # type: ignore[call-overload]
-        raise InputError("a picture can be saved as .png or .jpg", path)
+        raise InputError("uncoded", "a picture can be saved as .png or .jpg", path)
     write_file(path, bytes(buffer.data().data()), inputs)

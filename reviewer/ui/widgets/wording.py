@@ -1,0 +1,24 @@
+"""Notes and errors in the window's terms."""
+
+from reviewer.core.wording import Option, Sentence, as_flag
+
+# The fields of the Open dialog, by the keyword that each stands for.
+FIELDS = {
+    "images": "Pictures",
+    "names": "Class names",
+    "pred_names": "Predicted class names",
+    "class_map": "Class map",
+    "split": "Split",
+    "gt_format": "Truth format",
+    "pred_format": "Prediction format",
+}
+
+
+def _as_field(option: Option) -> str:
+    if option.keyword not in FIELDS:
+        return as_flag(option)
+    return f"“{FIELDS[option.keyword]}” {option.value}".rstrip()
+
+
+def worded(message: Sentence | Exception) -> str:
+    return message.worded(_as_field) if isinstance(message, Sentence) else str(message)
