@@ -5,9 +5,10 @@ the files gave them, because a trip through corners can move an IoU across a thr
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntFlag
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
@@ -40,6 +41,25 @@ class Boxes:
 
     def __len__(self) -> int:
         return len(self.image)
+
+    def _columns(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+
+    def take(self, rows: Ints | Bools | slice) -> Self:
+        """Some of the rows, with every column."""
+        return replace(self, **{name: column[rows] for name, column in self._columns().items()})
+
+    def concat(self, other: Self) -> Self:
+        """These rows, then the other's. Where only one table has a column, the other's rows hold zeros."""
+        columns = {
+            name: [
+                table._columns().get(name, np.zeros((len(table), *like.shape[1:]), like.dtype))
+                for table in (self, other)
+            ]
+            for name, like in (other._columns() | self._columns()).items()
+        }
+        joined: dict[str, Any] = {name: np.concatenate(parts) for name, parts in columns.items()}
+        return replace(self, **joined)
 
 
 class Shape(IntFlag):
