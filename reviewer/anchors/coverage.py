@@ -27,7 +27,7 @@ class UnknownSizes(InputError):
     """No object can be scaled to the detector's input."""
 
 
-class Fit(IntEnum):
+class Assignment(IntEnum):
     MATCHED = 0  # it has an anchor at or above the threshold
     FORCED_ONLY = 1  # its only anchor is under it
     NO_ANCHOR = 2  # it has no area, lies outside the grid, or lost every anchor to other objects
@@ -100,9 +100,9 @@ class Coverage:
         return own_anchors(image - image[0], choices)
 
     def fit(self, iou: float) -> Ints:
-        """Each object's `Fit` at this threshold."""
-        under = np.where(self.own_anchor == BACKGROUND, Fit.NO_ANCHOR, Fit.FORCED_ONLY)
-        return np.where(self.own_iou >= iou, Fit.MATCHED, under)
+        """Each object's `Assignment` at this threshold."""
+        under = np.where(self.own_anchor == BACKGROUND, Assignment.NO_ANCHOR, Assignment.FORCED_ONLY)
+        return np.where(self.own_iou >= iou, Assignment.MATCHED, under)
 
     def assigned(self, chunk: Ints, iou: float) -> Matches:
         """The positive anchors of some whole images. `chunk` and each `obj` are positions in `rows`."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from reviewer.cli import options, steps
 from reviewer.core.files import write_file
 from reviewer.core.model_names import model_names
-from reviewer.metrics.decisions.comparison import FOOTINGS, Bar, Changes, deltas
+from reviewer.metrics.decisions.comparison import EQUAL_TITLES, Baseline, Changes, deltas
 from reviewer.reports.comparison import Compared
 
 
@@ -14,8 +14,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("gt", metavar="GT", type=Path, help=options.GT_HELP)
     parser.add_argument("a", metavar="PRED_A", type=Path, help="the predictions of the model that you have")
     parser.add_argument("b", metavar="PRED_B", type=Path, help="those of the model to compare with it")
-    text = "what the models have in common; A at --conf sets the bar (default: %(default)s)"
-    parser.add_argument("--equal", choices=FOOTINGS, default="confidence", help=text)
+    text = "what the models have in common; A at --conf sets the baseline (default: %(default)s)"
+    parser.add_argument("--equal", choices=EQUAL_TITLES, default="confidence", help=text)
     options.add_input(parser)
     options.add_matching(parser)
     options.add_resampling(parser)
@@ -25,13 +25,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     a, b = steps.evaluations(arguments, arguments.a, arguments.b)
-    bar = Bar(a.at(arguments.iou, steps.confidence(arguments, a)), arguments.equal)
-    points = (bar.point_of(a), bar.point_of(b))
+    baseline = Baseline(a.at(arguments.iou, steps.confidence(arguments, a)), arguments.equal)
+    points = (baseline.point_of(a), baseline.point_of(b))
     cuts = steps.cuts(arguments, b.data)
     with steps.progress_line() as progress:
         differences = deltas((a, b), points, arguments.resamples, arguments.seed, progress)
     name_a, name_b = model_names([a.data, b.data])
-    compared = Compared((a, b), (name_a, name_b), bar, Changes(*points), differences)
+    compared = Compared((a, b), (name_a, name_b), baseline, Changes(*points), differences)
     result = compared.summary()
     failures = steps.unmet(arguments, result | result["b"])
     if arguments.csv:

@@ -15,7 +15,7 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, Grouping, Ints
 from reviewer.core.cached import cached_property
 from reviewer.core.notes import Note
-from reviewer.core.source import Source, Understood
+from reviewer.core.source import LoadInfo, Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +104,7 @@ class Dataset:
     predictions: Predictions
     notes: Sequence[Note] = ()
     source: Source | None = None
-    understood: Understood = field(default_factory=Understood)
+    load_info: LoadInfo = field(default_factory=LoadInfo)
     federated: Federated | None = None
 
     @cached_property
@@ -123,12 +123,12 @@ class Dataset:
     @property
     def truth_classes(self) -> Sequence[str]:
         """Without those that only the predictions use."""
-        return self.classes if self.understood.truth_classes is None else self.understood.truth_classes
+        return self.classes if self.load_info.truth_classes is None else self.load_info.truth_classes
 
     @property
     def truth_images(self) -> Sequence[str]:
         """The names, without those that only the predictions have."""
-        return self.images.names if self.understood.truth_images is None else self.understood.truth_images
+        return self.images.names if self.load_info.truth_images is None else self.load_info.truth_images
 
     def __repr__(self) -> str:
         return (

@@ -29,7 +29,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Understood:
+class LoadInfo:
     """How the files were read and paired, for the user to check."""
 
     gt_format: str = ""

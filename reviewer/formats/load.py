@@ -7,7 +7,7 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.dataset import Dataset, Federated, Images, Objects, Predictions
 from reviewer.core.notes import InputError, Note
-from reviewer.core.source import Progress, Source, Understood, no_progress
+from reviewer.core.source import LoadInfo, Progress, Source, no_progress
 from reviewer.core.wording import counted, examples
 from reviewer.formats.checks.boxes import check_numbers, dataset_notes
 from reviewer.formats.checks.diagnosis import diagnose
@@ -76,7 +76,7 @@ def load_source(
     ]
     notes.sort(key=lambda note: (note.repair is None, not note.is_diagnosis))
     formats = _described(sides.truth), _described(sides.pred)
-    understood = Understood(
+    load_info = LoadInfo(
         *formats,
         classes.pairs,
         tuple(unpaired),
@@ -86,7 +86,7 @@ def load_source(
         tuple(data.images.names if listed == len(catalog) else catalog.shown_names()[:listed]),
         boxes_only="boxes-only" in truth_spec.words,
     )
-    return replace(data, notes=tuple(notes), understood=understood)
+    return replace(data, notes=tuple(notes), load_info=load_info)
 
 
 def _read_predictions(source: Source, spec: Spec, truth: Labels, progress: Progress) -> Labels:

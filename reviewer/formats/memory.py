@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.dataset import Dataset, Images, Objects, Predictions
 from reviewer.core.notes import InputError
-from reviewer.core.source import Understood
+from reviewer.core.source import LoadInfo
 from reviewer.formats.checks.boxes import check_numbers, dataset_notes
 from reviewer.formats.image_names import tidy
 from reviewer.formats.io.files import exists
@@ -92,7 +92,7 @@ def from_arrays(
         Predictions(pred.image, pred_label, as_xywh(pred.boxes, box_format), score, scored),
     )
     own = classes if class_names is not None else [classes[each] for each in np.unique(truth_label)]
-    understood = Understood("Arrays", "Arrays", truth_classes=tuple(own))
+    load_info = LoadInfo("Arrays", "Arrays", truth_classes=tuple(own))
     return Dataset(*parts, tuple(dataset_notes(Dataset(*parts))), None, understood)
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import msgspec
 import numpy as np
 
-from reviewer.anchors.coverage import Coverage, Fit
+from reviewer.anchors.coverage import Assignment, Coverage
 from reviewer.anchors.rule import Matches, to_corners
 from reviewer.anchors.sets import AnchorSet
 from reviewer.anchors.targets import encode
@@ -66,15 +66,15 @@ def group_table(
     """A row for each group. `point` adds the model's recall, and `among` keeps only these objects."""
     which = slice(None) if among is None else among
     codes, count = groups.codes[which], len(groups.names)
-    fits = np.bincount(codes * len(Fit) + coverage.fit(iou)[which], minlength=count * len(Fit))
-    by_fit = fits.reshape(count, len(Fit))
+    fits = np.bincount(codes * len(Assignment) + coverage.fit(iou)[which], minlength=count * len(Assignment))
+    by_fit = fits.reshape(count, len(Assignment))
     objects = by_fit.sum(axis=1)
     table: Table = {
         "name": Text.of(groups.names),
         "objects": objects,
         "mean_best_iou": ratio(np.bincount(codes, coverage.best_iou[which], count), objects),
-        **{fit.name.lower(): by_fit[:, fit] for fit in Fit},
-        "forced_share": ratio(by_fit[:, Fit.FORCED_ONLY], objects),
+        **{fit.name.lower(): by_fit[:, fit] for fit in Assignment},
+        "forced_share": ratio(by_fit[:, Assignment.FORCED_ONLY], objects),
     }
     if point is not None:
         found = point.object_outcome[coverage.rows[which]] == Outcome.TP
@@ -171,7 +171,7 @@ def _object_table(coverage: Coverage, iou: float) -> Table:
         "input_height": coverage.xywh[:, 3],
         "best_iou": coverage.best_iou,
         "own_iou": coverage.own_iou,
-        "fit": Text([fit.name.lower() for fit in Fit], coverage.fit(iou)),
+        "fit": Text([fit.name.lower() for fit in Assignment], coverage.fit(iou)),
     }
 
 

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from reviewer.metrics.decisions.comparison import FOOTINGS, Bar, Changes, Delta
+from reviewer.metrics.decisions.comparison import EQUAL_TITLES, Baseline, Changes, Delta
 from reviewer.metrics.errors.selections import by_reason
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
@@ -28,21 +28,23 @@ class Compared:
 
     models: tuple[Evaluation, Evaluation]
     names: tuple[str, str]
-    bar: Bar
+    baseline: Baseline
     changes: Changes
     deltas: dict[str, Delta]
 
     @property
-    def short_of_bar(self) -> list[str]:
+    def short_of_baseline(self) -> list[str]:
         """The models that no confidence brings level."""
         points = (self.changes.a, self.changes.b)
-        return [name for name, point in zip(self.names, points, strict=True) if not self.bar.is_met(point)]
+        return [
+            name for name, point in zip(self.names, points, strict=True) if not self.baseline.is_met(point)
+        ]
 
     @property
     def verdict(self) -> str:
-        if short := " or ".join(self.short_of_bar):
-            bar = FOOTINGS[self.bar.footing]
-            return f"{self._on_map} No confidence of {short} gives {bar}; the nearest is used."
+        if short := " or ".join(self.short_of_baseline):
+            baseline = EQUAL_TITLES[self.baseline.equal_in]
+            return f"{self._on_map} No confidence of {short} gives {baseline}; the nearest is used."
         if isinstance(self.changes.b.conf, np.ndarray):
             return f"{self._on_map} The counts use one set of per-class confidences, which suits one model."
         return self._on_map
@@ -69,7 +71,7 @@ class Compared:
     def summary(self) -> Summary:
         return {
             "names": dict(zip("ab", self.names, strict=True)),
-            "equal": {"in": self.bar.footing, "reached": not self.short_of_bar},
+            "equal": {"in": self.baseline.equal_in, "reached": not self.short_of_baseline},
             "a": summary(self.models[0], self.changes.a),
             "b": summary(self.models[1], self.changes.b),
             "delta": {

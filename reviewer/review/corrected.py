@@ -33,7 +33,7 @@ class Corrected:
 
 def _ignores_as_crowd(data: Dataset) -> bool:
     """An ignored object is marked as its truth's own format would mark it, so that an export agrees."""
-    return data.understood.gt_family == "coco"
+    return data.load_info.gt_family == "coco"
 
 
 def corrected(review: Review) -> Corrected:

@@ -49,7 +49,7 @@ def _as_label(xywh: Xywh, places: Places, image: int) -> Xywh:
     box, data = np.array(xywh, float), places.data
     if frame := places.frame(image):
         box = clipped(box, frame)
-    if data.understood.gt_family == "voc" and in_whole_pixels(data, image):
+    if data.load_info.gt_family == "voc" and in_whole_pixels(data, image):
         box = rounded(box)
     return as_tuple(box)
 

@@ -69,7 +69,7 @@ def _names_key(data: Dataset) -> str:
 class Home:
     def __init__(self, data: Dataset) -> None:
         self._folder, self._source = reviews_folder(), data.source
-        self._labels = data.understood.gt_labels or (data.source and absolute(data.source.gt))
+        self._labels = data.load_info.gt_labels or (data.source and absolute(data.source.gt))
         path_key = content_key = _content_key(data)
         if source := data.source:
             path_key = _digest(ascii((os.path.realpath(source.gt), source.split or "val")).encode())

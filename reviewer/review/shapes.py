@@ -24,7 +24,7 @@ def _all_outlined(data: Dataset) -> bool:
 
 def check_shapes(data: Dataset, corrections: Iterable[Fit]) -> None:
     """Raises `NeedsShape`. A truth that is only ever written as boxes takes any correction."""
-    if data.source is None or data.understood.gt_family is None or data.understood.boxes_only:
+    if data.source is None or data.load_info.gt_family is None or data.load_info.boxes_only:
         return
     # A region to ignore is truly its box.
     boxed = [fit for fit in corrections if fit.box and not (fit.entry.adds and fit.entry.verdict == "ignore")]

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import reviewer
-from reviewer.anchors.coverage import Coverage, Fit
+from reviewer.anchors.coverage import Assignment, Coverage
 from reviewer.anchors.sets import PRESETS, AnchorSet, Level
 from reviewer.anchors.suggest import suggest
 from tests.anchors.plain import dense_iou, dense_rule, laid_out, scope, sized, xyxy
@@ -36,7 +36,11 @@ def check_against_dense(coverage, threshold, images):
         np.testing.assert_allclose(coverage.best_iou[mine], overlaps.max(axis=0), atol=1e-12)
         given = [overlaps[expected == i, i] for i in range(len(mine))]
         fits = [
-            Fit.NO_ANCHOR if not len(g) else Fit.MATCHED if g.max() >= threshold else Fit.FORCED_ONLY
+            Assignment.NO_ANCHOR
+            if not len(g)
+            else Assignment.MATCHED
+            if g.max() >= threshold
+            else Assignment.FORCED_ONLY
             for g in given
         ]
         assert coverage.fit(threshold)[mine].tolist() == fits
@@ -81,7 +85,7 @@ def test_a_large_dataset_is_split_between_images():
     """In each image five objects want the same tile. They overlap only it, so one gets it."""
     objects = [obj((0, 0, 32, 32 - i), image) for i in range(5) for image in range(1000)]
     coverage = Coverage(scope(objects, [(64, 64)] * 1000), TILES)
-    assert coverage.fit(0.5).tolist() == [Fit.MATCHED, *[Fit.NO_ANCHOR] * 4] * 1000
+    assert coverage.fit(0.5).tolist() == [Assignment.MATCHED, *[Assignment.NO_ANCHOR] * 4] * 1000
 
 
 def test_crowds_and_difficult_objects_take_no_anchor():
@@ -89,7 +93,7 @@ def test_crowds_and_difficult_objects_take_no_anchor():
     objects = [obj(tile, crowd=True), obj(tile, difficult=True), obj((0, 0, 32, 8)), obj((40, 40, 0, 9))]
     coverage = Coverage(scope(objects, [(64, 64)]), TILES)
     assert (coverage.rows.tolist(), coverage.own_iou.tolist()) == ([2, 3], [0.25, 0])
-    assert coverage.fit(0.5).tolist() == [Fit.FORCED_ONLY, Fit.NO_ANCHOR]
+    assert coverage.fit(0.5).tolist() == [Assignment.FORCED_ONLY, Assignment.NO_ANCHOR]
     assert "2 objects" in coverage.notes[0].message
 
 

@@ -134,11 +134,13 @@ def test_the_html_report_holds_its_own_pictures(run, public, tmp_path, reference
     assert [link[:23] for link in links] == ["data:image/jpeg;base64,"] * 16
 
 
-@pytest.mark.parametrize("footing", ["precision", "false-alarms"])
-def test_levelling_favours_neither_model(run, tmp_path, footing):
+@pytest.mark.parametrize("equal_in", ["precision", "false-alarms"])
+def test_levelling_favours_neither_model(run, tmp_path, equal_in):
     # At the confidence given only the first prediction counts, though the second would cost nothing.
     truth, predictions = saved(ranked("TTF", 4), tmp_path)
-    result = run("compare", truth, predictions, predictions, "--conf", 0.9, "--equal", footing, "--json").json
+    result = run(
+        "compare", truth, predictions, predictions, "--conf", 0.9, "--equal", equal_in, "--json"
+    ).json
     assert (result["a"]["tp"], result["b"]["tp"], result["equal"]["reached"]) == (2, 2, True)
 
 

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 import reviewer
 from reviewer.core.setup import Setup
 from reviewer.metrics.curves import PooledCurve
-from reviewer.metrics.decisions.comparison import Bar, Changes
+from reviewer.metrics.decisions.comparison import Baseline, Changes
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.tables import BoxRows
 from reviewer.ui.canvas.widget import Canvas
@@ -76,8 +76,8 @@ def plain(value):
         return plain([value.point, value.table(), value.row, value.partner])
     if isinstance(value, Changes):
         return plain([value.a, value.b])
-    if isinstance(value, Bar):
-        return plain([value.point, value.footing])
+    if isinstance(value, Baseline):
+        return plain([value.point, value.equal_in])
     if isinstance(value, PooledCurve):
         return {name: each for name, each in vars(value).items() if isinstance(each, np.ndarray)}
     if is_dataclass(value):

@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox
 
 from reviewer.anchors.sets import AnchorSet, Level
+from reviewer.metrics.box_refs import BoxRef
 from reviewer.review.verdicts import Entry
 from reviewer.ui.anchors.overlay import FORCED
-from reviewer.ui.state.snapshot import Box
 from reviewer.ui.tasks.jobs import Lane
 from tests.anchors.plain import sized
 from tests.builders import det, obj
@@ -131,10 +131,10 @@ def test_recall_follows_the_confidence_and_opens_by_keyboard(user):
 
 
 def test_the_selected_objects_anchor_is_drawn_only_while_the_panel_shows(user):
-    assert select(user, Box(False, 0)) == "1 anchor, best IoU 1.000"
-    assert select(user, Box(True, 3)) == "No anchor: none overlaps it"
-    assert select(user, Box(True, 4)) == "This object is left out"
-    assert select(user, Box(True, 1)) == "1 forced anchor, IoU 0.250"
+    assert select(user, BoxRef(False, 0)) == "1 anchor, best IoU 1.000"
+    assert select(user, BoxRef(True, 3)) == "No anchor: none overlaps it"
+    assert select(user, BoxRef(True, 4)) == "This object is left out"
+    assert select(user, BoxRef(True, 1)) == "1 forced anchor, IoU 0.250"
     assert forced_is_drawn_at(user, 120, 64)
     for leave in (lambda: user.dock("curve"), user.find("anchors_dock").hide):
         leave()
@@ -153,7 +153,7 @@ def test_a_hidden_panel_starts_no_work_and_catches_up(user):
     for lane in panel.findChildren(Lane):
         lane.busy_changed.connect(started.append)
     user.window.store.change_setup(protocol="voc")
-    select(user, Box(True, 1))
+    select(user, BoxRef(True, 1))
     user.find("confidence").setValue(0.05)
     assert not any(started)
     user.dock("anchors")
@@ -220,7 +220,7 @@ def test_the_anchors_tag_leaves_a_note_legible(user):
     store, canvas = user.window.store, user.find("canvas")
     place = user.state.review.places.of_box(True, 0)
     user.window.reviewing.session.commit([Entry(place, note="look at this again")])
-    store.select(Box(True, 0))
+    store.select(BoxRef(True, 0))
     user.settle()
     corner = canvas.transform.map(QPointF(0, 64)).toPoint()
     note = QRect(corner.x() + 3, corner.y() + 5, 90, 10)

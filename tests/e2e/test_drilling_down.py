@@ -4,9 +4,9 @@ import pytest
 from PySide6.QtCore import Qt
 
 from reviewer.core.bundled import demo_setup
+from reviewer.metrics.box_refs import BoxRef
 from reviewer.ui.errors.reasons import ErrorsPanel
 from reviewer.ui.gallery import grid as gallery_grid
-from reviewer.ui.state.snapshot import Box
 from tests.builders import dataset, det, obj, one_of_each_error, spaced
 
 Key = Qt.Key
@@ -103,7 +103,7 @@ def test_next_error_follows_the_filter(start):
     for _ in range(10):
         user.press(Key.Key_Tab)
         visited.add(user.state.box)
-    assert visited == {Box(True, row) for row in (1, 2, 3, 4, 6)}
+    assert visited == {BoxRef(True, row) for row in (1, 2, 3, 4, 6)}
 
 
 def test_the_gallery_from_the_keyboard(start):
@@ -113,7 +113,7 @@ def test_the_gallery_from_the_keyboard(start):
     for key in (Key.Key_Right, Key.Key_PageDown, Key.Key_PageDown, Key.Key_Down, Key.Key_Right):
         user.press(key)
     place, scrolled = grid.current, grid.verticalScrollBar().value()
-    assert (user.state.box, place % grid.columns, scrolled > 0) == (Box(False, place), 1, True)
+    assert (user.state.box, place % grid.columns, scrolled > 0) == (BoxRef(False, place), 1, True)
     user.press(Key.Key_Return)
     assert (user.find("canvas").isVisible(), user.find("canvas").viewport.fitted, user.state.image) == (
         True,
@@ -124,7 +124,7 @@ def test_the_gallery_from_the_keyboard(start):
     assert (grid.isVisible(), grid.current, grid.verticalScrollBar().value()) == (True, place, scrolled)
     user.choose("gallery_order", "Lowest score")
     user.press(Key.Key_Home)
-    assert user.state.box == Box(False, 599)
+    assert user.state.box == BoxRef(False, 599)
 
 
 def test_only_visible_crops_are_decoded_into_a_bounded_cache(start, monkeypatch):

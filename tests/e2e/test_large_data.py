@@ -6,11 +6,12 @@ import pytest
 from PySide6.QtCore import Qt
 
 from reviewer.core.setup import Setup
+from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.outcomes import Outcome
 from reviewer.ui.decisions import thresholds
 from reviewer.ui.errors.confusion_grid import abbreviated
 from reviewer.ui.state import pending as foresight
-from reviewer.ui.state.snapshot import Box, Focus
+from reviewer.ui.state.snapshot import Focus
 from tests.builders import dataset, det, obj
 
 # Two objects, found at 0.9 and 0.4, and false positives at 0.6 and 0.1.
@@ -85,10 +86,10 @@ def test_cancelling_puts_the_slider_back(held):
 def test_a_box_selected_meanwhile_stays_selected(held):
     user, gate = held
     user.find("confidence").setValue(0.05)
-    user.window.store.select(Box(False, 2))
+    user.window.store.select(BoxRef(False, 2))
     gate.set()
     user.settle()
-    assert (user.state.box, user.state.conf) == (Box(False, 2), 0.05)
+    assert (user.state.box, user.state.conf) == (BoxRef(False, 2), 0.05)
 
 
 def test_what_was_asked_of_the_old_data_is_not_done_to_the_new(held):

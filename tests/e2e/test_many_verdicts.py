@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
+from reviewer.metrics.box_refs import BoxRef
 from reviewer.review.bookmark import Bookmark
 from reviewer.review.file import ReviewFile, read_review
 from reviewer.review.overlay import Review
 from reviewer.review.verdicts import Entry, Place
 from reviewer.ui import workspace
-from reviewer.ui.state.snapshot import Box
 from reviewer.ui.tasks.jobs import Lane
 
 COUNT = 120  # images, each with one object that nothing predicts
@@ -152,7 +152,7 @@ def test_a_large_merge_that_cannot_be_saved_is_not_shown(user, setup, theirs, mo
 
 def test_one_verdict_on_many_boxes(user, setup, during):
     user.command("gallery")
-    user.window.store.select_several([Box(True, row) for row in range(COUNT)])
+    user.window.store.select_several([BoxRef(True, row) for row in range(COUNT)])
     acted = during(Review, "updated", lambda dialog: None)
     user.press(Qt.Key.Key_5)
     assert (acted.is_set(), set(read_review(setup.review).entries.values())) == (True, set(REMOVALS))
@@ -192,7 +192,7 @@ def test_resuming_a_damaged_review_leaves_the_open_data(user, theirs):
 def test_one_verdict_waits_for_a_slow_disk_behind_the_dialog(user, setup, during):
     seen = []
     during(ReviewFile, "write", lambda dialog: seen.append(counts(user, setup)))
-    user.window.store.select(Box(True, 0))
+    user.window.store.select(BoxRef(True, 0))
     user.press(Qt.Key.Key_5)
     assert (seen, counts(user, setup)) == ([(0, 0)], (1, 1))
 

@@ -9,13 +9,13 @@ import reviewer
 from reviewer.core import child
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
+from reviewer.metrics.box_refs import BoxRef
 from reviewer.review.file import read_review
 from reviewer.ui.errors.reasons import ErrorsPanel
 from reviewer.ui.errors.slices import SlicesPanel
 from reviewer.ui.metrics.classes import ClassesPanel
 from reviewer.ui.metrics.headline import MetricsPanel
 from reviewer.ui.opening import reader
-from reviewer.ui.state.snapshot import Box
 from reviewer.ui.widgets.progress import LaneProgress
 from reviewer.ui.widgets.settings import recent
 from tests import faults
@@ -211,7 +211,7 @@ def test_each_model_keeps_its_own_answer(start, tmp_path):
 def test_a_review_that_holds_no_answer_is_asked_once_and_resumes_whole(start, tmp_path):
     review, source = tmp_path / "old.review", Source(*sixty_boxes(tmp_path, shift=0))
     first = start(Setup((source,), conf=0.5, review=review))
-    first.window.store.select(Box(True, 7))
+    first.window.store.select(BoxRef(True, 7))
     first.press(Qt.Key.Key_5)
     first.window.close()
     (entry,) = read_review(review).entries.values()

@@ -12,21 +12,21 @@ from PySide6.QtWidgets import QDialog, QLabel, QMessageBox, QPushButton
 from reviewer.cli import main
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
+from reviewer.metrics.box_refs import BoxRef
 from reviewer.review.corrected import reviewed_evaluation
 from reviewer.review.file import read_review
-from reviewer.ui.state.snapshot import Box
 from tests.review import pets as p
 from tests.review.frame_sets import save_set
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 CTRL, SHIFT = Modifier.ControlModifier, Modifier.ShiftModifier
 RIGHT_KEYS = {
-    Box(True, p.MISNAMED): Key.Key_3,
-    Box(True, p.LOOSE): Key.Key_4,
-    Box(True, p.PHANTOM): Key.Key_5,
-    Box(True, p.TWIN): Key.Key_5,
-    Box(False, p.UNLABELLED): Key.Key_2,
-    Box(False, p.FALSE): Key.Key_1,
+    BoxRef(True, p.MISNAMED): Key.Key_3,
+    BoxRef(True, p.LOOSE): Key.Key_4,
+    BoxRef(True, p.PHANTOM): Key.Key_5,
+    BoxRef(True, p.TWIN): Key.Key_5,
+    BoxRef(False, p.UNLABELLED): Key.Key_2,
+    BoxRef(False, p.FALSE): Key.Key_1,
 }
 
 
@@ -100,41 +100,41 @@ def test_the_queue_is_cleared_with_one_key_each(user, tmp_path):
 
 
 def test_outside_the_queue_a_verdict_goes_on_to_the_next_error_that_has_none(user):
-    judge(user, Box(False, p.ON_MISNAMED), Key.Key_3)
-    assert user.state.box == Box(False, p.ON_LOOSE)
+    judge(user, BoxRef(False, p.ON_MISNAMED), Key.Key_3)
+    assert user.state.box == BoxRef(False, p.ON_LOOSE)
     user.press(Key.Key_4)
-    assert user.state.box == Box(
+    assert user.state.box == BoxRef(
         False, p.UNLABELLED
     )  # both objects were dealt with through their predictions
     assert figures(user) == (4, 2, 2)
 
 
 def test_a_change_of_mind_replaces_the_verdict(user):
-    judge(user, Box(False, p.ON_MISNAMED), Key.Key_3)
-    judge(user, Box(False, p.ON_MISNAMED), Key.Key_1)
+    judge(user, BoxRef(False, p.ON_MISNAMED), Key.Key_3)
+    judge(user, BoxRef(False, p.ON_MISNAMED), Key.Key_1)
     assert ([entry.verdict for entry in saved(user)], figures(user)) == (["model_error"], (2, 4, 4))
-    judge(user, Box(False, p.ON_MISNAMED), Key.Key_0)
+    judge(user, BoxRef(False, p.ON_MISNAMED), Key.Key_0)
     assert saved(user) == []
 
 
 def test_only_a_verdict_that_changes_a_label_is_matched_again(user):
     with patch("reviewer.ui.review.figures.reviewed_evaluation", wraps=reviewed_evaluation) as matched:
-        judge(user, Box(False, p.FALSE), Key.Key_1)
+        judge(user, BoxRef(False, p.FALSE), Key.Key_1)
         assert (figures(user), matched.call_count) == ((2, 4, 4), 0)
-        judge(user, Box(True, p.PHANTOM), Key.Key_5)
-        judge(user, Box(False, p.UNLABELLED), Key.Key_1)  # perhaps while the last is still being matched
+        judge(user, BoxRef(True, p.PHANTOM), Key.Key_5)
+        judge(user, BoxRef(False, p.UNLABELLED), Key.Key_1)  # perhaps while the last is still being matched
         assert (figures(user), matched.call_count) == ((2, 4, 3), 1)
-        judge(user, Box(True, p.PHANTOM), Key.Key_1)
+        judge(user, BoxRef(True, p.PHANTOM), Key.Key_1)
         assert (figures(user), matched.call_count) == ((2, 4, 4), 1)
 
 
 def test_undo_and_redo_are_saved_too(user):
-    judge(user, Box(True, p.PHANTOM), Key.Key_5)
-    judge(user, Box(True, p.PHANTOM), Key.Key_1)
+    judge(user, BoxRef(True, p.PHANTOM), Key.Key_5)
+    judge(user, BoxRef(True, p.PHANTOM), Key.Key_1)
     user.press(Key.Key_Z, CTRL)
     assert ([entry.verdict for entry in saved(user)], user.state.box) == (
         ["not_an_object"],
-        Box(True, p.PHANTOM),
+        BoxRef(True, p.PHANTOM),
     )
     user.press(Key.Key_Z, CTRL)
     assert (saved(user), figures(user)) == ([], (2, 4, 4))
@@ -143,16 +143,16 @@ def test_undo_and_redo_are_saved_too(user):
 
 
 def test_a_class_is_asked_for_when_no_prediction_offers_one(user):
-    judge(user, Box(True, p.PHANTOM), Key.Key_3)
+    judge(user, BoxRef(True, p.PHANTOM), Key.Key_3)
     answer(user, "class_search", "CA")
-    judge(user, Box(False, p.UNLABELLED), Key.Key_C)
+    judge(user, BoxRef(False, p.UNLABELLED), Key.Key_C)
     answer(user, "class_search", "<b>fox")
     assert [entry.summary for entry in saved(user)] == ["wrong class: cat", "missing label: <b>fox"]
     assert figures(user) == (2, 4, 5)
 
 
 def test_an_edge_can_be_dragged_or_nudged(user):
-    judge(user, Box(True, p.LOOSE), Key.Key_B)
+    judge(user, BoxRef(True, p.LOOSE), Key.Key_B)
     drag(user, (450, 250), (450, 110))
     user.press(Key.Key_1)  # no verdict is given while a box is being adjusted
     user.press(Key.Key_Left)
@@ -165,7 +165,7 @@ def test_an_edge_can_be_dragged_or_nudged(user):
         pytest.approx(110, abs=2),
     )
     assert figures(user) == (3, 3, 3)
-    judge(user, Box(True, p.RIGHT), Key.Key_B)
+    judge(user, BoxRef(True, p.RIGHT), Key.Key_B)
     user.press(Key.Key_Escape)
     assert (len(saved(user)), user.window.reviewing.editor.active) == (1, False)
 
@@ -185,12 +185,12 @@ def test_an_object_that_both_sides_missed_is_drawn_and_can_be_removed(user):
 
 
 def test_a_note_is_no_verdict_and_outlasts_one(user):
-    judge(user, Box(True, p.PHANTOM), Key.Key_F2)
+    judge(user, BoxRef(True, p.PHANTOM), Key.Key_F2)
     answer(user, "note", "12 spots")
     assert user.find("suspects_progress").text() == "0 of 6 suspects reviewed"
     user.press(Key.Key_5)
     assert [(entry.verdict, entry.note) for entry in saved(user)] == [("not_an_object", "12 spots")]
-    user.window.store.select(Box(True, p.PHANTOM))
+    user.window.store.select(BoxRef(True, p.PHANTOM))
     assert any(row[-1].startswith("✓ not an object  “12 spots”") for row in user.rows("boxes"))
 
 
@@ -203,13 +203,13 @@ def test_several_crops_take_one_verdict_and_leave_the_unreviewed(user):
     user.click(grid.viewport(), grid.cell_rect(2).center(), CTRL)
     user.press(Key.Key_6)
     assert (figures(user), user.find("gallery_count").text()) == ((2, 1, 4), "1 box")
-    assert user.state.boxes == (Box(False, p.FALSE),)
+    assert user.state.boxes == (BoxRef(False, p.FALSE),)
     user.press(Key.Key_Z, CTRL)
     assert (saved(user), user.find("gallery_count").text()) == ([], "4 boxes")
 
 
 def test_a_box_that_a_slider_has_hidden_gets_no_verdict(user):
-    user.window.store.select(Box(False, p.FALSE))
+    user.window.store.select(BoxRef(False, p.FALSE))
     user.find("confidence").setValue(0.5)
     user.press(Key.Key_2)
     user.press(Key.Key_A, CTRL)
@@ -230,8 +230,8 @@ def test_space_checks_an_image_and_goes_on(user):
 
 
 def test_a_review_is_found_again_with_another_model_and_changed_truth(user, start, setup, tmp_path):
-    judge(user, Box(False, p.UNLABELLED), Key.Key_2)
-    judge(user, Box(True, p.PHANTOM), Key.Key_5)
+    judge(user, BoxRef(False, p.UNLABELLED), Key.Key_2)
+    judge(user, BoxRef(True, p.PHANTOM), Key.Key_5)
     user.window.close()
     gt, dt = p.write_coco(tmp_path / "pets", [box for box in p.OBJECTS if box["xywh"][0] != 600])
     (other := tmp_path / "other.json").write_text(json.dumps(json.loads(dt.read_text())[:1]))
@@ -251,7 +251,7 @@ def test_a_review_is_found_again_with_another_model_and_changed_truth(user, star
 
 
 def test_arrays_have_a_review_too(start):
-    judge(first := start(p.pets()), Box(True, p.PHANTOM), Key.Key_5)
+    judge(first := start(p.pets()), BoxRef(True, p.PHANTOM), Key.Key_5)
     first.window.close()
     assert figures(start(p.pets())) == (2, 4, 3)
 
@@ -284,25 +284,25 @@ def test_a_named_review_resumes_after_its_folder_is_moved(user, start, tmp_path,
 def test_two_windows_share_one_review(user, start, setup):
     other = start(setup)
     other.dock("review")
-    judge(user, Box(True, p.PHANTOM), Key.Key_5)
-    judge(other, Box(False, p.UNLABELLED), Key.Key_2)
+    judge(user, BoxRef(True, p.PHANTOM), Key.Key_5)
+    judge(other, BoxRef(False, p.UNLABELLED), Key.Key_2)
     user.qtbot.waitUntil(lambda: len(user.state.review.entries) == 2)
     assert figures(user) == figures(other) == (3, 3, 3)
-    judge(other, Box(True, p.PHANTOM), Key.Key_1)
+    judge(other, BoxRef(True, p.PHANTOM), Key.Key_1)
     user.press(Key.Key_Z, CTRL)  # must not undo the other window's verdict
     assert [entry.verdict for entry in saved(user)] == ["missing_label", "model_error"]
 
 
 def test_a_failed_write_is_told_at_once_and_loses_nothing(user, tmp_path, monkeypatch):
-    judge(user, Box(True, p.PHANTOM), Key.Key_5)
+    judge(user, BoxRef(True, p.PHANTOM), Key.Key_5)
     path = user.state.work.review_file.path
     monkeypatch.setattr("reviewer.review.file._WAIT_SECONDS", 0.01)
     with closing(sqlite3.connect(path)) as db:
         db.execute("BEGIN EXCLUSIVE")
-        judge(user, Box(False, p.UNLABELLED), Key.Key_2)
+        judge(user, BoxRef(False, p.UNLABELLED), Key.Key_2)
         assert "not saved" in dialog(user, QMessageBox).text()
     dialog(user, QMessageBox).accept()
-    assert (user.state.box, figures(user), len(saved(user))) == (Box(False, p.UNLABELLED), (2, 4, 3), 1)
+    assert (user.state.box, figures(user), len(saved(user))) == (BoxRef(False, p.UNLABELLED), (2, 4, 3), 1)
 
     path.unlink()
     user.press(Key.Key_2)
@@ -314,27 +314,27 @@ def test_a_failed_write_is_told_at_once_and_loses_nothing(user, tmp_path, monkey
 
 
 def test_a_damaged_review_does_not_keep_the_data_from_opening(user, start, setup):
-    judge(user, Box(True, p.PHANTOM), Key.Key_5)
+    judge(user, BoxRef(True, p.PHANTOM), Key.Key_5)
     user.window.close()
     (path := user.state.work.review_file.path).write_bytes(b"damaged" * 100)
     again = start(setup)
     for _ in range(2):
         assert "damaged" in dialog(again, QMessageBox).text()
         dialog(again, QMessageBox).accept()
-        judge(again, Box(True, p.PHANTOM), Key.Key_5)
+        judge(again, BoxRef(True, p.PHANTOM), Key.Key_5)
     dialog(again, QMessageBox).accept()
     again.window.close()
     assert (again.counts(), path.read_bytes()) == ((2, 4, 4), b"damaged" * 100)
 
 
 def test_a_colleagues_verdicts_are_merged_and_conflicts_shown(user, start, setup, tmp_path):
-    judge(user, Box(True, p.PHANTOM), Key.Key_5)
-    judge(user, Box(False, p.UNLABELLED), Key.Key_2)
+    judge(user, BoxRef(True, p.PHANTOM), Key.Key_5)
+    judge(user, BoxRef(False, p.UNLABELLED), Key.Key_2)
     user.window.exports.verdicts(tmp_path / "theirs.csv")
     user.settle()
 
     mine = start(Setup(setup.sources, review=tmp_path / "mine.review"))
-    judge(mine, Box(True, p.PHANTOM), Key.Key_1)
+    judge(mine, BoxRef(True, p.PHANTOM), Key.Key_1)
     mine.window.reviewing.sharing.merge(tmp_path / "theirs.csv")
     buttons = {each.text(): each for each in dialog(mine).findChildren(QPushButton)}
     assert mine.rows("conflicts") == [["b.jpg", "dog at 600, 0", "model error", "not an object"]]
@@ -351,7 +351,7 @@ def test_a_colleagues_verdicts_are_merged_and_conflicts_shown(user, start, setup
 def test_cars_do_not_pass_to_fish_that_are_saved_in_their_place(start, tmp_path):
     user = start(Setup((Source(*save_set(tmp_path / "set")),)))
     user.dock("review")
-    judge(user, Box(False, 2), Key.Key_2)
+    judge(user, BoxRef(False, 2), Key.Key_2)
     assert figures(user) == (13, 5, 0)
     save_set(tmp_path / "set", seed=1, names=("fish", "eel"))
     user.command("reload")
@@ -365,7 +365,7 @@ def test_cars_do_not_pass_to_fish_that_are_saved_in_their_place(start, tmp_path)
 def test_a_verdict_on_a_changed_picture_is_shown_and_can_be_counted_again(start, tmp_path):
     user = start(Setup((Source(*save_set(tmp_path / "set")),)))
     user.dock("review")
-    judge(user, Box(False, 2), Key.Key_2)
+    judge(user, BoxRef(False, 2), Key.Key_2)
     with (tmp_path / "set/images/val/frame0.png").open("ab") as file:
         file.write(b"saved again")
     user.command("reload")
@@ -387,12 +387,12 @@ def test_a_box_among_masks_is_refused_until_boxes_alone_are_chosen(start, setup,
     gt.write_text(gt.read_text().replace('"segmentation": []', '"segmentation": [[1, 2, 3, 4, 5, 9]]'))
     user = start(setup)
     user.dock("review")
-    judge(user, Box(True, p.MISNAMED), Key.Key_3)
-    judge(user, Box(False, p.UNLABELLED), Key.Key_2)
+    judge(user, BoxRef(True, p.MISNAMED), Key.Key_3)
+    judge(user, BoxRef(False, p.UNLABELLED), Key.Key_2)
     assert (dialog(user).objectName(), len(saved(user))) == ("needs_shape", 1)
     user.click("boxes_only")
     user.settle()
-    judge(user, Box(False, p.UNLABELLED), Key.Key_2)
+    judge(user, BoxRef(False, p.UNLABELLED), Key.Key_2)
     assert figures(user) == (4, 2, 3)
     user.window.exports.fixed_labels("coco", tmp_path / "fixed")
     assert "without their outlines or rotations: 6 objects" in dialog(user).findChild(QLabel).text()

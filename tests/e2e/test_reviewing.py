@@ -5,9 +5,9 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
+from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.figures import COLOURS
-from reviewer.ui.state.snapshot import Box
 from reviewer.ui.widgets import basics
 from tests.builders import dataset, det, obj, one_of_each_error, spaced
 
@@ -117,9 +117,9 @@ def test_stepping_through_images_and_errors(browser):
     for _ in range(5):
         browser.press(Key.Key_Tab)
         boxes.append(browser.state.box)
-    assert boxes == [Box(False, 2), Box(False, 1), Box(True, 2), Box(True, 0), Box(False, 2)]
+    assert boxes == [BoxRef(False, 2), BoxRef(False, 1), BoxRef(True, 2), BoxRef(True, 0), BoxRef(False, 2)]
     browser.press(Key.Key_Backtab, Modifier.ShiftModifier)
-    assert (browser.state.box, browser.state.image) == (Box(True, 0), 0)
+    assert (browser.state.box, browser.state.image) == (BoxRef(True, 0), 0)
 
 
 def test_a_table_sorts_by_its_header(browser):
@@ -147,7 +147,7 @@ def test_hovering_and_picking_a_box(user):
         lambda: "cat 0.70\nFP prediction, IoU 0.460\noverlap 0.46; needs 0.50" in QToolTip.text()
     )
     user.click("canvas", at)
-    assert user.state.box == Box(False, 2)
+    assert user.state.box == BoxRef(False, 2)
     assert user.find("boxes").currentIndex().siblingAtColumn(4).data() == "overlap 0.46; needs 0.50"
     QToolTip.hideText()
     user.qtbot.waitUntil(lambda: not QToolTip.isVisible())

@@ -103,7 +103,7 @@ def test_a_derived_value_depends_on_just_what_it_reads():
     computed = []
 
     @dataclass(frozen=True)
-    class Box(Recorded):
+    class BoxRef(Recorded):
         width: int
         height: int
         square: bool
@@ -122,7 +122,7 @@ def test_a_derived_value_depends_on_just_what_it_reads():
         def twice(self):
             return 2 * self.area
 
-    box = Box(3, 4, True)
+    box = BoxRef(3, 4, True)
     changes = [{}, {"height": 5}, {"square": False}, {"height": 6}, {}]
     assert [(box := replace(box, **change)).twice for change in changes] == [18, 18, 30, 36, 36]
     assert computed == [(3, 3), (3, 5), (3, 6)]

@@ -198,7 +198,7 @@ def test_spelling_is_bridged_and_a_class_of_the_model_alone_is_kept(tmp_path):
     pred = [("a", "Dog", 120, 10, 40, 30, 0.5), ("a", "horse", 0, 0, 5, 5, 0.5)]
     data = load(writers.coco(tmp_path), writers.voc(tmp_path / "model", pred))
     assert data.classes == [*CLASSES, "horse"]
-    assert data.understood.class_pairs == (("Dog", "dog"), ("horse", "horse"))
+    assert data.load_info.class_pairs == (("Dog", "dog"), ("horse", "horse"))
     assert {"class-spelling", "unknown-classes"} <= set(codes(data))
 
 

@@ -31,8 +31,8 @@ def test_ultralytics_run_folder(tmp_path, truth_form):
     scene.pictures(tmp_path / "images")
     data = load(truth_form(tmp_path / "truth", OBJECTS), writers.ultralytics(tmp_path / "run", PREDICTIONS))
     assert predictions(data) == sorted(PREDICTIONS)
-    assert data.understood.class_pairs == (("1", "dog"), ("2", "cat"), ("3", "bird"))
-    assert data.understood.pred_format == "Ultralytics predictions.json"
+    assert data.load_info.class_pairs == (("1", "dog"), ("2", "cat"), ("3", "bird"))
+    assert data.load_info.pred_format == "Ultralytics predictions.json"
 
 
 @pytest.mark.parametrize("form", writers.TRUTH_FORMS)

@@ -112,7 +112,7 @@ def test_similar_names_stay_apart(tmp_path, names):
 def test_a_similar_name_is_not_taken_for_an_image_without_predictions(tmp_path, truth, stranger):
     data = load(truth_of(tmp_path, [truth, "y/b.jpg"]), table_of(tmp_path, [stranger, "y/b.jpg"]))
     assert landed(data) == ["y/b.jpg"]
-    assert data.understood.unpaired_images == (stranger,)
+    assert data.load_info.unpaired_images == (stranger,)
 
 
 def test_one_stem_in_two_folders(tmp_path):
@@ -126,7 +126,7 @@ def test_one_stem_in_two_folders(tmp_path):
 
 def test_the_folder_of_the_ground_truth_tells_two_splits_apart(tmp_path):
     data = load(truth_of(tmp_path / "val", ["1.jpg"]), table_of(tmp_path, ["train/1.jpg", "val/1.jpg"]))
-    assert data.understood.unpaired_images == ("train/1.jpg",)
+    assert data.load_info.unpaired_images == ("train/1.jpg",)
 
 
 def test_one_image_written_in_two_ways_in_one_file(tmp_path):
@@ -188,7 +188,7 @@ def test_no_image_in_common_names_some_of_each_side(tmp_path):
 def test_predictions_beyond_a_complete_list_of_images_are_left_out_with_a_note(tmp_path):
     truth, pred = truth_of(tmp_path, ["a.jpg"]), table_of(tmp_path, ["a.jpg", "z.jpg", "z.jpg"])
     data = load(truth, pred)
-    assert (landed(data), data.understood.unpaired_images) == (["a.jpg"], ("z.jpg",))
+    assert (landed(data), data.load_info.unpaired_images) == (["a.jpg"], ("z.jpg",))
     assert "1 image with 2 predictions" in note(data, "unknown-images").message
     assert landed(load(truth, pred, pred_format="keep-unknown")) == ["a.jpg", "z.jpg", "z.jpg"]
 

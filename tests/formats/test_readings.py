@@ -56,7 +56,7 @@ def test_any_layout_of_text_rows_is_settled_and_said(tmp_path, fractions, layout
     data = load(writers.coco(tmp_path), writers.text(tmp_path / "model", PREDICTIONS, row))
     assert predictions(data) == sorted(PREDICTIONS)
     assert ("after" if score_last else "before") in note(data, "layout").message
-    assert layout in data.understood.pred_format
+    assert layout in data.load_info.pred_format
 
 
 @pytest.mark.parametrize("score_last", [False, True])

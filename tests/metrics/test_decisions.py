@@ -9,7 +9,7 @@ from reviewer import Evaluation, InputError
 from reviewer.formats.pairing.align import align
 from reviewer.metrics.curves import class_curves
 from reviewer.metrics.decisions.bootstrap import WeightedMap, rate_intervals
-from reviewer.metrics.decisions.comparison import Bar, Changes, deltas
+from reviewer.metrics.decisions.comparison import Baseline, Changes, deltas
 from reviewer.metrics.decisions.thresholds import Goal, calibration, solve
 from tests.builders import awkward, dataset, det, obj, ranked, spaced
 from tests.references import pycocotools
@@ -133,10 +133,10 @@ def test_changes_box_by_box():
     assert rows == {"lost": [1], "gained": [2], "new": [3], "gone": [2]}
 
 
-@pytest.mark.parametrize(("footing", "tp"), [("precision", 5), ("false-alarms", 3)])
-def test_models_are_levelled(footing, tp):
+@pytest.mark.parametrize(("equal_in", "tp"), [("precision", 5), ("false-alarms", 3)])
+def test_models_are_levelled(equal_in, tp):
     a = Evaluation(ranked("TTF", 10)).at()  # precision 2/3, one false alarm
-    assert Bar(a, footing).point_of(Evaluation(ranked("TTFTFTTFFFT", 10))).tp == tp
+    assert Baseline(a, equal_in).point_of(Evaluation(ranked("TTFTFTTFFFT", 10))).tp == tp
 
 
 def test_different_truths_are_not_compared():

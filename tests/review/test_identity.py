@@ -39,7 +39,7 @@ class Sitting:
         self.file, (self.review,) = self.opened.file, self.opened.reviews
 
     def say(self, *entries):
-        mark = Bookmark(Setup((self.data.source,)), labels=self.data.understood.gt_labels)
+        mark = Bookmark(Setup((self.data.source,)), labels=self.data.load_info.gt_labels)
         self.review = self.review.updated(self.file.write(self.review.recogniser.stamped(entries), mark))
         self.opened.home.point_to(self.file.path)
         return self

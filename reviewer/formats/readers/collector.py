@@ -14,7 +14,7 @@ from reviewer.core.wording import counted
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.spec import Spec
 
-Box = tuple[float, float, float, float]
+Corners = tuple[float, float, float, float]
 Point = tuple[float, float]
 
 
@@ -27,7 +27,7 @@ def _is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
-def extent(points: Sequence[Point]) -> Box:
+def extent(points: Sequence[Point]) -> Corners:
     """The corners of the box around some points; NaN if any of them is."""
     xs, ys = zip(*points, strict=True)
     poison = 0 * (sum(xs) + sum(ys))  # min and max would pass over a NaN
@@ -39,7 +39,7 @@ def is_upright_box(points: Sequence[Point]) -> bool:
     return len({x for x, _ in points}) == len({y for _, y in points}) == 2 and len(set(points)) == 4
 
 
-def rotated(corners: Box, degrees: float, pivot: Point | None = None) -> list[Point]:
+def rotated(corners: Corners, degrees: float, pivot: Point | None = None) -> list[Point]:
     """A box's four corners, turned clockwise on screen about `pivot`, which defaults to its centre."""
     left, top, right, bottom = corners
     px, py = pivot or ((left + right) / 2, (top + bottom) / 2)
@@ -126,7 +126,7 @@ class Collector:
         return self._classes.setdefault(name.strip(), len(self._classes))
 
     def box(
-        self, image: int, name: str | None, box: Box, score: float | None = None, difficult: bool = False
+        self, image: int, name: str | None, box: Corners, score: float | None = None, difficult: bool = False
     ) -> None:
         shape, self.shape = self.shape, Shape.BOX
         if not name or not name.strip():
@@ -136,7 +136,7 @@ class Collector:
         self._scores.append(score)
         self._places.append((self.file, self.place))
 
-    def enclose(self, points: Sequence[Point], shape: Shape = Shape.OUTLINE) -> Box:
+    def enclose(self, points: Sequence[Point], shape: Shape = Shape.OUTLINE) -> Corners:
         """The corners of the box that stands for a shape."""
         if not points:
             raise self.error("the shape has no points")

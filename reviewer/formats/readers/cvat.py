@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from reviewer.formats.discovery.locate import choose_split
 from reviewer.formats.io.documents import read_xml
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.collector import Box, Collector, ellipse_corners, rotated
+from reviewer.formats.readers.collector import Collector, Corners, ellipse_corners, rotated
 
 MAX_FRAMES = 1_000_000
 
@@ -112,7 +112,7 @@ def _read_shape(shape: Element, name: str | None, image: int, out: Collector) ->
     out.box(image, name, box, score, fields.get("difficult", "").lower() in ("1", "true"))
 
 
-def _box(shape: Element, out: Collector) -> Box | None:
+def _box(shape: Element, out: Collector) -> Corners | None:
     def numbers(*keys: str) -> list[float]:
         return [out.number(shape.get(key), key) for key in keys]
 

@@ -12,7 +12,7 @@ from reviewer.core.wording import counted
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.collector import Box, Collector, ellipse_corners, rotated
+from reviewer.formats.readers.collector import Collector, Corners, ellipse_corners, rotated
 
 Json = dict[str, Any]
 
@@ -135,7 +135,7 @@ def _read_entry(entry: Json, names: tuple[str, ...], place: str, out: Collector)
                 out.box(image, None if name is None else str(name), box, score)
 
 
-def _box(region: Json, width: float | None, height: float | None, out: Collector) -> Box | None:
+def _box(region: Json, width: float | None, height: float | None, out: Collector) -> Corners | None:
     """Left, top, width and height as fractions."""
 
     def percentages(*keys: str) -> list[float]:

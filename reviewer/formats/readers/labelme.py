@@ -8,7 +8,7 @@ import msgspec
 from reviewer.core.dataset import Shape
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.collector import Box, Collector, Point, extent
+from reviewer.formats.readers.collector import Collector, Corners, Point, extent
 
 
 class _Shape(msgspec.Struct):
@@ -33,7 +33,7 @@ def read(request: Request) -> Labels:
         document = read_json(out.file, _File, "LabelMe JSON")
         image = out.image(stem, document.image_width, document.image_height, alias=document.image_path or "")
         # The parts of one object, such as a car behind a pole, are polygons with one label and group.
-        objects: dict[object, list[tuple[int, Box]]] = defaultdict(list)
+        objects: dict[object, list[tuple[int, Corners]]] = defaultdict(list)
         for index, shape in enumerate(document.shapes):
             out.place = f"at shapes[{index}]"
             if box := _box(shape, out):
@@ -49,7 +49,7 @@ def read(request: Request) -> Labels:
     return out.finish()
 
 
-def _box(shape: _Shape, out: Collector) -> Box | None:
+def _box(shape: _Shape, out: Collector) -> Corners | None:
     kind, points = shape.shape_type or "polygon", shape.points
     if kind in ("point", "points", "line", "linestrip"):
         out.skipped[f"shapes of type {kind}"] += 1

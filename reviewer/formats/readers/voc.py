@@ -12,7 +12,7 @@ from reviewer.formats.image_names import match_names, tidy
 from reviewer.formats.io.documents import read_xml
 from reviewer.formats.io.files import absolute, listing, read_lines
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.collector import Box, Collector, Point, rotated, to_number
+from reviewer.formats.readers.collector import Collector, Corners, Point, rotated, to_number
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 
@@ -53,8 +53,8 @@ def _lenient(text: str | None) -> float | None:
         return None
 
 
-def _boxes(item: Element, out: Collector) -> list[Box]:
-    boxes: list[Box] = []
+def _boxes(item: Element, out: Collector) -> list[Corners]:
+    boxes: list[Corners] = []
     angle = _lenient(item.findtext("attributes/attribute[name='rotation']/value"))  # as CVAT exports it
     for box in item.findall("bndbox"):
         left, top, right, bottom = (out.number(box.findtext(tag), tag) for tag in _CORNERS)

@@ -16,8 +16,8 @@ from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
 
-Footing = Literal["confidence", "precision", "false-alarms"]
-FOOTINGS: dict[Footing, str] = {
+EqualIn = Literal["confidence", "precision", "false-alarms"]
+EQUAL_TITLES: dict[EqualIn, str] = {
     "confidence": "one confidence",
     "precision": "equal precision",
     "false-alarms": "equal false alarms",
@@ -26,19 +26,19 @@ FIGURES = ("map50_95", "map50", "map75", "map", "precision", "recall", "f1")
 
 
 @dataclass(frozen=True, eq=False)
-class Bar:
+class Baseline:
     """What the compared models have in common: the confidence, precision or false alarms of `point`."""
 
     point: OperatingPoint
-    footing: Footing
+    equal_in: EqualIn
 
     def point_of(self, model: Evaluation) -> OperatingPoint:
-        """A model's most recall that is no worse than the bar. The model that set the bar may gain too."""
+        """A model's most recall that is no worse than the baseline. The model that set the baseline may gain too."""
         point, images = self.point, len(self.point.data.images)
-        if self.footing == "confidence" or not model.data.predictions.scored:
+        if self.equal_in == "confidence" or not model.data.predictions.scored:
             return point if model.scope is point.scope else model.at(point.iou, point.conf)
         goal = Goal("max_fp_per_image", point.fp / max(images, 1))
-        if self.footing == "precision":
+        if self.equal_in == "precision":
             goal = Goal("min_precision", self._precision)
         conf = defined(solve(model.curve(point.iou), 1, goal, images).conf[0])
         return model.at(point.iou, point.conf if conf is None else conf)
@@ -48,9 +48,9 @@ class Bar:
         return 1.0 if self.point.precision is None else self.point.precision
 
     def is_met(self, point: OperatingPoint) -> bool:
-        if self.footing == "precision":
+        if self.equal_in == "precision":
             return (point.precision or 0) >= self._precision
-        return self.footing == "confidence" or point.fp <= self.point.fp
+        return self.equal_in == "confidence" or point.fp <= self.point.fp
 
 
 @dataclass(frozen=True)

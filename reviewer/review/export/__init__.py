@@ -58,10 +58,10 @@ def label_files(
 
     Raises `NeedsShape` rather than write a shape that a correction has made wrong.
     """
-    data, own = fixed.data, fixed.original.understood.gt_family
+    data, own = fixed.data, fixed.original.load_info.gt_family
     kind = kind or own or "coco"
     outlined = (data.shapes & BOUND_TO_BOX) > 0
-    takes_polygons = (own, kind) == ("yolo", "coco") and outlined.any() and not data.understood.boxes_only
+    takes_polygons = (own, kind) == ("yolo", "coco") and outlined.any() and not data.load_info.boxes_only
     if kind == own or takes_polygons:
         check_shapes(fixed.original, fixed.new_boxes)
     progress("Correcting the labels", 0, 0)

@@ -119,7 +119,7 @@ def edited(origin: Origin) -> Written:
         if image < len(ids):
             return images[ids[image]]["id"] if images else _as_id(ids[image], [])
         # Only the predictions know this image, and if they know it by an id it must keep that.
-        taken = [*ids, *images, *origin.fixed.original.understood.unpaired_images]
+        taken = [*ids, *images, *origin.fixed.original.load_info.unpaired_images]
         key = int(name) if name.isdecimal() and name not in images else _unused_id(taken)
         if images:
             lists: Record = {"neg_category_ids": [], "not_exhaustive_category_ids": []} if is_lvis else {}

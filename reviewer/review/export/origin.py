@@ -50,7 +50,7 @@ class Origin:
             rows,
         )
         self.folder = labels.path if labels.path.is_dir() else labels.path.parent
-        self.drops_shapes = fixed.data.understood.boxes_only and bool(
+        self.drops_shapes = fixed.data.load_info.boxes_only and bool(
             (fixed.original.shapes & BOUND_TO_BOX).any()
         )
         self._images = {tidy(name): index for index, name in enumerate(labels.images)}
@@ -95,7 +95,7 @@ class Origin:
         """The predictions' class numbers that have no name, counted as the source counts."""
         strays: dict[int, str] = {}
         paired: dict[int, int] = {}  # the source's number for each of the others
-        for text, name in self.fixed.original.understood.class_pairs:
+        for text, name in self.fixed.original.load_info.class_pairs:
             if not text.isdecimal():
                 continue
             if written := name and self.written(self.data.classes.index(name)):
@@ -170,7 +170,7 @@ def read_origin(fixed: Corrected) -> Origin | None:
     )
     if len(rows) != len(data.objects):
         return None
-    yolo = data.understood.gt_family == "yolo"
+    yolo = data.load_info.gt_family == "yolo"
     if yolo and (np.any(labels.difficult) or any(" " in each.text for each in labels.classes)):
         return None  # a row with further words cannot be edited cell by cell
     frame = np.tile(np.nan_to_num(data.images.sizes, nan=1), 2)[data.objects.image] if yolo else 1

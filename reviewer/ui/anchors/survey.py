@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviewer.anchors.coverage import Coverage, Fit
+from reviewer.anchors.coverage import Assignment, Coverage
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.cached import cached_property
 from reviewer.metrics.outcomes import Selection
@@ -16,7 +16,9 @@ from reviewer.reports.summary import Summary
 from reviewer.ui.state.snapshot import Focus
 
 # What each column opens. Enter on a row gives no column.
-_FITS = {fit.name.lower(): fit for fit in Fit} | dict.fromkeys(("forced_share", ""), Fit.FORCED_ONLY)
+_FITS = {fit.name.lower(): fit for fit in Assignment} | dict.fromkeys(
+    ("forced_share", ""), Assignment.FORCED_ONLY
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ class Survey:
         return group_table(self.coverage, groups, self.iou, point, self.among)
 
     def focus(self, title: str, members: Bools, key: str = "objects") -> Focus:
-        """The objects behind a cell of `table`. Columns that do not count a `Fit` give all the `members`."""
+        """The objects behind a cell of `table`. Columns that do not count a `Assignment` give all the `members`."""
         if key in _FITS:
             members = members & (self.coverage.fit(self.iou) == _FITS[key])
             title = f"{title}: {words(_FITS[key].name.lower())} at IoU {self.iou:g}"

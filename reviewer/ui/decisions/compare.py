@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 
-from reviewer.metrics.decisions.comparison import FOOTINGS, Delta
+from reviewer.metrics.decisions.comparison import EQUAL_TITLES, Delta
 from reviewer.metrics.errors.selections import by_reason
 from reviewer.metrics.outcomes import Reason, Selection
 from reviewer.reports.columns import from_records
@@ -52,8 +52,8 @@ class ComparePage(Panel):
             Choice(f"Model {letter}", partial(self._choose, side), letters=8)
             for side, letter in enumerate("AB")
         ]
-        self._footing = Choice(
-            "Compared at", lambda footing: store.ask(footing=footing), dict(FOOTINGS.items()), 15
+        self._equal_in = Choice(
+            "Compared at", lambda equal_in: store.ask(equal_in=equal_in), dict(EQUAL_TITLES.items()), 15
         )
         self._verdict = label(wrap=True)
         self._verdict.setObjectName("verdict")
@@ -75,7 +75,7 @@ class ComparePage(Panel):
         self.changes.opened.connect(self._open)
 
         a, b = self._sides
-        choices = row(label("A"), a, label("B"), b, label("at"), self._footing)
+        choices = row(label("A"), a, label("B"), b, label("at"), self._equal_in)
         choices.setStretch(1, 1)
         choices.setStretch(3, 1)
         tables = row()
@@ -101,7 +101,7 @@ class ComparePage(Panel):
         self.follow(state, self._list_models)
         for choice, model in zip(self._sides, state.pair, strict=True):
             choice.show_value(model)
-        self._footing.show_value(state.footing)
+        self._equal_in.show_value(state.equal_in)
         rows = [
             {"model": name, "confidence": confidence_text(state.point_of(i).conf, five_places)}
             | headline(work.models[i], state.point_of(i))

@@ -211,12 +211,12 @@ class ThresholdsPage(Panel):
 
     def use_overall(self) -> None:
         if result := self._usable:
-            self.store.ask(conf=result["overall"]["conf"], class_conf=None, footing="confidence")
+            self.store.ask(conf=result["overall"]["conf"], class_conf=None, equal_in="confidence")
 
     def use_per_class(self) -> None:
         if self._usable:
             chosen = {entry["name"]: entry["conf"] for entry in self._classes if entry["conf"] is not None}
-            self.store.ask(class_conf=chosen, footing="confidence")
+            self.store.ask(class_conf=chosen, equal_in="confidence")
 
     def save(self) -> None:
         result, inputs = self._usable, self.store.state.work.inputs

@@ -13,6 +13,7 @@ from reviewer.core.geometry import Square, surroundings
 from reviewer.imaging.crops import read_crops
 from reviewer.imaging.decode import Pixels
 from reviewer.imaging.request import Orientation, PictureRequest, picture_request
+from reviewer.metrics.box_refs import BoxRef, box_at, position_of
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.figures import COLOURS
@@ -23,7 +24,6 @@ from reviewer.ui.canvas.overlay import BLANK, box_pen, draw_boxes, draw_tag
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.review.marks import GREEN
 from reviewer.ui.review.queue import Charge, remark
-from reviewer.ui.state.snapshot import Box, box_at, position_of
 from reviewer.ui.tasks.fetcher import Fetcher, Key, as_image
 from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.basics import configured, scaled
@@ -42,7 +42,7 @@ class Entries:
     is_object: Bools
     row: Ints
     orientation: Orientation = "auto"
-    charge: Callable[[Box], Charge | None] = lambda box: None  # told in place of a box's outcome
+    charge: Callable[[BoxRef], Charge | None] = lambda box: None  # told in place of a box's outcome
 
     def __len__(self) -> int:
         return len(self.row)
@@ -50,7 +50,7 @@ class Entries:
 
 @dataclass(frozen=True)
 class _Cell:
-    box: Box
+    box: BoxRef
     key: Key
     outcome: Outcome
     title: str
@@ -63,7 +63,7 @@ def _read(request: PictureRequest, parts: Sequence[tuple[Square, int]]) -> list[
 
 
 class GalleryGrid(QAbstractScrollArea):
-    moved = Signal(object)  # the user went to this `Box`
+    moved = Signal(object)  # the user went to this `BoxRef`
     toggled = Signal(object)  # with Ctrl held
     spanned = Signal(list)  # with Shift held: every box from the first selected one to this
     opened = Signal(object)
@@ -77,8 +77,8 @@ class GalleryGrid(QAbstractScrollArea):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.entries: Entries | None = None
         self.current: int | None = None
-        self.selected: Sequence[Box] = ()
-        self._is_selected: set[Box] = set()
+        self.selected: Sequence[BoxRef] = ()
+        self._is_selected: set[BoxRef] = set()
         self.review: Review | None = None
         self.crops: Fetcher[Pixels | None] = Fetcher(
             self, _read, lambda p: 1024 if p is None else p.nbytes, CACHE_BYTES
@@ -109,7 +109,7 @@ class GalleryGrid(QAbstractScrollArea):
         self.entries, self.review, self.current, self._cells = None, None, None, {}
         self.select(())
 
-    def select(self, boxes: Sequence[Box]) -> None:
+    def select(self, boxes: Sequence[BoxRef]) -> None:
         if boxes != self.selected:
             self.selected, self._is_selected = boxes, set(boxes)
 
@@ -160,7 +160,7 @@ class GalleryGrid(QAbstractScrollArea):
         else:
             self._announce(self.moved, place)
 
-    def in_sight(self) -> list[Box]:
+    def in_sight(self) -> list[BoxRef]:
         """The boxes of the crops whose middle is on show."""
         view = self.viewport().rect()
         places = [place for place in self._places_drawn() if view.contains(self.cell_rect(place).center())]

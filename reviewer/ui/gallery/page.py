@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSlider
 
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.wording import counted
+from reviewer.metrics.box_refs import position_of
 from reviewer.reports.columns import Column, sorted_rows
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows, box_columns
@@ -15,7 +16,7 @@ from reviewer.ui.gallery.grid import Entries, GalleryGrid
 from reviewer.ui.review.queue import SUSPECTS, charge_on, suspicion_of
 from reviewer.ui.state.derived import derived
 from reviewer.ui.state.pending import Work
-from reviewer.ui.state.snapshot import State, position_of
+from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import Choice, Line, column, configured, label, row
 from reviewer.ui.widgets.panel import Panel

@@ -75,7 +75,7 @@ class CurvePanel(Panel):
     def _point_at(self, recall: float, precision: float) -> None:
         state = self.store.state
         # When the models are levelled, the user's confidence is that at which model A sets the bar.
-        model = state.model if state.footing == "confidence" or len(state.labels) > 1 else state.pair[0]
+        model = state.model if state.equal_in == "confidence" or len(state.labels) > 1 else state.pair[0]
         curves = [
             curve for series, curve in zip(self._series, self._curves, strict=True) if series.model == model
         ]

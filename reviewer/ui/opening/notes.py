@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QPlainTextEdit
 
-from reviewer.reports.understanding import understanding
+from reviewer.reports.load_info import load_lines
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import column, configured
@@ -20,5 +20,5 @@ class NotesPanel(Panel):
 
     def refresh(self, state: State) -> None:
         self._text.setPlainText(
-            "\n".join([*(f"• {worded(note)}" for note in state.notes), *understanding(state.data)])
+            "\n".join([*(f"• {worded(note)}" for note in state.notes), *load_lines(state.data)])
         )

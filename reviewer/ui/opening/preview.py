@@ -17,8 +17,8 @@ from reviewer.imaging.request import picture_request
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Selection
 from reviewer.reports.figures import percent
+from reviewer.reports.load_info import load_lines
 from reviewer.reports.tables import BoxRows
-from reviewer.reports.understanding import understanding
 from reviewer.ui.canvas.backdrop import render
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.opening.loading import Failure
@@ -151,7 +151,7 @@ class Preview(QWidget):
                     [
                         *heading,
                         *(f"⚠ {text}\n" for text in diagnoses),
-                        *understanding(model.data, True),
+                        *load_lines(model.data, True),
                         *notes,
                     ]
                 )

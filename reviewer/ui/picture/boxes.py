@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from reviewer.metrics.box_refs import BoxRef, box_at, position_of
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows
 from reviewer.review.overlay import Review
 from reviewer.ui.review.queue import remark
-from reviewer.ui.state.snapshot import Box, State, box_at, position_of
+from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import column
 from reviewer.ui.widgets.panel import Panel
@@ -45,7 +46,7 @@ class BoxesPanel(Panel):
         found = rows.is_object & (rows.outcome == Outcome.TP)
         selected = position_of(rows, state.box)
         if selected is not None and found[selected]:
-            selected = position_of(rows, Box(False, int(rows.partner[selected])))
+            selected = position_of(rows, BoxRef(False, int(rows.partner[selected])))
         listed = np.flatnonzero(~found)
         marked = [] if selected is None else [selected]
         self.table.show_rows(

@@ -8,13 +8,14 @@ from PySide6.QtCore import Qt
 
 from reviewer.imaging.decode import Picture, read_picture
 from reviewer.imaging.request import PictureRequest, picture_request
+from reviewer.metrics.box_refs import as_selection, box_at, position_of
 from reviewer.reports.figures import confidence_text, five_places
 from reviewer.ui.canvas.legend import Legend
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.canvas.viewport import Viewport
 from reviewer.ui.canvas.widget import Canvas
 from reviewer.ui.review.queue import SUSPECTS, charge_on, upcoming
-from reviewer.ui.state.snapshot import State, as_selection, box_at, position_of
+from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.fetcher import Fetcher, Key
 from reviewer.ui.widgets.basics import Line, column, row, shortened, tool_button

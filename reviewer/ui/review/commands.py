@@ -10,6 +10,7 @@ import numpy as np
 from reviewer.core.notes import InputError
 from reviewer.core.source import Progress
 from reviewer.core.wording import counted
+from reviewer.metrics.box_refs import BoxRef, box_at, position_of
 from reviewer.review.judging import NeedsFix, effective, judged
 from reviewer.review.shapes import NeedsShape
 from reviewer.review.steps import reported
@@ -21,7 +22,7 @@ from reviewer.ui.review.marks import Marks
 from reviewer.ui.review.queue import SUSPECTS, Accused
 from reviewer.ui.review.session import Session, Step
 from reviewer.ui.review.sharing import Sharing
-from reviewer.ui.state.snapshot import Box, State, box_at, position_of
+from reviewer.ui.state.snapshot import State
 from reviewer.ui.tasks.jobs import Cancelled
 from reviewer.ui.widgets.dialogs import ask_text
 from reviewer.ui.widgets.wording import worded
@@ -162,7 +163,7 @@ class Commands:
         else:
             self._say(f"{worded(error)}. Nothing was changed")
 
-    def _go_on(self, crops: Entries | None, done: Sequence[Box]) -> None:
+    def _go_on(self, crops: Entries | None, done: Sequence[BoxRef]) -> None:
         state = self._state
         if state.page == "gallery" and crops is not None:
             self._store.select(queue.next_waiting(state, crops, done))
@@ -286,7 +287,7 @@ class Commands:
         """Goes there, if it is in the data."""
         state, places = self._state, self._state.review.places
         row, image = places.row(place), places.image(place.image)
-        box = Box(place.side == "object", row)
+        box = BoxRef(place.side == "object", row)
         if row >= 0 and state.focus is SUSPECTS:
             self._store.show_suspect(box, SUSPECTS)
         elif row >= 0:

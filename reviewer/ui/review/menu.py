@@ -34,7 +34,13 @@ def fill_review_menu(menus: "Menus", menu: QMenu, window: "MainWindow") -> None:
     add("next_suspect", "&Next suspect", do.next_suspect, "N")
     add("previous_suspect", "&Previous suspect", do.previous_suspect, "Shift+N")
     add("see_suspects", "Suspects in the &gallery", do.see_suspects, "Shift+G")
-    add("unreviewed", "&Unreviewed only", do.toggle_unreviewed, "U", checked=lambda state: bool(state.sieve))
+    add(
+        "unreviewed",
+        "&Unreviewed only",
+        do.toggle_unreviewed,
+        "U",
+        checked=lambda state: bool(state.unreviewed_only),
+    )
     menu.addSeparator()
     on_boxes: list[tuple[str, str, Callable[[], None], str]] = [
         *((each, words(each).capitalize(), partial(do.give, each), key_of(each)) for each in VERDICTS),

@@ -7,12 +7,13 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QProgressBar, QSizePolicy
 
 from reviewer.core.wording import counted
+from reviewer.metrics.box_refs import box_at, position_of
 from reviewer.reports.columns import Table, Text
 from reviewer.review.suspects import Doubt
 from reviewer.review.verdicts import Verdict
 from reviewer.ui.review.figures import SideBySide
 from reviewer.ui.review.queue import SUSPECTS, key_of
-from reviewer.ui.state.snapshot import State, box_at, position_of
+from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import STRETCH, Line, button, column, configured, row, scaled, tool_button
 from reviewer.ui.widgets.panel import Panel
@@ -135,7 +136,7 @@ class ReviewPanel(Panel):
             "class": Text(data.classes, suspects.column(data.objects.label, data.predictions.label)),
         }
         self.table.empty = "No suspect labels are left" if len(done) else "No label is suspect"
-        self.table.show_rows(table, np.flatnonzero(~done) if state.sieve else None)
+        self.table.show_rows(table, np.flatnonzero(~done) if state.unreviewed_only else None)
         self._suspects.setText(f"{done.sum():,} of {counted(len(done), 'suspect')} reviewed")
         self._bar.setRange(0, max(len(done), 1))
         self._bar.setValue(int(done.sum()))

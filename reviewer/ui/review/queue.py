@@ -7,6 +7,7 @@ import numpy as np
 
 from reviewer.core.arrays import Floats
 from reviewer.core.source import Progress
+from reviewer.metrics.box_refs import BoxRef, Listed, as_selection, box_at, position_of
 from reviewer.metrics.outcomes import Outcome, Reason, Selection
 from reviewer.reports.tables import BoxRows
 from reviewer.review.judging import Subject
@@ -14,7 +15,7 @@ from reviewer.review.places import as_tuple, overlaps
 from reviewer.review.steps import reported
 from reviewer.review.suspects import Doubt
 from reviewer.review.verdicts import VERDICTS, Entry, Verdict
-from reviewer.ui.state.snapshot import Box, Focus, Listed, State, as_selection, box_at, position_of
+from reviewer.ui.state.snapshot import Focus, State
 
 SUSPECTS = Focus("suspect labels", lambda state: state.suspects.boxes)
 FINDING = "Finding the boxes"
@@ -97,7 +98,7 @@ def charge_at(state: State, place: int) -> Charge:
     return Charge(doubt, label, f"predicted{scored(witness)}, but overlap {overlap}", witness, xywh)
 
 
-def charge_on(state: State, box: Box | None) -> Charge | None:
+def charge_on(state: State, box: BoxRef | None) -> Charge | None:
     """Only while the queue is being worked through."""
     place = position_of(state.suspects, box) if state.focus is SUSPECTS else None
     return None if place is None else charge_at(state, place)
@@ -116,7 +117,7 @@ def suspicion_of(state: State, boxes: Selection) -> Floats:
     return np.concatenate(parts)
 
 
-def upcoming(state: State, most: int = 1) -> list[Box]:
+def upcoming(state: State, most: int = 1) -> list[BoxRef]:
     """The next suspects that await a verdict, from the selected one on and round again."""
     waiting, here = np.flatnonzero(~state.suspects_done), position_of(state.suspects, state.box)
     if here is not None:
@@ -124,7 +125,7 @@ def upcoming(state: State, most: int = 1) -> list[Box]:
     return [box_at(state.suspects, place) for place in waiting[:most]]
 
 
-def next_waiting(state: State, among: Listed, after: Sequence[Box]) -> Box | None:
+def next_waiting(state: State, among: Listed, after: Sequence[BoxRef]) -> BoxRef | None:
     """The first of some boxes that has no verdict, from the last of `after` on."""
     done = as_selection(after)
     is_done = np.where(
@@ -135,7 +136,7 @@ def next_waiting(state: State, among: Listed, after: Sequence[Box]) -> Box | Non
     return box_at(among, start + waiting[0]) if len(waiting) else None
 
 
-def previous(state: State) -> Box | None:
+def previous(state: State) -> BoxRef | None:
     """Whether or not it has a verdict, so that one can be looked at again."""
     here = position_of(state.suspects, state.box)
     return box_at(state.suspects, here - 1) if here else None
@@ -143,18 +144,18 @@ def previous(state: State) -> Box | None:
 
 @dataclass(frozen=True)
 class Accused:
-    box: Box
+    box: BoxRef
     subject: Subject
     stands_alone: bool  # a prediction that is on no label, so that a class or a box for it adds one
 
 
-def _places_in_queue(state: State, boxes: Listed) -> dict[Box, int]:
+def _places_in_queue(state: State, boxes: Listed) -> dict[BoxRef, int]:
     """For these boxes, if they are suspects, and perhaps for a few others."""
     likely = np.flatnonzero(np.isin(state.suspects.row, boxes.row))
     return {box_at(state.suspects, place): place for place in likely.tolist()}
 
 
-def accused(state: State, boxes: tuple[Box, ...], progress: Progress) -> list[Accused]:
+def accused(state: State, boxes: tuple[BoxRef, ...], progress: Progress) -> list[Accused]:
     """Each box with the partner that it is shown with."""
     rows, result = BoxRows(state.point, as_selection(boxes)), []
     queued = _places_in_queue(state, rows) if state.focus is SUSPECTS else {}

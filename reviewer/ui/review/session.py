@@ -94,7 +94,7 @@ class Session(QObject):
         by_name = None if state.class_conf is None else dict(state.class_conf)
         places = state.review.places
         place = places.of_image(state.image) if state.box is None else places.of_box(*state.box)
-        labels = state.data.understood.gt_labels
+        labels = state.data.load_info.gt_labels
         return Bookmark(state.setup, place, state.model, by_name, state.focus is SUSPECTS, labels)
 
     def _show(self, reviews: tuple[Review, ...]) -> None:

@@ -101,7 +101,7 @@ class Centre(Panel):
         parts = [
             *(names if len(names) < 3 else [counted(len(names), "class", "classes")]),
             *([state.focus.title] if state.focus else []),
-            *(["unreviewed"] if state.sieve else []),
+            *(["unreviewed"] if state.unreviewed_only else []),
         ]
         self._filter.setVisible(bool(parts))
         self._filter.setText(literal(shortened(" · ".join(parts), 34)) + "  ✕")

@@ -90,7 +90,7 @@ class Controls(Panel):
         self._per_class = tool_button("per class  ✕", lambda: store.ask(class_conf=None), hint, chip=True)
         self._per_class.setObjectName("per_class")
         hint = "The slider sets the bar, and each model takes the confidence that meets it. Click to go back."
-        self._levelled = tool_button("", lambda: store.ask(footing="confidence"), hint, chip=True)
+        self._levelled = tool_button("", lambda: store.ask(equal_in="confidence"), hint, chip=True)
         self._levelled.setAccessibleName("Stop levelling the models")
         self._protocol = Choice("Protocol", self._choose_protocol, letters=9)
         self._class = Choice("Class", store.choose_classes, letters=11)
@@ -127,8 +127,8 @@ class Controls(Panel):
 
     def refresh(self, state: State) -> None:
         self._show_thresholds()
-        self._levelled.setVisible(state.footing != "confidence")
-        if state.footing != "confidence":
+        self._levelled.setVisible(state.equal_in != "confidence")
+        if state.equal_in != "confidence":
             self._levelled.setText(f"levelled: {confidence_text(state.point.conf, five_places)}  ✕")
         self.follow(state, self._list_choices)
 

@@ -17,7 +17,7 @@ Area = Qt.DockWidgetArea
 
 
 @dataclass(frozen=True)
-class Place:
+class DockSpec:
     title: str
     panel: str  # its module and class, which are loaded when it is first shown
     area: Area
@@ -26,18 +26,18 @@ class Place:
 
 
 DOCKS = {
-    "images": Place("Images", "picture.images:ImagesPanel", Area.LeftDockWidgetArea),
-    "review": Place("Review", "review.panel:ReviewPanel", Area.LeftDockWidgetArea, behind="images"),
-    "metrics": Place("Metrics", "metrics.headline:MetricsPanel", Area.RightDockWidgetArea),
-    "curve": Place("PR curve", "metrics.curve:CurvePanel", Area.RightDockWidgetArea),
-    "classes": Place("Classes", "metrics.classes:ClassesPanel", Area.RightDockWidgetArea),
-    "errors": Place("Errors", "errors.reasons:ErrorsPanel", Area.RightDockWidgetArea, behind="classes"),
-    "slices": Place("Slices", "errors.slices:SlicesPanel", Area.RightDockWidgetArea, behind="classes"),
-    "anchors": Place(
+    "images": DockSpec("Images", "picture.images:ImagesPanel", Area.LeftDockWidgetArea),
+    "review": DockSpec("Review", "review.panel:ReviewPanel", Area.LeftDockWidgetArea, behind="images"),
+    "metrics": DockSpec("Metrics", "metrics.headline:MetricsPanel", Area.RightDockWidgetArea),
+    "curve": DockSpec("PR curve", "metrics.curve:CurvePanel", Area.RightDockWidgetArea),
+    "classes": DockSpec("Classes", "metrics.classes:ClassesPanel", Area.RightDockWidgetArea),
+    "errors": DockSpec("Errors", "errors.reasons:ErrorsPanel", Area.RightDockWidgetArea, behind="classes"),
+    "slices": DockSpec("Slices", "errors.slices:SlicesPanel", Area.RightDockWidgetArea, behind="classes"),
+    "anchors": DockSpec(
         "Anchors", "anchors.panel:AnchorsPanel", Area.RightDockWidgetArea, behind="curve", open=False
     ),
-    "boxes": Place("Boxes of this image", "picture.boxes:BoxesPanel", Area.BottomDockWidgetArea),
-    "notes": Place("Notes", "opening.notes:NotesPanel", Area.BottomDockWidgetArea, behind="boxes"),
+    "boxes": DockSpec("Boxes of this image", "picture.boxes:BoxesPanel", Area.BottomDockWidgetArea),
+    "notes": DockSpec("Notes", "opening.notes:NotesPanel", Area.BottomDockWidgetArea, behind="boxes"),
 }
 
 
@@ -52,8 +52,8 @@ class Docks:
         window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         window.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
         window.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
-        for name, place in DOCKS.items():
-            dock = self.docks[name] = configured(QDockWidget(place.title, window), objectName=f"{name}_dock")
+        for name, spec in DOCKS.items():
+            dock = self.docks[name] = configured(QDockWidget(spec.title, window), objectName=f"{name}_dock")
             dock.visibilityChanged.connect(partial(self._uncover, name))
             dock.visibilityChanged.connect(self._drop_repeated_titles)
             dock.topLevelChanged.connect(partial(self._float, name))
@@ -75,8 +75,8 @@ class Docks:
 
     def build_defaults(self) -> None:
         """Makes the panels that are open at first. Loading the plots is slow, so it is best done early."""
-        for name, place in DOCKS.items():
-            if place.open and not place.behind:
+        for name, spec in DOCKS.items():
+            if spec.open and not spec.behind:
                 self.panel(name)
 
     def _uncover(self, name: str, visible: bool) -> None:
@@ -118,10 +118,10 @@ class Docks:
         for dock in docks.values():
             dock.setFloating(False)
             window.removeDockWidget(dock)
-        for name, place in DOCKS.items():
-            window.addDockWidget(place.area, docks[name])
-            if place.behind:
-                window.tabifyDockWidget(docks[place.behind], docks[name])
+        for name, spec in DOCKS.items():
+            window.addDockWidget(spec.area, docks[name])
+            if spec.behind:
+                window.tabifyDockWidget(docks[spec.behind], docks[name])
 
     def restore(self, layout: QByteArray) -> None:
         """Qt shows each dock before it covers some. Panels are told only the outcome, and so filled once."""
@@ -140,13 +140,13 @@ class Docks:
 
     def _show_defaults(self) -> None:
         window, docks = self._window, self.docks
-        for name, place in DOCKS.items():
+        for name, spec in DOCKS.items():
             with QSignalBlocker(docks[name]):
-                docks[name].setVisible(place.open)
-        for name, place in DOCKS.items():
-            if place.open and not place.behind:
+                docks[name].setVisible(spec.open)
+        for name, spec in DOCKS.items():
+            if spec.open and not spec.behind:
                 docks[name].raise_()
-            self._uncover(name, place.open and not place.behind)
+            self._uncover(name, spec.open and not spec.behind)
         self._drop_repeated_titles()
         width, height = window.width(), window.height()
         sides = [max(220, width // 7), max(min(400, width // 3), width // 4)]

@@ -230,8 +230,8 @@ class Menus:
         panels = menu.addMenu("P&anel")
         # On many Mac keyboards Option and a digit types a bracket, which is the key of a slider.
         held = "Ctrl+Meta" if sys.platform == "darwin" else "Alt"
-        for number, (name, place) in enumerate(DOCKS.items(), 1):
-            add(panels, f"go_{name}", place.title, partial(window.go_to_panel, name), f"{held}+{number % 10}")
+        for number, (name, spec) in enumerate(DOCKS.items(), 1):
+            add(panels, f"go_{name}", spec.title, partial(window.go_to_panel, name), f"{held}+{number % 10}")
         add(menu, "next_control", "Next &control", window.next_control, "F6")
         add(menu, "previous_control", "Previous con&trol", partial(window.keyboard.step, -1), "Shift+F6")
         add(menu, "options", "&Options of this table or plot", window.keyboard.show_options, "Shift+F10")
@@ -239,8 +239,8 @@ class Menus:
 
     def _panels(self, menu: QMenu) -> None:
         docks = self._window.docks
-        for name, place in DOCKS.items():
-            self.add(menu, f"{name}_dock", place.title, partial(docks.toggle, name)).setCheckable(True)
+        for name, spec in DOCKS.items():
+            self.add(menu, f"{name}_dock", spec.title, partial(docks.toggle, name)).setCheckable(True)
 
         def tick_open_docks() -> None:
             for name, dock in docks.docks.items():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QTimer
 
 from reviewer.core.wording import counted
-from reviewer.metrics.decisions.comparison import FOOTINGS
+from reviewer.metrics.decisions.comparison import EQUAL_TITLES
 from reviewer.reports.figures import confidence_text
 from reviewer.reports.summary import sizes_text
 from reviewer.ui.state.snapshot import State
@@ -47,8 +47,8 @@ class StatusLine(Panel):
     def refresh(self, state: State) -> None:
         self.follow(state, self._describe_data)
         text = self._text
-        if state.footing != "confidence":
-            reached = "for" if state.bar.is_met(state.point) else "its nearest to"
+        if state.equal_in != "confidence":
+            reached = "for" if state.baseline.is_met(state.point) else "its nearest to"
             conf = confidence_text(state.point.conf)
-            text = f"This model is at confidence {conf}, {reached} {FOOTINGS[state.footing]}"
+            text = f"This model is at confidence {conf}, {reached} {EQUAL_TITLES[state.equal_in]}"
         self._sizes.setText(text)

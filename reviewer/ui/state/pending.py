@@ -62,7 +62,7 @@ class Foresight(Lane):
 
     def _works(self, future: State) -> list[Work]:
         works = [work for view in self.views if (work := view(future))]
-        filtered = future.focus or future.labels or future.sieve
+        filtered = future.focus or future.labels or future.unreviewed_only
         slow = works or filtered or (future.comparing and is_large(future, 5))
         return [_listing, *works] if slow else []
 

@@ -1,10 +1,10 @@
 """One frozen snapshot of what the window shows, and all that follows from it. It uses no Qt."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +14,10 @@ from reviewer.core.notes import Note
 from reviewer.core.setup import Setup
 from reviewer.core.source import Progress
 from reviewer.imaging.request import Orientation
+from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.curves import PooledCurve
-from reviewer.metrics.decisions.comparison import Bar, Changes, Footing, deltas
+from reviewer.metrics.decisions.comparison import Baseline, Changes, EqualIn, deltas
 from reviewer.metrics.errors.selections import image_counts, of_classes
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
@@ -28,20 +29,6 @@ from reviewer.review.overlay import Review
 from reviewer.review.suspects import Suspects
 from reviewer.ui.state.derived import Recorded, derived
 from reviewer.ui.workspace import Workspace
-
-
-class Box(NamedTuple):
-    is_object: bool
-    row: int  # in the dataset's objects or predictions
-
-    def as_selection(self) -> Selection:
-        return as_selection([self])
-
-
-def as_selection(boxes: Sequence[Box]) -> Selection:
-    return Selection(
-        *(np.array([box.row for box in boxes if box.is_object == side], int) for side in (False, True))
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,13 +60,13 @@ class State(Recorded):
     class_conf: Mapping[str, float] | None = None  # by name; the other classes use `conf`
     model: int = 0  # the one on show
     pair: tuple[int, int] = (0, 1)  # models A and B of the comparison, if there are several
-    footing: Footing = "confidence"
+    equal_in: EqualIn = "confidence"
     labels: tuple[int, ...] = ()  # the chosen classes; none means all
     focus: Focus | None = None
     listing: Listing = Listing()
     image: int = 0
-    box: Box | None = None
-    also: tuple[Box, ...] = ()  # selected along with `box`
+    box: BoxRef | None = None
+    also: tuple[BoxRef, ...] = ()  # selected along with `box`
     reviews: tuple[Review, ...] = ()  # for each model
     review_path: Path | None = None  # where the review has been moved to since it was opened
     pages: tuple[str, ...] = ("picture",)  # the last is on show, and Esc goes back through the others
@@ -102,12 +89,12 @@ class State(Recorded):
         return self.reviews[self.model]
 
     @property
-    def sieve(self) -> Review | None:
+    def unreviewed_only(self) -> Review | None:
         """The review, while it decides what is listed."""
         return self.review if self.listing.unreviewed else None
 
     @property
-    def boxes(self) -> tuple[Box, ...]:
+    def boxes(self) -> tuple[BoxRef, ...]:
         """All that are selected."""
         return () if self.box is None else (*self.also, self.box)
 
@@ -145,17 +132,17 @@ class State(Recorded):
         )
 
     @derived
-    def bar(self) -> Bar:
+    def baseline(self) -> Baseline:
         """Model A at the user's confidence sets it."""
         first, by_name = self.work.models[self.pair[0]], self.class_conf
         conf = self.conf if by_name is None else first.class_confidences(by_name, self.conf)
-        return Bar(first.at(self.iou, conf), self.footing)
+        return Baseline(first.at(self.iou, conf), self.equal_in)
 
     @derived
     def point_of(self) -> Callable[[int], OperatingPoint]:
         """Each model's operating point."""
-        models, bar = self.work.models, self.bar
-        return cache(lambda model: bar.point_of(models[model]))
+        models, baseline = self.work.models, self.baseline
+        return cache(lambda model: baseline.point_of(models[model]))
 
     @property
     def point(self) -> OperatingPoint:
@@ -168,14 +155,14 @@ class State(Recorded):
     @derived
     def comparison(self) -> Callable[[Progress], Compared]:
         """The slow work of comparing models A and B, to be run in the background. Its result is kept."""
-        (a, b), work, bar, changes = self.pair, self.work, self.bar, self.changes
+        (a, b), work, baseline, changes = self.pair, self.work, self.baseline, self.changes
         models, names = (work.models[a], work.models[b]), (work.names[a], work.names[b])
         results: list[Compared] = []
 
         def compare(progress: Progress) -> Compared:
             if not results:
                 differences = deltas(models, (changes.a, changes.b), progress=progress)
-                results.append(Compared(models, names, bar, changes, differences))
+                results.append(Compared(models, names, baseline, changes, differences))
             return results[0]
 
         return compare
@@ -203,7 +190,7 @@ class State(Recorded):
     def selection(self) -> Selection:
         """The boxes that the gallery shows and that Next error visits: the focus, or else the errors."""
         boxes = self.focus.pick(self) if self.focus else self.point.boxes(Outcome.FP, Outcome.FN)
-        return self.in_classes(self.sieve.unreviewed(boxes) if self.sieve else boxes)
+        return self.in_classes(self.unreviewed_only.unreviewed(boxes) if self.unreviewed_only else boxes)
 
     def in_classes(self, boxes: Selection) -> Selection:
         return boxes if self.chosen is None else of_classes(self.data, boxes, self.chosen)
@@ -231,8 +218,10 @@ class State(Recorded):
         """The listed images."""
         counts, listing = self.image_counts, self.listing
         listed = self._found_by_search & (counts.fp >= listing.has_fp) & (counts.fn >= listing.has_fn)
-        if self.sieve:
-            listed &= ~self.sieve.checked & ((self.selected_per_image > 0) | (counts.fp + counts.fn == 0))
+        if self.unreviewed_only:
+            listed &= ~self.unreviewed_only.checked & (
+                (self.selected_per_image > 0) | (counts.fp + counts.fn == 0)
+            )
         if self.focus:
             listed &= self.selected_per_image > 0
         elif self.labels:
@@ -282,26 +271,5 @@ class State(Recorded):
             ]
         )
 
-    def image_of(self, box: Box) -> int:
+    def image_of(self, box: BoxRef) -> int:
         return int((self.data.objects if box.is_object else self.data.predictions).image[box.row])
-
-
-class Listed(Protocol):
-    """Boxes in some order."""
-
-    @property
-    def is_object(self) -> Bools: ...
-
-    @property
-    def row(self) -> Ints: ...
-
-
-def box_at(boxes: Listed, i: int) -> Box:
-    return Box(bool(boxes.is_object[i]), int(boxes.row[i]))
-
-
-def position_of(boxes: Listed, box: Box | None) -> int | None:
-    if box is None:
-        return None
-    found = np.flatnonzero((boxes.row == box.row) & (boxes.is_object == box.is_object))
-    return int(found[0]) if len(found) else None

@@ -10,9 +10,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QPainter, QTransform
 
 from reviewer.core.setup import Setup
+from reviewer.metrics.box_refs import BoxRef, box_at, position_of
 from reviewer.metrics.protocols import MAX_IOU, MIN_IOU
 from reviewer.ui.state.pending import Foresight
-from reviewer.ui.state.snapshot import Box, Focus, Listing, State, box_at, position_of
+from reviewer.ui.state.snapshot import Focus, Listing, State
 from reviewer.ui.workspace import Workspace
 
 
@@ -110,7 +111,7 @@ class Store(QObject):
             focus=old.focus if old.focus and old.focus.lasting else None,
         )
         if len(work.models) == len(old.work.models):
-            state = replace(state, model=old.model, pair=old.pair, footing=old.footing, pages=old.pages)
+            state = replace(state, model=old.model, pair=old.pair, equal_in=old.equal_in, pages=old.pages)
         if data.predictions.score is old.work.models[0].data.predictions.score and state.model == old.model:
             state = replace(state, box=old.box, focus=old.focus, iou=old.iou, conf=old.conf)
         self._set(state)
@@ -134,7 +135,7 @@ class Store(QObject):
     def show_model(self, model: int) -> None:
         self.ask(**self._model_changes(model))
 
-    def select_in(self, model: int, box: Box | None) -> None:
+    def select_in(self, model: int, box: BoxRef | None) -> None:
         self.update(**self._model_changes(model))
         self.select(box)
 
@@ -160,27 +161,27 @@ class Store(QObject):
             image=image, box=state.box if image == state.image else None, pages=self._trail_to_picture()
         )
 
-    def select(self, box: Box | None) -> None:
+    def select(self, box: BoxRef | None) -> None:
         self.select_several([] if box is None else [box])
 
-    def select_several(self, boxes: Sequence[Box]) -> None:
+    def select_several(self, boxes: Sequence[BoxRef]) -> None:
         """The last is the current one."""
         box = boxes[-1] if boxes else None
         image = self.state.image if box is None else self.state.image_of(box)
         self.update(box=box, also=tuple(boxes[:-1]), image=image)
 
-    def toggle_selected(self, box: Box) -> None:
+    def toggle_selected(self, box: BoxRef) -> None:
         state = self.state
         others = [each for each in state.boxes if each != box]
         self.select_several(others if box in state.boxes else [*others, box])
 
-    def show_suspect(self, box: Box, queue: Focus) -> None:
+    def show_suspect(self, box: BoxRef, queue: Focus) -> None:
         """In the gallery if that is on show, else in its picture."""
         if self.state.focus is not queue:
             self.update(focus=queue)
         (self.select if self.state.page == "gallery" else self.inspect)(box)
 
-    def inspect(self, box: Box | None) -> None:
+    def inspect(self, box: BoxRef | None) -> None:
         """Shows the picture zoomed to a box. Esc comes back."""
         if box is None:
             return
@@ -215,7 +216,7 @@ class Store(QObject):
             self.ask(pages=state.pages[:-1], **({"focus": None} if leaves_gallery else {}))
         elif state.box is not None and state.page != "gallery":
             self.select(None)
-        elif state.focus or state.labels or state.sieve:
+        elif state.focus or state.labels or state.unreviewed_only:
             self.clear_filters()
         else:
             self.show_page("picture")

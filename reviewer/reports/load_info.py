@@ -8,8 +8,8 @@ from reviewer.core.wording import counted, examples
 _EXAMPLES = 6
 
 
-def understanding(data: Dataset, every_class: bool = False) -> list[str]:
-    read, images = data.understood, len(data.images)
+def load_lines(data: Dataset, every_class: bool = False) -> list[str]:
+    read, images = data.load_info, len(data.images)
     with_objects = np.bincount(data.objects.label, minlength=len(data.classes)) > 0
     classes = counted(int(with_objects.sum()), "class", "classes")
     truth = f"{counted(len(data.objects), 'object')} of {classes} in {counted(images, 'image')}"
