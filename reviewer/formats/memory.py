@@ -93,7 +93,7 @@ def from_arrays(
     )
     own = classes if class_names is not None else [classes[each] for each in np.unique(truth_label)]
     load_info = LoadInfo("Arrays", "Arrays", truth_classes=tuple(own))
-    return Dataset(*parts, tuple(dataset_notes(Dataset(*parts))), None, understood)
+    return Dataset(*parts, tuple(dataset_notes(Dataset(*parts))), None, load_info)
 
 
 class _Side:

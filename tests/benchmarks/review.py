@@ -79,8 +79,8 @@ def window_on(data):
     from PySide6.QtCore import QSettings
     from PySide6.QtWidgets import QApplication
 
+    from reviewer.api.project import prepare
     from reviewer.ui.launch import launch
-    from reviewer.ui.workspace import prepare
 
     app = QApplication.instance() or QApplication([])
     with tempfile.TemporaryDirectory() as folder:

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 import reviewer
+from reviewer.api.project import prepare
 from reviewer.core.setup import Setup
 from reviewer.metrics.curves import PooledCurve
 from reviewer.metrics.decisions.comparison import Baseline, Changes
@@ -32,7 +33,6 @@ from reviewer.ui.widgets.basics import Line
 from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.plot import Plot
 from reviewer.ui.widgets.table import DataTable
-from reviewer.ui.workspace import prepare
 from tests.builders import awkward, saved
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
@@ -96,7 +96,7 @@ def assert_derived_values_are_fresh(state):
         name = each.function.__name__
         if state.comparing or name not in ("changes", "comparison", "_counted_changes"):
             np.testing.assert_equal(plain(each(state)), plain(each(fresh)), name)
-    for model in range(len(state.work.models)):
+    for model in range(len(state.project.models)):
         np.testing.assert_equal(plain(state.point_of(model)), plain(fresh.point_of(model)))
 
 

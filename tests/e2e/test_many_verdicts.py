@@ -10,6 +10,7 @@ import pytest
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from reviewer.api.review import session as review_session
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.metrics.box_refs import BoxRef
@@ -17,7 +18,6 @@ from reviewer.review.bookmark import Bookmark
 from reviewer.review.file import ReviewFile, read_review
 from reviewer.review.overlay import Review
 from reviewer.review.verdicts import Entry, Place
-from reviewer.ui import workspace
 from reviewer.ui.tasks.jobs import Lane
 
 COUNT = 120  # images, each with one object that nothing predicts
@@ -124,7 +124,7 @@ def test_what_is_written_in_spite_of_cancel_is_shown(user, setup, theirs, during
 
 
 def test_data_that_is_loaded_meanwhile_waits_for_the_merge(user, setup, theirs, during):
-    before, seen = user.state.work, []
+    before, seen = user.state.project, []
 
     def reload(dialog):
         user.window.opener.reload()
@@ -132,11 +132,11 @@ def test_data_that_is_loaded_meanwhile_waits_for_the_merge(user, setup, theirs, 
             lambda: all(job.done() for job in user.window.opener.lane._running), timeout=25_000
         )
         user.qtbot.wait(20)
-        seen.append(user.state.work)
+        seen.append(user.state.project)
 
     during(ReviewFile, "write", reload)
     user.window.reviewing.sharing.merge(theirs)
-    user.qtbot.waitUntil(lambda: user.state.work is not before and counts(user, setup) == (COUNT, COUNT))
+    user.qtbot.waitUntil(lambda: user.state.project is not before and counts(user, setup) == (COUNT, COUNT))
     assert seen == [before]
 
 
@@ -181,12 +181,12 @@ def test_resuming_reads_the_log_in_the_background(start, theirs, monkeypatch):
 
 
 def test_resuming_a_damaged_review_leaves_the_open_data(user, theirs):
-    before = user.state.work
+    before = user.state.project
     theirs.write_text("not a database " * 99)
     user.window.opener.resume(theirs)
     user.settle()
     assert "this review file is damaged" in user.window.findChild(QMessageBox).text()
-    assert user.state.work is before
+    assert user.state.project is before
 
 
 def test_one_verdict_waits_for_a_slow_disk_behind_the_dialog(user, setup, during):
@@ -219,14 +219,14 @@ def test_a_busy_worker_pauses_until_the_window_has_had_its_turn(qtbot, monkeypat
 @pytest.fixture
 def still_ranking(start, setup, monkeypatch):
     """A user, an event that lets the ranking of the suspects end, and the threads that have begun one."""
-    rank, allowed, threads = workspace.find_suspects, threading.Event(), []
+    rank, allowed, threads = review_session.find_suspects, threading.Event(), []
 
     def slowly(*arguments):
         threads.append(threading.current_thread())
         assert allowed.wait(30)
         return rank(*arguments)
 
-    monkeypatch.setattr(workspace, "find_suspects", slowly)
+    monkeypatch.setattr(review_session, "find_suspects", slowly)
     user = start(Setup())
     user.window.opener.open(setup)
     user.qtbot.waitUntil(lambda: user.window.store.loaded, timeout=60_000)
@@ -242,7 +242,7 @@ def test_waiting_for_the_queue_can_be_cancelled(still_ranking):
     timer.start()
     user.window.menus.actions["next_suspect"].trigger()
     timer.stop()
-    assert (user.state.work.is_ranked(0), user.state.box) == (False, None)
+    assert (user.state.project.review.is_ranked(0), user.state.box) == (False, None)
     allowed.set()
     user.command("next_suspect")
     assert user.state.box is not None

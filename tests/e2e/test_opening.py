@@ -205,7 +205,7 @@ def test_each_model_keeps_its_own_answer(start, tmp_path):
     answer(user, 1)
     answer(user, 0)
     confirm(user)
-    assert [model.at().tp for model in start(recent()[0]).state.work.models] == [0, 60, 60]
+    assert [model.at().tp for model in start(recent()[0]).state.project.models] == [0, 60, 60]
 
 
 def test_a_review_that_holds_no_answer_is_asked_once_and_resumes_whole(start, tmp_path):

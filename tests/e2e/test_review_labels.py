@@ -295,7 +295,7 @@ def test_two_windows_share_one_review(user, start, setup):
 
 def test_a_failed_write_is_told_at_once_and_loses_nothing(user, tmp_path, monkeypatch):
     judge(user, BoxRef(True, p.PHANTOM), Key.Key_5)
-    path = user.state.work.review_file.path
+    path = user.state.project.review.file.path
     monkeypatch.setattr("reviewer.review.file._WAIT_SECONDS", 0.01)
     with closing(sqlite3.connect(path)) as db:
         db.execute("BEGIN EXCLUSIVE")
@@ -316,7 +316,7 @@ def test_a_failed_write_is_told_at_once_and_loses_nothing(user, tmp_path, monkey
 def test_a_damaged_review_does_not_keep_the_data_from_opening(user, start, setup):
     judge(user, BoxRef(True, p.PHANTOM), Key.Key_5)
     user.window.close()
-    (path := user.state.work.review_file.path).write_bytes(b"damaged" * 100)
+    (path := user.state.project.review.file.path).write_bytes(b"damaged" * 100)
     again = start(setup)
     for _ in range(2):
         assert "damaged" in dialog(again, QMessageBox).text()
@@ -345,7 +345,7 @@ def test_a_colleagues_verdicts_are_merged_and_conflicts_shown(user, start, setup
 
     third = start(Setup(setup.sources, review=tmp_path / "third.review", verdicts=(tmp_path / "theirs.csv",)))
     assert figures(third) == (3, 3, 3)
-    assert start(setup).state.work.review_file.path == user.state.work.review_file.path
+    assert start(setup).state.project.review.file.path == user.state.project.review.file.path
 
 
 def test_cars_do_not_pass_to_fish_that_are_saved_in_their_place(start, tmp_path):

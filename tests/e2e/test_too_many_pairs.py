@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QMessageBox, QPlainTextEdit
 
+from reviewer.api.project import prepare
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.ui.state import pending as foresight
-from reviewer.ui.workspace import prepare
 from tests.arrangements import one_picture, piled
 from tests.builders import one_of_each_error, saved
 

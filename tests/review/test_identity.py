@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 import reviewer
+from reviewer.api.review.session import ReviewSession
 from reviewer.cli import main
 from reviewer.core.setup import Setup
 from reviewer.reports.csv_files import write_tables
@@ -20,7 +21,6 @@ from reviewer.review.confirming import counted_again
 from reviewer.review.corrected import corrected
 from reviewer.review.file import read_review
 from reviewer.review.merging import merged
-from reviewer.review.opening import open_review
 from reviewer.review.recognition import picture_digest
 from reviewer.review.verdicts import Entry, Place
 from tests.formats.scene import write
@@ -35,7 +35,7 @@ class Sitting:
 
     def __init__(self, truth, model=None, path=None):
         self.data = reviewer.load(truth, model)
-        self.opened = open_review([self.data], path)
+        self.opened = ReviewSession([reviewer.Evaluation(self.data)], path)
         self.file, (self.review,) = self.opened.file, self.opened.reviews
 
     def say(self, *entries):

@@ -33,7 +33,7 @@ class Baseline:
     equal_in: EqualIn
 
     def point_of(self, model: Evaluation) -> OperatingPoint:
-        """A model's most recall that is no worse than the baseline. The model that set the baseline may gain too."""
+        """A model's most recall that is no worse than the baseline. The model that set it may gain too."""
         point, images = self.point, len(self.point.data.images)
         if self.equal_in == "confidence" or not model.data.predictions.scored:
             return point if model.scope is point.scope else model.at(point.iou, point.conf)

@@ -48,7 +48,7 @@ class AnchorFiles:
         if self.lane.busy:
             said.emit("Another export is still running")
         elif path := ask_file(panel, title, name, types):
-            inputs = [*self._store.state.work.inputs, *self._read]
+            inputs = [*self._store.state.project.inputs, *self._read]
             self.lane.run(
                 lambda job: write(path, inputs, job),
                 lambda _: said.emit(f"Saved {path}"),

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QMenu, QStackedWidget, QToolButton
 from reviewer.anchors.coverage import Coverage, UnknownSizes
 from reviewer.anchors.sets import PRESETS, AnchorSet
 from reviewer.anchors.suggest import suggest
+from reviewer.api.project import Project
 from reviewer.core.notes import InputError
 from reviewer.core.wording import counted
 from reviewer.metrics.protocols import MAX_IOU, MIN_IOU
@@ -40,7 +41,6 @@ from reviewer.ui.widgets.basics import (
 from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.progress import LaneProgress
 from reviewer.ui.widgets.wording import worded
-from reviewer.ui.workspace import Workspace
 
 View = BinPlot | GroupTable | SuggestionView
 _SUGGEST = "Suggest"
@@ -56,7 +56,7 @@ class AnchorsPanel(Panel):
         self._anchors = PRESETS["retinanet"]
         self._sets = list(PRESETS.values())
         self._image_size: tuple[float, float] | None = None
-        self._work: Workspace | None = None  # what the survey is of, or is being made of
+        self._work: Project | None = None  # what the survey is of, or is being made of
         self._survey: Survey | None = None
         self._drawn: object = None
         self._lane, self._files = self.new_lane(), AnchorFiles(self, store)
@@ -169,9 +169,9 @@ class AnchorsPanel(Panel):
             self.redraw()
 
     def refresh(self, state: State) -> None:
-        if self._work is not state.work:
+        if self._work is not state.project:
             self._drop()
-            self._work = state.work
+            self._work = state.project
             subject = (state.evaluation.scope, self._anchors, self._image_size)
             self._lane.run(lambda job: Coverage(*subject, job), self._take_coverage, self._refuse)
         survey, iou = self._survey, round(self._iou.value(), 2)

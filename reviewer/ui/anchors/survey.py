@@ -44,7 +44,7 @@ class Survey:
         return group_table(self.coverage, groups, self.iou, point, self.among)
 
     def focus(self, title: str, members: Bools, key: str = "objects") -> Focus:
-        """The objects behind a cell of `table`. Columns that do not count a `Assignment` give all the `members`."""
+        """The objects behind a cell of `table`. Columns that are not counts give all the `members`."""
         if key in _FITS:
             members = members & (self.coverage.fit(self.iou) == _FITS[key])
             title = f"{title}: {words(_FITS[key].name.lower())} at IoU {self.iou:g}"

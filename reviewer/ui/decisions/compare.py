@@ -94,10 +94,10 @@ class ComparePage(Panel):
 
     def _list_models(self, state: State) -> None:
         for choice in self._sides:
-            choice.set_options(enumerate(state.work.names))
+            choice.set_options(enumerate(state.project.names))
 
     def refresh(self, state: State) -> None:
-        work = state.work
+        work = state.project
         self.follow(state, self._list_models)
         for choice, model in zip(self._sides, state.pair, strict=True):
             choice.show_value(model)

@@ -219,7 +219,7 @@ class ThresholdsPage(Panel):
             self.store.ask(class_conf=chosen, equal_in="confidence")
 
     def save(self) -> None:
-        result, inputs = self._usable, self.store.state.work.inputs
+        result, inputs = self._usable, self.store.state.project.inputs
         if result and (
             path := ask_file(self, "Save thresholds", "thresholds.json", "JSON (*.json);;CSV (*.csv)")
         ):

@@ -68,7 +68,7 @@ class SlicesPanel(Panel):
 
     def _cut(self, state: State) -> None:
         """Sorting the boxes into slices is the slow part, so it is done in the background."""
-        cuts, scope = state.work.cuts(state.model), state.evaluation.scope
+        cuts, scope = state.project.cuts(state.model), state.evaluation.scope
         self._title, self._metrics = self._title if self._title in cuts else next(iter(cuts)), None
         self._choice.set_options((name, f"By {name}") for name in cuts)
         self._choice.show_value(self._title)
@@ -98,7 +98,7 @@ class SlicesPanel(Panel):
             self.table.show_rows(*_rows(state)(self._metrics))
 
     def _open(self, which: int, key: str) -> None:
-        title, work = self._title, self.store.state.work
+        title, work = self._title, self.store.state.project
         slicing = cache(lambda model: work.cuts(model)[title]())
 
         def pick(state: State) -> Selection:
@@ -108,7 +108,7 @@ class SlicesPanel(Panel):
         self.store.drill(focuses.column(key, Focus(f"{title} {name}", pick)), self.store.state.labels)
 
     def ask_sizes(self) -> None:
-        current = ", ".join(f"{side:g}" for side in self.store.state.work.setup.sizes or COCO_SIDES)
+        current = ", ".join(f"{side:g}" for side in self.store.state.project.setup.sizes or COCO_SIDES)
         prompt = "Cut at these sides, in pixels. A box's side is the square root of its area."
 
         def cut(text: str) -> None:

@@ -74,8 +74,8 @@ class Exports:
         evaluation, point, cuts, inputs = (
             state.evaluation,
             state.point,
-            state.work.cuts(state.model),
-            state.work.inputs,
+            state.project.cuts(state.model),
+            state.project.inputs,
         )
         review, conf = state.review, state.conf
 
@@ -89,7 +89,7 @@ class Exports:
             self._run(folder, lambda job: write_tables(folder, files(job), inputs, job))
 
     def verdicts(self, path: Path | None = None) -> None:
-        review, inputs = self._store.state.review, self._store.state.work.inputs
+        review, inputs = self._store.state.review, self._store.state.project.inputs
         if file := self._file(path, "Export the verdicts", "verdicts.csv", "CSV (*.csv)"):
             self._run(
                 file, lambda job: write_tables(file.parent, {file.name: verdict_table(review)}, inputs, job)
@@ -130,7 +130,7 @@ class Exports:
             self.lane.run(partial(write, folder), lambda notes: done(folder, notes), failed)
 
     def comparison_csv(self, path: Path | None = None) -> None:
-        compare, inputs = self._store.state.comparison, self._store.state.work.inputs
+        compare, inputs = self._store.state.comparison, self._store.state.project.inputs
         if folder := self._folder(path, "Export the comparison into a folder", COMPARISON_FILES):
             self._run(folder, lambda job: write_tables(folder, compare(job).files(), inputs, job))
 
@@ -138,9 +138,14 @@ class Exports:
         from reviewer.reports.html_report import html_report
 
         state = self._store.state
-        subject = (state.work.names[state.model], state.evaluation, state.point, state.work.cuts(state.model))
-        compare, inputs = state.comparison if state.comparing else None, state.work.inputs
-        left_out = [name for model, name in enumerate(state.work.names) if model not in state.pair]
+        subject = (
+            state.project.names[state.model],
+            state.evaluation,
+            state.point,
+            state.project.cuts(state.model),
+        )
+        compare, inputs = state.comparison if state.comparing else None, state.project.inputs
+        left_out = [name for model, name in enumerate(state.project.names) if model not in state.pair]
         if file := self._file(path, "Export the HTML report", "report.html", "HTML (*.html)"):
             self._run(
                 file,
@@ -152,7 +157,7 @@ class Exports:
     def picture(self, path: Path | None = None) -> None:
         state = self._store.state
         name = f"{PurePosixPath(state.data.images.names[state.image]).stem}-boxes.png"
-        request, inputs = picture_request(state.data, state.image, state.orientation), state.work.inputs
+        request, inputs = picture_request(state.data, state.image, state.orientation), state.project.inputs
         scene, font = Scene(state.rows, state.hidden), scaled(self._window.font(), 1)
 
         def save(file: Path, picture: Picture) -> None:
@@ -167,7 +172,7 @@ class Exports:
             self.lane.run(lambda job: read_picture(request, _MOST_SIDE), lambda picture: save(file, picture))
 
     def plot(self, plot: Plot, path: Path | None = None) -> None:
-        inputs = self._store.state.work.inputs
+        inputs = self._store.state.project.inputs
         if file := self._file(path, "Save the plot", f"{plot.objectName()}.png", PICTURE_TYPES):
             image = plot.as_image()
             self._run(file, lambda job: write_image(file, image, inputs))

@@ -47,7 +47,7 @@ class CurvePanel(Panel):
         self.plot.show_legend(entries if len(entries) > 1 else [])
 
     def _show_curves(self, state: State) -> None:
-        self._series, models = _series(state), state.work.models
+        self._series, models = _series(state), state.project.models
         self._curves = [each.curve(models[each.model].matching(state.iou), CORNERS) for each in self._series]
         lines = []
         for i, (series, curve) in enumerate(zip(self._series, self._curves, strict=True)):
@@ -91,7 +91,7 @@ class CurvePanel(Panel):
 @derived
 def _series(state: State) -> list[_Series]:
     def series(title: str, model: int, labels: Ints | None) -> _Series:
-        evaluation = state.work.models[model]
+        evaluation = state.project.models[model]
         return _Series(
             title,
             model,
@@ -101,4 +101,4 @@ def _series(state: State) -> list[_Series]:
 
     if 1 < len(state.labels) <= len(SERIES_COLOURS):
         return [series(state.data.classes[label], state.model, np.array([label])) for label in state.labels]
-    return [series(name, model, state.chosen) for model, name in enumerate(state.work.names)]
+    return [series(name, model, state.chosen) for model, name in enumerate(state.project.names)]

@@ -6,6 +6,7 @@ from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
+from reviewer.api.project import Project
 from reviewer.core.setup import Setup
 from reviewer.ui.opening.drops import arranged, dropped_paths
 from reviewer.ui.opening.form import SourceForm
@@ -14,20 +15,19 @@ from reviewer.ui.opening.preview import Card, Preview, cards_of
 from reviewer.ui.tasks.jobs import Job, Lane
 from reviewer.ui.widgets.basics import STRETCH, column, configured, dialog_buttons, row
 from reviewer.ui.widgets.progress import LaneProgress
-from reviewer.ui.workspace import Workspace
 
 _TYPING_MILLISECONDS = 350
 _HINT = "Name the ground truth and the predictions, or drop them here. Their formats are recognised."
 
 
 class OpenDialog(QDialog):
-    opened = Signal(Workspace)
+    opened = Signal(Project)
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         configured(self, objectName="open_dialog", windowTitle="Open", acceptDrops=True)
         self._setup = Setup()
-        self.result_so_far: Workspace | Failure | None = None
+        self.result_so_far: Project | Failure | None = None
         self._open_when_read = False
         self.lane = Lane(self)
         self.form, self.preview = SourceForm(), Preview()
@@ -88,19 +88,19 @@ class OpenDialog(QDialog):
         self._typing.stop()
         setup = self.setup
 
-        def work(job: Job) -> tuple[Workspace | Failure, list[Card]]:
+        def work(job: Job) -> tuple[Project | Failure, list[Card]]:
             result = failure or load(setup, job)
             return result, cards_of(result)
 
         if setup.sources:
             self.lane.run(work, lambda answer: self._show(*answer))
 
-    def _show(self, result: Workspace | Failure, cards: list[Card]) -> None:
+    def _show(self, result: Project | Failure, cards: list[Card]) -> None:
         self.result_so_far = result
         self.preview.show_result(result, cards)
-        self.open_button.setEnabled(isinstance(result, Workspace) or not cards)  # a reading must be chosen
+        self.open_button.setEnabled(isinstance(result, Project) or not cards)  # a reading must be chosen
         # A diagnosis is worth a look before it is opened.
-        sound = isinstance(result, Workspace) and not any(
+        sound = isinstance(result, Project) and not any(
             n.is_diagnosis for model in result.models for n in model.notes
         )
         wanted, self._open_when_read = self._open_when_read, False
@@ -108,7 +108,7 @@ class OpenDialog(QDialog):
             self._open()
 
     def _open(self) -> None:
-        if isinstance(result := self.result_so_far, Workspace):
+        if isinstance(result := self.result_so_far, Project):
             self.accept()
             self.opened.emit(result)
             return

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from reviewer.api.project import Project, prepare
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import OUT_OF_MEMORY, InputError, WorkStopped
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.ui.opening.reader import Reader
 from reviewer.ui.tasks.remote import Interruptible
-from reviewer.ui.workspace import Workspace, prepare
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ def _tried(sources: Sequence[Source], about_truth: bool, job: Interruptible) -> 
     return results if further == list(sources) else Reader(further).results(job)
 
 
-def load(setup: Setup, job: Interruptible, reader: Reader | None = None) -> Workspace | Failure:
+def load(setup: Setup, job: Interruptible, reader: Reader | None = None) -> Project | Failure:
     """`reader` is one that has already started on the setup's sources."""
     try:
         return _load(setup, job, reader)
@@ -50,7 +50,7 @@ def load(setup: Setup, job: Interruptible, reader: Reader | None = None) -> Work
         return Failure(setup, WorkStopped(OUT_OF_MEMORY))
 
 
-def _load(setup: Setup, job: Interruptible, reader: Reader | None) -> Workspace | Failure:
+def _load(setup: Setup, job: Interruptible, reader: Reader | None) -> Project | Failure:
     results = (reader or Reader(setup.sources)).results(job)
     for model, result in enumerate(results):
         if isinstance(result, InputError):

@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from reviewer.api.project import Project, prepare
 from reviewer.core.bundled import demo_setup, is_demo
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
@@ -20,7 +21,6 @@ from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.jobs import Job, Lane
 from reviewer.ui.widgets import settings
 from reviewer.ui.widgets.saving import ask_existing, complain
-from reviewer.ui.workspace import Workspace, prepare
 
 _FIRST_PAINT_SECONDS = 0.1  # left to the window alone
 
@@ -86,28 +86,28 @@ class Opener(QObject):
 
     def _work_ahead(self) -> None:
         """Ranks the suspect labels while the user takes a first look, so that the queue opens at once."""
-        work = self._store.state.work
-        if work is not self._worked_on:
-            self._worked_on = work
+        project = self._store.state.project
+        if project is not self._worked_on:
+            self._worked_on = project
 
             def rank(job: Job) -> None:
                 time.sleep(_FIRST_PAINT_SECONDS)
-                work.rank_all(job)
+                project.review.rank_all(job)
 
             self._ahead.run(rank, lambda _: None)
 
     def _change(self, setup: Setup) -> None:
-        work = self._store.state.work
-        if setup.sources != work.setup.sources:
+        project = self._store.state.project
+        if setup.sources != project.setup.sources:
             self.open(setup)
         else:
-            datasets = [model.data for model in work.models]
+            datasets = [model.data for model in project.models]
             self.lane.run(lambda job: prepare(setup, datasets, job), self._store.open, self._refused)
 
     def _refused(self, error: InputError) -> None:
         complain(self._window, error)
 
-    def _loaded(self, result: Workspace | Failure) -> None:
+    def _loaded(self, result: Project | Failure) -> None:
         if isinstance(result, Failure):
             self.dialog.offer(result.setup, result)
             return

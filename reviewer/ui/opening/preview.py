@@ -10,6 +10,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QFrame, QLabel, QPlainTextEdit, QScrollArea, QWidget
 
+from reviewer.api.project import Project
 from reviewer.core.dataset import Dataset
 from reviewer.core.setup import Setup
 from reviewer.imaging.decode import Picture, read_picture
@@ -34,7 +35,6 @@ from reviewer.ui.widgets.basics import (
     shortened,
 )
 from reviewer.ui.widgets.wording import FIELDS, worded
-from reviewer.ui.workspace import Workspace
 
 _SIZE = QSize(300, 200)
 _MOST_BOXES = 30
@@ -75,9 +75,9 @@ def _scores(data: Dataset) -> str:
     return f"Scores run from {score.min():.3g} to {score.max():.3g}."
 
 
-def cards_of(result: Workspace | Failure) -> list[Card]:
+def cards_of(result: Project | Failure) -> list[Card]:
     """Slow, and safe on any thread."""
-    if isinstance(result, Workspace):
+    if isinstance(result, Project):
         name = _telling_image(result.models[0].data)
         return [Card(shortened(name, 34), _drawing(result.models[0], name))]
     cards, name = [], ""
@@ -132,7 +132,7 @@ class Preview(QWidget):
         beside = 40 if len(cards) > 2 else self._cards.verticalScrollBar().sizeHint().width()
         self._cards.setFixedWidth(min(len(cards), 2) * (_SIZE.width() + 8) + beside)
 
-    def show_result(self, result: Workspace | Failure, cards: Sequence[Card]) -> None:
+    def show_result(self, result: Project | Failure, cards: Sequence[Card]) -> None:
         if isinstance(result, Failure):
             lead = (
                 "These files can be read in more than one way." if cards else "These files cannot be opened."

@@ -90,7 +90,7 @@ class PicturePage(Panel):
             if on_trial := shown and charge_on(state, state.box) is not None:  # it has a partner of its own
                 emphasised = state.rows_among(as_selection(state.boxes))
             conf = confidence_text(rows.point.conf, five_places)
-            title = f"{shortened(state.work.names[model])}, confidence {conf}"
+            title = f"{shortened(state.project.names[model])}, confidence {conf}"
             canvas.show_scene(
                 Scene(rows, state.hidden, emphasised, position_of(rows, box), not on_trial),
                 title if side_by_side else "",
@@ -115,7 +115,7 @@ class PicturePage(Panel):
 
     def _request_for(self, state: State, image: int) -> PictureRequest:
         # Always the first model's, so that flipping between models never changes a blank frame.
-        return picture_request(state.work.models[0].data, image, state.orientation)
+        return picture_request(state.project.models[0].data, image, state.orientation)
 
     def _show_picture(self) -> None:
         request = self._request

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
+from reviewer.api.review.session import RANKING
 from reviewer.core.notes import InputError
 from reviewer.core.source import Progress
 from reviewer.core.wording import counted
@@ -26,7 +27,6 @@ from reviewer.ui.state.snapshot import State
 from reviewer.ui.tasks.jobs import Cancelled
 from reviewer.ui.widgets.dialogs import ask_text
 from reviewer.ui.widgets.wording import worded
-from reviewer.ui.workspace import RANKING
 
 if TYPE_CHECKING:
     from reviewer.ui.shell.window import MainWindow
@@ -56,7 +56,7 @@ class Commands:
         if not another or bookmark is None:
             return
         # Files that are opened afresh keep the model and thresholds that they were opened with.
-        if state.work.setup.review and state.conf == bookmark.setup.conf:
+        if state.project.setup.review and state.conf == bookmark.setup.conf:
             self._store.update(class_conf=bookmark.class_conf or state.class_conf)
             self._store.select_in(bookmark.model if 0 <= bookmark.model < len(state.reviews) else 0, None)
         self._window.docks.bring_up("review")
@@ -70,10 +70,10 @@ class Commands:
 
     def _ranked(self) -> bool:
         """Waits for the queue, which is ranked in the background after opening. False after Cancel."""
-        work, model = self._state.work, self._state.model
+        project, model = self._state.project, self._state.model
         try:
-            if not work.is_ranked(model):
-                self.session.waiter.run(RANKING, partial(work.suspects, model))
+            if not project.review.is_ranked(model):
+                self.session.waiter.run(RANKING, partial(project.review.suspects, model))
         except Cancelled:
             return False
         return True

@@ -62,7 +62,7 @@ class BoxEditor(QObject):
 
     def _shown(self) -> object:
         state = self._store.state
-        return id(state.work), state.model, state.image, state.box, state.page
+        return id(state.project), state.model, state.image, state.box, state.page
 
     def _follow(self) -> None:
         if self.active and self._subject != self._shown():

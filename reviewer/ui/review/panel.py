@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QProgressBar, QSizePolicy
 
+from reviewer.api.project import Project
 from reviewer.core.wording import counted
 from reviewer.metrics.box_refs import box_at, position_of
 from reviewer.reports.columns import Table, Text
@@ -20,7 +21,6 @@ from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 from reviewer.ui.widgets.wording import worded
-from reviewer.ui.workspace import Workspace
 
 _VERDICTS: dict[Verdict, tuple[str, str]] = {
     "model_error": ("Model error", "The labels are right as they are."),
@@ -100,8 +100,8 @@ class ReviewPanel(Panel):
     def refresh(self, state: State) -> None:
         self.follow(state, self._show_images)
         self.follow(state, self._show_figures)
-        if not state.work.is_ranked(state.model):
-            self._await_ranking(state.work, state.model)
+        if not state.project.review.is_ranked(state.model):
+            self._await_ranking(state.project, state.model)
             return
         self.follow(state, self._list_suspects)
         here = position_of(state.suspects, state.box)
@@ -118,13 +118,13 @@ class ReviewPanel(Panel):
     def _show_figures(self, state: State) -> None:
         self.figures.show_state(state)
 
-    def _await_ranking(self, work: Workspace, model: int) -> None:
+    def _await_ranking(self, project: Project, model: int) -> None:
         self._suspects.setText("Ranking the suspects…")
         self._bar.reset()
         self.table.empty = ""
         self.blank()
         self._lane.run(
-            partial(work.suspects, model),
+            partial(project.review.suspects, model),
             lambda _: self.redraw(),
             lambda error: self._suspects.setText(f"No suspects: {worded(error)}"),
         )

@@ -69,18 +69,18 @@ class Session(QObject):
 
     def _follow(self) -> None:
         state = self._store.state
-        if self._state is None or self._state.work is not state.work:
-            another = state.work.review_file.path != self.file.path
+        if self._state is None or self._state.project is not state.project:
+            another = state.project.review.file.path != self.file.path
             if another:
                 self.leave()
                 self.undoable, self.redoable = [], []
-            self.file = state.work.review_file
+            self.file = state.project.review.file
             self._poll.start()
             QTimer.singleShot(0, self, lambda: self._greet(another))
         self._state = state
 
     def _greet(self, another: bool) -> None:
-        if (error := self._store.state.work.review_error) is not None:
+        if (error := self._store.state.project.review.error) is not None:
             complain(self._window, error)
         else:
             self.catch_up()
@@ -145,9 +145,9 @@ class Session(QObject):
 
     def _announce(self, state: State) -> None:
         """A file that was named, which may be a colleague's, does not become the truth's own review."""
-        if self._announced is not state.work.home and state.setup.review is None:
-            self._announced = state.work.home
-            state.work.home.point_to(self.file.path)
+        if self._announced is not state.project.review.home and state.setup.review is None:
+            self._announced = state.project.review.home
+            state.project.review.home.point_to(self.file.path)
 
     def commit(self, entries: Sequence[Entry]) -> bool:
         """One step that can be undone. If it cannot be saved the user is told, and nothing changes."""
@@ -201,7 +201,7 @@ class Session(QObject):
         except Cancelled:
             return
         self.file = file
-        state.work.home.point_to(file.path)
+        state.project.review.home.point_to(file.path)
         self._store.update(review_path=file.path)
         self._store.said.emit(f"The review is now kept in {path}")
 

@@ -25,7 +25,7 @@ class Sharing:
 
     def __init__(self, window: "MainWindow", session: Session) -> None:
         self._window, self._store, self._session = window, window.store, session
-        session.opened.connect(lambda: self._merge(window.store.state.work.setup.verdicts))
+        session.opened.connect(lambda: self._merge(window.store.state.project.setup.verdicts))
 
     def merge(self, path: Path | None = None) -> None:
         if path := path or ask_existing(self._window, "Merge verdicts", f"Verdicts (*.csv *{SUFFIX})"):

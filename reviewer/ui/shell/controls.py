@@ -140,7 +140,7 @@ class Controls(Panel):
         )
         self._protocol.show_value(state.evaluation.protocol.name)
         self._protocol.setToolTip(tip(f"The protocol. {state.evaluation.protocol.description}"))
-        self._model.set_options(enumerate(state.work.names))
+        self._model.set_options(enumerate(state.project.names))
         self._model.show_value(state.model)
         self._model.setVisible(state.comparing)
 

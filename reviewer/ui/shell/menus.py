@@ -221,7 +221,7 @@ class Menus:
             menu,
             "next_model",
             "Next &model",
-            lambda: store.show_model((store.coming.model + 1) % len(store.state.work.models)),
+            lambda: store.show_model((store.coming.model + 1) % len(store.state.project.models)),
             "M",
             needs=_comparing,
         )

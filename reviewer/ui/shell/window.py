@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from reviewer.api.project import prepare
 from reviewer.core.dataset import Dataset
 from reviewer.core.setup import Setup
 from reviewer.ui.exporting.exports import Exports
@@ -33,7 +34,6 @@ from reviewer.ui.widgets import settings, theme
 from reviewer.ui.widgets.basics import configured, tool_button
 from reviewer.ui.widgets.focus_ring import FocusRing
 from reviewer.ui.widgets.saving import attempt
-from reviewer.ui.workspace import prepare
 
 TITLE = "Detection Reviewer"
 _LASTING_DIALOGS = ("crash", "keys")  # as are those with a class of their own: none is about the data
@@ -109,7 +109,7 @@ class MainWindow(QMainWindow):
             self.statusBar().show()
             self.docks.restore(settings.bytes_setting("layout"))
             self._pages.setCurrentWidget(self.centre)
-        if (setup := self.store.state.work.setup) is not self._titled:
+        if (setup := self.store.state.project.setup) is not self._titled:
             self._titled = setup
             self.setWindowTitle(f"{describe(setup)} – {TITLE}" if setup.sources else TITLE)
 

@@ -18,7 +18,7 @@ LARGE = 1_000_000
 
 
 def is_large(state: State, times: int = 1) -> bool:
-    return sum(len(m.data.predictions) + len(m.data.objects) for m in state.work.models) > LARGE * times
+    return sum(len(m.data.predictions) + len(m.data.objects) for m in state.project.models) > LARGE * times
 
 
 class Foresight(Lane):
@@ -77,7 +77,7 @@ class Foresight(Lane):
 
     def is_overruled(self, old: State, new: State) -> bool:
         """Whether a change that was made at once has touched what is wanted."""
-        names = ["work", *self.wanted] if self.busy else []
+        names = ["project", *self.wanted] if self.busy else []
         return any(getattr(old, name) != getattr(new, name) for name in names)
 
     def cancel(self) -> None:

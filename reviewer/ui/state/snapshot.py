@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from reviewer.api.project import Project
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note
@@ -28,7 +29,6 @@ from reviewer.reports.tables import BoxRows, image_table
 from reviewer.review.overlay import Review
 from reviewer.review.suspects import Suspects
 from reviewer.ui.state.derived import Recorded, derived
-from reviewer.ui.workspace import Workspace
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ class Listing:
 
 @dataclass(frozen=True, eq=False)
 class State(Recorded):
-    work: Workspace
+    project: Project
     iou: float
     conf: float
     class_conf: Mapping[str, float] | None = None  # by name; the other classes use `conf`
@@ -78,7 +78,7 @@ class State(Recorded):
 
     @property
     def evaluation(self) -> Evaluation:
-        return self.work.models[self.model]
+        return self.project.models[self.model]
 
     @property
     def data(self) -> Dataset:
@@ -100,7 +100,7 @@ class State(Recorded):
 
     @derived
     def suspects(self) -> Suspects:
-        found, data = self.work.suspects(self.model).at(self.point), self.data
+        found, data = self.project.review.suspects(self.model).at(self.point), self.data
         if self.chosen is None:
             return found
         return found[np.isin(found.column(data.objects.label, data.predictions.label), self.chosen)]
@@ -115,18 +115,18 @@ class State(Recorded):
 
     @property
     def comparing(self) -> bool:
-        return len(self.work.models) > 1
+        return len(self.project.models) > 1
 
     @property
     def notes(self) -> list[Note]:
-        return [*self.evaluation.notes, *self.work.notes]
+        return [*self.evaluation.notes, *self.project.notes]
 
     @property
     def setup(self) -> Setup:
         """What would open the window as it now is."""
-        kept = self.work.setup.thresholds if self.class_conf is self.work.thresholds else None
+        kept = self.project.setup.thresholds if self.class_conf is self.project.thresholds else None
         by_name = None if kept or self.class_conf is None else dict(self.class_conf)
-        setup = replace(self.work.setup, review=self.review_path or self.work.setup.review, verdicts=())
+        setup = replace(self.project.setup, review=self.review_path or self.project.setup.review, verdicts=())
         return replace(
             setup, iou=self.iou, conf=self.conf, thresholds=kept, model=self.model, class_conf=by_name
         )
@@ -134,14 +134,14 @@ class State(Recorded):
     @derived
     def baseline(self) -> Baseline:
         """Model A at the user's confidence sets it."""
-        first, by_name = self.work.models[self.pair[0]], self.class_conf
+        first, by_name = self.project.models[self.pair[0]], self.class_conf
         conf = self.conf if by_name is None else first.class_confidences(by_name, self.conf)
         return Baseline(first.at(self.iou, conf), self.equal_in)
 
     @derived
     def point_of(self) -> Callable[[int], OperatingPoint]:
         """Each model's operating point."""
-        models, baseline = self.work.models, self.baseline
+        models, baseline = self.project.models, self.baseline
         return cache(lambda model: baseline.point_of(models[model]))
 
     @property
@@ -155,8 +155,8 @@ class State(Recorded):
     @derived
     def comparison(self) -> Callable[[Progress], Compared]:
         """The slow work of comparing models A and B, to be run in the background. Its result is kept."""
-        (a, b), work, baseline, changes = self.pair, self.work, self.baseline, self.changes
-        models, names = (work.models[a], work.models[b]), (work.names[a], work.names[b])
+        (a, b), project, baseline, changes = self.pair, self.project, self.baseline, self.changes
+        models, names = (project.models[a], project.models[b]), (project.names[a], project.names[b])
         results: list[Compared] = []
 
         def compare(progress: Progress) -> Compared:
@@ -170,7 +170,7 @@ class State(Recorded):
     @derived
     def score_range(self) -> tuple[float, float]:
         """0 to 1, or wider where scores are percentages or logits."""
-        scores = [model.data.predictions.score for model in self.work.models]
+        scores = [model.data.predictions.score for model in self.project.models]
         return float(np.floor(min(s.min(initial=0) for s in scores))), float(
             np.ceil(max(s.max(initial=1) for s in scores))
         )

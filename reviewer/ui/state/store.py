@@ -9,12 +9,12 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QPainter, QTransform
 
+from reviewer.api.project import Project
 from reviewer.core.setup import Setup
 from reviewer.metrics.box_refs import BoxRef, box_at, position_of
 from reviewer.metrics.protocols import MAX_IOU, MIN_IOU
 from reviewer.ui.state.pending import Foresight
 from reviewer.ui.state.snapshot import Focus, Listing, State
-from reviewer.ui.workspace import Workspace
 
 
 class Store(QObject):
@@ -69,7 +69,7 @@ class Store(QObject):
         if old and state.also and state.also is old.also and _view(old) != _view(state):
             state = replace(state, also=())
         self._state = state
-        if old and old.work is not state.work:
+        if old and old.project is not state.project:
             self.replaced.emit()
         if old and self.foresight.is_overruled(old, state):
             self.foresight.cancel()
@@ -93,14 +93,16 @@ class Store(QObject):
             for signal in dict.fromkeys(held):
                 self._announce(signal)
 
-    def open(self, work: Workspace) -> None:
+    def open(self, project: Project) -> None:
         """Shows the worst image. If the truth is the one already open, the user keeps their place."""
-        old, data = self._state, work.models[0].data
-        setup = work.setup
-        model = setup.model if 0 <= setup.model < len(work.models) else 0
-        class_conf = work.thresholds or setup.class_conf
-        state = State(work, setup.iou, setup.conf, class_conf, model, (0, model or 1), reviews=work.reviews)
-        if old is None or not _same_truth(old, work):
+        old, data = self._state, project.models[0].data
+        setup = project.setup
+        model = setup.model if 0 <= setup.model < len(project.models) else 0
+        class_conf = project.thresholds or setup.class_conf
+        state = State(
+            project, setup.iou, setup.conf, class_conf, model, (0, model or 1), reviews=project.review.reviews
+        )
+        if old is None or not _same_truth(old, project):
             self._set(replace(state, image=int(state.image_order[0])))
             return
         state = replace(state, image=old.image, labels=old.labels, listing=old.listing, hidden=old.hidden)
@@ -110,9 +112,12 @@ class Store(QObject):
             orientation=old.orientation,
             focus=old.focus if old.focus and old.focus.lasting else None,
         )
-        if len(work.models) == len(old.work.models):
+        if len(project.models) == len(old.project.models):
             state = replace(state, model=old.model, pair=old.pair, equal_in=old.equal_in, pages=old.pages)
-        if data.predictions.score is old.work.models[0].data.predictions.score and state.model == old.model:
+        if (
+            data.predictions.score is old.project.models[0].data.predictions.score
+            and state.model == old.model
+        ):
             state = replace(state, box=old.box, focus=old.focus, iou=old.iou, conf=old.conf)
         self._set(state)
 
@@ -255,7 +260,7 @@ def _view(state: State) -> tuple[object, ...]:
     return state.box, state.point, state.focus, state.labels, state.listing, state.page
 
 
-def _same_truth(old: State, work: Workspace) -> bool:
-    before, after = old.data, work.models[0].data
+def _same_truth(old: State, project: Project) -> bool:
+    before, after = old.data, project.models[0].data
     same_path = (before.source and before.source.gt) == (after.source and after.source.gt)
     return same_path and before.images.names == after.images.names and before.classes == after.classes

@@ -1,0 +1,1 @@
+"""The application: a project, its review, and one function for each command. It uses no Qt."""
