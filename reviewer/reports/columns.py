@@ -1,5 +1,6 @@
 """Tables as named columns."""
 
+import html
 import math
 import re
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from reviewer.core.arrays import Ints, best_first
 
 _DIGITS = re.compile(r"\d+")
+_NOTEBOOK_ROWS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,3 +90,37 @@ def take(table: Table, rows: Ints) -> Table:
         name: Text(column.names, column.codes[rows]) if isinstance(column, Text) else column[rows]
         for name, column in table.items()
     }
+
+
+class Columns(dict[str, Any]):
+    """A table for Python users: each column by its name, as a list of text or an array of numbers.
+
+    `pandas.DataFrame` accepts it, and a notebook shows its first rows.
+    """
+
+    def _repr_html_(self) -> str:
+        def text(value: Any) -> str:
+            if isinstance(value, float):
+                return "" if math.isnan(value) else f"{value:.5g}"
+            return html.escape(str(value))
+
+        rows = zip(*(column[:_NOTEBOOK_ROWS] for column in self.values()), strict=True)
+        head = "".join(f"<th>{text(name)}</th>" for name in self)
+        body = "".join("<tr>" + "".join(f"<td>{text(value)}</td>" for value in row) + "</tr>" for row in rows)
+        more = f"<p>The first {_NOTEBOOK_ROWS} of {length(self):,} rows.</p>" * (
+            length(self) > _NOTEBOOK_ROWS
+        )
+        return as_notebook_html(f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{more}")
+
+
+def as_notebook_html(content: str) -> str:
+    """The classes stop Jupyter from reading a `$` in the user's text as the start of a formula."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
+
+
+def public(table: Table) -> Columns:
+    """A copy, which the user is free to change."""
+    return Columns(
+        (name, cells(column, slice(None)) if isinstance(column, Text) else column.copy())
+        for name, column in table.items()
+    )
