@@ -13,6 +13,7 @@ from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.dataset import Federated
 from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Progress
+from reviewer.core.wording import as_flag
 from reviewer.formats.spec import Spec, describe
 
 _WHOLE_NUMBER = re.compile(r"-?\d{1,18}(\.0*)?|\d\.\d{1,20}e\+0\d", re.ASCII)
@@ -157,7 +158,9 @@ class Labels:
 
     def doubt(self, cause: str, readings: Sequence[tuple[str, ...]]) -> InputError:
         """The error for files that can be read in several ways, each given by its qualifiers."""
-        options = " or ".join(f"{self.spec.asking(*words)} ({describe(*words)})" for words in readings)
+        options = " or ".join(
+            f"{as_flag(self.spec.asking(*words))} ({describe(*words)})" for words in readings
+        )
         return InputError(
             "uncoded",
             "{text}",

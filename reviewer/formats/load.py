@@ -8,7 +8,7 @@ from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.dataset import Dataset, Federated, Images, Objects, Predictions
 from reviewer.core.notes import InputError, Note
 from reviewer.core.source import LoadInfo, Progress, Source, no_progress
-from reviewer.core.wording import counted, examples
+from reviewer.core.wording import as_flag, counted, examples
 from reviewer.formats.checks.boxes import check_numbers, dataset_notes
 from reviewer.formats.checks.diagnosis import diagnose
 from reviewer.formats.checks.scores import scores
@@ -211,7 +211,7 @@ def _side_notes(sides: Sides, source: Source) -> list[Note]:
             message = (
                 f"The two sides state different sizes for {counted(len(differing), 'image')}, the first "
                 f"being {catalog.names[differing[0]]}. If the predictions were made at theirs, use "
-                f"{pred.spec.asking('own-sizes')}."
+                f"{as_flag(pred.spec.asking('own-sizes'))}."
             )
             notes.append(Note("different-sizes", "{text}", text=message))
     return notes

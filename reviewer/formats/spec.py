@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from reviewer.core.notes import InputError, Reading
+from reviewer.core.wording import Option
 from reviewer.formats.registry import BY_NAME, GT_FORMATS, PRED_FORMATS
 
 AS_STATED = "as-stated"
@@ -102,20 +103,22 @@ class Spec:
                 spec = replace(spec, name=word)
             elif topic is None:
                 raise InputError(
-                    "uncoded",
-                    "{text}",
-                    text=(
-                        f"{spec.option} does not know '{word}'. It takes one format ({', '.join(formats)}) "
-                        f"and any qualifiers ({', '.join(QUALIFIERS)}), as in text:score-second,xywh"
-                    ),
+                    "unknown-qualifier",
+                    "{option} does not know '{word}'",
+                    remedy="It takes one format ({formats}) and any qualifiers ({qualifiers}), "
+                    "as in text:score-second,xywh",
+                    option=spec.option,
+                    word=word,
+                    formats=formats,
+                    qualifiers=list(QUALIFIERS),
                 )
             elif truth and topic in _PREDICTIONS_ONLY:
+                template = "'{word}' describes predictions: give it to {@pred_format}"
+                raise InputError("misplaced-qualifier", template, word=word)
+            elif (first := spec.get(topic)) not in (None, word):
+                template = "{option} cannot be both '{first}' and '{word}'"
                 raise InputError(
-                    "uncoded", "{text}", text=f"'{word}' describes predictions: give it to --pred-format"
-                )
-            elif spec.get(topic) not in (None, word):
-                raise InputError(
-                    "uncoded", "{text}", text=f"{spec.option} cannot be both '{spec.get(topic)}' and '{word}'"
+                    "conflicting-qualifiers", template, option=spec.option, first=first, word=word
                 )
             else:
                 spec = spec.stating(word)
@@ -123,8 +126,9 @@ class Spec:
         return replace(spec.stating(*implied, *spec.words), given=spec.words)
 
     @property
-    def option(self) -> str:
-        return "--gt-format" if self.truth else "--pred-format"
+    def option(self) -> Option:
+        """This side's format option, without a value."""
+        return Option("gt_format" if self.truth else "pred_format")
 
     @property
     def side(self) -> str:
@@ -155,11 +159,11 @@ class Spec:
 
     def as_options(self) -> dict[str, str]:
         """The `Source` field that asks for this."""
-        return {"gt_format" if self.truth else "pred_format": str(self)}
+        return {self.option.keyword: str(self)}
 
-    def asking(self, *words: str) -> str:
-        """The option to type for a reading."""
-        return f"{self.option} {self.stating(*words)}"
+    def asking(self, *words: str) -> Option:
+        """The option, with its value, that asks for these qualifiers as well."""
+        return Option(self.option.keyword, str(self.stating(*words)))
 
     def __str__(self) -> str:
         return ":".join(part for part in (self.name, ",".join(self.words)) if part)

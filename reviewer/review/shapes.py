@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from reviewer.core.dataset import Dataset, Shape
 from reviewer.core.notes import InputError
+from reviewer.core.wording import as_flag
 from reviewer.formats.spec import Spec
 from reviewer.review.fitting import Fit
 
@@ -48,7 +49,9 @@ def check_shapes(data: Dataset, corrections: Iterable[Fit]) -> None:
     others = f" In all, {len(refused):,} verdicts cannot be written." if len(refused) > 1 else ""
     why = f"{cause}.{others}"
     spec = Spec.parse(data.source.gt_format, True)
-    advice = f"To correct the boxes and export them without their shapes, use {spec.asking('boxes-only')}"
+    advice = (
+        f"To correct the boxes and export them without their shapes, use {as_flag(spec.asking('boxes-only'))}"
+    )
     refusal = NeedsShape("uncoded", "{text}", readings=[spec.reading("boxes-only")], text=f"{why} {advice}")
     refusal.why = why
     raise refusal

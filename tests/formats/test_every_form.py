@@ -93,7 +93,7 @@ def test_every_listed_format_parses():
 
 @pytest.mark.parametrize(
     ("value", "cause"),
-    [("cocoa", "does not know 'cocoa'"), ("xyxy,xywh", "cannot be both"), ("by-id", "--pred-format")],
+    [("cocoa", "does not know 'cocoa'"), ("xyxy,xywh", "cannot be both"), ("by-id", "to pred_format")],
 )
 def test_a_wrong_format_option_is_explained(tmp_path, value, cause):
     assert cause in str(refusal(writers.coco(tmp_path), gt_format=value))

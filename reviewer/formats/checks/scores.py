@@ -2,6 +2,7 @@
 
 from reviewer.core.arrays import Floats
 from reviewer.core.notes import Note
+from reviewer.core.wording import as_flag
 from reviewer.formats.labels import Labels
 
 _LEAST_TOP_PERCENTAGE = 10  # no model's best box scores less
@@ -19,7 +20,7 @@ def scores(pred: Labels) -> tuple[Floats | None, list[Note]]:
         return score, []
     possible = low >= 0 and _LEAST_TOP_PERCENTAGE < high <= 100
     if scale == "percent" or (possible and _crowd_below_100(score)):
-        keep = spec.asking("raw-scores")
+        keep = as_flag(spec.asking("raw-scores"))
         message = f"Scores reach {high:g}, so they are read as percentages; {keep} keeps them as they are."
         return score / 100, [Note("percent-scores", "{text}", text=message)]
     if possible:
@@ -27,7 +28,7 @@ def scores(pred: Labels) -> tuple[Floats | None, list[Note]]:
         raise pred.doubt(cause, [("percent",), ("raw-scores",)])
     message = (
         f"Scores run from {low:g} to {high:g}. AP needs only their order, but the confidence is "
-        f"compared with them as they are; {spec.asking('percent')} reads them as percentages."
+        f"compared with them as they are; {as_flag(spec.asking('percent'))} reads them as percentages."
     )
     return score, [Note("score-range", "{text}", text=message)]
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from reviewer.core.notes import InputError, Reading
 from reviewer.core.source import Progress
-from reviewer.core.wording import examples
+from reviewer.core.wording import as_flag, examples
 from reviewer.formats.io.files import (
     NOT_UTF8,
     absolute,
@@ -134,7 +134,7 @@ def _format_of(folder: Path, files: Sequence[str], spec: Spec) -> Format:
             folder / files[0],
             text=(
                 f"the format is not known by this file's ending. Give a folder, or a file ending in "
-                f"{', '.join(sorted(_SUFFIXES))}, or name the format with {spec.option}"
+                f"{', '.join(sorted(_SUFFIXES))}, or name the format with {as_flag(spec.option)}"
             ),
         )
     if "\0" in head[:4]:
@@ -205,7 +205,7 @@ def _largest_group(
             ],
             text=(
                 f"the folder holds both {files[0]} and {ranked[1][0]}. Give one file, or choose with "
-                + " or ".join(f"{spec.option} {kind.name}" for kind in kinds)
+                + " or ".join(f"{as_flag(spec.option)} {kind.name}" for kind in kinds)
             ),
         )
     # Files such as instances_train.json and instances_val.json are splits, not images.

@@ -8,7 +8,7 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.notes import InputError
-from reviewer.core.wording import counted, examples
+from reviewer.core.wording import as_flag, counted, examples
 from reviewer.formats.discovery.pictures import label_folder
 from reviewer.formats.image_names import (
     Matches,
@@ -116,7 +116,7 @@ def _join(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Labels, Matche
         # COCO's results give ids, so these stand unless the boxes rule them out.
         word = contenders({key: best_overlap(Sides(truth, each, catalog)) for key, each in moved.items()})[0]
     if with_name or not nameless:
-        other = pred.spec.asking(*options.keys() - {word})
+        other = as_flag(pred.spec.asking(*options.keys() - {word}))
         pred = pred.noting("image-pairing", f"In the predictions, {describe(word)}; {other} changes that.")
     return pred, options[word]
 
@@ -186,6 +186,6 @@ def _place_unknown(truth: Labels, pred: Labels, catalog: Catalog, target: Ints) 
                 code,
                 f"The ground truth lacks {counted(int(mask.sum()), 'image')} with "
                 f"{counted(int(boxes[mask].sum()), 'prediction')} ({some}). "
-                f"{outcome}; {pred.spec.asking(other)} changes that.",
+                f"{outcome}; {as_flag(pred.spec.asking(other))} changes that.",
             )
     return pred

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from reviewer.core.notes import Note
+from reviewer.core.wording import as_flag
 from reviewer.formats.labels import Labels
 from reviewer.formats.pairing.frames import Sides
 from reviewer.formats.spec import AS_STATED
@@ -23,5 +24,5 @@ class Repair:
         if self.beyond_luck and not as_stated and not spec.was_given_otherwise(*self.words):
             raise self.side.doubt(self.finding[0].lower() + self.finding[1:], [self.words, (AS_STATED,)])
         spec = spec.without(AS_STATED)
-        message = f"{self.finding}. To read them so, use {spec.asking(*self.words)}."
+        message = f"{self.finding}. To read them so, use {as_flag(spec.asking(*self.words))}."
         return Note(self.code, "{text}", repair=spec.reading(*self.words), text=message)

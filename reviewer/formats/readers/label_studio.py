@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from reviewer.core.wording import counted
+from reviewer.core.wording import as_flag, counted
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
@@ -44,7 +44,7 @@ def read(request: Request) -> Labels:
         labels = labels.noting(
             "several-annotations",
             f"In {request.spec.side}, {counted(several, 'image')} had several annotations. The one marked "
-            f"as ground truth counts, or else the {this}; {request.spec.asking(f'{other}-annotation')} "
+            f"as ground truth counts, or else the {this}; {as_flag(request.spec.asking(f'{other}-annotation'))} "
             f"takes the {other}.",
         )
     return labels

@@ -13,6 +13,7 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, offsets
 from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError
+from reviewer.core.wording import as_flag
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.collector import is_upright_box, shape_notes
 from reviewer.formats.readers.text_rows import Rows, read_rows
@@ -47,7 +48,7 @@ def read_labels(request: Request) -> Labels:
             "uncoded",
             "{text}",
             *rows.where(0),
-            text=f"rows with {rows.width[0]} numbers after the class do not fit {spec.option} {spec}",
+            text=f"rows with {rows.width[0]} numbers after the class do not fit {as_flag(spec.option)} {spec}",
         )
     return Labels(
         request.path,
