@@ -22,11 +22,14 @@ def reviewed_summary(review: Review, original: Evaluation, point: OperatingPoint
     """The `summary` against the corrected truth. `conf` is for classes that `point` does not have."""
     evaluation = reviewed_evaluation(review, original)
     figures = summary(evaluation, at_same_point(evaluation, point, conf))
+    del figures["notes"]
+    return figures | {"verdicts": verdict_counts(review), "caveat": CAVEAT}
+
+
+def verdict_counts(review: Review) -> dict[str, int]:
+    """How many there are of each verdict on a box, and how many entries no longer fit."""
     given = Counter(fit.entry.verdict for fit in review.fits if not fit.problem)
-    return {name: value for name, value in figures.items() if name != "notes"} | {
-        "verdicts": {verdict: given[verdict] for verdict in VERDICTS} | {"unfit": len(review.misfits)},
-        "caveat": CAVEAT,
-    }
+    return {str(verdict): given[verdict] for verdict in VERDICTS} | {"unfit": len(review.misfits)}
 
 
 def _said(entries: Sequence[Entry], which: Ints) -> Table:
