@@ -18,7 +18,8 @@ from reviewer.core.source import Progress
 from reviewer.core.wording import as_flag
 from reviewer.formats import load_source
 from reviewer.formats.pairing.align import align
-from reviewer.formats.side_files.tables import read_image_columns, read_thresholds
+from reviewer.formats.side_files.image_facts import read_image_columns
+from reviewer.formats.side_files.thresholds import read_thresholds
 from reviewer.metrics.errors.slices import COCO_SIDES, Slicing, slicings
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.reports.columns import Table

@@ -12,7 +12,6 @@ from reviewer.core.wording import as_flag, counted, examples
 from reviewer.formats.checks.boxes import check_numbers, dataset_notes
 from reviewer.formats.checks.diagnosis import diagnose
 from reviewer.formats.checks.scores import scores
-from reviewer.formats.discovery.locate import read_side
 from reviewer.formats.discovery.pictures import find_pictures
 from reviewer.formats.image_names import tidy
 from reviewer.formats.io.files import absolute
@@ -23,6 +22,7 @@ from reviewer.formats.pairing.class_pairs import PairedClasses, pair_classes
 from reviewer.formats.pairing.frames import Sides
 from reviewer.formats.pairing.image_pairs import is_per_class, pair_images
 from reviewer.formats.pairing.layouts import settle_layouts
+from reviewer.formats.read import read_side
 from reviewer.formats.read_ahead import read_ahead
 from reviewer.formats.spec import Spec
 

@@ -52,6 +52,13 @@ FORMATS = (
 )
 BY_NAME = {each.name: each for each in FORMATS}
 
+# The formats that labels can be written in. Each has a module of its name under `writers`.
+LABEL_FORMATS = {
+    "coco": "COCO JSON",
+    "yolo": "YOLO text",
+    "voc": "Pascal VOC XML",
+}
+
 _PREDICTIONS_ONLY = ("darknet-json", "ultralytics", "voc-results")
 _TEXT_LAYOUTS = {"xyxy": "left, top, right, bottom", "xywh": "left, top, width, height"}
 GT_FORMATS = {each.name: each.description for each in FORMATS if each.name not in _PREDICTIONS_ONLY} | {

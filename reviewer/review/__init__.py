@@ -4,5 +4,3 @@ An `Entry` says something about a `Place`, and a `ReviewFile` keeps entries. A `
 dataset, `corrected` gives the dataset that they describe, and `export` writes its truth. `suspects` says
 where to look first.
 """
-
-LABEL_FORMATS = {"coco": "COCO JSON", "yolo": "YOLO text", "voc": "Pascal VOC XML"}  # of corrected truth

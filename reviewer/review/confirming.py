@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
+from reviewer.imaging.frames import FRACTIONS, rescaled
 from reviewer.review.fitting import Fit
-from reviewer.review.frames import FRACTIONS, rescaled
 from reviewer.review.overlay import Review
 from reviewer.review.recognition import SAME_BOX
 from reviewer.review.verdicts import Entry

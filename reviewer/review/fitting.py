@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviewer.review.frames import clipped, in_whole_pixels, rounded
+from reviewer.imaging.frames import clipped, in_whole_pixels, rounded
 from reviewer.review.places import Places, as_tuple
 from reviewer.review.recognition import Recogniser
 from reviewer.review.verdicts import Entry, Xywh

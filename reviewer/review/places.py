@@ -11,9 +11,9 @@ from reviewer.core.cached import cached_method, cached_property
 from reviewer.core.dataset import Boxes, Dataset
 from reviewer.core.geometry import iou
 from reviewer.formats.image_names import without_suffix
-from reviewer.formats.pairing.truth_classes import loosely
+from reviewer.formats.pairing.spelling import loosely
+from reviewer.imaging.frames import frame_of
 from reviewer.review.box_index import BoxIndex
-from reviewer.review.frames import frame_of
 from reviewer.review.verdicts import Place, Xywh
 
 # How far a coordinate may have been rounded, by a spreadsheet or by another format.

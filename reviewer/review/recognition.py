@@ -10,8 +10,8 @@ import numpy as np
 
 from reviewer.core.arrays import Grouping, Ints
 from reviewer.core.cached import cached_method, cached_property
+from reviewer.imaging.frames import FRACTIONS, rescaled
 from reviewer.review.evidence import UNKNOWN, Evidence, Landmark
-from reviewer.review.frames import FRACTIONS, rescaled
 from reviewer.review.places import Places, as_tuple
 from reviewer.review.verdicts import Entry
 

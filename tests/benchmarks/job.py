@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog
 
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
-from reviewer.review import LABEL_FORMATS
+from reviewer.formats.registry import LABEL_FORMATS
 from tests.benchmarks.driver import Driver
 from tests.benchmarks.extras import second_model, verdicts
 

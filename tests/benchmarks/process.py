@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from reviewer.review import LABEL_FORMATS
+from reviewer.formats.registry import LABEL_FORMATS
 from tests.benchmarks import peers
 from tests.benchmarks.common import report
 from tests.benchmarks.extras import second_model, verdicts

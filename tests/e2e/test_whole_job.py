@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.formats import load_source
-from reviewer.review import LABEL_FORMATS
+from reviewer.formats.registry import LABEL_FORMATS
 from tests.builders import read_csv
 
 # pycocotools' counts for val4, at IoU 0.5 and confidence 0.25. The truth has 32 + 9 objects.

@@ -10,7 +10,7 @@ import pytest
 import reviewer
 from reviewer import InputError
 from reviewer.cli import main
-from reviewer.review import LABEL_FORMATS
+from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.review.corrected import corrected
 from reviewer.review.export import write_labels
 from reviewer.review.judging import Subject, effective, judged

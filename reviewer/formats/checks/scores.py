@@ -2,7 +2,6 @@
 
 from reviewer.core.arrays import Floats
 from reviewer.core.notes import Note
-from reviewer.core.wording import as_flag
 from reviewer.formats.labels import Labels
 
 _LEAST_TOP_PERCENTAGE = 10  # no model's best box scores less
@@ -13,24 +12,23 @@ def scores(pred: Labels) -> tuple[Floats | None, list[Note]]:
     score, spec = pred.columns.score, pred.spec
     if score is None or not len(score) or spec.get("score") == "no-score":
         return None, []
-    low, high, scale = score.min(), score.max(), spec.get("scale")
+    low, high, scale = float(score.min()), float(score.max()), spec.get("scale")
     if "percent" in spec.given:
         return score / 100, []
     if scale == "raw-scores" or 0 <= low <= high <= 1:
         return score, []
     possible = low >= 0 and _LEAST_TOP_PERCENTAGE < high <= 100
     if scale == "percent" or (possible and _crowd_below_100(score)):
-        keep = as_flag(spec.asking("raw-scores"))
-        message = f"Scores reach {high:g}, so they are read as percentages; {keep} keeps them as they are."
-        return score / 100, [Note("percent-scores", "{text}", text=message)]
+        template = "Scores reach {high:g}, so they are read as percentages; {option} keeps them as they are."
+        return score / 100, [Note("percent-scores", template, high=high, option=spec.asking("raw-scores"))]
     if possible:
         cause = f"scores run from {low:g} to {high:g}, so they could be percentages or a model's raw scores"
         raise pred.doubt(cause, [("percent",), ("raw-scores",)])
-    message = (
-        f"Scores run from {low:g} to {high:g}. AP needs only their order, but the confidence is "
-        f"compared with them as they are; {as_flag(spec.asking('percent'))} reads them as percentages."
+    template = (
+        "Scores run from {low:g} to {high:g}. AP needs only their order, but the confidence is compared with "
+        "them as they are; {option} reads them as percentages."
     )
-    return score, [Note("score-range", "{text}", text=message)]
+    return score, [Note("score-range", template, low=low, high=high, option=spec.asking("percent"))]
 
 
 def _crowd_below_100(score: Floats) -> bool:

@@ -1,23 +1,19 @@
 """From the path that the user gave to a format and the files to read."""
 
-import gc
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 from reviewer.core.notes import InputError, Reading
-from reviewer.core.source import Progress
-from reviewer.core.wording import as_flag, examples
+from reviewer.core.wording import as_flag
+from reviewer.formats.discovery.splits import SPLIT_NAME, choose_split, split_word
 from reviewer.formats.io.files import (
     NOT_UTF8,
     absolute,
     check_file,
     exists,
-    is_blank,
     is_folder,
     listing,
     read_head,
@@ -25,7 +21,6 @@ from reviewer.formats.io.files import (
     suffix_of,
     walk,
 )
-from reviewer.formats.labels import Labels, Request
 from reviewer.formats.registry import BY_NAME, FORMATS, Format
 from reviewer.formats.side_files.classes import holds_rows, is_config
 from reviewer.formats.spec import Spec
@@ -41,13 +36,12 @@ _SIGNS_OF_BOXES = re.compile(
 _DEVKIT_NAME = re.compile(
     r"(^|/)(comp\d_[^/]*det_[^/_]+|det_(test|val|trainval))_[^/]*[^\d/]\.txt$|(^|/)comp\d_det_"
 )
-_SPLIT = re.compile(r"(?i)(?<![a-z])(trainval|train(?:ing)?|val(?:id(?:ation)?)?|test(?:ing)?)(\d*)(?![a-z])")
 _CONFIGS = (".yaml", ".yml", ".data")
 _SUFFIXES = {suffix for each in FORMATS for suffix in each.suffixes}
 
 
-def read_side(path: Path, spec: Spec, split: str | None, progress: Progress) -> Labels:
-    progress(f"Reading {spec.side}", 0, 0)
+def locate(path: Path, spec: Spec, split: str | None) -> tuple[Path, Path, list[str], Format]:
+    """The file or folder that a path comes down to; a folder; the files to read below it; their format."""
     if is_folder(path):
         path, files = _search(path, spec, split)
     else:
@@ -55,61 +49,7 @@ def read_side(path: Path, spec: Spec, split: str | None, progress: Progress) -> 
         files = []
     folder = path if files or path.is_dir() else path.parent
     files = files or ([] if folder == path else [path.name])
-    kind = _format_of(folder, files, spec)
-    # A detector that found nothing may leave an empty file. Among text files that is the rule.
-    usual = path == folder and ".txt" in kind.suffixes
-    blank = set() if spec.truth or usual else {name for name in files if is_blank(folder / name)}
-    files = [name for name in files if name not in blank]
-    reader = import_module(f"reviewer.formats.readers.{kind.reader}")
-    request = Request(path, folder, files, spec, split, progress)
-    with _no_cycle_collection():
-        labels: Labels = Labels.empty(path, spec) if blank and not files else reader.read(request)
-    if blank:
-        message = f"An empty file counts as no predictions: {examples(sorted(blank))}."
-        labels = labels.noting("empty-predictions", message)
-    return replace(labels, format=labels.format or kind.description)
-
-
-@contextmanager
-def _no_cycle_collection() -> Iterator[None]:
-    """A parsed file is many objects and no cycles. Searching it for some takes up to half of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-def choose_split(names: Sequence[str], split: str | None, path: Path) -> str:
-    """The one of `names` that `--split` asks for: by default the validation split, or the only one."""
-    wanted = split or "val"
-    found = [name for name in names if name.lower() == wanted.lower()] or [
-        name for name in names if _split_word(wanted) and _split_word(name).startswith(_split_word(wanted))
-    ]
-    if len(found) == 1:
-        return found[0]
-    if len(names) == 1 and not split:
-        return names[0]
-    cause = f"there is no split '{split}'" if split and not found else "there are several splits"
-    readings = [Reading(f"The split {name}", {"split": name}) for name in found or names]
-    raise InputError(
-        "uncoded",
-        "{text}",
-        path,
-        readings=readings,
-        text=f"{cause}. Choose with --split: {', '.join(found or names)}",
-    )
-
-
-def _split_word(name: str) -> str:
-    """One spelling for the split in a name: `val/2017` for `instances_Validation2017`."""
-    found = _SPLIT.search(name)
-    if not found:
-        return ""
-    word = found[1].lower().removesuffix("ing")
-    return f"{'val' if word.startswith('val') else word}/{found[2]}"
+    return path, folder, files, _format_of(folder, files, spec)
 
 
 def _format_of(folder: Path, files: Sequence[str], spec: Spec) -> Format:
@@ -183,7 +123,7 @@ def _inner_folder(folder: Path, folders: Sequence[str], spec: Spec, split: str |
     for name in folders:
         if name.lower() in ("labels", "annotations", "label_2"):
             return name
-    splits = [name for name in folders if _SPLIT.fullmatch(name)]
+    splits = [name for name in folders if SPLIT_NAME.fullmatch(name)]
     if splits and (spec.truth or len(splits) > 1) and len(splits) * 2 >= len(folders):
         return choose_split(splits, split, folder)
     return folders[0] if len(folders) == 1 and spec.truth and folders[0].startswith("VOC") else None
@@ -209,7 +149,7 @@ def _largest_group(
             ),
         )
     # Files such as instances_train.json and instances_val.json are splits, not images.
-    splits = all(map(_split_word, files)) and len(set(map(_split_word, files))) > 1 and len(files) <= 12
+    splits = all(map(split_word, files)) and len(set(map(split_word, files))) > 1 and len(files) <= 12
     if (
         splits
         and suffix_of(files[0]) != ".txt"

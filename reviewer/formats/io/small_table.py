@@ -1,10 +1,11 @@
-"""A small CSV table of anything but boxes, as a spreadsheet saves it."""
+"""CSV as a spreadsheet saves it, and small tables of anything but boxes."""
 
 import csv
 import io
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from reviewer.core.notes import InputError
@@ -13,6 +14,47 @@ from reviewer.formats.io.files import read_text
 
 DELIMITERS = ",;\t|"
 LINES_TO_SEARCH = 30  # for the header, below any title
+
+
+def split_line(line: str, delimiter: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+
+
+def possible_headers(lines: Iterable[str]) -> Iterator[tuple[int, str, list[str]]]:
+    """Each of the first lines, split by each delimiter: the line's index, the delimiter and the cells."""
+    for index, line in enumerate(islice(lines, LINES_TO_SEARCH)):
+        for delimiter in DELIMITERS:
+            yield index, delimiter, split_line(line, delimiter)
+
+
+def table_rows(
+    path: Path, lines: Iterable[str], skip: int, delimiter: str, header: Sequence[str]
+) -> Iterator[tuple[int, list[str]]]:
+    """The rows after the first `skip` lines, each with its line number and at least as long as `header`.
+
+    Empty rows, comments and repeats of the header, which joined files have, are left out.
+    """
+    width, headers = len(header), (list(header), [title.strip() for title in header])
+    reader = csv.reader(islice(lines, skip, None), delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        for row in reader:
+            line = skip + reader.line_num
+            if not "".join(row).strip() or (row[0].startswith("#") and not "".join(row[1:]).strip()):
+                continue
+            if len(row) > width and "".join(row[width:]).strip():
+                template = "the row has {cells} cells, but there are {width} columns"
+                raise InputError("long-row", template, path, f"line {line}", cells=len(row), width=width)
+            if row[:width] not in headers:
+                yield line, row + [""] * (width - len(row))
+    except csv.Error as error:
+        raise invalid_csv(error, path, f"line {skip + reader.line_num}") from error
+
+
+def invalid_csv(error: csv.Error, path: Path, place: str = "") -> InputError:
+    return InputError("invalid-csv", "this is not valid CSV: {problem}", path, place, problem=str(error))
 
 
 @dataclass(frozen=True)
@@ -32,55 +74,25 @@ class SideTable:
         except ValueError:
             value = math.nan
         if not math.isfinite(value):
-            raise InputError("uncoded", "{text}", self.path, f"line {line}", text=f"{text!r} is not a number")
+            raise InputError("not-a-number", "{cell!r} is not a number", self.path, f"line {line}", cell=text)
         return value
 
 
 def _find(cells: list[str], titles: Collection[str]) -> int | None:
-    folded = [cell.strip().casefold().replace(" ", "_") for cell in cells]
+    folded = [cell.casefold().replace(" ", "_") for cell in cells]
     return next((folded.index(title) for title in titles if title in folded), None)
 
 
 def read_side_table(path: Path, keys: Collection[str]) -> SideTable:
     """The header is the first row with one of the titles `keys`."""
     lines = io.StringIO(read_text(path), newline=None).readlines()
-    try:
-        for index, text in enumerate(lines[:LINES_TO_SEARCH]):
-            for delimiter in DELIMITERS:
-                titles = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True), [])
-                if (
-                    sum(bool(title.strip()) for title in titles) > 1
-                    and (key := _find(titles, keys)) is not None
-                ):
-                    reader = csv.reader(
-                        lines[index + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True
-                    )
-                    rows = [(index + 1 + reader.line_num, row) for row in reader if row != titles]
-                    return SideTable(
-                        path, [title.strip() for title in titles], key, _tidied(path, rows, len(titles))
-                    )
-    except csv.Error as error:
-        raise InputError("uncoded", "{text}", path, text=f"this is not valid CSV: {error}") from error
-    raise InputError(
-        "uncoded",
-        "{text}",
-        path,
-        text=f"the table needs a header with a column named {next(iter(keys))}, and at least one more",
-    )
-
-
-def _tidied(path: Path, rows: list[tuple[int, list[str]]], width: int) -> list[tuple[int, list[str]]]:
-    kept = []
-    for line, row in rows:
-        cells = [unguarded(cell.strip()) for cell in row]
-        if any(cells[width:]):
-            raise InputError(
-                "uncoded",
-                "{text}",
-                path,
-                f"line {line}",
-                text=f"the row has {len(cells)} cells, but there are {width} columns",
-            )
-        if any(cells) and not (cells[0].startswith("#") and not any(cells[1:])):
-            kept.append((line, (cells + [""] * width)[:width]))
-    return kept
+    for index, delimiter, header in possible_headers(lines):
+        titles = [title.strip() for title in header]
+        if sum(map(bool, titles)) > 1 and (key := _find(titles, keys)) is not None:
+            rows = [
+                (line, [unguarded(cell.strip()) for cell in row[: len(titles)]])
+                for line, row in table_rows(path, lines, index + 1, delimiter, header)
+            ]
+            return SideTable(path, titles, key, rows)
+    template = "the table needs a header with a column named {title}, and at least one more"
+    raise InputError("no-header", template, path, title=next(iter(keys)))

@@ -9,7 +9,7 @@ from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset, Images
 from reviewer.core.notes import InputError
 from reviewer.formats.image_names import match_names
-from reviewer.formats.pairing.truth_classes import loosely
+from reviewer.formats.pairing.spelling import loosely
 
 
 def align(datasets: Sequence[Dataset]) -> list[Dataset]:

@@ -1,7 +1,5 @@
 """The ground truth's classes by name, and how other spellings of those names are recognised."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -9,6 +7,7 @@ from reviewer.core.notes import Note
 from reviewer.core.wording import examples
 from reviewer.formats.labels import Category, Labels
 from reviewer.formats.pairing.numbering import named_tables
+from reviewer.formats.pairing.spelling import Spellings
 from reviewer.formats.side_files.classes import ClassMap, Names, by_number
 from reviewer.formats.spec import describe
 
@@ -17,10 +16,6 @@ def undeclared_note(side: Labels, numbers: Sequence[int]) -> Note:
     listed = examples([str(number) for number in numbers], 8)
     message = f"In {side.spec.side}, class numbers without a name count as classes of their own: {listed}."
     return Note("undeclared-classes", "{text}", text=message)
-
-
-def loosely(name: str) -> str:
-    return re.sub(r"[-_\s]+|\.$", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 class TruthClasses:
@@ -46,11 +41,9 @@ class TruthClasses:
         numbered = {each.number: name(each) for each in truth.classes if each.number is not None}
         self.declared = dict(sorted((numbered | listed).items()))  # by number, those without objects too
         self.known = list(dict.fromkeys([*self.declared.values(), *sorted(self.names)]))
-        loose = Counter(map(loosely, self.known))
-        self._exact = {*self.known, *mapping}
-        self._loose = {loosely(name): name for name in self.known if loose[loosely(name)] == 1}
+        self._exact, self._spellings = {*self.known, *mapping}, Spellings(self.known)
 
-        if alike := [name for name in self.known if loose[loosely(name)] > 1 and name not in mapping]:
+        if alike := [name for name in self.known if self._spellings.alike(name)[1:] and name not in mapping]:
             message = (
                 f"Classes with almost one name count apart; --class-map merges them: {examples(alike, 6)}."
             )
@@ -81,7 +74,7 @@ class TruthClasses:
 
     def spelt(self, name: str) -> str:
         """A name as the ground truth spells it, if only case, spaces, `-`, `_` or a full stop differ."""
-        return name if name in self._exact else self._loose.get(loosely(name), name)
+        return name if name in self._exact else self._spellings.spelt(name)
 
     def final(self, name: str) -> str | None:
         """A name after the class map; None if that drops it."""

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
-from reviewer.formats.discovery.locate import choose_split
+from reviewer.formats.discovery.splits import choose_split
 from reviewer.formats.io.documents import read_xml
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.collector import Collector, Corners, ellipse_corners, rotated

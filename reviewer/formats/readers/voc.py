@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError
 from reviewer.core.wording import counted
-from reviewer.formats.discovery.locate import choose_split
+from reviewer.formats.discovery.splits import choose_split
 from reviewer.formats.image_names import match_names, tidy
 from reviewer.formats.io.documents import read_xml
 from reviewer.formats.io.files import absolute, listing, read_lines

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from reviewer.core.notes import InputError
-from reviewer.formats.discovery.locate import choose_split, is_companion, labels_beside
+from reviewer.formats.discovery.locate import is_companion, labels_beside
+from reviewer.formats.discovery.splits import choose_split
 from reviewer.formats.image_names import tidy
 from reviewer.formats.io.documents import read_yaml
 from reviewer.formats.io.files import absolute, exists, listing, read_lines, suffix_of, walk, written_exists

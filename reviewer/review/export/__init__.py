@@ -13,7 +13,7 @@ from reviewer.core.drafts import discard, new_draft
 from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Progress, no_progress
 from reviewer.formats.io.files import exists
-from reviewer.review import LABEL_FORMATS
+from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.review.corrected import Corrected
 from reviewer.review.export import coco, voc, yolo
 from reviewer.review.export.common import images_to_write, remark

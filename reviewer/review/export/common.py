@@ -10,7 +10,7 @@ from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
 from reviewer.core.wording import counted
 from reviewer.formats.image_names import without_suffix
-from reviewer.review.frames import frame_of
+from reviewer.imaging.frames import frame_of
 
 
 class Written(NamedTuple):

@@ -12,11 +12,11 @@ import numpy as np
 from reviewer.core.arrays import Ints
 from reviewer.core.notes import InputError
 from reviewer.core.source import no_progress
-from reviewer.formats.discovery.locate import read_side
 from reviewer.formats.image_names import tidy, without_suffix
 from reviewer.formats.labels import Labels
 from reviewer.formats.pairing.frames import as_xywh
 from reviewer.formats.pairing.truth_classes import TruthClasses
+from reviewer.formats.read import read_side
 from reviewer.formats.side_files.classes import read_class_map, read_names
 from reviewer.formats.spec import Spec
 from reviewer.review.corrected import Corrected

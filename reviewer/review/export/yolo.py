@@ -10,6 +10,7 @@ from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
 from reviewer.formats.io.files import read_text, suffix_of, walk
 from reviewer.formats.pairing.frames import upright
+from reviewer.imaging.frames import FRACTIONS, clipped, frame_of, unapplied_rotation
 from reviewer.review.corrected import Corrected
 from reviewer.review.export.common import (
     Written,
@@ -21,7 +22,6 @@ from reviewer.review.export.common import (
 )
 from reviewer.review.export.origin import MAX_LISTED_CLASSES, Edit, Origin
 from reviewer.review.export.yolo_rows import beyond, cells_of, centred, is_mixed, mended, row_text, widths_of
-from reviewer.review.frames import FRACTIONS, clipped, frame_of, unapplied_rotation
 
 # Without a flag for visibility, a negative number marks a keypoint as not labelled.
 _UNLABELLED: dict[int, list[float]] = {2: [-0.005, -0.005], 3: [0, 0, 0]}

@@ -10,8 +10,8 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Floats
 from reviewer.formats.pairing.frames import as_xywh
+from reviewer.imaging.frames import FRACTIONS, clipped
 from reviewer.review.export.common import digits, rectangle
-from reviewer.review.frames import FRACTIONS, clipped
 
 _TOLERANCE = 0.01  # by which Ultralytics lets a number pass 0 or 1
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
 
+from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.reports.figures import words
-from reviewer.review import LABEL_FORMATS
 from reviewer.review.verdicts import VERDICTS
 from reviewer.ui.review.queue import key_of
 from reviewer.ui.state.snapshot import State

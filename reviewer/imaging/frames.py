@@ -8,8 +8,8 @@ from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.imaging.header import PictureError, read_header
 from reviewer.imaging.request import Size, picture_request, stated_frame
-from reviewer.review.verdicts import Xywh
 
+Xywh = tuple[float, float, float, float]
 FRACTIONS = (1, 1)
 _NEARLY_WHOLE = 0.01  # pixels; what is left of a whole number after a trip through fractions
 

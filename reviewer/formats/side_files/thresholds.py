@@ -1,0 +1,52 @@
+"""A confidence for each class, from the JSON or the CSV that `reviewer thresholds` writes."""
+
+from pathlib import Path
+
+import msgspec
+
+from reviewer.core.dataset import Dataset
+from reviewer.core.notes import InputError, Note
+from reviewer.core.setup import THRESHOLDS_VERSION
+from reviewer.formats.io.documents import read_json
+from reviewer.formats.io.small_table import read_side_table
+
+
+class _Class(msgspec.Struct):
+    name: str
+    conf: float | None
+
+
+class _Thresholds(msgspec.Struct):
+    classes: list[_Class]
+    version: int = THRESHOLDS_VERSION
+
+
+def read_thresholds(path: Path, data: Dataset) -> tuple[dict[str, float], list[Note]]:
+    """By class name. A class may have no confidence."""
+    by_name: dict[str, float] = {}
+    for name, conf in _from_table(path) if path.suffix.lower() in (".csv", ".tsv") else _from_json(path):
+        if by_name.setdefault(name, conf) != conf:
+            template = "the class {name} has two different confidences"
+            raise InputError("conflicting-thresholds", template, path, name=name)
+    unknown = sorted(by_name.keys() - set(data.classes))
+    if len(unknown) == len(by_name):
+        template = "it gives a confidence for none of the dataset's classes ({classes:3})"
+        raise InputError("foreign-thresholds", template, path, classes=list(data.classes))
+    template = "{file} names classes that the dataset does not have: {classes:3}."
+    return by_name, [Note("unknown-thresholds", template, file=path.name, classes=unknown)] if unknown else []
+
+
+def _from_table(path: Path) -> list[tuple[str, float]]:
+    table = read_side_table(path, ("name", "class"))
+    if (column := table.column("conf", "confidence", "threshold")) is None:
+        raise InputError("missing-columns", "the table needs a column named conf", path)
+    filled = [(line, cells) for line, cells in table.rows if cells[table.key] and cells[column]]
+    return [(cells[table.key], table.number(line, cells[column])) for line, cells in filled]
+
+
+def _from_json(path: Path) -> list[tuple[str, float]]:
+    stored = read_json(path, _Thresholds, "as a thresholds file")
+    if stored.version > THRESHOLDS_VERSION:
+        template = "these thresholds were saved by a newer version of Detection Reviewer"
+        raise InputError("newer-version", template, path)
+    return [(entry.name, entry.conf) for entry in stored.classes if entry.conf is not None]
