@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from reviewer.core.arrays import Floats
 from reviewer.core.setup import DEFAULT_IOU
-from reviewer.metrics.protocols import MAX_IOU, MIN_IOU
+from reviewer.metrics.choices import MAX_IOU, MIN_IOU
 
 MAX_PIXELS = 16384
 MAX_SHAPES = 64  # of one level

@@ -14,7 +14,8 @@ from reviewer.core.source import Progress, no_progress
 from reviewer.formats.pairing.align import align
 from reviewer.formats.side_files.image_facts import read_image_columns
 from reviewer.formats.side_files.thresholds import read_thresholds
-from reviewer.metrics.errors.slices import COCO_SIDES, Slicing, slicings
+from reviewer.metrics.choices import COCO_SIDES
+from reviewer.metrics.errors.slices import Slicing, slicings
 from reviewer.metrics.evaluation import Evaluation
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from reviewer.cli import options, steps
 from reviewer.core.files import write_file
 from reviewer.core.model_names import model_names
-from reviewer.metrics.decisions.comparison import EQUAL_TITLES, Baseline, Changes, deltas
+from reviewer.metrics.choices import EQUAL_TITLES
+from reviewer.metrics.decisions.comparison import Baseline, Changes, deltas
 from reviewer.reports.comparison import Compared
 
 

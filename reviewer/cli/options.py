@@ -9,9 +9,8 @@ from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
 from reviewer.core.source import Source
 from reviewer.formats import GT_FORMATS, PRED_FORMATS
 from reviewer.formats.registry import LABEL_FORMATS
-from reviewer.metrics.decisions.bootstrap import RESAMPLES
-from reviewer.metrics.errors.slices import parse_sides
-from reviewer.metrics.protocols import MAX_IOU, MIN_IOU, PROTOCOLS
+from reviewer.metrics.choices import MAX_IOU, MIN_IOU, RESAMPLES, parse_sides
+from reviewer.metrics.protocols import PROTOCOLS
 
 GT_HELP = "the ground truth: a file or a folder"
 PRED_HELP = "the predictions: a file or a folder"

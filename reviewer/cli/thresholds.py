@@ -5,7 +5,8 @@ from pathlib import Path
 
 from reviewer.cli import options, steps
 from reviewer.core.files import write_file
-from reviewer.metrics.decisions.thresholds import Goal, GoalKind
+from reviewer.metrics.choices import GoalKind
+from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.reports.thresholds import threshold_file, threshold_summary, threshold_table
 
 _GOALS: dict[GoalKind, tuple[str, str]] = {

@@ -7,13 +7,14 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, ratio
 from reviewer.core.parallel import parallel_map, together
-from reviewer.metrics.engine.average_precision import defined_mean
+from reviewer.metrics.counts import defined_mean
 from reviewer.metrics.engine.matcher import Matcher
 from reviewer.metrics.engine.matching import Matching
 from reviewer.metrics.engine.overlaps import Pairs
 from reviewer.metrics.engine.scope import Scope
-from reviewer.metrics.protocols import COCO_IOUS
 
+# linspace, as in pycocotools: its ninth value is one float step under 0.9.
+COCO_IOUS: list[float] = np.linspace(0.5, 0.95, 10).tolist()
 CAP = 100  # predictions for each image and class
 
 # Areas in square pixels, closed at both ends.

@@ -52,3 +52,9 @@ class Totals:
 
 def defined(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
+
+
+def defined_mean(values: Floats) -> float | None:
+    """The mean of the values that are not NaN, or None if there are none."""
+    numbers = values[~np.isnan(values)]
+    return float(numbers.mean()) if len(numbers) else None

@@ -13,17 +13,19 @@ from reviewer.core.notes import InputError, Note
 from reviewer.core.parallel import together
 from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
 from reviewer.core.wording import counted
-from reviewer.metrics.coco_summary import CAP, coco_summary
+from reviewer.metrics.choices import MAX_IOU, MIN_IOU
+from reviewer.metrics.coco_summary import CAP, COCO_IOUS, coco_summary
+from reviewer.metrics.counts import defined_mean
 from reviewer.metrics.curves import Curve, PooledCurve
-from reviewer.metrics.engine.average_precision import defined_mean
 from reviewer.metrics.engine.matcher import Matcher, preferences
 from reviewer.metrics.engine.matching import Matching
-from reviewer.metrics.engine.neighbours import BACKGROUND_IOU, Neighbours
+from reviewer.metrics.engine.neighbours import Neighbours
 from reviewer.metrics.engine.overlaps import Pairs, find_overlaps
 from reviewer.metrics.engine.ranking import Ranking
 from reviewer.metrics.engine.scope import Scope, present_objects, protocol_scope
+from reviewer.metrics.outcomes import BACKGROUND_IOU
 from reviewer.metrics.point import OperatingPoint
-from reviewer.metrics.protocols import COCO_IOUS, MAX_IOU, MIN_IOU, protocol_for
+from reviewer.metrics.protocols import protocol_for
 
 # Most uses never go under this IoU, and the pairs below it are the many.
 _USUAL_FLOOR = 0.5

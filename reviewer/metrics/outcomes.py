@@ -8,7 +8,10 @@ from numpy.typing import NDArray
 
 from reviewer.core.arrays import Ints
 
-Codes = NDArray[np.int8]
+Codes = NDArray[np.int8]  # an `Outcome` or a `Reason` for each box
+
+# TIDE's background threshold: a smaller overlap than this is no relation at all.
+BACKGROUND_IOU = 0.1
 
 
 class Outcome(IntEnum):

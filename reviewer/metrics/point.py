@@ -6,8 +6,7 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints, expand_ranges
 from reviewer.core.cached import cached_property
-from reviewer.metrics.counts import Counts, Totals
-from reviewer.metrics.engine.average_precision import defined_mean
+from reviewer.metrics.counts import Counts, Totals, defined_mean
 from reviewer.metrics.engine.matching import Matching
 from reviewer.metrics.engine.neighbours import Neighbours
 from reviewer.metrics.engine.overlaps import Pairs

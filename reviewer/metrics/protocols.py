@@ -1,17 +1,17 @@
-"""Evaluation protocols, each a record of rules for the one matcher."""
+"""Evaluation protocols, each a record of rules for the one matcher. Like `choices`, it loads no NumPy."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
 
-import numpy as np
-
-from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
-from reviewer.metrics.engine import average_precision as ap
 
-MIN_IOU, MAX_IOU = 0.05, 0.95
+if TYPE_CHECKING:
+    from reviewer.core.dataset import Dataset
 
-# linspace, as in pycocotools: its ninth value is one float step under 0.9.
-COCO_IOUS: list[float] = np.linspace(0.5, 0.95, 10).tolist()
+# How a precision-recall curve becomes AP. The ramp joins the curve's last point to recall 1, precision 0.
+ApMethod = Literal[
+    "101 levels", "101 exact levels", "11 levels", "exact area", "trapezoid", "trapezoid with ramp"
+]
 
 
 @dataclass(frozen=True)
@@ -19,14 +19,14 @@ class Protocol:
     name: str
     title: str
     description: str
-    integral: ap.Integral
+    ap_method: ApMethod
     # Corners are inclusive pixel indices, so every box is one pixel wider and taller.
     plus_one: bool = False
     # A prediction whose best object is taken may have the next best.
     second_choice: bool = True
     # Between objects of equal IoU, the later one in the file wins.
     last_wins_ties: bool = False
-    # A difficult object excuses any number of predictions, not just one.
+    # A difficult object absorbs any number of predictions, not just one.
     difficult_absorbs_all: bool = True
     # Crowds and repeated objects are struck from the truth, so predictions on a crowd are false.
     plain_truth: bool = False
@@ -38,7 +38,7 @@ class Protocol:
     # How many predictions an image keeps, over all classes.
     image_cap: int | None = None
 
-    def applies_to(self, data: Dataset) -> bool:
+    def applies_to(self, data: "Dataset") -> bool:
         return not self.federated or data.federated is not None
 
 
@@ -46,7 +46,7 @@ _COCO = Protocol(
     "coco",
     "COCO",
     "As pycocotools: the best free object matches, crowds excuse predictions, AP samples 101 recall levels.",
-    ap.COCO_LEVELS,
+    "101 levels",
     last_wins_ties=True,
     difficult_absorbs_all=False,
 )
@@ -54,7 +54,7 @@ _VOC = Protocol(
     "voc",
     "VOC",
     "PASCAL VOC from 2010: boxes gain a pixel, a taken object leaves no second choice, AP is the exact area.",
-    ap.EXACT_AREA,
+    "exact area",
     plus_one=True,
     second_choice=False,
 )
@@ -63,13 +63,13 @@ _VOC07 = replace(
     name="voc07",
     title="VOC 2007",
     description="PASCAL VOC 2007: matches as VOC does, but AP samples only 11 recall levels.",
-    integral=ap.ELEVEN_LEVELS,
+    ap_method="11 levels",
 )
 _ULTRALYTICS = Protocol(
     "ultralytics",
     "Ultralytics",
     "Ultralytics from 8.4.176: predictions on crowds are false, AP is a trapezoid that tops out at 0.995.",
-    ap.TRAPEZOID,
+    "trapezoid",
     plain_truth=True,
 )
 _YOLOV5 = replace(
@@ -77,7 +77,7 @@ _YOLOV5 = replace(
     name="yolov5",
     title="YOLOv5",
     description="YOLOv5, Ultralytics to 8.4.36: no second choice, and a ramp credits unreached recall.",
-    integral=replace(ap.TRAPEZOID, ramp=True),
+    ap_method="trapezoid with ramp",
     second_choice=False,
 )
 _LVIS = replace(
@@ -101,25 +101,21 @@ _OPEN_IMAGES = replace(
 PROTOCOLS = {p.name: p for p in (_COCO, _VOC, _VOC07, _ULTRALYTICS, _YOLOV5, _LVIS, _OPEN_IMAGES)}
 
 
-def own_protocol(data: Dataset) -> Protocol:
+def own_protocol(data: "Dataset") -> Protocol:
     """The default. LVIS leaves objects unlabelled on purpose, so other rules call right predictions false."""
     return _LVIS if _LVIS.applies_to(data) else _COCO
 
 
-def protocol_for(data: Dataset, name: str | None) -> Protocol:
+def protocol_for(data: "Dataset", name: str | None) -> Protocol:
     if name is None:
         return own_protocol(data)
-    if name not in PROTOCOLS:
-        raise InputError(
-            "uncoded", "{text}", text=f"unknown protocol {name!r}; choose from {', '.join(PROTOCOLS)}"
-        )
+    if not isinstance(name, str) or name not in PROTOCOLS:
+        template = "unknown protocol {name!r}; choose from {names}"
+        raise InputError("unknown-protocol", template, name=name, names=[*PROTOCOLS])
     if not PROTOCOLS[name].applies_to(data):
-        raise InputError(
-            "uncoded",
-            "{text}",
-            text=(
-                f"the {name} protocol needs truth that lists the classes checked in each image "
-                "(neg_category_ids), and this truth does not; use the coco protocol"
-            ),
+        template = (
+            "the {name} protocol needs truth that lists the classes checked in each image "
+            "(neg_category_ids), and this truth does not"
         )
+        raise InputError("protocol-does-not-apply", template, remedy="Use the coco protocol", name=name)
     return PROTOCOLS[name]

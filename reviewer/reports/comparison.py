@@ -4,7 +4,8 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from reviewer.metrics.decisions.comparison import EQUAL_TITLES, Baseline, Changes, Delta
+from reviewer.metrics.choices import EQUAL_TITLES
+from reviewer.metrics.decisions.comparison import Baseline, Changes, Delta
 from reviewer.metrics.errors.selections import by_reason
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint

@@ -10,8 +10,7 @@ from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note
 from reviewer.core.source import Progress, no_progress
 from reviewer.core.wording import as_flag, counted
-from reviewer.metrics.counts import Totals
-from reviewer.metrics.engine.average_precision import defined_mean
+from reviewer.metrics.counts import Totals, defined_mean
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.protocols import PROTOCOLS

@@ -8,8 +8,9 @@ import numpy as np
 from reviewer.core.notes import InputError
 from reviewer.core.setup import THRESHOLDS_VERSION
 from reviewer.core.source import Progress, no_progress
+from reviewer.metrics.choices import RESAMPLES
 from reviewer.metrics.curves import class_curves
-from reviewer.metrics.decisions.bootstrap import RESAMPLES, rate_intervals
+from reviewer.metrics.decisions.bootstrap import rate_intervals
 from reviewer.metrics.decisions.thresholds import FEW_OBJECTS, Goal, calibration, solve
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.reports.columns import Table, Text, from_records, records

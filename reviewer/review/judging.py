@@ -10,7 +10,7 @@ import numpy as np
 
 from reviewer.core.notes import InputError
 from reviewer.core.source import Progress, no_progress
-from reviewer.metrics.engine.neighbours import BACKGROUND_IOU
+from reviewer.metrics.outcomes import BACKGROUND_IOU
 from reviewer.review.overlay import Review
 from reviewer.review.places import Places, as_tuple
 from reviewer.review.shapes import check_shapes

@@ -41,7 +41,7 @@ class Suspects:
 
     doubt: Ints
     row: Ints
-    witness: Ints  # the prediction that speaks against an object, a duplicate's twin, or -1
+    partner: Ints  # the prediction that speaks against an object, a duplicate's twin, or -1
     suspicion: Floats
 
     def __len__(self) -> int:
@@ -75,7 +75,7 @@ class Suspects:
     def reviewed(self, review: Review) -> Bools:
         """A verdict on either of two duplicates settles both."""
         done, twins = review.reviewed(self.is_object, self.row), np.flatnonzero(self.doubt == Doubt.DUPLICATE)
-        done[twins] |= review.reviewed(np.ones(len(twins), bool), self.witness[twins])
+        done[twins] |= review.reviewed(np.ones(len(twins), bool), self.partner[twins])
         return done
 
 
@@ -87,7 +87,7 @@ def find_suspects(model: Evaluation, every_model: Sequence[Evaluation] = ()) -> 
     found = found[found.suspicion >= _LEAST]
     # A prediction that better explains a label's fault is not also a missing label.
     disputes = found[np.isin(found.doubt, (Doubt.WRONG_CLASS, Doubt.BAD_BOX))]
-    explains = _best(len(model.data.predictions), disputes.witness, disputes.suspicion)
+    explains = _best(len(model.data.predictions), disputes.partner, disputes.suspicion)
     found = found[found.suspicion > found.column(np.zeros(len(model.data.objects)), explains)]
     keys = found.row * 2 + found.is_object
     order = best_first(keys, found.suspicion)
@@ -95,8 +95,8 @@ def find_suspects(model: Evaluation, every_model: Sequence[Evaluation] = ()) -> 
     return found[np.argsort(-found.suspicion, kind="stable")]
 
 
-def _of(doubt: Doubt | Ints, row: Ints, witness: Ints | int, suspicion: Floats) -> Suspects:
-    return Suspects(np.broadcast_to(doubt, len(row)), row, np.broadcast_to(witness, len(row)), suspicion)
+def _of(doubt: Doubt | Ints, row: Ints, partner: Ints | int, suspicion: Floats) -> Suspects:
+    return Suspects(np.broadcast_to(doubt, len(row)), row, np.broadcast_to(partner, len(row)), suspicion)
 
 
 def _nearby(model: Evaluation) -> Pairs:

@@ -12,7 +12,7 @@ from tests.review.corruption import found_within, spoil
 def listed(data, *others, conf=0.25):
     model = Evaluation(data)
     found = find_suspects(model, [model, *map(Evaluation, others)]).at(model.at(conf=conf))
-    return list(zip(map(Doubt, found.doubt), found.row.tolist(), found.witness.tolist(), strict=True))
+    return list(zip(map(Doubt, found.doubt), found.row.tolist(), found.partner.tolist(), strict=True))
 
 
 def test_each_kind_of_fault_is_suspected_with_its_evidence():

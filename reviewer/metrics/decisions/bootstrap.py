@@ -11,12 +11,12 @@ import numpy as np
 from reviewer.core.arrays import Floats, Ints, offsets
 from reviewer.core.parallel import parallel_map
 from reviewer.core.source import Progress, no_progress
+from reviewer.metrics.choices import RESAMPLES
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.engine.average_precision import AveragePrecision
 from reviewer.metrics.engine.matching import Matching
 from reviewer.metrics.point import OperatingPoint
 
-RESAMPLES = 1000
 _BATCH = 40
 
 
@@ -123,7 +123,7 @@ class WeightedMap:
 
         at_hits = false_before(self._at_hits, self._hits_per_lane)
         at_bounds = np.append(false_before(self._at_starts, classes), lanes * liable[-1] - not_false[-1])
-        average_precision = AveragePrecision(scope.protocol.integral, drawn, lanes)
+        average_precision = AveragePrecision(scope.protocol.ap_method, drawn, lanes)
         ap = average_precision(self._hits, at_hits, at_bounds, weights[self._hit_image])
         maps: Floats = ap.reshape(lanes, classes)[:, drawn > 0].mean(axis=1)
         return maps

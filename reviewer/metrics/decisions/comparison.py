@@ -9,19 +9,14 @@ from reviewer.core.arrays import Floats, Ints
 from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Objects, Predictions
 from reviewer.core.source import Progress, no_progress
+from reviewer.metrics.choices import RESAMPLES, EqualIn
 from reviewer.metrics.counts import defined
-from reviewer.metrics.decisions.bootstrap import RESAMPLES, WeightedCounts, WeightedMap, interval, resample
+from reviewer.metrics.decisions.bootstrap import WeightedCounts, WeightedMap, interval, resample
 from reviewer.metrics.decisions.thresholds import Goal, solve
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
 
-EqualIn = Literal["confidence", "precision", "false-alarms"]
-EQUAL_TITLES: dict[EqualIn, str] = {
-    "confidence": "one confidence",
-    "precision": "equal precision",
-    "false-alarms": "equal false alarms",
-}
 FIGURES = ("map50_95", "map50", "map75", "map", "precision", "recall", "f1")
 
 

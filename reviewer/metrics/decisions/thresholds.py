@@ -1,16 +1,14 @@
 """The confidence that meets a goal. Every answer is one of the predictions' own scores, so it is exact."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints, fold_at, ratio, run_starts
 from reviewer.core.notes import InputError
+from reviewer.metrics.choices import GoalKind
 from reviewer.metrics.curves import Curve
 from reviewer.metrics.point import OperatingPoint
-
-GoalKind = Literal["f1", "min_recall", "min_precision", "max_fp_per_image"]
 
 # Under this many objects, one more find moves recall by over three points.
 FEW_OBJECTS = 30

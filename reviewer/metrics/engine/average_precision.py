@@ -1,37 +1,26 @@
 """The AP of every class at once, from the true positives alone."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, expand_ranges, offsets, ratio
+from reviewer.metrics.protocols import ApMethod
 
 _LEVELS = np.linspace(0, 1, 101)
 _TRAPEZOID_WEIGHTS = np.r_[0.005, np.full(99, 0.01), 0.005]
 
 
-@dataclass(frozen=True)
-class Integral:
-    """How a precision-recall curve becomes one number."""
-
-    # The share of AP that a perfect precision has earned on reaching a recall above 0.
-    earned: Callable[[Floats], Floats]
-    # A straight line joins the curve's last point to recall 1, precision 0.
-    ramp: bool = False
-
-
-def _sampled(levels: Floats) -> Integral:
-    return Integral(lambda recall: np.searchsorted(levels, recall, "right") / len(levels))
-
-
-# linspace, as in pycocotools: ten of its levels are one float step above the hundredth that they stand for.
-COCO_LEVELS = _sampled(_LEVELS)
-EXACT_HUNDREDTHS = _sampled(np.arange(101) / 100)
-ELEVEN_LEVELS = _sampled(np.arange(11) / 10)
-EXACT_AREA = Integral(lambda recall: recall)
-# Interpolating at a recall that is reached exactly gives the value after it, so levels must be passed.
-TRAPEZOID = Integral(lambda recall: (np.searchsorted(_LEVELS, recall) - 0.5) / 100)
+# For each method, the share of AP that a perfect precision has earned on reaching a recall above 0.
+_EARNED: dict[ApMethod, Callable[[Floats], Floats]] = {
+    # linspace, as in pycocotools: ten of its levels are one float step above their hundredth.
+    "101 levels": lambda recall: np.searchsorted(_LEVELS, recall, "right") / 101,
+    "101 exact levels": lambda recall: np.searchsorted(np.arange(101) / 100, recall, "right") / 101,
+    "11 levels": lambda recall: np.searchsorted(np.arange(11) / 10, recall, "right") / 11,
+    "exact area": lambda recall: recall,
+    # Interpolating at a recall that is reached exactly gives the value after it, so levels must be passed.
+    "trapezoid": lambda recall: (np.searchsorted(_LEVELS, recall) - 0.5) / 100,
+}
 
 
 class AveragePrecision:
@@ -41,11 +30,11 @@ class AveragePrecision:
     Only the *steps*, where the weight is not 0, need their interpolated precision.
     """
 
-    def __init__(self, integral: Integral, objects: Ints, times: int = 1) -> None:
+    def __init__(self, method: ApMethod, objects: Ints, times: int = 1) -> None:
         """With `times`, the classes are repeated, to score several matchings in one call."""
-        self._objects, self._ramp = np.tile(objects, times), integral.ramp
+        self._objects, self._ramp = np.tile(objects, times), method == "trapezoid with ramp"
         found = expand_ranges(np.ones_like(objects), objects)
-        earned = integral.earned(found / np.repeat(objects, objects))
+        earned = _EARNED["trapezoid" if self._ramp else method](found / np.repeat(objects, objects))
         weights = np.where(found == 1, earned, np.diff(earned, prepend=0))
         steps = np.flatnonzero(weights != 0)
         self._weight, self._found = np.tile(weights[steps], times), np.tile(found[steps], times)
@@ -93,9 +82,3 @@ def falling_envelope(groups: Ints, values: Floats) -> Floats:
     keyed.real, keyed.imag = -groups[::-1], values[::-1]
     envelope: Floats = np.maximum.accumulate(keyed).imag[::-1]
     return envelope
-
-
-def defined_mean(values: Floats) -> float | None:
-    """The mean of the values that are not NaN, or None if there are none."""
-    defined = values[~np.isnan(values)]
-    return float(defined.mean()) if len(defined) else None

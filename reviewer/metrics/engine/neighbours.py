@@ -10,9 +10,6 @@ from reviewer.metrics.engine.overlaps import Pairs
 from reviewer.metrics.engine.scope import Scope
 from reviewer.metrics.outcomes import Codes, Reason
 
-# TIDE's background threshold: a smaller overlap than this is no relation at all.
-BACKGROUND_IOU = 0.1
-
 
 @dataclass(frozen=True, eq=False)
 class Nearest:

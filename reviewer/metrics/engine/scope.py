@@ -34,7 +34,7 @@ class Scope:
 
     @cached_property
     def average_precision(self) -> AveragePrecision:
-        return AveragePrecision(self.protocol.integral, self.objects)
+        return AveragePrecision(self.protocol.ap_method, self.objects)
 
     def liable(self, ranks: Ints) -> Ints:
         """Those of `ranks` that would be false positives if they matched nothing."""

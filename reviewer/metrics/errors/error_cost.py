@@ -8,12 +8,8 @@ import numpy as np
 
 from reviewer.core.arrays import Ints, best_first, count_below, run_starts
 from reviewer.core.parallel import parallel_map
-from reviewer.metrics.engine.average_precision import (
-    COCO_LEVELS,
-    EXACT_HUNDREDTHS,
-    AveragePrecision,
-    defined_mean,
-)
+from reviewer.metrics.counts import defined_mean
+from reviewer.metrics.engine.average_precision import AveragePrecision
 from reviewer.metrics.engine.matching import Matching
 from reviewer.metrics.engine.neighbours import Neighbours
 from reviewer.metrics.outcomes import FP_REASONS, Reason
@@ -34,9 +30,9 @@ class _Mender:
     def __init__(self, matching: Matching, near: Neighbours, iou: float) -> None:
         self.matching, self.scope = matching, matching.scope
         ranking, objects = self.scope.ranking, self.scope.data.objects
-        integral = self.scope.protocol.integral
-        self.integral = EXACT_HUNDREDTHS if integral is COCO_LEVELS else integral  # TIDE's own grid
-        self.average_precision = AveragePrecision(self.integral, self.scope.objects)
+        method = self.scope.protocol.ap_method
+        self.ap_method = "101 exact levels" if method == "101 levels" else method  # TIDE's own levels
+        self.average_precision = AveragePrecision(self.ap_method, self.scope.objects)
         self.reason = near.reasons(slice(None), iou)[ranking.rows]
         self.reason[matching.hits.pred] = Reason.NONE
 
@@ -81,7 +77,7 @@ class _Mender:
             return defined_mean(self.average_precision(hits, false, at_bounds)) or 0.0
 
         reachable = hits + np.bincount(self.mended_label, minlength=len(hits))
-        ap = AveragePrecision(self.integral, reachable)(hits, false, at_bounds)
+        ap = AveragePrecision(self.ap_method, reachable)(hits, false, at_bounds)
         # A class that loses all its objects leaves the mean, unless its false positives keep it there at 0.
         ap[(reachable == 0) & (self.scope.objects > 0) & (np.diff(at_bounds) > 0)] = 0
         mean = defined_mean(ap)

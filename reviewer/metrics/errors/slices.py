@@ -4,7 +4,6 @@ A match and a miss belong to the slice of the object; a false positive belongs t
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -13,7 +12,7 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, ratio
 from reviewer.core.dataset import Boxes, Dataset
-from reviewer.core.notes import InputError
+from reviewer.metrics.choices import COCO_SIDES
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.engine.average_precision import AveragePrecision
 from reviewer.metrics.engine.matching import Matching
@@ -21,7 +20,6 @@ from reviewer.metrics.engine.scope import Scope
 from reviewer.metrics.outcomes import Selection
 from reviewer.metrics.point import OperatingPoint
 
-COCO_SIDES = (32.0, 96.0)
 _ASPECTS = {
     "very tall (under 1:3)": 0,
     "tall": 1 / 3,
@@ -61,15 +59,6 @@ class Slicing:
             false[self.predictions[false] == which],
         )
         return Selection(np.concatenate([right, false]), missed[self.objects[missed] == which])
-
-
-def parse_sides(text: str) -> tuple[float, ...]:
-    """`32, 96`"""
-    with suppress(ValueError):
-        sides = tuple(float(part) for part in text.replace(",", " ").split())
-        if sides and all(0 < side < 1e9 for side in sides):
-            return sides
-    raise InputError("uncoded", "{text}", text=f"sizes are numbers above 0, such as 32,96, not {text!r}")
 
 
 def slicings(
@@ -149,7 +138,7 @@ class SliceMetrics:
         self.slicing, self._scope = slicing, scope
         self._shape = (len(slicing.names), len(scope.objects))
         counted = np.flatnonzero(~scope.ignored)
-        self._average_precision = AveragePrecision(scope.protocol.integral, self._tally(counted))
+        self._average_precision = AveragePrecision(scope.protocol.ap_method, self._tally(counted))
         self._liable = self._own_keys(scope.liable(np.arange(len(scope.ranking))))
 
     def _tally(self, objects: Ints) -> Ints:

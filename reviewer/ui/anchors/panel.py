@@ -15,7 +15,7 @@ from reviewer.anchors.suggest import suggest
 from reviewer.api.project import Project
 from reviewer.core.notes import InputError
 from reviewer.core.wording import counted
-from reviewer.metrics.protocols import MAX_IOU, MIN_IOU
+from reviewer.metrics.choices import MAX_IOU, MIN_IOU
 from reviewer.reports.anchors import by_class, by_size
 from reviewer.reports.figures import percent
 from reviewer.ui.anchors.dialog import AnchorDialog

@@ -4,7 +4,8 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 
-from reviewer.metrics.decisions.comparison import EQUAL_TITLES, Delta
+from reviewer.metrics.choices import EQUAL_TITLES
+from reviewer.metrics.decisions.comparison import Delta
 from reviewer.metrics.errors.selections import by_reason
 from reviewer.metrics.outcomes import Reason, Selection
 from reviewer.reports.columns import from_records

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from reviewer.core.files import write_file
-from reviewer.metrics.decisions.bootstrap import RESAMPLES
-from reviewer.metrics.decisions.thresholds import Calibration, Goal, GoalKind, calibration
+from reviewer.metrics.choices import RESAMPLES, GoalKind
+from reviewer.metrics.decisions.thresholds import Calibration, Goal, calibration
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.columns import from_records
 from reviewer.reports.csv_files import write_tables

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 
 from reviewer.core.arrays import Ints
-from reviewer.metrics.errors.slices import COCO_SIDES, SliceMetrics, parse_sides
+from reviewer.metrics.choices import COCO_SIDES, parse_sides
+from reviewer.metrics.errors.slices import SliceMetrics
 from reviewer.metrics.outcomes import Selection
 from reviewer.reports.columns import Table
 from reviewer.reports.tables import slice_rows

@@ -5,8 +5,8 @@ import time
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout
 
+from reviewer.metrics.choices import MIN_IOU
 from reviewer.metrics.evaluation import Evaluation
-from reviewer.metrics.protocols import MIN_IOU
 from reviewer.reports.figures import DASH, figure
 from reviewer.reports.summary import SIDE_BY_SIDE, class_headline
 from reviewer.review.corrected import CAVEAT, at_same_point, reviewed_evaluation

@@ -74,7 +74,7 @@ class Charge:
 
 def charge_at(state: State, place: int) -> Charge:
     suspects, data = state.suspects, state.data
-    doubt, row, witness = Doubt(suspects.doubt[place]), suspects.row[place], int(suspects.witness[place])
+    doubt, row, witness = Doubt(suspects.doubt[place]), suspects.row[place], int(suspects.partner[place])
     found, objects = data.predictions, data.objects
 
     def scored(prediction: int) -> str:

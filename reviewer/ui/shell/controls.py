@@ -8,7 +8,8 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QSlider, QWidget
 
 from reviewer.core.wording import counted
-from reviewer.metrics.protocols import MAX_IOU, MIN_IOU, PROTOCOLS, own_protocol
+from reviewer.metrics.choices import MAX_IOU, MIN_IOU
+from reviewer.metrics.protocols import PROTOCOLS, own_protocol
 from reviewer.reports.columns import Text, sorted_rows
 from reviewer.reports.figures import confidence_text, figure, five_places
 from reviewer.reports.tables import classes_in_use

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QTimer
 
 from reviewer.core.wording import counted
-from reviewer.metrics.decisions.comparison import EQUAL_TITLES
+from reviewer.metrics.choices import EQUAL_TITLES
 from reviewer.reports.figures import confidence_text
 from reviewer.reports.summary import sizes_text
 from reviewer.ui.state.snapshot import State

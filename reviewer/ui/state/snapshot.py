@@ -16,9 +16,10 @@ from reviewer.core.setup import Setup
 from reviewer.core.source import Progress
 from reviewer.imaging.request import Orientation
 from reviewer.metrics.box_refs import BoxRef
+from reviewer.metrics.choices import EqualIn
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.curves import PooledCurve
-from reviewer.metrics.decisions.comparison import Baseline, Changes, EqualIn, deltas
+from reviewer.metrics.decisions.comparison import Baseline, Changes, deltas
 from reviewer.metrics.errors.selections import image_counts, of_classes
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection

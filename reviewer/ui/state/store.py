@@ -12,7 +12,7 @@ from PySide6.QtGui import QPainter, QTransform
 from reviewer.api.project import Project
 from reviewer.core.setup import Setup
 from reviewer.metrics.box_refs import BoxRef, box_at, position_of
-from reviewer.metrics.protocols import MAX_IOU, MIN_IOU
+from reviewer.metrics.choices import MAX_IOU, MIN_IOU
 from reviewer.ui.state.pending import Foresight
 from reviewer.ui.state.snapshot import Focus, Listing, State
 

@@ -1,0 +1,63 @@
+"""What a caller may choose, and the checks that refuse anything else.
+
+This module does not load NumPy, so a command can parse its arguments and start to read its files first.
+"""
+
+import math
+from collections.abc import Collection
+from contextlib import suppress
+from numbers import Integral, Real
+from typing import Literal
+
+from reviewer.core.notes import InputError
+from reviewer.core.wording import Option
+from reviewer.metrics.protocols import PROTOCOLS
+
+PROTOCOL_NAMES = tuple(PROTOCOLS)
+MIN_IOU, MAX_IOU = 0.05, 0.95
+RESAMPLES = 1000
+COCO_SIDES = (32.0, 96.0)  # pixels, between small, medium and large objects
+
+GoalKind = Literal["f1", "min_recall", "min_precision", "max_fp_per_image"]
+EqualIn = Literal["confidence", "precision", "false-alarms"]
+EQUAL_TITLES: dict[EqualIn, str] = {
+    "confidence": "one confidence",
+    "precision": "equal precision",
+    "false-alarms": "equal false alarms",
+}
+
+
+def check_choice(keyword: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        template = "{option} must be one of {choices}, not {value!r}"
+        raise InputError("unknown-choice", template, option=Option(keyword), choices=[*choices], value=value)
+
+
+def check_number(keyword: str, value: object, least: float = -math.inf, most: float = math.inf) -> None:
+    """NaN, bools and text are not numbers. The limits allow for rounding, as in `0.05 * 19`."""
+    option = Option(keyword)
+    if isinstance(value, bool) or not isinstance(value, Real) or math.isnan(value):
+        raise InputError(
+            "not-a-number", "{option} must be a number, not {value!r}", option=option, value=value
+        )
+    if not least - 1e-9 <= float(value) <= most + 1e-9:
+        template = "{option} must be from {least} to {most}, not {value}"
+        if most == math.inf:
+            template = "{option} must be at least {least}, not {value}"
+        raise InputError("out-of-range", template, option=option, least=least, most=most, value=value)
+
+
+def check_count(keyword: str, value: object, least: int = 0) -> None:
+    check_number(keyword, value, least)
+    if not isinstance(value, Integral):
+        template = "{option} must be a whole number, not {value}"
+        raise InputError("not-a-whole-number", template, option=Option(keyword), value=value)
+
+
+def parse_sides(text: str) -> tuple[float, ...]:
+    """The sides, in pixels, at which object sizes are cut: `"32, 96"` gives `(32.0, 96.0)`."""
+    with suppress(ValueError):
+        sides = tuple(float(part) for part in text.replace(",", " ").split())
+        if sides and all(0 < side < 1e9 for side in sides):
+            return sides
+    raise InputError("bad-sizes", "sizes are numbers above 0, such as 32,96, not {given!r}", given=text)
