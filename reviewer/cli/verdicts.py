@@ -7,11 +7,11 @@ from reviewer.core.notes import Note
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.verdicts import reviewed_summary
-from reviewer.review.corrected import corrected
 from reviewer.review.export import write_labels
-from reviewer.review.merging import undisputed
-from reviewer.review.overlay import Review
-from reviewer.review.reading import read_verdicts
+from reviewer.review.judging.corrected import corrected
+from reviewer.review.judging.merging import undisputed
+from reviewer.review.judging.review import Review
+from reviewer.review.storage.verdict_files import read_verdicts
 
 
 class Verdicts:

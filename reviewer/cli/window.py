@@ -12,7 +12,7 @@ from reviewer.cli import COMMANDS, options
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
 from reviewer.formats.io.files import check_readable, exists
-from reviewer.review.file import SUFFIX, ReviewFile, saved_setup
+from reviewer.review.storage.file import SUFFIX, ReviewFile, saved_setup
 
 
 def add_arguments(parser: ArgumentParser) -> None:

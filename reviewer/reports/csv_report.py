@@ -10,7 +10,7 @@ from reviewer.reports import tables
 from reviewer.reports.columns import Table, Text
 from reviewer.reports.summary import Summary, flattened, settings
 from reviewer.reports.verdicts import with_verdicts
-from reviewer.review.overlay import Review
+from reviewer.review.judging.review import Review
 
 REPORT_FILES = tuple(
     f"{name}.csv" for name in ("summary", "classes", "images", "boxes", "pr_curves", "confusion", "slices")

@@ -11,11 +11,11 @@ from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.columns import Table, Text, cell
 from reviewer.reports.summary import Summary, summary
-from reviewer.review.corrected import CAVEAT, at_same_point, reviewed_evaluation
-from reviewer.review.overlay import Review
-from reviewer.review.reading import BOX_COLUMNS, FIXED_BOX_COLUMNS, entry_for_row
+from reviewer.review.judging.corrected import CAVEAT, at_same_point, reviewed_evaluation
+from reviewer.review.judging.review import Review
 from reviewer.review.steps import reported
-from reviewer.review.verdicts import VERDICTS, Entry, Place, Side
+from reviewer.review.storage.verdict_files import BOX_COLUMNS, FIXED_BOX_COLUMNS, entry_for_row
+from reviewer.review.verdicts import VERDICTS, BoxKey, Entry, Side
 
 
 def reviewed_summary(review: Review, original: Evaluation, point: OperatingPoint, conf: float) -> Summary:
@@ -28,8 +28,8 @@ def reviewed_summary(review: Review, original: Evaluation, point: OperatingPoint
 
 def verdict_counts(review: Review) -> dict[str, int]:
     """How many there are of each verdict on a box, and how many entries no longer fit."""
-    given = Counter(fit.entry.verdict for fit in review.fits if not fit.problem)
-    return {str(verdict): given[verdict] for verdict in VERDICTS} | {"unfit": len(review.misfits)}
+    given = Counter(effect.entry.verdict for effect in review.effects if not effect.problem)
+    return {str(verdict): given[verdict] for verdict in VERDICTS} | {"unfit": len(review.unfit)}
 
 
 def _said(entries: Sequence[Entry], which: Ints) -> Table:
@@ -45,27 +45,32 @@ def _said(entries: Sequence[Entry], which: Ints) -> Table:
 
 def verdict_table(review: Review) -> Table:
     """Every entry, those that no longer fit too. It reads back the same with any model and thresholds."""
-    fits = review.fits
-    places = [fit.entry.place for fit in fits]
-    boxes = np.array([[np.nan] * 4 if p.side == "image" else p.xywh for p in places]).reshape(-1, 4)
+    effects = review.effects
+    lookup = [effect.entry.key for effect in effects]
+    boxes = np.array([[np.nan] * 4 if p.side == "image" else p.xywh for p in lookup]).reshape(-1, 4)
     return {
-        "image": Text.of([place.image for place in places]),
-        "class": Text.of([place.label for place in places]),
-        "side": Text.of([place.side for place in places]),
+        "image": Text.of([key.image for key in lookup]),
+        "class": Text.of([key.label for key in lookup]),
+        "side": Text.of([key.side for key in lookup]),
         **dict(zip(BOX_COLUMNS, boxes.T, strict=True)),
-        "copy": Text.of([place.copy for place in places]),
-        **_said([fit.entry for fit in fits], np.arange(len(fits))),
-        "problem": Text.of([fit.problem for fit in fits]),
-        "evidence": Text.of([fit.entry.evidence.to_json() if fit.entry.evidence else "" for fit in fits]),
+        "copy": Text.of([key.copy for key in lookup]),
+        **_said([effect.entry for effect in effects], np.arange(len(effects))),
+        "problem": Text.of([effect.problem for effect in effects]),
+        "evidence": Text.of(
+            [effect.entry.evidence.to_json() if effect.entry.evidence else "" for effect in effects]
+        ),
     }
 
 
 def _maybe_judged(image: Ints, x: Floats, review: Review) -> list[int]:
     """The rows that share their image and left edge with a box that has an entry. Most rows do not."""
-    data, fits = review.data, review.fits
-    sides = (data.objects, [fit.obj for fit in fits]), (data.predictions, [fit.pred for fit in fits])
+    data, effects = review.data, review.effects
+    sides = (
+        (data.objects, [effect.obj for effect in effects]),
+        (data.predictions, [effect.pred for effect in effects]),
+    )
     judged = {(side.image[row], side.xywh[row, 0]) for side, rows in sides for row in rows if row >= 0}
-    near = np.flatnonzero(np.isin(image, [fit.image for fit in fits]))
+    near = np.flatnonzero(np.isin(image, [effect.image for effect in effects]))
     keys = zip(image[near].tolist(), x[near].tolist(), strict=True)
     return [row for row, key in zip(near.tolist(), keys, strict=True) if key in judged]
 
@@ -74,7 +79,7 @@ def with_verdicts(boxes: Table, review: Review | None, progress: Progress = no_p
     """Without a review, an empty `verdict` column is there to be filled in."""
     images = boxes["image"]
     assert isinstance(images, Text)
-    entries, which = [Entry(Place("", "image"))], np.zeros(len(images), int)
+    entries, which = [Entry(BoxKey("", "image"))], np.zeros(len(images), int)
     if review is None or not review.entries:
         return boxes | {"verdict": _said(entries, which)["verdict"]}
     rows = _maybe_judged(images.codes, np.asarray(boxes["x"]), review)
@@ -83,8 +88,8 @@ def with_verdicts(boxes: Table, review: Review | None, progress: Progress = no_p
             cell(boxes[key], row) for key in ("class", "outcome", "iou", *BOX_COLUMNS)
         )
         side: Side = "object" if outcome == "FN" else "prediction"
-        place = review.places.of_image(images.codes[row])._replace(side=side, label=label, xywh=tuple(xywh))
-        if entry := entry_for_row(review, place, outcome, iou or 0):
+        key = review.lookup.image_key(images.codes[row])._replace(side=side, label=label, xywh=tuple(xywh))
+        if entry := entry_for_row(review, key, outcome, iou or 0):
             which[row] = len(entries)
             entries.append(entry)
     return boxes | _said(entries, which)

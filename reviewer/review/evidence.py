@@ -3,7 +3,7 @@
 import msgspec
 
 
-class Landmark(msgspec.Struct, frozen=True, array_like=True, gc=False):
+class NotedLabel(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """One of the truth's labels."""
 
     image: str
@@ -16,10 +16,10 @@ class Evidence(msgspec.Struct, frozen=True, omit_defaults=True, cache_hash=True,
 
     picture: str = ""  # a digest of the picture's file, if one was found
     frame: tuple[float, float] | None = None  # the width and height that the boxes were measured in
-    in_image: tuple[Landmark, ...] = ()
-    in_truth: tuple[Landmark, ...] = ()  # from all over the dataset
+    in_image: tuple[NotedLabel, ...] = ()
+    in_truth: tuple[NotedLabel, ...] = ()  # from all over the dataset
     truth_class: str = ""  # the class that the verdict gives, if the truth had it
-    in_class: tuple[Landmark, ...] = ()  # of that class
+    in_class: tuple[NotedLabel, ...] = ()  # of that class
     unknown: bool = False  # the verdict came without evidence, and nothing spoke for it
 
     def to_json(self) -> str:

@@ -6,7 +6,7 @@ from reviewer.core.dataset import Dataset, Shape
 from reviewer.core.notes import InputError
 from reviewer.core.wording import as_flag
 from reviewer.formats.spec import Spec
-from reviewer.review.fitting import Fit
+from reviewer.review.judging.effects import Effect
 
 BOUND_TO_BOX = Shape.OUTLINE | Shape.ROTATED  # keypoints stay true wherever the box goes
 
@@ -23,28 +23,28 @@ def _all_outlined(data: Dataset) -> bool:
     return bool(len(shapes) and (shapes & Shape.OUTLINE).all())
 
 
-def check_shapes(data: Dataset, corrections: Iterable[Fit]) -> None:
+def check_shapes(data: Dataset, corrections: Iterable[Effect]) -> None:
     """Raises `NeedsShape`. A truth that is only ever written as boxes takes any correction."""
     if data.source is None or data.load_info.gt_family is None or data.load_info.boxes_only:
         return
     # A region to ignore is truly its box.
-    boxed = [fit for fit in corrections if fit.box and not (fit.entry.adds and fit.entry.verdict == "ignore")]
+    boxed = [e for e in corrections if e.box and not (e.entry.adds and e.entry.verdict == "ignore")]
     if not boxed:
         return
     every = Shape.ROTATED if (data.shapes & Shape.ROTATED).any() else Shape.OUTLINE * _all_outlined(data)
     refused = [
-        (fit, shape)
-        for fit in boxed
-        if (shape := every if fit.entry.adds else int(data.shapes[fit.obj]) & BOUND_TO_BOX)
+        (effect, shape)
+        for effect in boxed
+        if (shape := every if effect.entry.adds else int(data.shapes[effect.obj]) & BOUND_TO_BOX)
     ]
     if not refused:
         return
-    fit, shape = refused[0]
+    effect, shape = refused[0]
     what = "a rotation" if shape & Shape.ROTATED else "an outline"
     cause = (
-        f"Labels in this truth have {what}, and the new {fit.entry.place} would have none"
-        if fit.entry.adds
-        else f"The {fit.entry.place} has {what}, which would not follow a new box"
+        f"Labels in this truth have {what}, and the new {effect.entry.key} would have none"
+        if effect.entry.adds
+        else f"The {effect.entry.key} has {what}, which would not follow a new box"
     )
     others = f" In all, {len(refused):,} verdicts cannot be written." if len(refused) > 1 else ""
     why = f"{cause}.{others}"

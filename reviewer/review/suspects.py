@@ -16,14 +16,14 @@ from reviewer.metrics.engine.repeats import find_repeats
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
-from reviewer.review.overlay import Review
+from reviewer.review.judging.review import Review
 
 _COVERS = 0.5  # the IoU from which two boxes are on one thing
 _TIGHT = 0.75  # the IoU from which a label and a prediction agree
 _LEAST = 0.15  # anything less suspicious stays out of the queue
 
 
-class Doubt(IntEnum):
+class SuspectKind(IntEnum):
     MISSING_LABEL = 0  # on a prediction; the others are on objects
     WRONG_CLASS = 1
     BAD_BOX = 2
@@ -39,7 +39,7 @@ class Doubt(IntEnum):
 class Suspects:
     """Parallel columns, most suspicious first. A box is listed once."""
 
-    doubt: Ints
+    kind: Ints
     row: Ints
     partner: Ints  # the prediction that speaks against an object, a duplicate's twin, or -1
     suspicion: Floats
@@ -52,7 +52,7 @@ class Suspects:
 
     @property
     def is_object(self) -> Bools:
-        result: Bools = self.doubt != Doubt.MISSING_LABEL
+        result: Bools = self.kind != SuspectKind.MISSING_LABEL
         return result
 
     @property
@@ -74,7 +74,8 @@ class Suspects:
 
     def reviewed(self, review: Review) -> Bools:
         """A verdict on either of two duplicates settles both."""
-        done, twins = review.reviewed(self.is_object, self.row), np.flatnonzero(self.doubt == Doubt.DUPLICATE)
+        done = review.reviewed(self.is_object, self.row)
+        twins = np.flatnonzero(self.kind == SuspectKind.DUPLICATE)
         done[twins] |= review.reviewed(np.ones(len(twins), bool), self.partner[twins])
         return done
 
@@ -86,7 +87,7 @@ def find_suspects(model: Evaluation, every_model: Sequence[Evaluation] = ()) -> 
     found = Suspects(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
     found = found[found.suspicion >= _LEAST]
     # A prediction that better explains a label's fault is not also a missing label.
-    disputes = found[np.isin(found.doubt, (Doubt.WRONG_CLASS, Doubt.BAD_BOX))]
+    disputes = found[np.isin(found.kind, (SuspectKind.WRONG_CLASS, SuspectKind.BAD_BOX))]
     explains = _best(len(model.data.predictions), disputes.partner, disputes.suspicion)
     found = found[found.suspicion > found.column(np.zeros(len(model.data.objects)), explains)]
     keys = found.row * 2 + found.is_object
@@ -95,8 +96,8 @@ def find_suspects(model: Evaluation, every_model: Sequence[Evaluation] = ()) -> 
     return found[np.argsort(-found.suspicion, kind="stable")]
 
 
-def _of(doubt: Doubt | Ints, row: Ints, partner: Ints | int, suspicion: Floats) -> Suspects:
-    return Suspects(np.broadcast_to(doubt, len(row)), row, np.broadcast_to(partner, len(row)), suspicion)
+def _of(kind: SuspectKind | Ints, row: Ints, partner: Ints | int, suspicion: Floats) -> Suspects:
+    return Suspects(np.broadcast_to(kind, len(row)), row, np.broadcast_to(partner, len(row)), suspicion)
 
 
 def _nearby(model: Evaluation) -> Pairs:
@@ -150,7 +151,7 @@ class _Case:
             self.data, self.data.predictions, rows, self.score[rows], _COVERS, any_class=True
         )
         suspicion[repeats.pred] = 0
-        return _of(Doubt.MISSING_LABEL, rows, -1, suspicion)
+        return _of(SuspectKind.MISSING_LABEL, rows, -1, suspicion)
 
     def disputed(self) -> Suspects:
         """A confident prediction of another class or another box, less any that agrees with the label."""
@@ -168,15 +169,15 @@ class _Case:
         # Rising from nothing at a tight fit, and falling again where the two may be different things.
         looseness = np.interp(pairs.iou, (0.1, 0.3, _COVERS, _TIGHT), (0.3, 1, 1, 0))
         bad_box = own * (score - support(_TIGHT)) * looseness * self.tightness
-        doubt = np.where(same, Doubt.BAD_BOX, Doubt.WRONG_CLASS)
-        return _of(doubt, pairs.obj, pairs.pred, np.where(same, bad_box, wrong_class))
+        kind = np.where(same, SuspectKind.BAD_BOX, SuspectKind.WRONG_CLASS)
+        return _of(kind, pairs.obj, pairs.pred, np.where(same, bad_box, wrong_class))
 
     def duplicates(self) -> Suspects:
         """Two labels of one class on one spot: the one that the model does not find, or else the later."""
         rows, found = np.flatnonzero(~self.model.scope.ignored), np.append(self.score, 0)[self.finder]
         pairs = find_repeats(self.data, self.data.objects, rows, found[rows], _TIGHT, any_class=False)
         one, twin = rows[pairs.pred], rows[pairs.obj]
-        return _of(Doubt.DUPLICATE, one, twin, pairs.iou * (1 - found[one] / 2))
+        return _of(SuspectKind.DUPLICATE, one, twin, pairs.iou * (1 - found[one] / 2))
 
 
 def _unseen(model: Evaluation, every_model: Sequence[Evaluation]) -> Suspects:
@@ -191,4 +192,4 @@ def _unseen(model: Evaluation, every_model: Sequence[Evaluation]) -> Suspects:
     rows, area = np.flatnonzero(counts & ~seen), objects.xywh[:, 2] * objects.xywh[:, 3]
     larger_than = np.searchsorted(np.sort(area), area[rows]) / max(len(area), 1)
     # Squared, because a model that misses many objects says little by missing one more.
-    return _of(Doubt.UNSEEN, rows, -1, usually[objects.label[rows]] ** 2 * (0.4 + 0.3 * larger_than))
+    return _of(SuspectKind.UNSEEN, rows, -1, usually[objects.label[rows]] ** 2 * (0.4 + 0.3 * larger_than))

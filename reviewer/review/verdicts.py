@@ -23,7 +23,7 @@ VERDICTS: tuple[Verdict, ...] = (
 FIXES = ("wrong_class", "bad_box")  # one object may need both
 
 
-class Place(NamedTuple):
+class BoxKey(NamedTuple):
     """A box by its image, class and geometry, or a whole image."""
 
     image: str
@@ -43,7 +43,7 @@ class Place(NamedTuple):
 class Entry:
     """All that has been said about one place. With no verdict, note or tag, it takes that back."""
 
-    place: Place
+    key: BoxKey
     verdict: Verdict = ""
     fixed_class: str = ""
     fixed_box: Xywh | None = None
@@ -63,26 +63,26 @@ class Entry:
     @property
     def label(self) -> str:
         """The class, once corrected."""
-        return self.fixed_class or self.place.label
+        return self.fixed_class or self.key.label
 
     @property
     def xywh(self) -> Xywh:
         """The box, once corrected."""
-        return self.fixed_box or self.place.xywh
+        return self.fixed_box or self.key.xywh
 
     @property
     def adds(self) -> bool:
         """Whether it puts a new object into the truth. A prediction is ignored by adding an ignored one."""
-        return self.place.side in ("prediction", "drawn") and self.verdict in ("missing_label", "ignore")
+        return self.key.side in ("prediction", "drawn") and self.verdict in ("missing_label", "ignore")
 
     @property
     def removes(self) -> bool:
-        return self.place.side == "object" and self.verdict == "not_an_object"
+        return self.key.side == "object" and self.verdict == "not_an_object"
 
     @property
     def corrects(self) -> bool:
         """Whether it changes the truth at all."""
-        return self.adds or (self.place.side == "object" and self.verdict not in ("", "model_error"))
+        return self.adds or (self.key.side == "object" and self.verdict not in ("", "model_error"))
 
     @property
     def new_class(self) -> str:
@@ -100,7 +100,7 @@ class Entry:
         text = self.verdict.replace("_", " ")
         if self.fixed_box and self.fixed_class and self.verdict in FIXES:
             text = "wrong class and bad box"
-        return f"{text}: {self.label}" if self.fixed_class or self.place.side == "drawn" else text
+        return f"{text}: {self.label}" if self.fixed_class or self.key.side == "drawn" else text
 
     def after(self, earlier: "Entry") -> "Entry":
         """In place of an earlier entry. Its note and tags stay, and so does the other half of a fix."""
@@ -116,4 +116,4 @@ class Entry:
 
     def withdrawn(self) -> "Entry":
         """Without the verdict."""
-        return Entry(self.place, note=self.note, tags=self.tags, evidence=self.evidence)
+        return Entry(self.key, note=self.note, tags=self.tags, evidence=self.evidence)

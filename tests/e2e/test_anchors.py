@@ -218,7 +218,7 @@ def test_sets_and_targets_go_to_and_from_files(user, tmp_path, monkeypatch):
 
 def test_the_anchors_tag_leaves_a_note_legible(user):
     store, canvas = user.window.store, user.find("canvas")
-    place = user.state.review.places.of_box(True, 0)
+    place = user.state.review.lookup.box_key(True, 0)
     user.window.reviewing.session.commit([Entry(place, note="look at this again")])
     store.select(BoxRef(True, 0))
     user.settle()

@@ -14,15 +14,15 @@ from reviewer.api.review import session as review_session
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.metrics.box_refs import BoxRef
-from reviewer.review.bookmark import Bookmark
-from reviewer.review.file import ReviewFile, read_review
-from reviewer.review.overlay import Review
-from reviewer.review.verdicts import Entry, Place
+from reviewer.review.judging.review import Review
+from reviewer.review.storage.bookmark import Bookmark
+from reviewer.review.storage.file import ReviewFile, read_review
+from reviewer.review.verdicts import BoxKey, Entry
 from reviewer.ui.tasks.jobs import Lane
 
 COUNT = 120  # images, each with one object that nothing predicts
 REMOVALS = [
-    Entry(Place(f"{i}.jpg", "object", "cat", (10, 10, 20, 20)), "not_an_object") for i in range(COUNT)
+    Entry(BoxKey(f"{i}.jpg", "object", "cat", (10, 10, 20, 20)), "not_an_object") for i in range(COUNT)
 ]
 
 
@@ -142,7 +142,7 @@ def test_data_that_is_loaded_meanwhile_waits_for_the_merge(user, setup, theirs, 
 
 def test_a_large_merge_that_cannot_be_saved_is_not_shown(user, setup, theirs, monkeypatch):
     user.window.reviewing.session.commit(REMOVALS[:1])
-    monkeypatch.setattr("reviewer.review.file._WAIT_SECONDS", 0)
+    monkeypatch.setattr("reviewer.review.storage.file._WAIT_SECONDS", 0)
     with closing(sqlite3.connect(setup.review, isolation_level=None)) as other:
         other.execute("BEGIN EXCLUSIVE")
         user.window.reviewing.sharing.merge(theirs)

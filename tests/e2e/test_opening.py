@@ -10,7 +10,7 @@ from reviewer.core import child
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.metrics.box_refs import BoxRef
-from reviewer.review.file import read_review
+from reviewer.review.storage.file import read_review
 from reviewer.ui.errors.reasons import ErrorsPanel
 from reviewer.ui.errors.slices import SlicesPanel
 from reviewer.ui.metrics.classes import ClassesPanel

@@ -13,8 +13,8 @@ from reviewer.cli import main
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.metrics.box_refs import BoxRef
-from reviewer.review.corrected import reviewed_evaluation
-from reviewer.review.file import read_review
+from reviewer.review.judging.corrected import reviewed_evaluation
+from reviewer.review.storage.file import read_review
 from tests.review import pets as p
 from tests.review.frame_sets import save_set
 
@@ -296,7 +296,7 @@ def test_two_windows_share_one_review(user, start, setup):
 def test_a_failed_write_is_told_at_once_and_loses_nothing(user, tmp_path, monkeypatch):
     judge(user, BoxRef(True, p.PHANTOM), Key.Key_5)
     path = user.state.project.review.file.path
-    monkeypatch.setattr("reviewer.review.file._WAIT_SECONDS", 0.01)
+    monkeypatch.setattr("reviewer.review.storage.file._WAIT_SECONDS", 0.01)
     with closing(sqlite3.connect(path)) as db:
         db.execute("BEGIN EXCLUSIVE")
         judge(user, BoxRef(False, p.UNLABELLED), Key.Key_2)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from reviewer.core.setup import Setup
-from reviewer.review.bookmark import Bookmark
+from reviewer.review.storage.bookmark import Bookmark
 from reviewer.ui.widgets.settings import recent, settings
 from tests.lvis_scene import lvis_files
 

@@ -5,8 +5,8 @@ At IoU 0.5 and confidence 0.25 it has 2 TP, 4 FP and 4 FN.
 
 import json
 
-from reviewer.review.corrected import corrected
-from reviewer.review.overlay import Review
+from reviewer.review.judging.corrected import corrected
+from reviewer.review.judging.review import Review
 from reviewer.review.verdicts import Entry
 from tests.builders import dataset, det, obj
 
@@ -36,7 +36,7 @@ def pets(objects=OBJECTS, predictions=PREDICTIONS):
 
 
 def on(data, is_object, row, verdict, **fields):
-    return Entry(Review(data).places.of_box(is_object, row), verdict, **fields)
+    return Entry(Review(data).lookup.box_key(is_object, row), verdict, **fields)
 
 
 def every_fix(data):

@@ -10,11 +10,11 @@ from reviewer.cli import main
 from reviewer.core.setup import Setup
 from reviewer.reports.csv_files import write_tables
 from reviewer.reports.verdicts import verdict_table
-from reviewer.review.bookmark import Bookmark
-from reviewer.review.file import ReviewFile
-from reviewer.review.overlay import Review
-from reviewer.review.reading import read_verdicts
-from reviewer.review.verdicts import Entry, Place
+from reviewer.review.judging.review import Review
+from reviewer.review.storage.bookmark import Bookmark
+from reviewer.review.storage.file import ReviewFile
+from reviewer.review.storage.verdict_files import read_verdicts
+from reviewer.review.verdicts import BoxKey, Entry
 from tests.review import pets as p
 
 # By the outcome and left edge of a row of boxes.csv.
@@ -146,9 +146,9 @@ def test_every_entry_survives_a_trip_through_csv(files, tmp_path):
         *p.every_fix(data),
         p.on(data, True, p.RIGHT, "bad_box", fixed_box=(1 / 3, 0.1, 99.5, 100.0), fixed_class="=狐"),
         p.on(data, False, p.ON_RIGHT, "", note='=1+1, "quoted"'),
-        Entry(Place("a.jpg", "drawn", "bird", (5.0, 6.0, 7.0, 8.0)), "missing_label"),
-        Entry(Place("gone.jpg", "object", "cat", (1.0, 2.0, 3.0, 4.0)), "wrong_class", "dog"),
-        Entry(Place("a.jpg", "image"), "checked"),
+        Entry(BoxKey("a.jpg", "drawn", "bird", (5.0, 6.0, 7.0, 8.0)), "missing_label"),
+        Entry(BoxKey("gone.jpg", "object", "cat", (1.0, 2.0, 3.0, 4.0)), "wrong_class", "dog"),
+        Entry(BoxKey("a.jpg", "image"), "checked"),
     ]
     write_tables(tmp_path, {"v.csv": verdict_table(Review(data).updated(entries))})
     assert not [cell for row in rows_of(tmp_path / "v.csv") for cell in row.values() if cell.startswith("=")]

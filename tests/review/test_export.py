@@ -10,8 +10,8 @@ import pytest
 import reviewer
 from reviewer import Evaluation, InputError
 from reviewer.review.export import write_labels
-from reviewer.review.overlay import Review
-from reviewer.review.verdicts import Entry, Place
+from reviewer.review.judging.review import Review
+from reviewer.review.verdicts import BoxKey, Entry
 from tests.formats.scene import picture, write
 from tests.review import pets as p
 from tests.review.pets import counts, every_fix, fixed, on
@@ -23,7 +23,7 @@ def contents(folder):
 
 def random_entries(data, ignore):
     """A fault of each kind on a fifth of the labels, and a tenth of the predictions added."""
-    rng, entries, places = np.random.default_rng(0), [], Review(data).places
+    rng, entries, lookup = np.random.default_rng(0), [], Review(data).lookup
     for nth, row in enumerate(rng.choice(len(data.objects), len(data.objects) // 5, replace=False)):
         x, y, width, height = data.objects.xywh[row].tolist()
         choices = [
@@ -35,10 +35,10 @@ def random_entries(data, ignore):
             },
             {"verdict": "ignore" if ignore else "model_error"},
         ]
-        entries.append(Entry(places.of_box(True, row), **choices[nth % 4]))
+        entries.append(Entry(lookup.box_key(True, row), **choices[nth % 4]))
     for nth, row in enumerate(np.argsort(-data.predictions.score)[:300:10]):
         entries.append(
-            Entry(places.of_box(False, row), "ignore" if ignore and nth % 3 == 0 else "missing_label")
+            Entry(lookup.box_key(False, row), "ignore" if ignore and nth % 3 == 0 else "missing_label")
         )
     return entries
 
@@ -90,7 +90,7 @@ def test_evaluating_the_export_gives_the_reviewed_figures(public, tmp_path, gt, 
 def test_coco_keeps_all_that_was_not_corrected(tmp_path):
     gt, dt = p.write_coco(tmp_path / "in")
     data, before, source = reviewer.load(gt, dt), contents(tmp_path / "in"), json.loads(gt.read_text())
-    drawn = Entry(Place("a.jpg", "drawn", "bird", (1, 2, 3, 4)), "missing_label")
+    drawn = Entry(BoxKey("a.jpg", "drawn", "bird", (1, 2, 3, 4)), "missing_label")
     write_labels(fixed(data, [*every_fix(data), drawn, on(data, True, p.RIGHT, "ignore")]), tmp_path / "out")
 
     old, new = source["annotations"], {"iscrowd": 0, "segmentation": []}
@@ -193,7 +193,7 @@ def test_yolo_keeps_its_lines_and_their_shape(tmp_path, config, rest, moved, add
         on(data, True, 0, "wrong_class", fixed_class="owl"),
         on(data, True, 1, "not_an_object"),
         on(data, True, 2, "bad_box", fixed_box=(0, 0, 0.5, 0.5)),
-        Entry(Place("a", "drawn", "bat", (0.5, 0.5, 0.25, 0.5)), "missing_label"),
+        Entry(BoxKey("a", "drawn", "bat", (0.5, 0.5, 0.25, 0.5)), "missing_label"),
     ]
     write_labels(fixed(data, entries), tmp_path / "out")
     assert (
@@ -207,7 +207,7 @@ def test_a_corrected_yolo_file_never_mixes_boxes_and_polygons(tmp_path):
     for name in "ab":
         write(tmp_path / f"in/labels/{name}.txt", mixed)
     data = reviewer.load(tmp_path / "in/labels")
-    drawn = Entry(Place("a", "drawn", "0", (0.5, 0.75, 0.5, 0.25)), "missing_label")
+    drawn = Entry(BoxKey("a", "drawn", "0", (0.5, 0.75, 0.5, 0.25)), "missing_label")
     (note,) = write_labels(fixed(data, [drawn]), tmp_path / "out")
     assert (tmp_path / "out/labels/a.txt").read_text().splitlines() == [
         "0 0.1 0.1 0.3 0.1 0.2 0.4",

@@ -14,10 +14,10 @@ import pytest
 from reviewer import InputError
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
-from reviewer.review.bookmark import Bookmark
-from reviewer.review.evidence import Evidence, Landmark
-from reviewer.review.file import ReviewFile, read_review, saved_setup
-from reviewer.review.verdicts import Entry, Place
+from reviewer.review.evidence import Evidence, NotedLabel
+from reviewer.review.storage.bookmark import Bookmark
+from reviewer.review.storage.file import ReviewFile, read_review, saved_setup
+from reviewer.review.verdicts import BoxKey, Entry
 from tests.shares import on_share, posix_only
 
 HERE = Bookmark(Setup())
@@ -25,11 +25,11 @@ VERSION_1 = Path(__file__).with_name("version-1.review")
 
 
 def entry(name, verdict="model_error", **fields):
-    return Entry(Place(name, "object", "cat", (1.0, 2.0, 3.0, 4.0)), verdict, **fields)
+    return Entry(BoxKey(name, "object", "cat", (1.0, 2.0, 3.0, 4.0)), verdict, **fields)
 
 
 def names(path):
-    return [place.image for place in read_review(path).entries]
+    return [key.image for key in read_review(path).entries]
 
 
 @pytest.fixture
@@ -42,28 +42,28 @@ def test_version_1_is_read(tmp_path):
     file = read_review(Path(shutil.copy(VERSION_1, tmp_path)))
     square = (0, 0, 100, 100)
     assert list(file.entries.values()) == [
-        Entry(Place("a.jpg", "object", "cat", (200, 0, 100, 100)), "wrong_class", "dog"),
-        Entry(Place("a.jpg", "object", "cat", (400, 0, 100, 250)), "bad_box", "", (400, 0, 100, 100.5)),
-        Entry(Place("b.jpg", "object", "dog", square, "1 of 2"), "not_an_object"),
-        Entry(Place("b.jpg", "prediction", "cat", (200, 200, 100, 100)), "missing_label", note="猫, asleep"),
-        Entry(Place("b.jpg", "drawn", "bird", (5, 6, 7, 8)), "missing_label"),
-        Entry(Place("a.jpg", "image"), "checked"),
+        Entry(BoxKey("a.jpg", "object", "cat", (200, 0, 100, 100)), "wrong_class", "dog"),
+        Entry(BoxKey("a.jpg", "object", "cat", (400, 0, 100, 250)), "bad_box", "", (400, 0, 100, 100.5)),
+        Entry(BoxKey("b.jpg", "object", "dog", square, "1 of 2"), "not_an_object"),
+        Entry(BoxKey("b.jpg", "prediction", "cat", (200, 200, 100, 100)), "missing_label", note="猫, asleep"),
+        Entry(BoxKey("b.jpg", "drawn", "bird", (5, 6, 7, 8)), "missing_label"),
+        Entry(BoxKey("a.jpg", "image"), "checked"),
     ]
     source = Source(tmp_path / "gt.json", Path("/pets/dt.json"), count_difficult=True)
     assert file.bookmark == Bookmark(
-        Setup((source,), 0.6, 0.4, "voc", 50), Place("b.jpg", "image"), 0, {"cat": 0.3}, True
+        Setup((source,), 0.6, 0.4, "voc", 50), BoxKey("b.jpg", "image"), 0, {"cat": 0.3}, True
     )
 
 
 def test_version_2_is_read(tmp_path):
     file = read_review(Path(shutil.copy(VERSION_1.with_name("version-2.review"), tmp_path)))
-    cat = Place("a.jpg", "object", "cat", (200, 0, 100, 100))
+    cat = BoxKey("a.jpg", "object", "cat", (200, 0, 100, 100))
     assert list(file.entries.values()) == [
         Entry(cat, "wrong_class", "dog", note="猫", tags=("glare", "night")),
         Entry(cat._replace(generation=1), "bad_box", fixed_box=(1, 2, 3, 4.5), fixed_shape='{"corners":[]}'),
-        Entry(Place("b.jpg", "image"), "checked"),
+        Entry(BoxKey("b.jpg", "image"), "checked"),
     ]
-    own, dog = Landmark("a.jpg", "cat", cat.xywh), Landmark("b.jpg", "dog", (0, 0, 100, 100))
+    own, dog = NotedLabel("a.jpg", "cat", cat.xywh), NotedLabel("b.jpg", "dog", (0, 0, 100, 100))
     assert [entry.evidence for entry in file.entries.values()] == [
         Evidence("0123456789abcdef", (800, 400), (own,), (own, dog), "dog", (dog,)),
         Evidence(frame=(1600, 800)),
@@ -103,16 +103,16 @@ _WRITER = """
 import sys
 from pathlib import Path
 from reviewer.core.setup import Setup
-from reviewer.review.bookmark import Bookmark
-from reviewer.review.file import ReviewFile
-from reviewer.review.verdicts import Entry, Place
+from reviewer.review.storage.bookmark import Bookmark
+from reviewer.review.storage.file import ReviewFile
+from reviewer.review.verdicts import BoxKey, Entry
 
 file = ReviewFile(Path(sys.argv[1]))
 file.catch_up()
 print("ready", flush=True)
 for step in range(int(sys.argv[3])):
     name = f"{sys.argv[2]}-{step}"
-    halves = [Entry(Place(name + half, "image"), "checked", note="x" * 900) for half in "ab"]
+    halves = [Entry(BoxKey(name + half, "image"), "checked", note="x" * 900) for half in "ab"]
     file.write(halves, Bookmark(Setup()))
     print(name, flush=True)
 """

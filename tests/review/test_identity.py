@@ -16,13 +16,13 @@ from reviewer.cli import main
 from reviewer.core.setup import Setup
 from reviewer.reports.csv_files import write_tables
 from reviewer.reports.verdicts import verdict_table
-from reviewer.review.bookmark import Bookmark
-from reviewer.review.confirming import counted_again
-from reviewer.review.corrected import corrected
-from reviewer.review.file import read_review
-from reviewer.review.merging import merged
-from reviewer.review.recognition import picture_digest
-from reviewer.review.verdicts import Entry, Place
+from reviewer.review.judging.corrected import corrected
+from reviewer.review.judging.counting_again import counted_again
+from reviewer.review.judging.merging import merged
+from reviewer.review.recognition.recogniser import picture_digest
+from reviewer.review.storage.bookmark import Bookmark
+from reviewer.review.storage.file import read_review
+from reviewer.review.verdicts import BoxKey, Entry
 from tests.formats.scene import write
 from tests.review import pets as p
 from tests.review.frame_sets import save_set
@@ -40,8 +40,10 @@ class Sitting:
 
     def say(self, *entries):
         mark = Bookmark(Setup((self.data.source,)), labels=self.data.load_info.gt_labels)
-        self.review = self.review.updated(self.file.write(self.review.recogniser.stamped(entries), mark))
-        self.opened.home.point_to(self.file.path)
+        self.review = self.review.updated(
+            self.file.write(self.review.recogniser.with_evidence(entries), mark)
+        )
+        self.opened.home.register(self.file.path)
         return self
 
     def four_verdicts(self):
@@ -52,7 +54,7 @@ class Sitting:
     def effect(self):
         """The change in the number of labels, the images that are checked, and the entries without effect."""
         gained = len(corrected(self.review).data.objects) - len(self.data.objects)
-        return gained, int(self.review.checked.sum()), len(self.review.misfits)
+        return gained, int(self.review.checked.sum()), len(self.review.unfit)
 
     @property
     def notes(self):
@@ -63,15 +65,15 @@ ALL_COUNT, NONE_THERE, ALL_SET_ASIDE = (1, 1, 0), (0, 0, 0), (0, 0, 4)
 
 
 def four_verdicts(review):
-    places, small = (
-        review.places,
+    lookup, small = (
+        review.lookup,
         (0.9, 0.8, 0.05, 0.1) if review.data.images.relative[0] else (180, 80, 10, 10),
     )
     return [
-        Entry(places.of_box(False, 2), "missing_label"),
-        Entry(places.of_image(1)._replace(side="drawn", label="car", xywh=small), "missing_label"),
-        Entry(places.of_box(True, 5), "not_an_object"),
-        Entry(places.of_image(3), "checked"),
+        Entry(lookup.box_key(False, 2), "missing_label"),
+        Entry(lookup.image_key(1)._replace(side="drawn", label="car", xywh=small), "missing_label"),
+        Entry(lookup.box_key(True, 5), "not_an_object"),
+        Entry(lookup.image_key(3), "checked"),
     ]
 
 
@@ -86,7 +88,7 @@ def test_other_data_at_the_same_path_starts_its_own_review(tmp_path, pictures, f
     assert cars.effect == ALL_COUNT
     fish = Sitting(*save(seed=1, names=names))
     assert (fish.effect, fish.notes) == (NONE_THERE, ["review-of-other-data"])
-    fish.say(Entry(fish.review.places.of_image(0), "checked"))
+    fish.say(Entry(fish.review.lookup.image_key(0), "checked"))
     assert Sitting(*save(seed=1, names=names), cars.file.path).effect == ALL_SET_ASIDE
     assert Sitting(*save(seed=1, names=names)).effect == (0, 1, 0)
     assert Sitting(*save()).effect == ALL_COUNT
@@ -104,7 +106,7 @@ def test_a_copy_starts_from_the_original_and_never_writes_into_it(tmp_path):
     shutil.copytree(tmp_path / "set", tmp_path / "copy")
     copy = Sitting(tmp_path / "copy/data.yaml", tmp_path / "copy/model")
     assert (copy.effect, copy.notes, copy.file.path.exists()) == (ALL_COUNT, ["review-copied"], False)
-    copy.say(Entry(copy.review.places.of_image(0), "checked"))
+    copy.say(Entry(copy.review.lookup.image_key(0), "checked"))
     assert original.file.path.read_bytes() == before
     assert [Sitting(tmp_path / name / "data.yaml").effect for name in ("set", "copy")] == [
         ALL_COUNT,
@@ -136,12 +138,12 @@ def test_after_a_resize_the_verdicts_are_set_aside_and_kept(tmp_path, form, pict
     Sitting(*save_set(tmp_path / "set", form=form, pictures=pictures)).four_verdicts()
     resized = Sitting(*save_set(tmp_path / "set", form=form, pictures=pictures, scale=2))
     assert resized.effect == ALL_SET_ASIDE
-    assert {fit.problem for fit in resized.review.misfits} == {
+    assert {effect.problem for effect in resized.review.unfit} == {
         "it was given in 200 × 100 pixels, and the image is now in 400 × 200 pixels"
     }
 
-    place = resized.review.entry_at(resized.review.places.of_image(3)).place
-    assert resized.say(Entry(place, "checked", note="again")).effect == (0, 1, 4)
+    key = resized.review.entry_at(resized.review.lookup.image_key(3)).key
+    assert resized.say(Entry(key, "checked", note="again")).effect == (0, 1, 4)
     assert Sitting(*save_set(tmp_path / "set", form=form, pictures=pictures)).effect == (1, 1, 1)
 
 
@@ -149,7 +151,7 @@ def test_after_a_resize_the_verdicts_are_set_aside_and_kept(tmp_path, form, pict
 def test_on_the_users_word_verdicts_follow_a_resize_or_pictures_that_turn_up(tmp_path, before, after, scale):
     Sitting(*save_set(tmp_path / "set", **before)).four_verdicts()
     again = Sitting(*save_set(tmp_path / "set", **after))
-    assert again.say(*counted_again(again.review, again.review.misfits)).effect == ALL_COUNT
+    assert again.say(*counted_again(again.review, again.review.unfit)).effect == ALL_COUNT
     assert corrected(again.review).data.objects.xywh[-1] == pytest.approx(
         [180 * scale, 80 * scale, 10 * scale, 10 * scale]
     )
@@ -160,13 +162,13 @@ def test_verdicts_do_not_follow_a_crop(tmp_path):
     Sitting(truth, model).four_verdicts()
     truth.write_text(truth.read_text().replace('"width": 200', '"width": 150'))
     cropped = Sitting(truth, model)
-    assert (cropped.effect, counted_again(cropped.review, cropped.review.misfits)) == (ALL_SET_ASIDE, [])
+    assert (cropped.effect, counted_again(cropped.review, cropped.review.unfit)) == (ALL_SET_ASIDE, [])
 
 
 def test_a_copy_and_its_original_keep_their_own_reviews_when_both_move(tmp_path):
     Sitting(*save_set(tmp_path / "old/set")).four_verdicts()
     shutil.copytree(tmp_path / "old/set", tmp_path / "old/copy")
-    Sitting(tmp_path / "old/copy/data.yaml").say(Entry(Place("frame0.png", "image"), "checked"))
+    Sitting(tmp_path / "old/copy/data.yaml").say(Entry(BoxKey("frame0.png", "image"), "checked"))
     (tmp_path / "old").rename(tmp_path / "new")
     assert [Sitting(tmp_path / f"new/{name}/data.yaml").effect for name in ("set", "copy")] == [
         ALL_COUNT,
@@ -176,7 +178,7 @@ def test_a_copy_and_its_original_keep_their_own_reviews_when_both_move(tmp_path)
 
 def test_a_review_that_lies_with_its_data_is_found_after_a_move(tmp_path):
     files = save_set(tmp_path / "set")
-    Sitting(*files).say(Entry(Place("frame0.png", "image"), "checked"))
+    Sitting(*files).say(Entry(BoxKey("frame0.png", "image"), "checked"))
     Sitting(*files, tmp_path / "set/labels.review").four_verdicts()
     (tmp_path / "set").rename(tmp_path / "moved")
     assert Sitting(tmp_path / "moved/data.yaml").file.path == tmp_path / "moved/labels.review"
@@ -196,8 +198,8 @@ def test_one_replaced_picture_sets_only_its_verdicts_aside_until_the_user_says(t
     Sitting(*(files := save_set(tmp_path / "set"))).four_verdicts()
     shutil.copy(tmp_path / "set/images/val/frame5.png", tmp_path / "set/images/val/frame1.png")
     again = Sitting(*files)
-    assert (again.effect, again.review.misfits[0].problem) == ((0, 1, 1), "the picture's file has changed")
-    again.say(*counted_again(again.review, again.review.misfits))
+    assert (again.effect, again.review.unfit[0].problem) == ((0, 1, 1), "the picture's file has changed")
+    again.say(*counted_again(again.review, again.review.unfit))
     assert Sitting(*files).effect == ALL_COUNT
 
 
@@ -223,7 +225,7 @@ def test_renaming_every_class_keeps_the_review_even_without_pictures(tmp_path):
 
 def test_a_class_that_the_reviewer_made_up_is_no_renamed_class(tmp_path):
     files = save_set(tmp_path / "set")
-    Sitting(*files).say(Entry(Place("frame0.png", "drawn", "bus", (1, 1, 9, 9)), "missing_label"))
+    Sitting(*files).say(Entry(BoxKey("frame0.png", "drawn", "bus", (1, 1, 9, 9)), "missing_label"))
     assert Sitting(*files).effect == (1, 0, 0)
 
 
@@ -334,7 +336,7 @@ def test_a_version_1_verdict_outlasts_a_sitting_with_a_model_that_lacks_its_clas
     )
     sitting = Sitting(truth, model)
     entries = [
-        Entry(sitting.review.places.of_box(False, 0), "missing_label"),
+        Entry(sitting.review.lookup.box_key(False, 0), "missing_label"),
         four_verdicts(Sitting(*save_set(tmp_path / "set")).review)[2],
     ]
     as_version_1(sitting, entries, indexed=False)

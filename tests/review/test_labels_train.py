@@ -11,12 +11,12 @@ import reviewer
 from reviewer import InputError
 from reviewer.cli import main
 from reviewer.formats.registry import LABEL_FORMATS
-from reviewer.review.corrected import corrected
 from reviewer.review.export import write_labels
-from reviewer.review.judging import Subject, effective, judged
-from reviewer.review.overlay import Review
+from reviewer.review.judging.corrected import corrected
+from reviewer.review.judging.review import Review
+from reviewer.review.judging.rules import PairedBox, effective, judged
 from reviewer.review.shapes import NeedsShape
-from reviewer.review.verdicts import VERDICTS, Entry, Place
+from reviewer.review.verdicts import VERDICTS, BoxKey, Entry
 from tests.formats.scene import picture, write
 from tests.review.label_rules import coco_scores, voc_boxes, yolo_boxes
 from tests.review.pets import fixed, on
@@ -121,12 +121,12 @@ def reviewed_at_random(data, rng):
     """Verdicts are given as in the window, which refuses some. Also how many needed a shape."""
     review, refused = Review(data), 0
     for is_object in rng.integers(2, size=40).astype(bool).tolist():
-        place = review.places.of_box(is_object, rng.integers(len(review.places.side(is_object))))
+        place = review.lookup.box_key(is_object, rng.integers(len(review.lookup.side(is_object))))
         verdict, label = VERDICTS[rng.integers(6)], str(rng.choice(["", "", "dog", "owl"]))
         with suppress(InputError):
-            entry = judged(review, Subject(place), verdict, label)
+            entry = judged(review, PairedBox(place), verdict, label)
             try:
-                review = review.updated(effective(review, [entry.after(review.entry_at(entry.place))]))
+                review = review.updated(effective(review, [entry.after(review.entry_at(entry.key))]))
             except NeedsShape:
                 refused += 1
     return review, refused
@@ -140,8 +140,8 @@ def expected_labels(data, review):
             data.objects.image, data.objects.label, data.objects.xywh.tolist(), strict=True
         )
     }
-    for entry in (fit.entry for fit in review.fits if not fit.problem):
-        key = entry.place.image, entry.place.xywh
+    for entry in (effect.entry for effect in review.effects if not effect.problem):
+        key = entry.key.image, entry.key.xywh
         if entry.verdict in ("not_an_object", "ignore"):
             labels.pop(key, None)
         elif entry.verdict != "model_error":
@@ -287,7 +287,7 @@ TURNED = {
 def test_a_rotated_label_takes_no_box_unless_boxes_alone_are_wanted(tmp_path, name):
     truth = write(tmp_path / "in" / name, TURNED[name])
     data = reviewer.load(truth)
-    drawn = Entry(Place("a", "drawn", "cat", (0, 0, 5, 5)), "missing_label")
+    drawn = Entry(BoxKey("a", "drawn", "cat", (0, 0, 5, 5)), "missing_label")
     for entry in (on(data, True, 0, "bad_box", fixed_box=(40, 20, 30, 60)), drawn):
         with pytest.raises(NeedsShape, match=r"a rotation.*--gt-format boxes-only"):
             effective(Review(data), [entry])
@@ -302,7 +302,7 @@ def test_a_rotated_label_takes_no_box_unless_boxes_alone_are_wanted(tmp_path, na
 def test_a_box_outside_the_picture_is_refused(tmp_path):
     review = Review(scene(tmp_path, "yolo", np.random.default_rng(0)))
     with pytest.raises(InputError, match="covers none of the picture"):
-        effective(review, [Entry(Place("p0.png", "drawn", "cat", (200, 0, 9, 9)), "missing_label")])
+        effective(review, [Entry(BoxKey("p0.png", "drawn", "cat", (200, 0, 9, 9)), "missing_label")])
 
 
 def test_labels_that_yolo_cannot_hold_are_cut_or_left_out(tmp_path):
@@ -332,7 +332,7 @@ def test_a_new_class_leaves_no_coco_id_undeclared(tmp_path):
         write(tmp_path / "in/t.json", {"images": [{"id": 1, "file_name": "a.jpg"}], "annotations": labels})
     )
     write_labels(
-        fixed(data, [Entry(Place("a.jpg", "drawn", "dog", (9, 9, 9, 9)), "missing_label")]), tmp_path / "out"
+        fixed(data, [Entry(BoxKey("a.jpg", "drawn", "dog", (9, 9, 9, 9)), "missing_label")]), tmp_path / "out"
     )
     names = {
         each["id"]: each["name"] for each in json.loads((tmp_path / "out/t.json").read_bytes())["categories"]
@@ -388,7 +388,7 @@ def test_lvis_own_code_takes_corrected_lvis(tmp_path, reference, monkeypatch):
         "annotations": labels,
     }
     data = reviewer.load(write(tmp_path / "in/truth.json", content))
-    drawn = Entry(Place("a.jpg", "drawn", "owl", (20, 20, 9, 9)), "missing_label")
+    drawn = Entry(BoxKey("a.jpg", "drawn", "owl", (20, 20, 9, 9)), "missing_label")
     write_labels(fixed(data, [on(data, True, 1, "ignore"), drawn]), tmp_path / "out")
     found = [
         {"image_id": 1, "category_id": key, "bbox": box, "score": 0.9}

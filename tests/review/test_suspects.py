@@ -2,8 +2,8 @@ import numpy as np
 
 import reviewer
 from reviewer import Evaluation
-from reviewer.review.overlay import Review
-from reviewer.review.suspects import Doubt, find_suspects
+from reviewer.review.judging.review import Review
+from reviewer.review.suspects import SuspectKind, find_suspects
 from tests.builders import dataset, det, obj, spaced
 from tests.review import pets as p
 from tests.review.corruption import found_within, spoil
@@ -12,16 +12,16 @@ from tests.review.corruption import found_within, spoil
 def listed(data, *others, conf=0.25):
     model = Evaluation(data)
     found = find_suspects(model, [model, *map(Evaluation, others)]).at(model.at(conf=conf))
-    return list(zip(map(Doubt, found.doubt), found.row.tolist(), found.partner.tolist(), strict=True))
+    return list(zip(map(SuspectKind, found.kind), found.row.tolist(), found.partner.tolist(), strict=True))
 
 
 def test_each_kind_of_fault_is_suspected_with_its_evidence():
     assert set(listed(p.pets(), conf=0.5)) == {
-        (Doubt.MISSING_LABEL, p.UNLABELLED, -1),
-        (Doubt.WRONG_CLASS, p.MISNAMED, p.ON_MISNAMED),
-        (Doubt.BAD_BOX, p.LOOSE, p.ON_LOOSE),
-        (Doubt.DUPLICATE, p.TWIN, p.OTHER_TWIN),
-        (Doubt.UNSEEN, p.PHANTOM, -1),
+        (SuspectKind.MISSING_LABEL, p.UNLABELLED, -1),
+        (SuspectKind.WRONG_CLASS, p.MISNAMED, p.ON_MISNAMED),
+        (SuspectKind.BAD_BOX, p.LOOSE, p.ON_LOOSE),
+        (SuspectKind.DUPLICATE, p.TWIN, p.OTHER_TWIN),
+        (SuspectKind.UNSEEN, p.PHANTOM, -1),
     }
 
 
@@ -34,7 +34,7 @@ def test_the_most_confident_comes_first_and_an_object_is_asked_about_once():
 
 def test_an_object_that_any_model_sees_at_any_score_is_not_unseen():
     faint = p.pets(predictions=[det((600, 0, 100, 100), 0.001, image=1, label=1)])
-    assert Doubt.UNSEEN not in [doubt for doubt, *_ in listed(p.pets(), faint)]
+    assert SuspectKind.UNSEEN not in [kind for kind, *_ in listed(p.pets(), faint)]
 
 
 def test_agreement_crowds_and_empty_data_raise_no_suspicion():
@@ -47,7 +47,7 @@ def test_removing_either_duplicate_settles_both():
     data = p.pets()
     found = find_suspects(Evaluation(data))
     review = Review(data).updated([p.on(data, True, p.OTHER_TWIN, "not_an_object")])
-    assert found.doubt[found.reviewed(review)].tolist() == [Doubt.DUPLICATE]
+    assert found.kind[found.reviewed(review)].tolist() == [SuspectKind.DUPLICATE]
 
 
 def test_the_order_finds_planted_faults_far_sooner_than_chance(public):

@@ -8,10 +8,10 @@ import pytest
 from reviewer import Evaluation, InputError
 from reviewer.core.geometry import iou
 from reviewer.review.box_index import BoxIndex
-from reviewer.review.judging import NeedsFix, Subject, judged
-from reviewer.review.merging import merged, undisputed
-from reviewer.review.overlay import Review
-from reviewer.review.verdicts import Entry, Place
+from reviewer.review.judging.merging import merged, undisputed
+from reviewer.review.judging.review import Review
+from reviewer.review.judging.rules import NeedsFix, PairedBox, judged
+from reviewer.review.verdicts import BoxKey, Entry
 from tests.builders import awkward, dataset, det, obj
 from tests.review import pets as p
 from tests.review.pets import counts, every_fix, fixed, on, pets
@@ -28,12 +28,12 @@ def after(data, entries, **point):
 )
 def test_a_verdict_never_passes_to_a_namesake_of_its_image(judged_as, image):
     data = dataset([], [], ["night/007.jpg", "0012.png"], ["cat"])
-    assert Review(data).places.image(judged_as) == image
+    assert Review(data).lookup.image(judged_as) == image
 
 
 def give(is_object, row, verdict, matched=False, **fix):
     review = Review(DATA)
-    return judged(review, Subject(review.places.of_box(is_object, row), matched=matched), verdict, **fix)
+    return judged(review, PairedBox(review.lookup.box_key(is_object, row), matched=matched), verdict, **fix)
 
 
 @pytest.mark.parametrize(
@@ -97,22 +97,22 @@ def test_verdicts_outlive_row_order_threshold_and_model():
 
 
 def test_verdicts_that_no_longer_fit_are_listed_and_do_nothing():
-    entries = [*every_fix(DATA), Entry(Place("gone.jpg", "image"), "checked")]
+    entries = [*every_fix(DATA), Entry(BoxKey("gone.jpg", "image"), "checked")]
     review = Review(fixed(DATA, entries).data).updated(entries)
-    assert {fit.entry for fit in review.misfits} == set(entries) - {entries[5]}
+    assert {effect.entry for effect in review.unfit} == set(entries) - {entries[5]}
     assert len(review.entries) == 7
     assert after(review.data, entries) == (5, 1, 0)  # the twin that was left is still there
 
 
 def test_a_label_that_moved_is_another_label_but_one_that_was_rounded_is_not():
-    for shift, misfits in ((0.04, 0), (1, 1)):
+    for shift, unfit in ((0.04, 0), (1, 1)):
         objects = [obj((600 + shift, 0, 100, 100), image=1, label=1)]
-        assert len(Review(pets(objects)).updated([on(DATA, True, p.PHANTOM, "ignore")]).misfits) == misfits
+        assert len(Review(pets(objects)).updated([on(DATA, True, p.PHANTOM, "ignore")]).unfit) == unfit
 
 
 def test_an_object_that_two_models_found_is_added_once():
     first = on(DATA, False, p.UNLABELLED, "missing_label")
-    second = Entry(first.place._replace(xywh=(202.0, 200.0, 100.0, 100.0)), "missing_label")
+    second = Entry(first.key._replace(xywh=(202.0, 200.0, 100.0, 100.0)), "missing_label")
     assert after(DATA, [first, second]) == (3, 3, 4)
 
 
@@ -148,15 +148,15 @@ def test_verdicts_given_one_by_one_or_all_at_once_have_the_same_effect():
         review = Review(data)
         for _ in range(40):
             is_object = bool(len(data.objects)) and rng.random() < 0.3
-            if len(side := review.places.side(is_object)):
-                place = review.places.of_box(is_object, rng.integers(len(side)))
+            if len(side := review.lookup.side(is_object)):
+                key = review.lookup.box_key(is_object, rng.integers(len(side)))
                 verdicts = ("not_an_object", "ignore", "bad_box") if is_object else ("missing_label",) * 3
                 box = (
                     tuple(rng.choice(data.predictions.xywh)) if is_object and len(data.predictions) else None
                 )
-                entries.append(Entry(place, str(rng.choice(["", "model_error", *verdicts])), fixed_box=box))
+                entries.append(Entry(key, str(rng.choice(["", "model_error", *verdicts])), fixed_box=box))
                 review = review.updated(entries[-1:])
-        assert review.fits == Review(data).updated(entries).fits
+        assert review.effects == Review(data).updated(entries).effects
 
 
 @pytest.mark.parametrize("floor", [0.05, 0.5, 0.8])

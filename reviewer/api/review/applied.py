@@ -9,16 +9,16 @@ from reviewer.core.cached import cached_property
 from reviewer.core.files import input_files
 from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Progress, no_progress
+from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.csv_files import write_tables
 from reviewer.reports.summary import Summary, summary
 from reviewer.reports.verdicts import verdict_counts, verdict_table
-from reviewer.review import LABEL_FORMATS
-from reviewer.review.corrected import CAVEAT, at_same_point, corrected
-from reviewer.review.merging import Conflict, undisputed
-from reviewer.review.overlay import Review
-from reviewer.review.reading import read_verdicts
+from reviewer.review.judging.corrected import CAVEAT, at_same_point, corrected
+from reviewer.review.judging.merging import Conflict, undisputed
+from reviewer.review.judging.review import Review
+from reviewer.review.storage.verdict_files import read_verdicts
 
 AnyPath = str | PathLike[str]
 

@@ -7,11 +7,11 @@ from threading import Lock
 from reviewer.core.notes import InputError
 from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.evaluation import Evaluation
-from reviewer.review.adoption import adopted, trust_in
 from reviewer.review.evidence import UNKNOWN
-from reviewer.review.file import ReviewFile
-from reviewer.review.home import Home
-from reviewer.review.overlay import Review
+from reviewer.review.judging.review import Review
+from reviewer.review.recognition.missing_evidence import trust_in, with_inferred_evidence
+from reviewer.review.storage.file import ReviewFile
+from reviewer.review.storage.index import ReviewIndex
 from reviewer.review.suspects import Suspects, find_suspects
 
 RANKING = "Ranking the suspect labels"
@@ -24,7 +24,7 @@ class ReviewSession:
     ) -> None:
         """Opens the file at `path`, or else the truth's own review. Nothing is written."""
         datasets = [model.data for model in models]
-        self.models, self.home = models, Home(datasets[0])
+        self.models, self.home = models, ReviewIndex(datasets[0])
         self._suspects: dict[int, Suspects] = {}
         self._ranking = Lock()
         self.reviews = reviews = tuple(Review.of_models(datasets))
@@ -37,12 +37,14 @@ class ReviewSession:
             return
 
         old = [entry for entry in self.file.entries.values() if entry.lacks_evidence]
-        old = adopted(old, reviews, trust_in(old, reviews, self.home.vouches_for(self.file)))
+        old = with_inferred_evidence(
+            old, reviews, trust_in(old, reviews, self.home.was_saved_on_these_labels(self.file))
+        )
         # A doubt is not saved, since other data or another model may yet settle it.
         self.file.start_with(
             [each for each in old if each.evidence != UNKNOWN and not reviews[0].sets_aside(each)]
         )
-        entries = (self.file.entries | {entry.place: entry for entry in old}).values()
+        entries = (self.file.entries | {entry.key: entry for entry in old}).values()
         self.reviews = tuple(review.updated(entries, progress) for review in reviews)
 
     def is_ranked(self, model: int) -> bool:

@@ -14,10 +14,10 @@ from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Progress, no_progress
 from reviewer.formats.io.files import exists
 from reviewer.formats.registry import LABEL_FORMATS
-from reviewer.review.corrected import Corrected
 from reviewer.review.export import coco, voc, yolo
 from reviewer.review.export.common import images_to_write, remark
 from reviewer.review.export.origin import read_origin
+from reviewer.review.judging.corrected import Corrected
 from reviewer.review.shapes import BOUND_TO_BOX, check_shapes
 
 _WRITERS = {"coco": coco, "voc": voc, "yolo": yolo}

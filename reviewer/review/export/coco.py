@@ -11,7 +11,6 @@ import msgspec
 from reviewer.core.dataset import Dataset
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.readers.coding import cell_text
-from reviewer.review.corrected import Corrected
 from reviewer.review.export.common import (
     Written,
     classes_to_write,
@@ -23,6 +22,7 @@ from reviewer.review.export.common import (
     size_of,
 )
 from reviewer.review.export.origin import Edit, Origin
+from reviewer.review.judging.corrected import Corrected
 
 Record = dict[str, Any]
 

@@ -19,8 +19,8 @@ from reviewer.formats.pairing.truth_classes import TruthClasses
 from reviewer.formats.read import read_side
 from reviewer.formats.side_files.classes import read_class_map, read_names
 from reviewer.formats.spec import Spec
-from reviewer.review.corrected import Corrected
-from reviewer.review.places import as_tuple
+from reviewer.review.judging.corrected import Corrected
+from reviewer.review.recognition.lookup import as_tuple
 from reviewer.review.shapes import BOUND_TO_BOX
 from reviewer.review.verdicts import Xywh
 

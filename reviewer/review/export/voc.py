@@ -12,10 +12,10 @@ from defusedxml.ElementTree import XMLParser
 from reviewer.core.dataset import Dataset
 from reviewer.formats.io.files import read_bytes, suffix_of, walk
 from reviewer.imaging.frames import in_whole_pixels, rounded
-from reviewer.review.corrected import Corrected
 from reviewer.review.export.common import Written, digits, file_stems, need_pixels, remark, size_of
 from reviewer.review.export.origin import Edit, Origin
-from reviewer.review.places import as_tuple
+from reviewer.review.judging.corrected import Corrected
+from reviewer.review.recognition.lookup import as_tuple
 
 _FOLDER = "Annotations"
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")

@@ -11,7 +11,6 @@ from reviewer.core.notes import InputError
 from reviewer.formats.io.files import read_text, suffix_of, walk
 from reviewer.formats.pairing.frames import upright
 from reviewer.imaging.frames import FRACTIONS, clipped, frame_of, unapplied_rotation
-from reviewer.review.corrected import Corrected
 from reviewer.review.export.common import (
     Written,
     classes_to_write,
@@ -22,6 +21,7 @@ from reviewer.review.export.common import (
 )
 from reviewer.review.export.origin import MAX_LISTED_CLASSES, Edit, Origin
 from reviewer.review.export.yolo_rows import beyond, cells_of, centred, is_mixed, mended, row_text, widths_of
+from reviewer.review.judging.corrected import Corrected
 
 # Without a flag for visibility, a negative number marks a keypoint as not labelled.
 _UNLABELLED: dict[int, list[float]] = {2: [-0.005, -0.005], 3: [0, 0, 0]}

@@ -18,7 +18,7 @@ from reviewer.reports.csv_files import write_tables
 from reviewer.reports.csv_report import REPORT_FILES, report_tables
 from reviewer.reports.summary import summary
 from reviewer.reports.verdicts import reviewed_summary, verdict_table
-from reviewer.review.corrected import corrected
+from reviewer.review.judging.corrected import corrected
 from reviewer.review.shapes import NeedsShape
 from reviewer.ui.canvas.backdrop import render
 from reviewer.ui.canvas.scene import Scene
@@ -113,7 +113,7 @@ class Exports:
         def done(folder: Path, notes: list[Note]) -> None:
             self._store.said.emit(f"Saved {folder}")
             remarks = [worded(note) for note in notes]
-            if unfit := sum(fit.entry.corrects for fit in review.misfits):
+            if unfit := sum(fit.entry.corrects for fit in review.unfit):
                 count = counted(unfit, "correction")
                 remarks.insert(0, f"Not applied, as they no longer fit: {count}. See Review > All verdicts.")
             if remarks:

@@ -19,11 +19,11 @@ from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.figures import COLOURS
 from reviewer.reports.sentences import heading, sentence
 from reviewer.reports.tables import OUTCOME_NAMES, BoxRows
-from reviewer.review.overlay import Review
+from reviewer.review.judging.review import Review
 from reviewer.ui.canvas.overlay import BLANK, box_pen, draw_boxes, draw_tag
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.review.marks import GREEN
-from reviewer.ui.review.queue import Charge, remark
+from reviewer.ui.review.queue import Suspect, remark
 from reviewer.ui.tasks.fetcher import Fetcher, Key, as_image
 from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.basics import configured, scaled
@@ -42,7 +42,7 @@ class Entries:
     is_object: Bools
     row: Ints
     orientation: Orientation = "auto"
-    charge: Callable[[BoxRef], Charge | None] = lambda box: None  # told in place of a box's outcome
+    suspect: Callable[[BoxRef], Suspect | None] = lambda box: None  # told in place of a box's outcome
 
     def __len__(self) -> int:
         return len(self.row)
@@ -216,9 +216,9 @@ class GalleryGrid(QAbstractScrollArea):
         for i, place in enumerate(places.tolist()):
             request, partner = requests[rows.image[i]], rows.partner_xywh(i)
             title, why = f"{OUTCOME_NAMES[rows.outcome[i]]}  {heading(rows, i)}", sentence(rows, i)
-            if charge := entries.charge(box_at(entries, place)):
-                title, why, partner = charge.title, charge.why, charge.witness_xywh
-            around = charge.with_witness(rows.xywh[i]) if charge else rows.xywh[i]
+            if suspect := entries.suspect(box_at(entries, place)):
+                title, why, partner = suspect.title, suspect.why, suspect.partner_xywh
+            around = suspect.with_partner(rows.xywh[i]) if suspect else rows.xywh[i]
             left, top, span = square = surroundings(around, request.blank)
             into_crop = QTransform.fromScale(side / span, side / span).translate(-left, -top)
             drawn = (

@@ -13,7 +13,7 @@ from reviewer.reports.columns import Column, sorted_rows
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows, box_columns
 from reviewer.ui.gallery.grid import Entries, GalleryGrid
-from reviewer.ui.review.queue import SUSPECTS, charge_on, suspicion_of
+from reviewer.ui.review.queue import SUSPECTS, queued_suspect, suspicion_of
 from reviewer.ui.state.derived import derived
 from reviewer.ui.state.pending import Work
 from reviewer.ui.state.snapshot import State
@@ -117,7 +117,7 @@ class GalleryPage(Panel):
     def _arrange(self, state: State) -> None:
         boxes, (is_object, rows) = state.selection, _arranged(state)
         self.grid.show_entries(
-            Entries(state.point, is_object, rows, state.orientation, partial(charge_on, state))
+            Entries(state.point, is_object, rows, state.orientation, partial(queued_suspect, state))
         )
         self._count.setText(
             counted(len(boxes), "box", "boxes") if state.focus else counted(len(boxes), "error")

@@ -11,8 +11,8 @@ from reviewer.api.project import Project, prepare
 from reviewer.core.bundled import demo_setup, is_demo
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
-from reviewer.review.file import SUFFIX, saved_setup
-from reviewer.review.home import reviews_folder
+from reviewer.review.storage.file import SUFFIX, saved_setup
+from reviewer.review.storage.index import reviews_folder
 from reviewer.ui.opening.dialog import OpenDialog
 from reviewer.ui.opening.drops import arranged
 from reviewer.ui.opening.loading import Failure, load

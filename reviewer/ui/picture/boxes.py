@@ -6,7 +6,7 @@ from reviewer.metrics.box_refs import BoxRef, box_at, position_of
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows
-from reviewer.review.overlay import Review
+from reviewer.review.judging.review import Review
 from reviewer.ui.review.queue import remark
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store

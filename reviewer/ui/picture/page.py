@@ -14,7 +14,7 @@ from reviewer.ui.canvas.legend import Legend
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.canvas.viewport import Viewport
 from reviewer.ui.canvas.widget import Canvas
-from reviewer.ui.review.queue import SUSPECTS, charge_on, upcoming
+from reviewer.ui.review.queue import SUSPECTS, queued_suspect, upcoming
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.fetcher import Fetcher, Key
@@ -87,12 +87,13 @@ class PicturePage(Panel):
             rows = state.rows if shown else state.rows_of(model)
             box = state.box if shown or (state.box and state.box.is_object) else None
             emphasised = state.rows_selected if shown and state.focus else None
-            if on_trial := shown and charge_on(state, state.box) is not None:  # it has a partner of its own
+            is_suspect = shown and queued_suspect(state, state.box) is not None
+            if is_suspect:  # it has a partner of its own
                 emphasised = state.rows_among(as_selection(state.boxes))
             conf = confidence_text(rows.point.conf, five_places)
             title = f"{shortened(state.project.names[model])}, confidence {conf}"
             canvas.show_scene(
-                Scene(rows, state.hidden, emphasised, position_of(rows, box), not on_trial),
+                Scene(rows, state.hidden, emphasised, position_of(rows, box), not is_suspect),
                 title if side_by_side else "",
             )
 
@@ -158,8 +159,8 @@ class PicturePage(Panel):
     def zoom_to_box(self) -> None:
         if (xywh := self._selected_box()) is not None:
             frame = self.canvas.picture.frame
-            if charge := charge_on(self.store.state, self.store.state.box):
-                xywh = charge.scene(xywh, frame)
+            if suspect := queued_suspect(self.store.state, self.store.state.box):
+                xywh = suspect.scene(xywh, frame)
             self.viewport.zoom_to(self.canvas.size(), frame, xywh)
 
     def actual_size(self) -> None:

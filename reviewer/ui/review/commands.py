@@ -12,10 +12,10 @@ from reviewer.core.notes import InputError
 from reviewer.core.source import Progress
 from reviewer.core.wording import counted
 from reviewer.metrics.box_refs import BoxRef, box_at, position_of
-from reviewer.review.judging import NeedsFix, effective, judged
+from reviewer.review.judging.rules import NeedsFix, effective, judged
 from reviewer.review.shapes import NeedsShape
 from reviewer.review.steps import reported
-from reviewer.review.verdicts import Entry, Place, Verdict, Xywh
+from reviewer.review.verdicts import BoxKey, Entry, Verdict, Xywh
 from reviewer.ui.gallery.grid import Entries
 from reviewer.ui.review import dialogs, queue
 from reviewer.ui.review.editor import BoxEditor
@@ -137,9 +137,9 @@ class Commands:
             for each in reported(boxes, "Judging the boxes", progress):
                 entry = judged(review, each.subject, verdict(each), label, xywh)
                 earlier = review.on_box(*each.box)
-                if earlier and earlier.verdict and earlier.place != entry.place:
+                if earlier and earlier.verdict and earlier.key != entry.key:
                     changes.append(earlier.withdrawn())
-                changes.append(entry.after(review.entry_at(entry.place)))
+                changes.append(entry.after(review.entry_at(entry.key)))
             return effective(review, changes, progress)
 
         crops = self._grid.entries  # as they are now, before a filter drops the judged ones
@@ -190,12 +190,12 @@ class Commands:
         if boxes := [each for each in self._accused() if each.box == self._state.box]:
             self._store.inspect(boxes[0].box)
             entry = self._state.review.on_box(*boxes[0].box)
-            start = entry.xywh if entry else boxes[0].subject.place.xywh
+            start = entry.xywh if entry else boxes[0].subject.key.xywh
             self.editor.start(start, lambda xywh: self._judge(boxes, _fixing("bad_box"), xywh=xywh))
 
     def draw_object(self) -> None:
         self._store.show_image(self._state.image)
-        image = self._state.review.places.of_image(self._state.image)
+        image = self._state.review.lookup.image_key(self._state.image)
 
         def add(xywh: Xywh, name: str) -> None:
             entry = Entry(image._replace(side="drawn", label=name, xywh=xywh), "missing_label")
@@ -211,7 +211,7 @@ class Commands:
         review, boxes = self._state.review, self._accused()
         entries = self._about_boxes(
             lambda progress: [
-                review.on_box(*each.box) or review.entry_at(each.subject.place)
+                review.on_box(*each.box) or review.entry_at(each.subject.key)
                 for each in reported(boxes, queue.FINDING, progress)
             ]
         )
@@ -221,14 +221,14 @@ class Commands:
             self.session.commit(
                 self._about_boxes(
                     lambda progress: [
-                        replace(now.entry_at(entry.place), note=note)
+                        replace(now.entry_at(entry.key), note=note)
                         for entry in reported(entries, queue.FINDING, progress)
                     ]
                 )
             )
 
         if entries:
-            about = counted(len(entries), "box", "boxes") if len(entries) > 1 else entries[0].place
+            about = counted(len(entries), "box", "boxes") if len(entries) > 1 else entries[0].key
             ask_text(self._window, "note", "Note", f"A note on {about}", entries[0].note, keep)
 
     def clear(self) -> None:
@@ -238,11 +238,11 @@ class Commands:
 
     def toggle_checked(self) -> None:
         state = self._state
-        entry = state.review.entry_at(state.review.places.of_image(state.image))
+        entry = state.review.entry_at(state.review.lookup.image_key(state.image))
         onward = self._store.onward(1)
         if not self.session.commit([replace(entry, verdict="" if entry.verdict else "checked")]):
             return
-        self._say(f"{entry.place} is {'no longer ' * bool(entry.verdict)}checked")
+        self._say(f"{entry.key} is {'no longer ' * bool(entry.verdict)}checked")
         waiting = onward[~self._state.review.checked[onward]]
         if entry.verdict:
             return
@@ -277,17 +277,17 @@ class Commands:
         elif step := self.session.step_back(source, target):
             given, other = (step.after, step.before) if verb == "undo" else (step.before, step.after)
             entry = given[-1] or other[-1]
-            self._show(entry.place)
+            self._show(entry.key)
             self._say(f"{done}: {entry.summary or 'note'}")
 
     def list_verdicts(self) -> None:
         dialogs.show_verdicts(self._window, self._store, self.session, self._show)
 
-    def _show(self, place: Place) -> None:
+    def _show(self, key: BoxKey) -> None:
         """Goes there, if it is in the data."""
-        state, places = self._state, self._state.review.places
-        row, image = places.row(place), places.image(place.image)
-        box = BoxRef(place.side == "object", row)
+        state, lookup = self._state, self._state.review.lookup
+        row, image = lookup.row(key), lookup.image(key.image)
+        box = BoxRef(key.side == "object", row)
         if row >= 0 and state.focus is SUSPECTS:
             self._store.show_suspect(box, SUSPECTS)
         elif row >= 0:
@@ -297,4 +297,4 @@ class Commands:
 
 
 def _fixing(verdict: Verdict) -> Callable[[Accused], Verdict]:
-    return lambda each: "missing_label" if each.stands_alone else verdict
+    return lambda each: "missing_label" if each.is_unlabelled else verdict

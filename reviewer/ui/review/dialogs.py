@@ -12,12 +12,12 @@ from reviewer.core.source import Progress
 from reviewer.core.wording import counted
 from reviewer.formats.labels import clean_name
 from reviewer.reports.columns import Table, Text
-from reviewer.review.confirming import counted_again
-from reviewer.review.fitting import Fit
-from reviewer.review.merging import Conflict
-from reviewer.review.overlay import Review
+from reviewer.review.judging.counting_again import counted_again
+from reviewer.review.judging.effects import Effect
+from reviewer.review.judging.merging import Conflict
+from reviewer.review.judging.review import Review
 from reviewer.review.shapes import NeedsShape
-from reviewer.review.verdicts import Entry, Place
+from reviewer.review.verdicts import BoxKey, Entry
 from reviewer.ui.review.session import Session
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import button, configured, label
@@ -104,18 +104,18 @@ def _table(name: str, titles: dict[str, str], empty: str) -> DataTable:
 
 
 def _about(entries: Sequence[Entry]) -> Table:
-    places = [entry.place for entry in entries]
-    boxes = ["" if p.side == "image" else f"{p.label} at {p.xywh[0]:.4g}, {p.xywh[1]:.4g}" for p in places]
-    return {"image": Text.of([place.image for place in places]), "box": Text.of(boxes)}
+    lookup = [entry.key for entry in entries]
+    boxes = ["" if p.side == "image" else f"{p.label} at {p.xywh[0]:.4g}, {p.xywh[1]:.4g}" for p in lookup]
+    return {"image": Text.of([key.image for key in lookup]), "box": Text.of(boxes)}
 
 
-def _listed(review: Review) -> tuple[list[Fit], Table]:
+def _listed(review: Review) -> tuple[list[Effect], Table]:
     """Those that no longer fit come first."""
-    fits = sorted(review.fits, key=lambda fit: not fit.problem)
-    return fits, _about([fit.entry for fit in fits]) | {
-        "verdict": Text.of([fit.entry.summary for fit in fits]),
-        "note": Text.of([fit.entry.note for fit in fits]),
-        "problem": Text.of([fit.problem for fit in fits]),
+    effects = sorted(review.effects, key=lambda effect: not effect.problem)
+    return effects, _about([effect.entry for effect in effects]) | {
+        "verdict": Text.of([effect.entry.summary for effect in effects]),
+        "note": Text.of([effect.entry.note for effect in effects]),
+        "problem": Text.of([effect.problem for effect in effects]),
     }
 
 
@@ -130,7 +130,7 @@ def _chosen(table: DataTable) -> list[int]:
     return rows
 
 
-def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callable[[Place], None]) -> None:
+def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callable[[BoxKey], None]) -> None:
     dialog = new_dialog(parent, "verdicts_dialog", "Verdicts")
     titles = {
         "image": "Image",
@@ -139,19 +139,19 @@ def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callabl
         "note": "Note",
         "problem": "No longer fits",
     }
-    table, lead, listed = _table("Verdicts", titles, "No verdicts yet"), label(wrap=True), list[Fit]()
+    table, lead, listed = _table("Verdicts", titles, "No verdicts yet"), label(wrap=True), list[Effect]()
     chosen = _chosen(table)
 
     def fill() -> None:
         review = store.state.review
-        fits, columns = session.waiter.run(
+        effects, columns = session.waiter.run(
             "Listing the verdicts", lambda _: _listed(review), len(review.entries), stoppable=False
         )
-        listed[:], chosen[:] = fits, []
-        again.setVisible(any(fit.set_aside for fit in fits))
+        listed[:], chosen[:] = effects, []
+        again.setVisible(any(effect.set_aside for effect in effects))
         table.show_rows(columns)
-        problems = Counter(fit.problem for fit in fits if fit.problem)
-        lines = [f"{counted(len(fits), 'entry', 'entries')}, kept in {session.file.path}"]
+        problems = Counter(effect.problem for effect in effects if effect.problem)
+        lines = [f"{counted(len(effects), 'entry', 'entries')}, kept in {session.file.path}"]
         lines += ["Those that no longer fit have no effect, and stay until they are removed."] * bool(
             problems
         )
@@ -159,13 +159,13 @@ def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callabl
         lead.setText("\n".join(lines))
 
     def remove() -> None:
-        if session.commit([Entry(listed[i].entry.place) for i in chosen]):
+        if session.commit([Entry(listed[i].entry.key) for i in chosen]):
             fill()
 
     def count_again() -> None:
-        review, fits = store.state.review, [listed[i] for i in chosen]
+        review, effects = store.state.review, [listed[i] for i in chosen]
         changes = session.waiter.run(
-            "Counting again", lambda _: counted_again(review, fits), len(fits), False
+            "Counting again", lambda _: counted_again(review, effects), len(effects), False
         )
         if not changes:
             hint.setText("Select some that are set aside. A cropped or turned picture's cannot count again.")
@@ -176,7 +176,7 @@ def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callabl
     again = configured(button("Count a&gain", count_again, tip), objectName="count_again")
     fill()
     table.opened.connect(dialog.accept)
-    table.opened.connect(lambda i: show(listed[i].entry.place))
+    table.opened.connect(lambda i: show(listed[i].entry.key))
     for key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):  # a Mac's delete key sends the second
         QShortcut(key, table).activated.connect(remove)
     hint = label("Enter shows a verdict's box.", quiet=True)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QTransform
 
 from reviewer.core.arrays import Bools, Floats
-from reviewer.review.places import as_tuple
+from reviewer.review.recognition.lookup import as_tuple
 from reviewer.review.verdicts import Xywh
 from reviewer.ui.canvas.overlay import box_pen, draw_boxes
 from reviewer.ui.canvas.viewport import mapped

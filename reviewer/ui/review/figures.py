@@ -9,9 +9,9 @@ from reviewer.metrics.choices import MIN_IOU
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.reports.figures import DASH, figure
 from reviewer.reports.summary import SIDE_BY_SIDE, class_headline
-from reviewer.review.corrected import CAVEAT, at_same_point, reviewed_evaluation
-from reviewer.review.fitting import Fit
-from reviewer.review.overlay import Review
+from reviewer.review.judging.corrected import CAVEAT, at_same_point, reviewed_evaluation
+from reviewer.review.judging.effects import Effect
+from reviewer.review.judging.review import Review
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.jobs import Job, Lane
@@ -39,15 +39,15 @@ class SideBySide(QFrame):
         self.setProperty("card", True)
         self._store, self._lane = store, Lane(self)
         self._asked: Review | None = None
-        self._corrections: list[Fit] = []  # those of `_asked`
+        self._corrections: list[Effect] = []  # those of `_asked`
         self._reviewed: Evaluation | None = None
         self._values: dict[tuple[str, str], Line] = {}
         self._headings = [Line(True, Qt.AlignmentFlag.AlignRight) for _ in _SIDES]
         self._headings[0].setText("Original")
         grid = QGridLayout()
         grid.setSpacing(0)
-        for place, key in enumerate(SIDE_BY_SIDE, 1):
-            grid.addWidget(title := Line(quiet=True), place, 0)
+        for position, key in enumerate(SIDE_BY_SIDE, 1):
+            grid.addWidget(title := Line(quiet=True), position, 0)
             title.setText(figure(key).title)
             title.setToolTip(tip(figure(key).meaning))
             for at, side in enumerate(_SIDES, 1):
@@ -55,7 +55,7 @@ class SideBySide(QFrame):
                 value.setObjectName(f"{side}_{key}")
                 value.setAccessibleName(f"{side.capitalize()} {figure(key).title}")
                 value.setFont(scaled(self.font(), 1, bold=side == "reviewed"))
-                grid.addWidget(value, place, at)
+                grid.addWidget(value, position, at)
         for at, heading in enumerate(self._headings, 1):
             grid.addWidget(heading, 0, at)
         caveat = label(CAVEAT, quiet=True, wrap=True)
@@ -82,7 +82,7 @@ class SideBySide(QFrame):
             value.setText(DASH if figures is None else figure(key).write(figures[key]))
 
     def _follow(self, review: Review, original: Evaluation) -> None:
-        other_data = self._asked is None or self._asked.places is not review.places
+        other_data = self._asked is None or self._asked.lookup is not review.lookup
         before, self._corrections, self._asked = self._corrections, review.corrections, review
         if not self._corrections:
             self._reviewed = original

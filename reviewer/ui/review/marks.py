@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPoint, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QTransform
 
-from reviewer.review.fitting import Fit
-from reviewer.review.suspects import Doubt
+from reviewer.review.judging.effects import Effect
+from reviewer.review.suspects import SuspectKind
 from reviewer.ui.canvas.overlay import BACKDROP, box_pen, draw_boxes, draw_tag
 from reviewer.ui.canvas.viewport import mapped
-from reviewer.ui.review.queue import charge_on, remark
+from reviewer.ui.review.queue import queued_suspect, remark
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.theme import faded
 
@@ -40,31 +40,33 @@ class Marks:
         if not self._store.loaded:
             return
         state = self._store.state
-        review, charge = state.review, None if self._editor.active else charge_on(state, state.box)
+        review, suspect = state.review, None if self._editor.active else queued_suspect(state, state.box)
         if "boxes" not in state.hidden:
-            fits = [f for f in review.fits_in(state.image) if not f.problem and f.entry.place.side != "image"]
-            _draw_fits(painter, transform, fits, 0 if "labels" in state.hidden else _MOST_TAGS)
-            also = [review.places.side(box.is_object).xywh[box.row] for box in state.also]
+            effects = [
+                f for f in review.effects_in(state.image) if not f.problem and f.entry.key.side != "image"
+            ]
+            _draw_fits(painter, transform, effects, 0 if "labels" in state.hidden else _MOST_TAGS)
+            also = [review.lookup.side(box.is_object).xywh[box.row] for box in state.also]
             window, veil = QRectF(painter.window()), faded("white", 0.28)
             for box in mapped(transform, np.reshape(also, (-1, 4))).tolist():
                 painter.fillRect(QRectF(*box).intersected(window), veil)
-            if charge and charge.witness_xywh is not None:
-                pen = box_pen("white", charge.doubt == Doubt.DUPLICATE, 2)
-                draw_boxes(painter, mapped(transform, charge.witness_xywh[None]), pen, halo=True)
+            if suspect and suspect.partner_xywh is not None:
+                pen = box_pen("white", suspect.kind == SuspectKind.DUPLICATE, 2)
+                draw_boxes(painter, mapped(transform, suspect.partner_xywh[None]), pen, halo=True)
         if review.checked[state.image]:
             draw_tag(painter, "✓ checked", GREEN, QPoint(6, 6), 200)
         if state.also:
             draw_prompt(painter, f"{len(state.boxes):,} boxes are selected. A verdict applies to them all.")
-        elif charge:
-            draw_prompt(painter, charge.prompt)
+        elif suspect:
+            draw_prompt(painter, suspect.prompt)
 
 
-def _draw_fits(painter: QPainter, transform: QTransform, fits: Sequence[Fit], most_tags: int) -> None:
+def _draw_fits(painter: QPainter, transform: QTransform, effects: Sequence[Effect], most_tags: int) -> None:
     """The newest of those in sight get the tags."""
-    window, entries = painter.window(), [fit.entry for fit in fits]
-    boxes = mapped(transform, np.reshape([fit.box or fit.entry.xywh for fit in fits], (-1, 4))).clip(
-        -1e5, 1e5
-    )
+    window, entries = painter.window(), [effect.entry for effect in effects]
+    boxes = mapped(
+        transform, np.reshape([effect.box or effect.entry.xywh for effect in effects], (-1, 4))
+    ).clip(-1e5, 1e5)
     ends = boxes[:, :2] + boxes[:, 2:]
     in_sight = np.flatnonzero(
         ((ends >= -1) & (boxes[:, :2] <= (window.width(), window.height()))).all(axis=1)

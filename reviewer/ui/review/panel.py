@@ -10,7 +10,7 @@ from reviewer.api.project import Project
 from reviewer.core.wording import counted
 from reviewer.metrics.box_refs import box_at, position_of
 from reviewer.reports.columns import Table, Text
-from reviewer.review.suspects import Doubt
+from reviewer.review.suspects import SuspectKind
 from reviewer.review.verdicts import Verdict
 from reviewer.ui.review.figures import SideBySide
 from reviewer.ui.review.queue import SUSPECTS, key_of
@@ -41,7 +41,7 @@ QPushButton { text-align: left; border: 1px solid transparent; border-radius: 4p
 QPushButton:hover { background: palette(mid); }
 QPushButton:focus { border-color: palette(highlight); }
 """
-_TITLES = [f"{mark}{doubt.title}" for mark in ("", "✓ ") for doubt in Doubt]
+_TITLES = [f"{mark}{kind.title}" for mark in ("", "✓ ") for kind in SuspectKind]
 
 
 class ReviewPanel(Panel):
@@ -90,8 +90,8 @@ class ReviewPanel(Panel):
     def _run(self, command: str) -> None:
         self.store.command_wanted.emit(command)
 
-    def _show(self, place: int) -> None:
-        self.store.show_suspect(box_at(self.store.state.suspects, place), SUSPECTS)
+    def _show(self, position: int) -> None:
+        self.store.show_suspect(box_at(self.store.state.suspects, position), SUSPECTS)
 
     def forget(self) -> None:
         super().forget()
@@ -108,9 +108,9 @@ class ReviewPanel(Panel):
         self.table.mark([] if here is None else [here], reveal=self.has_moved(state, "box"))
 
     def _show_images(self, state: State) -> None:
-        checked, unfit = state.review.checked, len(state.review.misfits)
+        checked, unfit = state.review.checked, len(state.review.unfit)
         self._images.setText(f"{checked.sum():,} of {counted(len(checked), 'image')} checked")
-        self._unfit.setText(f"{counted(unfit, 'verdict no longer fits', 'verdicts no longer fit')}")
+        self._unfit.setText(f"{counted(unfit, 'verdict no longer effects', 'verdicts no longer effect')}")
         self._unfit.setVisible(bool(unfit))
         with QSignalBlocker(self._only):
             self._only.setChecked(state.listing.unreviewed)
@@ -132,7 +132,7 @@ class ReviewPanel(Panel):
     def _list_suspects(self, state: State) -> None:
         suspects, done, data = state.suspects, state.suspects_done, state.data
         table: Table = {
-            "doubt": Text(_TITLES, suspects.doubt + len(Doubt) * done),
+            "doubt": Text(_TITLES, suspects.kind + len(SuspectKind) * done),
             "class": Text(data.classes, suspects.column(data.objects.label, data.predictions.label)),
         }
         self.table.empty = "No suspect labels are left" if len(done) else "No label is suspect"

@@ -10,10 +10,10 @@ from reviewer.core.source import Progress
 from reviewer.metrics.box_refs import BoxRef, Listed, as_selection, box_at, position_of
 from reviewer.metrics.outcomes import Outcome, Reason, Selection
 from reviewer.reports.tables import BoxRows
-from reviewer.review.judging import Subject
-from reviewer.review.places import as_tuple, overlaps
+from reviewer.review.judging.rules import PairedBox
+from reviewer.review.recognition.lookup import as_tuple, overlaps
 from reviewer.review.steps import reported
-from reviewer.review.suspects import Doubt
+from reviewer.review.suspects import SuspectKind
 from reviewer.review.verdicts import VERDICTS, Entry, Verdict
 from reviewer.ui.state.snapshot import Focus, State
 
@@ -21,12 +21,12 @@ SUSPECTS = Focus("suspect labels", lambda state: state.suspects.boxes)
 FINDING = "Finding the boxes"
 
 # For each doubt, the verdict that confirms it and what that does.
-_REMEDIES: dict[Doubt, tuple[Verdict, str]] = {
-    Doubt.MISSING_LABEL: ("missing_label", "adds it"),
-    Doubt.WRONG_CLASS: ("wrong_class", "takes the predicted class"),
-    Doubt.BAD_BOX: ("bad_box", "takes the white box"),
-    Doubt.DUPLICATE: ("not_an_object", "removes this one"),
-    Doubt.UNSEEN: ("not_an_object", "removes it"),
+_REMEDIES: dict[SuspectKind, tuple[Verdict, str]] = {
+    SuspectKind.MISSING_LABEL: ("missing_label", "adds it"),
+    SuspectKind.WRONG_CLASS: ("wrong_class", "takes the predicted class"),
+    SuspectKind.BAD_BOX: ("bad_box", "takes the white box"),
+    SuspectKind.DUPLICATE: ("not_an_object", "removes this one"),
+    SuspectKind.UNSEEN: ("not_an_object", "removes it"),
 }
 
 
@@ -40,68 +40,72 @@ def remark(entry: Entry) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Charge:
+class Suspect:
     """Why a box is a suspect."""
 
-    doubt: Doubt
+    kind: SuspectKind
     label: str
     why: str
-    witness: int
-    witness_xywh: Floats | None
+    partner: int
+    partner_xywh: Floats | None
 
     @property
     def title(self) -> str:
-        return f"{self.doubt.title}?  {self.label}"
+        return f"{self.kind.title}?  {self.label}"
 
     @property
     def prompt(self) -> str:
-        verdict, effect = _REMEDIES[self.doubt]
+        verdict, effect = _REMEDIES[self.kind]
         keys = f"{key_of(verdict)} {effect}, {key_of('model_error')} keeps the labels as they are"
-        return f"{self.doubt.title}? {self.label}: {self.why}.\n{keys}."
+        return f"{self.kind.title}? {self.label}: {self.why}.\n{keys}."
 
-    def with_witness(self, xywh: Floats) -> Floats:
+    def with_partner(self, xywh: Floats) -> Floats:
         """The box around both."""
-        boxes = np.array([xywh, xywh if self.witness_xywh is None else self.witness_xywh])
+        boxes = np.array([xywh, xywh if self.partner_xywh is None else self.partner_xywh])
         low = boxes[:, :2].min(axis=0)
         return np.concatenate([low, (boxes[:, :2] + boxes[:, 2:]).max(axis=0) - low])
 
     def scene(self, xywh: Floats, frame: tuple[float, float]) -> Floats:
         """The part of the picture to judge it by: both boxes, and enough around a small one."""
-        corner, size = self.with_witness(xywh).reshape(2, 2)
+        corner, size = self.with_partner(xywh).reshape(2, 2)
         wider = np.maximum(size, np.minimum(3 * size.max(), np.array(frame) / 6))
         return np.concatenate([corner - (wider - size) / 2, wider])
 
 
-def charge_at(state: State, place: int) -> Charge:
+def suspect_at(state: State, position: int) -> Suspect:
     suspects, data = state.suspects, state.data
-    doubt, row, witness = Doubt(suspects.doubt[place]), suspects.row[place], int(suspects.partner[place])
+    kind, row, partner = (
+        SuspectKind(suspects.kind[position]),
+        suspects.row[position],
+        int(suspects.partner[position]),
+    )
     found, objects = data.predictions, data.objects
 
     def scored(prediction: int) -> str:
         return f" with score {found.score[prediction]:.2f}" if found.scored else ""
 
-    if doubt == Doubt.MISSING_LABEL:
-        return Charge(
-            doubt, data.classes[found.label[row]], f"predicted{scored(row)}, but not labelled", -1, None
+    if kind == SuspectKind.MISSING_LABEL:
+        return Suspect(
+            kind, data.classes[found.label[row]], f"predicted{scored(row)}, but not labelled", -1, None
         )
     label = data.classes[objects.label[row]]
-    if doubt == Doubt.UNSEEN:
-        return Charge(doubt, label, "no model predicts it at any score", -1, None)
-    xywh = (objects if doubt == Doubt.DUPLICATE else found).xywh[witness]
+    if kind == SuspectKind.UNSEEN:
+        return Suspect(kind, label, "no model predicts it at any score", -1, None)
+    xywh = (objects if kind == SuspectKind.DUPLICATE else found).xywh[partner]
     overlap = f"{overlaps(as_tuple(xywh), objects.xywh[row, None])[0]:.2f}"
-    if doubt == Doubt.DUPLICATE:
-        return Charge(doubt, label, f"another label overlaps it by {overlap}", -1, xywh)
-    if doubt == Doubt.WRONG_CLASS:
-        return Charge(
-            doubt, label, f"predicted as {data.classes[found.label[witness]]}{scored(witness)}", witness, xywh
+    if kind == SuspectKind.DUPLICATE:
+        return Suspect(kind, label, f"another label overlaps it by {overlap}", -1, xywh)
+    if kind == SuspectKind.WRONG_CLASS:
+        return Suspect(
+            kind, label, f"predicted as {data.classes[found.label[partner]]}{scored(partner)}", partner, xywh
         )
-    return Charge(doubt, label, f"predicted{scored(witness)}, but overlap {overlap}", witness, xywh)
+    return Suspect(kind, label, f"predicted{scored(partner)}, but overlap {overlap}", partner, xywh)
 
 
-def charge_on(state: State, box: BoxRef | None) -> Charge | None:
+def queued_suspect(state: State, box: BoxRef | None) -> Suspect | None:
     """Only while the queue is being worked through."""
-    place = position_of(state.suspects, box) if state.focus is SUSPECTS else None
-    return None if place is None else charge_at(state, place)
+    position = position_of(state.suspects, box) if state.focus is SUSPECTS else None
+    return None if position is None else suspect_at(state, position)
 
 
 def suspicion_of(state: State, boxes: Selection) -> Floats:
@@ -122,7 +126,7 @@ def upcoming(state: State, most: int = 1) -> list[BoxRef]:
     waiting, here = np.flatnonzero(~state.suspects_done), position_of(state.suspects, state.box)
     if here is not None:
         waiting = np.concatenate([waiting[waiting > here], waiting[waiting < here]])
-    return [box_at(state.suspects, place) for place in waiting[:most]]
+    return [box_at(state.suspects, position) for position in waiting[:most]]
 
 
 def next_waiting(state: State, among: Listed, after: Sequence[BoxRef]) -> BoxRef | None:
@@ -145,14 +149,14 @@ def previous(state: State) -> BoxRef | None:
 @dataclass(frozen=True)
 class Accused:
     box: BoxRef
-    subject: Subject
-    stands_alone: bool  # a prediction that is on no label, so that a class or a box for it adds one
+    subject: PairedBox
+    is_unlabelled: bool  # a prediction that is on no label, so that a class or a box for it adds one
 
 
 def _places_in_queue(state: State, boxes: Listed) -> dict[BoxRef, int]:
     """For these boxes, if they are suspects, and perhaps for a few others."""
     likely = np.flatnonzero(np.isin(state.suspects.row, boxes.row))
-    return {box_at(state.suspects, place): place for place in likely.tolist()}
+    return {box_at(state.suspects, position): position for position in likely.tolist()}
 
 
 def accused(state: State, boxes: tuple[BoxRef, ...], progress: Progress) -> list[Accused]:
@@ -165,9 +169,9 @@ def accused(state: State, boxes: tuple[BoxRef, ...], progress: Progress) -> list
         if not box.is_object and partner >= 0 and state.data.objects.crowd[partner]:
             partner, alone = -1, True
         if box in queued:
-            charge = charge_at(state, queued[box])
-            partner, alone = charge.witness, charge.doubt == Doubt.MISSING_LABEL
+            suspect = suspect_at(state, queued[box])
+            partner, alone = suspect.partner, suspect.kind == SuspectKind.MISSING_LABEL
         if entry := state.review.on_box(*box):
             alone = entry.adds or (alone and not entry.corrects)
-        result.append(Accused(box, Subject(state.review.places.of_box(*box), partner, matched), alone))
+        result.append(Accused(box, PairedBox(state.review.lookup.box_key(*box), partner, matched), alone))
     return result

@@ -12,11 +12,11 @@ from reviewer.core.files import replacing
 from reviewer.core.notes import InputError
 from reviewer.core.source import Progress, no_progress
 from reviewer.core.wording import counted
-from reviewer.review.bookmark import Bookmark
-from reviewer.review.file import ReviewFile
-from reviewer.review.home import Home
-from reviewer.review.overlay import Review
-from reviewer.review.verdicts import Entry, Place
+from reviewer.review.judging.review import Review
+from reviewer.review.storage.bookmark import Bookmark
+from reviewer.review.storage.file import ReviewFile
+from reviewer.review.storage.index import ReviewIndex
+from reviewer.review.verdicts import BoxKey, Entry
 from reviewer.ui.review.queue import SUSPECTS
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
@@ -45,9 +45,9 @@ def _updated(
     return tuple(review.updated(entries, progress) for review in reviews)
 
 
-def _held_at(known: Mapping[Place, Entry], entries: Sequence[Entry]) -> list[Entry]:
+def _held_at(known: Mapping[BoxKey, Entry], entries: Sequence[Entry]) -> list[Entry]:
     """What is known about the places of these entries."""
-    return [known.get(entry.place) or Entry(entry.place) for entry in entries]
+    return [known.get(entry.key) or Entry(entry.key) for entry in entries]
 
 
 class Session(QObject):
@@ -60,7 +60,7 @@ class Session(QObject):
         self.file = ReviewFile(Path())
         self.undoable: list[Step] = []
         self.redoable: list[Step] = []
-        self._announced: Home | None = None
+        self._announced: ReviewIndex | None = None
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self._look_for_news)
         self.waiter = Waiter(window)
@@ -85,17 +85,17 @@ class Session(QObject):
         else:
             self.catch_up()
             self.opened.emit(another)
-            if count := sum(fit.set_aside for fit in self._store.state.review.misfits):
+            if count := sum(effect.set_aside for effect in self._store.state.review.unfit):
                 self._store.said.emit(f"Set aside: {counted(count, 'verdict')}. See Review > All verdicts")
 
     def _bookmark(self) -> Bookmark:
         state = self._state
         assert state is not None
         by_name = None if state.class_conf is None else dict(state.class_conf)
-        places = state.review.places
-        place = places.of_image(state.image) if state.box is None else places.of_box(*state.box)
+        lookup = state.review.lookup
+        key = lookup.image_key(state.image) if state.box is None else lookup.box_key(*state.box)
         labels = state.data.load_info.gt_labels
-        return Bookmark(state.setup, place, state.model, by_name, state.focus is SUSPECTS, labels)
+        return Bookmark(state.setup, key, state.model, by_name, state.focus is SUSPECTS, labels)
 
     def _show(self, reviews: tuple[Review, ...]) -> None:
         if reviews != self._store.state.reviews:
@@ -147,14 +147,14 @@ class Session(QObject):
         """A file that was named, which may be a colleague's, does not become the truth's own review."""
         if self._announced is not state.project.review.home and state.setup.review is None:
             self._announced = state.project.review.home
-            state.project.review.home.point_to(self.file.path)
+            state.project.review.home.register(self.file.path)
 
     def commit(self, entries: Sequence[Entry]) -> bool:
         """One step that can be undone. If it cannot be saved the user is told, and nothing changes."""
         review = self._store.state.review
 
         def plan(progress: Progress) -> Step:
-            after = review.recogniser.stamped({entry.place: entry for entry in entries}.values())
+            after = review.recogniser.with_evidence({entry.key: entry for entry in entries}.values())
             return Step(_held_at(review.entries, after), after)
 
         with self.waiter.one_wait():
@@ -201,7 +201,7 @@ class Session(QObject):
         except Cancelled:
             return
         self.file = file
-        state.project.review.home.point_to(file.path)
+        state.project.review.home.register(file.path)
         self._store.update(review_path=file.path)
         self._store.said.emit(f"The review is now kept in {path}")
 

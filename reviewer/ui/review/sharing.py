@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from reviewer.core.notes import InputError
 from reviewer.core.source import Progress
 from reviewer.core.wording import counted
-from reviewer.review.file import SUFFIX
-from reviewer.review.merging import Conflict, merged
-from reviewer.review.reading import read_verdicts
+from reviewer.review.judging.merging import Conflict, merged
+from reviewer.review.storage.file import SUFFIX
+from reviewer.review.storage.verdict_files import read_verdicts
 from reviewer.review.verdicts import Entry
 from reviewer.ui.review.dialogs import show_conflicts
 from reviewer.ui.review.session import Session
@@ -50,8 +50,8 @@ class Sharing:
         except InputError as error:
             complain(self._window, error)
             return
-        places = {entry.place for entry in changes}
-        unfit = sum(fit.entry.place in places for fit in self._store.state.review.misfits)
+        lookup = {entry.key for entry in changes}
+        unfit = sum(effect.entry.key in lookup for effect in self._store.state.review.unfit)
         text = f"Merged {len(changes):,} new of {counted(offered, 'verdict')}."
         text += f" {unfit:,} do not fit this truth." * bool(unfit)
         self._store.said.emit(text)

@@ -27,7 +27,7 @@ from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.columns import Table, sorted_rows
 from reviewer.reports.comparison import Compared
 from reviewer.reports.tables import BoxRows, image_table
-from reviewer.review.overlay import Review
+from reviewer.review.judging.review import Review
 from reviewer.review.suspects import Suspects
 from reviewer.ui.state.derived import Recorded, derived
 

@@ -14,14 +14,14 @@ from reviewer.core.notes import InputError
 from reviewer.core.source import Progress, no_progress
 from reviewer.formats.io.small_table import SideTable, read_side_table
 from reviewer.formats.labels import clean_name
-from reviewer.review.adoption import Trust, adopted, are_found, trust_in
 from reviewer.review.evidence import Evidence
-from reviewer.review.file import SUFFIX, read_review
-from reviewer.review.judging import NeedsFix, Subject, judged
-from reviewer.review.overlay import Review
-from reviewer.review.places import Places
+from reviewer.review.judging.review import Review
+from reviewer.review.judging.rules import NeedsFix, PairedBox, judged
+from reviewer.review.recognition.lookup import BoxLookup
+from reviewer.review.recognition.missing_evidence import Trust, are_found, trust_in, with_inferred_evidence
 from reviewer.review.steps import reported
-from reviewer.review.verdicts import FIXES, VERDICTS, Entry, Place, Side, Verdict, Xywh
+from reviewer.review.storage.file import SUFFIX, read_review
+from reviewer.review.verdicts import FIXES, VERDICTS, BoxKey, Entry, Side, Verdict, Xywh
 
 BOX_COLUMNS = ("x", "y", "width", "height")
 FIXED_BOX_COLUMNS = tuple(f"fixed_{name}" for name in BOX_COLUMNS)
@@ -46,7 +46,7 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
     """`review` supplies the dataset. Rows that contradict each other give two entries for one place."""
     if path.suffix.lower() == SUFFIX:
         entries = list(read_review(path).entries.values())
-        return adopted(entries, [review], trust_in(entries, [review]))
+        return with_inferred_evidence(entries, [review], trust_in(entries, [review]))
     table = read_side_table(path, ("verdict",))
     columns = {name: table.column(name) for name in (*_OTHERS, *BOX_COLUMNS, *FIXED_BOX_COLUMNS)}
     if lacking := [name for name in ("image", "class", *BOX_COLUMNS) if columns[name] is None]:
@@ -56,7 +56,7 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
 
     def row_at(line: int, cells: list[str]) -> _Row:
         named = {name: "" if at is None else cells[at] for name, at in columns.items()}
-        spelt = {name: review.places.spelt(clean_name(named[name])) for name in ("class", "fixed_class")}
+        spelt = {name: review.lookup.spelt(clean_name(named[name])) for name in ("class", "fixed_class")}
         return _Row(table, line, named | spelt)
 
     note, outcome = columns["note"], columns["outcome"]
@@ -66,8 +66,8 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
         if cells[table.key] or (note is not None and cells[note])
     ]
     set_aside: list[Entry] = []
-    found: dict[Place, list[Entry]] = {}
-    twins: set[Place] = set()
+    found: dict[BoxKey, list[Entry]] = {}
+    twins: set[BoxKey] = set()
     # An error's two halves may both be marked. A prediction's row says exactly which fix is meant.
     rows.sort(key=lambda row: row.side == "object")
     for row in reported(rows, "Reading the verdicts", progress):
@@ -81,7 +81,7 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
         if review.sets_aside(entry):
             set_aside.append(entry)
             continue
-        rivals = found.setdefault(entry.place, [])
+        rivals = found.setdefault(entry.key, [])
         if rivals and {rivals[0].verdict, entry.verdict} == set(FIXES):
             rivals[0] = entry.after(rivals[0])
         else:
@@ -93,17 +93,17 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
     missed = (row for row in table.rows if outcome is not None and row[1][outcome].upper() == "FN")
     for line, cells in islice(missed, _MISSES_TO_CHECK if boxes else 0):
         with suppress(InputError):
-            boxes.append(Entry(row_at(line, cells).place, "model_error"))
-    trusted = all(each.place.side != "object" for each in boxes) or are_found(boxes, review)
-    return adopted(entries, [review], Trust.SAME_DATA if trusted else Trust.NONE) + set_aside
+            boxes.append(Entry(row_at(line, cells).key, "model_error"))
+    trusted = all(each.key.side != "object" for each in boxes) or are_found(boxes, review)
+    return with_inferred_evidence(entries, [review], Trust.SAME_DATA if trusted else Trust.NONE) + set_aside
 
 
-def partner_with(places: Places, place: Place, iou: float) -> int:
+def partner_with(lookup: BoxLookup, key: BoxKey, iou: float) -> int:
     """The row on the other side that overlaps this box by so much, or -1."""
-    image, wants_object = places.image(place.image), place.side != "object"
+    image, wants_object = lookup.image(key.image), key.side != "object"
     if image < 0 or not iou > 0:
         return -1
-    rows, overlap = places.index(wants_object, image).overlapping(place.xywh, max(iou - _SAME_IOU, _SAME_IOU))
+    rows, overlap = lookup.index(wants_object, image).overlapping(key.xywh, max(iou - _SAME_IOU, _SAME_IOU))
     gap = np.abs(overlap - iou)
     close = rows[gap <= min(gap.min(initial=1) + 1e-9, _SAME_IOU)]
     return int(close[0]) if len(close) == 1 else -1
@@ -127,9 +127,9 @@ class _Row:
         return x, y, width, height
 
     @property
-    def place(self) -> Place:
+    def key(self) -> BoxKey:
         cells = self._cells
-        return Place(cells["image"], self.side, cells["class"], self._box(BOX_COLUMNS), cells["copy"])
+        return BoxKey(cells["image"], self.side, cells["class"], self._box(BOX_COLUMNS), cells["copy"])
 
     @property
     def evidence(self) -> Evidence | None:
@@ -140,8 +140,8 @@ class _Row:
                 "uncoded", "the evidence is damaged; empty that cell to vouch for the row yourself"
             ) from error
 
-    def entry(self, review: Review, twins: set[Place], found: dict[Place, list[Entry]]) -> Entry:
-        cells, verdict, places = self._cells, self._verdict, review.places
+    def entry(self, review: Review, twins: set[BoxKey], found: dict[BoxKey, list[Entry]]) -> Entry:
+        cells, verdict, lookup = self._cells, self._verdict, review.lookup
         if self.side not in get_args(Side):
             raise InputError(
                 "uncoded",
@@ -156,37 +156,37 @@ class _Row:
                 text=f"{cells['verdict']!r} is not a verdict; choose from {', '.join(allowed)}",
             )
         if self.side == "image":
-            return Entry(Place(cells["image"], "image"), verdict, note=cells["note"])
+            return Entry(BoxKey(cells["image"], "image"), verdict, note=cells["note"])
         if not cells["class"]:
             raise InputError("uncoded", "the box has no class")
 
-        place = self.place
-        if self.side == "object" and not cells["side"] and len(rows := places.alike(place)) > 1:
+        key = self.key
+        if self.side == "object" and not cells["side"] and len(rows := lookup.alike(key)) > 1:
             # `boxes.csv` does not number identical objects, so each of its rows takes one, from the last.
-            copies = [places.of_box(True, row) for row in reversed(rows)]
-            twins.add(place := next((each for each in copies if each not in twins), copies[0]))
-        place = review.entry_at(place).place
+            copies = [lookup.box_key(True, row) for row in reversed(rows)]
+            twins.add(key := next((each for each in copies if each not in twins), copies[0]))
+        key = review.entry_at(key).key
         label = cells["fixed_class"]
         xywh = self._box(FIXED_BOX_COLUMNS) if any(cells[name] for name in FIXED_BOX_COLUMNS) else None
-        said = next((entry for entry in found.get(place, ()) if entry.verdict == verdict), None)
+        said = next((entry for entry in found.get(key, ()) if entry.verdict == verdict), None)
         if self.side == "object" and said and not (label or xywh):
             return replace(said, note=cells["note"])
-        if self.side == "object" and places.row(place) < 0:
-            return Entry(place, verdict, label, xywh, cells["note"])  # to be listed as no longer fitting
+        if self.side == "object" and lookup.row(key) < 0:
+            return Entry(key, verdict, label, xywh, cells["note"])  # to be listed as no longer fitting
 
         iou = self._table.number(self.line, cells["iou"]) if cells["iou"] else 0
-        subject = Subject(place, partner_with(places, place, iou), self._outcome == "TP")
-        return replace(judged(review, subject, verdict, label, xywh), note=cells["note"])
+        box = PairedBox(key, partner_with(lookup, key, iou), self._outcome == "TP")
+        return replace(judged(review, box, verdict, label, xywh), note=cells["note"])
 
 
-def entry_for_row(review: Review, place: Place, outcome: str, iou: float) -> Entry | None:
+def entry_for_row(review: Review, key: BoxKey, outcome: str, iou: float) -> Entry | None:
     """The entry that a row of `boxes.csv` can carry: one that reading the row back would give again."""
-    places, is_object = review.places, place.side == "object"
-    entry = next(filter(None, (review.on_box(is_object, row) for row in places.alike(place))), None)
+    lookup, is_object = review.lookup, key.side == "object"
+    entry = next(filter(None, (review.on_box(is_object, row) for row in lookup.alike(key))), None)
     if entry is None or is_object:
         return entry
-    subject = Subject(place, partner_with(places, place, iou), outcome == "TP")
+    box = PairedBox(key, partner_with(lookup, key, iou), outcome == "TP")
     with suppress(InputError):
-        if judged(review, subject, entry.verdict, entry.fixed_class, entry.fixed_box).place == entry.place:
+        if judged(review, box, entry.verdict, entry.fixed_class, entry.fixed_box).key == entry.key:
             return entry
     return None

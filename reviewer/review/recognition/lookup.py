@@ -1,4 +1,4 @@
-"""Between a dataset's rows and the `Place`s that verdicts are keyed to."""
+"""Between a dataset's rows and the `BoxKey`s that verdicts are keyed to."""
 
 import re
 from bisect import bisect_left
@@ -14,7 +14,7 @@ from reviewer.formats.image_names import without_suffix
 from reviewer.formats.pairing.spelling import loosely
 from reviewer.imaging.frames import frame_of
 from reviewer.review.box_index import BoxIndex
-from reviewer.review.verdicts import Place, Xywh
+from reviewer.review.verdicts import BoxKey, Xywh
 
 # How far a coordinate may have been rounded, by a spreadsheet or by another format.
 _PIXELS, _FRACTION = 0.051, 0.000051
@@ -44,7 +44,7 @@ def _bare_name(name: str) -> str:
     return stem.lstrip("0") if stem.isdigit() else stem
 
 
-class Places:
+class BoxLookup:
     def __init__(self, data: Dataset) -> None:
         self.data = data
 
@@ -101,38 +101,38 @@ class Places:
         rows, _ = self.index(is_object, image).overlapping(xywh, floor)
         return rows.compress(self.side(is_object).label[rows] == self.label(label))
 
-    def of_image(self, image: int) -> Place:
-        return Place(_storable(self.data.images.names[image]), "image")
+    def image_key(self, image: int) -> BoxKey:
+        return BoxKey(_storable(self.data.images.names[image]), "image")
 
-    def of_box(self, is_object: bool, row: int) -> Place:
+    def box_key(self, is_object: bool, row: int) -> BoxKey:
         boxes = self.side(is_object)
-        place = self.of_image(int(boxes.image[row]))._replace(
+        key = self.image_key(int(boxes.image[row]))._replace(
             side="object" if is_object else "prediction",
             label=self.data.classes[boxes.label[row]],
             xywh=as_tuple(boxes.xywh[row]),
         )
-        twins = self.alike(place) if is_object else []
+        twins = self.alike(key) if is_object else []
         copy = f"{bisect_left(twins, row) + 1} of {len(twins)}"
-        return place._replace(copy=copy) if len(twins) > 1 else place
+        return key._replace(copy=copy) if len(twins) > 1 else key
 
-    def alike(self, place: Place) -> list[int]:
+    def alike(self, key: BoxKey) -> list[int]:
         """The rows that have this image, side, class and geometry."""
-        return self._search(Place(*place[:4]))
+        return self._search(BoxKey(*key[:4]))
 
     @cached_method
-    def _search(self, place: Place) -> list[int]:
-        image, is_object = self.image(place.image), place.side == "object"
-        if image < 0 or place.side not in ("object", "prediction"):
+    def _search(self, key: BoxKey) -> list[int]:
+        image, is_object = self.image(key.image), key.side == "object"
+        if image < 0 or key.side not in ("object", "prediction"):
             return []
-        rows, distance = self.index(is_object, image).equal_to(place.xywh, self.tolerance(image))
-        same = self.side(is_object).label[rows] == self.label(place.label)
+        rows, distance = self.index(is_object, image).equal_to(key.xywh, self.tolerance(image))
+        same = self.side(is_object).label[rows] == self.label(key.label)
         nearest: list[int] = rows[same & (distance == distance[same].min(initial=np.inf))].tolist()
         return nearest
 
-    def row(self, place: Place) -> int:
+    def row(self, key: BoxKey) -> int:
         """Its row, or -1. A verdict on one of two twins does not pass to the one that is left."""
-        rows = self.alike(place)
-        if place.side != "object" or (len(rows) == 1 and not place.copy):
+        rows = self.alike(key)
+        if key.side != "object" or (len(rows) == 1 and not key.copy):
             return rows[0] if rows else -1
-        copy = re.fullmatch(rf"([1-9][0-9]{{0,8}}) of {len(rows)}", place.copy)
+        copy = re.fullmatch(rf"([1-9][0-9]{{0,8}}) of {len(rows)}", key.copy)
         return rows[int(copy[1]) - 1] if copy and int(copy[1]) <= len(rows) else -1

@@ -18,9 +18,9 @@ import msgspec
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
 from reviewer.formats.io.files import absolute, check_file, exists
-from reviewer.review.bookmark import Bookmark
-from reviewer.review.schema import APPLICATION, VERSION, append, entries_after, migrate
-from reviewer.review.verdicts import Entry, Place
+from reviewer.review.storage.bookmark import Bookmark
+from reviewer.review.storage.schema import APPLICATION, VERSION, append, entries_after, migrate
+from reviewer.review.verdicts import BoxKey, Entry
 
 SUFFIX = ".review"
 _WAIT_SECONDS = 3  # for another window's write to end
@@ -44,10 +44,10 @@ class ReviewFile:
 
     def __init__(self, path: Path) -> None:
         self.path = absolute(path)
-        self.entries: dict[Place, Entry] = {}
+        self.entries: dict[BoxKey, Entry] = {}
         self.bookmark: Bookmark | None = None
         self.version = 0
-        self._unwritten: dict[Place, Entry] = {}
+        self._unwritten: dict[BoxKey, Entry] = {}
         self._seen = 0  # the last row read
         self._checked = False
 
@@ -57,7 +57,7 @@ class ReviewFile:
 
     def start_with(self, entries: Sequence[Entry]) -> None:
         """They are among `entries` at once, and go into the file with the next `write`."""
-        self._unwritten |= {entry.place: entry for entry in entries}
+        self._unwritten |= {entry.key: entry for entry in entries}
         self.entries |= self._unwritten
 
     def unread(self) -> int:
@@ -85,12 +85,12 @@ class ReviewFile:
         with self._transaction(write=True) as db:
             migrate(db, self._version(db))
             news = self._news(db, VERSION)
-            theirs = {entry.place: entry for entry in news}
+            theirs = {entry.key: entry for entry in news}
             for entry in entries:
-                if theirs.get(entry.place, entry) != entry:
-                    cause = f"another window has just changed {entry.place}. Look at it, then try again"
+                if theirs.get(entry.key, entry) != entry:
+                    cause = f"another window has just changed {entry.key}. Look at it, then try again"
                     raise InputError("uncoded", "{text}", self.path, text=cause)
-            append(db, [*(each for each in self._unwritten.values() if each.place not in theirs), *entries])
+            append(db, [*(each for each in self._unwritten.values() if each.key not in theirs), *entries])
             db.execute("REPLACE INTO bookmark VALUES (1, ?)", [bookmark.to_json(self.path.parent)])
             seen = _last_row(db)
         self.bookmark, self.version, self._unwritten = bookmark, VERSION, {}
@@ -98,10 +98,10 @@ class ReviewFile:
 
     def _absorb(self, news: list[Entry], seen: int) -> list[Entry]:
         for entry in news:
-            self._unwritten.pop(entry.place, None)
-            self.entries.pop(entry.place, None)
+            self._unwritten.pop(entry.key, None)
+            self.entries.pop(entry.key, None)
             if entry:
-                self.entries[entry.place] = entry
+                self.entries[entry.key] = entry
         self._seen = seen
         return news
 

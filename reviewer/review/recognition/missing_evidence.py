@@ -10,9 +10,9 @@ from enum import Enum
 from msgspec import structs
 
 from reviewer.review.evidence import UNKNOWN
-from reviewer.review.overlay import Review
-from reviewer.review.places import Places
-from reviewer.review.recognition import enough
+from reviewer.review.judging.review import Review
+from reviewer.review.recognition.lookup import BoxLookup
+from reviewer.review.recognition.recogniser import enough
 from reviewer.review.verdicts import Entry
 
 _SAME_OBJECT = 0.7  # the IoU from which another model has found the same thing
@@ -28,17 +28,17 @@ def are_found(entries: Collection[Entry], review: Review) -> bool:
     """Whether the data has enough of the labels, or of the predictions, of those without evidence."""
     old = [entry for entry in entries if entry.lacks_evidence]
     return any(
-        enough([_is_found(entry, review.places) for entry in old if entry.place.side == side])
+        enough([_is_found(entry, review.lookup) for entry in old if entry.key.side == side])
         for side in ("object", "prediction")
     )
 
 
-def _is_found(entry: Entry, places: Places) -> bool:
+def _is_found(entry: Entry, lookup: BoxLookup) -> bool:
     """A label may have been corrected since, as the entry says."""
-    place = entry.place
-    if place.side == "object" or (image := places.image(place.image)) < 0:
-        return bool(places.alike(place) or places.alike(place._replace(label=entry.label, xywh=entry.xywh)))
-    return bool(len(places.overlapping(False, image, place.label, place.xywh, _SAME_OBJECT)))
+    key = entry.key
+    if key.side == "object" or (image := lookup.image(key.image)) < 0:
+        return bool(lookup.alike(key) or lookup.alike(key._replace(label=entry.label, xywh=entry.xywh)))
+    return bool(len(lookup.overlapping(False, image, key.label, key.xywh, _SAME_OBJECT)))
 
 
 def trust_in(entries: Collection[Entry], reviews: Sequence[Review], same_labels: bool = False) -> Trust:
@@ -48,17 +48,17 @@ def trust_in(entries: Collection[Entry], reviews: Sequence[Review], same_labels:
     return Trust.SAME_DATA if any(are_found(entries, review) for review in reviews) else Trust.NONE
 
 
-def adopted(entries: Sequence[Entry], reviews: Sequence[Review], trust: Trust) -> list[Entry]:
+def with_inferred_evidence(entries: Sequence[Entry], reviews: Sequence[Review], trust: Trust) -> list[Entry]:
     """Each with evidence: its own, or this data's, or `UNKNOWN`."""
-    known_then = {entry.place.label for entry in entries if entry.place.side in ("object", "prediction")}
-    gone = {name for name in known_then if all(review.places.label(name) < 0 for review in reviews)}
+    known_then = {entry.key.label for entry in entries if entry.key.side in ("object", "prediction")}
+    gone = {name for name in known_then if all(review.lookup.label(name) < 0 for review in reviews)}
     # These are taken to have been the truth's, so that a verdict does not bring back a renamed class.
-    truths_then = gone | {entry.place.label for entry in entries if entry.place.side == "object"}
+    truths_then = gone | {entry.key.label for entry in entries if entry.key.side == "object"}
 
     def adopt(entry: Entry) -> Entry:
         if trust is Trust.NONE:
             return replace(entry, evidence=UNKNOWN)
-        (entry,) = reviews[0].recogniser.stamped([entry])
+        (entry,) = reviews[0].recogniser.with_evidence([entry])
         if entry.evidence and trust is Trust.SAME_DATA and entry.new_class in truths_then:
             return replace(entry, evidence=structs.replace(entry.evidence, truth_class=entry.new_class))
         return entry

@@ -8,8 +8,8 @@ from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset, Objects, Predictions
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
-from reviewer.review.fitting import Fit
-from reviewer.review.overlay import Review
+from reviewer.review.judging.effects import Effect
+from reviewer.review.judging.review import Review
 
 CAVEAT = "Labels were corrected mostly where a model disagreed, so the reviewed figures favour that model."
 
@@ -21,7 +21,7 @@ class Corrected:
     original: Dataset
     data: Dataset
     origin: Ints  # for each object, its row in the original, or -1 if it was added
-    new_boxes: list[Fit]  # the corrections that give a label its box
+    new_boxes: list[Effect]  # the corrections that give a label its box
 
     def labels_alone(self) -> "Corrected":
         """Without the predictions, which are most of its size."""
@@ -37,9 +37,9 @@ def _ignores_as_crowd(data: Dataset) -> bool:
 
 
 def corrected(review: Review) -> Corrected:
-    data, fits = review.data, review.corrections
+    data, effects = review.data, review.corrections
     classes = {name: label for label, name in enumerate(data.classes)}
-    count, added = len(data.objects), sum(fit.entry.adds for fit in fits)
+    count, added = len(data.objects), sum(effect.entry.adds for effect in effects)
     columns = vars(replace(data.objects, shape=data.shapes))
     objects = Objects(
         **{
@@ -49,21 +49,23 @@ def corrected(review: Review) -> Corrected:
     )
     kept, new_rows = np.ones(count + added, bool), iter(range(count, count + added))
     ignored = objects.crowd if _ignores_as_crowd(data) else objects.difficult
-    for fit in fits:
-        entry = fit.entry
-        row = next(new_rows) if entry.adds else fit.obj
-        kept[row], objects.image[row] = not entry.removes, fit.image
+    for effect in effects:
+        entry = effect.entry
+        row = next(new_rows) if entry.adds else effect.obj
+        kept[row], objects.image[row] = not entry.removes, effect.image
         objects.label[row] = classes.setdefault(entry.label, len(classes))
         ignored[row] |= entry.verdict == "ignore"
-        if fit.box:
+        if effect.box:
             # A file's own area is that of the outline, which is taken to fill the same share of the new box.
-            before, after = objects.xywh[row, 2:].prod(), fit.box[2] * fit.box[3]
+            before, after = objects.xywh[row, 2:].prod(), effect.box[2] * effect.box[3]
             objects.area[row] = after * (objects.area[row] / before) if before else after
-            objects.xywh[row] = fit.box
+            objects.xywh[row] = effect.box
     rows = np.flatnonzero(kept)
     objects = Objects(**{name: column[rows] for name, column in vars(objects).items()})
     fixed = replace(data, classes=list(classes), objects=objects)
-    return Corrected(data, fixed, np.where(rows < count, rows, -1), [fit for fit in fits if fit.box])
+    return Corrected(
+        data, fixed, np.where(rows < count, rows, -1), [effect for effect in effects if effect.box]
+    )
 
 
 def reviewed_evaluation(review: Review, original: Evaluation) -> Evaluation:

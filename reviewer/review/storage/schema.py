@@ -51,15 +51,18 @@ def migrate(db: sqlite3.Connection, version: int) -> None:
 
 def append(db: sqlite3.Connection, entries: Sequence[Entry]) -> None:
     @cache
-    def key(evidence: Evidence) -> int:
+    def evidence_id(evidence: Evidence) -> int:
         text = [evidence.to_json()]
         db.execute("INSERT OR IGNORE INTO evidence (json) VALUES (?)", text)
         return int(db.execute("SELECT id FROM evidence WHERE json = ?", text).fetchone()[0])
 
     def row(entry: Entry) -> tuple[object, ...]:
-        image, side, label, xywh, copy, generation = entry.place
+        image, side, label, xywh, copy, generation = entry.key
         said = entry.verdict, entry.fixed_class, *(entry.fixed_box or (None,) * 4), entry.note
-        tags, evidence = msgspec.json.encode(entry.tags).decode(), entry.evidence and key(entry.evidence)
+        tags, evidence = (
+            msgspec.json.encode(entry.tags).decode(),
+            entry.evidence and evidence_id(entry.evidence),
+        )
         return image, side, label, *xywh, copy, *said, generation, tags, entry.fixed_shape, evidence
 
     db.executemany(f"INSERT INTO log ({_COLUMNS}) VALUES ({', '.join('?' * 19)})", list(map(row, entries)))
@@ -75,7 +78,7 @@ def entries_after(db: sqlite3.Connection, version: int, seen: int) -> list[Entry
 
     def entry(row: tuple[Any, ...]) -> Entry:
         fields = {
-            "place": (*row[:3], row[3:7], row[7], row[15]),
+            "key": (*row[:3], row[3:7], row[7], row[15]),
             "verdict": row[8],
             "fixed_class": row[9],
             "fixed_box": None if row[10] is None else row[10:14],
@@ -85,7 +88,7 @@ def entries_after(db: sqlite3.Connection, version: int, seen: int) -> list[Entry
             "evidence": None if row[18] is None else evidence(row[18]),
         }
         result = msgspec.convert(fields, Entry)
-        if not all(map(math.isfinite, (*result.place.xywh, *result.xywh))) or min(result.xywh[2:]) < 0:
+        if not all(map(math.isfinite, (*result.key.xywh, *result.xywh))) or min(result.xywh[2:]) < 0:
             raise ValueError("not a box")
         return result
 

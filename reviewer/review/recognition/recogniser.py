@@ -11,8 +11,8 @@ import numpy as np
 from reviewer.core.arrays import Grouping, Ints
 from reviewer.core.cached import cached_method, cached_property
 from reviewer.imaging.frames import FRACTIONS, rescaled
-from reviewer.review.evidence import UNKNOWN, Evidence, Landmark
-from reviewer.review.places import Places, as_tuple
+from reviewer.review.evidence import UNKNOWN, Evidence, NotedLabel
+from reviewer.review.recognition.lookup import BoxLookup, as_tuple
 from reviewer.review.verdicts import Entry
 
 _UNPROVEN = "nothing shows that this is the same picture"
@@ -51,35 +51,33 @@ def enough(found: Collection[bool]) -> bool:
 class Recogniser:
     """It looks at the truth and the pictures alone, so several models can share one."""
 
-    def __init__(self, places: Places) -> None:
-        self._places, self._data = places, places.data
+    def __init__(self, lookup: BoxLookup) -> None:
+        self._lookup, self._data = lookup, lookup.data
 
-    def stamped(self, entries: Iterable[Entry]) -> list[Entry]:
+    def with_evidence(self, entries: Iterable[Entry]) -> list[Entry]:
         """Those without evidence are taken to be given on this data, and get its evidence."""
         return [
-            replace(entry, evidence=self._evidence(self._places.image(entry.place.image), entry.new_class))
+            replace(entry, evidence=self._evidence(self._lookup.image(entry.key.image), entry.new_class))
             if entry.lacks_evidence
             else entry
             for entry in entries
         ]
 
-    def doubt(self, entry: Entry) -> str:
+    def why_set_aside(self, entry: Entry) -> str:
         """Why the entry is set aside, or nothing. Its image is in the data."""
         if entry.evidence is None:
             return ""
-        why = self._doubt(self._places.image(entry.place.image), entry.new_class, entry.evidence)
-        is_landmark = why == _UNPROVEN and entry.place.side == "object" and self._places.row(entry.place) >= 0
-        return "" if is_landmark else why
+        why = self._why_set_aside(self._lookup.image(entry.key.image), entry.new_class, entry.evidence)
+        has_its_label = why == _UNPROVEN and entry.key.side == "object" and self._lookup.row(entry.key) >= 0
+        return "" if has_its_label else why
 
     def resembles(self, entries: Collection[Entry]) -> bool:
         """Whether these were given on this dataset, though it may have been edited or resized since."""
         noted = [
-            (each.place.image, each.evidence)
-            for each in entries
-            if each.evidence and not each.evidence.unknown
+            (each.key.image, each.evidence) for each in entries if each.evidence and not each.evidence.unknown
         ]
         sample = noted[:: len(noted) // _SAMPLE + 1]
-        return enough([self._resembles(self._places.image(name), then) for name, then in sample])
+        return enough([self._resembles(self._lookup.image(name), then) for name, then in sample])
 
     @cached_property
     def _truth_classes(self) -> set[str]:
@@ -90,22 +88,22 @@ class Recogniser:
         return Grouping(self._data.objects.label, len(self._data.classes))
 
     @cached_property
-    def _in_truth(self) -> tuple[Landmark, ...]:
-        return self._landmarks(np.arange(len(self._data.objects)), _IN_TRUTH)
+    def _in_truth(self) -> tuple[NotedLabel, ...]:
+        return self._noted_labels(np.arange(len(self._data.objects)), _IN_TRUTH)
 
     @cached_method
     def _digest(self, image: int) -> str:
         return picture_digest(self._data.images.paths[image])
 
     @cached_method
-    def _in_class(self, name: str) -> tuple[Landmark, ...]:
-        return self._landmarks(self._by_class.rows(self._places.label(name)), _IN_CLASS) if name else ()
+    def _in_class(self, name: str) -> tuple[NotedLabel, ...]:
+        return self._noted_labels(self._by_class.rows(self._lookup.label(name)), _IN_CLASS) if name else ()
 
-    def _landmarks(self, rows: Ints, most: int) -> tuple[Landmark, ...]:
+    def _noted_labels(self, rows: Ints, most: int) -> tuple[NotedLabel, ...]:
         count, data, objects = min(most, len(rows)), self._data, self._data.objects
         return tuple(
-            Landmark(
-                self._places.of_image(objects.image[row]).image,
+            NotedLabel(
+                self._lookup.image_key(objects.image[row]).image,
                 data.classes[objects.label[row]],
                 as_tuple(objects.xywh[row].round(6)),
             )
@@ -116,25 +114,25 @@ class Recogniser:
     def _evidence(self, image: int, new_class: str) -> Evidence:
         if image < 0:
             return UNKNOWN
-        own = self._landmarks(self._places.in_image(True, image), _IN_IMAGE)
-        frame, name = self._places.frame(image), new_class if new_class in self._truth_classes else ""
+        own = self._noted_labels(self._lookup.in_image(True, image), _IN_IMAGE)
+        frame, name = self._lookup.frame(image), new_class if new_class in self._truth_classes else ""
         return Evidence(self._digest(image), frame, own, self._in_truth, name, self._in_class(name))
 
     @cached_method
-    def _classes_at(self, landmark: Landmark) -> set[str] | None:
+    def _classes_at(self, noted: NotedLabel) -> set[str] | None:
         """The classes of the labels that now have its box; None if its image has gone."""
-        if (image := self._places.image(landmark.image)) < 0:
+        if (image := self._lookup.image(noted.image)) < 0:
             return None
-        rows, _ = self._places.index(True, image).equal_to(landmark.xywh, self._places.tolerance(image))
+        rows, _ = self._lookup.index(True, image).equal_to(noted.xywh, self._lookup.tolerance(image))
         return {self._data.classes[label] for label in self._data.objects.label[rows].tolist()}
 
-    def _still_there(self, landmarks: Sequence[Landmark]) -> list[bool]:
+    def _still_there(self, labels: Sequence[NotedLabel]) -> list[bool]:
         """For each whose image is in the data."""
-        return [each.label in now for each in landmarks if (now := self._classes_at(each)) is not None]
+        return [each.label in now for each in labels if (now := self._classes_at(each)) is not None]
 
     @cached_method
-    def _doubt(self, image: int, new_class: str, then: Evidence) -> str:
-        frame = self._places.frame(image)
+    def _why_set_aside(self, image: int, new_class: str, then: Evidence) -> str:
+        frame = self._lookup.frame(image)
         if then.frame and frame and then.frame != frame:
             return f"it was given in {_described(then.frame)}, and the image is now in {_described(frame)}"
         if new_class and new_class == then.truth_class and self._is_renamed(new_class, then):
@@ -154,9 +152,9 @@ class Recogniser:
         """Without a picture to compare, the image's labels tell, or else those of the whole truth."""
         if any(each.label in (self._classes_at(each) or ()) for each in then.in_image):
             return True
-        index = self._places.index(True, image)
+        index = self._lookup.index(True, image)
         adjusted = any(len(index.overlapping(each.xywh, _SAME_OBJECT)[0]) for each in then.in_image)
-        if then.in_image and len(self._places.in_image(True, image)) and not adjusted:
+        if then.in_image and len(self._lookup.in_image(True, image)) and not adjusted:
             return False  # it has other labels altogether
         return enough(self._still_there(then.in_truth)) if then.in_truth else not len(self._data.objects)
 
@@ -173,11 +171,11 @@ class Recogniser:
 
     def is_resized(self, image: int, then: Evidence) -> bool:
         """Whether the image's labels are still there, scaled as its frame is."""
-        before, after = then.frame, self._places.frame(image)
+        before, after = then.frame, self._lookup.frame(image)
         if not (then.in_image and before and after):
             return False
         boxes = ((each.label, rescaled(each.xywh, before, after)) for each in then.in_image)
-        return all(len(self._places.overlapping(True, image, *box, SAME_BOX)) for box in boxes)
+        return all(len(self._lookup.overlapping(True, image, *box, SAME_BOX)) for box in boxes)
 
 
 def _described(frame: tuple[float, float]) -> str:

@@ -11,10 +11,10 @@ import numpy as np
 from reviewer.core.notes import InputError
 from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.outcomes import BACKGROUND_IOU
-from reviewer.review.overlay import Review
-from reviewer.review.places import Places, as_tuple
+from reviewer.review.judging.review import Review
+from reviewer.review.recognition.lookup import BoxLookup, as_tuple
 from reviewer.review.shapes import check_shapes
-from reviewer.review.verdicts import FIXES, Entry, Place, Verdict, Xywh
+from reviewer.review.verdicts import FIXES, BoxKey, Entry, Verdict, Xywh
 
 _COVERS = 0.5  # the IoU from which a box of another class is on the same thing
 
@@ -24,43 +24,43 @@ class NeedsFix(InputError):
 
 
 @dataclass(frozen=True)
-class Subject:
+class PairedBox:
     """A box that is being judged."""
 
-    place: Place
+    key: BoxKey
     partner: int = -1  # the row on the other side that it is shown with, if that is known
     matched: bool = False  # it is a true positive
 
 
 def judged(
-    review: Review, subject: Subject, verdict: Verdict, label: str = "", xywh: Xywh | None = None
+    review: Review, box: PairedBox, verdict: Verdict, label: str = "", xywh: Xywh | None = None
 ) -> Entry:
     """`label` and `xywh` are the fix; by default it is the prediction's. Raises `InputError`."""
-    places, place = review.places, subject.place
-    if verdict == "missing_label" and (place.side == "object" or subject.matched):
+    lookup, key = review.lookup, box.key
+    if verdict == "missing_label" and (key.side == "object" or box.matched):
         raise InputError("uncoded", "this has a label already, so it is not a missing label")
     if verdict not in FIXES and verdict != "missing_label":
         label, xywh = "", None
 
     offered: tuple[str, Xywh] | None = None
-    if place.side == "object":
-        if verdict in FIXES and (row := partner_of(places, subject, verdict)) >= 0:
-            found = places.data.predictions
-            offered = places.data.classes[found.label[row]], as_tuple(found.xywh[row])
-    elif verdict in FIXES or (subject.matched and verdict in ("not_an_object", "ignore")):
-        if (row := partner_of(places, subject, verdict)) < 0:
+    if key.side == "object":
+        if verdict in FIXES and (row := partner_of(lookup, box, verdict)) >= 0:
+            found = lookup.data.predictions
+            offered = lookup.data.classes[found.label[row]], as_tuple(found.xywh[row])
+    elif verdict in FIXES or (box.matched and verdict in ("not_an_object", "ignore")):
+        if (row := partner_of(lookup, box, verdict)) < 0:
             raise InputError(
                 "uncoded", "no label is near this prediction. If it is an object, it is a missing label"
             )
-        offered, place = (place.label, place.xywh), places.of_box(True, row)
+        offered, key = (key.label, key.xywh), lookup.box_key(True, row)
 
     if verdict == "wrong_class" and not (label := label or (offered[0] if offered else "")):
         raise NeedsFix("uncoded", "no prediction of another class is on this object")
     if verdict == "bad_box" and not (xywh := xywh or (offered[1] if offered else None)):
         raise NeedsFix("uncoded", "no prediction is near this object")
-    if verdict == "wrong_class" and label == place.label:
+    if verdict == "wrong_class" and label == key.label:
         raise NeedsFix("uncoded", "{text}", text=f"the class is {label} already")
-    return Entry(review.entry_at(place).place, verdict, label, xywh)
+    return Entry(review.entry_at(key).key, verdict, label, xywh)
 
 
 def effective(review: Review, changes: list[Entry], progress: Progress = no_progress) -> list[Entry]:
@@ -68,37 +68,37 @@ def effective(review: Review, changes: list[Entry], progress: Progress = no_prog
 
     Raises `NeedsShape` if any could not be written to the truth.
     """
-    changes = list({entry.place: entry for entry in changes}.values())
+    changes = list({entry.key: entry for entry in changes}.values())
     trial = review.updated(changes, progress)
-    useless = {e.place: why for e in changes if e.verdict and (why := trial.fit_of(e).problem)}
-    kept = [entry for entry in changes if entry.place not in useless]
+    useless = {e.key: why for e in changes if e.verdict and (why := trial.effect_of(e).problem)}
+    kept = [entry for entry in changes if entry.key not in useless]
     if useless and not any(entry.verdict for entry in kept):
         raise InputError("uncoded", "{text}", text=(next(iter(useless.values()))))
-    check_shapes(review.data, (trial.fit_of(entry) for entry in kept if entry.corrects))
+    check_shapes(review.data, (trial.effect_of(entry) for entry in kept if entry.corrects))
     return kept
 
 
-def partner_of(places: Places, subject: Subject, verdict: Verdict) -> int:
+def partner_of(lookup: BoxLookup, box: PairedBox, verdict: Verdict) -> int:
     """The row on the other side that a verdict is about, or -1."""
-    place, data = subject.place, places.data
-    wants_object, image = place.side != "object", places.image(place.image)
-    boxes, label = places.side(wants_object), places.label(place.label)
+    key, data = box.key, lookup.data
+    wants_object, image = key.side != "object", lookup.image(key.image)
+    boxes, label = lookup.side(wants_object), lookup.label(key.label)
     # An object's own prediction has no other class to offer, though another prediction may.
     needs_other_class = verdict == "wrong_class" and not wants_object
-    if subject.partner >= 0 and not (needs_other_class and boxes.label[subject.partner] == label):
-        return subject.partner
+    if box.partner >= 0 and not (needs_other_class and boxes.label[box.partner] == label):
+        return box.partner
     if image < 0:
         return -1
-    rows, overlap = places.index(wants_object, image).overlapping(place.xywh, BACKGROUND_IOU / 2)
+    rows, overlap = lookup.index(wants_object, image).overlapping(key.xywh, BACKGROUND_IOU / 2)
     near = ~data.objects.crowd[rows] if wants_object else np.ones(len(rows), bool)
     same, covers = boxes.label[rows] == label, near & (overlap >= _COVERS)
     merit = overlap
     if not wants_object:
         score = data.predictions.score[rows]
         merit = overlap * (score - score.min(initial=0))  # scores may be logits
-    if verdict != "wrong_class" or (wants_object and subject.matched):
+    if verdict != "wrong_class" or (wants_object and box.matched):
         choices = [near & same, near]
     else:
-        choices = [covers & ~same, near if wants_object else near & ~same & (not subject.matched)]
+        choices = [covers & ~same, near if wants_object else near & ~same & (not box.matched)]
     best = next((np.flatnonzero(choice) for choice in choices if choice.any()), None)
     return -1 if best is None else int(rows[best[merit[best].argmax()]])

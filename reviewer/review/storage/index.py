@@ -25,9 +25,9 @@ from reviewer.core.files import write_file
 from reviewer.core.notes import InputError, Note
 from reviewer.core.wording import counted
 from reviewer.formats.io.files import absolute, exists, real
-from reviewer.review.adoption import Trust, adopted, trust_in
-from reviewer.review.file import SUFFIX, ReviewFile
-from reviewer.review.overlay import Review
+from reviewer.review.judging.review import Review
+from reviewer.review.recognition.missing_evidence import Trust, trust_in, with_inferred_evidence
+from reviewer.review.storage.file import SUFFIX, ReviewFile
 from reviewer.review.verdicts import Entry
 
 _MOST_LISTED = 20  # reviews under one key
@@ -66,7 +66,7 @@ def _names_key(data: Dataset) -> str:
     return _digest(ascii(sorted(data.truth_images)).encode())
 
 
-class Home:
+class ReviewIndex:
     def __init__(self, data: Dataset) -> None:
         self._folder, self._source = reviews_folder(), data.source
         self._labels = data.load_info.gt_labels or (data.source and absolute(data.source.gt))
@@ -109,7 +109,7 @@ class Home:
             return new, [Note("review-of-other-data", "{text}", text=message)]
         return new, []
 
-    def vouches_for(self, file: ReviewFile) -> bool:
+    def was_saved_on_these_labels(self, file: ReviewFile) -> bool:
         """Whether a file of version 1, which holds no evidence, was written on exactly these labels."""
         return file.version == 1 and file.path in self._listed(self._indexes[1])
 
@@ -121,7 +121,7 @@ class Home:
         entries, labels = file.entries.values(), _labels_of(file)
         if not (
             reviews[0].recogniser.resembles(entries)
-            or trust_in(entries, reviews, self.vouches_for(file)) is not Trust.NONE
+            or trust_in(entries, reviews, self.was_saved_on_these_labels(file)) is not Trust.NONE
             or (at_path and not any(map(_could_tell, entries)))
         ):
             return "other data"
@@ -137,14 +137,18 @@ class Home:
 
     def _copy(self, original: ReviewFile, new: ReviewFile, reviews: Sequence[Review]) -> list[Note]:
         entries = list(original.entries.values())
-        new.start_with(adopted(entries, reviews, trust_in(entries, reviews, self.vouches_for(original))))
+        new.start_with(
+            with_inferred_evidence(
+                entries, reviews, trust_in(entries, reviews, self.was_saved_on_these_labels(original))
+            )
+        )
         message = (
             f"This is a copy of {_labels_of(original)}. Its review starts with that one's "
             f"{counted(len(entries), 'entry', 'entries')}, and from now on the two are kept apart."
         )
         return [Note("review-copied", "{text}", text=message)] if entries else []
 
-    def point_to(self, review: Path) -> None:
+    def register(self, review: Path) -> None:
         """No verdict depends on this, so a data folder that cannot be written to is no obstacle."""
         paths = [review]
         # One that lies with its data moves with it, so it is listed by the way from the labels too.
@@ -177,4 +181,4 @@ def _could_tell(entry: Entry) -> bool:
     """Whether it would be recognised in its own data. A label that it removes may be gone by now."""
     if entry.evidence and not entry.evidence.unknown:
         return True
-    return entry.place.side in ("object", "prediction") and not entry.removes
+    return entry.key.side in ("object", "prediction") and not entry.removes

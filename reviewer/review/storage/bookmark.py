@@ -10,13 +10,13 @@ import msgspec
 
 from reviewer.core.setup import Setup, upgraded
 from reviewer.formats.io.files import absolute, written_exists
-from reviewer.review.verdicts import Place
+from reviewer.review.verdicts import BoxKey
 
 
 @dataclass(frozen=True)
 class Bookmark:
     setup: Setup  # without sources if the data did not come from files
-    place: Place | None = None  # the selected box, or else the image
+    place: BoxKey | None = None  # the selected box, or else the image
     model: int = 0
     class_conf: dict[str, float] | None = None
     in_queue: bool = False

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reviewer.core.source import Progress, no_progress
-from reviewer.review.overlay import Review, unused
+from reviewer.review.judging.review import Review, unused
 from reviewer.review.steps import reported
-from reviewer.review.verdicts import Entry, Place
+from reviewer.review.verdicts import BoxKey, Entry
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,10 @@ class Conflict:
         return ours, f"{theirs}, with another box" if ours == theirs else theirs
 
     def __str__(self) -> str:
-        return f"{self.ours.place}: {', or '.join(self.sides)}"
+        return f"{self.ours.key}: {', or '.join(self.sides)}"
 
     def taking_theirs(self) -> list[Entry]:
-        if self.ours.place == self.theirs.place:
+        if self.ours.key == self.theirs.key:
             return [_joined(self.theirs, self.ours, self.theirs)]
         return [self.ours.withdrawn(), self.theirs]
 
@@ -40,7 +40,7 @@ def _joined(entry: Entry, ours: Entry, theirs: Entry) -> Entry:
 
 
 def _content(entry: Entry) -> tuple[object, ...]:
-    return replace(entry, place=entry.place._replace(generation=0)), entry.evidence
+    return replace(entry, key=entry.key._replace(generation=0)), entry.evidence
 
 
 def _agree(a: Entry, b: Entry, tolerance: float) -> bool:
@@ -51,37 +51,37 @@ def merged(
     review: Review, incoming: Sequence[Entry], progress: Progress = no_progress
 ) -> tuple[list[Entry], list[Conflict]]:
     """The entries to write, and the conflicts, which those leave as the review has them."""
-    changes: dict[Place, Entry] = {}
+    changes: dict[BoxKey, Entry] = {}
     conflicts = []
     set_aside = []
     for theirs in reported(incoming, "Comparing the verdicts", progress):
         if review.sets_aside(theirs):
             set_aside.append(theirs)
             continue
-        ours = review.entry_at(theirs.place)
-        ours, theirs = changes.get(ours.place, ours), replace(theirs, place=ours.place)
-        tolerance = review.places.tolerance(review.places.image(ours.place.image))
+        ours = review.entry_at(theirs.key)
+        ours, theirs = changes.get(ours.key, ours), replace(theirs, key=ours.key)
+        tolerance = review.lookup.tolerance(review.lookup.image(ours.key.image))
         if ours.verdict and theirs.verdict and not _agree(ours, theirs, tolerance):
             conflicts.append(Conflict(ours, theirs))
         elif (both := _joined(ours if ours.verdict else theirs, ours, theirs)) != ours:
-            changes[ours.place] = both
+            changes[ours.key] = both
 
     # One may have blamed a prediction, and the other corrected the label so that it is right.
     trial = review.updated(changes.values(), progress)
     for theirs in list(changes.values()):
-        if not theirs.verdict or review.entries.get(theirs.place, Entry(theirs.place)).verdict:
+        if not theirs.verdict or review.entries.get(theirs.key, Entry(theirs.key)).verdict:
             continue
-        pred = trial.fit_of(theirs).pred
+        pred = trial.effect_of(theirs).pred
         rival = review.on_box(False, pred) if pred >= 0 else None
         if rival and rival.verdict and rival.corrects != theirs.corrects:
-            conflicts.append(Conflict(rival, changes.pop(theirs.place)))
+            conflicts.append(Conflict(rival, changes.pop(theirs.key)))
 
     # What was said about another picture is kept beside what is said about this one.
     known = set(map(_content, review.entries.values())) if set_aside else set()
     for theirs in set_aside:
         if _content(theirs) not in known:
-            place = unused(theirs.place, ChainMap(changes, review.entries))
-            changes[place] = replace(theirs, place=place)
+            key = unused(theirs.key, ChainMap(changes, review.entries))
+            changes[key] = replace(theirs, key=key)
     return list(changes.values()), conflicts
 
 

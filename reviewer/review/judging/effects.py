@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewer.imaging.frames import clipped, in_whole_pixels, rounded
-from reviewer.review.places import Places, as_tuple
-from reviewer.review.recognition import Recogniser
+from reviewer.review.recognition.lookup import BoxLookup, as_tuple
+from reviewer.review.recognition.recogniser import Recogniser
 from reviewer.review.verdicts import Entry, Xywh
 
 ALREADY_THERE = 0.8  # the IoU from which a box to be added is a label that its class already has
@@ -14,7 +14,7 @@ _AGREES = 0.5  # the IoU from which a prediction is the one that a corrected lab
 
 
 @dataclass(frozen=True)
-class Fit:
+class Effect:
     """Each index is -1 where there is none."""
 
     entry: Entry
@@ -27,36 +27,36 @@ class Fit:
 
     @property
     def obj(self) -> int:
-        return self.row if self.entry.place.side == "object" else -1
+        return self.row if self.entry.key.side == "object" else -1
 
 
-def fitted(entry: Entry, places: Places, recogniser: Recogniser) -> Fit:
-    place, image = entry.place, places.image(entry.place.image)
+def effect_alone(entry: Entry, lookup: BoxLookup, recogniser: Recogniser) -> Effect:
+    key, image = entry.key, lookup.image(entry.key.image)
     if image < 0:
-        return Fit(entry, image, problem="the image is not in the data")
-    if doubt := recogniser.doubt(entry):
-        return Fit(entry, image, problem=doubt, set_aside=True)
-    row = places.row(place)
-    box = entry.new_box and _as_label(entry.new_box, places, image)
-    if problem := _problem(entry, places, image, row, box):
-        return Fit(entry, image, row, problem=problem)
-    is_prediction = place.side == "prediction" and row >= 0
-    return Fit(entry, image, row, row if is_prediction else _answering(entry, places, image), box)
+        return Effect(entry, image, problem="the image is not in the data")
+    if why_set_aside := recogniser.why_set_aside(entry):
+        return Effect(entry, image, problem=why_set_aside, set_aside=True)
+    row = lookup.row(key)
+    box = entry.new_box and _as_label(entry.new_box, lookup, image)
+    if problem := _problem(entry, lookup, image, row, box):
+        return Effect(entry, image, row, problem=problem)
+    is_prediction = key.side == "prediction" and row >= 0
+    return Effect(entry, image, row, row if is_prediction else _answering(entry, lookup, image), box)
 
 
-def _as_label(xywh: Xywh, places: Places, image: int) -> Xywh:
+def _as_label(xywh: Xywh, lookup: BoxLookup, image: int) -> Xywh:
     """Inside the picture, and in whole pixels among VOC labels that are."""
-    box, data = np.array(xywh, float), places.data
-    if frame := places.frame(image):
+    box, data = np.array(xywh, float), lookup.data
+    if frame := lookup.frame(image):
         box = clipped(box, frame)
     if data.load_info.gt_family == "voc" and in_whole_pixels(data, image):
         box = rounded(box)
     return as_tuple(box)
 
 
-def _problem(entry: Entry, places: Places, image: int, row: int, box: Xywh | None) -> str:
-    images = places.data.images
-    if entry.place.side == "object" and row < 0:
+def _problem(entry: Entry, lookup: BoxLookup, image: int, row: int, box: Xywh | None) -> str:
+    images = lookup.data.images
+    if entry.key.side == "object" and row < 0:
         return "the truth has no such object"
     if entry.fixed_shape and entry.corrects:
         return "it holds a shape, which needs a later version of this program"
@@ -65,26 +65,26 @@ def _problem(entry: Entry, places: Places, image: int, row: int, box: Xywh | Non
     if box and min(box[2:]) <= 0:
         return "the box covers none of the picture"
     if box and entry.adds and entry.verdict == "ignore":
-        objects, rows = places.data.objects, places.overlapping(True, image, entry.label, box, ALREADY_THERE)
+        objects, rows = lookup.data.objects, lookup.overlapping(True, image, entry.label, box, ALREADY_THERE)
         if (objects.crowd[rows] | objects.difficult[rows]).any():
             return "the truth ignores that already"
     return ""
 
 
-def _answering(entry: Entry, places: Places, image: int) -> int:
+def _answering(entry: Entry, lookup: BoxLookup, image: int) -> int:
     """The prediction that a corrected label agrees with."""
-    place, found = entry.place, places.data.predictions
+    key, found = entry.key, lookup.data.predictions
 
     def best(label: str, xywh: Xywh) -> int:
-        rows = places.overlapping(False, image, label, xywh, _AGREES)
+        rows = lookup.overlapping(False, image, label, xywh, _AGREES)
         return int(rows[found.score[rows].argmax()]) if len(rows) else -1
 
     pred = best(entry.label, entry.xywh) if entry.corrects and not entry.removes else -1
-    if pred >= 0 or not entry.corrects or place.side != "object":
+    if pred >= 0 or not entry.corrects or key.side != "object":
         return pred
     # The prediction that found the label as it was, unless another label explains it too.
-    pred = best(place.label, place.xywh)
+    pred = best(key.label, key.xywh)
     labels = (
-        places.overlapping(True, image, place.label, as_tuple(found.xywh[pred]), _AGREES) if pred >= 0 else ()
+        lookup.overlapping(True, image, key.label, as_tuple(found.xywh[pred]), _AGREES) if pred >= 0 else ()
     )
     return pred if len(labels) == 1 else -1

@@ -12,24 +12,24 @@ from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note
 from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.outcomes import Selection
-from reviewer.review.fitting import Fit, fitted
-from reviewer.review.image_fits import ImageFits
-from reviewer.review.places import Places
-from reviewer.review.recognition import Recogniser
+from reviewer.review.judging.effects import Effect, effect_alone
+from reviewer.review.judging.image_effects import ImageEffects
+from reviewer.review.recognition.lookup import BoxLookup
+from reviewer.review.recognition.recogniser import Recogniser
 from reviewer.review.steps import reported
-from reviewer.review.verdicts import Entry, Place
+from reviewer.review.verdicts import BoxKey, Entry
 
-_NOTHING = ImageFits({}, {})
+_NOTHING = ImageEffects({}, {})
 
 
 class Review:
     """It never changes: `updated` gives another, and works only on the entries that are given."""
 
     def __init__(self, data: Dataset, recogniser: Recogniser | None = None) -> None:
-        self.data, self.places = data, Places(data)
-        self.recogniser = recogniser or Recogniser(self.places)
-        self.entries: dict[Place, Entry] = {}
-        self._images: dict[int, ImageFits] = {}
+        self.data, self.lookup = data, BoxLookup(data)
+        self.recogniser = recogniser or Recogniser(self.lookup)
+        self.entries: dict[BoxKey, Entry] = {}
+        self._images: dict[int, ImageEffects] = {}
         self.checked = np.zeros(len(data.images), bool)
         self._judged = {True: np.zeros(len(data.objects), bool), False: np.zeros(len(data.predictions), bool)}
 
@@ -46,75 +46,75 @@ class Review:
         other.entries, other._images = dict(self.entries), dict(self._images)
         other.checked = self.checked.copy()
         other._judged = {side: judged.copy() for side, judged in self._judged.items()}
-        news: dict[int, list[Fit]] = defaultdict(list)
+        news: dict[int, list[Effect]] = defaultdict(list)
         for entry in reported(entries, "Applying the verdicts", progress):
-            other.entries.pop(entry.place, None)
+            other.entries.pop(entry.key, None)
             if entry:
-                other.entries[entry.place] = entry
-            fit = fitted(entry, self.places, self.recogniser)
-            news[fit.image].append(fit)
-        for image, fits in reported(news.items(), "Applying the verdicts", progress):
+                other.entries[entry.key] = entry
+            effect = effect_alone(entry, self.lookup, self.recogniser)
+            news[effect.image].append(effect)
+        for image, effects in reported(news.items(), "Applying the verdicts", progress):
             other._mark(image, False)
-            other._images[image] = self._in(image).updated(fits, self.places)
+            other._images[image] = self._in(image).updated(effects, self.lookup)
             other._mark(image, True)
         return other
 
-    def _in(self, image: int) -> ImageFits:
+    def _in(self, image: int) -> ImageEffects:
         return self._images.get(image, _NOTHING)
 
     def _mark(self, image: int, on: bool) -> None:
-        fits = [fit for fit in self.fits_in(image) if fit.entry.verdict and not fit.problem]
-        if any(fit.entry.place.side == "image" for fit in fits):
+        effects = [effect for effect in self.effects_in(image) if effect.entry.verdict and not effect.problem]
+        if any(effect.entry.key.side == "image" for effect in effects):
             self.checked[image] = on
-        self._judged[True][[fit.obj for fit in fits if fit.obj >= 0]] = on
-        self._judged[False][[fit.pred for fit in fits if fit.pred >= 0]] = on
+        self._judged[True][[effect.obj for effect in effects if effect.obj >= 0]] = on
+        self._judged[False][[effect.pred for effect in effects if effect.pred >= 0]] = on
 
-    def fits_in(self, image: int) -> Collection[Fit]:
+    def effects_in(self, image: int) -> Collection[Effect]:
         """Oldest first."""
-        return self._in(image).fits.values()
+        return self._in(image).effects.values()
 
     @property
-    def fits(self) -> list[Fit]:
+    def effects(self) -> list[Effect]:
         """By image."""
-        return [fit for image in sorted(self._images) for fit in self.fits_in(image)]
+        return [effect for image in sorted(self._images) for effect in self.effects_in(image)]
 
     @property
-    def corrections(self) -> list[Fit]:
-        """The `fits` that change the truth."""
-        return [fit for fit in self.fits if fit.entry.corrects and not fit.problem]
+    def corrections(self) -> list[Effect]:
+        """The `effects` that change the truth."""
+        return [effect for effect in self.effects if effect.entry.corrects and not effect.problem]
 
     @property
-    def misfits(self) -> list[Fit]:
-        return [fit for fit in self.fits if fit.problem]
+    def unfit(self) -> list[Effect]:
+        return [effect for effect in self.effects if effect.problem]
 
-    def fit_of(self, entry: Entry) -> Fit:
+    def effect_of(self, entry: Entry) -> Effect:
         """Of one of `entries`."""
-        return self._in(self.places.image(entry.place.image)).fits[entry.place]
+        return self._in(self.lookup.image(entry.key.image)).effects[entry.key]
 
     def sets_aside(self, entry: Entry) -> bool:
         """Whether an entry was given on another picture than its image now has, or in another frame."""
-        return self.places.image(entry.place.image) >= 0 and bool(self.recogniser.doubt(entry))
+        return self.lookup.image(entry.key.image) >= 0 and bool(self.recogniser.why_set_aside(entry))
 
     def on_box(self, is_object: bool, row: int) -> Entry | None:
         """A prediction with no verdict of its own has that of the corrected label that it agrees with."""
-        entries = self._in(int(self.places.side(is_object).image[row])).on_boxes.get((is_object, row), ())
-        return max(entries, key=lambda e: (bool(e.verdict), e.place.side == "prediction"), default=None)
+        entries = self._in(int(self.lookup.side(is_object).image[row])).on_boxes.get((is_object, row), ())
+        return max(entries, key=lambda e: (bool(e.verdict), e.key.side == "prediction"), default=None)
 
-    def entry_at(self, place: Place) -> Entry:
+    def entry_at(self, key: BoxKey) -> Entry:
         """The entry of this very place, however it was rounded when that was made; or else an empty one.
 
         An entry that is set aside is not of this place.
         """
-        row, image = self.places.row(place), self.places.image(place.image)
+        row, image = self.lookup.row(key), self.lookup.image(key.image)
         if image < 0:
-            return self.entries.get(place, Entry(place))
-        if entry := self._in(image).entry_at(place, row, self.places.tolerance(image)):
+            return self.entries.get(key, Entry(key))
+        if entry := self._in(image).entry_at(key, row, self.lookup.tolerance(image)):
             return entry
-        own = place if row < 0 else self.places.of_box(place.side == "object", row)
+        own = key if row < 0 else self.lookup.box_key(key.side == "object", row)
         return Entry(unused(own, self.entries))
 
     def _done(self, is_object: bool, rows: Ints) -> Bools:
-        result: Bools = self._judged[is_object][rows] | self.checked[self.places.side(is_object).image[rows]]
+        result: Bools = self._judged[is_object][rows] | self.checked[self.lookup.side(is_object).image[rows]]
         return result
 
     def reviewed(self, is_object: Bools, rows: Ints) -> Bools:
@@ -134,12 +134,12 @@ class Review:
             Note(
                 "verdicts-unfit",
                 "{text}",
-                text=f"No effect, as {fit.problem}: {fit.entry.summary or 'note'} on {fit.entry.place}.",
+                text=f"No effect, as {effect.problem}: {effect.entry.summary or 'note'} on {effect.entry.key}.",
             )
-            for fit in self.misfits
+            for effect in self.unfit
         ]
 
 
-def unused(place: Place, taken: Container[Place]) -> Place:
+def unused(key: BoxKey, taken: Container[BoxKey]) -> BoxKey:
     """The first generation of a place that is not taken."""
-    return next(each for nth in count() if (each := place._replace(generation=nth)) not in taken)
+    return next(each for nth in count() if (each := key._replace(generation=nth)) not in taken)

@@ -1,0 +1,1 @@
+"""What a verdict means, and what a set of verdicts does to a dataset."""

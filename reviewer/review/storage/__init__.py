@@ -1,0 +1,1 @@
+"""Keeping verdicts: the review file, where a truth's own is found, and files of verdicts to read."""
