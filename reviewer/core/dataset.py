@@ -15,6 +15,7 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, Grouping, Ints
 from reviewer.core.cached import cached_property
 from reviewer.core.notes import Note
+from reviewer.core.provenance import Provenance
 from reviewer.core.source import LoadInfo, Source
 
 
@@ -38,6 +39,7 @@ class Boxes:
     image: Ints  # index into `Dataset.images`
     label: Ints  # index into `Dataset.classes`
     xywh: Floats  # (n, 4), C-contiguous
+    provenance: Provenance | None = field(default=None, kw_only=True)  # None where no box is from a file
 
     def __len__(self) -> int:
         return len(self.image)
@@ -47,7 +49,8 @@ class Boxes:
 
     def take(self, rows: Ints | Bools | slice) -> Self:
         """Some of the rows, with every column."""
-        return replace(self, **{name: column[rows] for name, column in self._columns().items()})
+        taken = {name: column[rows] for name, column in self._columns().items()}
+        return replace(self, provenance=self.provenance and self.provenance.take(rows), **taken)
 
     def concat(self, other: Self) -> Self:
         """These rows, then the other's. Where only one table has a column, the other's rows hold zeros."""
@@ -59,6 +62,11 @@ class Boxes:
             for name, like in (other._columns() | self._columns()).items()
         }
         joined: dict[str, Any] = {name: np.concatenate(parts) for name, parts in columns.items()}
+        if self.provenance or other.provenance:
+            mine, theirs = (
+                each.provenance or Provenance.in_order(None, "", len(each)) for each in (self, other)
+            )
+            joined["provenance"] = mine.concat(theirs)
         return replace(self, **joined)
 
 

@@ -2,18 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.dataset import Federated
 from reviewer.core.notes import InputError, Note
+from reviewer.core.provenance import Provenance
 from reviewer.core.source import Progress
-from reviewer.core.wording import as_flag
+from reviewer.core.wording import Sentence
 from reviewer.formats.spec import Spec, describe
 
 _WHOLE_NUMBER = re.compile(r"-?\d{1,18}(\.0*)?|\d\.\d{1,20}e\+0\d", re.ASCII)
@@ -90,7 +92,7 @@ class Labels:
     image: Ints  # per box, an index into `images`
     label: Ints  # per box, an index into `classes`
     choices: Sequence[Columns]
-    where: Callable[[int], tuple[Path, str]]  # a box's file and its place there, for messages
+    provenance: Provenance  # per box, its file and its record
 
     sizes: Floats | None = None  # per image, the stated width and height; NaN where there is none
     ids: Sequence[str] | None = None  # per image, where the format numbers them; they then set the order
@@ -115,7 +117,7 @@ class Labels:
     @classmethod
     def empty(cls, path: Path, spec: Spec) -> "Labels":
         none, columns = np.zeros(0, np.intp), Columns(np.zeros((0, 4)), None, "xywh", "pixels")
-        return cls(path, spec, [], [], none, none, [columns], lambda _: (path, ""))
+        return cls(path, spec, [], [], none, none, [columns], Provenance.in_order(path, "", 0))
 
     def __len__(self) -> int:
         return len(self.image)
@@ -135,8 +137,8 @@ class Labels:
     def stating(self, *words: str) -> "Labels":
         return replace(self, spec=self.spec.stating(*words))
 
-    def noting(self, code: str, message: str) -> "Labels":
-        return replace(self, notes=(*self.notes, Note(code, "{text}", text=message)))
+    def noting(self, note: Note) -> "Labels":
+        return replace(self, notes=(*self.notes, note))
 
     def take(self, rows: Ints) -> "Labels":
         """Some of the boxes."""
@@ -145,26 +147,29 @@ class Labels:
             image=self.image[rows],
             label=self.label[rows],
             choices=[each.take(rows) for each in self.choices],
-            where=lambda row: self.where(int(rows[row])),
+            provenance=self.provenance.take(rows),
             area=None if self.area is None else self.area[rows],
             crowd=None if self.crowd is None else self.crowd[rows],
             difficult=None if self.difficult is None else self.difficult[rows],
         )
 
-    def refuse(self, faulty: Bools | np.bool_, cause: str) -> None:
-        """Raises an error that names the first faulty box, if there is one."""
+    def refuse(self, faulty: Bools | np.bool_, code: str, template: str, /, **values: Any) -> None:
+        """Raises an `InputError` at the first faulty box, if there is one. `values` may hold a `remedy`."""
         if faulty.any():
-            raise InputError("uncoded", "{text}", *self.where(int(faulty.argmax())), text=cause)
+            raise InputError(code, template, *self.provenance.where(int(faulty.argmax())), **values)
 
-    def doubt(self, cause: str, readings: Sequence[tuple[str, ...]]) -> InputError:
+    def doubt(
+        self, code: str, template: str, readings: Sequence[tuple[str, ...]], /, **values: Any
+    ) -> InputError:
         """The error for files that can be read in several ways, each given by its qualifiers."""
-        options = " or ".join(
-            f"{as_flag(self.spec.asking(*words))} ({describe(*words)})" for words in readings
+        options = [
+            Sentence("{option} ({meaning})", option=self.spec.asking(*words), meaning=describe(*words))
+            for words in readings
+        ]
+        values["choices"] = reduce(
+            lambda one, other: Sentence("{one} or {other}", one=one, other=other), options
         )
+        offered = [self.spec.reading(*words) for words in readings]
         return InputError(
-            "uncoded",
-            "{text}",
-            self.path,
-            readings=[self.spec.reading(*each) for each in readings],
-            text=f"{cause}. Choose with {options}",
+            code, template, self.path, remedy="Choose with {choices}", readings=offered, **values
         )

@@ -102,7 +102,7 @@ def _prepared(side: Labels) -> Labels:
     """Checks a reader's result, and merges images whose names differ only in how their path is written."""
     check_numbers(side)
     if nameless := [index for index, each in enumerate(side.classes) if not each.text]:
-        side.refuse(np.isin(side.label, nameless), "the box has no class")
+        side.refuse(np.isin(side.label, nameless), "no-class", "the box has no class")
     names = [tidy(name) for name in side.images]
     if side.ids is not None or len(set(names)) == len(names):
         return replace(side, images=names)
@@ -163,13 +163,23 @@ def _assemble(
             relative[order],
         ),
         classes.names,
-        Objects(place[truth.image], truth.label, xywh, area, crowd, difficult, truth.columns.shape),
+        Objects(
+            place[truth.image],
+            truth.label,
+            xywh,
+            area,
+            crowd,
+            difficult,
+            truth.columns.shape,
+            provenance=truth.provenance,
+        ),
         Predictions(
             pred.image if in_order else place[pred.image],
             pred.label,
             sides.boxes(pred, sizes),
             np.ones(len(pred)) if score is None else np.ascontiguousarray(score),
             scored=score is not None or not len(pred),
+            provenance=pred.provenance,
         ),
         notes + score_notes,
         source,

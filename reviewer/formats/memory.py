@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reviewer.core.arrays import Floats, Ints
+from reviewer.core.arrays import Floats, Ints, offsets
 from reviewer.core.dataset import Dataset, Images, Objects, Predictions
 from reviewer.core.notes import InputError
+from reviewer.core.provenance import Provenance, RecordList
 from reviewer.core.source import LoadInfo
 from reviewer.formats.checks.boxes import check_numbers, dataset_notes
 from reviewer.formats.image_names import tidy
@@ -68,7 +69,14 @@ def from_arrays(
         choices = [Columns(side.boxes, values)]
         check_numbers(
             Labels(
-                Path(side.name), Spec(side is truth), names, [], side.image, side.image, choices, side.where
+                Path(side.name),
+                Spec(side is truth),
+                names,
+                [],
+                side.image,
+                side.image,
+                choices,
+                side.provenance(),
             )
         )
 
@@ -120,9 +128,10 @@ class _Side:
         self.boxes: Floats = np.concatenate([np.zeros((0, 4)), *boxes])
         self.image: Ints = np.repeat(np.arange(len(boxes)), self.counts)
 
-    def where(self, row: int) -> tuple[Path, str]:
-        image = int(self.image[row])
-        return Path(f"{self.name}[{image}]"), f"box {row - sum(self.counts[:image])}"
+    def provenance(self) -> Provenance:
+        place, starts = self.name + "[{parent}], box {position}", offsets(np.array(self.counts, np.intp))
+        lists = [RecordList(None, place, image) for image in range(len(self.counts))]
+        return Provenance(lists, np.arange(len(self.image)) - starts[self.image], self.image)
 
     def _array(self, index: int, key: str, kind: type | None) -> NDArray[Any]:
         value = self.records[index][key]

@@ -28,9 +28,7 @@ def read_side(path: Path, spec: Spec, split: str | None, progress: Progress) -> 
         labels: Labels = Labels.empty(path, spec) if blank and not files else reader.read(request)
     if blank:
         template = "An empty file counts as no predictions: {files:3}."
-        labels = replace(
-            labels, notes=(*labels.notes, Note("empty-predictions", template, files=sorted(blank)))
-        )
+        labels = labels.noting(Note("empty-predictions", template, files=sorted(blank)))
     return replace(labels, format=labels.format or kind.description)
 
 

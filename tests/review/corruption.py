@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reviewer.core.dataset import Dataset, Objects
+from reviewer.core.dataset import Dataset
 from reviewer.core.geometry import iou
 
 FAULTS = ("dropped", "relabelled", "loosened", "duplicated", "invented")
@@ -38,9 +38,7 @@ def spoil(data, seed, share=0.05):
     victims = rng.choice(counted, round(share * len(counted)), replace=False)
     kind = rng.integers(len(FAULTS), size=len(victims))
     copied = victims[kind >= FAULTS.index("duplicated")]
-    objects = Objects(
-        **{name: np.concatenate([column, column[copied]]) for name, column in vars(true).items()}
-    )
+    objects = true.concat(true.take(copied))
     kept, of_object, lost = np.ones(len(objects), bool), np.full(len(objects), -1), []
     copies, used = iter(range(len(true), len(objects))), np.unique(true.label)
     for fault, (row, name) in enumerate(zip(victims, np.take(FAULTS, kind), strict=True)):
@@ -63,7 +61,7 @@ def spoil(data, seed, share=0.05):
             size = np.minimum(box[2:], data.images.sizes[image])
             objects.xywh[row] = *(rng.random(2) * (data.images.sizes[image] - size)), *size
         of_object[row] = fault
-    objects = Objects(**{name: column[kept] for name, column in vars(objects).items()})
+    objects = objects.take(kept)
     return Spoilt(replace(data, objects=objects), kind, of_object[kept], lost)
 
 

@@ -24,14 +24,22 @@ def check_numbers(side: Labels) -> None:
     for columns in side.choices:
         numbers = columns.numbers
         if not -MAX_COORDINATE <= numbers.min() <= numbers.max() <= MAX_COORDINATE:
-            side.refuse(~np.isfinite(numbers).all(axis=1), "a coordinate is missing, or not a finite number")
+            side.refuse(
+                ~np.isfinite(numbers).all(axis=1),
+                "not-finite",
+                "a coordinate is missing, or not a finite number",
+            )
             side.refuse(
                 (np.abs(numbers) > MAX_COORDINATE).any(axis=1),
-                f"a coordinate is beyond {MAX_COORDINATE:,.0f}",
+                "huge-coordinate",
+                "a coordinate is beyond {limit:,.0f}",
+                limit=MAX_COORDINATE,
             )
         if columns.score is not None:
             side.refuse(
-                ~(np.abs(columns.score) <= MAX_COORDINATE), "the score is missing, or not a finite number"
+                ~(np.abs(columns.score) <= MAX_COORDINATE),
+                "not-finite",
+                "the score is missing, or not a finite number",
             )
     counts = np.bincount(side.image)
     if counts.max() > MAX_BOXES_PER_IMAGE:

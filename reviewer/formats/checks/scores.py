@@ -22,8 +22,8 @@ def scores(pred: Labels) -> tuple[Floats | None, list[Note]]:
         template = "Scores reach {high:g}, so they are read as percentages; {option} keeps them as they are."
         return score / 100, [Note("percent-scores", template, high=high, option=spec.asking("raw-scores"))]
     if possible:
-        cause = f"scores run from {low:g} to {high:g}, so they could be percentages or a model's raw scores"
-        raise pred.doubt(cause, [("percent",), ("raw-scores",)])
+        template = "scores run from {low:g} to {high:g}, so they could be percentages or a model's raw scores"
+        raise pred.doubt("unclear-scale", template, [("percent",), ("raw-scores",)], low=low, high=high)
     template = (
         "Scores run from {low:g} to {high:g}. AP needs only their order, but the confidence is compared with "
         "them as they are; {option} reads them as percentages."

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from reviewer.core.arrays import Bools, Ints
-from reviewer.core.notes import InputError
+from reviewer.core.notes import InputError, Note
 from reviewer.core.wording import as_flag, counted, examples
 from reviewer.formats.discovery.pictures import label_folder
 from reviewer.formats.image_names import (
@@ -117,7 +117,11 @@ def _join(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Labels, Matche
         word = contenders({key: best_overlap(Sides(truth, each, catalog)) for key, each in moved.items()})[0]
     if with_name or not nameless:
         other = as_flag(pred.spec.asking(*options.keys() - {word}))
-        pred = pred.noting("image-pairing", f"In the predictions, {describe(word)}; {other} changes that.")
+        pred = pred.noting(
+            Note(
+                "image-pairing", "{text}", text=f"In the predictions, {describe(word)}; {other} changes that."
+            )
+        )
     return pred, options[word]
 
 
@@ -165,9 +169,11 @@ def _place_unknown(truth: Labels, pred: Labels, catalog: Catalog, target: Ints) 
         keep = picture > 0 if any(catalog.pictures) else np.ones(len(unknown), bool)
         if keep.sum() > max(len(catalog), 2):
             raise pred.doubt(
-                f"most images of the predictions ({examples(names)}) are not in the ground truth: they may "
+                "unknown-images",
+                "most images of the predictions ({names:3}) are not in the ground truth: they may "
                 "have no objects, or belong to another split",
                 [("keep-unknown",), ("skip-unknown",)],
+                names=names,
             )
     kept = np.flatnonzero(keep).tolist()
     target[unknown[kept]] = catalog.add(
@@ -183,9 +189,12 @@ def _place_unknown(truth: Labels, pred: Labels, catalog: Catalog, target: Ints) 
         if mask.any():
             some = examples([names[each] for each in np.flatnonzero(mask)])
             pred = pred.noting(
-                code,
-                f"The ground truth lacks {counted(int(mask.sum()), 'image')} with "
-                f"{counted(int(boxes[mask].sum()), 'prediction')} ({some}). "
-                f"{outcome}; {as_flag(pred.spec.asking(other))} changes that.",
+                Note(
+                    code,
+                    "{text}",
+                    text=f"The ground truth lacks {counted(int(mask.sum()), 'image')} with "
+                    f"{counted(int(boxes[mask].sum()), 'prediction')} ({some}). "
+                    f"{outcome}; {as_flag(pred.spec.asking(other))} changes that.",
+                )
             )
     return pred

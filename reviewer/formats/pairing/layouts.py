@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats
+from reviewer.core.notes import Note
 from reviewer.formats.labels import Columns, Labels
 from reviewer.formats.pairing.agreement import (
     Overlap,
@@ -103,7 +104,9 @@ def _settled(side: Labels, found: list[Candidate]) -> Labels:
         shared = set.intersection(*(set(each.words) for each in found))
         readings = [tuple(word for word in each.words if word not in shared) for each in found]
         raise side.doubt(
-            "the rows can be read in more than one way, and the files do not show which", readings
+            "unclear-layout",
+            "the rows can be read in more than one way, and the files do not show which",
+            readings,
         )
     words = found[0].words
     told = [word for word in words if word not in side.spec.words and word != "no-score"]
@@ -111,7 +114,9 @@ def _settled(side: Labels, found: list[Candidate]) -> Labels:
     plain = bool(side.spec.get("layout") or side.columns.layout) and expected.issuperset(told)
     settled = side.stating(*words)
     if len(side) and told and not plain:
-        settled = settled.noting("layout", f"In {side.spec.side}, {describe(*told)}.")
+        settled = settled.noting(
+            Note("layout", "In {side}, {meaning}.", side=side.spec.side, meaning=describe(*told))
+        )
     if settled.columns.units is None and len(side):
         _check_units(settled)
     return settled
@@ -190,7 +195,11 @@ def _check_units(side: Labels) -> None:
     if side.in_fractions:
         if max(numbers.max(), -numbers.min()) > _SURELY_PIXELS:
             faulty = (np.abs(numbers) > _SURELY_PIXELS).any(axis=1)
-            side.refuse(faulty, "this box is in pixels, but the boxes are read as fractions of the picture")
+            side.refuse(
+                faulty,
+                "mixed-units",
+                "this box is in pixels, but the boxes are read as fractions of the picture",
+            )
         return
     small = np.flatnonzero(np.maximum(numbers[:, 2], numbers[:, 3]) <= 1)
     small = small[_fraction_rows(numbers[small]) & (numbers[small] % 1 != 0).any(axis=1)]
@@ -199,5 +208,6 @@ def _check_units(side: Labels) -> None:
         throughout = np.bincount(side.image[small], minlength=len(totals)) == totals
         side.refuse(
             throughout[side.image],
+            "mixed-units",
             "this image's boxes are fractions of the picture, but others are in pixels",
         )

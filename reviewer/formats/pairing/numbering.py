@@ -118,6 +118,7 @@ def settle_numbering(
     word = word or winner(plausible, ENOUGH_BOXES)
     if word is None and plausible:
         raise pred.doubt(
+            "unclear-numbering",
             "the class numbers fit the classes in more than one way, and too few boxes match to show which",
             [(each,) for each in plausible],
         )

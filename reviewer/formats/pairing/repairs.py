@@ -22,7 +22,12 @@ class Repair:
         spec = self.side.spec
         as_stated = AS_STATED in sides.truth.spec.words + sides.pred.spec.words
         if self.beyond_luck and not as_stated and not spec.was_given_otherwise(*self.words):
-            raise self.side.doubt(self.finding[0].lower() + self.finding[1:], [self.words, (AS_STATED,)])
+            raise self.side.doubt(
+                self.code,
+                "{text}",
+                [self.words, (AS_STATED,)],
+                text=self.finding[0].lower() + self.finding[1:],
+            )
         spec = spec.without(AS_STATED)
         message = f"{self.finding}. To read them so, use {as_flag(spec.asking(*self.words))}."
         return Note(self.code, "{text}", repair=spec.reading(*self.words), text=message)

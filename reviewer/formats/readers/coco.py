@@ -11,6 +11,7 @@ import numpy as np
 from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Federated
 from reviewer.core.notes import InputError
+from reviewer.core.provenance import Provenance
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.io.files import read_head
 from reviewer.formats.labels import Category, Columns, Labels, Request
@@ -54,7 +55,9 @@ def read(request: Request) -> Labels:
     if document.annotations == _NULL:
         if not document.images and "bbox" in read_head(path):
             return coco_results.read(request)  # JSON Lines with one line
-        raise InputError("uncoded", "this JSON has no 'annotations', and is in no other known format", path)
+        raise InputError(
+            "no-annotations", "this JSON has no 'annotations', and is in no other known format", path
+        )
     rows = read_annotations(path, document.annotations, with_scores=not request.spec.truth)
     (image_keys, image), (class_keys, label) = rows.image, rows.label
     images = _images(document.images or [_Image(key) for key in image_keys], path)
@@ -70,7 +73,7 @@ def read(request: Request) -> Labels:
         np.array([image_index.get(key, -1) for key in image_keys], np.intp)[image],
         np.array([class_index[key] for key in class_keys], np.intp)[label],
         [Columns(rows.xywh, rows.score, "xywh", "pixels", shape=rows.shape)],
-        lambda row: (path, f"at annotations[{row}]"),
+        Provenance.in_order(path, "at annotations[{position}]", len(image)),
         sizes=stated_sizes([(each.width, each.height) for each in images]),
         ids=ids,
         complete=bool(document.images),
@@ -79,7 +82,7 @@ def read(request: Request) -> Labels:
         format="COCO JSON",
         family="coco",
     )
-    labels.refuse(np.isinf(rows.area), "the area is not a finite number")
+    labels.refuse(np.isinf(rows.area), "bad-area", "the area is not a finite number")
     homeless = labels.image < 0
     skipped = +Counter(
         {
@@ -89,7 +92,8 @@ def read(request: Request) -> Labels:
     )
     if skipped:
         if homeless.all():
-            labels.refuse(homeless, f"image_id {image_keys[0]} is not in 'images', and nor is any other")
+            template = "image_id {id} is not in 'images', and nor is any other"
+            labels.refuse(homeless, "unknown-image-id", template, id=image_keys[0])
         homeless[rows.boxless] = True
         labels = labels.take(np.flatnonzero(~homeless))
     labels = replace(labels, notes=shape_notes(request.spec, rows.enclosed, skipped))
@@ -123,13 +127,7 @@ def _images(images: Sequence[_Image], path: Path) -> list[_Image]:
     for index, image in enumerate(images):
         first = unique.setdefault(cell_text(image.id), image)
         if first.file_name != image.file_name:
-            raise InputError(
-                "uncoded",
-                "{text}",
-                path,
-                f"at images[{index}]",
-                text=f"id {image.id} is given to both {first.file_name} and {image.file_name}",
-            )
+            raise _shared_id(path, f"at images[{index}]", image.id, first.file_name, image.file_name)
     if any(isinstance(image.id, str) for image in images):
         return [unique[key] for key in sorted(unique)]
     return sorted(unique.values(), key=lambda image: image.id)
@@ -149,11 +147,10 @@ def _classes(categories: Sequence[_Category], used: Sequence[str], path: Path) -
             continue
         found = Category.of(key, None if each.name is None else str(each.name).strip() or None)
         if classes.setdefault(key, found) != found:
-            raise InputError(
-                "uncoded",
-                "{text}",
-                path,
-                f"at categories[{index}]",
-                text=f"id {key} is given to both {classes[key].name} and {found.name}",
-            )
+            raise _shared_id(path, f"at categories[{index}]", key, classes[key].name, found.name)
     return classes | {key: Category.of(key) for key in used if key not in classes}
+
+
+def _shared_id(path: Path, place: str, key: Id, first: object, second: object) -> InputError:
+    template = "id {id} is given to both {first} and {second}"
+    return InputError("shared-id", template, path, place, id=key, first=first, second=second)

@@ -9,6 +9,7 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.notes import InputError
+from reviewer.core.provenance import Provenance
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.io.files import opened, read_bytes, read_head
 from reviewer.formats.labels import Category, Columns, Labels, Request
@@ -56,7 +57,7 @@ def read(request: Request) -> Labels:
         table.image,
         table.label,
         [Columns(table.xywh, table.score, "xywh", "pixels")],
-        lambda row: (path, f"record {row + 1}"),
+        Provenance.in_order(path, "record {number}", len(table.image)),
         ids=None if request.spec.truth else table.ids,
         # Only Ultralytics adds the file's name, and the versions that do count classes from 1.
         numbering="classes-from-1" if table.names else "class-ids",

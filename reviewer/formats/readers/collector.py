@@ -4,23 +4,31 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError, Note
-from reviewer.core.wording import counted
+from reviewer.core.provenance import Provenance, RecordList
+from reviewer.core.wording import Sentence
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.spec import Spec
 
 Corners = tuple[float, float, float, float]
 Point = tuple[float, float]
+Envelope = tuple[Corners, Shape]  # an upright box, and the kind of shape that it stands for
 
 
 def to_number(value: object) -> float:
     """A number as people write it, with a decimal point or comma. Raises `ValueError`."""
     return value if isinstance(value, float) else float(str(value).replace(",", ".").replace("−", "-"))
+
+
+def not_a_number(field: str, value: object, file: Path | None, place: str) -> InputError:
+    template = "{field} is '{value}', which is not a number"
+    return InputError("not-a-number", template, file, place, field=field, value=str(value)[:40])
 
 
 def _is_blank(value: object) -> bool:
@@ -70,42 +78,51 @@ def shape_notes(spec: Spec, enclosed: int, skipped: Counter[str] | None = None) 
     """What became of the shapes that are not plain boxes."""
     notes = []
     if enclosed:
-        shapes = counted(enclosed, "polygon or rotated shape", "polygons or rotated shapes")
-        notes.append(
-            Note("enclosing-boxes", "{text}", text=f"In {spec.side}, the enclosing box stands for {shapes}.")
+        template = (
+            "In {side}, the enclosing box stands for "
+            "{count:# polygon or rotated shape|# polygons or rotated shapes}."
         )
+        notes.append(Note("enclosing-boxes", template, side=spec.side, count=enclosed))
     if skipped:
-        kinds = ", ".join(f"{kind} ({count:,})" for kind, count in skipped.items())
-        notes.append(Note("shapes-left-out", "{text}", text=f"Left out of {spec.side}: {kinds}."))
+        kinds = [Sentence("{kind} ({count:,})", kind=kind, count=count) for kind, count in skipped.items()]
+        notes.append(Note("shapes-left-out", "Left out of {side}: {kinds}.", side=spec.side, kinds=kinds))
     return notes
 
 
 class Collector:
-    """Set `file` and `place` while reading: they go into any message about the current shape."""
+    """A reader sets `file` and calls `at` as it goes. Boxes and errors then belong to that record."""
 
     def __init__(self, request: Request, layout: str = "xyxy", units: str | None = "pixels") -> None:
         self.request, self.layout, self.units = request, layout, units
-        self.file, self.place = request.path, ""
+        self.file = request.path
+        self.at("")
         self.skipped: Counter[str] = Counter()
         self.enclosed = 0
-        self.shape = Shape.BOX  # of the next `box`
         self._images: dict[str, int] = {}
         self._sizes: list[tuple[float | None, float | None]] = []
         self._aliases: list[str] = []
         self._classes: dict[str, int] = {}
         self._rows: list[tuple[float, ...]] = []
         self._scores: list[float | None] = []
-        self._places: list[tuple[Path, str]] = []
+        self._lists: dict[tuple[Path, str, int | str], int] = {}  # by the fields of a `RecordList`
 
-    def error(self, cause: str) -> InputError:
-        return InputError("uncoded", "{text}", self.file, self.place, text=cause)
+    def at(self, place: str, position: int = 0, parent: int | str = "") -> None:
+        """Moves to a record of the current file. `RecordList` explains the arguments."""
+        self._place, self._position, self._parent = place, position, parent
+
+    def _where(self) -> tuple[Path | None, str]:
+        return RecordList(self.file, self._place, self._parent).where(self._position)
+
+    def error(self, code: str, template: str, /, **values: Any) -> InputError:
+        return InputError(code, template, *self._where(), **values)
 
     def number(self, value: object, what: str) -> float:
         try:
             return to_number(value)
         except ValueError:
-            wrong = "missing" if _is_blank(value) else f"'{str(value)[:40]}', which is not a number"
-            raise self.error(f"{what} is {wrong}") from None
+            if _is_blank(value):
+                raise self.error("missing-number", "{field} is missing", field=what) from None
+            raise not_a_number(what, value, *self._where()) from None
 
     def optional(self, value: object, what: str) -> float | None:
         return None if _is_blank(value) else self.number(value, what)
@@ -126,52 +143,50 @@ class Collector:
         return self._classes.setdefault(name.strip(), len(self._classes))
 
     def box(
-        self, image: int, name: str | None, box: Corners, score: float | None = None, difficult: bool = False
+        self,
+        image: int,
+        name: str | None,
+        box: Corners,
+        shape: Shape,
+        score: float | None,
+        difficult: bool = False,
     ) -> None:
-        shape, self.shape = self.shape, Shape.BOX
+        """Adds a box, whose numbers are in the collector's layout."""
         if not name or not name.strip():
             self.skipped["shapes without a class"] += 1
             return
-        self._rows.append((image, self.declare(name), difficult, *box, shape))
+        list_index = self._lists.setdefault((self.file, self._place, self._parent), len(self._lists))
+        self._rows.append((*box, image, self.declare(name), difficult, shape, self._position, list_index))
         self._scores.append(score)
-        self._places.append((self.file, self.place))
 
-    def enclose(self, points: Sequence[Point], shape: Shape = Shape.OUTLINE) -> Corners:
-        """The corners of the box that stands for a shape."""
+    def enclose(self, points: Sequence[Point], shape: Shape = Shape.OUTLINE) -> Envelope:
+        """The box that stands for a shape."""
         if not points:
-            raise self.error("the shape has no points")
+            raise self.error("too-few-points", "the shape has no points")
         self.enclosed += 1
-        self.shape = shape
-        return extent(points)
+        return extent(points), shape
 
     def finish(self, complete: bool = False) -> Labels:
-        spec, places = self.request.spec, self._places
-        rows = np.array(self._rows, float).reshape(-1, 8)
+        spec, rows = self.request.spec, np.array(self._rows, float).reshape(-1, 10)
+        image, label, difficult, shape, position, list_index = (each.astype(np.intp) for each in rows.T[4:])
         unscored = np.array([score is None for score in self._scores], bool)
         scored = not spec.truth and not unscored.all()
+        score = np.array(self._scores, float) if scored else None
         labels = Labels(
             self.request.path,
             spec,
             list(self._images),
             [Category.of(name) for name in self._classes],
-            rows[:, 0].astype(np.intp),
-            rows[:, 1].astype(np.intp),
-            [
-                Columns(
-                    rows[:, 3:7],
-                    np.array(self._scores, float) if scored else None,
-                    self.layout,
-                    self.units,
-                    shape=rows[:, 7].astype(np.int8),
-                )
-            ],
-            places.__getitem__,
+            image,
+            label,
+            [Columns(rows[:, :4], score, self.layout, self.units, shape=shape.astype(np.int8))],
+            Provenance([RecordList(*fields) for fields in self._lists], position, list_index),
             sizes=stated_sizes(self._sizes),
             aliases=self._aliases if any(self._aliases) else None,
             complete=complete,
-            difficult=rows[:, 2] != 0,
+            difficult=difficult != 0,
             notes=shape_notes(spec, self.enclosed, self.skipped),
         )
         if scored:
-            labels.refuse(unscored, "this box has no score, though others have one")
+            labels.refuse(unscored, "missing-score", "this box has no score, though others have one")
         return labels

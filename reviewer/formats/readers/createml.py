@@ -2,6 +2,7 @@
 
 import msgspec
 
+from reviewer.core.dataset import Shape
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.collector import Collector
@@ -33,13 +34,13 @@ def read(request: Request) -> Labels:
     out = Collector(request, "cxcywh", None)
     for _, out.file in request.each():
         for index, record in enumerate(read_json(out.file, list[_Image], "CreateML JSON")):
-            out.place = f"at [{index}]"
+            out.at("at [{position}]", index)
             if not (name := record.image or record.imagefilename):
-                raise out.error("the record has no 'image'")
+                raise out.error("no-image", "the record has no 'image'")
             image = out.image(name)
-            for number, each in enumerate(record.annotations or record.annotation or ()):
-                out.place = f"at [{index}].annotations[{number}]"
+            for position, each in enumerate(record.annotations or record.annotation or ()):
+                out.at("at [{parent}].annotations[{position}]", position, index)
                 box, score = each.coordinates, each.score if each.confidence is None else each.confidence
-                out.box(image, str(each.label), (box.x, box.y, box.width, box.height), score)
+                out.box(image, str(each.label), (box.x, box.y, box.width, box.height), Shape.BOX, score)
     # With a file for each image, as labelImg writes them, an empty image has none.
     return out.finish(complete=len(request.files) == 1)

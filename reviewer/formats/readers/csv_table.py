@@ -7,13 +7,15 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, count, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from reviewer.core.arrays import Ints
 from reviewer.core.notes import InputError
+from reviewer.core.provenance import Provenance, RecordList
 from reviewer.formats.io.files import opened
 from reviewer.formats.io.small_table import DELIMITERS, LINES_TO_SEARCH
 from reviewer.formats.labels import Labels, Request
@@ -62,8 +64,9 @@ class _Table:
                     text=f"this is not valid CSV: {error}",
                 ) from error
 
-    def where(self, row: int) -> tuple[Path, str]:
-        return self.path, next((f"line {line}" for line, _ in islice(self.rows(), row, None)), "")
+    def provenance(self, lines: Ints | range) -> Provenance:
+        """`lines` holds the line of each row, counted from 0."""
+        return Provenance([RecordList(self.path, "line {number}")], lines)
 
 
 @contextmanager
@@ -77,9 +80,12 @@ def read(request: Request) -> Labels:
     if (labels := _read_clean(request, table)) is not None:
         return labels
     wanted = table.plan.texts + table.plan.numbers
-    rows = [[row[column] for column in wanted] for _, row in table.rows()]
+    lines, rows = [], []
+    for line, row in table.rows():
+        lines.append(line - 1)
+        rows.append([row[column] for column in wanted])
     cells = dict(zip(wanted, zip(*rows, strict=True) if rows else [()] * len(wanted), strict=True))
-    return cell_labels(request, table.plan, cells, table.where)
+    return cell_labels(request, table.plan, cells, table.provenance(np.array(lines, np.int32)))
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -107,10 +113,10 @@ def _find_header(request: Request) -> _Table:
             if not any(row[1:5]) or any(map(_NUMBER.fullmatch, row[1:5])):
                 return _Table(path, delimiter, first, plan_columns(headers, request))
     if not "".join(start).strip():
-        raise InputError("uncoded", "the file is empty", path)
+        raise InputError("empty-file", "the file is empty", path)
     index, _, cells = max(splits, key=lambda split: len(split[2]))
     plan_columns(cells, request, f"line {index + 1}")
-    raise InputError("uncoded", "the table needs columns for the image, the class and the box", path)
+    raise InputError("missing-column", "the table needs columns for the image, the class and the box", path)
 
 
 def _retinanet_headers(cells: list[str]) -> list[str] | None:
@@ -134,10 +140,11 @@ def _read_clean(request: Request, table: _Table) -> Labels | None:
         column: len for column in range(len(plan.headers)) if column not in plan.numbers
     }
     converters |= {column: known.__getitem__ for column, known in codes.items()}
+    counter = count(1)  # of the lines that are read
     with _lines(table.path) as lines, warnings.catch_warnings(action="ignore"):
         try:
             values = np.loadtxt(
-                islice(lines, table.skip, None),
+                compress(islice(lines, table.skip, None), counter),
                 delimiter=table.delimiter,
                 quotechar='"',
                 comments=None,
@@ -146,8 +153,15 @@ def _read_clean(request: Request, table: _Table) -> Labels | None:
             )
         except ValueError:
             return None
+    positions: Ints | range = range(table.skip, table.skip + next(counter) - 1)
+    if len(positions) != len(values):  # empty lines were passed over
+        with _lines(table.path) as lines:
+            positions = table.skip + np.flatnonzero(
+                [line != "\n" for line in islice(lines, table.skip, None)]
+            )
     if (
         not len(values)
+        or len(values) != len(positions)
         or values.shape[1] != len(plan.headers)
         or any(re.search(r'^\s+"|\n', text) for known in codes.values() for text in known)
     ):
@@ -156,5 +170,9 @@ def _read_clean(request: Request, table: _Table) -> Labels | None:
         column: as_text(list(known), values[:, column].astype(np.intp)) for column, known in codes.items()
     }
     return table_labels(
-        request, plan, texts, {column: values[:, column] for column in plan.numbers}, table.where
+        request,
+        plan,
+        texts,
+        {column: values[:, column] for column in plan.numbers},
+        table.provenance(positions),
     )

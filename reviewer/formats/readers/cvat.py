@@ -1,14 +1,15 @@
 """CVAT XML 1.1: one file of images, or of tracks through a video."""
 
-import math
 import re
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
+from reviewer.core.dataset import Shape
+from reviewer.core.notes import Note
 from reviewer.formats.discovery.splits import choose_split
 from reviewer.formats.io.documents import read_xml
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.collector import Collector, Corners, ellipse_corners, rotated
+from reviewer.formats.readers.collector import Collector, Envelope, ellipse_corners, rotated
 
 MAX_FRAMES = 1_000_000
 
@@ -17,7 +18,7 @@ def read(request: Request) -> Labels:
     out = Collector(request)
     root = read_xml(request.path)
     if root.tag != "annotations":
-        raise out.error(f"this is not CVAT XML: its root is <{root.tag}>")
+        raise out.error("wrong-root", "this is not CVAT XML: its root is <{tag}>", tag=root.tag)
     for name in root.iterfind("meta/*/labels/label/name"):
         if name.text and name.text.strip():
             out.declare(name.text)
@@ -35,19 +36,18 @@ def read(request: Request) -> Labels:
                 _add_frames(task, root, out)
     labels = replace(out.finish(complete=True), format="CVAT XML")
     if len(subsets) > 1 and only is None:
-        return labels.noting(
-            "split", f"All subsets are evaluated ({', '.join(subsets)}); --split chooses one."
-        )
+        template = "All subsets are evaluated ({subsets}); {@split} chooses one."
+        return labels.noting(Note("split", template, subsets=subsets))
     return labels
 
 
 def _read_image(element: Element, by_subset: bool, out: Collector) -> None:
     name = element.get("name") or element.get("id") or ""
-    out.place = f"image {name}"
+    out.at("image {parent}", parent=name)
     width, height = (out.optional(element.get(side), side) for side in ("width", "height"))
     image = out.image(f"{element.get('subset', '')}/{name}" if by_subset else name, width, height)
-    for number, shape in enumerate(element, 1):
-        out.place = f"image {name}, shape {number}"
+    for position, shape in enumerate(element):
+        out.at("image {parent}, shape {number}", position, name)
         _read_shape(shape, shape.get("label"), image, out)
 
 
@@ -71,19 +71,21 @@ def _frame(number: int, task: Element, root: Element, out: Collector) -> int:
 
 def _whole(text: str | None, what: str, out: Collector) -> int:
     value = out.number(text, what)
-    if not (math.isfinite(value) and value == int(value) and value >= 0):
-        raise out.error(f"{what} must be a whole number, not {text}")
+    if not (value.is_integer() and 0 <= value < 2**63):
+        raise out.error("not-whole", "{field} must be a whole number, not {value}", field=what, value=text)
     return int(value)
 
 
 def _add_frames(task: Element, root: Element, out: Collector) -> None:
     """Frames without objects are images too."""
-    out.place = "at meta"
+    out.at("at meta")
     if task.findtext("stop_frame"):
         first, last = (_whole(task.findtext(tag) or "0", tag, out) for tag in ("start_frame", "stop_frame"))
         step = re.search(r"step=([1-9]\d{0,8})", task.findtext("frame_filter") or "")
         if last - first > MAX_FRAMES:
-            raise out.error(f"the video has more frames than the limit of {MAX_FRAMES:,}")
+            raise out.error(
+                "too-many-frames", "the video has more frames than the limit of {limit:,}", limit=MAX_FRAMES
+            )
         for number in range(first, last + 1, int(step[1]) if step else 1):
             _frame(number, task, root, out)
 
@@ -92,16 +94,17 @@ def _read_track(track: Element, root: Element, out: Collector) -> None:
     tasks = _tasks(root) or [root]
     task = next((each for each in tasks if each.findtext("id") == track.get("task_id")), tasks[0])
     for shape in track:
-        out.place = f"track {track.get('id')}, frame {shape.get('frame')}"
         # `outside` marks where a track has ended; it is not an object.
         if shape.tag != "attribute" and shape.get("outside") not in ("1", "true"):
-            image = _frame(_whole(shape.get("frame"), "frame", out), task, root, out)
-            _read_shape(shape, track.get("label"), image, out)
+            out.at("track {parent}", parent=track.get("id", ""))
+            frame = _whole(shape.get("frame"), "frame", out)
+            out.at("track {parent}, frame {position}", frame, track.get("id", ""))
+            _read_shape(shape, track.get("label"), _frame(frame, task, root, out), out)
 
 
 def _read_shape(shape: Element, name: str | None, image: int, out: Collector) -> None:
-    box = _box(shape, out)
-    if box is None:
+    envelope = _envelope(shape, out)
+    if envelope is None:
         out.skipped[f"shapes of type {shape.tag}"] += 1
         return
     fields = {
@@ -109,10 +112,10 @@ def _read_shape(shape: Element, name: str | None, image: int, out: Collector) ->
     }
     written = shape.get("score") or fields.get("score") or fields.get("confidence")
     score = None if out.request.spec.truth else out.optional(written, "the score")
-    out.box(image, name, box, score, fields.get("difficult", "").lower() in ("1", "true"))
+    out.box(image, name, *envelope, score, fields.get("difficult", "").lower() in ("1", "true"))
 
 
-def _box(shape: Element, out: Collector) -> Corners | None:
+def _envelope(shape: Element, out: Collector) -> Envelope | None:
     def numbers(*keys: str) -> list[float]:
         return [out.number(shape.get(key), key) for key in keys]
 
@@ -120,7 +123,7 @@ def _box(shape: Element, out: Collector) -> Corners | None:
     if shape.tag == "box":
         left, top, right, bottom = numbers("xtl", "ytl", "xbr", "ybr")
         corners = (left, top, right, bottom)
-        return out.enclose(rotated(corners, angle)) if angle else corners
+        return out.enclose(rotated(corners, angle)) if angle else (corners, Shape.BOX)
     if shape.tag == "polygon":
         pairs = [pair.partition(",") for pair in shape.get("points", "").split(";") if pair.strip()]
         return out.enclose(

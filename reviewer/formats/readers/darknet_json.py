@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import msgspec
 
+from reviewer.core.dataset import Shape
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.io.files import read_bytes
 from reviewer.formats.labels import Labels, Request
@@ -39,11 +40,12 @@ def read(request: Request) -> Labels:
     names = {}
     for index, frame in enumerate(read_json(request.path, list[_Frame], "darknet JSON", data)):
         image = out.image(frame.filename or str(frame.frame_id))
-        for number, each in enumerate(frame.objects):
-            out.place = f"at [{index}].objects[{number}]"
+        for position, each in enumerate(frame.objects):
+            out.at("at [{parent}].objects[{position}]", position, index)
             box = each.relative_coordinates
             names[str(each.class_id)] = each.name
-            out.box(image, each.name, (box.center_x, box.center_y, box.width, box.height), each.confidence)
+            numbers = (box.center_x, box.center_y, box.width, box.height)
+            out.box(image, each.name, numbers, Shape.BOX, each.confidence)
     return replace(out.finish(), names=names)
 
 

@@ -5,9 +5,11 @@ A folder of such files, one per image, is what Ultralytics' `to_json` gives.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from reviewer.core.provenance import Provenance, RecordList
 from reviewer.formats.io.files import read_head
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.cells import cell_labels
@@ -21,19 +23,22 @@ _ROWS_TO_SAMPLE = 30
 
 def read(request: Request) -> Labels:
     rows: list[Json] = []
-    places: list[tuple[Path, str]] = []
+    lists: list[RecordList] = []
+    records_of_rows: list[tuple[int, int]] = []  # the position, and the list
     for stem, path in request.each():
         records = read_records(path, not read_head(path).lstrip().startswith("["), Json)
         own = {"filename": stem} if request.path == request.folder else {}
-        for number, record in enumerate(records or [{}], 1):
+        for position, record in enumerate(records or [{}]):
             for row in _rows(record):
                 rows.append(own | row)
-                places.append((path, f"record {number}"))
+                records_of_rows.append((position, len(lists)))
+        lists.append(RecordList(path, "record {number}"))
+    provenance = Provenance(lists, *np.array(records_of_rows, np.int32).reshape(-1, 2).T)
     headers = list(dict.fromkeys(key for row in rows for key in row))
     numeric = numeric_columns([row.get(header) for header in headers] for row in rows[:_ROWS_TO_SAMPLE])
     plan = plan_columns(headers, request, numeric=numeric)
     cells = {column: [row.get(headers[column]) for row in rows] for column in plan.texts + plan.numbers}
-    return replace(cell_labels(request, plan, cells, places.__getitem__), format="JSON records")
+    return replace(cell_labels(request, plan, cells, provenance), format="JSON records")
 
 
 def _flat(record: Json) -> Json:

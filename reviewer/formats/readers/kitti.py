@@ -2,18 +2,24 @@
 
 import numpy as np
 
-from reviewer.core.wording import counted
+from reviewer.core.notes import Note
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.text_rows import read_rows
 
 _NUMBERS = 14  # after the class: truncation, occlusion, angle, the box's corners, and seven in 3D
+_LEFT_OUT = "There {count:is # DontCare region|are # DontCare regions} in {side}. Each is left out."
+_AS_CROWDS = (
+    "There {count:is # DontCare region|are # DontCare regions} in {side}. "
+    "Each is a crowd of every class: predictions inside are ignored."
+)
 
 
 def read(request: Request) -> Labels:
     rows = read_rows(request)
     scored = bool(len(rows) and rows.width[0] == _NUMBERS + 1)
     width = _NUMBERS + scored
-    rows.refuse(rows.width != width, f"a KITTI row needs {width} numbers after the class, not {{width}}")
+    template = "a KITTI row needs {needed} numbers after the class, not {width}"
+    rows.refuse(rows.width != width, "row-length", template, needed=width)
     table = rows.first(width)
     regions = np.array([word.lower() == "dontcare" for word in rows.words], bool)
     is_region = regions[rows.word]
@@ -32,11 +38,10 @@ def read(request: Request) -> Labels:
         rows.file[source],
         label,
         [Columns(table[source, 3:7], table[source, -1] if scored else None, "xyxy", "pixels")],
-        lambda row: rows.where(int(source[row])),
+        rows.provenance.take(source),
         crowd=crowd,
     )
     if not is_region.any():
         return labels
-    fate = "a crowd of every class: predictions inside are ignored" if crowd.any() else "left out"
-    found = counted(int(is_region.sum()), "DontCare region")
-    return labels.noting("dont-care", f"There are {found} in {request.spec.side}. Each is {fate}.")
+    template = _AS_CROWDS if crowd.any() else _LEFT_OUT
+    return labels.noting(Note("dont-care", template, count=int(is_region.sum()), side=request.spec.side))

@@ -8,15 +8,21 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from reviewer.core.wording import as_flag, counted
+from reviewer.core.dataset import Shape
+from reviewer.core.notes import Note
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.collector import Collector, Corners, ellipse_corners, rotated
+from reviewer.formats.readers.collector import Collector, Envelope, ellipse_corners, rotated
 
 Json = dict[str, Any]
 
 _LABEL_KEYS = ("rectanglelabels", "polygonlabels", "ellipselabels", "labels")
+_TASK = "task {number}"
+_SEVERAL = (
+    "In {side}, {count:# image|# images} had several annotations. The one marked as ground truth counts, "
+    "or else the {taken}; {option} takes the {other}."
+)
 
 
 def read(request: Request) -> Labels:
@@ -25,39 +31,40 @@ def read(request: Request) -> Labels:
     # As predictions, an export that has none gives people's work, which is then something to compare with.
     predicted = not request.spec.truth and any(task.get("predictions") for _, _, task in tasks)
     # Several people may have labelled one image. Merging their work would double the objects.
-    rivals: dict[tuple[str, ...], list[tuple[Path, str, Json]]] = defaultdict(list)
-    for out.file, out.place, task in tasks:
+    rivals: dict[tuple[str, ...], list[tuple[Path, int, Json]]] = defaultdict(list)
+    for out.file, position, task in tasks:
+        out.at(_TASK, position)
         names = tuple(_image_names(task, out))
         for name in names:
             out.image(name)
-        rivals[names] += [(out.file, out.place, entry) for entry in _entries(task, predicted, out)]
+        rivals[names] += [(out.file, position, entry) for entry in _entries(task, predicted, out)]
     first = request.spec.get("annotation") == "first-annotation"
     for names, found in rivals.items():
         if found:
             marked = [each for each in found if each[2].get("ground_truth")] or found
-            out.file, place, entry = marked[0 if first else -1]
-            _read_entry(entry, names, place, out)
+            out.file, position, entry = marked[0 if first else -1]
+            _read_entry(entry, names, position + 1, out)
 
     labels = replace(out.finish(complete=True), format="Label Studio JSON")
     if several := sum(len(found) > 1 for found in rivals.values()):
-        this, other = ("first", "last") if first else ("last", "first")
-        labels = labels.noting(
-            "several-annotations",
-            f"In {request.spec.side}, {counted(several, 'image')} had several annotations. The one marked "
-            f"as ground truth counts, or else the {this}; {as_flag(request.spec.asking(f'{other}-annotation'))} "
-            f"takes the {other}.",
+        taken, other = ("first", "last") if first else ("last", "first")
+        side, option = request.spec.side, request.spec.asking(f"{other}-annotation")
+        note = Note(
+            "several-annotations", _SEVERAL, side=side, count=several, taken=taken, option=option, other=other
         )
+        return labels.noting(note)
     return labels
 
 
-def _tasks(request: Request, out: Collector) -> Iterator[tuple[Path, str, Json]]:
+def _tasks(request: Request, out: Collector) -> Iterator[tuple[Path, int, Json]]:
+    """Each task, with its file and its position there."""
     for _, out.file in request.each():
         document: Any = read_json(out.file, object, "JSON")
-        for number, task in enumerate(document if isinstance(document, list) else [document], 1):
-            out.place = f"task {number}"
+        for position, task in enumerate(document if isinstance(document, list) else [document]):
+            out.at(_TASK, position)
             if not isinstance(task, dict):
-                raise out.error("this is not a Label Studio task")
-            yield out.file, out.place, task
+                raise out.error("not-a-task", "this is not a Label Studio task")
+            yield out.file, position, task
 
 
 def _dicts(value: object) -> list[Json]:
@@ -83,7 +90,7 @@ def _image_names(task: Json, out: Collector) -> list[str]:
                 name for each in value for name in pictures(each if isinstance(each, dict) else {"": each})
             ]
     if not names:
-        raise out.error("the task's data names no picture")
+        raise out.error("no-image", "the task's data names no picture")
     return names
 
 
@@ -103,11 +110,11 @@ def _entries(task: Json, predicted: bool, out: Collector) -> Iterator[Json]:
     written = task.get("predictions") if predicted else task.get("annotations") or task.get("completions")
     entries = _dicts(written)
     if written and not entries:
-        raise out.error("the export holds only ids here, not boxes")
+        raise out.error("ids-only", "the export holds only ids here, not boxes")
     yield from (each for each in entries if not (each.get("was_cancelled") or each.get("skipped")))
 
 
-def _read_entry(entry: Json, names: tuple[str, ...], place: str, out: Collector) -> None:
+def _read_entry(entry: Json, names: tuple[str, ...], task_number: int, out: Collector) -> None:
     # A region's geometry, its label and any other fields can be separate results with one id.
     regions: dict[object, Json] = {}
     for index, result in enumerate(_dicts(entry.get("result"))):
@@ -120,34 +127,34 @@ def _read_entry(entry: Json, names: tuple[str, ...], place: str, out: Collector)
                 str(value.get("points")),
             )
             regions[key] = {**value, **result, **regions.get(key, {})}
-    for number, region in enumerate(regions.values(), 1):
-        out.place = f"{place}, region {number}"
+    for index, region in enumerate(regions.values()):
+        out.at("task {parent}, region {number}", index, task_number)
         page = re.search(r"_(\d{1,6})$", str(region.get("to_name"))) if len(names) > 1 else None
         position = int(page[1]) if page else out.optional(region.get("item_index"), "item_index") or 0
         if not 0 <= position < len(names):
-            raise out.error("the region is on a picture that the task does not have")
+            raise out.error("unknown-picture", "the region is on a picture that the task does not have")
         width, height = (out.optional(region.get(f"original_{side}"), side) for side in ("width", "height"))
         image = out.image(names[int(position)], width, height)
-        if box := _box(region, width, height, out):
+        if envelope := _envelope(region, width, height, out):
             given = next((region[key] for key in _LABEL_KEYS if region.get(key)), [None])
             score = out.optional(region.get("score", entry.get("score")), "the score")
             for name in given if isinstance(given, list) else [given]:
-                out.box(image, None if name is None else str(name), box, score)
+                out.box(image, None if name is None else str(name), *envelope, score)
 
 
-def _box(region: Json, width: float | None, height: float | None, out: Collector) -> Corners | None:
-    """Left, top, width and height as fractions."""
+def _envelope(region: Json, width: float | None, height: float | None, out: Collector) -> Envelope | None:
+    """Its box is left, top, width and height, as fractions."""
 
     def percentages(*keys: str) -> list[float]:
         return [out.number(region.get(key), key) / 100 for key in keys]
 
     if isinstance(points := region.get("points"), list):
         if not all(isinstance(point, list) and len(point) == 2 for point in points):
-            raise out.error("each point needs an x and a y")
-        left, top, right, bottom = out.enclose(
+            raise out.error("bad-point", "each point needs an x and a y")
+        (left, top, right, bottom), shape = out.enclose(
             [(out.number(x, "x") / 100, out.number(y, "y") / 100) for x, y in points]
         )
-        return left, top, right - left, bottom - top
+        return (left, top, right - left, bottom - top), shape
     if "height" not in region and "radiusX" not in region:
         out.skipped["brush strokes" if "rle" in region else "keypoints"] += 1
         return None
@@ -155,14 +162,14 @@ def _box(region: Json, width: float | None, height: float | None, out: Collector
     x, y, w, h = percentages("x", "y", *(("radiusX", "radiusY") if is_ellipse else ("width", "height")))
     angle = out.optional(region.get("rotation"), "rotation") or 0
     if not angle and not is_ellipse:
-        return x, y, w, h
+        return (x, y, w, h), Shape.BOX
     if angle and not (width and height):
-        raise out.error("a rotated region needs original_width and original_height")
+        raise out.error("size-needed", "a rotated region needs original_width and original_height")
     # Turning must happen in pixels, where the two axes have one scale.
     across, down = width or 1, height or 1
     x, y, w, h = x * across, y * down, w * across, h * down
     corners = (
         ellipse_corners(x, y, w, h, angle) if is_ellipse else rotated((x, y, x + w, y + h), angle, (x, y))
     )
-    left, top, right, bottom = out.enclose(corners)
-    return left / across, top / down, (right - left) / across, (bottom - top) / down
+    (left, top, right, bottom), shape = out.enclose(corners)
+    return (left / across, top / down, (right - left) / across, (bottom - top) / down), shape

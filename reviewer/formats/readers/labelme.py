@@ -10,6 +10,8 @@ from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.collector import Collector, Corners, Point, extent
 
+_PLACE = "at shapes[{position}]"
+
 
 class _Shape(msgspec.Struct):
     label: str | int | None
@@ -35,17 +37,18 @@ def read(request: Request) -> Labels:
         # The parts of one object, such as a car behind a pole, are polygons with one label and group.
         objects: dict[object, list[tuple[int, Corners]]] = defaultdict(list)
         for index, shape in enumerate(document.shapes):
-            out.place = f"at shapes[{index}]"
+            out.at(_PLACE, index)
             if box := _box(shape, out):
                 grouped = shape.group_id is not None and shape.shape_type != "rectangle"
                 objects[(shape.label, shape.group_id) if grouped else index].append((index, box))
         for parts in objects.values():
             index = parts[0][0]
-            shape, out.place = document.shapes[index], f"at shapes[{index}]"
+            shape = document.shapes[index]
+            out.at(_PLACE, index)
             whole = extent([corner for _, box in parts for corner in (box[:2], box[2:])])
-            out.shape = Shape.BOX if shape.shape_type == "rectangle" else Shape.OUTLINE
+            kind = Shape.BOX if shape.shape_type == "rectangle" else Shape.OUTLINE
             name = None if shape.label is None else str(shape.label)
-            out.box(image, name, whole, shape.score, bool(shape.difficult))
+            out.box(image, name, whole, kind, shape.score, bool(shape.difficult))
     return out.finish()
 
 
@@ -55,10 +58,10 @@ def _box(shape: _Shape, out: Collector) -> Corners | None:
         out.skipped[f"shapes of type {kind}"] += 1
         return None
     if len(points) < 2:
-        raise out.error(f"a {kind} needs at least 2 points")
+        raise out.error("too-few-points", "a {kind} needs at least 2 points", kind=kind)
     if kind == "rectangle":
         return extent(points)
     if kind == "circle":  # the centre, and a point on the rim
         (x, y), radius = points[0], math.dist(points[0], points[1])
         points = [(x - radius, y - radius), (x + radius, y + radius)]
-    return out.enclose(points)
+    return out.enclose(points)[0]

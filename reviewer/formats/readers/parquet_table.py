@@ -9,6 +9,7 @@ import duckdb
 import numpy as np
 
 from reviewer.core.notes import InputError
+from reviewer.core.provenance import Provenance
 from reviewer.formats.io.database import Connection, connect, stoppable
 from reviewer.formats.io.files import absolute, check_file
 from reviewer.formats.labels import Labels, Request
@@ -28,9 +29,11 @@ def read(request: Request) -> Labels:
     except (duckdb.Error, UnicodeError) as error:
         cause = str(error).splitlines()[0].partition("Error: ")[2] or "it is damaged"
         raise InputError(
-            "uncoded", "{text}", path, text=f"this cannot be read as Parquet: {cause}"
+            "bad-parquet", "this cannot be read as Parquet: {cause}", path, cause=cause
         ) from error
-    return cell_labels(request, plan, cells, lambda row: (path, f"row {row + 1}"))
+    return cell_labels(
+        request, plan, cells, Provenance.in_order(path, "row {number}", len(cells[plan.box[0]]))
+    )
 
 
 def _cells(connection: Connection, request: Request) -> tuple[Plan, dict[int, Any]]:

@@ -1,14 +1,15 @@
 """What CSV, Parquet and flat JSON share: finding columns by their headers, and making `Labels` of them."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from reviewer.core.arrays import Floats
 from reviewer.core.notes import InputError
+from reviewer.core.provenance import Provenance
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.coding import Text
@@ -56,8 +57,6 @@ _BOXES = [(corners.split(), "xyxy") for corners in _CORNERS.split(",")] + [
     for size in _BOX_SIZES
 ]
 _WHOLE_BOX = {"xyxy": "xyxy", "xywh": "xywh", "bbox": None, "box": None, "boxes": None, "bboxes": None}
-
-Where = Callable[[int], tuple[Path, str]]
 
 
 @dataclass(frozen=True)
@@ -122,29 +121,28 @@ def plan_columns(
 ) -> Plan:
     keys = [_key(header) for header in headers]
 
-    def missing(what: str, expected: str) -> InputError:
-        found = ", ".join(header[:30] for header in headers[:20]) or "none"
-        return InputError(
-            "uncoded",
-            "{text}",
-            request.path,
-            place,
-            text=f"there is no column for {what}. Expected {expected}; the columns are {found}",
-        )
+    def error(code: str, template: str, **values: Any) -> InputError:
+        return InputError(code, template, request.path, place, **values)
+
+    def missing(template: str, expected: str) -> InputError:
+        remedy, found = "Expected {expected}; the columns are {found}", [each[:30] for each in headers[:20]]
+        return error("missing-column", template, remedy=remedy, expected=expected, found=found or "none")
 
     def find(names: str) -> list[int]:
         return [keys.index(name) for name in names.split() if name in keys]
 
     found = box_columns(headers)
     if found is None:
-        raise missing("the box", "xmin, ymin, xmax, ymax, or x, y, width, height, or bbox")
+        raise missing(
+            "there is no column for the box", "xmin, ymin, xmax, ymax, or x, y, width, height, or bbox"
+        )
     box, layout = found
     images = find(_IMAGE)[:1] or find("name") or find("id")
     classes = [column for column in find(_CLASS) if column not in images]
     if not images:
-        raise missing("the image", "filename, image, path or image_id")
+        raise missing("there is no column for the image", "filename, image, path or image_id")
     if not classes:
-        raise missing("the class", "class, label, category or class_id")
+        raise missing("there is no column for the class", "class, label, category or class_id")
     others = {
         role: columns[0]
         for role, names in _NUMBERS.items()
@@ -155,17 +153,9 @@ def plan_columns(
     plan = Plan(headers, images, classes, box, layout, others)
     for column in plan.texts + plan.numbers:
         if keys.count(keys[column]) > 1 and keys[column] not in ("width", "height"):
-            raise InputError(
-                "uncoded",
-                "{text}",
-                request.path,
-                place,
-                text=f"there are two columns called {headers[column]}",
-            )
+            raise error("repeated-column", "there are two columns called {header}", header=headers[column])
     if keys.count("width") > 1 and keys.index("width") in box:
-        raise InputError(
-            "uncoded", "there are two columns called width: call the image's image_width", request.path, place
-        )
+        raise error("repeated-column", "there are two columns called width: call the image's image_width")
     spare = [column for column in numeric if column not in plan.texts + plan.numbers and column < len(keys)]
     # pandas' index has no name.
     return replace(
@@ -174,7 +164,7 @@ def plan_columns(
 
 
 def table_labels(
-    request: Request, plan: Plan, texts: dict[int, Text], numbers: dict[int, Floats], where: Where
+    request: Request, plan: Plan, texts: dict[int, Text], numbers: dict[int, Floats], provenance: Provenance
 ) -> Labels:
     """`texts` and `numbers` hold the plan's columns, with "" and NaN for empty cells."""
     image, label = texts[plan.images[0]], _class_column([texts[column] for column in plan.classes])
@@ -199,7 +189,7 @@ def table_labels(
                 box, None if score is None or np.isnan(score).all() else score, plan.layout, layouts=layouts
             )
         ],
-        where,
+        provenance,
         sizes=stated_sizes(sizes),
         ids=image.values
         if not request.spec.truth and _key(plan.headers[plan.images[0]]).endswith("id")
@@ -212,12 +202,12 @@ def table_labels(
     if score is not None and _says_percent(plan.headers[plan.others["score"]]) and (score > 1).any():
         labels = labels if request.spec.get("scale") else labels.stating("percent")
     if "" in image.values:
-        labels.refuse(image.rows == image.values.index(""), "the row names no image")
+        labels.refuse(image.rows == image.values.index(""), "no-image", "the row names no image")
     if "" not in label.values:
         return labels
     # A row with neither class nor box stands for an image without objects.
     blank = label.values.index("")
-    labels.refuse((label.rows == blank) & ~np.isnan(box).all(axis=1), "the row has no class")
+    labels.refuse((label.rows == blank) & ~np.isnan(box).all(axis=1), "no-class", "the row has no class")
     labels = labels.take(np.flatnonzero(label.rows != blank))
     classes = [each for each in labels.classes if each.text]
     return replace(labels, classes=classes, label=labels.label - (labels.label > blank))

@@ -13,7 +13,6 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, offsets
 from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError
-from reviewer.core.wording import as_flag
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.collector import is_upright_box, shape_notes
 from reviewer.formats.readers.text_rows import Rows, read_rows
@@ -35,20 +34,22 @@ def read(request: Request) -> Labels:
 def read_labels(request: Request) -> Labels:
     spec = request.spec
     rows = read_rows(request)
-    rows.refuse(rows.width < 4, "a row needs a class and at least 4 numbers, but this one ends in {width}")
-    rows.refuse(_any_in_row(rows, ~np.isfinite(rows.values)), "a value is not a finite number")
+    rows.refuse(
+        rows.width < 4,
+        "row-length",
+        "a row needs a class and at least 4 numbers, but this one ends in {width}",
+    )
+    rows.refuse(_any_in_row(rows, ~np.isfinite(rows.values)), "not-finite", "a value is not a finite number")
     rows = _class_first(_numbers_into_names(rows, spec), spec)
     classes = [Category.of(word) for word in rows.words]
     broken = np.array([each.number is None and _is_number(each.text) for each in classes], bool)
-    rows.refuse(broken[rows.word], "a row must start with its class: a name or a whole number")
+    rows.refuse(broken[rows.word], "no-class", "a row must start with its class: a name or a whole number")
 
     choices = list(_choices(rows, spec)) if len(rows) else [Columns(np.zeros((0, 4)))]
     if not any(spec.allows(*each.words) for each in choices):
+        template = "rows with {width} numbers after the class do not fit {option}"
         raise InputError(
-            "uncoded",
-            "{text}",
-            *rows.where(0),
-            text=f"rows with {rows.width[0]} numbers after the class do not fit {as_flag(spec.option)} {spec}",
+            "format-misfit", template, *rows.provenance.where(0), width=rows.width[0], option=spec.asking()
         )
     return Labels(
         request.path,
@@ -58,7 +59,7 @@ def read_labels(request: Request) -> Labels:
         rows.file,
         rows.word,
         choices,
-        rows.where,
+        rows.provenance,
         difficult=rows.difficult,
         pictures_are_images=True,
         numbering="classes-from-0",
@@ -117,7 +118,12 @@ def _class_first(rows: Rows, spec: Spec) -> Rows:
         return rows
     if not all(map(_is_number, rows.words)) or (rows.width != 5).any():
         if stated:
-            raise InputError("uncoded", "{text}", *rows.where(0), text=f"{stated} needs rows of six numbers")
+            raise InputError(
+                "format-misfit",
+                "{qualifier} needs rows of six numbers",
+                *rows.provenance.where(0),
+                qualifier=stated,
+            )
         return rows
     starts = np.array([float(word) for word in rows.words])
     if not stated and _whole(starts) and len(starts) < max(len(rows) // 4, 8):
@@ -210,7 +216,9 @@ def _polygons(rows: Rows, spec: Spec) -> Columns:
     odd = rows.width % 2 == 1
     scored = bool(2 * odd.sum() + odd[0] > len(odd))  # as most rows, or else as the first
     rows.refuse(
-        odd != scored, "this row has {width} numbers after the class, which does not fit the other rows"
+        odd != scored,
+        "row-length",
+        "this row has {width} numbers after the class, which does not fit the other rows",
     )
     bounds = offsets(rows.width)
     score = rows.values[bounds[1:] - 1] if scored else None
@@ -220,6 +228,7 @@ def _polygons(rows: Rows, spec: Spec) -> Columns:
     low, high = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
     rows.refuse(
         (counts > 2) & (high > 1.5).any(axis=1),
+        "polygon-in-pixels",
         "a row with {width} numbers is a polygon, whose points must be fractions of the picture",
     )
     centred = np.where((counts == 2)[:, None], rows.first(4), np.hstack([(low + high) / 2, high - low]))

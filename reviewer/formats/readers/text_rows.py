@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints, offsets
 from reviewer.core.notes import InputError
+from reviewer.core.provenance import Provenance, RecordList
 from reviewer.formats.io.files import read_text
 from reviewer.formats.labels import Request
 from reviewer.formats.readers.coding import new_codes
@@ -22,27 +23,23 @@ _PERCENT_SIGN = re.compile(r"(?<=\d)%(?=[\s,;]|$)")
 @dataclass(frozen=True, eq=False)
 class Rows:
     stems: list[str]  # per file
-    paths: list[Path]
     words: list[str]  # the distinct starts of rows: a class, or an image
     file: Ints  # per row
     word: Ints
     width: Ints  # how many numbers follow the word
     difficult: Bools  # the row ends in that word
     values: Floats  # every row's numbers, end to end
+    provenance: Provenance
 
     def __len__(self) -> int:
         return len(self.file)
 
-    def where(self, row: int) -> tuple[Path, str]:
-        file = self.file[row]
-        nth = row - int(np.searchsorted(self.file, file))
-        return self.paths[file], _line_of(self.paths[file], nth)
-
-    def refuse(self, faulty: Bools, cause: str) -> None:
+    def refuse(self, faulty: Bools, code: str, template: str, /, **values: Any) -> None:
+        """As `Labels.refuse`. The template may use the faulty row's `width`."""
         if faulty.any():
             row = int(faulty.argmax())
             raise InputError(
-                "uncoded", "{text}", *self.where(row), text=(cause.format(width=self.width[row]))
+                code, template, *self.provenance.where(row), width=int(self.width[row]), **values
             )
 
     def first(self, count: int) -> Floats:
@@ -56,27 +53,25 @@ class Rows:
         return self.values.take(offsets(self.width)[:-1, None] + np.arange(count))
 
 
-def _lines(text: str) -> list[str]:
-    """The lines that hold a row."""
-    lines = list(filter(str.strip, text.splitlines()))
-    return [line for line in lines if not line.lstrip().startswith("#")] if "#" in text else lines
-
-
-def _line_of(path: Path, nth: int) -> str:
-    numbers = [number for number, line in enumerate(read_text(path).splitlines(), 1) if _lines(line)]
-    return f"line {numbers[nth]}" if nth < len(numbers) else ""
+def _lines(text: str) -> tuple[list[str], Ints]:
+    """The lines that are neither blank nor comments, and their positions among all the lines."""
+    lines = text.splitlines()
+    if "#" not in text and all(map(str.strip, lines)):
+        return lines, np.arange(len(lines), dtype=np.int32)
+    kept = [position for position, line in enumerate(lines) if line.lstrip()[:1] not in ("", "#")]
+    return [lines[position] for position in kept], np.array(kept, np.int32)
 
 
 def read_rows(request: Request) -> Rows:
-    stems, paths, counts = [], [], []
+    stems, lists, positions = [], [], []  # per file
 
     def batches() -> Iterator[list[str]]:
         batch: list[str] = []
         for stem, path in request.each():
-            lines = _lines(read_text(path))
+            lines, kept = _lines(read_text(path))
             stems.append(stem)
-            paths.append(path)
-            counts.append(len(lines))
+            lists.append(RecordList(path, "line {number}"))
+            positions.append(kept)
             batch += lines
             if len(batch) >= _BATCH_LINES:
                 yield batch
@@ -90,8 +85,9 @@ def read_rows(request: Request) -> Rows:
     # The quick way may have met words on its way to giving up.
     used = np.bincount(word, minlength=len(codes)) > 0
     words = [text for text, keep in zip(codes, used, strict=True) if keep]
-    file = np.repeat(np.arange(len(paths)), np.array(counts, np.intp))
-    return Rows(stems, paths, words, file, (np.cumsum(used) - 1)[word], width, difficult, values)
+    file = np.repeat(np.arange(len(lists)), np.fromiter(map(len, positions), np.intp))
+    provenance = Provenance(lists, np.concatenate(positions) if lists else range(0), file.astype(np.int32))
+    return Rows(stems, words, file, (np.cumsum(used) - 1)[word], width, difficult, values, provenance)
 
 
 _Part = tuple[Ints, Ints, Bools, Floats]

@@ -5,14 +5,13 @@ from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from reviewer.core.dataset import Shape
-from reviewer.core.notes import InputError
-from reviewer.core.wording import counted
+from reviewer.core.notes import InputError, Note
 from reviewer.formats.discovery.splits import choose_split
 from reviewer.formats.image_names import match_names, tidy
 from reviewer.formats.io.documents import read_xml
 from reviewer.formats.io.files import absolute, listing, read_lines
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.collector import Collector, Corners, Point, rotated, to_number
+from reviewer.formats.readers.collector import Collector, Envelope, rotated, to_number
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 
@@ -23,26 +22,26 @@ def read(request: Request) -> Labels:
         request, split = _one_split(request)
     out = Collector(request, units=None)
     for stem, out.file in request.each():
-        out.place = ""
+        out.at("")
         root = read_xml(out.file)
         if root.tag != "annotation":
-            raise out.error(f"this is neither Pascal VOC nor CVAT XML: its root is <{root.tag}>")
+            template = "this is neither Pascal VOC nor CVAT XML: its root is <{tag}>"
+            raise out.error("wrong-root", template, tag=root.tag)
         width, height = (_lenient(root.findtext(f"size/{side}")) for side in ("width", "height"))
         image = out.image(stem, width, height, alias=(root.findtext("filename") or "").strip())
         # Only direct children count: a `part`, such as a hand, has a name and a box of its own.
-        for number, item in enumerate(root.findall("object"), 1):
-            out.place = f"object {number}"
+        for position, item in enumerate(root.findall("object")):
+            out.at("object {number}", position)
             if not (item.findtext("name") or "").strip():
-                raise out.error("the object has no name")
+                raise out.error("no-class", "the object has no name")
             score = out.optional(item.findtext("confidence") or item.findtext("score"), "the score")
             difficult = (item.findtext("difficult") or "").strip().lower() in ("1", "1.0", "true", "yes")
-            for box in _boxes(item, out):
-                out.box(image, item.findtext("name"), box, score, difficult)
+            for box, shape in _envelopes(item, out):
+                out.box(image, item.findtext("name"), box, shape, score, difficult)
     labels = replace(out.finish(complete=split is not None), family="voc")
     if split:
-        labels = labels.noting(
-            "split", f"The split {split} is evaluated: {counted(len(labels.images), 'image')}."
-        )
+        template = "The split {split} is evaluated: {count:# image|# images}."
+        return labels.noting(Note("split", template, split=split, count=len(labels.images)))
     return labels
 
 
@@ -53,16 +52,16 @@ def _lenient(text: str | None) -> float | None:
         return None
 
 
-def _boxes(item: Element, out: Collector) -> list[Corners]:
-    boxes: list[Corners] = []
+def _envelopes(item: Element, out: Collector) -> list[Envelope]:
+    boxes: list[Envelope] = []
+    polygon = item.find("polygon")  # Roboflow writes one beside the box
     angle = _lenient(item.findtext("attributes/attribute[name='rotation']/value"))  # as CVAT exports it
+    shape = Shape.BOX if polygon is None else Shape.OUTLINE
     for box in item.findall("bndbox"):
         left, top, right, bottom = (out.number(box.findtext(tag), tag) for tag in _CORNERS)
         corners = (left, top, right, bottom)
-        boxes.append(out.enclose(rotated(corners, angle), Shape.ROTATED) if angle else corners)
+        boxes.append(out.enclose(rotated(corners, angle), Shape.ROTATED) if angle else (corners, shape))
     if boxes:
-        if not angle and item.find("polygon") is not None:  # Roboflow writes both
-            out.shape = Shape.OUTLINE
         return boxes
     if (turned := item.find("robndbox")) is not None:
         x, y, w, h, radians = (
@@ -70,14 +69,13 @@ def _boxes(item: Element, out: Collector) -> list[Corners]:
         )
         corners = (x - w / 2, y - h / 2, x + w / 2, y + h / 2)
         return [out.enclose(rotated(corners, math.degrees(radians)), Shape.ROTATED)]
-    if (polygon := item.find("polygon")) is not None:
+    if polygon is not None:
         xs, ys = (
             [out.number(each.text, each.tag) for each in polygon.iter() if each.tag[0] == axis]
             for axis in "xy"
         )
-        points: list[Point] = list(zip(xs, ys, strict=False))
-        return [out.enclose(points)]
-    raise out.error("the object has no bndbox")
+        return [out.enclose(list(zip(xs, ys, strict=False)))]
+    raise out.error("no-box", "the object has no bndbox")
 
 
 def _one_split(request: Request) -> tuple[Request, str | None]:
@@ -95,7 +93,6 @@ def _one_split(request: Request) -> tuple[Request, str | None]:
     wanted = list(dict.fromkeys(map(tidy, read_lines(path))))
     found = match_names(wanted, [name.rpartition(".")[0] for name in request.files]).found
     if -1 in found:
-        raise InputError(
-            "uncoded", "{text}", path, text=f"there is no annotation file for '{wanted[found.index(-1)]}'"
-        )
+        template = "there is no annotation file for '{name}'"
+        raise InputError("listed-but-missing", template, path, name=wanted[found.index(-1)])
     return replace(request, files=[request.files[index] for index in sorted(found)]), split

@@ -11,7 +11,8 @@ _PREFIX = re.compile(r"^(.*?_)??det_[^_]+_")
 
 def read(request: Request) -> Labels:
     rows = read_rows(request)
-    rows.refuse(rows.width != 5, "a row needs an image, a score and 4 corners, not {width} numbers")
+    template = "a row needs an image, a score and 4 corners, not {width:# number|# numbers}"
+    rows.refuse(rows.width != 5, "row-length", template)
     table = rows.first(5)
     names = [_PREFIX.sub("", stem.rpartition("/")[2]) for stem in rows.stems]
     labels = Labels(
@@ -22,12 +23,11 @@ def read(request: Request) -> Labels:
         rows.word,
         rows.file,
         [Columns(table[:, 1:], table[:, 0], "xyxy", "pixels")],
-        rows.where,
+        rows.provenance,
     )
     for index, name in enumerate(names):
         if names.index(name) < index:
             other = request.files[names.index(name)]
-            labels.refuse(
-                rows.file == index, f"{other} has results for '{name}' too. Keep one run in a folder"
-            )
+            template, remedy = "{other} has results for '{name}' too", "Keep one run in a folder"
+            labels.refuse(rows.file == index, "several-runs", template, remedy=remedy, other=other, name=name)
     return labels

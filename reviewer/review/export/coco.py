@@ -167,7 +167,7 @@ def edited(origin: Origin) -> Written:
         polygons = [rectangle(record["bbox"])] if none_is_empty else []
         return record | {"segmentation": polygons} if has_key else record
 
-    edits = {origin.where(row)[1]: edit for row, edit in origin.edits().items()}
+    edits = {origin.labels.provenance.record(row)[1]: edit for row, edit in origin.edits().items()}
     for index, edit in edits.items():
         apply(edit, annotations[index])
     first_id = _unused_id([each.get("id", 0) for each in annotations])

@@ -3,9 +3,7 @@
 The truth is read again for this, and is used only if it still holds the very boxes that were reviewed.
 """
 
-import re
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -115,11 +113,6 @@ class Origin:
         return {
             key: strays.get(key - shift, str(key) if self.classes.bare else f"unused-{key}") for key in keys
         }
-
-    def where(self, row: int) -> tuple[Path, int]:
-        """The file of a row of `labels`, and the number by which its reader names the record there."""
-        path, place = self.labels.where(row)
-        return path, int(re.findall(r"\d+", place)[-1])
 
     def edits(self) -> dict[int, Edit]:
         """By row of `labels`."""

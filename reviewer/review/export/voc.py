@@ -145,16 +145,16 @@ def edited(origin: Origin) -> Written:
         return "" if edit.label is None else origin.written(edit.label) or data.classes[edit.label]
 
     # By record, and then by which of that record's boxes.
-    by_record: dict[tuple[Path, int], dict[int, Edit]] = defaultdict(dict)
+    by_record: dict[tuple[Path | None, int], dict[int, Edit]] = defaultdict(dict)
     for row, edit in origin.edits().items():
         first = row
-        while first and labels.where(first - 1) == labels.where(row):
+        while first and labels.provenance.record(first - 1) == labels.provenance.record(row):
             first -= 1
-        by_record[origin.where(row)][row - first] = edit
+        by_record[labels.provenance.record(row)][row - first] = edit
     # From the last, so that the numbers of the others still hold.
-    for (_, number), edits in sorted(by_record.items(), reverse=True):
+    for (_, position), edits in sorted(by_record.items(), reverse=True):
         root = root_of(next(iter(edits.values())).image)
-        item = _children(root, "object")[number - 1]
+        item = _children(root, "object")[position]
         parts, at = _one_box_each(item), list(root).index(item)
         for nth, edit in edits.items():
             _apply(edit, parts[nth], name_of(edit))

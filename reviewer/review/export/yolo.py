@@ -101,7 +101,7 @@ def outlines(origin: Origin) -> list[list[float]]:
     polygons: list[list[float]] = [[] for _ in range(len(data.objects))]
     for obj in np.flatnonzero(data.shapes).tolist():
         row = origin.source_row(obj)
-        line = files[labels.images[labels.image[row]]][1][origin.where(row)[1] - 1]
+        line = files[labels.images[labels.image[row]]][1][labels.provenance.record(row)[1]]
         points = np.array(cells_of(line)[1:], float).reshape(-1, 2)
         polygons[obj] = (points * data.images.sizes[data.objects.image[obj]]).round(6).ravel().tolist()
     return polygons
@@ -135,7 +135,7 @@ def edited(origin: Origin) -> Written:
         return row_text(label, rectangle(box) if as_polygon else [*centred(box), *rest])
 
     for row, edit in origin.edits().items():
-        file, at = lines_of(edit.image), origin.where(row)[1] - 1
+        file, at = lines_of(edit.image), labels.provenance.record(row)[1]
         label, *rest = cells_of(file[at])
         label = label if edit.label is None else number_of(edit.label)
         if edit.removed or edit.ignored:

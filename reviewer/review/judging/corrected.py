@@ -40,13 +40,9 @@ def corrected(review: Review) -> Corrected:
     data, effects = review.data, review.corrections
     classes = {name: label for label, name in enumerate(data.classes)}
     count, added = len(data.objects), sum(effect.entry.adds for effect in effects)
-    columns = vars(replace(data.objects, shape=data.shapes))
-    objects = Objects(
-        **{
-            name: np.concatenate([column, np.zeros((added, *column.shape[1:]), column.dtype)])
-            for name, column in columns.items()
-        }
-    )
+    index, flags = np.zeros(added, np.intp), np.zeros(added, bool)
+    blank = Objects(index, index, np.zeros((added, 4)), np.zeros(added), flags, flags)
+    objects = replace(data.objects, shape=data.shapes).concat(blank)
     kept, new_rows = np.ones(count + added, bool), iter(range(count, count + added))
     ignored = objects.crowd if _ignores_as_crowd(data) else objects.difficult
     for effect in effects:
@@ -61,7 +57,7 @@ def corrected(review: Review) -> Corrected:
             objects.area[row] = after * (objects.area[row] / before) if before else after
             objects.xywh[row] = effect.box
     rows = np.flatnonzero(kept)
-    objects = Objects(**{name: column[rows] for name, column in vars(objects).items()})
+    objects = objects.take(rows)
     fixed = replace(data, classes=list(classes), objects=objects)
     return Corrected(
         data, fixed, np.where(rows < count, rows, -1), [effect for effect in effects if effect.box]
