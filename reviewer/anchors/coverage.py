@@ -15,7 +15,7 @@ from reviewer.anchors.rule import BACKGROUND, Matches, own_anchors, positives
 from reviewer.anchors.sets import AnchorSet
 from reviewer.core.arrays import Bools, Floats, Ints, offsets, run_starts
 from reviewer.core.notes import InputError, Note
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.core.wording import counted
 from reviewer.metrics.engine.scope import Scope
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Images
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.imaging.header import PictureError, read_header
 
 _measured: WeakKeyDictionary[Images, Floats] = WeakKeyDictionary()

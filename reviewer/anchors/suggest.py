@@ -13,7 +13,7 @@ from reviewer.anchors.rule import BACKGROUND
 from reviewer.anchors.sets import MAX_PIXELS, MAX_SHAPES, Level
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.notes import InputError
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 
 _SAMPLE = 2000  # objects of a level
 _CANDIDATES = 300

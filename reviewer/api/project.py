@@ -9,8 +9,8 @@ from reviewer.core.dataset import Dataset
 from reviewer.core.files import input_files
 from reviewer.core.model_names import model_names
 from reviewer.core.notes import Note
+from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import Setup
-from reviewer.core.source import Progress, no_progress
 from reviewer.formats.pairing.align import align
 from reviewer.formats.side_files.image_facts import read_image_columns
 from reviewer.formats.side_files.thresholds import read_thresholds

@@ -14,7 +14,7 @@ from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.files import input_files
 from reviewer.core.notes import InputError, Note
-from reviewer.core.source import Progress
+from reviewer.core.progress import Progress
 from reviewer.core.wording import as_flag
 from reviewer.formats import load_source
 from reviewer.formats.pairing.align import align

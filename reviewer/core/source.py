@@ -1,15 +1,7 @@
 """Which files a dataset comes from, and how they were understood."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-
-# Told what a long job is doing, how many steps are done, and how many there are (0 when unknown).
-Progress = Callable[[str, int, int], None]
-
-
-def no_progress(stage: str, done: int, total: int) -> None:
-    """The `Progress` of a caller that shows none."""
 
 
 @dataclass(frozen=True)

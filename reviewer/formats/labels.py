@@ -13,8 +13,8 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.dataset import Federated
 from reviewer.core.notes import InputError, Note
+from reviewer.core.progress import Progress
 from reviewer.core.provenance import Provenance
-from reviewer.core.source import Progress
 from reviewer.core.wording import Sentence
 from reviewer.formats.spec import Spec, describe
 

@@ -7,7 +7,8 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.dataset import Dataset, Federated, Images, Objects, Predictions
 from reviewer.core.notes import InputError, Note
-from reviewer.core.source import LoadInfo, Progress, Source, no_progress
+from reviewer.core.progress import Progress, no_progress
+from reviewer.core.source import LoadInfo, Source
 from reviewer.core.wording import as_flag, counted, examples
 from reviewer.formats.checks.boxes import check_numbers, dataset_notes
 from reviewer.formats.checks.diagnosis import diagnose

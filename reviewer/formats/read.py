@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from reviewer.core.notes import Note
-from reviewer.core.source import Progress
+from reviewer.core.progress import Progress
 from reviewer.formats.discovery.locate import locate
 from reviewer.formats.io.files import is_blank
 from reviewer.formats.labels import Labels, Request

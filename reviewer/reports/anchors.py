@@ -13,7 +13,7 @@ from reviewer.anchors.sets import AnchorSet
 from reviewer.anchors.targets import encode
 from reviewer.core.arrays import Floats, Ints, ratio
 from reviewer.core.notes import InputError, Note
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.core.wording import counted
 from reviewer.metrics.outcomes import Outcome
 from reviewer.metrics.point import OperatingPoint

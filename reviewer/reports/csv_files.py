@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reviewer.core.files import replacing
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.core.spreadsheet import guarded
 from reviewer.reports.columns import Table, Text
 

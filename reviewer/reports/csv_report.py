@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.errors.slices import Slicing
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint

@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.bundled import resource
 from reviewer.core.geometry import surroundings
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.core.wording import as_flag
 from reviewer.imaging.request import picture_request
 from reviewer.metrics.errors.slices import Slicing

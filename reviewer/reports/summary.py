@@ -8,7 +8,7 @@ import numpy as np
 from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.core.wording import as_flag, counted
 from reviewer.metrics.counts import Totals, defined_mean
 from reviewer.metrics.evaluation import Evaluation

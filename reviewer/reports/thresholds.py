@@ -6,8 +6,8 @@ from dataclasses import asdict
 import numpy as np
 
 from reviewer.core.notes import InputError
+from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import THRESHOLDS_VERSION
-from reviewer.core.source import Progress, no_progress
 from reviewer.metrics.choices import RESAMPLES
 from reviewer.metrics.curves import class_curves
 from reviewer.metrics.decisions.bootstrap import rate_intervals

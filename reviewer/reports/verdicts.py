@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.columns import Table, Text, cell

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import TypeVar
 
-from reviewer.core.source import Progress
+from reviewer.core.progress import Progress
 
 T = TypeVar("T")
 _EVERY = 20

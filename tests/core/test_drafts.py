@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from reviewer.core.files import write_file
-from reviewer.core.source import no_progress
+from reviewer.core.progress import no_progress
 from reviewer.review.export import write_folder
 
 _STALLING = """

@@ -8,7 +8,7 @@ from pathlib import Path
 from reviewer.core.cached import cached_property
 from reviewer.core.files import input_files
 from reviewer.core.notes import InputError, Note
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint

@@ -5,7 +5,7 @@ from pathlib import Path
 from threading import Lock
 
 from reviewer.core.notes import InputError
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.review.evidence import UNKNOWN
 from reviewer.review.judging.review import Review

@@ -10,7 +10,7 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, offsets
 from reviewer.core.parallel import parallel_map
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.choices import RESAMPLES
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.engine.average_precision import AveragePrecision

@@ -8,7 +8,7 @@ import numpy as np
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Objects, Predictions
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.choices import RESAMPLES, EqualIn
 from reviewer.metrics.counts import defined
 from reviewer.metrics.decisions.bootstrap import WeightedCounts, WeightedMap, interval, resample

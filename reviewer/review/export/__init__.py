@@ -11,7 +11,7 @@ import numpy as np
 from reviewer.core.dataset import Dataset, Shape
 from reviewer.core.drafts import discard, new_draft
 from reviewer.core.notes import InputError, Note
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.formats.io.files import exists
 from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.review.export import coco, voc, yolo

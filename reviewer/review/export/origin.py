@@ -9,7 +9,7 @@ import numpy as np
 
 from reviewer.core.arrays import Ints
 from reviewer.core.notes import InputError
-from reviewer.core.source import no_progress
+from reviewer.core.progress import no_progress
 from reviewer.formats.image_names import tidy, without_suffix
 from reviewer.formats.labels import Labels
 from reviewer.formats.pairing.frames import as_xywh

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.review.judging.review import Review, unused
 from reviewer.review.steps import reported
 from reviewer.review.verdicts import BoxKey, Entry

@@ -10,7 +10,7 @@ import numpy as np
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.outcomes import Selection
 from reviewer.review.judging.effects import Effect, effect_alone
 from reviewer.review.judging.image_effects import ImageEffects

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewer.core.notes import InputError
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.outcomes import BACKGROUND_IOU
 from reviewer.review.judging.review import Review
 from reviewer.review.recognition.lookup import BoxLookup, as_tuple

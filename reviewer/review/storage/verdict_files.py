@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from reviewer.core.notes import InputError
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.formats.io.small_table import SideTable, read_side_table
 from reviewer.formats.labels import clean_name
 from reviewer.review.evidence import Evidence

@@ -5,7 +5,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from reviewer.core.notes import InputError
-from reviewer.core.source import Progress, Source
+from reviewer.core.progress import Progress
+from reviewer.core.source import Source
 from reviewer.formats.read_ahead import read_ahead
 from reviewer.ui.tasks.remote import Interruptible, Remote
 

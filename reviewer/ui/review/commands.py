@@ -9,7 +9,7 @@ import numpy as np
 
 from reviewer.api.review.session import RANKING
 from reviewer.core.notes import InputError
-from reviewer.core.source import Progress
+from reviewer.core.progress import Progress
 from reviewer.core.wording import counted
 from reviewer.metrics.box_refs import BoxRef, box_at, position_of
 from reviewer.review.judging.rules import NeedsFix, effective, judged

@@ -8,7 +8,7 @@ from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QKeyEvent, QShortcut
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from reviewer.core.source import Progress
+from reviewer.core.progress import Progress
 from reviewer.core.wording import counted
 from reviewer.formats.labels import clean_name
 from reviewer.reports.columns import Table, Text

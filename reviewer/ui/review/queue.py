@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewer.core.arrays import Floats
-from reviewer.core.source import Progress
+from reviewer.core.progress import Progress
 from reviewer.metrics.box_refs import BoxRef, Listed, as_selection, box_at, position_of
 from reviewer.metrics.outcomes import Outcome, Reason, Selection
 from reviewer.reports.tables import BoxRows

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from reviewer.core.files import replacing
 from reviewer.core.notes import InputError
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.core.wording import counted
 from reviewer.review.judging.review import Review
 from reviewer.review.storage.bookmark import Bookmark

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reviewer.core.notes import InputError
-from reviewer.core.source import Progress
+from reviewer.core.progress import Progress
 from reviewer.core.wording import counted
 from reviewer.review.judging.merging import Conflict, merged
 from reviewer.review.storage.file import SUFFIX

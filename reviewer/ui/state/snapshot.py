@@ -12,8 +12,8 @@ from reviewer.api.project import Project
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note
+from reviewer.core.progress import Progress
 from reviewer.core.setup import Setup
-from reviewer.core.source import Progress
 from reviewer.imaging.request import Orientation
 from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.choices import EqualIn

@@ -16,7 +16,7 @@ from typing import IO, Any, Generic, Protocol, TypeVar
 
 from reviewer.core.child import child_process
 from reviewer.core.notes import InputError, WorkStopped
-from reviewer.core.source import Progress
+from reviewer.core.progress import Progress
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 from PySide6.QtCore import QEventLoop, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QDialog, QProgressBar, QWidget
 
-from reviewer.core.source import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.ui.tasks.jobs import Cancelled, Job, Reporter, alone
 from reviewer.ui.widgets.basics import STRETCH, Line, button, column, configured, row
 from reviewer.ui.widgets.progress import QUIET_MILLISECONDS

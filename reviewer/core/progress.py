@@ -1,0 +1,11 @@
+"""How long work tells its caller how far it has got."""
+
+from collections.abc import Callable
+
+# Told what the work is doing, how many steps are done, and how many there are (0 when unknown).
+# It stops the work by raising, so report often, and only where it is safe to stop.
+Progress = Callable[[str, int, int], None]
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    """The `Progress` of a caller that shows none."""
