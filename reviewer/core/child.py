@@ -1,32 +1,64 @@
-"""Call a function in a Python process of its own, for work that holds the GIL.
+"""Both ends of a Python process that serves one call. `tasks` is its only user.
 
 This is not `multiprocessing`, which would run a user's script again as it starts, or fork its threads.
 """
 
 import os
 import pickle
-import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import IO, Any
+from collections.abc import Callable
+from contextlib import contextmanager, suppress
+from typing import IO, TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 _START = f"import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import {__name__} as m; m.serve()"
+_PIPE_BYTES = 2**20  # the parent needs the GIL for each read, so the fewer the better
+
+
+def can_start_child() -> bool:
+    """In a frozen program `sys.executable` is the program itself, and in an embedded one it may be empty."""
+    return bool(sys.executable) and not hasattr(sys, "frozen")
+
+
+def start_child(output: Any = -1, errors: Any = -3) -> "Popen[bytes]":
+    """A process that waits for `call_in`. It shares no stream with the terminal."""
+    import subprocess  # slow to import, and the child does without it
+
+    options: dict[str, Any] = {"start_new_session": True}  # Ctrl+C is for the parent to handle
+    if sys.platform == "win32":
+        # A venv's python.exe only launches the real one, which would still be writing for a moment after
+        # the launcher had been killed and waited for. So start the real one, as `multiprocessing` does.
+        options = {
+            "executable": vars(sys)["_base_executable"],
+            "env": os.environ | {"__PYVENV_LAUNCHER__": sys.executable},
+            # No console at all: under Wine, the host of a hidden one outlives a child killed as it starts.
+            "creationflags": subprocess.DETACHED_PROCESS,
+        }
+    command, pipe = [sys.executable, "-P", "-c", _START], subprocess.PIPE
+    child = subprocess.Popen(command, stdin=pipe, stdout=output, stderr=errors, **options)
+    if sys.platform == "linux" and child.stdout:
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(child.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+    return child
+
+
+def call_in(child: "Popen[bytes]", function: Callable[[IO[bytes]], None]) -> IO[bytes]:
+    """`function` must pickle. It is given the other end of the pipe that this returns."""
+    assert child.stdin is not None
+    assert child.stdout is not None
+    child.stdin.write(pickle.dumps(sys.path) + pickle.dumps(function))
+    child.stdin.flush()
+    return child.stdout
 
 
 @contextmanager
-def child_process(
-    work: Callable[[IO[bytes]], None], output: IO[bytes] | int, errors: IO[bytes] | None = None
-) -> Iterator["subprocess.Popen[bytes]"]:
-    """Starts `work`, which must pickle, and gives it `output` to write to. Leaving the block stops it."""
-    with subprocess.Popen(
-        [sys.executable, "-P", "-c", _START],
-        stdin=subprocess.PIPE,
-        stdout=output,
-        stderr=errors,
-        **_system_options(),
-    ) as child:
+def child_process(work: Any, output: Any, errors: Any) -> Any:
+    with start_child(output, errors) as child:
         assert child.stdin is not None
         try:
             child.stdin.write(pickle.dumps(sys.path) + pickle.dumps(work))
@@ -36,27 +68,14 @@ def child_process(
             child.kill()
 
 
-def _system_options() -> dict[str, Any]:
-    if sys.platform != "win32":
-        return {}
-    # A venv's python.exe only launches the real one, which would still be writing for a moment after the
-    # launcher had been killed and waited for. So start the real one, as `multiprocessing` does.
-    return {
-        "executable": vars(sys)["_base_executable"],
-        "env": os.environ | {"__PYVENV_LAUNCHER__": sys.executable},
-        # No console at all: under Wine, the host of a hidden one outlives a child killed as it starts.
-        "creationflags": subprocess.DETACHED_PROCESS,
-    }
-
-
 def serve() -> None:
     # Nothing printed may corrupt the output.
     output = os.fdopen(_take_over(1), "wb")
-    work: Callable[[Any], None] = pickle.load(sys.stdin.buffer)
+    function = pickle.load(sys.stdin.buffer)
     # On Windows, a read that waits on standard input itself stalls the import of NumPy (numpy#24290).
     threading.Thread(target=_end_with_parent, args=[_take_over(0)], daemon=True).start()
     with output:
-        work(output)
+        function(output)
 
 
 def _take_over(stream: int) -> int:

@@ -19,13 +19,13 @@ def write_tables(
     """Writes all the files or none."""
     import duckdb
 
-    from reviewer.formats.io.database import connect, stoppable
+    from reviewer.formats.io.database import connect, run_queries
 
     with replacing([folder / name for name in files], inputs) as drafts, connect() as db:
         for done, (draft, (name, table)) in enumerate(zip(drafts, files.items(), strict=True)):
             report = partial(progress, f"Writing {name}", done, len(files))
             try:
-                stoppable(db, partial(_write, db, draft.absolute(), table), report)
+                run_queries(db, partial(_write, db, draft.absolute(), table), report)
             except duckdb.IOException as error:
                 raise OSError(str(error).rpartition(": ")[2]) from error
         progress("Saving", 0, 0)  # the last chance to cancel

@@ -10,8 +10,8 @@ import duckdb
 import pytest
 
 from reviewer.cli import steps
+from reviewer.core.tasks import Task
 from reviewer.formats.readers import parquet_table
-from reviewer.ui.tasks.remote import Remote
 from tests import faults
 
 MAIN = Path(__file__).parents[2] / "main.py"
@@ -44,9 +44,7 @@ def test_every_command(run, files, monkeypatch, command, fault, text):
     [(faults.killed, "stopped early"), (faults.out_of_memory, "ran out of memory"), (faults.bug, "KeyError")],
 )
 def test_a_helper_process(run, files, monkeypatch, work, text):
-    monkeypatch.setattr(
-        steps, "load_source", lambda *_, **__: Remote(work, files[0]).result(lambda *_: None, "")
-    )
+    monkeypatch.setattr(steps, "load_source", lambda *_, **__: Task(work, process=True).start().result())
     assert_one_message(run("evaluate", *files), text)
 
 

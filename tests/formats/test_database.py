@@ -9,7 +9,7 @@ import duckdb
 import numpy as np
 import pytest
 
-from reviewer.formats.io.database import connect, stoppable
+from reviewer.formats.io.database import connect, run_queries
 from reviewer.reports.csv_files import write_tables
 
 # It takes many seconds, but it ends, so that a query that is not stopped fails the test and cannot hang it.
@@ -46,7 +46,7 @@ def test_cancel_and_ctrl_c_stop_a_query(stop, before_the_query):
             endings.append("interrupted")
 
     with connect() as connection, pytest.raises(KeyboardInterrupt):
-        stoppable(connection, query, report)
+        run_queries(connection, query, report)
     assert endings == ["interrupted"]
 
 

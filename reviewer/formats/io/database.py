@@ -1,11 +1,12 @@
 """DuckDB, which reads Parquet and writes CSV."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import duckdb
+
+from reviewer.core.tasks import Task
 
 T = TypeVar("T")
 Connection = duckdb.DuckDBPyConnection
@@ -16,7 +17,6 @@ _OFFLINE: dict[str, Any] = {
     "autoload_known_extensions": False,
     "temp_directory": "",
 }
-_REPORT_SECONDS = 0.05
 
 
 @contextmanager
@@ -29,24 +29,11 @@ def connect() -> Iterator[Connection]:
         raise MemoryError from error
 
 
-def stoppable(connection: Connection, queries: Callable[[], T], report: Callable[[], None]) -> T:
-    """Runs the queries in a thread, and calls `report` until they end. If it raises, they are stopped.
+def run_queries(connection: Connection, queries: Callable[[], T], report: Callable[[], None]) -> T:
+    """Calls `report` until the queries end. If it raises they are stopped, as they are by Ctrl+C.
 
-    Ctrl+C stops them too. Left to DuckDB, that would wait for whatever its workers have begun.
+    Left to DuckDB, Ctrl+C would wait for whatever its workers have begun.
     """
-
-    def quietly() -> T:
-        connection.execute("SET enable_progress_bar = false")
-        return queries()
-
+    connection.execute("SET enable_progress_bar = false")
     report()
-    with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(quietly)
-        try:
-            while wait([running], _REPORT_SECONDS).not_done:
-                report()
-        finally:
-            while not running.done():  # an interrupt between two queries is lost
-                connection.interrupt()
-                wait([running], _REPORT_SECONDS)
-    return running.result()
+    return Task(lambda _: queries(), interrupt=connection.interrupt).start().result(lambda *_: report())

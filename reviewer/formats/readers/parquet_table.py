@@ -10,7 +10,7 @@ import numpy as np
 
 from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance
-from reviewer.formats.io.database import Connection, connect, stoppable
+from reviewer.formats.io.database import Connection, connect, run_queries
 from reviewer.formats.io.files import absolute, check_file
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.cells import cell_labels
@@ -25,7 +25,7 @@ def read(request: Request) -> Labels:
     try:
         with connect() as connection:
             report = partial(request.progress, f"Reading {request.spec.side}", 0, 0)
-            plan, cells = stoppable(connection, partial(_cells, connection, request), report)
+            plan, cells = run_queries(connection, partial(_cells, connection, request), report)
     except (duckdb.Error, UnicodeError) as error:
         cause = str(error).splitlines()[0].partition("Error: ")[2] or "it is damaged"
         raise InputError(

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from reviewer.core.files import write_file
 from reviewer.core.notes import InputError, Note, WorkStopped
+from reviewer.core.tasks import Task
 from reviewer.core.wording import counted
 from reviewer.imaging.decode import Picture, read_picture
 from reviewer.imaging.request import picture_request
@@ -25,7 +26,6 @@ from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.review.dialogs import inform, offer_boxes_only
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.jobs import Job, Lane
-from reviewer.ui.tasks.remote import Remote
 from reviewer.ui.widgets.basics import scaled
 from reviewer.ui.widgets.plot import Plot
 from reviewer.ui.widgets.saving import (
@@ -104,7 +104,7 @@ class Exports:
             check_folder(folder, review.data)
             work = partial(label_files, corrected(review).labels_alone(), kind)
             try:
-                files, notes = Remote(work, folder).result(job, "Correcting the labels")
+                files, notes = Task(work, process=True, stage="Correcting the labels").start().result(job)
             except WorkStopped as error:
                 raise InputError("uncoded", "{text}", text=worded(error)) from error
             write_folder(folder, files, job)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from reviewer.api.project import Project, prepare
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import OUT_OF_MEMORY, InputError, WorkStopped
+from reviewer.core.progress import Progress
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.ui.opening.reader import Reader
-from reviewer.ui.tasks.remote import Interruptible
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ def _about_truth(error: InputError) -> bool:
     return any(not name.startswith("pred") for reading in error.readings for name in reading.options)
 
 
-def _tried(sources: Sequence[Source], about_truth: bool, job: Interruptible) -> list[Dataset | InputError]:
+def _tried(sources: Sequence[Source], about_truth: bool, job: Progress) -> list[Dataset | InputError]:
     """What each reading gives, so that it can be drawn even if another question is still to come."""
     results = Reader(sources).results(job) if sources else []
     if all(isinstance(each, Dataset) for each in results):
@@ -40,7 +40,7 @@ def _tried(sources: Sequence[Source], about_truth: bool, job: Interruptible) -> 
     return results if further == list(sources) else Reader(further).results(job)
 
 
-def load(setup: Setup, job: Interruptible, reader: Reader | None = None) -> Project | Failure:
+def load(setup: Setup, job: Progress, reader: Reader | None = None) -> Project | Failure:
     """`reader` is one that has already started on the setup's sources."""
     try:
         return _load(setup, job, reader)
@@ -50,7 +50,7 @@ def load(setup: Setup, job: Interruptible, reader: Reader | None = None) -> Proj
         return Failure(setup, WorkStopped(OUT_OF_MEMORY))
 
 
-def _load(setup: Setup, job: Interruptible, reader: Reader | None) -> Project | Failure:
+def _load(setup: Setup, job: Progress, reader: Reader | None) -> Project | Failure:
     results = (reader or Reader(setup.sources)).results(job)
     for model, result in enumerate(results):
         if isinstance(result, InputError):

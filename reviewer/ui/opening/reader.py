@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress
 from reviewer.core.source import Source
+from reviewer.core.tasks import Task
 from reviewer.formats.read_ahead import read_ahead
-from reviewer.ui.tasks.remote import Interruptible, Remote
 
 if TYPE_CHECKING:
     from reviewer.core.dataset import Dataset
@@ -18,11 +18,11 @@ class Reader:
     """It starts reading at once."""
 
     def __init__(self, sources: Sequence[Source]) -> None:
-        self._remote = Remote(partial(_read, list(sources)), sources[0].gt)
+        self._task = Task(partial(_read, list(sources)), process=True, stage="Reading the files").start()
 
-    def results(self, job: Interruptible) -> "list[Dataset | InputError]":
+    def results(self, job: Progress) -> "list[Dataset | InputError]":
         """For each source, its dataset or what is wrong with it."""
-        return self._remote.result(job, "Reading the files")
+        return self._task.result(job)
 
 
 def _read(sources: Sequence[Source], progress: Progress) -> "list[Dataset | InputError]":
