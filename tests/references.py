@@ -36,8 +36,8 @@ def plain_iou(a, b, extra=0):
     )
 
 
-def plain_voc(data, label, threshold, eleven_points):
-    """One class's AP, or None if it has no objects."""
+def plain_voc(data, label, threshold, eleven_points, extra=1):
+    """One class's AP, or None if it has no objects. `extra` is the pixel that each width and height gains."""
     objects, predictions = data.objects, data.predictions
     total = int(((objects.label == label) & ~objects.difficult).sum())
     if not total:
@@ -46,7 +46,7 @@ def plain_voc(data, label, threshold, eleven_points):
     taken, points, seen = set(), [], 0
     for row in sorted(rows, key=lambda row: (-predictions.score[row], predictions.image[row])):
         rivals = np.flatnonzero((objects.label == label) & (objects.image == predictions.image[row]))
-        overlaps = [plain_iou(predictions.xywh[row], objects.xywh[rival], 1) for rival in rivals]
+        overlaps = [plain_iou(predictions.xywh[row], objects.xywh[rival], extra) for rival in rivals]
         if overlaps and max(overlaps) >= threshold:
             best = rivals[overlaps.index(max(overlaps))]
             if objects.difficult[best]:

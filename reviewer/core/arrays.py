@@ -1,5 +1,6 @@
 """Array types, and the index arithmetic that replaces loops over boxes."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,12 @@ def expand_ranges(starts: Ints, counts: Ints) -> Ints:
     result: Ints = np.repeat(shift, counts) if bounds[-1] > 20 * len(counts) else shift.take(owners(bounds))
     result += np.arange(bounds[-1])
     return result
+
+
+def chunks(bounds: Ints, size: int) -> list[tuple[int, int]]:
+    """Cuts runs, given as their `offsets`, into (first, stop) ranges of runs that each hold about `size`."""
+    cuts: list[int] = np.searchsorted(bounds, np.arange(size, bounds[-1], size)).tolist()
+    return list(pairwise(sorted({0, *cuts, len(bounds) - 1})))
 
 
 def count_below(values: Ints, limits: Ints) -> Ints:

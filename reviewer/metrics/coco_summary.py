@@ -10,8 +10,8 @@ from reviewer.core.parallel import parallel_map, together
 from reviewer.metrics.counts import defined_mean
 from reviewer.metrics.engine.matcher import Matcher
 from reviewer.metrics.engine.matching import Matching
-from reviewer.metrics.engine.overlaps import Pairs
 from reviewer.metrics.engine.scope import Scope
+from reviewer.metrics.overlaps.search import Pairs
 
 # linspace, as in pycocotools: its ninth value is one float step under 0.9.
 COCO_IOUS: list[float] = np.linspace(0.5, 0.95, 10).tolist()

@@ -20,10 +20,10 @@ from reviewer.metrics.curves import Curve, PooledCurve
 from reviewer.metrics.engine.matcher import Matcher, preferences
 from reviewer.metrics.engine.matching import Matching
 from reviewer.metrics.engine.neighbours import Neighbours
-from reviewer.metrics.engine.overlaps import Pairs, find_overlaps
 from reviewer.metrics.engine.ranking import Ranking
 from reviewer.metrics.engine.scope import Scope, present_objects, protocol_scope
 from reviewer.metrics.outcomes import BACKGROUND_IOU
+from reviewer.metrics.overlaps.search import Pairs, find_overlaps
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.protocols import protocol_for
 
@@ -46,7 +46,10 @@ class Evaluation:
         self._latest: Matching | None = None
         self._latest_curve: tuple[float, Curve] | None = None
         self._neighbours: dict[float, Neighbours] = {}
-        self._wide = (math.inf, Pairs.join([]))  # the overlaps of any class, and the IoU that they start from
+        self._wide = (
+            math.inf,
+            Pairs.concat([]),
+        )  # the overlaps of any class, and the IoU that they start from
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -57,10 +60,20 @@ class Evaluation:
         return protocol_scope(self.data, self.ranking, self.protocol, self._present)
 
     def _search(self, floor: float, predictions: Bools | None = None, any_class: bool = False) -> Pairs:
-        self.data.predictions_by_image  # noqa: B018 - both halves need it
-        plus_one = self.protocol.plus_one
-        search = partial(find_overlaps, self.data, floor, plus_one, self._present, predictions, any_class)
-        return together(search, lambda: self.scope.ranking.rank_of, len(self.data.predictions))[0]
+        data = self.data
+        search = partial(
+            find_overlaps,
+            data.predictions,
+            data.objects,
+            data.images,
+            floor,
+            any_class=any_class,
+            crowd=data.objects.crowd,
+            plus_one=self.protocol.plus_one,
+            among=(predictions, self._present),
+            by_image=(data.predictions_by_image, data.objects_by_image),
+        )
+        return together(search, lambda: self.scope.ranking.rank_of, len(data.predictions))[0]
 
     def _pairs(self, floor: float, predictions: Bools | None = None) -> Pairs:
         """The preferences from `floor` up. They may be limited to some `predictions`, to save time."""

@@ -9,11 +9,11 @@ from reviewer.core.cached import cached_property
 from reviewer.metrics.counts import Counts, Totals, defined_mean
 from reviewer.metrics.engine.matching import Matching
 from reviewer.metrics.engine.neighbours import Neighbours
-from reviewer.metrics.engine.overlaps import Pairs
 from reviewer.metrics.errors.confusion import Confusion
 from reviewer.metrics.errors.error_cost import map_cost
 from reviewer.metrics.errors.reasons import explain_objects
 from reviewer.metrics.outcomes import FN_REASONS, FP_REASONS, Codes, Outcome, Reason, Selection
+from reviewer.metrics.overlaps.search import Pairs
 
 
 class OperatingPoint(Totals):

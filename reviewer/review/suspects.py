@@ -11,10 +11,10 @@ from enum import IntEnum
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints, best_first, fold_at, ratio, run_starts
-from reviewer.metrics.engine.overlaps import Pairs
-from reviewer.metrics.engine.repeats import find_repeats
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
+from reviewer.metrics.overlaps.repeats import find_repeats
+from reviewer.metrics.overlaps.search import Pairs
 from reviewer.metrics.point import OperatingPoint
 from reviewer.review.judging.review import Review
 
@@ -148,7 +148,7 @@ class _Case:
         rows, suspicion = rows[clear], (self.score[rows] * self._trust(rows) * (1 - same - other / 2))[clear]
         # One object is asked about once, through the best of the predictions on it.
         repeats = find_repeats(
-            self.data, self.data.predictions, rows, self.score[rows], _COVERS, any_class=True
+            self.data.predictions.take(rows), self.data.images, self.score[rows], _COVERS, any_class=True
         )
         suspicion[repeats.pred] = 0
         return _of(SuspectKind.MISSING_LABEL, rows, -1, suspicion)
@@ -175,7 +175,9 @@ class _Case:
     def duplicates(self) -> Suspects:
         """Two labels of one class on one spot: the one that the model does not find, or else the later."""
         rows, found = np.flatnonzero(~self.model.scope.ignored), np.append(self.score, 0)[self.finder]
-        pairs = find_repeats(self.data, self.data.objects, rows, found[rows], _TIGHT, any_class=False)
+        pairs = find_repeats(
+            self.data.objects.take(rows), self.data.images, found[rows], _TIGHT, any_class=False
+        )
         one, twin = rows[pairs.pred], rows[pairs.obj]
         return _of(SuspectKind.DUPLICATE, one, twin, pairs.iou * (1 - found[one] / 2))
 

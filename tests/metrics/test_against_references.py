@@ -1,19 +1,19 @@
 """Seeded random datasets, full of ties, crowds and boxes exactly on a threshold."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from reviewer import Evaluation, Outcome
-from reviewer.core import parallel
 from reviewer.metrics.curves import PooledCurve, class_curves
-from reviewer.metrics.engine import overlaps
 from reviewer.metrics.errors.selections import image_counts
-from tests.builders import awkward
+from tests.builders import awkward, dataset
 from tests.references import plain_voc, pycocotools
 
 
-def assert_official(data):
-    expected = [None if value == -1 else value for value in pycocotools(data).stats]
+def assert_official(data, same_as=None):
+    expected = [None if value == -1 else value for value in pycocotools(same_as or data).stats]
     fresh, used = Evaluation(data), Evaluation(data)
     used.at()
     for evaluation in (fresh, used):
@@ -28,15 +28,19 @@ def test_the_twelve_figures(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_twelve_figures_beyond_the_cap(seed):
     data = awkward(seed, images=4, classes=1, most=150)
-    assert Evaluation(data).ranking.place.max() >= 100
+    assert np.bincount(data.predictions.image[data.predictions.label == 0]).max() > 100
     assert_official(data)
 
 
-def test_chunks_and_threads_change_nothing(monkeypatch):
-    monkeypatch.setattr(overlaps, "_CHUNK_PREDICTIONS", 40)
-    monkeypatch.setattr(parallel, "_LEAST_SIZE", 0)
-    monkeypatch.setattr(overlaps, "_BLOCK_CANDIDATES", 16)
-    assert_official(awkward(1, images=40))
+def test_enough_copies_of_the_images_to_need_chunks_and_threads_score_as_one_copy():
+    data, copies = awkward(4, images=10), 1500  # even seeds have no tied scores
+
+    def copied(boxes):
+        many = boxes.take(np.tile(np.arange(len(boxes)), copies))
+        return replace(many, image=many.image + 10 * np.repeat(np.arange(copies), len(boxes)))
+
+    empty = dataset([], [], [f"{i}.jpg" for i in range(10 * copies)], data.classes)
+    assert_official(replace(empty, objects=copied(data.objects), predictions=copied(data.predictions)), data)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -92,13 +96,26 @@ def test_every_box_gets_pycocotools_partner_and_outcome(seed, iou):
     assert point.ap == pytest.approx(np.where(ap < 0, np.nan, ap), abs=1e-9, nan_ok=True)
 
 
-@pytest.mark.parametrize("seed", [0, 1, 3, 4, 5, 7, 8, 9, 11, 12])
+@pytest.mark.parametrize("seed", range(13))
 @pytest.mark.parametrize("iou", [0.1, 0.5, 0.8])
 @pytest.mark.parametrize("protocol", ["voc", "voc07"])
 def test_voc_agrees_with_a_plain_loop(seed, iou, protocol):
     data = awkward(seed, crowds=0, difficult=0.15)
     expected = [plain_voc(data, label, iou, protocol == "voc07") for label in range(len(data.classes))]
     assert Evaluation(data, protocol).at(iou).ap == pytest.approx(np.array(expected, float), nan_ok=True)
+
+
+@pytest.mark.parametrize("seed", [2, 6, 10, 54, 58, 78, 82, 86])
+@pytest.mark.parametrize("iou", [0.1, 0.5, 0.8])
+def test_voc_on_a_grid_of_tenths_agrees_once_the_pixel_is_added_in_the_same_order(seed, iou):
+    """IoUs that equal the threshold, or one another, on paper come out a float step apart, according to
+    whether the pixel is added to the boxes or to their intersection. From seed 54 on, that changes an AP.
+    """
+    data = awkward(seed, crowds=0, difficult=0.15)
+    sides = {"objects": data.objects, "predictions": data.predictions}
+    wider = replace(data, **{k: replace(v, xywh=v.xywh + np.array([0, 0, 1, 1])) for k, v in sides.items()})
+    expected = np.array([plain_voc(wider, label, iou, False, extra=0) for label in range(4)], float)
+    assert Evaluation(data, "voc").at(iou).ap == pytest.approx(expected, nan_ok=True)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 
 from reviewer import Evaluation, InputError
-from reviewer.core.geometry import iou
-from reviewer.review.box_index import BoxIndex
 from reviewer.review.judging.merging import merged, undisputed
 from reviewer.review.judging.review import Review
 from reviewer.review.judging.rules import NeedsFix, PairedBox, judged
@@ -157,19 +155,3 @@ def test_verdicts_given_one_by_one_or_all_at_once_have_the_same_effect():
                 entries.append(Entry(key, str(rng.choice(["", "model_error", *verdicts])), fixed_box=box))
                 review = review.updated(entries[-1:])
         assert review.effects == Review(data).updated(entries).effects
-
-
-@pytest.mark.parametrize("floor", [0.05, 0.5, 0.8])
-def test_the_index_finds_what_comparing_every_box_finds(floor):
-    for seed in range(8):
-        boxes = awkward(seed, images=24).predictions.xywh
-        index = BoxIndex(boxes)
-        for box in boxes:
-            assert (
-                index.overlapping(box, floor)[0].tolist()
-                == np.flatnonzero(iou(box[None], boxes) >= floor).tolist()
-            )
-            assert (
-                index.equal_to(box, 0.1)[0].tolist()
-                == np.flatnonzero(abs(boxes - box).max(axis=1) <= 0.1).tolist()
-            )

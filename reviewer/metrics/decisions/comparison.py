@@ -7,14 +7,16 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.cached import cached_property
-from reviewer.core.dataset import Objects, Predictions
+from reviewer.core.dataset import Boxes
 from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.choices import RESAMPLES, EqualIn
 from reviewer.metrics.counts import defined
 from reviewer.metrics.decisions.bootstrap import WeightedCounts, WeightedMap, interval, resample
 from reviewer.metrics.decisions.thresholds import Goal, solve
+from reviewer.metrics.engine.greedy import one_to_one
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
+from reviewer.metrics.overlaps.search import Pairs, find_overlaps
 from reviewer.metrics.point import OperatingPoint
 
 FIGURES = ("map50_95", "map50", "map75", "map", "precision", "recall", "f1")
@@ -120,33 +122,25 @@ class Changes:
         }
 
     @cached_property
-    def _shared_false_alarms(self) -> OperatingPoint:
-        """B's false positives matched against A's, as if those were the truth."""
-        data, mine = self.a.data, self.a.false_positives
-        boxes, never = data.predictions, np.zeros(len(mine), bool)
-        old = Objects(
-            boxes.image[mine], boxes.label[mine], _solid(boxes.xywh[mine]), np.ones(len(mine)), never, never
-        )
-        boxes, theirs = self.b.data.predictions, self.b.false_positives
-        new = Predictions(
-            boxes.image[theirs], boxes.label[theirs], _solid(boxes.xywh[theirs]), boxes.score[theirs]
-        )
-        return Evaluation(replace(data, objects=old, predictions=new), "coco").at(
-            min(self.a.iou, 0.5), -np.inf
-        )
+    def _shared_false_positives(self) -> Pairs:
+        """B's false positives matched to A's by COCO's rules, as positions in each `false_positives`."""
+        new, old = _false_positive_boxes(self.b), _false_positive_boxes(self.a)
+        overlaps = find_overlaps(new, old, self.a.data.images, min(self.a.iou, 0.5))
+        return one_to_one(overlaps, last_wins_ties=True)
 
     @property
     def kinds(self) -> dict[str, tuple[OperatingPoint, Selection]]:
         """Each kind of change, as errors of the model that makes them."""
-        shared = self._shared_false_alarms
+        shared = self._shared_false_positives
         return {
             "lost": (self.b, Selection(objects=self.lost)),
             "gained": (self.a, Selection(objects=self.gained)),
-            "new": (self.b, Selection(predictions=self.b.false_positives[shared.false_positives])),
-            "gone": (self.a, Selection(predictions=self.a.false_positives[shared.false_negatives])),
+            "new": (self.b, Selection(predictions=np.delete(self.b.false_positives, shared.pred))),
+            "gone": (self.a, Selection(predictions=np.delete(self.a.false_positives, shared.obj))),
         }
 
 
-def _solid(xywh: Floats) -> Floats:
-    """Boxes with a sliver of area at least, so that an empty box is recognised as itself."""
-    return np.maximum(xywh, [-np.inf, -np.inf, 1e-6, 1e-6])
+def _false_positive_boxes(point: OperatingPoint) -> Boxes:
+    """Each has a sliver of area at least, so that an empty box is recognised as itself."""
+    boxes = point.data.predictions.take(point.false_positives)
+    return replace(boxes, xywh=np.maximum(boxes.xywh, [-np.inf, -np.inf, 1e-6, 1e-6]))

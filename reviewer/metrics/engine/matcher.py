@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reviewer.core.arrays import best_first, run_starts, stable_order
+from reviewer.core.arrays import run_starts
 from reviewer.core.parallel import together
 from reviewer.metrics.engine.greedy import Bits, Greedy
 from reviewer.metrics.engine.matching import Kept, Lanes, Matching
-from reviewer.metrics.engine.overlaps import Pairs
 from reviewer.metrics.engine.scope import Scope
+from reviewer.metrics.overlaps.search import Pairs
 
 
 def preferences(scope: Scope, overlaps: Pairs) -> Pairs:
@@ -18,8 +18,7 @@ def preferences(scope: Scope, overlaps: Pairs) -> Pairs:
     pairs = Pairs(ranking.rank_of[overlaps.pred].astype(np.intp), overlaps.obj, overlaps.iou)
     if len(ranking) < len(data.predictions):
         pairs = pairs[pairs.pred >= 0]
-    order = stable_order(pairs.obj)[:: -1 if protocol.last_wins_ties else 1]
-    pairs = pairs[order[best_first(pairs.pred[order], pairs.iou[order])]]
+    pairs = pairs.closest_first(protocol.last_wins_ties)
     if protocol.second_choice:
         return pairs
     # A crowd scores 1 for anything inside it, so it stays a last resort rather than the one choice.

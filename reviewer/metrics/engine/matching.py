@@ -8,10 +8,10 @@ import numpy as np
 from reviewer.core.arrays import Floats, Ints, count_below, offsets, stable_order
 from reviewer.core.cached import cached_property
 from reviewer.metrics.engine.greedy import Bits
-from reviewer.metrics.engine.overlaps import Pairs
 from reviewer.metrics.engine.scope import Scope
 from reviewer.metrics.engine.tally import ImageTally
 from reviewer.metrics.outcomes import Codes, Outcome
+from reviewer.metrics.overlaps.search import Pairs
 
 
 class Kept:

@@ -6,9 +6,9 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Grouping, Ints, expand_ranges, fold_at, offsets, owners
 from reviewer.core.cached import cached_property
-from reviewer.metrics.engine.overlaps import Pairs
 from reviewer.metrics.engine.scope import Scope
 from reviewer.metrics.outcomes import Codes, Reason
+from reviewer.metrics.overlaps.search import Pairs
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reviewer.core.arrays import best_first
-from reviewer.metrics.engine.greedy import greedy
+from reviewer.metrics.engine.greedy import one_to_one
 from reviewer.metrics.outcomes import Outcome, Selection
+from reviewer.metrics.overlaps.search import Pairs
 
 if TYPE_CHECKING:
     from reviewer.metrics.point import OperatingPoint
@@ -29,12 +30,12 @@ class Confusion:
         pairs = pairs[(pairs.iou >= point.iou) & (point.prediction_outcome[pairs.pred] == Outcome.FP)]
         pairs = pairs[predictions.label[pairs.pred] != objects.label[missed[pairs.obj]]]
         rows, which = np.unique(pairs.pred, return_inverse=True)
-        turn = np.argsort(best_first(np.zeros_like(rows), predictions.score[rows]))[which]
-        order = best_first(turn, pairs.iou)
-        confused = pairs[order[greedy(turn[order], pairs.obj[order])]]
+        by_score = best_first(np.zeros_like(rows), predictions.score[rows])
+        confused = one_to_one(Pairs(np.argsort(by_score)[which], pairs.obj, pairs.iou))
+        confused_rows = rows[by_score[confused.pred]]
 
-        alone = false[~np.isin(false, confused.pred)]
-        self._predictions = np.concatenate([point.hits.pred, confused.pred, alone])
+        alone = false[~np.isin(false, confused_rows)]
+        self._predictions = np.concatenate([point.hits.pred, confused_rows, alone])
         self._objects = np.delete(missed, confused.obj)
         partners = np.concatenate([point.hits.obj, missed[confused.obj]])
         true = [objects.label[partners], np.full(len(alone), BACKGROUND), objects.label[self._objects]]

@@ -7,8 +7,8 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, best_first, run_starts
 from reviewer.core.geometry import iou
-from reviewer.metrics.engine.overlaps import evaluated_boxes
 from reviewer.metrics.outcomes import Codes, Outcome, Reason
+from reviewer.metrics.overlaps.search import measured_boxes
 
 if TYPE_CHECKING:
     from reviewer.metrics.point import OperatingPoint
@@ -66,8 +66,8 @@ def pair_iou(point: "OperatingPoint", predictions: Ints, objects: Ints) -> Float
     paired = np.flatnonzero((predictions >= 0) & (objects >= 0))
     result = np.full(len(predictions), np.nan)
     result[paired] = iou(
-        evaluated_boxes(data, data.predictions, predictions[paired], plus_one),
-        evaluated_boxes(data, data.objects, objects[paired], plus_one),
+        measured_boxes(data.predictions, predictions[paired], data.images, plus_one),
+        measured_boxes(data.objects, objects[paired], data.images, plus_one),
         data.objects.crowd[objects[paired]],
     )
     return result

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reviewer.core.cached import cached_property
-from reviewer.review.box_index import BoxIndex
+from reviewer.metrics.overlaps.box_tree import BoxTree
 from reviewer.review.judging.effects import ALREADY_THERE, Effect
 from reviewer.review.recognition.lookup import BoxLookup
 from reviewer.review.verdicts import BoxKey, Entry
@@ -60,11 +60,11 @@ class ImageEffects:
         }
 
     @cached_property
-    def _rowless(self) -> tuple[list[Entry], BoxIndex]:
+    def _rowless(self) -> tuple[list[Entry], BoxTree]:
         entries = [
             effect.entry for effect in self.effects.values() if effect.row < 0 and not effect.set_aside
         ]
-        return entries, BoxIndex(np.reshape([entry.key.xywh for entry in entries], (-1, 4)))
+        return entries, BoxTree(np.reshape([entry.key.xywh for entry in entries], (-1, 4)))
 
     def entry_at(self, key: BoxKey, row: int, tolerance: float) -> Entry | None:
         """`row` is that of the place's box, or -1."""
@@ -87,7 +87,7 @@ def _any_overlap(changed: Sequence[Effect], added: Collection[Effect]) -> bool:
     }
     if not boxes or not added:
         return False
-    index = BoxIndex(np.array([effect.box or effect.entry.xywh for effect in added]))
+    index = BoxTree(np.array([effect.box or effect.entry.xywh for effect in added]))
     return any(len(index.overlapping(box, ALREADY_THERE * 0.9)[0]) for box in boxes)  # a place may be rounded
 
 
@@ -112,7 +112,7 @@ def _repeats(
         *(effect for effect in corrected.values() if not (effect.entry.removes or crowd[effect.obj])),
     ]
     boxes = [effect.box or effect.entry.xywh for effect in labels]
-    index, counts = BoxIndex(np.array(boxes)), np.arange(len(labels)) >= len(added)
+    index, counts = BoxTree(np.array(boxes)), np.arange(len(labels)) >= len(added)
     repeats = {}
     for nth, effect in enumerate(added):
         key, label = effect.entry.key, effect.entry.label

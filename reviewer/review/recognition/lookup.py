@@ -13,7 +13,7 @@ from reviewer.core.geometry import iou
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.pairing.spelling import loosely
 from reviewer.imaging.frames import frame_of
-from reviewer.review.box_index import BoxIndex
+from reviewer.metrics.overlaps.box_tree import BoxTree
 from reviewer.review.verdicts import BoxKey, Xywh
 
 # How far a coordinate may have been rounded, by a spreadsheet or by another format.
@@ -92,9 +92,9 @@ class BoxLookup:
         return frame_of(self.data, image)
 
     @cached_method
-    def index(self, is_object: bool, image: int) -> BoxIndex:
+    def index(self, is_object: bool, image: int) -> BoxTree:
         rows = self.in_image(is_object, image)
-        return BoxIndex(self.side(is_object).xywh.take(rows, axis=0), rows)
+        return BoxTree(self.side(is_object).xywh.take(rows, axis=0), rows)
 
     def overlapping(self, is_object: bool, image: int, label: str, xywh: Xywh, floor: float) -> Ints:
         """The rows of one side and class whose IoU with a box is at least `floor`."""

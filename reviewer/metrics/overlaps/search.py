@@ -1,0 +1,132 @@
+"""The pairs of boxes that overlap, between any two box tables.
+
+`BoxTree` and `Strips` propose the candidates, and `iou` measures them. Another geometry would replace
+those two steps in `find_overlaps`: the rest of the program sees only `Pairs`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Floats, Grouping, Ints, best_first, chunks, offsets, stable_order
+from reviewer.core.dataset import Boxes, Images
+from reviewer.core.geometry import iou
+from reviewer.core.notes import InputError
+from reviewer.core.parallel import parallel_map
+from reviewer.metrics.overlaps.box_tree import BoxTree
+from reviewer.metrics.overlaps.strips import Strips
+
+MOST_PAIRS = 10_000_000  # on one image
+
+# Images are searched a chunk at a time, so that the temporary arrays stay in the processor's cache.
+_CHUNK_BOXES = 40_000
+_CHUNK_GROUPS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Parallel columns, with one entry for each pair of boxes."""
+
+    pred: Ints  # in the first table, which usually holds predictions
+    obj: Ints  # in the second, which usually holds objects
+    iou: Floats
+
+    def __len__(self) -> int:
+        return len(self.pred)
+
+    def __getitem__(self, which: Ints | Bools) -> "Pairs":
+        # One search and three gathers are quicker than three masked copies.
+        places = np.flatnonzero(which) if which.dtype == bool else which
+        return Pairs(self.pred.take(places), self.obj.take(places), self.iou.take(places))
+
+    def closest_first(self, last_wins_ties: bool = False) -> "Pairs":
+        """Sorted by `pred`, then by falling IoU, then by rising `obj`, or falling if the last wins ties."""
+        order = stable_order(self.obj)[:: -1 if last_wins_ties else 1]
+        return self[order[best_first(self.pred[order], self.iou[order])]]
+
+    @staticmethod
+    def concat(parts: list["Pairs"]) -> "Pairs":
+        nothing = Pairs(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0))
+        return Pairs(*map(np.concatenate, zip(*(vars(p).values() for p in (nothing, *parts)), strict=True)))
+
+
+def find_overlaps(
+    first: Boxes,
+    second: Boxes,
+    images: Images,
+    least_iou: float,
+    *,
+    any_class: bool = False,
+    crowd: Bools | None = None,
+    plus_one: bool = False,
+    among: tuple[Bools | None, Bools | None] = (None, None),
+    by_image: tuple[Grouping, Grouping] | None = None,
+) -> Pairs:
+    """Every pair of rows with one image and class and an IoU of `least_iou` (above 0) or more, unordered.
+
+    `crowd` marks the rows of `second` against which the IoU is the share of the other box that lies inside.
+    `plus_one` makes each box a pixel wider and taller, and `among` marks the rows of each table to search.
+    `by_image` saves grouping the rows again. Raises `InputError` beyond `MOST_PAIRS` on one image.
+    """
+    classes = 1 if any_class else int(max(first.label.max(initial=0), second.label.max(initial=0))) + 1
+    by_image = by_image or (Grouping(first.image, len(images)), Grouping(second.image, len(images)))
+    may_overflow = by_image[0].counts * by_image[1].counts > MOST_PAIRS
+
+    def keyed_rows(side: int, start: int, stop: int) -> tuple[Ints, Ints]:
+        """One table's rows on these images, and a number for the image and class of each."""
+        table, wanted, rows = (first, second)[side], among[side], by_image[side].rows(start, stop)
+        rows = rows if wanted is None else rows[np.flatnonzero(wanted[rows])]
+        keys = np.subtract(table.image.take(rows), start, dtype=np.intp)
+        return rows, keys * classes + table.label.take(rows) if classes > 1 else keys
+
+    def search(chunk: tuple[int, int]) -> list[Pairs]:
+        start, stop = chunk
+        objects, object_keys = keyed_rows(1, start, stop)
+        if not len(objects):
+            return []
+        # A group is the objects of one image and class. A prediction without a group needs no search.
+        keys, object_group = np.unique(object_keys, return_inverse=True)
+        group_of_key = np.full((stop - start) * classes, -1, np.int32)
+        group_of_key[keys] = np.arange(len(keys))
+        predictions, keys = keyed_rows(0, start, stop)
+        has_group = np.flatnonzero((group := group_of_key[keys]) >= 0)
+        predictions, group = predictions[has_group], group[has_group].astype(np.intp)
+
+        boxes = measured_boxes(first, predictions, images, plus_one)
+        object_boxes = measured_boxes(second, objects, images, plus_one)
+        is_crowd = np.zeros(len(objects), bool) if crowd is None else crowd[objects]
+        tree = BoxTree(object_boxes, group=object_group, crowd=is_crowd)
+        strips = Strips(object_boxes, tree.leaf, is_crowd, least_iou)
+        found, measured = [], np.zeros(stop, np.intp) if may_overflow[start:stop].any() else None
+        for rows, xywh, leaf in tree.leaves(predictions, boxes, group, least_iou):
+            for pred, obj in strips.candidates(xywh, leaf):
+                overlap = iou(xywh.take(pred, axis=0), object_boxes.take(obj, axis=0), is_crowd.take(obj))
+                close = np.flatnonzero(overlap >= least_iou)
+                found.append(Pairs(rows.take(pred[close]), objects.take(obj[close]), overlap.take(close)))
+                if measured is not None:  # pairs under `least_iou` count too, since they take as long
+                    measured += np.bincount(second.image[objects[obj[overlap > 0]]], minlength=stop)
+                    _check_pair_counts(measured, images)
+        return found
+
+    work = offsets(by_image[0].counts + classes * _CHUNK_BOXES // _CHUNK_GROUPS)
+    parts = parallel_map(search, chunks(work, _CHUNK_BOXES), len(first))
+    return Pairs.concat([pairs for part in parts for pairs in part])
+
+
+def measured_boxes(boxes: Boxes, rows: Ints, images: Images, plus_one: bool) -> Floats:
+    """(rows, 4): the boxes as a protocol measures them. Fractions of an unknown size never gain a pixel."""
+    xywh = boxes.xywh.take(rows, axis=0)
+    if plus_one:
+        xywh[:, 2:] += ~images.relative[boxes.image[rows], None]
+    return xywh
+
+
+def _check_pair_counts(counts: Ints, images: Images) -> None:
+    if counts.max() > MOST_PAIRS:
+        raise InputError(
+            "too-many-pairs",
+            "more than {most:,} pairs of boxes overlap, which is too many to match",
+            place=f"image {images.names[int(counts.argmax())]}",
+            remedy="Remove repeated boxes, as non-maximum suppression does",
+            most=MOST_PAIRS,
+        )
