@@ -17,7 +17,7 @@ from reviewer.formats.discovery.pictures import find_pictures
 from reviewer.formats.image_names import tidy
 from reviewer.formats.io.files import absolute
 from reviewer.formats.labels import Labels
-from reviewer.formats.pairing.agreement import overlap, sample
+from reviewer.formats.pairing.agreement import coverage, sample_of
 from reviewer.formats.pairing.catalog import Catalog
 from reviewer.formats.pairing.class_pairs import PairedClasses, pair_classes
 from reviewer.formats.pairing.frames import Sides
@@ -62,8 +62,8 @@ def load_source(
     sides = settle_layouts(sides)
     sizes = sides.sizes()
     relative = sides.relative(sizes)
-    few = sample(sides)
-    covered = overlap(few)
+    few = sample_of(sides)
+    covered = coverage(few)
     diagnosis = diagnose(few, covered)  # first, since only boxes that match can settle the classes
     classes = pair_classes(sides, few, covered, source)
 

@@ -40,30 +40,27 @@ def from_arrays(
     the path of its picture. `box_format` is "xyxy", "xywh", "cxcywh" or "yxyx". Raises `InputError`.
     """
     if box_format not in TOPICS["layout"]:
-        raise InputError(
-            "uncoded",
-            "{text}",
-            text=f"box_format must be one of {', '.join(TOPICS['layout'])}, not {box_format!r}",
-        )
+        template = "box_format must be one of {layouts}, not {given!r}"
+        raise InputError("unknown-layout", template, layouts=list(TOPICS["layout"]), given=box_format)
     truth = _Side("targets", targets)
     count = len(truth.records)
     pred = _Side("predictions", [{}] * count if predictions is None else predictions)
-    names = (
-        [str(index) for index in range(count)] if images is None else [tidy(fspath(each)) for each in images]
-    )
+    files = [] if images is None else [fspath(each) for each in images]
+    names = list(map(str, range(count)) if images is None else map(tidy, files))
     for what, found in (("predictions", len(pred.records)), ("images", len(names))):
         if found != count:
-            raise InputError(
-                "uncoded",
-                "{text}",
-                text=f"targets has {count} entries but {what} has {found}: each needs one per image",
+            template = (
+                "targets has {count:# entry|# entries} but {what} has {found:,}: each needs one per image"
             )
+            raise InputError("unequal-lengths", template, count=count, what=what, found=found)
     if len(set(names)) < count:
-        raise InputError("uncoded", "images must all have different names")
+        raise InputError("repeated-image", "images must all have different names")
 
     scored = any("scores" in record for record in pred.records) or not len(pred.image)
     if not scored and any("scores" in record for record in truth.records):
-        raise InputError("uncoded", ('targets has "scores" and predictions has none: the targets come first'))
+        raise InputError(
+            "swapped-sides", 'targets has "scores" and predictions has none: the targets come first'
+        )
     score = pred.column("scores", None if scored else 1)
     for side, values in ((truth, None), (pred, score)):
         choices = [Columns(side.boxes, values)]
@@ -83,9 +80,7 @@ def from_arrays(
     classes, (truth_label, pred_label) = _classes(class_names, truth, pred)
     xywh = as_xywh(truth.boxes, box_format)
     area = truth.column("area", np.nan)
-    paths = (
-        [None] * count if images is None else [Path(each) if exists(Path(each)) else None for each in images]
-    )
+    paths = [Path(each) if exists(Path(each)) else None for each in files] or [None] * count
     parts = (
         Images(names, paths, np.full((count, 2), np.nan), np.zeros(count, bool)),
         classes,
@@ -110,18 +105,11 @@ class _Side:
         boxes = []
         for index, record in enumerate(self.records):
             if not isinstance(record, Mapping) or (record and "boxes" not in record):
-                raise InputError(
-                    "uncoded",
-                    ('each image needs a mapping with "boxes" and "labels"'),
-                    place=f"{name}[{index}]",
-                )
+                raise self._error(index, 'each image needs a mapping with "boxes" and "labels"')
             values = self._array(index, "boxes", float) if record else np.zeros(0)
             if values.size and (values.ndim > 2 or values.shape[-1:] != (4,)):
-                raise InputError(
-                    "uncoded",
-                    "{text}",
-                    place=f"{name}[{index}]",
-                    text=(f'"boxes" must have the shape (n, 4), not {values.shape}'),
+                raise self._error(
+                    index, '"boxes" must have the shape (n, 4), not {shape!s}', shape=values.shape
                 )
             boxes.append(values.reshape(-1, 4))
         self.counts = [len(each) for each in boxes]
@@ -133,6 +121,9 @@ class _Side:
         lists = [RecordList(None, place, image) for image in range(len(self.counts))]
         return Provenance(lists, np.arange(len(self.image)) - starts[self.image], self.image)
 
+    def _error(self, index: int, template: str, **values: Any) -> InputError:
+        return InputError("bad-array", template, place=f"{self.name}[{index}]", **values)
+
     def _array(self, index: int, key: str, kind: type | None) -> NDArray[Any]:
         value = self.records[index][key]
         if hasattr(value, "detach"):  # a tensor, which may be on a GPU or of a type that NumPy lacks
@@ -140,12 +131,7 @@ class _Side:
         try:
             return np.asarray(value, kind)
         except (TypeError, ValueError) as error:
-            raise InputError(
-                "uncoded",
-                "{text}",
-                place=f"{self.name}[{index}]",
-                text=(f'"{key}" is not an array of numbers'),
-            ) from error
+            raise self._error(index, '"{key}" is not an array of numbers', key=key) from error
 
     def parts(self, key: str, default: float | None, kind: type | None) -> list[NDArray[Any]]:
         """A value for each box, for each image that has boxes. Without a `default` the key is required."""
@@ -156,12 +142,8 @@ class _Side:
             else:
                 values = np.zeros(0) if default is None else np.full(count, default, float)
             if len(values) != count:
-                raise InputError(
-                    "uncoded",
-                    "{text}",
-                    place=f"{self.name}[{index}]",
-                    text=(f'there are {count} boxes but {len(values)} "{key}"'),
-                )
+                template = 'there {count:is # box|are # boxes} but {found:,} "{key}"'
+                raise self._error(index, template, count=count, found=len(values), key=key)
             if count:
                 parts.append(values)
         return parts
@@ -184,18 +166,16 @@ def _classes(given: Sequence[str] | Mapping[int, str] | None, *sides: _Side) -> 
     ]
     values, codes = np.unique(np.concatenate(parts or [np.zeros(0, int)]), return_inverse=True)
     if values.dtype.kind == "f" and (values != np.floor(values)).any():
-        raise InputError("uncoded", ('"labels" must be whole numbers or names'))
+        raise InputError("bad-array", '"labels" must be whole numbers or names')
     found = [Category.of(value) for value in values.tolist()]
-    if table and (
-        unnamed := [each.text for each in found if each.number is not None and each.number not in table]
-    ):
+    unnamed = [each.text for each in found if each.number is not None and each.number not in table]
+    if table and unnamed:
         raise InputError(
-            "uncoded",
-            "{text}",
-            text=(
-                f"class_names has no name for label {unnamed[0]}. If labels count from 1, as in torchvision, "
-                "put a name for the background first or give a mapping from label to name"
-            ),
+            "unnamed-label",
+            "class_names has no name for label {label}",
+            remedy="If labels count from 1, as in torchvision, put a name for the background first or give a "
+            "mapping from label to name",
+            label=unnamed[0],
         )
     names = [each.text if each.number is None else str(table.get(each.number, each.number)) for each in found]
     classes = list(dict.fromkeys([*map(str, table.values()), *names]))

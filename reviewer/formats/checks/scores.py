@@ -23,7 +23,7 @@ def scores(pred: Labels) -> tuple[Floats | None, list[Note]]:
         return score / 100, [Note("percent-scores", template, high=high, option=spec.asking("raw-scores"))]
     if possible:
         template = "scores run from {low:g} to {high:g}, so they could be percentages or a model's raw scores"
-        raise pred.doubt("unclear-scale", template, [("percent",), ("raw-scores",)], low=low, high=high)
+        raise pred.doubt("which-scale", template, [("percent",), ("raw-scores",)], low=low, high=high)
     template = (
         "Scores run from {low:g} to {high:g}. AP needs only their order, but the confidence is compared with "
         "them as they are; {option} reads them as percentages."

@@ -7,15 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from reviewer.core.notes import InputError, Reading
-from reviewer.core.wording import as_flag
+from reviewer.core.wording import Option
 from reviewer.formats.discovery.splits import SPLIT_NAME, choose_split, split_word
 from reviewer.formats.io.files import (
-    NOT_UTF8,
     absolute,
     check_file,
     exists,
     is_folder,
     listing,
+    not_utf8,
     read_head,
     real,
     suffix_of,
@@ -68,17 +68,18 @@ def _format_of(folder: Path, files: Sequence[str], spec: Spec) -> Format:
     head = next((text for name in files[:200] if len((text := read_head(folder / name)).strip()) > 2), "")
     fitting = [each for each in FORMATS if suffix in each.suffixes and each.signature is not None]
     if not fitting:
+        template = "the format is not known by this file's ending"
+        remedy = "Give a folder, or a file ending in {endings}, or name the format with {option}"
         raise InputError(
-            "uncoded",
-            "{text}",
+            "unknown-format",
+            template,
             folder / files[0],
-            text=(
-                f"the format is not known by this file's ending. Give a folder, or a file ending in "
-                f"{', '.join(sorted(_SUFFIXES))}, or name the format with {as_flag(spec.option)}"
-            ),
+            remedy=remedy,
+            endings=sorted(_SUFFIXES),
+            option=spec.option,
         )
     if "\0" in head[:4]:
-        raise InputError("uncoded", "{text}", folder / files[0], text=NOT_UTF8)
+        raise not_utf8(folder / files[0])
     return next((each for each in fitting if re.match(each.signature or "", head, re.DOTALL)), fitting[-1])
 
 
@@ -114,7 +115,7 @@ def _search(
     if not spec.truth and all(name.endswith(".txt") and is_companion(folder, name) for name in everything):
         return folder, []  # a detector that found nothing writes no files
     raise InputError(
-        "uncoded", "{text}", folder, text=f"the folder holds no label files ({', '.join(sorted(wanted))})"
+        "no-label-files", "the folder holds no label files ({endings})", folder, endings=sorted(wanted)
     )
 
 
@@ -137,36 +138,27 @@ def _largest_group(
     if len(ranked) > 1 and len(ranked[1]) * 2 > len(files):
         kinds = [_format_of(folder, group, spec) for group in ranked[:2]]
         raise InputError(
-            "uncoded",
-            "{text}",
+            "several-formats",
+            "the folder holds both {files[0]} and {files[1]}",
             folder,
+            remedy="Give one file, or choose with {options[0]} or {options[1]}",
             readings=[
                 Reading(kind.description, replace(spec, name=kind.name).as_options()) for kind in kinds
             ],
-            text=(
-                f"the folder holds both {files[0]} and {ranked[1][0]}. Give one file, or choose with "
-                + " or ".join(f"{as_flag(spec.option)} {kind.name}" for kind in kinds)
-            ),
+            files=[files[0], ranked[1][0]],
+            options=[Option(spec.option.keyword, kind.name) for kind in kinds],
         )
     # Files such as instances_train.json and instances_val.json are splits, not images.
+    kind = _format_of(folder, files, spec)
     splits = all(map(split_word, files)) and len(set(map(split_word, files))) > 1 and len(files) <= 12
-    if (
-        splits
-        and suffix_of(files[0]) != ".txt"
-        and _format_of(folder, files, spec).name not in ("voc", "labelme")
-    ):
+    if splits and suffix_of(files[0]) != ".txt" and kind.name not in ("voc", "labelme"):
         boxes = [name for name in files if "instances" in name] or files
         return folder / choose_split(boxes, split, folder), []
-    kind = _format_of(folder, files, spec)
     if kind.per_image or (len(files) > 1 and kind.name == "coco" and '"box"' in _heads(folder, files)):
         return folder, files
     if len(files) > 1:
-        raise InputError(
-            "uncoded",
-            "{text}",
-            folder,
-            text=f"the folder holds several datasets. Give one of them: {', '.join(files[:8])}",
-        )
+        template, remedy = "the folder holds several datasets", "Give one of them: {files}"
+        raise InputError("several-datasets", template, folder, remedy=remedy, files=files[:8])
     return folder / files[0], []
 
 

@@ -31,7 +31,7 @@ def find_pictures(truth: Labels, named: Path, given: Path | None) -> Pictures:
     """`named` is the ground truth's path as the user gave it, and `given` any folder that they gave."""
     if given is not None:
         if not is_folder(given):
-            raise InputError("uncoded", "--images must be a folder, and there is none here", given)
+            raise InputError("not-a-folder", "{@images} must be a folder, and there is none here", given)
         usual = absolute(given) == _mirror(truth) or absolute(given) in map(absolute, truth.picture_folders)
         return _pair(truth, given, walk(given, strict=True), usual)
     best = Pictures(truth.path, [None] * len(truth.images), [], False)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from reviewer.core.notes import InputError
-from reviewer.formats.io.files import NOT_UTF8, read_bytes, read_text
+from reviewer.formats.io.files import not_utf8, read_bytes, read_text
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -27,35 +27,41 @@ def read_json(path: Path, shape: type[T], what: str, data: bytes | None = None, 
     except msgspec.ValidationError as error:
         cause, _, place = str(error).replace("`", "").partition(" - at $")
         place = f"line {line}" if line else f"at {place.lstrip('.')}" if place else ""
-        raise InputError(
-            "uncoded", "{text}", path, place, text=f"this is not valid {what}: {cause[0].lower()}{cause[1:]}"
-        ) from error
+        raise invalid(path, place, what, cause[0].lower() + cause[1:]) from error
     except msgspec.DecodeError as error:
         raise _malformed(path, data, str(error), line) from error
     except UnicodeDecodeError as error:
-        raise InputError("uncoded", "{text}", path, text=NOT_UTF8) from error
+        raise not_utf8(path) from error
     except RecursionError as error:
-        raise InputError("uncoded", "{text}", path, text=_TOO_DEEP) from error
+        raise InputError("too-deep", _TOO_DEEP, path) from error
+
+
+def invalid(path: Path, place: str, what: str, problem: str) -> InputError:
+    """`problem` is in the parser's words."""
+    return InputError(
+        "invalid-file", "this is not valid {what}: {problem}", path, place, what=what, problem=problem
+    )
 
 
 def _malformed(path: Path, data: bytes, problem: str, line: int) -> InputError:
     if not data.strip():
-        return InputError("uncoded", "the file is empty", path)
+        return InputError("empty-file", "the file is empty", path)
     try:
         data.decode()
     except UnicodeDecodeError:
-        return InputError("uncoded", "{text}", path, text=NOT_UTF8)
+        return not_utf8(path)
     found = re.search(r": (.*) \(byte (\d+)\)", problem)
     if not found:
-        return InputError("uncoded", "the JSON is cut short", path, f"line {line}" if line else "")
+        return InputError("cut-short", "the JSON is cut short", path, f"line {line}" if line else "")
     at = int(found[2])
     line = line or data.count(b"\n", 0, at) + 1
     column = at - data.rfind(b"\n", 0, at)
-    special = re.search(rb"NaN|Infinity", data[max(at - 1, 0) : at + 9])
-    cause = (
-        f"{special[0].decode()} is not a finite number" if special else f"this is not valid JSON: {found[1]}"
-    )
-    return InputError("uncoded", "{text}", path, f"line {line}, column {column}", text=cause)
+    place = f"line {line}, column {column}"
+    if special := re.search(rb"NaN|Infinity", data[max(at - 1, 0) : at + 9]):
+        return InputError(
+            "not-finite", "{word} is not a finite number", path, place, word=special[0].decode()
+        )
+    return invalid(path, place, "JSON", found[1])
 
 
 def read_xml(path: Path) -> "Element":
@@ -65,12 +71,10 @@ def read_xml(path: Path) -> "Element":
     try:
         root: Element = ElementTree.fromstring(read_bytes(path).lstrip())
     except DefusedXmlException as error:
-        raise InputError("uncoded", "XML entities are not allowed", path) from error
+        raise InputError("xml-entities", "XML entities are not allowed", path) from error
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         cause, _, place = str(error).partition(": line ")
-        raise InputError(
-            "uncoded", "{text}", path, place and f"line {place}", text=f"this is not valid XML: {cause}"
-        ) from error
+        raise invalid(path, place and f"line {place}", "XML", cause) from error
     level = [root]
     for _depth in range(MAX_XML_DEPTH):
         for element in level:
@@ -78,7 +82,7 @@ def read_xml(path: Path) -> "Element":
         level = [child for element in level for child in element]
         if not level:
             return root
-    raise InputError("uncoded", "{text}", path, text=_TOO_DEEP)
+    raise InputError("too-deep", _TOO_DEEP, path)
 
 
 def read_yaml(path: Path) -> Any:
@@ -91,12 +95,6 @@ def read_yaml(path: Path) -> Any:
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or str(error).splitlines()[0]
-        raise InputError(
-            "uncoded",
-            "{text}",
-            path,
-            f"line {mark.line + 1}" if mark else "",
-            text=f"this is not valid YAML: {cause}",
-        ) from error
+        raise invalid(path, f"line {mark.line + 1}" if mark else "", "YAML", cause) from error
     except RecursionError as error:
-        raise InputError("uncoded", "{text}", path, text=_TOO_DEEP) from error
+        raise InputError("too-deep", _TOO_DEEP, path) from error

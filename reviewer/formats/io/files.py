@@ -16,7 +16,6 @@ from reviewer.formats.io.network import may_follow
 
 MAX_FILE_BYTES = 4 * 2**30
 MAX_FOLDER_DEPTH = 16
-NOT_UTF8 = "the text is not UTF-8. Save the file as UTF-8"
 
 _HEAD_BYTES = 2**16
 _CLUTTER = {"__MACOSX", "__pycache__", "@eaDir", "node_modules"}
@@ -27,12 +26,12 @@ def check_file(path: Path, limit: int = MAX_FILE_BYTES) -> None:
     try:
         status = path.stat()
     except (OSError, ValueError) as error:
-        raise InputError("uncoded", "{text}", path, text=(_cause(error))) from error
+        raise _unreadable(path, error) from error
     if not stat.S_ISREG(status.st_mode):
-        raise InputError("uncoded", "this is not a file", path)
+        raise InputError("not-a-file", "this is not a file", path)
     if status.st_size > limit:
         raise InputError(
-            "uncoded", "{text}", path, text=f"the file is larger than the limit of {limit // 2**20:,} MB"
+            "too-large", "the file is larger than the limit of {mb:,} MB", path, mb=limit // 2**20
         )
 
 
@@ -44,14 +43,14 @@ def opened(path: Path, limit: int = MAX_FILE_BYTES) -> Iterator[BinaryIO]:
         with path.open("rb", buffering=0) as file:
             start = file.read(3)
             if start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) or b"\0" in start:
-                raise InputError("uncoded", "{text}", path, text=NOT_UTF8)
+                raise not_utf8(path)
             if start != codecs.BOM_UTF8:
                 file.seek(0)
             yield file
     except OSError as error:
-        raise InputError("uncoded", "{text}", path, text=(_cause(error))) from error
+        raise _unreadable(path, error) from error
     except UnicodeDecodeError as error:
-        raise InputError("uncoded", "{text}", path, text=NOT_UTF8) from error
+        raise not_utf8(path) from error
 
 
 def check_readable(path: Path) -> None:
@@ -84,7 +83,7 @@ def read_head(path: Path) -> str:
         with path.open("rb") as file:
             return file.read(_HEAD_BYTES).decode("utf-8-sig", "replace")
     except OSError as error:
-        raise InputError("uncoded", "{text}", path, text=(_cause(error))) from error
+        raise _unreadable(path, error) from error
 
 
 def is_blank(path: Path) -> bool:
@@ -105,7 +104,7 @@ def listing(folder: Path, strict: bool = False) -> tuple[list[str], list[str]]:
                     (folders if _leads_to_folder(entry) else files).append(entry.name)
     except (OSError, ValueError) as error:
         if strict:
-            raise InputError("uncoded", "{text}", folder, text=(_cause(error))) from error
+            raise _unreadable(folder, error) from error
     return sorted(files), sorted(folders)
 
 
@@ -114,20 +113,20 @@ class _Folder:
     depth: int
     files: list[str]
     inner: dict[str, "_Folder"] = field(default_factory=dict)
-    second_names: dict[str, "_Folder"] = field(default_factory=dict)
+    aliases: dict[str, "_Folder"] = field(default_factory=dict)  # links to folders that are listed elsewhere
 
-    def paths(self, prefix: str, with_second_names: bool) -> Iterator[str]:
-        """Second names within second names are left out, since their number can double at each level."""
+    def paths(self, prefix: str, with_aliases: bool) -> Iterator[str]:
+        """Aliases within aliases are left out, since their number can double at each level."""
         yield from (prefix + name for name in self.files)
-        for name, folder in sorted((self.inner | (self.second_names if with_second_names else {})).items()):
-            yield from folder.paths(f"{prefix}{name}/", with_second_names and name in self.inner)
+        for name, folder in sorted((self.inner | (self.aliases if with_aliases else {})).items()):
+            yield from folder.paths(f"{prefix}{name}/", with_aliases and name in self.inner)
 
 
 def walk(top: Path, strict: bool = False) -> list[str]:
     """The files by their paths from `top`. A folder that cannot be listed is an error if `strict`.
 
     Each real folder is listed once, and takes the path with the fewest links. Another path to it counts
-    only if it is equally deep, as when `day` and `night` share their labels. No way round a circle is.
+    only if it is equally deep, as when `day` and `night` share their labels, so a loop of links adds nothing.
     """
     start = real(top)
     visited: dict[Path, _Folder] = {}
@@ -137,11 +136,11 @@ def walk(top: Path, strict: bool = False) -> list[str]:
         links, depth, path, target, above = heapq.heappop(waiting)
         if known := visited.get(target):
             if known.depth == depth:
-                visited[above].second_names[path.name] = known
+                visited[above].aliases[path.name] = known
             continue
         if depth > MAX_FOLDER_DEPTH:
             raise InputError(
-                "uncoded", "{text}", path, text=f"folders are nested more than {MAX_FOLDER_DEPTH} deep"
+                "too-deep", "folders are nested more than {limit} deep", path, limit=MAX_FOLDER_DEPTH
             )
         files, names = listing(path, strict)
         visited[target] = _Folder(depth, files)
@@ -195,10 +194,15 @@ def _leads_to_folder(entry: os.DirEntry[str]) -> bool:
         return False
 
 
-def _cause(error: OSError | ValueError) -> str:
+def not_utf8(path: Path) -> InputError:
+    return InputError("not-utf8", "the text is not UTF-8", path, remedy="Save the file as UTF-8")
+
+
+def _unreadable(path: Path, error: OSError | ValueError) -> InputError:
     """Raises `MemoryError` if the file is not to blame."""
     if isinstance(error, OSError) and error.errno == errno.ENOMEM:
         raise MemoryError from error
     if isinstance(error, FileNotFoundError):
-        return "there is no such file or folder"
-    return f"cannot be read: {(getattr(error, 'strerror', None) or str(error)).lower()}"
+        return InputError("not-found", "there is no such file or folder", path)
+    problem = getattr(error, "strerror", None) or str(error)
+    return InputError("unreadable", "cannot be read: {problem}", path, problem=problem.lower())

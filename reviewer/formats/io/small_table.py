@@ -10,6 +10,7 @@ from pathlib import Path
 
 from reviewer.core.notes import InputError
 from reviewer.core.spreadsheet import unguarded
+from reviewer.formats.io.documents import invalid
 from reviewer.formats.io.files import read_text
 
 DELIMITERS = ",;\t|"
@@ -50,11 +51,7 @@ def table_rows(
             if row[:width] not in headers:
                 yield line, row + [""] * (width - len(row))
     except csv.Error as error:
-        raise invalid_csv(error, path, f"line {skip + reader.line_num}") from error
-
-
-def invalid_csv(error: csv.Error, path: Path, place: str = "") -> InputError:
-    return InputError("invalid-csv", "this is not valid CSV: {problem}", path, place, problem=str(error))
+        raise invalid(path, f"line {skip + reader.line_num}", "CSV", str(error)) from error
 
 
 @dataclass(frozen=True)

@@ -20,15 +20,15 @@ _MAX_PAIRS = 30_000
 T = TypeVar("T")
 
 
-class Overlap(NamedTuple):
-    """Some objects, each with the prediction that covers it best, whatever its class."""
+class Coverage(NamedTuple):
+    """Some objects, each with a prediction that covers it, whatever its class."""
 
-    objects: Ints
-    predictions: Ints  # -1 where there is none
-    iou: Floats
+    objects: Ints  # rows of the truth
+    predictions: Ints  # for each, the row of a prediction at IoU 0.5 or more, or -1
+    iou: Floats  # for each, its highest IoU with any prediction
 
     @property
-    def fit(self) -> float:
+    def quality(self) -> float:
         """From 0, when no object is covered, to 1 when all are covered exactly."""
         return float(np.clip((self.iou - 0.4) / 0.6, 0, 1).mean()) if len(self.iou) else 0.0
 
@@ -49,7 +49,7 @@ def on_images(side: Labels, images: Bools) -> Labels:
     return side.take(np.flatnonzero(images[side.image]))
 
 
-def sample(sides: Sides) -> Sides:
+def sample_of(sides: Sides) -> Sides:
     """The boxes of a few images that have both objects and predictions."""
     objects, predictions = (
         np.bincount(side.image, minlength=len(sides.catalog)) for side in (sides.truth, sides.pred)
@@ -60,40 +60,38 @@ def sample(sides: Sides) -> Sides:
     return replace(sides, truth=on_images(sides.truth, chosen), pred=on_images(sides.pred, chosen))
 
 
-def overlap(sides: Sides) -> Overlap:
-    """Meant for a `sample`. Only an image's best predictions count: among hundreds, one fits by chance."""
+def coverage(sides: Sides) -> Coverage:
+    """Meant for a sample. Only an image's best predictions count: among hundreds, one fits by chance."""
     truth, pred, sizes = sides.truth, sides.pred, sides.sizes()
     images = len(sides.catalog)
     score = pred.columns.score
     ranked = Grouping(pred.image, images).order if score is None else best_first(pred.image, score)
     available = np.bincount(pred.image, minlength=images)
-    allowed = (
-        available
-        if score is None
-        else np.minimum(available, 2 * np.bincount(truth.image, minlength=images) + 3)
-    )
+    allowed = available
+    if score is not None:
+        allowed = np.minimum(available, 2 * np.bincount(truth.image, minlength=images) + 3)
 
     objects = np.arange(len(truth))[:: int(allowed[truth.image].sum()) // _MAX_PAIRS + 1]
     counts = allowed[truth.image[objects]]
     owner = np.repeat(np.arange(len(objects)), counts)
-    rival = ranked[expand_ranges(offsets(available)[truth.image[objects]], counts)]
-    ious = iou(sides.boxes(truth, sizes)[objects[owner]], sides.boxes(pred, sizes)[rival])
+    candidate = ranked[expand_ranges(offsets(available)[truth.image[objects]], counts)]
+    ious = iou(sides.boxes(truth, sizes)[objects[owner]], sides.boxes(pred, sizes)[candidate])
 
-    # Of the predictions that cover an object, the best scored speaks for its class.
+    # Of the predictions that cover an object, the best scored is its partner.
     best, partner = np.zeros(len(objects)), np.full(len(objects), -1)
     np.maximum.at(best, owner, ious)
     covering = np.flatnonzero(ious >= 0.5)
     first = covering[run_starts(owner[covering])]
-    partner[owner[first]] = rival[first]
-    return Overlap(objects, partner, best)
+    partner[owner[first]] = candidate[first]
+    return Coverage(objects, partner, best)
 
 
-def closest(overlaps: Iterable[Overlap]) -> Overlap:
-    return max(overlaps, key=lambda each: each.fit)
+def closest(coverages: Iterable[Coverage]) -> Coverage:
+    return max(coverages, key=lambda each: each.quality)
 
 
-def contenders(overlaps: dict[T, Overlap]) -> list[T]:
+def contenders(coverages: dict[T, Coverage]) -> list[T]:
     """The readings that no other beats clearly. A few boxes, or a fit that luck could give, rule out none."""
-    best = closest(overlaps.values())
-    telling = best.matches >= ENOUGH_BOXES and best.fit >= 0.03 + 0.5 / len(best.iou)
-    return [reading for reading, each in overlaps.items() if not telling or 2 * each.fit > best.fit]
+    best = closest(coverages.values())
+    decisive = best.matches >= ENOUGH_BOXES and best.quality >= 0.03 + 0.5 / len(best.iou)
+    return [reading for reading, each in coverages.items() if not decisive or 2 * each.quality > best.quality]

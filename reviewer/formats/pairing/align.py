@@ -30,12 +30,11 @@ def align(datasets: Sequence[Dataset]) -> list[Dataset]:
         same = np.array_equal(mine.image, theirs.image) and np.array_equal(mine.label, theirs.label)
         if not same or not np.allclose(mine.xywh, theirs.xywh, rtol=1e-9):
             raise InputError(
-                "uncoded",
-                (
-                    "the truth's boxes or class names come out differently beside these predictions, so the "
-                    "models cannot be compared. Settle the truth's reading with --gt-format, --names or --images"
-                ),
+                "truths-differ",
+                "the truth's boxes or class names come out differently beside these predictions, so the "
+                "models cannot be compared",
                 data.source.pred if data.source else None,
+                remedy="Settle the truth's reading with {@gt_format}, {@names} or {@images}",
             )
     return [replace(data, objects=first.objects, federated=first.federated) for data in moved]
 
@@ -46,10 +45,8 @@ def _with_images(known: Images, other: Images) -> tuple[Images, Ints]:
     place = np.arange(len(other)) if same_names else np.array(match_names(other.names, known.names).found)
     new = np.flatnonzero(place < 0)
     place[new] = len(known) + np.arange(len(new))
-    sizes, relative = (
-        np.vstack([known.sizes, other.sizes[new]]),
-        np.append(known.relative, other.relative[new]),
-    )
+    sizes = np.vstack([known.sizes, other.sizes[new]])
+    relative = np.append(known.relative, other.relative[new])
     learnt = np.flatnonzero(np.isnan(sizes[place, 0]) & ~np.isnan(other.sizes[:, 0]))
     sizes[place[learnt]], relative[place[learnt]] = other.sizes[learnt], False
     names = [*known.names, *(other.names[i] for i in new.tolist())]

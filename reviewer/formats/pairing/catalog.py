@@ -6,11 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints
-from reviewer.core.progress import Progress
+from reviewer.core.notes import InputError
+from reviewer.core.source import Progress
 from reviewer.formats.discovery.pictures import Pictures
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.labels import Labels
 from reviewer.imaging.header import Header, PictureError, read_header
+
+GIVE_PICTURES = "Give the folder of pictures with {@images}"
 
 
 class Catalog:
@@ -22,7 +25,7 @@ class Catalog:
         self.pictures = list(pictures.of_image)
         self.stated = np.full((len(self.names), 2), np.nan) if truth.sizes is None else truth.sizes.copy()
         self.unlabelled = list(pictures.others)  # pictures nearby that are not among the images
-        self.unreadable: dict[int, str] = {}  # the cause, for each picture whose header failed
+        self.unreadable: dict[int, PictureError] = {}  # by image, why its header could not be read
         self._headers: dict[int, Header | None] = {}
         self._progress = progress
         if truth.pictures_are_images and pictures.dedicated:
@@ -49,7 +52,7 @@ class Catalog:
             try:
                 self._headers[image] = read_header(path) if path else None
             except PictureError as error:
-                self._headers[image], self.unreadable[image] = None, str(error)
+                self._headers[image], self.unreadable[image] = None, error
         return self._headers[image]
 
     def sizes(self, needed: Ints, from_pictures: bool = False) -> Floats:
@@ -64,6 +67,20 @@ class Catalog:
                 if header := self.header(image):
                     sizes[image] = header.upright_size
         return sizes
+
+    def no_size(self, image: int, labels: Path) -> InputError:
+        """The error for an image whose size the boxes in `labels` need."""
+        name, path = self.names[image], self.path(image)
+        if error := self.unreadable.get(image):
+            template = (
+                "the size of image {name} is needed to put boxes in its pixels, but {picture} cannot be "
+                "read: {error}"
+            )
+            return InputError("unreadable-picture", template, labels, name=name, picture=path, error=error)
+        template = (
+            "the size of image {name} is needed to put boxes in its pixels, but its picture was not found"
+        )
+        return InputError("no-size", template, labels, remedy=GIVE_PICTURES, name=name)
 
     def order(self) -> list[int]:
         """The images by name. Suffixes are left out, so that the order is the same for every format."""

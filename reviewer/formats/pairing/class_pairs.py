@@ -7,21 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewer.core.arrays import Bools, Ints
-from reviewer.core.notes import InputError, Note
+from reviewer.core.notes import InputError, Message, Note
 from reviewer.core.source import Source
-from reviewer.core.wording import counted, examples
 from reviewer.formats.labels import Category
-from reviewer.formats.pairing.agreement import Overlap
+from reviewer.formats.pairing.agreement import Coverage
 from reviewer.formats.pairing.frames import Sides
 from reviewer.formats.pairing.numbering import (
     Numbering,
     Table,
     bare_tables,
-    beyond_luck,
+    is_significant,
     named_tables,
     settle_numbering,
 )
-from reviewer.formats.pairing.repairs import Repair
+from reviewer.formats.pairing.repairs import propose_repair
 from reviewer.formats.pairing.truth_classes import TruthClasses, undeclared_note
 from reviewer.formats.side_files.classes import by_number, read_class_map, read_names
 from reviewer.formats.spec import describe
@@ -37,12 +36,12 @@ class PairedClasses:
     notes: list[Note]
 
 
-def pair_classes(sides: Sides, few: Sides, covered: Overlap, source: Source) -> PairedClasses:
-    """`covered` is the overlap within `few`, a sample of `sides`."""
+def pair_classes(sides: Sides, sample: Sides, covered: Coverage, source: Source) -> PairedClasses:
+    """`covered` is the coverage of `sample`, a part of `sides`."""
     matched = covered.predictions >= 0
     actual, predicted = (
-        few.truth.label[covered.objects[matched]],
-        few.pred.label[covered.predictions[matched]],
+        sample.truth.label[covered.objects[matched]],
+        sample.pred.label[covered.predictions[matched]],
     )
     return _Pairing(sides, list(zip(actual.tolist(), predicted.tolist(), strict=True)), source).result()
 
@@ -69,6 +68,7 @@ class _Pairing:
     def __init__(self, sides: Sides, evidence: list[tuple[int, int]], source: Source) -> None:
         """`evidence` holds the classes of some objects and of the predictions that cover them."""
         self.sides, self.pred, self.evidence = sides, sides.pred, evidence
+        # Names for class numbers: those that the user gave for the truth, and the model's own.
         self.given = read_names(source.names) if source.names else {}
         self.own = read_names(source.pred_names) if source.pred_names else self.pred.names or {}
         mapping = read_class_map(source.class_map) if source.class_map else {}
@@ -90,10 +90,9 @@ class _Pairing:
             np.array([index.get(truth.final(name), -1) for name in side], np.intp)
             for side in (truth.names, pred_names)
         )
-        if idle := sorted(set(truth.mapping) - {*truth.known, *pred_names}):
-            self._note(
-                "class-map-unused", f"Neither side has these classes of the class map: {examples(idle)}."
-            )
+        if unused := sorted(set(truth.mapping) - {*truth.known, *pred_names}):
+            template = "Neither side has {count:this class|these classes} of the class map: {classes:3}."
+            self.notes.append(Note("class-map-unused", template, count=len(unused), classes=unused))
         self._check_agreement(of_truth, of_pred, names)
         pairs = tuple(
             (classes[each].name or classes[each].text, truth.final(pred_names[each]) or "")
@@ -101,9 +100,6 @@ class _Pairing:
         )
         own = tuple(name for name in dict.fromkeys(map(truth.final, truth.known)) if name is not None)
         return PairedClasses(names, own, of_truth, of_pred, pairs, self.notes)
-
-    def _note(self, code: str, message: str) -> None:
-        self.notes.append(Note(code, "{text}", text=message))
 
     def _name_predictions(self) -> list[str]:
         truth, classes = self.truth, self.pred.classes
@@ -117,19 +113,19 @@ class _Pairing:
         only_numbers = truth.bare and len(truth.declared) == len(truth.known) and not truth.mapping
         if only_numbers and named and not self.numbers and not any(name in truth for name in named):
             raise InputError(
-                "uncoded",
-                "{text}",
+                "unnamed-truth",
+                "the ground truth numbers its classes ({known:3}) but the predictions name them ({named:3})",
                 self.sides.truth.path,
-                text=(
-                    f"the ground truth numbers its classes ({examples(truth.known)}) but the predictions name "
-                    f"them ({examples(named)}). Give the list of names with --names"
-                ),
+                remedy="Give the list of names with {@names}",
+                known=truth.known,
+                named=named,
             )
         table = self._settle() if self.numbers else {}
         if missing := [number for number in self.numbers if number not in table]:
             self.notes.append(undeclared_note(self.pred, missing))
         if respelt := [f"{name} = {truth.spelt(name)}" for name in named if truth.spelt(name) != name]:
-            self._note("class-spelling", f"Classes paired despite their spelling: {examples(respelt)}.")
+            template = "Classes paired despite their spelling: {pairs:3}."
+            self.notes.append(Note("class-spelling", template, pairs=respelt))
 
         def resolved(each: Category, given: str | None) -> str:
             if found := given or table.get(each.number or 0):
@@ -139,14 +135,15 @@ class _Pairing:
         return [resolved(each, given) for each, given in zip(classes, written, strict=True)]
 
     def _agreement(self, table: Table) -> Bools:
+        """For each pair of the evidence, whether its classes agree if `table` names the predicted numbers."""
         truth = self.truth
 
         def agrees(actual: int, predicted: Category) -> bool:
             name = predicted.name or table.get(predicted.number or 0)
             return name is not None and truth.final(truth.spelt(name)) == truth.final(truth.names[actual])
 
-        verdicts = {pair: agrees(pair[0], self.pred.classes[pair[1]]) for pair in set(self.evidence)}
-        return np.array([verdicts[pair] for pair in self.evidence], bool)
+        agreed = {pair: agrees(pair[0], self.pred.classes[pair[1]]) for pair in set(self.evidence)}
+        return np.array([agreed[pair] for pair in self.evidence], bool)
 
     def _tables(self) -> dict[str, Table]:
         """The numberings to consider, by qualifier."""
@@ -166,12 +163,12 @@ class _Pairing:
         elif len(truth.known) == 1 and numbers in ([0], [1]):
             tables = {f"classes-from-{numbers[0]}": {numbers[0]: truth.known[0]}}
         literal = {each.number: each.text for each in self.pred.classes if each.number is not None}
-        spoken = {number: text for number, text in literal.items() if text in truth}
+        as_names = {number: text for number, text in literal.items() if text in truth}
         among_names = any(self.pred.classes[each].name for each in self.used)
         stated = self.pred.spec.get("numbering") == "class-names"
-        if stated or not truth.known or (not tables and (among_names or spoken)):
+        if stated or not truth.known or (not tables and (among_names or as_names)):
             return {"class-names": literal}
-        return tables | {"class-names": spoken} if spoken else tables
+        return tables | {"class-names": as_names} if as_names else tables
 
     def _expected(self, tables: dict[str, Table]) -> tuple[str | None, bool]:
         """The numbering to expect of the predictions, and whether the files state it."""
@@ -192,16 +189,14 @@ class _Pairing:
         pred, tables = self.pred, self._tables()
         stated = pred.spec.get("numbering")
         if not tables or (stated and stated not in tables):
-            numbers = examples([str(number) for number in self.numbers])
             raise InputError(
-                "uncoded",
-                "{text}",
+                "unnamed-predictions",
+                "nothing says which of the ground truth's classes ({known:3}) the predictions' class numbers "
+                "({numbers:3}) stand for",
                 pred.path,
-                text=(
-                    f"nothing says which of the ground truth's classes ({examples(self.truth.known)}) the "
-                    f"predictions' class numbers ({numbers}) stand for. Give the model's list of names with "
-                    "--pred-names"
-                ),
+                remedy="Give the model's list of names with {@pred_names}",
+                known=self.truth.known,
+                numbers=self.numbers,
             )
         usual, binding = self._expected(tables)
         usual = usual if usual in tables else None
@@ -209,42 +204,55 @@ class _Pairing:
         if chosen.better:
             self._diagnose(chosen, chosen.better, tables[chosen.better])
         elif not stated and not (binding and chosen.word == usual):
-            first = next((number for number in self.numbers if number in chosen.table), None)
-            example = "" if first is None else f" ({first} is {chosen.table[first]})"
-            self._note("class-numbering", f"In the predictions, {describe(chosen.word)}{example}.")
+            example = next(((key, chosen.table[key]) for key in self.numbers if key in chosen.table), None)
+            template = "In the predictions, {reading}."
+            if example:
+                template = "In the predictions, {reading} ({example[0]} is {example[1]})."
+            self.notes.append(
+                Note("class-numbering", template, reading=describe(chosen.word), example=example)
+            )
         return chosen.table
 
     def _diagnose(self, chosen: Numbering, word: str, table: Table) -> None:
         now, then = self._agreement(chosen.table), self._agreement(table)
-        finding = (
-            "The predictions' class numbers seem shifted: on "
-            f"{counted(len(now), 'matching box', 'matching boxes')} the class agrees {now.sum()} times, but "
-            f"{then.sum()} times if {describe(word)}"
+        finding = Message(
+            "shifted-classes",
+            "The predictions' class numbers seem shifted: on {count:# matching box|# matching boxes} the "
+            "class agrees {now:once|# times}, but {then:once|# times} if {reading}",
+            count=len(now),
+            now=int(now.sum()),
+            then=int(then.sum()),
+            reading=describe(word),
         )
-        classes = max(len(self.used), len(np.unique(self.sides.truth.label)))
-        repair = Repair("shifted-classes", finding, self.pred, (word,), beyond_luck(then, classes))
-        self.notes.append(repair.note_or_question(self.sides))
+        significant = is_significant(then, max(len(self.used), len(np.unique(self.sides.truth.label))))
+        self.notes.append(propose_repair(finding, self.sides, self.pred, (word,), significant))
 
     def _check_agreement(self, of_truth: Ints, of_pred: Ints, names: Sequence[str]) -> None:
         """Notes classes that a different list of names, or different words for them, would explain."""
         pairs = Counter((int(of_truth[a]), int(of_pred[b])) for a, b in self.evidence)
         pairs = Counter({pair: count for pair, count in pairs.items() if min(pair) >= 0})
         agreed = sum(count for (a, b), count in pairs.items() if a == b)
-        strangers = sorted({names[each] for each in set(of_pred[self.used]) - set(of_truth) if each >= 0})
-        strangers = [name for name in strangers if name not in self.truth and not name.isdigit()]
+        unknown = sorted({names[each] for each in set(of_pred[self.used]) - set(of_truth) if each >= 0})
+        unknown = [name for name in unknown if name not in self.truth and not name.isdigit()]
         disjoint = bool(pairs) and not set(of_pred[self.used]) & set(of_truth)
         if (disjoint or _misnamed(pairs)) and not any(note.repair for note in self.notes):
             a, b = next(pair for pair, _ in pairs.most_common() if pair[0] != pair[1])
-            message = (
-                f"Boxes match but classes do not: the class agrees on {agreed} of {pairs.total()} matching "
-                f"boxes in a sample, and {names[a]} is predicted as {names[b]}. If the model has another "
-                "list of classes, give it with --pred-names, or rename classes with --class-map."
+            note = Note(
+                "classes-disagree",
+                "Boxes match but classes do not: the class agrees on {agreed:,} of "
+                "{total:# matching box|# matching boxes} in a sample, and {actual} is predicted as "
+                "{predicted}.",
+                remedy="If the model has another list of classes, give it with {@pred_names}, or rename "
+                "classes with {@class_map}.",
+                agreed=agreed,
+                total=pairs.total(),
+                actual=names[a],
+                predicted=names[b],
             )
-            self._note("classes-disagree", message)
-        elif strangers:
-            count = counted(len(strangers), "predicted class", "predicted classes")
-            message = (
-                f"The ground truth lacks {count} ({examples(strangers)}). Their predictions count as false; "
-                "--class-map renames or drops classes."
+            self.notes.append(note)
+        elif unknown:
+            template = (
+                "The ground truth lacks {count:# predicted class|# predicted classes} ({classes:3}). "
+                "{count:Its|Their} predictions count as false; {@class_map} renames or drops classes."
             )
-            self._note("unknown-classes", message)
+            self.notes.append(Note("unknown-classes", template, count=len(unknown), classes=unknown))

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints
-from reviewer.core.notes import InputError
 from reviewer.formats.labels import Labels
 from reviewer.formats.pairing.catalog import Catalog
 
@@ -43,7 +42,7 @@ class Sides:
     pred: Labels
     catalog: Catalog
 
-    def having(self, side: Labels) -> "Sides":
+    def with_side(self, side: Labels) -> "Sides":
         return replace(self, truth=side) if side.spec.truth else replace(self, pred=side)
 
     def sizes(self) -> Floats:
@@ -75,18 +74,8 @@ class Sides:
                 kind[side.image] = True
         stuck = np.flatnonzero(unknown & (fractions & pixels | resized))
         if len(stuck):
-            image = int(stuck[0])
             side = self.truth if _needs_sizes(self.truth) else self.pred
-            cause = "its picture was not found. Give the folder of pictures with --images"
-            if image in self.catalog.unreadable:
-                cause = f"{self.catalog.path(image)} cannot be read: {self.catalog.unreadable[image]}"
-            name = self.catalog.names[image]
-            raise InputError(
-                "uncoded",
-                "{text}",
-                side.path,
-                text=f"the size of image {name} is needed to put boxes in its pixels, but {cause}",
-            )
+            raise self.catalog.no_size(int(stuck[0]), side.path)
         return unknown & fractions
 
     def _upright(self, side: Labels, xywh: Floats, frame: Floats) -> Floats:

@@ -6,23 +6,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from reviewer.core.arrays import Bools, Ints
+from reviewer.core.arrays import Ints
 from reviewer.core.notes import InputError, Note
-from reviewer.core.wording import as_flag, counted, examples
+from reviewer.core.wording import examples
 from reviewer.formats.discovery.pictures import label_folder
-from reviewer.formats.image_names import (
-    Matches,
-    match_names,
-    match_with_aliases,
-    tidy,
-    without_suffix,
-)
+from reviewer.formats.image_names import Matches, match_names, match_with_aliases, tidy, without_suffix
 from reviewer.formats.labels import Labels
 from reviewer.formats.pairing.agreement import contenders
 from reviewer.formats.pairing.catalog import Catalog
 from reviewer.formats.pairing.frames import Sides
-from reviewer.formats.pairing.layouts import best_overlap
+from reviewer.formats.pairing.layouts import best_coverage
 from reviewer.formats.spec import describe
+
+_KEPT = (
+    "The ground truth lacks {images:# image|# images} with {boxes:# prediction|# predictions} ({names:3}). "
+    "{images:It counts|They count} as having no objects; {option} changes that."
+)
+_LEFT_OUT = (
+    "The ground truth lacks {images:# image|# images} with {boxes:# prediction|# predictions} ({names:3}). "
+    "{images:It is|They are} left out; {option} changes that."
+)
 
 
 def pair_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, list[str]]:
@@ -31,40 +34,36 @@ def pair_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, l
         return Sides(truth, replace(pred, sizes=None), catalog), []
     pred, matches = _join(truth, pred, catalog)
     for each, known in matches.unclear.items():
-        rivals = [pred.images[other] for other, same in matches.unclear.items() if same == known]
         raise InputError(
-            "uncoded",
-            "{text}",
+            "unclear-image",
+            "cannot tell which image is meant: the predictions have {names:3} and the ground truth has "
+            "{known:3}",
             pred.path,
             f"image {pred.images[each]}",
-            text=(
-                f"cannot tell which image is meant: the predictions have {examples(rivals)} and the ground "
-                f"truth has {examples([catalog.names[image] for image in known])}. Give each image a folder or "
-                "a name of its own"
-            ),
+            remedy="Give each image a folder or a name of its own",
+            names=[pred.images[other] for other, same in matches.unclear.items() if same == known],
+            known=[catalog.names[image] for image in known],
         )
     target = np.array(matches.found, np.intp)
     unknown = np.flatnonzero(target < 0)
     if len(unknown) == len(target) and not _among_unlabelled(pred.images, catalog).any():
         ids = f" (ids {examples(truth.ids)})" if truth.ids and pred.ids else ""
         raise InputError(
-            "uncoded",
-            "{text}",
+            "no-shared-images",
+            "no image of the predictions is in the ground truth. The predictions have {names:3}; the ground "
+            "truth has {known}",
             pred.path,
-            text=(
-                "no image of the predictions is in the ground truth. The predictions have "
-                f"{examples(pred.images)}; the ground truth has {examples(catalog.names)}{ids}. Check that both "
-                "are of the same split"
-            ),
+            remedy="Check that both are of the same split",
+            names=list(pred.images),
+            known=examples(catalog.names) + ids,
         )
     names = [pred.images[each] for each in unknown.tolist()]
     if names:
         pred = _place_unknown(truth, pred, catalog, target)
     pred = _on_catalog(pred, target, catalog)
     if pred.sizes is not None and not pred.spec.get("resize"):
-        catalog.stated = np.where(
-            np.isnan(catalog.stated) & ~_has_picture(catalog), pred.sizes, catalog.stated
-        )
+        no_picture = np.array([[picture is None] for picture in catalog.pictures], bool)
+        catalog.stated = np.where(np.isnan(catalog.stated) & no_picture, pred.sizes, catalog.stated)
     return Sides(truth, pred, catalog), names
 
 
@@ -75,10 +74,6 @@ def is_per_class(pred: Labels, truth: Labels) -> bool:
     starts = [tidy(each.text) for each in pred.classes]
     names_images = 2 * _paired(match_names(starts, truth.images)) >= min(len(starts), len(truth.images)) > 0
     return names_images and not _paired(match_names(pred.images, truth.images))
-
-
-def _has_picture(catalog: Catalog) -> Bools:
-    return np.array([[picture is not None] for picture in catalog.pictures], bool)
 
 
 def _on_catalog(pred: Labels, target: Ints, catalog: Catalog) -> Labels:
@@ -97,7 +92,7 @@ def _join(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Labels, Matche
     ids = {key: index for index, key in enumerate(truth.ids or ())}
     by_id = Matches([ids.get(key, -1) for key in pred.ids or pred.images], {})
     if stated == "by-id" or (
-        nameless and not stated and -1 not in by_id.found and not _stems_rival(truth, pred)
+        nameless and not stated and -1 not in by_id.found and not _ids_clash_with_stems(truth, pred)
     ):
         return pred, by_id
 
@@ -114,14 +109,11 @@ def _join(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Labels, Matche
             key: _on_catalog(pred, np.array(each.found, np.intp), catalog) for key, each in options.items()
         }
         # COCO's results give ids, so these stand unless the boxes rule them out.
-        word = contenders({key: best_overlap(Sides(truth, each, catalog)) for key, each in moved.items()})[0]
+        word = contenders({key: best_coverage(Sides(truth, each, catalog)) for key, each in moved.items()})[0]
     if with_name or not nameless:
-        other = as_flag(pred.spec.asking(*options.keys() - {word}))
-        pred = pred.noting(
-            Note(
-                "image-pairing", "{text}", text=f"In the predictions, {describe(word)}; {other} changes that."
-            )
-        )
+        template = "In the predictions, {reading}; {option} changes that."
+        other = pred.spec.asking(*options.keys() - {word})
+        pred = pred.noting(Note("image-pairing", template, reading=describe(word), option=other))
     return pred, options[word]
 
 
@@ -129,7 +121,7 @@ def _paired(matches: Matches) -> int:
     return len(matches.found) - matches.found.count(-1) + len(matches.unclear)
 
 
-def _stems_rival(truth: Labels, pred: Labels) -> bool:
+def _ids_clash_with_stems(truth: Labels, pred: Labels) -> bool:
     """Whether any id of the predictions is also the stem of an image with another id."""
     keys = set(pred.images)
     for name, key in zip(truth.images, truth.ids or (), strict=False):
@@ -168,13 +160,11 @@ def _place_unknown(truth: Labels, pred: Labels, catalog: Catalog, target: Ints) 
         # The format has no record of an empty image. Where the pictures are at hand, they say which exist.
         keep = picture > 0 if any(catalog.pictures) else np.ones(len(unknown), bool)
         if keep.sum() > max(len(catalog), 2):
-            raise pred.doubt(
-                "unknown-images",
-                "most images of the predictions ({names:3}) are not in the ground truth: they may "
-                "have no objects, or belong to another split",
-                [("keep-unknown",), ("skip-unknown",)],
-                names=names,
+            template = (
+                "most images of the predictions ({names:3}) are not in the ground truth: they may have no "
+                "objects, or belong to another split"
             )
+            raise pred.doubt("which-images", template, [("keep-unknown",), ("skip-unknown",)], names=names)
     kept = np.flatnonzero(keep).tolist()
     target[unknown[kept]] = catalog.add(
         [names[each] for each in kept],
@@ -182,19 +172,11 @@ def _place_unknown(truth: Labels, pred: Labels, catalog: Catalog, target: Ints) 
     )
 
     boxes = np.bincount(pred.image, minlength=len(target))[unknown]
-    for mask, code, outcome, other in (
-        (keep, "background-images", "They count as having no objects", "skip-unknown"),
-        (~keep, "unknown-images", "They are left out", "keep-unknown"),
+    for mask, code, template, other in (
+        (keep, "background-images", _KEPT, "skip-unknown"),
+        (~keep, "unknown-images", _LEFT_OUT, "keep-unknown"),
     ):
-        if mask.any():
-            some = examples([names[each] for each in np.flatnonzero(mask)])
-            pred = pred.noting(
-                Note(
-                    code,
-                    "{text}",
-                    text=f"The ground truth lacks {counted(int(mask.sum()), 'image')} with "
-                    f"{counted(int(boxes[mask].sum()), 'prediction')} ({some}). "
-                    f"{outcome}; {as_flag(pred.spec.asking(other))} changes that.",
-                )
-            )
+        if some := [names[each] for each in np.flatnonzero(mask)]:
+            count, option = int(boxes[mask].sum()), pred.spec.asking(other)
+            pred = pred.noting(Note(code, template, images=len(some), boxes=count, names=some, option=option))
     return pred

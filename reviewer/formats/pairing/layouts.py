@@ -9,12 +9,12 @@ from reviewer.core.arrays import Bools, Floats
 from reviewer.core.notes import Note
 from reviewer.formats.labels import Columns, Labels
 from reviewer.formats.pairing.agreement import (
-    Overlap,
+    Coverage,
     closest,
     contenders,
+    coverage,
     on_images,
-    overlap,
-    sample,
+    sample_of,
     spread,
 )
 from reviewer.formats.pairing.catalog import Catalog
@@ -27,14 +27,14 @@ _SAMPLE_IMAGES = 100
 _MAX_FRACTION = 1.5  # boxes may reach past the picture's edge
 _SURELY_PIXELS = 16  # unclipped predictions can be several pictures wide
 _MAX_MISFIT = 0.25
-# The layouts that tools are known to write, unless told otherwise.
+# The layouts that tools are known to write, unless inferred otherwise.
 _USUAL = {"fractions": ("cxcywh",), "pixels": ("xyxy", "xywh")}
 
 
 class Candidate(NamedTuple):
     words: Words
     misfit: float  # the share of boxes that come out backwards, as a point or well outside their picture
-    usual: bool
+    usual: bool  # tools are known to write it
     proven: bool  # the numbers keep this layout's rule far too well for chance
 
 
@@ -42,9 +42,9 @@ def settle_layouts(sides: Sides) -> Sides:
     """States each side's layout in its spec, or raises `InputError` with the readings that remain."""
     truths, preds = _narrowed(candidates(sides.truth, sides.catalog)), candidates(sides.pred, sides.catalog)
     if len(truths) > 1 or len(preds) > 1:
-        few = sample(sides)
+        sample = sample_of(sides)
         covered = {
-            (a.words, b.words): overlap(_stating(few, a.words, b.words)) for a in truths for b in preds
+            (a.words, b.words): coverage(_stating(sample, a.words, b.words)) for a in truths for b in preds
         }
         # A missing size would stop every reading, so it is reported in place of the doubt.
         first = _stating(sides, truths[0].words, _narrowed(preds)[0].words)
@@ -52,30 +52,32 @@ def settle_layouts(sides: Sides) -> Sides:
         of_truth = {a.words: closest(covered[a.words, b.words] for b in preds) for a in truths}
         truths = _best(truths, of_truth)
         if len(sides.pred) and len(likely := _narrowed(preds)) == 1:
-            truths = _customary(truths, of_truth, sides.truth, sides.pred.stating(*likely[0].words))
+            truths = _conventional(truths, of_truth, sides.truth, sides.pred.stating(*likely[0].words))
         of_pred = {b.words: covered[truths[0].words, b.words] for b in preds}
-        preds = _customary(_best(preds, of_pred), of_pred, sides.pred, sides.truth.stating(*truths[0].words))
+        preds = _conventional(
+            _best(preds, of_pred), of_pred, sides.pred, sides.truth.stating(*truths[0].words)
+        )
     return replace(sides, truth=_settled(sides.truth, truths), pred=_settled(sides.pred, preds))
 
 
-def best_overlap(sides: Sides) -> Overlap:
+def best_coverage(sides: Sides) -> Coverage:
     """The agreement of the sides under whichever layouts suit them best."""
-    few = sample(sides)
+    sample = sample_of(sides)
     truths, preds = (candidates(side, sides.catalog) for side in (sides.truth, sides.pred))
-    return closest(overlap(_stating(few, a.words, b.words)) for a in truths for b in preds)
+    return closest(coverage(_stating(sample, a.words, b.words)) for a in truths for b in preds)
 
 
 def _stating(sides: Sides, truth: Words, pred: Words) -> Sides:
     return replace(sides, truth=sides.truth.stating(*truth), pred=sides.pred.stating(*pred))
 
 
-def _best(found: list[Candidate], covered: dict[Words, Overlap]) -> list[Candidate]:
+def _best(found: list[Candidate], covered: dict[Words, Coverage]) -> list[Candidate]:
     left = contenders(covered)
     return _narrowed([each for each in found if each.words in left])
 
 
-def _customary(
-    found: list[Candidate], covered: dict[Words, Overlap], side: Labels, other: Labels
+def _conventional(
+    found: list[Candidate], covered: dict[Words, Coverage], side: Labels, other: Labels
 ) -> list[Candidate]:
     """Of several usual layouts, that of the other side if it has the same format, or else the commonest.
 
@@ -103,19 +105,16 @@ def _settled(side: Labels, found: list[Candidate]) -> Labels:
     if len(found) > 1:
         shared = set.intersection(*(set(each.words) for each in found))
         readings = [tuple(word for word in each.words if word not in shared) for each in found]
-        raise side.doubt(
-            "unclear-layout",
-            "the rows can be read in more than one way, and the files do not show which",
-            readings,
-        )
+        template = "the rows can be read in more than one way, and the files do not show which"
+        raise side.doubt("which-layout", template, readings)
     words = found[0].words
-    told = [word for word in words if word not in side.spec.words and word != "no-score"]
+    inferred = [word for word in words if word not in side.spec.words and word != "no-score"]
     expected = {"polygons", "fractions" if side.layout == "cxcywh" else "pixels"}
-    plain = bool(side.spec.get("layout") or side.columns.layout) and expected.issuperset(told)
+    plain = bool(side.spec.get("layout") or side.columns.layout) and expected.issuperset(inferred)
     settled = side.stating(*words)
-    if len(side) and told and not plain:
+    if len(side) and inferred and not plain:
         settled = settled.noting(
-            Note("layout", "In {side}, {meaning}.", side=side.spec.side, meaning=describe(*told))
+            Note("layout", "In {side}, {reading}.", side=side.spec.side, reading=describe(*inferred))
         )
     if settled.columns.units is None and len(side):
         _check_units(settled)
@@ -128,28 +127,19 @@ def candidates(side: Labels, catalog: Catalog) -> list[Candidate]:
     is_open = len(side.choices) > 1 or None in (side.columns.layout, side.columns.units)
     if not is_open or not len(side):
         return [Candidate((), 0, True, False)]
-    few = on_images(side, spread(np.bincount(side.image, minlength=len(catalog)) > 0, _SAMPLE_IMAGES))
+    sample = on_images(side, spread(np.bincount(side.image, minlength=len(catalog)) > 0, _SAMPLE_IMAGES))
     found = []
-    for columns in [each for each in few.choices if spec.allows(*each.words)] or few.choices[:1]:
-        units = (
-            spec.get("units")
-            or columns.units
-            or ("fractions" if _are_fractions(columns.numbers) else "pixels")
-        )
+    for columns in [each for each in sample.choices if spec.allows(*each.words)] or sample.choices[:1]:
+        units = spec.get("units") or columns.units or _apparent_units(columns.numbers)
         stated = spec.get("layout") or columns.layout
         for layout in [stated] if stated else columns.layouts:
-            words = (
-                columns.words + ((layout,) if not stated else ()) + ((units,) if not columns.units else ())
-            )
+            words = columns.words + (() if stated else (layout,)) + (() if columns.units else (units,))
             alone = stated and len(side.choices) == 1
-            frame = None if units == "fractions" or alone else catalog.sizes(few.image)[few.image]
+            frame = None if units == "fractions" or alone else catalog.sizes(sample.image)[sample.image]
             misfit = 0.0 if alone else float(_misfits(columns.numbers, layout, frame).mean())
-            usual = columns.likely and (
-                bool(stated) or layout in _USUAL[units] or layout == columns.layouts[0] == "xywh"
-            )
-            found.append(
-                Candidate(words, misfit, usual, not stated and _proven(columns, layout, misfit, units))
-            )
+            usual = bool(stated) or layout in _USUAL[units] or layout == columns.layouts[0] == "xywh"
+            proven = not stated and _proven(columns, layout, misfit, units)
+            found.append(Candidate(words, misfit, usual and columns.likely, proven))
     least = min(each.misfit for each in found)
     return [each for each in found if each.misfit <= max(_MAX_MISFIT, least + 0.1)]
 
@@ -158,9 +148,9 @@ def _fraction_rows(numbers: Floats) -> Bools:
     return np.asarray((np.abs(numbers) <= _MAX_FRACTION).all(axis=1))
 
 
-def _are_fractions(numbers: Floats) -> bool:
+def _apparent_units(numbers: Floats) -> str:
     small = _fraction_rows(numbers)
-    return bool(small.mean() >= 0.5 and (numbers[small] % 1).any())
+    return "fractions" if small.mean() >= 0.5 and (numbers[small] % 1).any() else "pixels"
 
 
 def _broken(numbers: Floats, layout: str) -> Bools:
@@ -195,19 +185,13 @@ def _check_units(side: Labels) -> None:
     if side.in_fractions:
         if max(numbers.max(), -numbers.min()) > _SURELY_PIXELS:
             faulty = (np.abs(numbers) > _SURELY_PIXELS).any(axis=1)
-            side.refuse(
-                faulty,
-                "mixed-units",
-                "this box is in pixels, but the boxes are read as fractions of the picture",
-            )
+            template = "this box is in pixels, but the boxes are read as fractions of the picture"
+            side.refuse(faulty, "mixed-units", template)
         return
     small = np.flatnonzero(np.maximum(numbers[:, 2], numbers[:, 3]) <= 1)
     small = small[_fraction_rows(numbers[small]) & (numbers[small] % 1 != 0).any(axis=1)]
     if 0 < len(small) < len(side):
         totals = np.bincount(side.image)
         throughout = np.bincount(side.image[small], minlength=len(totals)) == totals
-        side.refuse(
-            throughout[side.image],
-            "mixed-units",
-            "this image's boxes are fractions of the picture, but others are in pixels",
-        )
+        template = "this image's boxes are fractions of the picture, but others are in pixels"
+        side.refuse(throughout[side.image], "mixed-units", template)

@@ -11,7 +11,7 @@ from reviewer.formats.labels import Labels
 from reviewer.formats.pairing.agreement import ENOUGH_BOXES
 
 COCO_IDS = [number for number in range(1, 91) if number not in (12, 26, 29, 30, 45, 66, 68, 69, 71, 83)]
-_LUCK = 0.005
+_MAX_P_VALUE = 0.005
 
 Table = Mapping[int, str]  # from a class number to its name
 # Given a table, whether the classes agree, for each of a sample of objects that a prediction covers.
@@ -54,14 +54,14 @@ def bare_tables(truth: Table, used: Sequence[int]) -> dict[str, Table]:
     return tables
 
 
-def beyond_luck(agrees: Bools, classes: int) -> bool:
+def is_significant(agrees: Bools, classes: int) -> bool:
     """Whether a model that guesses among so many classes would hardly ever be right this often.
 
     The chance of that is bounded as by Chernoff, which is exact where every box agrees.
     """
     guess, share = 1 / max(classes, 2), float(agrees.mean())
     divergence = sum(a * math.log(a / b) for a, b in ((share, guess), (1 - share, 1 - guess)) if a)
-    return share > guess and math.exp(-len(agrees) * divergence) <= _LUCK
+    return share > guess and math.exp(-len(agrees) * divergence) <= _MAX_P_VALUE
 
 
 def settle_numbering(
@@ -117,10 +117,9 @@ def settle_numbering(
     plausible = valid or list(hits)
     word = word or winner(plausible, ENOUGH_BOXES)
     if word is None and plausible:
-        raise pred.doubt(
-            "unclear-numbering",
-            "the class numbers fit the classes in more than one way, and too few boxes match to show which",
-            [(each,) for each in plausible],
+        template = (
+            "the class numbers fit the classes in more than one way, and too few boxes match to show which"
         )
+        raise pred.doubt("which-numbering", template, [(each,) for each in plausible])
     word = word or next(iter(tables))
     return Numbering(word, tables[word])

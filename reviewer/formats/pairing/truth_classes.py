@@ -1,10 +1,9 @@
-"""The ground truth's classes by name, and how other spellings of those names are recognised."""
+"""The ground truth's classes by name and by number."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 from reviewer.core.notes import Note
-from reviewer.core.wording import examples
 from reviewer.formats.labels import Category, Labels
 from reviewer.formats.pairing.numbering import named_tables
 from reviewer.formats.pairing.spelling import Spellings
@@ -13,12 +12,13 @@ from reviewer.formats.spec import describe
 
 
 def undeclared_note(side: Labels, numbers: Sequence[int]) -> Note:
-    listed = examples([str(number) for number in numbers], 8)
-    message = f"In {side.spec.side}, class numbers without a name count as classes of their own: {listed}."
-    return Note("undeclared-classes", "{text}", text=message)
+    template = "In {side}, class numbers without a name count as classes of their own: {numbers:8}."
+    return Note("undeclared-classes", template, side=side.spec.side, numbers=numbers)
 
 
 class TruthClasses:
+    """`names` comes from a file of names, and `mapping` is the user's class map."""
+
     def __init__(self, truth: Labels, names: Names, mapping: ClassMap) -> None:
         self.mapping = mapping
         self.notes: list[Note] = []
@@ -31,11 +31,8 @@ class TruthClasses:
         def name(each: Category) -> str:
             if each.number is None:
                 return names.get(each.text, each.name or each.text)
-            return (
-                each.name
-                or listed.get(each.number)
-                or (each.text if each.text.isdigit() else str(each.number))
-            )
+            as_number = each.text if each.text.isdigit() else str(each.number)
+            return each.name or listed.get(each.number) or as_number
 
         self.names = [name(each) for each in truth.classes]  # for each class of the labels
         numbered = {each.number: name(each) for each in truth.classes if each.number is not None}
@@ -44,27 +41,20 @@ class TruthClasses:
         self._exact, self._spellings = {*self.known, *mapping}, Spellings(self.known)
 
         if alike := [name for name in self.known if self._spellings.alike(name)[1:] and name not in mapping]:
-            message = (
-                f"Classes with almost one name count apart; --class-map merges them: {examples(alike, 6)}."
-            )
-            self.notes.append(Note("similar-classes", "{text}", text=message))
+            template = "Classes with almost one name count apart; {@class_map} merges them: {classes:6}."
+            self.notes.append(Note("similar-classes", template, classes=alike))
         if not self.bare and (undeclared := sorted(numbers - set(listed))):
             self.notes.append(undeclared_note(truth, undeclared))
         if shared := [name for name, count in Counter(self.declared.values()).items() if count > 1]:
-            self.notes.append(
-                Note(
-                    "shared-class-name",
-                    "{text}",
-                    text=f"Classes of one name count as one: {examples(shared)}.",
-                )
-            )
+            template = "Classes of one name count as one: {classes:3}."
+            self.notes.append(Note("shared-class-name", template, classes=shared))
 
     def _listed(self, truth: Labels, numbers: set[int], names: Names) -> dict[int, str]:
         listed, word = by_number(names), truth.spec.get("numbering")
         if listed and not word and min(listed) == 0 < min(numbers) and max(numbers) == max(listed) + 1:
             word = "classes-from-1"
             self.notes.append(
-                Note("class-numbering", "{text}", text=f"In the ground truth, {describe(word)}.")
+                Note("class-numbering", "In the ground truth, {reading}.", reading=describe(word))
             )
         return dict(named_tables(listed).get(word or "class-ids", listed))
 

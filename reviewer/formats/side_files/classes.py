@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from reviewer.core.notes import InputError
-from reviewer.formats.io.documents import read_json, read_yaml
+from reviewer.formats.io.documents import invalid, read_json, read_yaml
 from reviewer.formats.io.files import absolute, listing, read_head, read_lines, read_text, suffix_of
 from reviewer.formats.labels import Category, clean_name
 
@@ -28,19 +28,18 @@ def read_names(path: Path) -> Names:
     if suffix in _YAML:
         names = names_in(read_yaml(path), path)
     elif suffix == ".json":
-        names = names_in(_json(path), path)
+        names = names_in(read_json(path, object, "JSON"), path)
     elif suffix == ".pbtxt":
         items = re.findall(r"\{([^{}]*)\}", read_text(path))
         fields = [{key: value.strip("'\"") for key, value in _FIELD.findall(item)} for item in items]
         names = {each.get("id", ""): each.get("display_name") or each.get("name", "") for each in fields}
-    elif suffix in (".csv", ".tsv") and all(len(row) == 2 for row in _table(path)[1]):
-        rows = _table(path)[1]
+    elif suffix in (".csv", ".tsv") and set(map(len, rows := _table(path)[1])) <= {2}:
         id_last = all(row[1].isdigit() for row in rows) and not all(row[0].isdigit() for row in rows)
         names = {row[id_last]: row[not id_last] for row in rows}
     else:
         names = _name_per_line(path)
     if not names:
-        raise InputError("uncoded", "the file holds no class names", path)
+        raise InputError("no-class-names", "the file holds no class names", path)
     return {clean_name(key): clean_name(name) for key, name in names.items()}
 
 
@@ -63,7 +62,9 @@ def names_in(document: Any, path: Path) -> Names:
     if isinstance(document, list):
         document = dict(enumerate(document))
     if not isinstance(document, dict) or not all(isinstance(name, str | int) for name in document.values()):
-        raise InputError("uncoded", "class names must be a list, or a mapping from number to name", path)
+        raise InputError(
+            "bad-class-names", "class names must be a list, or a mapping from number to name", path
+        )
     pairs = [(clean_name(key), clean_name(name)) for key, name in document.items()]
     if all(name.isdigit() and not key.isdigit() for key, name in pairs):
         return {number: name for name, number in pairs}
@@ -96,18 +97,18 @@ def read_class_map(path: Path) -> ClassMap:
     """`old: new` in YAML or JSON, or two columns. An empty new name drops the class."""
     suffix = suffix_of(path.name)
     if suffix == ".json":
-        document = _json(path)
+        document = read_json(path, object, "JSON")
     elif suffix in _YAML or (suffix not in (".csv", ".tsv") and re.search(r":(\s|$)", read_head(path))):
         document = read_yaml(path)
     else:
         document = _map_rows(path)
     if not isinstance(document, dict) or not document:
-        raise InputError("uncoded", "a class map needs lines such as 'lorry: truck'", path)
+        raise InputError("bad-class-map", "a class map needs lines such as 'lorry: truck'", path)
     mapping: ClassMap = {}
     for old, new in document.items():
         if not clean_name(old) or not isinstance(new, str | int | None):
-            cause = "each class needs one new name, or an empty one to drop it"
-            raise InputError("uncoded", "{text}", path, f"class '{old}'", text=cause)
+            template = "each class needs one new name, or an empty one to drop it"
+            raise InputError("bad-class-map", template, path, f"class '{old}'")
         name = "" if new is None else clean_name(new)
         mapping[clean_name(old)] = None if name in ("", "null", "~") else name
     return mapping
@@ -126,8 +127,8 @@ def _map_rows(path: Path) -> dict[str, str]:
         width = len(header)
     for row in rows:
         if not max(old, new) < len(row) <= width:
-            cause = "each row needs two cells: a class, and its new name or nothing to drop it"
-            raise InputError("uncoded", "{text}", path, f"row '{row[0]}'", text=cause)
+            template = "each row needs two cells: a class, and its new name or nothing to drop it"
+            raise InputError("bad-class-map", template, path, f"row '{row[0]}'")
     return {row[old]: row[new] for row in rows}
 
 
@@ -135,10 +136,6 @@ def by_number(names: Names) -> dict[int, str]:
     """The names whose key is a number, in its order."""
     numbers = ((Category.of(key).number, name) for key, name in names.items())
     return dict(sorted((number, name) for number, name in numbers if number is not None and name))
-
-
-def _json(path: Path) -> Any:
-    return read_json(path, object, "JSON")
 
 
 def _table(path: Path) -> tuple[list[str], list[list[str]]]:
@@ -153,7 +150,7 @@ def _table(path: Path) -> tuple[list[str], list[list[str]]]:
             for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         ]
     except csv.Error as error:
-        raise InputError("uncoded", "{text}", path, text=f"this is not valid CSV: {error}") from error
+        raise invalid(path, "", "CSV", str(error)) from error
     while rows and all(len(row) > 2 and not row[-1] for row in rows):
         rows = [row[:-1] for row in rows]
     headed = rows and sum(bool(cell and _HEADINGS.fullmatch(cell)) for cell in rows[0]) >= 2

@@ -1,5 +1,6 @@
 """A confidence for each class, from the JSON or the CSV that `reviewer thresholds` writes."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
@@ -7,6 +8,7 @@ import msgspec
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note
 from reviewer.core.setup import THRESHOLDS_VERSION
+from reviewer.core.wording import Option
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.io.small_table import read_side_table
 
@@ -28,12 +30,20 @@ def read_thresholds(path: Path, data: Dataset) -> tuple[dict[str, float], list[N
         if by_name.setdefault(name, conf) != conf:
             template = "the class {name} has two different confidences"
             raise InputError("conflicting-thresholds", template, path, name=name)
+    return by_name, threshold_notes(by_name, data, path)
+
+
+def threshold_notes(by_name: Mapping[str, float], data: Dataset, path: Path | None = None) -> list[Note]:
+    """On the classes that the dataset lacks. Raises `InputError` if it lacks them all."""
     unknown = sorted(by_name.keys() - set(data.classes))
     if len(unknown) == len(by_name):
         template = "it gives a confidence for none of the dataset's classes ({classes:3})"
-        raise InputError("foreign-thresholds", template, path, classes=list(data.classes))
-    template = "{file} names classes that the dataset does not have: {classes:3}."
-    return by_name, [Note("unknown-thresholds", template, file=path.name, classes=unknown)] if unknown else []
+        place = "" if path else "thresholds"
+        raise InputError("foreign-thresholds", template, path, place, classes=list(data.classes))
+    template = "{source} names {count:a class|classes} that the dataset does not have: {classes:3}."
+    source = path.name if path else Option("thresholds")
+    note = Note("unknown-thresholds", template, source=source, count=len(unknown), classes=unknown)
+    return [note] if unknown else []
 
 
 def _from_table(path: Path) -> list[tuple[str, float]]:
