@@ -16,20 +16,18 @@ _NEARLY_WHOLE = 0.01  # pixels; what is left of a whole number after a trip thro
 
 def frame_of(data: Dataset, image: int) -> Size | None:
     """Its width and height as the window shows it: (1, 1) for fractions, and None if nothing tells."""
+    return frame_and_rotation(data, image)[0]
+
+
+def frame_and_rotation(data: Dataset, image: int) -> tuple[Size | None, int]:
+    """`frame_of`, and the picture's EXIF orientation if the boxes were measured before it, or else 1."""
     if path := data.images.paths[image]:
         with suppress(PictureError):
             request, header = picture_request(data, image), read_header(path)
-            return request.frame(request.shown_size(header))
-    return stated_frame(data, image)
-
-
-def unapplied_rotation(data: Dataset, image: int) -> int:
-    """The picture's EXIF orientation if the boxes were measured before it, and otherwise 1."""
-    if path := data.images.paths[image]:
-        with suppress(PictureError):
-            header = read_header(path)
-            return 1 if picture_request(data, image).turns(header) else header.orientation
-    return 1
+            return request.frame(request.shown_size(header)), 1 if request.turns(
+                header
+            ) else header.orientation
+    return stated_frame(data, image), 1
 
 
 def rescaled(xywh: Xywh, before: Size, after: Size) -> Xywh:

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 
 from reviewer.core.dataset import Dataset, Shape
 from reviewer.core.notes import InputError
-from reviewer.core.wording import as_flag
 from reviewer.formats.spec import Spec
+from reviewer.formats.writers.revision import BOUND_TO_BOX
 from reviewer.review.judging.effects import Effect
 
-BOUND_TO_BOX = Shape.OUTLINE | Shape.ROTATED  # keypoints stay true wherever the box goes
+_ADDED = "Labels in this truth have {shape}, and the new {label} would have none."
+_MOVED = "The {label} has {shape}, which would not follow a new box."
+_IN_ALL = " In all, {count:,} verdicts cannot be written."
 
 
 class NeedsShape(InputError):
     """A correction cannot be written truly. Reading the truth as `boxes-only` is the way round."""
-
-    why = ""  # as a sentence, without that advice
 
 
 def _all_outlined(data: Dataset) -> bool:
@@ -40,18 +40,14 @@ def check_shapes(data: Dataset, corrections: Iterable[Effect]) -> None:
     if not refused:
         return
     effect, shape = refused[0]
-    what = "a rotation" if shape & Shape.ROTATED else "an outline"
-    cause = (
-        f"Labels in this truth have {what}, and the new {effect.entry.key} would have none"
-        if effect.entry.adds
-        else f"The {effect.entry.key} has {what}, which would not follow a new box"
-    )
-    others = f" In all, {len(refused):,} verdicts cannot be written." if len(refused) > 1 else ""
-    why = f"{cause}.{others}"
     spec = Spec.parse(data.source.gt_format, True)
-    advice = (
-        f"To correct the boxes and export them without their shapes, use {as_flag(spec.asking('boxes-only'))}"
+    raise NeedsShape(
+        "needs-shape",
+        (_ADDED if effect.entry.adds else _MOVED) + (_IN_ALL if len(refused) > 1 else ""),
+        remedy="To correct the boxes and export them without their shapes, use {option}",
+        readings=[spec.reading("boxes-only")],
+        shape="a rotation" if shape & Shape.ROTATED else "an outline",
+        label=str(effect.entry.key),
+        count=len(refused),
+        option=spec.asking("boxes-only"),
     )
-    refusal = NeedsShape("uncoded", "{text}", readings=[spec.reading("boxes-only")], text=f"{why} {advice}")
-    refusal.why = why
-    raise refusal

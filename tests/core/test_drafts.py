@@ -7,12 +7,12 @@ from pathlib import Path
 
 from reviewer.core.files import write_file
 from reviewer.core.progress import no_progress
-from reviewer.review.export import write_folder
+from reviewer.formats.writers.folder import write_folder
 
 _STALLING = """
 import sys
 from pathlib import Path
-from reviewer.review.export import write_folder
+from reviewer.formats.writers.folder import write_folder
 
 def progress(stage, done, total):
     if done:

@@ -7,7 +7,7 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.notes import InputError
-from reviewer.core.source import Progress
+from reviewer.core.progress import Progress
 from reviewer.formats.discovery.pictures import Pictures
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.labels import Labels

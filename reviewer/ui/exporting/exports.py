@@ -96,7 +96,8 @@ class Exports:
             )
 
     def fixed_labels(self, kind: str, path: Path | None = None) -> None:
-        from reviewer.review.export import check_folder, label_files, write_folder
+        from reviewer.formats.writers.folder import check_folder, write_folder
+        from reviewer.review.export import label_files
 
         review = self._store.state.review
 

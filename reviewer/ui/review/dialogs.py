@@ -42,7 +42,7 @@ def inform(parent: QWidget, text: str) -> None:
 def offer_boxes_only(parent: QWidget, store: Store, refusal: NeedsShape, outcome: str) -> None:
     """`outcome` says what did not happen."""
     dialog = new_dialog(parent, "needs_shape", "A box is not enough")
-    message = label(f"{outcome} {refusal.why}\n\n{_BOXES_ONLY}", wrap=True)
+    message = label(f"{outcome} {refusal.cause}\n\n{_BOXES_ONLY}", wrap=True)
     message.setMinimumWidth(480)
     choose = configured(button("Correct &boxes only", dialog.accept), objectName="boxes_only")
     dialog.accepted.connect(lambda: store.setup_wanted.emit(store.state.setup.reread(0, refusal.readings[0])))

@@ -7,20 +7,23 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.core.dataset import Dataset
-from reviewer.core.notes import InputError
-from reviewer.core.wording import counted
+from reviewer.core.notes import InputError, Note
 from reviewer.formats.image_names import without_suffix
+from reviewer.formats.pairing.catalog import GIVE_PICTURES
 from reviewer.imaging.frames import frame_of
+
+NOTE_CODE = "fixed-labels"
+USE_COCO = "Write COCO instead"  # a remedy
 
 
 class Written(NamedTuple):
     files: dict[str, bytes]  # by their path within the folder
-    remarks: list[str]  # on what the format could not hold
+    notes: list[Note]  # on what the format could not hold
 
 
-def remark(text: str, count: int | np.integer, noun: str = "object", plural: str = "") -> list[str]:
-    """`text` and how many it is about, if any."""
-    return [f"{text}: {counted(int(count), noun, plural)}."] if count else []
+def note_any(template: str, count: int | np.integer) -> list[Note]:
+    """A note with `count` as its value, unless that is 0."""
+    return [Note(NOTE_CODE, template, count=int(count))] if count else []
 
 
 def _own_or_used(names: Sequence[str], own: Iterable[str], used: Iterable[int]) -> list[int]:
@@ -44,9 +47,7 @@ def size_of(data: Dataset, image: int) -> tuple[float, float] | None:
 def no_size(data: Dataset, image: int, kind: str) -> InputError:
     name = data.images.names[image]
     return InputError(
-        "uncoded",
-        "{text}",
-        text=f"{kind} needs the size of {name}. Give the folder of pictures with --images",
+        "no-size", "{format} needs the size of {name}", remedy=GIVE_PICTURES, format=kind, name=name
     )
 
 
@@ -63,10 +64,8 @@ def file_stems(data: Dataset) -> dict[int, str]:
         parts = PurePosixPath(without_suffix(name).replace("\\", "/").replace(":", "_")).parts
         stem = "/".join(part for part in parts if part.strip("./")) or "_"
         if (other := images.setdefault(stem, image)) != image:
-            first = data.images.names[other]
-            raise InputError(
-                "uncoded", "{text}", text=f"{first} and {name} would share one label file. Write COCO instead"
-            )
+            template, first = "{first} and {name} would share one label file", data.images.names[other]
+            raise InputError("shared-file-name", template, remedy=USE_COCO, first=first, name=name)
     return {image: stem for stem, image in images.items()}
 
 
@@ -74,11 +73,6 @@ def rectangle(xywh: Iterable[float]) -> list[float]:
     """A box as the polygon of its corners."""
     left, top, width, height = xywh
     return [left, top, left + width, top, left + width, top + height, left, top + height]
-
-
-def plain(value: float) -> float:
-    """Whole numbers without a point, as other tools expect them."""
-    return int(value) if value == int(value) else float(value)
 
 
 def digits(value: float) -> str:

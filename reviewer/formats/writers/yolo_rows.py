@@ -10,14 +10,14 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Floats
 from reviewer.formats.pairing.frames import as_xywh
+from reviewer.formats.writers.common import digits, rectangle
 from reviewer.imaging.frames import FRACTIONS, clipped
-from reviewer.review.export.common import digits, rectangle
 
 _TOLERANCE = 0.01  # by which Ultralytics lets a number pass 0 or 1
 
 
 def cells_of(line: str) -> list[str]:
-    """None for a comment. Commas part the cells, unless spaces do; then they are decimal commas."""
+    """Empty for a comment. Commas part the cells, unless spaces do; then they are decimal commas."""
     if not (line := line.strip()) or line.startswith("#"):
         return []
     cells = re.split(r"[;\s]+|,\s+", line)
@@ -47,11 +47,11 @@ def is_mixed(lines: Iterable[str]) -> bool:
     return len(widths := widths_of(lines)) > 1 and 4 in widths
 
 
-def mended(lines: list[str], polygons: bool) -> list[str]:
+def repaired(lines: list[str], polygons: bool) -> list[str]:
     """With overhanging boxes cut to the picture, and with boxes among `polygons` as rectangles."""
     as_polygons = polygons and is_mixed(lines)
 
-    def mend(line: str) -> str:
+    def repair(line: str) -> str:
         cells = cells_of(line)
         if not cells or (polygons and len(cells) > 5):
             return line
@@ -63,4 +63,4 @@ def mended(lines: list[str], polygons: bool) -> list[str]:
             return row_text(cells[0], rectangle(box))
         return row_text(cells[0], [*centred(box), *map(float, cells[5:])]) if overhangs else line
 
-    return list(map(mend, lines))
+    return list(map(repair, lines))

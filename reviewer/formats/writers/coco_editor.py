@@ -1,0 +1,113 @@
+"""Changing the records of a COCO file, and keeping all else that they hold."""
+
+from typing import Any
+
+from reviewer.core.cached import cached_method
+from reviewer.core.dataset import Dataset
+from reviewer.formats.io.documents import read_json
+from reviewer.formats.readers.coding import cell_text
+from reviewer.formats.writers.common import rectangle, size_of
+from reviewer.formats.writers.revision import Edit, Revision
+from reviewer.formats.writers.source import SourceLabels
+
+Record = dict[str, Any]
+
+
+def image_record(data: Dataset, image: int, key: object) -> Record:
+    record = {"id": key, "file_name": data.images.names[image].encode(errors="replace").decode()}
+    for name, side in zip(("width", "height"), size_of(data, image) or (), strict=False):
+        record[name] = int(side) if side == int(side) else side  # other tools expect no decimal point
+    return record
+
+
+def unused_id(taken: list[Any]) -> int:
+    return max((int(text) for text in map(cell_text, taken) if text.isdecimal()), default=0) + 1
+
+
+def _as_id(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
+
+
+class CocoEditor:
+    """Changes a parsed file's annotations, and adds to `document` the images and categories that they need.
+
+    An id may be a number or a string, so ids are looked up by their `cell_text` and written as they were.
+    """
+
+    def __init__(self, revision: Revision, source: SourceLabels) -> None:
+        self.document = read_json(source.labels.path, Record, "COCO JSON")
+        self.cleared = 0  # how many objects have lost their keypoints
+        self._data, self._source, self._is_lvis = revision.data, source, revision.data.federated is not None
+        annotations: list[Record] = self.document["annotations"]
+        self._images = {cell_text(each["id"]): each for each in self.document.get("images") or ()}
+        self._categories: list[Record] = self.document.get("categories") or []
+        ids = [each["id"] for each in self._categories] + [each["category_id"] for each in annotations]
+        self._category_ids = {cell_text(key): key for key in reversed(dict.fromkeys(ids))}
+        self._taken = {int(text) for text in self._category_ids if text.isdecimal()}
+        self._names = dict.fromkeys(self._taken or {0}, "")  # of the categories to add, whose ids start at 1
+        self._skeletons = {cell_text(each["id"]): each.get("keypoints") for each in self._categories}
+        self._any_keypoints = next((each["keypoints"] for each in annotations if each.get("keypoints")), ())
+        outlined = {any(each.get("segmentation") or ()) for each in annotations if not each.get("iscrowd")}
+        self._all_outlined = outlined == {True}
+        self._has_segmentation = any("segmentation" in each for each in annotations)
+
+    def apply(self, edit: Edit, record: Record) -> None:
+        if edit.name is not None:
+            self._relabel(record, self._category_id(edit.name))
+        if edit.xywh is not None:
+            record |= {"bbox": edit.xywh, "area": edit.area}
+            if any(record.get("segmentation") or ()):  # no other outline gets here than the box's own
+                record["segmentation"] = [rectangle(edit.xywh)]
+            if isinstance(attributes := record.get("attributes"), dict) and attributes.get("rotation"):
+                attributes["rotation"] = 0
+        if edit.ignored:
+            record |= {"iscrowd": 1} | ({"ignore": 1} if self._is_lvis else {})  # LVIS's code has no crowds
+
+    def new_annotation(self, key: int, edit: Edit) -> Record:
+        record = {"id": key, "image_id": self._image_id(edit.image), "iscrowd": 0}
+        self.apply(edit, record)
+        if self._has_segmentation:
+            # pycocotools fails on an empty outline. This is a region to ignore, or is as all the others are.
+            record["segmentation"] = [rectangle(record["bbox"])] if self._all_outlined else []
+        return record
+
+    def _relabel(self, record: Record, key: Any) -> None:
+        before, record["category_id"] = record.get("category_id"), key
+        absent = self._images.get(cell_text(record["image_id"]), {}).get("neg_category_ids") or []
+        absent[:] = [each for each in absent if each != key]
+        skeleton = self._skeletons.get(cell_text(key))
+        outdated = any(record.get("keypoints") or ()) and self._skeletons.get(cell_text(before)) != skeleton
+        if outdated or (before is None and self._any_keypoints):
+            count = 3 * len(skeleton or ()) or len(self._any_keypoints)
+            record |= {"keypoints": [0] * count, "num_keypoints": 0}
+        self.cleared += outdated
+
+    @cached_method
+    def _category_id(self, name: str) -> Any:
+        if (text := self._source.classes.written.get(name)) is not None:
+            return self._category_ids.get(text, _as_id(text))
+        number = self._source.classes.declare(name, self._names)
+        declared = {cell_text(each["id"]) for each in self._categories}
+        self.document["categories"] = self._categories + [
+            {"id": key, "name": own or str(key)} | ({"frequency": "r"} if self._is_lvis else {})
+            for key, own in sorted(self._names.items())
+            if str(key) not in declared and (own or key in self._taken)
+        ]
+        return number
+
+    @cached_method
+    def _image_id(self, image: int) -> Any:
+        ids, images, name = self._source.labels.ids or [], self._images, self._data.images.names[image]
+        if image < len(ids):
+            return images[ids[image]]["id"] if images else _as_id(ids[image])
+        # Only the predictions know this image, and if they know it by an id it must keep that.
+        taken = [*ids, *images, *self._data.load_info.unpaired_images]
+        key = int(name) if name.isdecimal() and name not in images else unused_id(taken)
+        if images:
+            lists: Record = (
+                {"neg_category_ids": [], "not_exhaustive_category_ids": []} if self._is_lvis else {}
+            )
+            self.document["images"].append(
+                images.setdefault(str(key), image_record(self._data, image, key) | lists)
+            )
+        return key

@@ -1,0 +1,35 @@
+"""Writing the truth as a review has corrected it."""
+
+from pathlib import Path
+
+from reviewer.core.notes import Note
+from reviewer.core.progress import Progress, no_progress
+from reviewer.formats.writers import export
+from reviewer.formats.writers.common import Written
+from reviewer.formats.writers.folder import check_folder, write_folder
+from reviewer.formats.writers.revision import Revision
+from reviewer.review.judging.corrected import Corrected
+from reviewer.review.shapes import check_shapes
+
+
+def write_labels(
+    fixed: Corrected, folder: Path, kind: str | None = None, progress: Progress = no_progress
+) -> list[Note]:
+    """`label_files`, written into a new folder."""
+    check_folder(folder, fixed.original)
+    files, notes = label_files(fixed, kind, progress)
+    write_folder(folder, files, progress)
+    return notes
+
+
+def label_files(fixed: Corrected, kind: str | None, progress: Progress) -> Written:
+    """`kind` is by default the source's own format, or else COCO.
+
+    Raises `NeedsShape` rather than write a shape that a correction has made wrong.
+    """
+    revision = Revision(fixed.original, fixed.data, fixed.origin)
+    kind = kind or fixed.original.load_info.gt_family or "coco"
+    if export.keeps_shapes(revision, kind):
+        check_shapes(fixed.original, fixed.new_boxes)
+    progress("Correcting the labels", 0, 0)
+    return export.label_files(revision, kind)
