@@ -118,8 +118,8 @@ def test_the_model_may_have_its_own_order(tmp_path):
 
 def test_numbers_on_one_side_and_names_on_the_other_need_a_list(tmp_path):
     scene.pictures(tmp_path / "images")
-    assert "--pred-names" in str(refusal(writers.voc(tmp_path / "t1", OBJECTS), numbered(tmp_path / "p1")))
-    assert "--names" in str(
+    assert "pred_names=" in str(refusal(writers.voc(tmp_path / "t1", OBJECTS), numbered(tmp_path / "p1")))
+    assert "with names=" in str(
         refusal(numbered(tmp_path / "t2", 0, OBJECTS), writers.voc(tmp_path / "p2", PREDICTIONS))
     )
 
@@ -142,7 +142,7 @@ def test_from_0_or_1_is_settled_by_the_range_or_by_the_boxes(tmp_path, first, bo
 def test_from_0_or_1_is_asked_when_nothing_settles_it(tmp_path):
     truth, pred = writers.yolo_yaml(tmp_path / "truth"), by_stem(tmp_path, 0, [("a", "cat", 0, 0, 5, 5, 0.5)])
     error = refusal(truth, pred)
-    assert "--pred-format classes-from-1" in str(error)
+    assert 'pred_format="classes-from-1"' in str(error)
     assert [predictions(load(truth, pred, **each.options))[0][1] for each in error.readings] == ["cat", "dog"]
 
 
@@ -181,7 +181,7 @@ def test_shifted_classes_that_are_valid_as_stated_lead_with_the_repair(tmp_path)
     truth, pred = writers.coco(tmp_path), write(tmp_path / "p.json", writers.results(boxes, first_class=0))
     data = load(truth, pred)
     assert {box[1] for box in predictions(data)} == {"dog", "cat"}
-    assert "--pred-format classes-from-0" in data.notes[0].message
+    assert 'pred_format="classes-from-0"' in data.notes[0].message
     repaired = load(truth, pred, **data.notes[0].repair.options)
     assert predictions(repaired) == sorted(boxes)
     assert not any(each.repair for each in repaired.notes)
@@ -233,7 +233,7 @@ def test_other_words_for_the_classes_are_diagnosed(tmp_path):
     pred = [(box[0], box[1][::-1], *box[2:]) for box in PREDICTIONS]
     first = load(writers.coco(tmp_path), writers.voc(tmp_path / "model", pred)).notes[0]
     assert first.code == "classes-disagree"
-    assert "--class-map" in first.message
+    assert "class_map=" in first.message
 
 
 @pytest.mark.parametrize("spelling", ["Hot_Dog", "hotdog", "hot-dog.", "ｈｏｔ ｄｏｇ"])

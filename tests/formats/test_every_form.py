@@ -81,7 +81,7 @@ def test_a_format_can_be_named(tmp_path, name, form):
 
 def test_a_named_format_reads_a_file_with_any_ending(tmp_path):
     path = writers.tensorflow_csv(tmp_path, OBJECTS).rename(tmp_path / "boxes.dat")
-    assert "--gt-format" in str(refusal(path))
+    assert "gt_format=" in str(refusal(path))
     assert objects(load(path, gt_format="csv")) == sorted(OBJECTS)
 
 

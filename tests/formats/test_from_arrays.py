@@ -76,7 +76,7 @@ def test_tensors_that_numpy_cannot_take_directly():
     ("pred", "options", "message"),
     [
         ([ONE], {}, "targets has 2 entries but predictions has 1"),
-        ([ONE, ONE | {"labels": [1, 2]}], {}, r'predictions\[1\]: there are 1 boxes but 2 "labels"'),
+        ([ONE, ONE | {"labels": [1, 2]}], {}, r'predictions\[1\]: there is 1 box but 2 "labels"'),
         ([ONE | {"scores": [1]}, ONE], {}, r'predictions\[1\].*0 "scores"'),
         ([ONE, ONE | {"boxes": [[0, 0, np.nan, 5]]}], {}, r"predictions\[1\], box 0.*finite"),
         ([ONE, ONE | {"boxes": [[0, 0, 5]]}], {}, "shape"),

@@ -163,7 +163,7 @@ def test_ids_stand_when_the_boxes_cannot_tell(tmp_path):
     truth, pred = truth_of(tmp_path, ["2.jpg", "1.jpg"], [1, 2]), results_of(tmp_path, [1, 2])
     data = load(truth, pred)
     assert landed(data) == ["2.jpg", "1.jpg"]
-    assert "--pred-format by-name" in note(data, "image-pairing").message
+    assert 'pred_format="by-name"' in note(data, "image-pairing").message
     assert landed(load(truth, pred, pred_format="by-name")) == ["1.jpg", "2.jpg"]
 
 
@@ -260,4 +260,4 @@ def test_the_images_option(tmp_path):
     data = load(truth, images=tmp_path / "x")
     assert list(data.images.paths) == [elsewhere / "a.jpg", None, elsewhere / "c.jpg"]
     assert "b.jpg" in note(data, "missing-pictures").message
-    assert "--images" in str(refusal(truth, images=tmp_path / "absent"))
+    assert "images=" in str(refusal(truth, images=tmp_path / "absent"))

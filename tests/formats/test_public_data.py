@@ -54,7 +54,7 @@ def test_another_list_of_classes_is_diagnosed(public, truth):
     root = public / "padilla-voc100"
     first = reviewer.load(root / "gts" / truth, root / "dets/abs_xywh").notes[0]
     assert first.code == "classes-disagree"
-    assert "--pred-names" in first.message
+    assert "pred_names=" in first.message
 
 
 def test_cartucho(public):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
+from reviewer.core.wording import as_flag
 from tests.formats import scene, writers
 from tests.formats.scene import (
     CLASSES,
@@ -38,8 +39,9 @@ def repaired(truth, pred, option):
     question = refusal(truth, pred)
     repair, as_stated = question.readings
     first = load(truth, pred, **as_stated.options).notes[0]
-    assert (option in question.message, "as-stated" in question.message) == (True, True)
-    assert (option in first.message, first.repair) == (True, repair)
+    choices = question.remedy.worded(as_flag)
+    assert (option in choices, "as-stated" in choices) == (True, True)
+    assert (option in first.remedy.worded(as_flag), first.repair) == (True, repair)
     data = load(truth, pred, **repair.options)
     assert not any(each.repair for each in data.notes)
     return data
@@ -73,8 +75,8 @@ def test_corners_or_sizes_is_asked_when_both_fit(tmp_path):
     truth = folder(tmp_path / "truth", {"a.txt": "cat 10 10 50 60"})
     pred = folder(tmp_path / "model", {"a.txt": "cat 0.9 10 10 50 60"})
     error = refusal(truth, pred)
-    assert "--gt-format xyxy" in str(error)
-    assert "--gt-format xywh" in str(error)
+    assert 'gt_format="xyxy"' in str(error)
+    assert 'gt_format="xywh"' in str(error)
     loaded = [load(truth, pred, **each.options) for each in error.readings]
     assert [data.objects.xywh.tolist() for data in loaded] == [[[10, 10, 40, 50]], [[10, 10, 50, 60]]]
     assert all(data.predictions.xywh.tolist() == data.objects.xywh.tolist() for data in loaded)
@@ -211,7 +213,7 @@ def test_fractions_on_both_sides_need_no_pictures(tmp_path):
 
 def test_fractions_against_pixels_need_the_sizes(tmp_path):
     truth, pred = writers.yolo(tmp_path / "truth", OBJECTS), writers.text(tmp_path / "model", PREDICTIONS)
-    assert "--images" in str(refusal(truth, pred))
+    assert "images=" in str(refusal(truth, pred))
     write(scene.pictures(tmp_path / "images") / "b.jpg", "not a picture")
     assert "b.jpg cannot be read: the file is damaged" in str(refusal(truth, pred))
 

@@ -161,7 +161,7 @@ def test_repeated_rows_are_kept_and_reported(tmp_path):
         writers.coco(tmp_path, OBJECTS + OBJECTS[2:3]), writers.yolo(tmp_path / "model", PREDICTIONS * 2)
     )
     assert (len(data.objects), len(data.predictions)) == (6, 12)
-    assert "1 object, the first on b.jpg" in note(data, "repeated-objects").message
+    assert "1 object, on b.jpg" in note(data, "repeated-objects").message
     assert "6 rows" in note(data, "repeated-predictions").message
 
 

@@ -135,6 +135,26 @@ def test_a_source_that_changed_since_is_not_edited_by_position(tmp_path):
     assert reviewer.load(tmp_path / "out").objects.xywh[:, 0].tolist() == [0, 200, 400, 0, 200]
 
 
+def test_a_box_that_has_moved_to_another_file_since_is_not_edited_by_position(tmp_path):
+    first, second, third = (f"0 0.{x} 0.5 0.1 0.1\n" for x in (2, 4, 6))
+    a, b = write(tmp_path / "in/labels/a.txt", first + second), write(tmp_path / "in/labels/b.txt", third)
+    data = reviewer.load(a.parent)
+    write(a, first)
+    write(b, second + third)
+    (note,) = write_labels(fixed(data, [on(data, True, 1, "not_an_object")]), tmp_path / "out")
+    assert "have changed since" in note.message
+    assert [(tmp_path / "out/labels" / each.name).read_text() for each in (a, b)] == [first, third]
+
+
+def test_coco_is_written_in_ascii(tmp_path):
+    record = {"image_id": 1, "category_id": 1, "bbox": [0, 0, 5, 5], "légende": "😺"}
+    truth = {"images": [{"id": 1, "file_name": "a.jpg"}], "annotations": [record], "année": 2001}
+    truth["categories"] = [{"id": 1, "name": "zèbre"}]
+    (tmp_path / "gt.json").write_bytes(json.dumps(truth, ensure_ascii=False).encode())
+    write_labels(fixed(reviewer.load(tmp_path / "gt.json"), []), tmp_path / "out")
+    assert json.loads((tmp_path / "out/gt.json").read_text("ascii")) == truth
+
+
 def test_voc_keeps_parts_comments_and_untouched_files(tmp_path):
     def box(left):
         return f"<bndbox><xmin>{left}</xmin><ymin>0</ymin><xmax>{left + 10}</xmax><ymax>10</ymax></bndbox>"

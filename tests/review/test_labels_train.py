@@ -243,7 +243,7 @@ def test_an_image_that_only_the_predictions_name_is_written_once_it_has_a_label(
     )
     (note,) = write_labels(fixed(data, [on(data, False, 2, "missing_label")]), tmp_path / "out")
     assert reviewer.load(tmp_path / "out").images.names == ["a.jpg", "c.jpg"]
-    assert note.message == "Not written, since only the predictions name them: 1 image."
+    assert note.message == "Not written, since only the predictions name it: 1 image."
 
 
 @pytest.mark.parametrize(
@@ -289,7 +289,7 @@ def test_a_rotated_label_takes_no_box_unless_boxes_alone_are_wanted(tmp_path, na
     data = reviewer.load(truth)
     drawn = Entry(BoxKey("a", "drawn", "cat", (0, 0, 5, 5)), "missing_label")
     for entry in (on(data, True, 0, "bad_box", fixed_box=(40, 20, 30, 60)), drawn):
-        with pytest.raises(NeedsShape, match=r"a rotation.*--gt-format boxes-only"):
+        with pytest.raises(NeedsShape, match=r'a rotation.*gt_format="boxes-only"'):
             effective(Review(data), [entry])
         with pytest.raises(NeedsShape):
             write_labels(fixed(data, [entry]), tmp_path / "out")
