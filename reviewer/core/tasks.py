@@ -111,7 +111,7 @@ class Task(Generic[T]):
         with self._changed:
             return self._changed.wait_for(lambda: self.done, seconds)
 
-    def take(self: "Task[Iterator[Part]]", seconds: float = 0) -> list[Part]:
+    def take(self, seconds: float = 0) -> list[Any]:
         """The parts that have come since the last call. It waits at most `seconds` for one, or the end."""
         with self._changed:
             self._changed.wait_for(lambda: self._parts or self.done, seconds)
@@ -134,7 +134,7 @@ class Task(Generic[T]):
 
     def result(self, progress: Progress = no_progress) -> T:
         """Waits as `stream` does, and gives what the work returned."""
-        for _ in self.stream(progress):  # type: ignore[misc, var-annotated]
+        for _ in self.stream(progress):  # type: ignore[misc]
             pass
         value: T = self._value
         return value

@@ -1,6 +1,5 @@
 """Start the window, inside the caller's Qt application or one of our own."""
 
-import gc
 import os
 import signal
 import sys
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
-from reviewer.ui.opening.reader import Reader
+from reviewer.ui.opening.reader import start_reading
 from reviewer.ui.system_check import check_system
 
 if TYPE_CHECKING:
@@ -25,15 +24,16 @@ def launch(what: Dataset | Setup) -> "MainWindow":
     if widgets is None or widgets.QApplication.instance() is None:
         check_system()
     # The files are read on another core while Qt loads.
-    reader = Reader(what.sources) if isinstance(what, Setup) and what.sources else None
+    reading = start_reading(what.sources) if isinstance(what, Setup) and what.sources else None
     try:
         from PySide6.QtWidgets import QApplication
 
         from reviewer.ui.shell import crashes
         from reviewer.ui.shell.window import MainWindow
+        from reviewer.ui.tasks.interpreter import favouring_the_window
         from reviewer.ui.widgets import theme
     except ImportError as error:
-        raise InputError("uncoded", "{text}", text=f"the window cannot start: {error}") from error
+        raise InputError("no-window", "the window cannot start: {cause}", cause=str(error)) from error
     # Importing OpenCV points these at its own copy of Qt 5.
     for name in ("QT_QPA_PLATFORM_PLUGIN_PATH", "QT_QPA_FONTDIR"):
         if "cv2" in os.environ.get(name, ""):
@@ -48,13 +48,11 @@ def launch(what: Dataset | Setup) -> "MainWindow":
     window = MainWindow()
     _open_windows.add(window)
     window.closed.connect(lambda: _open_windows.discard(window))
-    window.start(what, reader)
+    window.start(what, reading)
     if ours:
         # Python's own handler would not run until Qt next called into Python.
         previous = signal.signal(signal.SIGINT, signal.SIG_DFL)
-        gc.freeze()  # or each full collection would stop the window to walk through every module
-        with crashes.shown_in(window):
+        with favouring_the_window(), crashes.shown_in(window):
             app.exec()
-        gc.unfreeze()
         signal.signal(signal.SIGINT, previous)
     return window

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from reviewer.cli import tuning
 from reviewer.core.setup import Setup
 from reviewer.ui.launch import launch
-from reviewer.ui.tasks.jobs import Lane
+from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets import theme
 from tests.benchmarks.common import seconds
 
@@ -46,7 +46,7 @@ class Driver:
         def tick():
             nonlocal idle
             ticks.append(time.perf_counter())
-            workers = [self.window.reviewing.session.waiter, *self.window.findChildren(Lane)]
+            workers = self.window.findChildren(TaskRunner)
             idle = idle + 1 if ended() and not any(worker.busy for worker in workers) else 0
             if idle > 2:
                 loop.quit()

@@ -25,14 +25,14 @@ import os, sys
 from reviewer.cli import main
 from reviewer.ui import launch
 
-def start_reading(sources, Reader=launch.Reader):
-    reader = Reader(sources)
+def start_reading(sources, start=launch.start_reading):
+    reading = start(sources)
     from reviewer.ui.canvas.widget import Canvas
     paint = Canvas.paintEvent
     Canvas.paintEvent = lambda *arguments: (paint(*arguments), os._exit(0))
-    return reader
+    return reading
 
-launch.Reader = start_reading
+launch.start_reading = start_reading
 main(sys.argv[1:])
 """
 VIEWS = ("gallery", "confusion", "thresholds", "errors", "slices", "review", "anchors")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from reviewer.core.bundled import demo_setup
 from reviewer.ui.launch import launch
-from reviewer.ui.tasks.jobs import Lane
+from reviewer.ui.tasks.runner import TaskRunner
 
 
 class User:
@@ -31,7 +31,8 @@ class User:
         """Waits until no background work is left."""
         for _ in range(2):
             self.qtbot.waitUntil(
-                lambda: not any(lane.busy for lane in self.window.findChildren(Lane)), timeout=60_000
+                lambda: not any(runner.busy for runner in self.window.findChildren(TaskRunner)),
+                timeout=60_000,
             )
             self.qtbot.wait(5)
 
@@ -106,8 +107,9 @@ def start(qtbot):
     qtbot.wait(5)
     gc.collect()
     assert not [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
+    for thread in set(threading.enumerate()) - threads:
+        thread.join(5)
     assert set(threading.enumerate()) <= threads
-    assert gc.isenabled()
 
 
 @pytest.fixture

@@ -25,13 +25,13 @@ from reviewer.reports.tables import BoxRows
 from reviewer.ui.canvas.widget import Canvas
 from reviewer.ui.errors.confusion_grid import ConfusionGrid
 from reviewer.ui.gallery.grid import GalleryGrid
+from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.plot import Plot
 from reviewer.ui.shell.centre import PAGES
 from reviewer.ui.shell.docks import DOCKS
 from reviewer.ui.state.derived import Derived
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.widgets.basics import Line
-from reviewer.ui.widgets.panel import Panel
-from reviewer.ui.widgets.plot import Plot
 from reviewer.ui.widgets.table import DataTable
 from tests.builders import awkward, saved
 
@@ -145,9 +145,9 @@ class Monkey:
     def load(self):
         which, store = self.random.randrange(len(self.sets)), self.window.store
         setup = Setup(tuple(data.source for data in self.sets[which]))
-        self.window.opener.lane.run(lambda job: prepare(setup, self.sets[which], job), store.open)
+        self.window.opener.runner.run(lambda job: prepare(setup, self.sets[which], job), store.open)
         if self.random.random() < 0.7:
-            self.window.opener.lane.finish()
+            self.window.opener.runner.finish()
         for dock in self.window.docks.docks.values():
             dock.grab()  # covered and closed ones too
         return _SIZES[which]
@@ -209,7 +209,7 @@ class Monkey:
         if how == "raise":
             docks.bring_up(name)
         elif how == "enter":
-            self.window.go_to_panel(name)
+            self.window.keyboard.go_to_panel(name)
         elif how == "close":
             dock.close()
         elif how == "float":

@@ -11,7 +11,7 @@ from reviewer.anchors.sets import AnchorSet, Level
 from reviewer.metrics.box_refs import BoxRef
 from reviewer.review.verdicts import Entry
 from reviewer.ui.anchors.overlay import FORCED
-from reviewer.ui.tasks.jobs import Lane
+from reviewer.ui.tasks.runner import TaskRunner
 from tests.anchors.plain import sized
 from tests.builders import det, obj
 
@@ -150,8 +150,8 @@ def test_the_selected_objects_anchor_is_drawn_only_while_the_panel_shows(user):
 def test_a_hidden_panel_starts_no_work_and_catches_up(user):
     panel, started = user.dock("anchors"), []
     user.dock("curve")
-    for lane in panel.findChildren(Lane):
-        lane.busy_changed.connect(started.append)
+    for runner in panel.findChildren(TaskRunner):
+        runner.busy_changed.connect(started.append)
     user.window.store.change_setup(protocol="voc")
     select(user, BoxRef(True, 1))
     user.find("confidence").setValue(0.05)

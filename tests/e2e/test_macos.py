@@ -37,7 +37,7 @@ class CommandKey(QTranslator):
 
 @pytest.fixture
 def mac(qapp, start, monkeypatch):
-    monkeypatch.setattr("reviewer.ui.shell.menus.sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr("reviewer.ui.shell.commands.sys", SimpleNamespace(platform="darwin"))
     QApplication.installTranslator(translator := CommandKey())
     yield start(demo_setup())
     QApplication.removeTranslator(translator)

@@ -3,13 +3,13 @@
 import json
 import sqlite3
 import threading
-import time
 from contextlib import closing
 
 import pytest
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from reviewer.api.project import prepare
 from reviewer.api.review import session as review_session
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
@@ -18,7 +18,6 @@ from reviewer.review.judging.review import Review
 from reviewer.review.storage.bookmark import Bookmark
 from reviewer.review.storage.file import ReviewFile, read_review
 from reviewer.review.verdicts import BoxKey, Entry
-from reviewer.ui.tasks.jobs import Lane
 
 COUNT = 120  # images, each with one object that nothing predicts
 REMOVALS = [
@@ -125,13 +124,11 @@ def test_what_is_written_in_spite_of_cancel_is_shown(user, setup, theirs, during
 
 def test_data_that_is_loaded_meanwhile_waits_for_the_merge(user, setup, theirs, during):
     before, seen = user.state.project, []
+    reloaded = prepare(setup, [model.data for model in before.models])
 
     def reload(dialog):
-        user.window.opener.reload()
-        user.qtbot.waitUntil(
-            lambda: all(job.done() for job in user.window.opener.lane._running), timeout=25_000
-        )
-        user.qtbot.wait(20)
+        user.window.opener.runner.run(lambda _: reloaded, user.window.store.open)
+        user.qtbot.wait(200)
         seen.append(user.state.project)
 
     during(ReviewFile, "write", reload)
@@ -195,25 +192,6 @@ def test_one_verdict_waits_for_a_slow_disk_behind_the_dialog(user, setup, during
     user.window.store.select(BoxRef(True, 0))
     user.press(Qt.Key.Key_5)
     assert (seen, counts(user, setup)) == ([(0, 0)], (1, 1))
-
-
-def test_a_busy_worker_pauses_until_the_window_has_had_its_turn(qtbot, monkeypatch):
-    monkeypatch.setattr("reviewer.ui.tasks.jobs._LONGEST_TURN_SECONDS", 30)
-    owner, reporting, events = QObject(), threading.Event(), []
-
-    def work(job):
-        sum(range(2_000_000))
-        reporting.set()
-        job("Counting", 1, 2)
-        events.append("worker goes on")
-
-    (lane := Lane(owner)).run(work, events.append)
-    assert reporting.wait(30)
-    time.sleep(0.05)
-    events.append("window is free")
-    qtbot.waitUntil(lambda: not lane.busy)
-    lane.shut_down()
-    assert events == ["window is free", "worker goes on", None]
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from reviewer.ui.errors.slices import SlicesPanel
 from reviewer.ui.metrics.classes import ClassesPanel
 from reviewer.ui.metrics.headline import MetricsPanel
 from reviewer.ui.opening import reader
-from reviewer.ui.widgets.progress import LaneProgress
+from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.widgets.settings import recent
 from tests import faults
 from tests.builders import dataset, det, obj, one_of_each_error, ranked, saved
@@ -113,7 +113,7 @@ def test_a_stuck_load_can_be_cancelled(start, files, monkeypatch):
     user = start(ranked("T", 1))
     monkeypatch.setattr(child, "_START", "import time; time.sleep(600)")
     user.window.opener.open(Setup((Source(*files),)))
-    progress = user.window.statusBar().findChild(LaneProgress)
+    progress = user.window.statusBar().findChild(TaskProgress)
     user.qtbot.waitUntil(progress.isVisible)
     user.click(progress.cancel)
     user.settle()

@@ -18,15 +18,17 @@ from reviewer.core.wording import counted
 from reviewer.metrics.choices import MAX_IOU, MIN_IOU
 from reviewer.reports.anchors import by_class, by_size
 from reviewer.reports.figures import percent
+from reviewer.ui.anchors import ANCHOR_COMMANDS
 from reviewer.ui.anchors.dialog import AnchorDialog
 from reviewer.ui.anchors.files import AnchorFiles
 from reviewer.ui.anchors.plots import BinPlot, RecallPlot, ShapePlot, SpreadPlot
 from reviewer.ui.anchors.selected import Selected
 from reviewer.ui.anchors.survey import Survey
 from reviewer.ui.anchors.tables import GroupTable, SuggestionView
-from reviewer.ui.shell.analyse_menu import ANCHOR_COMMANDS
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
+from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.widgets.basics import (
     Choice,
     Line,
@@ -38,8 +40,6 @@ from reviewer.ui.widgets.basics import (
     tip,
     tool_button,
 )
-from reviewer.ui.widgets.panel import Panel
-from reviewer.ui.widgets.progress import LaneProgress
 from reviewer.ui.widgets.wording import worded
 
 View = BinPlot | GroupTable | SuggestionView
@@ -59,7 +59,7 @@ class AnchorsPanel(Panel):
         self._work: Project | None = None  # what the survey is of, or is being made of
         self._survey: Survey | None = None
         self._drawn: object = None
-        self._lane, self._files = self.new_lane(), AnchorFiles(self, store)
+        self._runner, self._files = self.new_runner(), AnchorFiles(self, store)
         self.selected = Selected(self, store)
         self.selected.changed.connect(self._describe)
 
@@ -110,9 +110,9 @@ class AnchorsPanel(Panel):
 
         top = row(self._set_choice, self._view_choice, self._iou, more, grow=self._set_choice, spacing=3)
         bottom = row(self._status, self._forced, grow=self._status)
-        progress = (LaneProgress(lane) for lane in (self._lane, self._files.lane))
+        progress = (TaskProgress(runner) for runner in (self._runner, self._files.runner))
         self.setLayout(column(top, self._stack, *progress, bottom, grow=self._stack, margin=2, spacing=3))
-        self._lane.busy_changed.connect(self._show_busy)
+        self._runner.busy_changed.connect(self._show_busy)
 
     def use(self, anchors: AnchorSet) -> None:
         """Looks at the dataset with these anchors, at the threshold that they are trained with."""
@@ -141,7 +141,7 @@ class AnchorsPanel(Panel):
         self._set_choice.show_value(anchors)
 
     def _drop(self) -> None:
-        self._lane.cancel()
+        self._runner.cancel()
         self.selected.clear()
         self._work = self._survey = self._drawn = None
         for view in self._views.values():
@@ -173,7 +173,7 @@ class AnchorsPanel(Panel):
             self._drop()
             self._work = state.project
             subject = (state.evaluation.scope, self._anchors, self._image_size)
-            self._lane.run(lambda job: Coverage(*subject, job), self._take_coverage, self._refuse)
+            self._runner.run(lambda progress: Coverage(*subject, progress), self._take_coverage, self._refuse)
         survey, iou = self._survey, round(self._iou.value(), 2)
         if survey and (survey.iou, survey.labels) != (iou, state.labels):
             survey = self._survey = replace(survey, iou=iou, labels=state.labels)
@@ -204,7 +204,9 @@ class AnchorsPanel(Panel):
         configured(self._forced, text=text, accessibleName=f"Objects with only a forced anchor: {text}")
         if name == _SUGGEST and survey.suggested is None:
             self._stack.setCurrentWidget(self._message)
-            self._lane.run(lambda job: suggest(survey.coverage, survey.iou, None, job), self._take_suggestion)
+            self._runner.run(
+                lambda progress: suggest(survey.coverage, survey.iou, None, progress), self._take_suggestion
+            )
         elif point is not None and not len(state.data.predictions):
             self._message.setText("Recall needs predictions")
             self._stack.setCurrentWidget(self._message)
@@ -213,7 +215,7 @@ class AnchorsPanel(Panel):
             self._stack.setCurrentWidget(view)
 
     def _choose_view(self, name: str) -> None:
-        if self._survey is None and not self._lane.busy:
+        if self._survey is None and not self._runner.busy:
             self._drop()  # to try again after Cancel
         self.redraw()
 

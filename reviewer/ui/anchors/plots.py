@@ -16,9 +16,9 @@ from reviewer.reports.columns import Table, cell
 from reviewer.reports.figures import percent
 from reviewer.ui.anchors.overlay import FORCED, MATCHED
 from reviewer.ui.anchors.survey import Survey
+from reviewer.ui.panels.plot import Plot
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets import theme
-from reviewer.ui.widgets.plot import Plot
 from reviewer.ui.widgets.theme import Role
 
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1}

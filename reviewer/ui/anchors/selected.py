@@ -10,7 +10,7 @@ from reviewer.ui.anchors.overlay import ObjectAnchors
 from reviewer.ui.anchors.survey import Survey
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
-from reviewer.ui.tasks.jobs import Lane
+from reviewer.ui.tasks.runner import TaskRunner
 
 _Key = tuple[Coverage, int, float]  # with an image and a threshold
 
@@ -22,7 +22,7 @@ class Selected(QObject):
 
     def __init__(self, parent: QObject, store: Store) -> None:
         super().__init__(parent)
-        self._store, self._lane = store, Lane(self)
+        self._store, self._runner = store, TaskRunner(self)
         self._key: _Key | None = None
         self._assigned: Matches | None = None
         self._which: int | None = None
@@ -32,7 +32,7 @@ class Selected(QObject):
 
     def clear(self) -> None:
         if self._key or self.text:
-            self._lane.cancel()
+            self._runner.cancel()
             self._key = self._assigned = None
             self._show(None, "")
 
@@ -49,8 +49,9 @@ class Selected(QObject):
         if key != self._key:
             # Objects compete for anchors, so the whole image is assigned: slow, with thousands of them.
             self._key, self._assigned = key, None
-            self._lane.run(
-                lambda job: coverage.assigned(np.flatnonzero(coverage.image == key[1]), key[2]), self._take
+            self._runner.run(
+                lambda progress: coverage.assigned(np.flatnonzero(coverage.image == key[1]), key[2]),
+                self._take,
             )
         self._show(int(found[0]), "")
 

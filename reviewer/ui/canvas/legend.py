@@ -9,10 +9,10 @@ from PySide6.QtGui import QIcon, QPainter, QPixmap
 from reviewer.reports.figures import COLOURS
 from reviewer.ui.canvas.overlay import BLANK, box_pen, draw_boxes
 from reviewer.ui.canvas.scene import LAYERS
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import row, tool_button
-from reviewer.ui.widgets.panel import Panel
 
 ENTRIES = {
     "tp": ("TP", "predictions that match an object"),

@@ -12,13 +12,13 @@ from reviewer.reports.columns import from_records
 from reviewer.reports.comparison import CHANGE_TITLES, Compared
 from reviewer.reports.figures import confidence_text, five_places, signed, words
 from reviewer.reports.summary import headline
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.state.derived import derived
 from reviewer.ui.state.pending import Work
 from reviewer.ui.state.snapshot import Focus, State
 from reviewer.ui.state.store import Store
+from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.widgets.basics import Choice, column, label, row, scaled
-from reviewer.ui.widgets.panel import Panel
-from reviewer.ui.widgets.progress import LaneProgress
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 
@@ -45,7 +45,7 @@ class ComparePage(Panel):
         self.compared: Compared | None = None
         self._deltas: dict[str, Delta] = {}
         self._changes: list[tuple[str, Reason | None]] = []
-        self._lane = self.new_lane()
+        self._runner = self.new_runner()
         self._settled = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
         self._settled.timeout.connect(self._resample)
 
@@ -82,7 +82,7 @@ class ComparePage(Panel):
         tables = row()
         tables.addWidget(self.deltas, 3)
         tables.addWidget(self.changes, 2)
-        verdict = row(self._verdict, LaneProgress(self._lane), grow=self._verdict)
+        verdict = row(self._verdict, TaskProgress(self._runner), grow=self._verdict)
         self.setLayout(column(choices, verdict, tables, self._found, self.models, grow=tables, margin=4))
         self.setFocusProxy(self.changes)
 
@@ -119,7 +119,7 @@ class ComparePage(Panel):
     def _drop_verdict(self) -> None:
         self.compared = None
         self._settled.stop()
-        self._lane.cancel()
+        self._runner.cancel()
         self._verdict.setText("")
         self.deltas.show_rows({})
 
@@ -136,7 +136,7 @@ class ComparePage(Panel):
         self._settled.start()
 
     def _resample(self) -> None:
-        self._lane.run(self.store.state.comparison, self._show)
+        self._runner.run(self.store.state.comparison, self._show)
 
     def _show(self, compared: Compared) -> None:
         self.compared, self._deltas = compared, compared.deltas

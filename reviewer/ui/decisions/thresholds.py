@@ -24,16 +24,16 @@ from reviewer.reports.thresholds import (
     threshold_summary,
     threshold_table,
 )
+from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.plot import Plot
 from reviewer.ui.state import focuses
 from reviewer.ui.state.derived import derived
 from reviewer.ui.state.pending import Work
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
+from reviewer.ui.tasks.progress import QUIET_MILLISECONDS
 from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.basics import STRETCH, Choice, button, column, configured, label, row
-from reviewer.ui.widgets.panel import Panel
-from reviewer.ui.widgets.plot import Plot
-from reviewer.ui.widgets.progress import QUIET_MILLISECONDS
 from reviewer.ui.widgets.saving import ask_file, attempt
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
@@ -62,7 +62,7 @@ class ThresholdsPage(Panel):
         super().__init__(store)
         self.result: Summary | None = None
         self._kind: GoalKind = "f1"
-        self._lane = self.new_lane()
+        self._runner = self.new_runner()
         self._outdated = QTimer(self, singleShot=True, interval=QUIET_MILLISECONDS)
         self._outdated.timeout.connect(lambda: self._show(None, "Solving…"))
 
@@ -177,8 +177,8 @@ class ThresholdsPage(Panel):
             if not resamples:
                 self._solve(state, RESAMPLES)
 
-        self._lane.run(
-            lambda job: threshold_summary(evaluation, iou, goal, resamples, progress=job),
+        self._runner.run(
+            lambda progress: threshold_summary(evaluation, iou, goal, resamples, progress=progress),
             solved,
             lambda error: self._show(None, f"{worded(error).capitalize()}."),
         )

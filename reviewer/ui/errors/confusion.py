@@ -7,11 +7,11 @@ import numpy as np
 from reviewer.metrics.errors.confusion import BACKGROUND
 from reviewer.reports.tables import confusion_table
 from reviewer.ui.errors.confusion_grid import ConfusionGrid, class_title
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.state.pending import Work
 from reviewer.ui.state.snapshot import Focus, State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import Choice, column, row
-from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 

@@ -6,13 +6,13 @@ from reviewer.metrics.outcomes import Outcome, Reason
 from reviewer.reports.columns import Table
 from reviewer.reports.sentences import REASON_MEANINGS
 from reviewer.reports.tables import cost_column, reason_table
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.state import focuses
 from reviewer.ui.state.derived import derived
 from reviewer.ui.state.pending import Work
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import column
-from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 
@@ -41,7 +41,7 @@ class ErrorsPanel(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._costs: dict[Reason, float | None] = {}
-        self._lane = self.new_lane()
+        self._runner = self.new_runner()
         columns = [Col("outcome", 3, ""), Col("reason", 13.5), Col("count", 6, link=True), Col("map_cost", 8)]
         meaning = Col("meaning", write=self._meaning, hint=lambda i: REASON_MEANINGS[_KINDS[i]])
         self.table = DataTable("Errors", [*columns, meaning])
@@ -61,7 +61,7 @@ class ErrorsPanel(Panel):
 
     def _find_costs(self, state: State) -> None:
         self._costs, point = {}, state.evaluation.at(state.iou)  # the confidence does not matter
-        self._lane.run(lambda job: point.map_cost, self._show_costs)
+        self._runner.run(lambda progress: point.map_cost, self._show_costs)
 
     def refresh(self, state: State) -> None:
         self.follow(state, self._find_costs)

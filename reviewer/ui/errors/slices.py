@@ -4,20 +4,20 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 
 from reviewer.core.arrays import Ints
+from reviewer.core.progress import Progress
 from reviewer.metrics.choices import COCO_SIDES, parse_sides
 from reviewer.metrics.errors.slices import SliceMetrics
 from reviewer.metrics.outcomes import Selection
 from reviewer.reports.columns import Table
 from reviewer.reports.tables import slice_rows
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.state import focuses
 from reviewer.ui.state.derived import derived, recording
 from reviewer.ui.state.pending import Work
 from reviewer.ui.state.snapshot import Focus, State
 from reviewer.ui.state.store import Store
-from reviewer.ui.tasks.jobs import Job
 from reviewer.ui.widgets.basics import Choice, button, column, row
 from reviewer.ui.widgets.dialogs import ask_text
-from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.saving import ask_existing, attempt
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import COUNT_LINKS, Col
@@ -34,7 +34,7 @@ class SlicesPanel(Panel):
         super().__init__(store)
         self._title = ""
         self._metrics: SliceMetrics | None = None
-        self._lane = self.new_lane()
+        self._runner = self.new_runner()
         self._choice = Choice("Slice by", self._choose)
         columns = [
             Col("slice"),
@@ -77,11 +77,11 @@ class SlicesPanel(Panel):
         with recording(state, None):  # the first rows are made ahead, but the slices do not depend on them
             cut, rows = cuts[self._title], _rows(state)
 
-        def work(job: Job) -> SliceMetrics:
+        def work(progress: Progress) -> SliceMetrics:
             rows(metrics := SliceMetrics(scope, cut()))
             return metrics
 
-        self._lane.run(work, self._show)
+        self._runner.run(work, self._show)
 
     def slow_work(self, state: State) -> Work | None:
         metrics = self._metrics

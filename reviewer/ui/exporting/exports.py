@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from reviewer.core.files import write_file
 from reviewer.core.notes import InputError, Note, WorkStopped
+from reviewer.core.progress import Progress
 from reviewer.core.tasks import Task
 from reviewer.core.wording import counted
 from reviewer.imaging.decode import Picture, read_picture
@@ -23,11 +24,11 @@ from reviewer.review.judging.corrected import corrected
 from reviewer.review.shapes import NeedsShape
 from reviewer.ui.canvas.backdrop import render
 from reviewer.ui.canvas.scene import Scene
+from reviewer.ui.panels.plot import Plot
 from reviewer.ui.review.dialogs import inform, offer_boxes_only
 from reviewer.ui.state.store import Store
-from reviewer.ui.tasks.jobs import Job, Lane
+from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets.basics import scaled
-from reviewer.ui.widgets.plot import Plot
 from reviewer.ui.widgets.saving import (
     PICTURE_TYPES,
     ask_file,
@@ -48,19 +49,19 @@ class Exports:
 
     def __init__(self, window: QWidget, store: Store) -> None:
         self._window, self._store = window, store
-        self.lane = Lane(window)
+        self.runner = TaskRunner(window)
 
-    def _run(self, path: Path, work: Callable[[Job], None]) -> None:
-        self.lane.run(
+    def _run(self, path: Path, work: Callable[[Progress], None]) -> None:
+        self.runner.run(
             work,
             lambda _: self._store.said.emit(f"Saved {path}"),
             lambda error: complain(self._window, error),
         )
 
     def _is_free(self) -> bool:
-        if self.lane.busy:
+        if self.runner.busy:
             self._store.said.emit("Another export is still running")
-        return not self.lane.busy
+        return not self.runner.busy
 
     def _file(self, path: Path | None, title: str, name: str, types: str) -> Path | None:
         return (path or ask_file(self._window, title, name, types)) if self._is_free() else None
@@ -79,20 +80,23 @@ class Exports:
         )
         review, conf = state.review, state.conf
 
-        def files(job: Job) -> dict[str, Table]:
+        def files(progress: Progress) -> dict[str, Table]:
             figures = summary(evaluation, point)
             if review.entries:
                 figures["reviewed"] = reviewed_summary(review, evaluation, point, conf)
-            return report_tables(evaluation, point, figures, cuts, review, job)
+            return report_tables(evaluation, point, figures, cuts, review, progress)
 
         if folder := self._folder(path, "Export the CSV report into a folder", REPORT_FILES):
-            self._run(folder, lambda job: write_tables(folder, files(job), inputs, job))
+            self._run(folder, lambda progress: write_tables(folder, files(progress), inputs, progress))
 
     def verdicts(self, path: Path | None = None) -> None:
         review, inputs = self._store.state.review, self._store.state.project.inputs
         if file := self._file(path, "Export the verdicts", "verdicts.csv", "CSV (*.csv)"):
             self._run(
-                file, lambda job: write_tables(file.parent, {file.name: verdict_table(review)}, inputs, job)
+                file,
+                lambda progress: write_tables(
+                    file.parent, {file.name: verdict_table(review)}, inputs, progress
+                ),
             )
 
     def fixed_labels(self, kind: str, path: Path | None = None) -> None:
@@ -101,14 +105,16 @@ class Exports:
 
         review = self._store.state.review
 
-        def write(folder: Path, job: Job) -> list[Note]:
+        def write(folder: Path, progress: Progress) -> list[Note]:
             check_folder(folder, review.data)
             work = partial(label_files, corrected(review).labels_alone(), kind)
             try:
-                files, notes = Task(work, process=True, stage="Correcting the labels").start().result(job)
+                files, notes = (
+                    Task(work, process=True, stage="Correcting the labels").start().result(progress)
+                )
             except WorkStopped as error:
                 raise InputError("uncoded", "{text}", text=worded(error)) from error
-            write_folder(folder, files, job)
+            write_folder(folder, files, progress)
             return notes
 
         def done(folder: Path, notes: list[Note]) -> None:
@@ -128,12 +134,14 @@ class Exports:
 
         title = "Name a new folder for the corrected labels"
         if self._is_free() and (folder := path or ask_new_folder(self._window, title, "corrected-labels")):
-            self.lane.run(partial(write, folder), lambda notes: done(folder, notes), failed)
+            self.runner.run(partial(write, folder), lambda notes: done(folder, notes), failed)
 
     def comparison_csv(self, path: Path | None = None) -> None:
         compare, inputs = self._store.state.comparison, self._store.state.project.inputs
         if folder := self._folder(path, "Export the comparison into a folder", COMPARISON_FILES):
-            self._run(folder, lambda job: write_tables(folder, compare(job).files(), inputs, job))
+            self._run(
+                folder, lambda progress: write_tables(folder, compare(progress).files(), inputs, progress)
+            )
 
     def html(self, path: Path | None = None) -> None:
         from reviewer.reports.html_report import html_report
@@ -150,8 +158,10 @@ class Exports:
         if file := self._file(path, "Export the HTML report", "report.html", "HTML (*.html)"):
             self._run(
                 file,
-                lambda job: write_file(
-                    file, html_report(*subject, compare(job) if compare else None, job, left_out), inputs
+                lambda progress: write_file(
+                    file,
+                    html_report(*subject, compare(progress) if compare else None, progress, left_out),
+                    inputs,
                 ),
             )
 
@@ -167,13 +177,15 @@ class Exports:
                 _MOST_SIDE,
             )
             image = render(picture, scene, font, QSize(side, side), max(side // _LEAST_SIDE, 1))
-            self._run(file, lambda job: write_image(file, image, inputs))
+            self._run(file, lambda progress: write_image(file, image, inputs))
 
         if file := self._file(path, "Save the picture with its boxes", name, PICTURE_TYPES):
-            self.lane.run(lambda job: read_picture(request, _MOST_SIDE), lambda picture: save(file, picture))
+            self.runner.run(
+                lambda progress: read_picture(request, _MOST_SIDE), lambda picture: save(file, picture)
+            )
 
     def plot(self, plot: Plot, path: Path | None = None) -> None:
         inputs = self._store.state.project.inputs
         if file := self._file(path, "Save the plot", f"{plot.objectName()}.png", PICTURE_TYPES):
             image = plot.as_image()
-            self._run(file, lambda job: write_image(file, image, inputs))
+            self._run(file, lambda progress: write_image(file, image, inputs))

@@ -13,13 +13,13 @@ from reviewer.reports.columns import Column, sorted_rows
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows, box_columns
 from reviewer.ui.gallery.grid import Entries, GalleryGrid
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.review.queue import SUSPECTS, queued_suspect, suspicion_of
 from reviewer.ui.state.derived import derived
 from reviewer.ui.state.pending import Work
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import Choice, Line, column, configured, label, row
-from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.settings import settings, text_setting
 
 _ORDERS: dict[object, str] = {

@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtWidgets import QTableView
 
 from reviewer.reports.tables import class_table, classes_in_use
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.state import focuses
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import column
-from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import COUNT_LINKS, Col
 

@@ -7,13 +7,13 @@ import numpy as np
 from reviewer.core.arrays import Ints
 from reviewer.metrics.curves import Curve, PooledCurve
 from reviewer.reports.figures import SERIES_COLOURS
+from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.plot import CORNERS, Plot
 from reviewer.ui.state.derived import derived
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.basics import column
-from reviewer.ui.widgets.panel import Panel
-from reviewer.ui.widgets.plot import CORNERS, Plot
 
 
 @dataclass(frozen=True, eq=False)

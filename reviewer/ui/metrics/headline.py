@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QGridLayout, QSizePolicy
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.figures import COLOURS, figure
 from reviewer.reports.summary import class_headline
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.state import focuses
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.basics import Line, Sealed, column, configured, row, scaled, tip
-from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.theme import Role
 
 _LARGE = ("precision", "recall", "f1", "map")

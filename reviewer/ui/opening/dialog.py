@@ -7,14 +7,15 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from reviewer.api.project import Project
+from reviewer.core.progress import Progress
 from reviewer.core.setup import Setup
 from reviewer.ui.opening.drops import arranged, dropped_paths
 from reviewer.ui.opening.form import SourceForm
 from reviewer.ui.opening.loading import Failure, load
 from reviewer.ui.opening.preview import Card, Preview, cards_of
-from reviewer.ui.tasks.jobs import Job, Lane
+from reviewer.ui.tasks.progress import TaskProgress
+from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets.basics import STRETCH, column, configured, dialog_buttons, row
-from reviewer.ui.widgets.progress import LaneProgress
 
 _TYPING_MILLISECONDS = 350
 _HINT = "Name the ground truth and the predictions, or drop them here. Their formats are recognised."
@@ -29,7 +30,7 @@ class OpenDialog(QDialog):
         self._setup = Setup()
         self.result_so_far: Project | Failure | None = None
         self._open_when_read = False
-        self.lane = Lane(self)
+        self.runner = TaskRunner(self)
         self.form, self.preview = SourceForm(), Preview()
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
         buttons = dialog_buttons(
@@ -37,7 +38,7 @@ class OpenDialog(QDialog):
         )
         self.open_button = buttons.button(QDialogButtonBox.StandardButton.Open)
         self.open_button.setDefault(True)
-        progress = LaneProgress(self.lane)
+        progress = TaskProgress(self.runner)
         self.setLayout(
             column(
                 self.form,
@@ -76,7 +77,7 @@ class OpenDialog(QDialog):
     def _forget(self) -> None:
         self.result_so_far, self._open_when_read = None, False
         self._typing.stop()
-        self.lane.cancel()
+        self.runner.cancel()
 
     def _edited(self) -> None:
         self._forget()
@@ -88,12 +89,12 @@ class OpenDialog(QDialog):
         self._typing.stop()
         setup = self.setup
 
-        def work(job: Job) -> tuple[Project | Failure, list[Card]]:
-            result = failure or load(setup, job)
+        def work(progress: Progress) -> tuple[Project | Failure, list[Card]]:
+            result = failure or load(setup, progress)
             return result, cards_of(result)
 
         if setup.sources:
-            self.lane.run(work, lambda answer: self._show(*answer))
+            self.runner.run(work, lambda answer: self._show(*answer))
 
     def _show(self, result: Project | Failure, cards: list[Card]) -> None:
         self.result_so_far = result
@@ -113,7 +114,7 @@ class OpenDialog(QDialog):
             self.opened.emit(result)
             return
         self._open_when_read = True
-        if not self.lane.busy:
+        if not self.runner.busy:
             self._read()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -1,4 +1,4 @@
-"""From paths to a workspace, in the background. It uses no Qt."""
+"""From paths to a project, in the background. It uses no Qt."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ from reviewer.core.notes import OUT_OF_MEMORY, InputError, WorkStopped
 from reviewer.core.progress import Progress
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
-from reviewer.ui.opening.reader import Reader
+from reviewer.ui.opening.reader import Reading, start_reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +24,9 @@ def _about_truth(error: InputError) -> bool:
     return any(not name.startswith("pred") for reading in error.readings for name in reading.options)
 
 
-def _tried(sources: Sequence[Source], about_truth: bool, job: Progress) -> list[Dataset | InputError]:
+def _tried(sources: Sequence[Source], about_truth: bool, progress: Progress) -> list[Dataset | InputError]:
     """What each reading gives, so that it can be drawn even if another question is still to come."""
-    results = Reader(sources).results(job) if sources else []
+    results = start_reading(sources).result(progress) if sources else []
     if all(isinstance(each, Dataset) for each in results):
         return results
     further = [
@@ -37,29 +37,29 @@ def _tried(sources: Sequence[Source], about_truth: bool, job: Progress) -> list[
     ]
     if about_truth:
         further = [replace(source, pred=None) for source in sources]
-    return results if further == list(sources) else Reader(further).results(job)
+    return results if further == list(sources) else start_reading(further).result(progress)
 
 
-def load(setup: Setup, job: Progress, reader: Reader | None = None) -> Project | Failure:
-    """`reader` is one that has already started on the setup's sources."""
+def load(setup: Setup, progress: Progress, reading: Reading | None = None) -> Project | Failure:
+    """`reading` is given if it has already started on the setup's sources."""
     try:
-        return _load(setup, job, reader)
+        return _load(setup, progress, reading)
     except WorkStopped as error:
         return Failure(setup, error)
     except MemoryError:
         return Failure(setup, WorkStopped(OUT_OF_MEMORY))
 
 
-def _load(setup: Setup, job: Progress, reader: Reader | None) -> Project | Failure:
-    results = (reader or Reader(setup.sources)).results(job)
+def _load(setup: Setup, progress: Progress, reading: Reading | None) -> Project | Failure:
+    results = (reading or start_reading(setup.sources)).result(progress)
     for model, result in enumerate(results):
         if isinstance(result, InputError):
             setups = [setup.reread(model, reading) for reading in result.readings]
-            tried = _tried([other.sources[model] for other in setups], _about_truth(result), job)
+            tried = _tried([other.sources[model] for other in setups], _about_truth(result), progress)
             return Failure(
                 setup, result, list(zip((r.label for r in result.readings), setups, tried, strict=True))
             )
     try:
-        return prepare(setup, [result for result in results if isinstance(result, Dataset)], job)
+        return prepare(setup, [result for result in results if isinstance(result, Dataset)], progress)
     except InputError as error:
         return Failure(setup, error)

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QPlainTextEdit
 
 from reviewer.reports.load_info import load_lines
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import column, configured
-from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.wording import worded
 
 

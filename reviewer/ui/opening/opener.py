@@ -10,15 +10,16 @@ from PySide6.QtWidgets import QWidget
 from reviewer.api.project import Project, prepare
 from reviewer.core.bundled import demo_setup, is_demo
 from reviewer.core.notes import InputError
+from reviewer.core.progress import Progress
 from reviewer.core.setup import Setup
 from reviewer.review.storage.file import SUFFIX, saved_setup
 from reviewer.review.storage.index import reviews_folder
 from reviewer.ui.opening.dialog import OpenDialog
 from reviewer.ui.opening.drops import arranged
 from reviewer.ui.opening.loading import Failure, load
-from reviewer.ui.opening.reader import Reader
+from reviewer.ui.opening.reader import Reading
 from reviewer.ui.state.store import Store
-from reviewer.ui.tasks.jobs import Job, Lane
+from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets import settings
 from reviewer.ui.widgets.saving import ask_existing, complain
 
@@ -30,7 +31,7 @@ class Opener(QObject):
         super().__init__(window)
         self._window, self._store = window, store
         self._dialog: OpenDialog | None = None
-        self.lane, self._ahead = Lane(self), Lane(self)
+        self.runner, self._ahead = TaskRunner(self), TaskRunner(self)
         store.changed.connect(self._work_ahead)
         self._worked_on: object = None
         store.setup_wanted.connect(self._change)
@@ -62,10 +63,10 @@ class Opener(QObject):
         if review := path or ask_existing(
             self._window, "Resume a review", f"Reviews (*{SUFFIX})", own if own.is_dir() else None
         ):
-            self.lane.run(lambda job: load(saved_setup(review), job), self._loaded, self._refused)
+            self.runner.run(lambda progress: load(saved_setup(review), progress), self._loaded, self._refused)
 
-    def open(self, setup: Setup, reader: Reader | None = None) -> None:
-        self.lane.run(lambda job: load(setup, job, reader), self._loaded)
+    def open(self, setup: Setup, reading: Reading | None = None) -> None:
+        self.runner.run(lambda progress: load(setup, progress, reading), self._loaded)
 
     def demo(self) -> None:
         self.open(demo_setup())
@@ -90,9 +91,9 @@ class Opener(QObject):
         if project is not self._worked_on:
             self._worked_on = project
 
-            def rank(job: Job) -> None:
+            def rank(progress: Progress) -> None:
                 time.sleep(_FIRST_PAINT_SECONDS)
-                project.review.rank_all(job)
+                project.review.rank_all(progress)
 
             self._ahead.run(rank, lambda _: None)
 
@@ -102,7 +103,9 @@ class Opener(QObject):
             self.open(setup)
         else:
             datasets = [model.data for model in project.models]
-            self.lane.run(lambda job: prepare(setup, datasets, job), self._store.open, self._refused)
+            self.runner.run(
+                lambda progress: prepare(setup, datasets, progress), self._store.open, self._refused
+            )
 
     def _refused(self, error: InputError) -> None:
         complain(self._window, error)

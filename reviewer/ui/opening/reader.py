@@ -13,16 +13,11 @@ from reviewer.formats.read_ahead import read_ahead
 if TYPE_CHECKING:
     from reviewer.core.dataset import Dataset
 
+Reading = Task["list[Dataset | InputError]"]  # for each source, its dataset or what is wrong with it
 
-class Reader:
-    """It starts reading at once."""
 
-    def __init__(self, sources: Sequence[Source]) -> None:
-        self._task = Task(partial(_read, list(sources)), process=True, stage="Reading the files").start()
-
-    def results(self, job: Progress) -> "list[Dataset | InputError]":
-        """For each source, its dataset or what is wrong with it."""
-        return self._task.result(job)
+def start_reading(sources: Sequence[Source]) -> Reading:
+    return Task(partial(_read, list(sources)), process=True, stage="Reading the files").start()
 
 
 def _read(sources: Sequence[Source], progress: Progress) -> "list[Dataset | InputError]":

@@ -7,11 +7,11 @@ from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows
 from reviewer.review.judging.review import Review
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.review.queue import remark
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import column
-from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 

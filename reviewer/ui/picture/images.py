@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from reviewer.core.arrays import Bools
 from reviewer.formats.image_names import without_suffix
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.state import focuses
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import Line, column, configured, row
-from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 

@@ -14,12 +14,12 @@ from reviewer.ui.canvas.legend import Legend
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.canvas.viewport import Viewport
 from reviewer.ui.canvas.widget import Canvas
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.review.queue import SUSPECTS, queued_suspect, upcoming
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.fetcher import Fetcher, Key
 from reviewer.ui.widgets.basics import Line, column, row, shortened, tool_button
-from reviewer.ui.widgets.panel import Panel
 
 _PREVIEW_SIDE = 1400  # a picture is first decoded at about this size, and whole only when zoomed into
 _WHOLE = np.inf

@@ -3,20 +3,23 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
+from PySide6.QtWidgets import QWidget
 
 from reviewer.api.review.session import RANKING
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress
+from reviewer.core.tasks import Cancelled
 from reviewer.core.wording import counted
 from reviewer.metrics.box_refs import BoxRef, box_at, position_of
 from reviewer.review.judging.rules import NeedsFix, effective, judged
 from reviewer.review.shapes import NeedsShape
 from reviewer.review.steps import reported
 from reviewer.review.verdicts import BoxKey, Entry, Verdict, Xywh
-from reviewer.ui.gallery.grid import Entries
+from reviewer.ui.canvas.widget import Canvas
+from reviewer.ui.gallery.grid import Entries, GalleryGrid
 from reviewer.ui.review import dialogs, queue
 from reviewer.ui.review.editor import BoxEditor
 from reviewer.ui.review.marks import Marks
@@ -24,23 +27,27 @@ from reviewer.ui.review.queue import SUSPECTS, Accused
 from reviewer.ui.review.session import Session, Step
 from reviewer.ui.review.sharing import Sharing
 from reviewer.ui.state.snapshot import State
-from reviewer.ui.tasks.jobs import Cancelled
+from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.dialogs import ask_text
 from reviewer.ui.widgets.wording import worded
-
-if TYPE_CHECKING:
-    from reviewer.ui.shell.window import MainWindow
 
 T = TypeVar("T")
 
 
-class Commands:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window, self._store, self._grid = window, window.store, window.centre.gallery.grid
-        self.session = Session(window, window.store)
-        self.sharing = Sharing(window, self.session)
-        self.editor = BoxEditor(window.centre.picture.canvas, window.store)
-        window.store.decorations += [Marks(window.store, self.editor).draw, self.editor.draw]
+class ReviewCommands:
+    def __init__(
+        self,
+        window: QWidget,
+        store: Store,
+        canvas: Canvas,
+        grid: GalleryGrid,
+        show_dock: Callable[[], object],
+    ) -> None:
+        self._window, self._store, self._grid, self._show_dock = window, store, grid, show_dock
+        self.session = Session(window, store)
+        self.sharing = Sharing(window, store, self.session, show_dock)
+        self.editor = BoxEditor(canvas, store)
+        store.decorations += [Marks(store, lambda: self.editor.active).draw, self.editor.draw]
         self.session.opened.connect(self._resume)
         self._last_class = ""
 
@@ -59,7 +66,7 @@ class Commands:
         if state.project.setup.review and state.conf == bookmark.setup.conf:
             self._store.update(class_conf=bookmark.class_conf or state.class_conf)
             self._store.select_in(bookmark.model if 0 <= bookmark.model < len(state.reviews) else 0, None)
-        self._window.docks.bring_up("review")
+        self._show_dock()
         if bookmark.in_queue:
             self._store.update(focus=SUSPECTS)
         if bookmark.place:
@@ -73,7 +80,7 @@ class Commands:
         project, model = self._state.project, self._state.model
         try:
             if not project.review.is_ranked(model):
-                self.session.waiter.run(RANKING, partial(project.review.suspects, model))
+                self.session.modal.run(RANKING, partial(project.review.suspects, model))
         except Cancelled:
             return False
         return True
@@ -88,7 +95,7 @@ class Commands:
         state = self._state
         if state.focus is not SUSPECTS:
             state = replace(state, box=None)
-            self._window.docks.bring_up("review")
+            self._show_dock()
         if waiting := queue.upcoming(state):
             self._store.show_suspect(waiting[0], SUSPECTS)
         elif state.suspects_done.all():
@@ -109,7 +116,7 @@ class Commands:
 
     def _about_boxes(self, look_up: Callable[[Progress], list[T]]) -> list[T]:
         """Something for each selected box, of which there may be a thousand."""
-        return self.session.waiter.run(queue.FINDING, look_up, len(self._state.boxes), stoppable=False)
+        return self.session.modal.run(queue.FINDING, look_up, len(self._state.boxes), cancellable=False)
 
     def give(self, verdict: Verdict) -> None:
         try:
@@ -130,7 +137,7 @@ class Commands:
         xywh: Xywh | None = None,
     ) -> None:
         """All of them or none, and then on to the next."""
-        review, waiter = self._state.review, self.session.waiter
+        review, modal = self._state.review, self.session.modal
 
         def plan(progress: Progress) -> list[Entry]:
             changes = []
@@ -144,8 +151,8 @@ class Commands:
 
         crops = self._grid.entries  # as they are now, before a filter drops the judged ones
         try:
-            with self._store.as_one_change(), waiter.one_wait():
-                changes = waiter.run("Judging the boxes", plan, len(boxes))
+            with self._store.as_one_change(), modal.one_dialog():
+                changes = modal.run("Judging the boxes", plan, len(boxes))
                 if boxes and self.session.commit(changes):
                     summary = next(entry.summary for entry in reversed(changes) if entry.verdict)
                     self._say(summary + (f", on {len(boxes):,} boxes" if len(boxes) > 1 else ""))

@@ -144,8 +144,8 @@ def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callabl
 
     def fill() -> None:
         review = store.state.review
-        effects, columns = session.waiter.run(
-            "Listing the verdicts", lambda _: _listed(review), len(review.entries), stoppable=False
+        effects, columns = session.modal.run(
+            "Listing the verdicts", lambda _: _listed(review), len(review.entries), cancellable=False
         )
         listed[:], chosen[:] = effects, []
         again.setVisible(any(effect.set_aside for effect in effects))
@@ -164,7 +164,7 @@ def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callabl
 
     def count_again() -> None:
         review, effects = store.state.review, [listed[i] for i in chosen]
-        changes = session.waiter.run(
+        changes = session.modal.run(
             "Counting again", lambda _: counted_again(review, effects), len(effects), False
         )
         if not changes:
@@ -196,7 +196,7 @@ def show_conflicts(parent: QWidget, lead: str, conflicts: Sequence[Conflict], se
             "theirs": Text.of([each.sides[1] for each in conflicts]),
         }
 
-    columns = session.waiter.run("Listing the conflicts", listed, len(conflicts), stoppable=False)
+    columns = session.modal.run("Listing the conflicts", listed, len(conflicts), cancellable=False)
     chosen = _chosen(table)
 
     def take(rows: list[int]) -> None:

@@ -5,6 +5,7 @@ import time
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout
 
+from reviewer.core.progress import Progress
 from reviewer.metrics.choices import MIN_IOU
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.reports.figures import DASH, figure
@@ -14,19 +15,19 @@ from reviewer.review.judging.effects import Effect
 from reviewer.review.judging.review import Review
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
-from reviewer.ui.tasks.jobs import Job, Lane
+from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets.basics import Line, column, label, scaled, tip
 
 _SETTLE_SECONDS = 0.1  # lets the next suspect be drawn first
 _SIDES = ("original", "reviewed")
 
 
-def _rematch(review: Review, original: Evaluation, job: Job) -> Evaluation:
+def _rematch(review: Review, original: Evaluation, progress: Progress) -> Evaluation:
     time.sleep(_SETTLE_SECONDS)
-    job("Correcting the labels", 0, 0)
+    progress("Correcting the labels", 0, 0)
     evaluation = reviewed_evaluation(review, original)
     evaluation.class_ap  # noqa: B018
-    job("Matching", 0, 0)
+    progress("Matching", 0, 0)
     evaluation.at(MIN_IOU)  # so that no move of the slider has slow work left to do
     return evaluation
 
@@ -37,7 +38,7 @@ class SideBySide(QFrame):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self.setProperty("card", True)
-        self._store, self._lane = store, Lane(self)
+        self._store, self._runner = store, TaskRunner(self)
         self._asked: Review | None = None
         self._corrections: list[Effect] = []  # those of `_asked`
         self._reviewed: Evaluation | None = None
@@ -63,14 +64,14 @@ class SideBySide(QFrame):
         self.setLayout(column(grid, caveat, margin=6))
 
     def forget(self) -> None:
-        self._lane.cancel()
+        self._runner.cancel()
         self._asked, self._corrections, self._reviewed = None, [], None
 
     def show_state(self, state: State) -> None:
         review, original = state.review, state.evaluation
         if self._asked is not review:
             self._follow(review, original)
-        self._headings[1].setText("Updating…" if self._lane.busy else "Reviewed")
+        self._headings[1].setText("Updating…" if self._runner.busy else "Reviewed")
         before, after = class_headline(original, state.point, state.chosen), None
         if self._reviewed is original:
             after = before
@@ -86,11 +87,11 @@ class SideBySide(QFrame):
         before, self._corrections, self._asked = self._corrections, review.corrections, review
         if not self._corrections:
             self._reviewed = original
-            self._lane.cancel()
+            self._runner.cancel()
         elif other_data or self._corrections != before:
             if other_data:
                 self._reviewed = None
-            self._lane.run(lambda job: _rematch(review, original, job), self._arrived)
+            self._runner.run(lambda progress: _rematch(review, original, progress), self._arrived)
 
     def _arrived(self, evaluation: Evaluation) -> None:
         self._reviewed = evaluation

@@ -1,7 +1,6 @@
 """Draws the review on the picture: corrections, verdicts, the selection, and the question being asked."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPoint, QRectF, Qt
@@ -14,9 +13,6 @@ from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.review.queue import queued_suspect, remark
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.theme import faded
-
-if TYPE_CHECKING:
-    from reviewer.ui.review.editor import BoxEditor
 
 GREEN = QColor("#5be3a8")  # no outcome has it, and every mark also says in words what it is
 _MOST_TAGS = 40
@@ -33,14 +29,14 @@ def draw_prompt(painter: QPainter, text: str) -> None:
 
 
 class Marks:
-    def __init__(self, store: Store, editor: "BoxEditor") -> None:
-        self._store, self._editor = store, editor
+    def __init__(self, store: Store, is_editing: Callable[[], bool]) -> None:
+        self._store, self._is_editing = store, is_editing
 
     def draw(self, painter: QPainter, transform: QTransform) -> None:
         if not self._store.loaded:
             return
         state = self._store.state
-        review, suspect = state.review, None if self._editor.active else queued_suspect(state, state.box)
+        review, suspect = state.review, None if self._is_editing() else queued_suspect(state, state.box)
         if "boxes" not in state.hidden:
             effects = [
                 f for f in review.effects_in(state.image) if not f.problem and f.entry.key.side != "image"

@@ -2,19 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
-
-from PySide6.QtWidgets import QMenu
 
 from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.reports.figures import words
 from reviewer.review.verdicts import VERDICTS
+from reviewer.ui.exporting.exports import Exports
+from reviewer.ui.review.commands import ReviewCommands
 from reviewer.ui.review.queue import key_of
+from reviewer.ui.state.commands import EXPORT, SEPARATOR, Command, Entry, Menu
 from reviewer.ui.state.snapshot import State
-
-if TYPE_CHECKING:
-    from reviewer.ui.shell.menus import Menus
-    from reviewer.ui.shell.window import MainWindow
+from reviewer.ui.state.store import Store
 
 
 def _shows_picture(state: State) -> bool:
@@ -29,44 +26,51 @@ def _has_entries(state: State) -> bool:
     return bool(state.review.entries)
 
 
-def fill_review_menu(menus: "Menus", menu: QMenu, window: "MainWindow") -> None:
-    do, add = window.reviewing, partial(menus.add, menu)
-    add("next_suspect", "&Next suspect", do.next_suspect, "N")
-    add("previous_suspect", "&Previous suspect", do.previous_suspect, "Shift+N")
-    add("see_suspects", "Suspects in the &gallery", do.see_suspects, "Shift+G")
-    add(
-        "unreviewed",
-        "&Unreviewed only",
-        do.toggle_unreviewed,
-        "U",
-        checked=lambda state: bool(state.unreviewed_only),
-    )
-    menu.addSeparator()
-    on_boxes: list[tuple[str, str, Callable[[], None], str]] = [
-        *((each, words(each).capitalize(), partial(do.give, each), key_of(each)) for each in VERDICTS),
-        ("choose_class", "Choose the &class…", do.choose_class, "C"),
-        ("edit_box", "Adjust the &box", do.edit_box, "B"),
-        ("draw_object", "&Draw a missed object", do.draw_object, "X"),
-        ("write_note", "Write a n&ote…", do.write_note, "F2"),
-        ("clear_verdict", "&Take the verdict back", do.clear, "0"),
-        ("select_all", "&Select all in sight", do.select_all, "Ctrl+A"),
-    ]
-    for name, text, run, key in on_boxes:
-        add(name, text, run, key, needs=_shows_boxes).setAutoRepeat(False)  # a held key would judge unseen
-    check = add("check_image", "Mark the &image as checked", do.toggle_checked, "Space", needs=_shows_picture)
-    check.setAutoRepeat(False)
-    menu.addSeparator()
-    add("undo", "Undo", do.undo, "Ctrl+Z")
-    add("redo", "Redo", do.redo, "Ctrl+Shift+Z", "Ctrl+Y")
-    menu.addSeparator()
-    add("verdicts", "&All verdicts…", do.list_verdicts)
-    add("merge_verdicts", "&Merge verdicts from a file…", do.sharing.merge)
-    add("keep_review", "&Keep the review in another file…", do.sharing.keep_in)
+def review_menu(store: Store, do: ReviewCommands, exports: Exports) -> Menu:
+    def on_boxes(name: str, title: str, run: Callable[[], None], key: str) -> Command:
+        return Command(name, title, run, key, _shows_boxes, repeats=False)  # a held key would judge unseen
 
-    exports, out = window.exports, menu.addMenu("&Export")
-    menus.add(out, "export_verdicts", "V&erdicts as CSV…", exports.verdicts, needs=_has_entries)
-    for kind, title in LABEL_FORMATS.items():
-        write = partial(exports.fixed_labels, kind)
-        menus.add(out, f"export_{kind}", f"Corrected labels as {title}…", write, needs=_has_entries)
-    menus.export.addSeparator()
-    menus.export.addActions(out.actions())
+    def is_narrowed() -> bool:
+        return store.loaded and store.state.listing.unreviewed
+
+    def export(name: str, title: str, run: Callable[[], None]) -> Command:
+        return Command(f"export_{name}", title, run, enabled=_has_entries)
+
+    labels = [
+        export(kind, f"Corrected labels as {title}…", partial(exports.fixed_labels, kind))
+        for kind, title in LABEL_FORMATS.items()
+    ]
+    entries: list[Entry] = [
+        Command("next_suspect", "&Next suspect", do.next_suspect, "N"),
+        Command("previous_suspect", "&Previous suspect", do.previous_suspect, "Shift+N"),
+        Command("see_suspects", "Suspects in the &gallery", do.see_suspects, "Shift+G"),
+        Command("unreviewed", "&Unreviewed only", do.toggle_unreviewed, "U", checked=is_narrowed),
+        SEPARATOR,
+        *(
+            on_boxes(each, words(each).capitalize(), partial(do.give, each), key_of(each))
+            for each in VERDICTS
+        ),
+        on_boxes("choose_class", "Choose the &class…", do.choose_class, "C"),
+        on_boxes("edit_box", "Adjust the &box", do.edit_box, "B"),
+        on_boxes("draw_object", "&Draw a missed object", do.draw_object, "X"),
+        on_boxes("write_note", "Write a n&ote…", do.write_note, "F2"),
+        on_boxes("clear_verdict", "&Take the verdict back", do.clear, "0"),
+        on_boxes("select_all", "&Select all in sight", do.select_all, "Ctrl+A"),
+        Command(
+            "check_image",
+            "Mark the &image as checked",
+            do.toggle_checked,
+            "Space",
+            _shows_picture,
+            repeats=False,
+        ),
+        SEPARATOR,
+        Command("undo", "Undo", do.undo, "Ctrl+Z"),
+        Command("redo", "Redo", do.redo, "Ctrl+Shift+Z Ctrl+Y"),
+        SEPARATOR,
+        Command("verdicts", "&All verdicts…", do.list_verdicts),
+        Command("merge_verdicts", "&Merge verdicts from a file…", do.sharing.merge),
+        Command("keep_review", "&Keep the review in another file…", do.sharing.keep_in),
+        Menu(EXPORT, [export("verdicts", "V&erdicts as CSV…", exports.verdicts), *labels]),
+    ]
+    return Menu("&Review", entries)

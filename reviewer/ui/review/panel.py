@@ -12,12 +12,12 @@ from reviewer.metrics.box_refs import box_at, position_of
 from reviewer.reports.columns import Table, Text
 from reviewer.review.suspects import SuspectKind
 from reviewer.review.verdicts import Verdict
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.review.figures import SideBySide
 from reviewer.ui.review.queue import SUSPECTS, key_of
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import STRETCH, Line, button, column, configured, row, scaled, tool_button
-from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 from reviewer.ui.widgets.wording import worded
@@ -47,7 +47,7 @@ _TITLES = [f"{mark}{kind.title}" for mark in ("", "✓ ") for kind in SuspectKin
 class ReviewPanel(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._lane = self.new_lane()
+        self._runner = self.new_runner()
         self._suspects, self._images = Line(), Line(quiet=True)
         self._suspects.setObjectName("suspects_progress")
         self._images.setObjectName("review_progress")
@@ -123,7 +123,7 @@ class ReviewPanel(Panel):
         self._bar.reset()
         self.table.empty = ""
         self.blank()
-        self._lane.run(
+        self._runner.run(
             partial(project.review.suspects, model),
             lambda _: self.redraw(),
             lambda error: self._suspects.setText(f"No suspects: {worded(error)}"),

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from reviewer.core.files import replacing
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
+from reviewer.core.tasks import Cancelled
 from reviewer.core.wording import counted
 from reviewer.review.judging.review import Review
 from reviewer.review.storage.bookmark import Bookmark
@@ -20,8 +21,7 @@ from reviewer.review.verdicts import BoxKey, Entry
 from reviewer.ui.review.queue import SUSPECTS
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
-from reviewer.ui.tasks.jobs import Cancelled
-from reviewer.ui.tasks.waiting import Waiter
+from reviewer.ui.tasks.modal import ModalTasks
 from reviewer.ui.widgets.saving import complain
 from reviewer.ui.widgets.wording import worded
 
@@ -63,8 +63,8 @@ class Session(QObject):
         self._announced: ReviewIndex | None = None
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self._look_for_news)
-        self.waiter = Waiter(window)
-        self.waiter.cancelled.connect(lambda: store.said.emit("Cancelled. Nothing was changed"))
+        self.modal = ModalTasks(window)
+        self.modal.cancelled.connect(lambda: store.said.emit("Cancelled. Nothing was changed"))
         store.changed.connect(self._follow)
 
     def _follow(self) -> None:
@@ -102,7 +102,7 @@ class Session(QObject):
             self._store.update(reviews=reviews)
 
     def _look_for_news(self) -> None:
-        if not self.waiter.busy:  # or the file may be in another thread's hands
+        if not self.modal.busy:  # or the file may be in another thread's hands
             self.catch_up()
 
     def catch_up(self) -> None:
@@ -112,7 +112,7 @@ class Session(QObject):
             return _updated(reviews, file.catch_up(patient=False), progress)
 
         with suppress(InputError):  # the next verdict will say what is wrong
-            self._show(self.waiter.run("Reading another window's verdicts", read, file.unread(), False))
+            self._show(self.modal.run("Reading another window's verdicts", read, file.unread(), False))
 
     def _write(self, entries: Sequence[Entry]) -> bool:
         file, reviews, bookmark = self.file, self._store.state.reviews, self._bookmark()
@@ -124,7 +124,7 @@ class Session(QObject):
             return ours if len(news) == len(entries) else _updated(reviews, news)
 
         try:
-            written = self.waiter.run("Saving", write)  # a busy disk can make even one entry slow
+            written = self.modal.run("Saving", write)  # a busy disk can make even one entry slow
         except Cancelled:
             return False
         except InputError as error:
@@ -157,8 +157,8 @@ class Session(QObject):
             after = review.recogniser.with_evidence({entry.key: entry for entry in entries}.values())
             return Step(_held_at(review.entries, after), after)
 
-        with self.waiter.one_wait():
-            step = self.waiter.run("Saving", plan, len(entries), stoppable=False)
+        with self.modal.one_dialog():
+            step = self.modal.run("Saving", plan, len(entries), cancellable=False)
             if step.before == step.after:
                 return True
             saved = self._write(step.after)
@@ -197,7 +197,7 @@ class Session(QObject):
             file.catch_up()
 
         try:
-            self.waiter.run("Saving", write)
+            self.modal.run("Saving", write)
         except Cancelled:
             return
         self.file = file

@@ -1,11 +1,13 @@
 """Taking in colleagues' verdicts, and giving the review a file of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
 
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress
+from reviewer.core.tasks import Cancelled
 from reviewer.core.wording import counted
 from reviewer.review.judging.merging import Conflict, merged
 from reviewer.review.storage.file import SUFFIX
@@ -13,19 +15,18 @@ from reviewer.review.storage.verdict_files import read_verdicts
 from reviewer.review.verdicts import Entry
 from reviewer.ui.review.dialogs import show_conflicts
 from reviewer.ui.review.session import Session
-from reviewer.ui.tasks.jobs import Cancelled
+from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.saving import ask_existing, ask_file, attempt, complain
-
-if TYPE_CHECKING:
-    from reviewer.ui.shell.window import MainWindow
 
 
 class Sharing:
     """Each method asks for its path unless it is given one."""
 
-    def __init__(self, window: "MainWindow", session: Session) -> None:
-        self._window, self._store, self._session = window, window.store, session
-        session.opened.connect(lambda: self._merge(window.store.state.project.setup.verdicts))
+    def __init__(
+        self, window: QWidget, store: Store, session: Session, show_dock: Callable[[], object]
+    ) -> None:
+        self._window, self._store, self._session, self._show_dock = window, store, session, show_dock
+        session.opened.connect(lambda: self._merge(store.state.project.setup.verdicts))
 
     def merge(self, path: Path | None = None) -> None:
         if path := path or ask_existing(self._window, "Merge verdicts", f"Verdicts (*.csv *{SUFFIX})"):
@@ -34,15 +35,15 @@ class Sharing:
     def _merge(self, paths: Sequence[Path]) -> None:
         if not paths:
             return
-        review, waiter = self._store.state.review, self._session.waiter
+        review, modal = self._store.state.review, self._session.modal
 
         def compare(progress: Progress) -> tuple[int, list[Entry], list[Conflict]]:
             entries = [entry for path in paths for entry in read_verdicts(path, review, progress)]
             return len(entries), *merged(review, entries, progress)
 
         try:
-            with waiter.one_wait():
-                offered, changes, conflicts = waiter.run("Reading the verdicts", compare)
+            with modal.one_dialog():
+                offered, changes, conflicts = modal.run("Reading the verdicts", compare)
                 if not self._session.commit(changes):
                     return
         except Cancelled:
@@ -55,7 +56,7 @@ class Sharing:
         text = f"Merged {len(changes):,} new of {counted(offered, 'verdict')}."
         text += f" {unfit:,} do not fit this truth." * bool(unfit)
         self._store.said.emit(text)
-        self._window.docks.bring_up("review")
+        self._show_dock()
         if conflicts:
             show_conflicts(self._window, text, conflicts, self._session)
 

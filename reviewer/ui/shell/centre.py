@@ -10,6 +10,7 @@ from reviewer.ui.decisions.compare import ComparePage
 from reviewer.ui.decisions.thresholds import ThresholdsPage
 from reviewer.ui.errors.confusion import ConfusionPage
 from reviewer.ui.gallery.page import GalleryPage
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.picture.page import PicturePage
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
@@ -25,7 +26,6 @@ from reviewer.ui.widgets.basics import (
     tip,
     tool_button,
 )
-from reviewer.ui.widgets.panel import Panel
 from reviewer.ui.widgets.wording import worded
 
 PAGES = {

@@ -13,10 +13,10 @@ from reviewer.metrics.protocols import PROTOCOLS, own_protocol
 from reviewer.reports.columns import Text, sorted_rows
 from reviewer.reports.figures import confidence_text, figure, five_places
 from reviewer.reports.tables import classes_in_use
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import STRETCH, Choice, configured, label, row, tip, tool_button
-from reviewer.ui.widgets.panel import Panel
 
 
 class _Number(QDoubleSpinBox):

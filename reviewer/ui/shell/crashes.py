@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QPlainTex
 from reviewer.core.notes import InputError
 from reviewer.ui.widgets.basics import button, configured, label
 from reviewer.ui.widgets.dialogs import new_dialog, open_dialog
-from reviewer.ui.widgets.refusals import show_refusal
+from reviewer.ui.widgets.saving import show_refusal
 
 _APOLOGY = (
     "That did not work, through a fault in this program. Your files are unchanged, "

@@ -9,9 +9,9 @@ from PySide6.QtCore import QByteArray, QSignalBlocker, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 from shiboken6 import isValid
 
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import configured
-from reviewer.ui.widgets.panel import Panel
 
 Area = Qt.DockWidgetArea
 

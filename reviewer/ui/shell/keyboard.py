@@ -19,8 +19,10 @@ from PySide6.QtWidgets import (
 
 from reviewer.ui.canvas.widget import Canvas
 from reviewer.ui.gallery.grid import GalleryGrid
+from reviewer.ui.panels.plot import Plot
+from reviewer.ui.shell.centre import Centre
+from reviewer.ui.shell.docks import Docks
 from reviewer.ui.widgets.focus_ring import FocusRing
-from reviewer.ui.widgets.plot import Plot
 
 _CONTROLS = (
     QAbstractSpinBox,
@@ -33,7 +35,7 @@ _CONTROLS = (
     Plot,
 )
 _CONTROL_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Space)
-_HOME = (Canvas, GalleryGrid)  # where the focus rests, and so has a ring only when it is stepped to
+_RESTING_PLACES = (Canvas, GalleryGrid)  # they have a ring only when the focus is stepped to them
 
 
 def stops_in(part: QWidget) -> list[QWidget]:
@@ -50,16 +52,23 @@ def stops_in(part: QWidget) -> list[QWidget]:
 class Keyboard(QObject):
     """Qt's own order is that in which widgets were made, and takes in the panels behind other tabs."""
 
-    def __init__(self, window: QWidget, parts: Callable[[], Sequence[QWidget]]) -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        centre: Centre,
+        docks: Docks,
+        sliders: QWidget,
+        parts: Callable[[], Sequence[QWidget]],
+    ) -> None:
         """`parts` gives the parts of the window that are on show, in order."""
         super().__init__(window)
-        self._parts = parts
+        self._centre, self._docks, self._sliders, self._parts = centre, docks, sliders, parts
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         app.focusChanged.connect(self._ring)
 
     def _ring(self, old: QWidget | None, new: QWidget | None) -> None:
-        if new is None or QApplication.mouseButtons() or isinstance(new, (*_HOME, QMenuBar)):
+        if new is None or QApplication.mouseButtons() or isinstance(new, (*_RESTING_PLACES, QMenuBar)):
             return
         owner: QObject | None = new
         while owner is not None and owner is not self.parent():
@@ -89,6 +98,27 @@ class Keyboard(QObject):
         widget.activateWindow()  # a panel may be floating
         widget.setFocus(Qt.FocusReason.TabFocusReason)
         FocusRing.put_on(widget)
+
+    def next_control(self) -> None:
+        """From its rest on the picture, the focus goes to the sliders first."""
+        canvas = self._centre.picture.canvas
+        if canvas.hasFocus() and not FocusRing.is_on(canvas):
+            self.enter(self._sliders)
+        else:
+            self.step(1)
+
+    def go_to_panel(self, name: str) -> None:
+        self.enter(self._docks.bring_up(name))
+
+    def go_to_page(self, page: str) -> None:
+        self._centre.store.show_page(page)
+        self._centre.activateWindow()  # the keyboard may be in a floating panel
+        self._centre.take_focus()
+
+    def back(self) -> None:
+        if not self.in_control:
+            self._centre.store.back()
+        self._centre.take_focus()
 
     def show_options(self) -> None:
         """The context menu of the focused widget."""

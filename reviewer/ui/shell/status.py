@@ -8,19 +8,19 @@ from reviewer.core.wording import counted
 from reviewer.metrics.choices import EQUAL_TITLES
 from reviewer.reports.figures import confidence_text
 from reviewer.reports.summary import sizes_text
+from reviewer.ui.panels.panel import Panel
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
-from reviewer.ui.tasks.jobs import Lane
+from reviewer.ui.tasks.progress import TaskProgress
+from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets.basics import Line, row, tip, tool_button
-from reviewer.ui.widgets.panel import Panel
-from reviewer.ui.widgets.progress import LaneProgress
 from reviewer.ui.widgets.wording import worded
 
 _MESSAGE_MILLISECONDS = 6000
 
 
 class StatusLine(Panel):
-    def __init__(self, store: Store, lanes: Sequence[Lane], show_notes: Callable[[], object]) -> None:
+    def __init__(self, store: Store, runners: Sequence[TaskRunner], show_notes: Callable[[], object]) -> None:
         super().__init__(store)
         self._text = ""
         self._sizes, self._message = Line(quiet=True), Line()
@@ -29,7 +29,7 @@ class StatusLine(Panel):
         self._expiry = QTimer(self, singleShot=True, interval=_MESSAGE_MILLISECONDS)
         self._expiry.timeout.connect(self._message.clear)
         store.said.connect(self._say)
-        layout = row(self._sizes, self._message, *map(LaneProgress, lanes), self._notes)
+        layout = row(self._sizes, self._message, *map(TaskProgress, runners), self._notes)
         layout.setContentsMargins(6, 0, 4, 0)
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QWidget
 from reviewer.core.bundled import is_demo, resource
 from reviewer.core.setup import Setup
 from reviewer.ui.opening.opener import Opener
+from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.widgets.basics import STRETCH, button, column, configured, label, row, scaled, tip
-from reviewer.ui.widgets.progress import LaneProgress
 from reviewer.ui.widgets.settings import recent
 
 
@@ -63,7 +63,7 @@ class Welcome(QWidget):
         page.setLayout(
             column(top, row(start, demo, spacing=10), hint, self._recent_title, self._recent, spacing=16)
         )
-        progress = row(STRETCH, LaneProgress(opener.lane), STRETCH)
+        progress = row(STRETCH, TaskProgress(opener.runner), STRETCH)
         self.setLayout(column(STRETCH, row(STRETCH, page, STRETCH), progress, STRETCH, spacing=16))
         self.setFocusProxy(start)
 

@@ -19,20 +19,23 @@ from reviewer.core.setup import Setup
 from reviewer.ui.exporting.exports import Exports
 from reviewer.ui.opening.drops import dropped_paths
 from reviewer.ui.opening.opener import Opener
-from reviewer.ui.opening.reader import Reader
-from reviewer.ui.review.commands import Commands
+from reviewer.ui.opening.reader import Reading
+from reviewer.ui.review.commands import ReviewCommands
+from reviewer.ui.review.menu import review_menu
 from reviewer.ui.shell.centre import Centre
+from reviewer.ui.shell.commands import CommandTable
 from reviewer.ui.shell.controls import Controls
 from reviewer.ui.shell.docks import Docks
 from reviewer.ui.shell.keyboard import Keyboard
 from reviewer.ui.shell.menus import Menus
 from reviewer.ui.shell.status import StatusLine
 from reviewer.ui.shell.welcome import Welcome, app_icon, describe
+from reviewer.ui.state.commands import EXPORT
 from reviewer.ui.state.store import Store
-from reviewer.ui.tasks.jobs import Lane
+from reviewer.ui.tasks.interpreter import GarbageGuard
+from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets import settings, theme
 from reviewer.ui.widgets.basics import configured, tool_button
-from reviewer.ui.widgets.focus_ring import FocusRing
 from reviewer.ui.widgets.saving import attempt
 
 TITLE = "Detection Reviewer"
@@ -48,13 +51,17 @@ class MainWindow(QMainWindow):
         configured(self, windowTitle=TITLE, windowIcon=app_icon(), acceptDrops=True)
         self.setStyleSheet(theme.STYLE_SHEET)
         self._titled = Setup()
+        self._garbage = GarbageGuard(self)
         self.store = store = Store(self)
         self.opener, self.exports = Opener(self, store), Exports(self, store)
         self.centre = Centre(store)
         self.docks = Docks(self, store, self.centre.take_focus)
-        self.keyboard = Keyboard(self, self._parts_on_show)
-        self.reviewing = Commands(self)
-        self.menus = Menus(self)
+        controls = Controls(store)
+        self.keyboard = Keyboard(self, self.centre, self.docks, controls, self._parts_on_show)
+        canvas, grid = self.centre.picture.canvas, self.centre.gallery.grid
+        self.reviewing = ReviewCommands(self, store, canvas, grid, lambda: self.docks.bring_up("review"))
+        table = CommandTable(self, store, self.opener, self.exports, self.centre, self.docks, self.keyboard)
+        self.menus = Menus(self, store, table.menus(review_menu(store, self.reviewing, self.exports)))
         self._pages = QStackedWidget()
         self._welcome = Welcome(self.opener)
         self._pages.addWidget(self._welcome)
@@ -65,18 +72,17 @@ class MainWindow(QMainWindow):
         export = configured(
             QToolButton(), text="Export", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
         )
-        export.setMenu(self.menus.export)
+        export.setMenu(self.menus.by_title[EXPORT])
         self._toolbar.addWidget(tool_button("Open", self.opener.ask))
         self._toolbar.addWidget(export)
         self._toolbar.addSeparator()
-        self._controls = Controls(store)
-        self._toolbar.addWidget(self._controls)
+        self._toolbar.addWidget(controls)
         self.addToolBar(self._toolbar)
-        for number in self._controls.findChildren(QAbstractSpinBox):
+        for number in controls.findChildren(QAbstractSpinBox):
             number.editingFinished.connect(self._leave_number)
         status = StatusLine(
             store,
-            (self.opener.lane, self.exports.lane, store.foresight),
+            (self.opener.runner, self.exports.runner, store.foresight),
             lambda: self.docks.bring_up("notes"),
         )
         self.statusBar().addPermanentWidget(status, 1)
@@ -92,7 +98,7 @@ class MainWindow(QMainWindow):
             if self.size() != _ROOMY:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
 
-    def start(self, what: Dataset | Setup, reader: Reader | None = None) -> None:
+    def start(self, what: Dataset | Setup, reading: Reading | None = None) -> None:
         self.show()
         if not self.store.loaded:
             self._welcome.setFocus()
@@ -100,7 +106,7 @@ class MainWindow(QMainWindow):
             setup = Setup((what.source,) if what.source else ())
             attempt(self, lambda: self.store.open(prepare(setup, [what])))
         elif what.sources:
-            self.opener.open(what, reader)
+            self.opener.open(what, reading)
         QTimer.singleShot(50, self, self.docks.build_defaults)
 
     def _follow(self) -> None:
@@ -119,13 +125,6 @@ class MainWindow(QMainWindow):
             if type(dialog) is QDialog and dialog.isVisible() and dialog.objectName() not in _LASTING_DIALOGS:
                 dialog.reject()
 
-    def reset(self) -> None:
-        settings.reset()
-        self.menus.actions["system"].trigger()
-        if self.store.loaded:
-            self.docks.reset()
-            self.store.update(hidden=frozenset(), orientation="auto")
-
     def _leave_number(self) -> None:
         """After Enter, so that the letter keys work again."""
         if isinstance(number := self.focusWidget(), QAbstractSpinBox) and number is self.sender():
@@ -137,27 +136,6 @@ class MainWindow(QMainWindow):
     def focusNextPrevChild(self, next: bool) -> bool:
         self.keyboard.step(1 if next else -1)
         return True
-
-    def next_control(self) -> None:
-        """From its rest on the picture, the focus goes to the sliders first."""
-        canvas = self.centre.picture.canvas
-        if canvas.hasFocus() and not FocusRing.is_on(canvas):
-            self.keyboard.enter(self._controls)
-        else:
-            self.keyboard.step(1)
-
-    def go_to_panel(self, name: str) -> None:
-        self.keyboard.enter(self.docks.bring_up(name))
-
-    def go_to_page(self, page: str) -> None:
-        self.store.show_page(page)
-        self.activateWindow()  # the keyboard may be in a floating panel
-        self.centre.take_focus()
-
-    def back(self) -> None:
-        if not self.keyboard.in_control:
-            self.store.back()
-        self.centre.take_focus()
 
     def createPopupMenu(self) -> None:
         """The Window menu lists the docks, and the toolbar is not to be hidden."""
@@ -186,12 +164,13 @@ class MainWindow(QMainWindow):
         self.opener.drop(dropped_paths(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.exports.lane.finish()
-        for lane in self.findChildren(Lane):
-            lane.shut_down()
+        self.exports.runner.finish()
+        for runner in self.findChildren(TaskRunner):
+            runner.shut_down()
         self.reviewing.session.leave()
         settings.settings().setValue("geometry", self.saveGeometry())
         if self.store.loaded:
             settings.settings().setValue("layout", self.saveState())
             self.opener.remember()
+        self._garbage.close()
         self.closed.emit()

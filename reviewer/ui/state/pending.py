@@ -7,8 +7,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from reviewer.core.progress import Progress
 from reviewer.ui.state.snapshot import State
-from reviewer.ui.tasks.jobs import Job, Lane
+from reviewer.ui.tasks.runner import TaskRunner
 
 # It asks a state for the values that are slow to derive, so that they are there later. It holds no Qt object.
 Work = Callable[[State], object]
@@ -21,7 +22,7 @@ def is_large(state: State, times: int = 1) -> bool:
     return sum(len(m.data.predictions) + len(m.data.objects) for m in state.project.models) > LARGE * times
 
 
-class Foresight(Lane):
+class Foresight(TaskRunner):
     """While one change is worked out, later ones are merged, and follow it."""
 
     deferred = Signal()  # a change has been asked for, and is yet to come
@@ -51,10 +52,10 @@ class Foresight(Lane):
             return
         future = replace(future, memo=dict(future.memo))  # the state on show goes on using its own
 
-        def work_out(job: Job) -> None:
+        def work_out(progress: Progress) -> None:
             with suppress(Exception):  # the view will meet the same fault, and report it
                 for work in works:
-                    job("Updating the view", 0, 0)
+                    progress("Updating the view", 0, 0)
                     work(future)
 
         self.run(work_out, lambda _: self._finish(changes, future))

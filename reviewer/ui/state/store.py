@@ -140,6 +140,9 @@ class Store(QObject):
     def show_model(self, model: int) -> None:
         self.ask(**self._model_changes(model))
 
+    def show_next_model(self) -> None:
+        self.show_model((self.coming.model + 1) % len(self.state.project.models))
+
     def select_in(self, model: int, box: BoxRef | None) -> None:
         self.update(**self._model_changes(model))
         self.select(box)

@@ -9,12 +9,12 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from reviewer.imaging.decode import Pixels
-from reviewer.ui.tasks.jobs import Lane
+from reviewer.ui.tasks.runner import TaskRunner
 
 Item = TypeVar("Item")
 Key = tuple[Hashable, Hashable]  # (which picture, which part of it)
 
-_LANES = 2
+_THREADS = 2
 
 
 class Fetcher(QObject, Generic[Item]):
@@ -30,7 +30,7 @@ class Fetcher(QObject, Generic[Item]):
         self._cache: OrderedDict[Key, Item] = OrderedDict()
         self.bytes = 0
         self._wanted: list[Key] = []
-        self._loading: dict[Lane, list[Key]] = {Lane(self): [] for _ in range(_LANES)}
+        self._loading: dict[TaskRunner, list[Key]] = {TaskRunner(self): [] for _ in range(_THREADS)}
 
     def __contains__(self, key: Key) -> bool:
         return key in self._cache
@@ -46,22 +46,22 @@ class Fetcher(QObject, Generic[Item]):
         self._start()
 
     def clear(self) -> None:
-        for lane in self._loading:
-            lane.cancel()
+        for runner in self._loading:
+            runner.cancel()
         self._cache.clear()
         self.bytes, self._wanted = 0, []
 
     def _start(self) -> None:
-        for lane in self._loading:
+        for runner in self._loading:
             under_way = {key for other, keys in self._loading.items() if other.busy for key in keys}
             missing = [key for key in self._wanted if key not in self._cache and key not in under_way]
-            if missing and not lane.busy:
-                self._run(lane, [key for key in missing if key[0] == missing[0][0]])
+            if missing and not runner.busy:
+                self._run(runner, [key for key in missing if key[0] == missing[0][0]])
 
-    def _run(self, lane: Lane, keys: list[Key]) -> None:
-        load, self._loading[lane] = self._load, keys
-        lane.run(
-            lambda job: load(keys[0][0], [key[1] for key in keys]), lambda items: self._keep(keys, items)
+    def _run(self, runner: TaskRunner, keys: list[Key]) -> None:
+        load, self._loading[runner] = self._load, keys
+        runner.run(
+            lambda progress: load(keys[0][0], [key[1] for key in keys]), lambda items: self._keep(keys, items)
         )
 
     def _keep(self, keys: list[Key], items: Sequence[Item]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtCore import QBuffer, QObject, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
@@ -70,8 +70,18 @@ def _message(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
     return box
 
 
-def complain(parent: QWidget, error: InputError) -> None:
+def complain(parent: QWidget, error: Exception) -> None:
     _message(parent, QMessageBox.Icon.Warning, worded(error)).open()
+
+
+def show_refusal(part: QObject, error: Exception) -> None:
+    """In the window that `part` belongs to. Several views may meet one error, and it is shown once."""
+    while (owner := part.parent()) is not None:
+        part = owner
+    if not isinstance(part, QWidget):
+        raise error
+    if not any(box.isVisible() and box.text() == worded(error) for box in part.findChildren(QMessageBox)):
+        complain(part, error)
 
 
 def attempt(parent: QWidget, action: Callable[[], object]) -> None:

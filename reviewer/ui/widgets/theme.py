@@ -67,8 +67,12 @@ def choose(scheme: str) -> None:
     _apply()
 
 
+def chosen() -> str:
+    return text_setting("scheme", "system")
+
+
 def _apply() -> None:
-    scheme = text_setting("scheme", "system")
+    scheme = chosen()
     dark = (
         QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         if scheme == "system"

@@ -10,8 +10,8 @@ from reviewer.ui.state.derived import Reads, recording
 from reviewer.ui.state.pending import Work, is_large
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
-from reviewer.ui.tasks.jobs import Lane
-from reviewer.ui.widgets.refusals import show_refusal
+from reviewer.ui.tasks.runner import TaskRunner
+from reviewer.ui.widgets.saving import show_refusal
 from reviewer.ui.widgets.table import DataTable
 
 
@@ -27,7 +27,7 @@ class Panel(QWidget):
         self._covered = False
         self._reads: dict[str, Reads] = {}  # by the name of the method
         self._seen: dict[str, object] = {}
-        self._lanes: list[Lane] = []
+        self._runners: list[TaskRunner] = []
         self.waiting = False
         store.replaced.connect(self.forget)
         store.changed.connect(self.catch_up)
@@ -40,15 +40,15 @@ class Panel(QWidget):
         """What `refresh` needs of this coming state, if that is slow on large data."""
         return None
 
-    def new_lane(self) -> Lane:
+    def new_runner(self) -> TaskRunner:
         """For work on the open data. It never answers once other data is open."""
-        self._lanes.append(lane := Lane(self))
-        return lane
+        self._runners.append(runner := TaskRunner(self))
+        return runner
 
     def forget(self) -> None:
         """Lets go of the data that was open, whether on show or not. Extend it for what else is held."""
-        for lane in self._lanes:
-            lane.cancel()
+        for runner in self._runners:
+            runner.cancel()
         self.blank()
         self._start_over()
 
@@ -107,7 +107,7 @@ class Panel(QWidget):
                 show_refusal(self, error)
 
     def redraw(self) -> None:
-        """Refreshes after a change of the panel's own, such as the answer of a lane."""
+        """Refreshes after a change of the panel's own, such as the answer of a runner."""
         self._reads.pop("refresh", None)
         self.catch_up()
 

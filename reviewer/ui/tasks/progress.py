@@ -1,26 +1,26 @@
-"""Shows what a lane is doing, with a way to stop it."""
+"""Shows what a runner is doing, with a way to stop it."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from reviewer.ui.tasks.jobs import Lane
+from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets.basics import configured, label, row, shortened, tool_button
 
 QUIET_MILLISECONDS = 150  # work that ends sooner shows nothing
 
 
-class LaneProgress(QWidget):
-    def __init__(self, lane: Lane) -> None:
+class TaskProgress(QWidget):
+    def __init__(self, runner: TaskRunner) -> None:
         super().__init__()
         self._stage = label(quiet=True)
         self._bar = configured(QProgressBar(), textVisible=False, accessibleName="Progress")
         self._bar.setFixedSize(140, 10)
-        self.cancel = tool_button("Cancel", lane.cancel, chip=True)
+        self.cancel = tool_button("Cancel", runner.cancel, chip=True)
         self.setLayout(row(self._stage, self._bar, self.cancel))
         self._delay = QTimer(self, singleShot=True, interval=QUIET_MILLISECONDS)
         self._delay.timeout.connect(self.show)
-        lane.progress.connect(self._advance)
-        lane.busy_changed.connect(self._set_busy)
+        runner.progress.connect(self._advance)
+        runner.busy_changed.connect(self._set_busy)
         self.hide()
 
     def _advance(self, stage: str, done: int, total: int) -> None:
@@ -30,7 +30,6 @@ class LaneProgress(QWidget):
 
     def _set_busy(self, busy: bool) -> None:
         if busy:
-            self._advance("Working", 0, 0)
             self._delay.start()
         else:
             self._delay.stop()

@@ -1,0 +1,1 @@
+"""The bases of whatever shows the state: a panel, and a plot."""
