@@ -6,13 +6,11 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
 
 from reviewer.cli import tuning
 from reviewer.cli.failures import OutputFailed, checked_output, complain, explanation
 from reviewer.core.notes import InputError
 from reviewer.core.wording import as_flag
-from reviewer.formats.read_ahead import read_ahead
 
 COMMANDS = {
     "demo": "open the window on the built-in synthetic example",
@@ -36,8 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             tune()
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # class names need not fit the console's code page
-        # Before the imports, which take long enough for another core to get far into the predictions.
-        with checked_output(), read_ahead(map(Path, words if name else ())):
+        with checked_output():
             return _run(name, words)
     except InputError as error:
         complain(error.worded(as_flag))

@@ -6,7 +6,6 @@ import time
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 from reviewer.cli.options import sources
@@ -16,7 +15,7 @@ from reviewer.core.files import input_files
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress
 from reviewer.core.wording import as_flag
-from reviewer.formats import load_source
+from reviewer.formats import load_sources
 from reviewer.formats.pairing.align import align
 from reviewer.formats.side_files.image_facts import read_image_columns
 from reviewer.formats.side_files.thresholds import read_thresholds
@@ -63,9 +62,12 @@ def progress_line() -> Iterator[Progress]:
 
 def evaluations(arguments: Namespace, *predictions: Path) -> list[Evaluation]:
     with progress_line() as progress:
-        load = partial(load_source, progress=progress, truths={}, shared_format=len(predictions) > 1)
         try:
-            datasets = align([load(source) for source in sources(arguments, *predictions)])
+            results = load_sources(sources(arguments, *predictions), progress, len(predictions) > 1)
+            for result in results:
+                if isinstance(result, InputError):
+                    raise result
+            datasets = align([each for each in results if isinstance(each, Dataset)])
         except InputError as error:
             if len(predictions) > 1 and any("pred_format" in each.options for each in error.readings):
                 raise InputError(

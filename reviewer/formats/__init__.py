@@ -1,26 +1,41 @@
-"""Turns the user's files or arrays into a `Dataset`.
+"""Turns the user's files into a `Dataset`. `load` has the steps, and `memory` does the same for arrays.
 
-`locate` picks a format from `registry`, whose module under `readers` gives each side's `Labels`.
-`load` then pairs their images and classes, and settles whatever the format left open.
+This module is quick to import, so that the files can be decoded while NumPy and the readers are loading.
 """
 
+from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
+from reviewer.core.notes import InputError
+from reviewer.core.progress import Progress, no_progress
+from reviewer.core.source import Source
+from reviewer.formats.read_ahead import start_helpers
 from reviewer.formats.registry import GT_FORMATS, PRED_FORMATS
-from reviewer.formats.spec import QUALIFIERS
-
-__all__ = ["GT_FORMATS", "PRED_FORMATS", "QUALIFIERS", "from_arrays", "load_source"]
 
 if TYPE_CHECKING:
-    from reviewer.formats.load import load_source
-    from reviewer.formats.memory import from_arrays
-else:
+    from reviewer.core.dataset import Dataset
 
-    def __getattr__(name):
-        """The loaders are imported on first use, so that `--help` can list the formats without them."""
-        from importlib import import_module
+__all__ = ["GT_FORMATS", "PRED_FORMATS", "load_source", "load_sources"]
 
-        module = {"load_source": "load", "from_arrays": "memory"}.get(name)
-        if module is None:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{module}"), name)
+
+def load_sources(
+    sources: Sequence[Source], progress: Progress = no_progress, shared_format: bool = False
+) -> "list[Dataset | InputError]":
+    """For each source, its dataset or what is wrong with it. A truth that several share is read once.
+
+    With `shared_format`, one `pred_format` was given for all the models, and may be meant for only some.
+    """
+    with ExitStack() as stack:
+        helpers = [start_helpers(source.pred, stack) for source in sources]
+        from reviewer.formats.load import load_each
+
+        return list(load_each(sources, helpers, progress, shared_format))
+
+
+def load_source(source: Source, progress: Progress = no_progress) -> "Dataset":
+    """Raises `InputError`, with `readings` if the files can be read in several ways."""
+    (result,) = load_sources([source], progress)
+    if isinstance(result, InputError):
+        raise result
+    return result

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,10 +15,14 @@ from reviewer.core.dataset import Federated
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress
 from reviewer.core.provenance import Provenance
+from reviewer.core.tasks import Task
 from reviewer.core.wording import Sentence
 from reviewer.formats.spec import Spec, describe
 
 _WHOLE_NUMBER = re.compile(r"-?\d{1,18}(\.0*)?|\d\.\d{1,20}e\+0\d", re.ASCII)
+_PER_BOX = ("image", "label", "area", "crowd", "difficult", "percent_signs")  # the arrays of `Labels`
+
+Helpers = Sequence[Task[Any]]  # those that `read_ahead` has started on a file
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Request:
     spec: Spec
     split: str | None
     progress: Progress
+    helpers: Helpers
 
     def each(self) -> Iterator[tuple[str, Path]]:
         """Each file's name without its suffix, and its path."""
@@ -104,6 +109,7 @@ class Labels:
     area: Floats | None = None  # per box; NaN where there is none
     crowd: Bools | None = None
     difficult: Bools | None = None
+    percent_signs: Bools | None = None  # the score was written as 45%, and is 0.45 by now
 
     federated: Federated | None = None  # by `images` and `classes`; frequencies by a class's text
     names: dict[str, str] | None = None  # for numbered classes, from a file that came with the labels
@@ -112,7 +118,7 @@ class Labels:
     unused_columns: Sequence[str] = ()  # the headers of a table's numbers that were passed over
     format: str = ""  # for people
     family: str | None = None  # "coco", "voc", "yolo", or "text" for rows that may turn out to be YOLO's
-    notes: Sequence[Note] = field(default_factory=tuple)
+    notes: Sequence[Note] = ()
 
     @classmethod
     def empty(cls, path: Path, spec: Spec) -> "Labels":
@@ -142,16 +148,9 @@ class Labels:
 
     def take(self, rows: Ints) -> "Labels":
         """Some of the boxes."""
-        return replace(
-            self,
-            image=self.image[rows],
-            label=self.label[rows],
-            choices=[each.take(rows) for each in self.choices],
-            provenance=self.provenance.take(rows),
-            area=None if self.area is None else self.area[rows],
-            crowd=None if self.crowd is None else self.crowd[rows],
-            difficult=None if self.difficult is None else self.difficult[rows],
-        )
+        columns = {name: column[rows] for name in _PER_BOX if (column := getattr(self, name)) is not None}
+        choices = [each.take(rows) for each in self.choices]
+        return replace(self, choices=choices, provenance=self.provenance.take(rows), **columns)
 
     def refuse(self, faulty: Bools | np.bool_, code: str, template: str, /, **values: Any) -> None:
         """Raises an `InputError` at the first faulty box, if there is one. `values` may hold a `remedy`."""

@@ -11,11 +11,11 @@ from reviewer.core.notes import Note
 from reviewer.core.progress import Progress
 from reviewer.formats.discovery.locate import locate
 from reviewer.formats.io.files import is_blank
-from reviewer.formats.labels import Labels, Request
+from reviewer.formats.labels import Helpers, Labels, Request
 from reviewer.formats.spec import Spec
 
 
-def read_side(path: Path, spec: Spec, split: str | None, progress: Progress) -> Labels:
+def read_side(path: Path, spec: Spec, split: str | None, progress: Progress, helpers: Helpers = ()) -> Labels:
     progress(f"Reading {spec.side}", 0, 0)
     path, folder, files, kind = locate(path, spec, split)
     # A detector that found nothing may leave an empty file. Among text files that is the rule.
@@ -23,7 +23,7 @@ def read_side(path: Path, spec: Spec, split: str | None, progress: Progress) -> 
     blank = set() if spec.truth or usual else {name for name in files if is_blank(folder / name)}
     files = [name for name in files if name not in blank]
     reader = import_module(f"reviewer.formats.readers.{kind.reader}")
-    request = Request(path, folder, files, spec, split, progress)
+    request = Request(path, folder, files, spec, split, progress, helpers)
     with _no_cycle_collection():
         labels: Labels = Labels.empty(path, spec) if blank and not files else reader.read(request)
     if blank:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from reviewer.core.source import Source
-from reviewer.formats import GT_FORMATS, PRED_FORMATS, load_source
+from reviewer.formats import GT_FORMATS, PRED_FORMATS, load_source, load_sources
 from reviewer.formats.spec import Spec
 from tests.formats import scene, writers
 from tests.formats.scene import OBJECTS, PREDICTIONS, codes, load, objects, predictions, refusal, write
@@ -146,3 +146,18 @@ def test_two_formats_in_one_folder_are_not_guessed_between(tmp_path):
     writers.labelme(tmp_path, OBJECTS[2:4])
     found = [objects(load(tmp_path, **each.options)) for each in refusal(tmp_path).readings]
     assert sorted(found) == [sorted(OBJECTS[:2]), sorted(OBJECTS[2:4])]
+
+
+def test_each_of_several_sources_gives_its_dataset_or_its_error_and_the_truth_is_read_once(tmp_path):
+    truth, good = writers.coco(tmp_path), writers.ultralytics(tmp_path / "model", scene.PREDICTIONS)
+
+    def remove_truth(stage, done, total):
+        if stage == "Reading the predictions":
+            truth.unlink(missing_ok=True)
+
+    error, data = load_sources([Source(truth, tmp_path / "gone.json"), Source(truth, good)], remove_truth)
+    assert error.path == tmp_path / "gone.json"
+    assert (scene.objects(data), scene.predictions(data)) == (
+        sorted(scene.OBJECTS),
+        sorted(scene.PREDICTIONS),
+    )

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from reviewer import from_arrays
 from reviewer.core.notes import InputError
-from reviewer.formats import from_arrays
 from tests.formats import scene
 from tests.formats.scene import CLASSES, OBJECTS, PREDICTIONS, codes, objects, predictions
 

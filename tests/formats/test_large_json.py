@@ -2,12 +2,17 @@
 
 import json
 import os
+import subprocess
 import sys
+from contextlib import ExitStack
 
+import psutil
 import pytest
 
+from reviewer.core.progress import no_progress
+from reviewer.core.source import Source
 from reviewer.formats import read_ahead
-from reviewer.formats.readers import coco_results
+from reviewer.formats.load import load_each
 from tests.formats import writers
 from tests.formats.scene import load, refusal, write
 
@@ -28,25 +33,25 @@ def assert_whole(boxes):
 
 
 @pytest.fixture
-def decoded_here(monkeypatch):
-    """Gives even small files two helpers, and lists the sizes of the pieces that this process decodes."""
-    monkeypatch.setattr(read_ahead, "_BYTES_PER_HELPER", 1000)
+def two_helpers(monkeypatch):
+    """Even for small files, and on any computer."""
+    monkeypatch.setattr(read_ahead, "BYTES_PER_HELPER", 1000)
     monkeypatch.setattr(read_ahead, "CORES", 3)
-    sizes, pack = [], coco_results.pack
-    monkeypatch.setattr(coco_results, "pack", lambda rows: sizes.append(len(rows)) or pack(rows))
-    return sizes
 
 
-def finished_helpers(path):
-    helpers = read_ahead._working[path]
-    for helper in helpers:
-        helper._process.wait()
-    return helpers
+def load_after_helpers(path, rewritten=None):
+    """Lets the helpers finish first. If the file is then `rewritten`, each box shows who has decoded it."""
+    with ExitStack() as stack:
+        helpers = read_ahead.start_helpers(path, stack)
+        assert [helper.wait(60) for helper in helpers] == [True, True]
+        if rewritten:
+            write(path, rewritten)
+        return next(load_each([Source(writers.coco(path.parent), path)], [helpers], no_progress, False))
 
 
 @pytest.mark.parametrize("extra", [{}, {"note": "}, {"}, {"parts": [{"a": 1}, {"b": 2}] * 20}])
 @pytest.mark.parametrize("form", ["list", "indented", "lines", "marked"])
-def test_results_are_read_exactly(tmp_path, decoded_here, extra, form):
+def test_results_are_read_exactly(tmp_path, two_helpers, extra, form):
     rows = [each | extra for each in records()]
     text = (
         "\n".join(map(json.dumps, rows))
@@ -54,48 +59,66 @@ def test_results_are_read_exactly(tmp_path, decoded_here, extra, form):
         else json.dumps(rows, indent=form == "indented" or None)
     )
     path = write(tmp_path / "p.json", "\ufeff" * (form == "marked") + text)
-    with read_ahead.read_ahead([path]):
-        finished_helpers(path)
-        found = load(writers.coco(tmp_path), path).predictions
+    found = load_after_helpers(path).predictions
     assert_whole(found)
     assert found.score.tolist() == [each["score"] for each in rows]
-    assert extra or decoded_here == []
 
 
-def test_what_a_helper_left_unfinished_is_decoded_by_the_reader(tmp_path, decoded_here):
+@pytest.mark.parametrize(
+    "text", [json.dumps(records()), "\n".join(map(json.dumps, records()))], ids=["list", "lines"]
+)
+def test_what_the_helpers_have_decoded_is_not_decoded_again(tmp_path, two_helpers, text):
+    found = load_after_helpers(write(tmp_path / "p.json", text), text.replace(" 3.5,", " 4.5,")).predictions
+    assert_whole(found)
+
+
+def test_what_a_failed_helper_has_left_is_decoded_by_the_reader(tmp_path, two_helpers):
+    text = json.dumps(records())
+    path = write(tmp_path / "p.json", text.replace("3.5, 4500]", "4.5, 4500?").replace(" 3.5,", " 4.5,"))
+    found = load_after_helpers(path, text).predictions
+    assert (found.xywh[4500, 2], found.xywh[-1, 2]) == (3.5, 4.5)
+    assert found.xywh[:, 3].tolist() == list(range(COUNT))
+
+
+@pytest.mark.parametrize(("name", "value"), [("executable", "no-such-python"), ("frozen", True)])
+def test_results_are_read_where_no_helper_starts(tmp_path, two_helpers, monkeypatch, name, value):
+    monkeypatch.setattr(sys, name, value, raising=False)
     path = write(tmp_path / "p.json", records())
-    with read_ahead.read_ahead([path]):
-        results = finished_helpers(path)[0]._results
-        results.truncate(os.fstat(results.fileno()).st_size // 2)
-        assert_whole(load(writers.coco(tmp_path), path).predictions)
-    assert 0 < sum(decoded_here) < COUNT / 2
+    with ExitStack() as stack:
+        assert read_ahead.start_helpers(path, stack) == []
+    assert_whole(load(writers.coco(tmp_path), path).predictions)
 
 
-def test_results_are_read_where_no_helper_starts(tmp_path, decoded_here, monkeypatch):
-    monkeypatch.setattr(sys, "executable", str(tmp_path / "gone"))
-    assert_whole(load(writers.coco(tmp_path), write(tmp_path / "p.json", records())).predictions)
-    assert sum(decoded_here) == COUNT
+def test_helpers_end_when_the_truth_is_refused(tmp_path, two_helpers):
+    before = set(psutil.Process().children())
+    assert "no such file" in refusal(tmp_path / "missing.json", write(tmp_path / "p.json", records())).message
+    assert set(psutil.Process().children()) <= before
 
 
-def test_helpers_end_when_the_truth_is_refused(tmp_path, decoded_here):
-    path = write(tmp_path / "p.json", records())
-    with read_ahead.read_ahead([path]):
-        processes = [helper._process for helper in read_ahead._working[path]]
-        assert "no such file" in refusal(tmp_path / "missing.json", path).message
-    assert [process.returncode is None for process in processes] == [False, False]
-    assert not read_ahead._working
+def test_a_script_runs_once_and_its_helper_starts_before_numpy_loads(tmp_path):
+    script = f"""
+import sys, reviewer, reviewer.formats.read_ahead as read_ahead
+with open({str(tmp_path / "runs")!r}, "a") as runs:
+    runs.write("run")
+read_ahead.CORES = 2
+sys.addaudithook(lambda event, _: event == "subprocess.Popen" and print("numpy" in sys.modules))
+print(len(reviewer.load(*sys.argv[1:]).predictions))
+"""
+    path = write(tmp_path / "p.json", [each | {"note": "x" * 2000} for each in records()])
+    command = [sys.executable, write(tmp_path / "script.py", script), writers.coco(tmp_path), path]
+    output = subprocess.check_output(
+        command, text=True, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    )
+    assert (output.split(), (tmp_path / "runs").read_bytes()) == (["False", str(COUNT)], b"run")
 
 
 @pytest.mark.parametrize(
     ("change", "place"), [({"score": "high"}, "at [8500].score"), ({"bbox": None}, "record 8501")]
 )
-def test_a_fault_in_a_helpers_piece_is_named_by_its_place_in_the_file(tmp_path, decoded_here, change, place):
+def test_a_fault_in_a_helpers_piece_is_named_by_its_place_in_the_file(tmp_path, two_helpers, change, place):
     rows = records()
     rows[8500] |= change
-    path = write(tmp_path / "p.json", rows)
-    with read_ahead.read_ahead([path]):
-        finished_helpers(path)
-        assert refusal(writers.coco(tmp_path), path).place == place
+    assert load_after_helpers(write(tmp_path / "p.json", rows)).place == place
 
 
 @pytest.mark.parametrize("spell", [str, float])

@@ -70,3 +70,16 @@ def test_a_real_models_percentages_are_plain(public, tmp_path):
     real = load(public / "cartucho-map/ground-truth", public / "cartucho-map/detection-results")
     score = real.predictions.score
     np.testing.assert_allclose(load(*scored(tmp_path, (100 * score).tolist())).predictions.score, score)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "dog 45% 1 2 30 40\ncat 30 1 2 30 40\n"),
+        ("p.csv", "image,class,score,xmin,ymin,xmax,ymax\na,dog,45%,1,2,30,40\na,cat,30,1,2,30,40\n"),
+    ],
+)
+def test_under_percent_a_score_with_a_sign_is_divided_only_once(tmp_path, name, text):
+    pred = scene.write(tmp_path / "model" / name, text)
+    data = scene.load(writers.coco(tmp_path), pred, pred_format="percent,score-second,xyxy")
+    assert data.predictions.score.tolist() == [0.45, 0.3]

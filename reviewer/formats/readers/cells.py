@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -38,10 +37,10 @@ def cell_labels(
     comma = _has_decimal_comma(list(written.values()), has_points, provenance)
     for column, text in written.items():
         numbers[column] = _written_numbers(text, plan.headers[column], comma, provenance)
-    signed = written.get(plan.others.get("score", -1))
-    if signed and any(cell.endswith("%") for cell in signed.values):  # these are fractions by now
-        request = replace(request, spec=request.spec.without("percent"))
-    return table_labels(request, plan, texts, numbers, provenance)
+    signs = None
+    if score := written.get(plan.others.get("score", -1)):
+        signs = np.array([cell.endswith("%") for cell in score.values])[score.rows]
+    return table_labels(request, plan, texts, numbers, provenance, signs)
 
 
 def _plain_numbers(cells: Sequence[Any]) -> Floats | None:

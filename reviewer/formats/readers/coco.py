@@ -73,7 +73,7 @@ def read(request: Request) -> Labels:
         np.array([image_index.get(key, -1) for key in image_keys], np.intp)[image],
         np.array([class_index[key] for key in class_keys], np.intp)[label],
         [Columns(rows.xywh, rows.score, "xywh", "pixels", shape=rows.shape)],
-        Provenance.in_order(path, "at annotations[{position}]", len(image)),
+        Provenance([rows.records], range(len(image))),
         sizes=stated_sizes([(each.width, each.height) for each in images]),
         ids=ids,
         complete=bool(document.images),

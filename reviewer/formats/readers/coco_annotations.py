@@ -10,17 +10,12 @@ import numpy as np
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError
+from reviewer.core.provenance import RecordList
 from reviewer.formats.io.documents import read_json
-from reviewer.formats.readers.coding import as_text, box_rows, key_column
-from reviewer.formats.readers.collector import extent, is_upright_box, rotated
-from reviewer.formats.readers.json_pieces import (
-    PIECE_FAULTS,
-    Id,
-    LongList,
-    packed_boxes,
-    packed_keys,
-    packed_numbers,
-)
+from reviewer.formats.readers.coding import as_text, key_column
+from reviewer.formats.readers.collector import corners_to_xywh, extent, is_upright_box, rotated
+from reviewer.formats.readers.json_pieces import PIECE_FAULTS, Id, LongList
+from reviewer.formats.readers.packing import packed_boxes, packed_keys, packed_numbers
 
 _DIGIT = re.compile(rb"\d")
 
@@ -58,17 +53,19 @@ def read_annotations(path: Path, raw: msgspec.Raw, with_scores: bool) -> "Annota
 
 
 class Annotations:
+    """The columns `image`, `label`, `xywh`, `area`, `crowd`, `score` and `shape`, by annotation."""
+
     def __init__(self, path: Path, pieces: Iterable[Sequence[_Annotation]], with_scores: bool) -> None:
         self.boxless: list[int] = []  # the rows that have no box
         self.enclosed = 0  # how many boxes stand for another shape
-        self._path, self._done = path, 0
+        self.records, self._done = RecordList(path, "at annotations[{position}]"), 0
         self._shaped: dict[Shape, list[int]] = {Shape.OUTLINE: [], Shape.ROTATED: [], Shape.KEYPOINTS: []}
         self._just_boxes = True  # every outline so far is an upright box
         image, label, xywh, area, crowd, scores = [], [], [], [], [], []
         for rows in pieces:
             image.append(packed_keys([row.image_id for row in rows]))
             label.append(packed_keys([row.category_id for row in rows]))
-            xywh.append(self._boxes(rows))
+            xywh.append(packed_boxes(self._boxes(rows)))
             self._note_shapes(rows)
             area.append(packed_numbers([row.area for row in rows]))
             crowd.append(packed_numbers([row.iscrowd or 0.0 for row in rows]))
@@ -77,7 +74,7 @@ class Annotations:
                 scores.append(np.array(found, float).reshape(-1, 3))
             self._done += len(rows)
         self.image, self.label = as_text(*key_column(image)), as_text(*key_column(label))
-        self.xywh: Floats = np.concatenate(xywh, dtype=float)
+        self.xywh: Floats = np.frombuffer(bytearray().join(xywh)).reshape(-1, 4)
         self.area: Floats = np.frombuffer(bytearray().join(area))
         self.crowd = np.frombuffer(b"".join(crowd)) != 0
         given = np.concatenate(scores).T if scores else ()
@@ -94,22 +91,17 @@ class Annotations:
         outlines = (_outline(rows[index - self._done].segmentation) for index in outlined)
         self._just_boxes = self._just_boxes and all(map(is_upright_box, outlines))
 
-    def _boxes(self, rows: Sequence[_Annotation]) -> Floats:
+    def _boxes(self, rows: Sequence[_Annotation]) -> list[tuple[float, ...]]:
         boxes = [row.bbox or () for row in rows]
-        if set(map(len, boxes)) - {4} or any([row.attributes for row in rows]):  # noqa: C419 (a list is quicker)
-            boxes = [self._box(row, index) for index, row in enumerate(rows, self._done)]
-        return box_rows(packed_boxes(boxes), len(boxes))
+        if set(map(len, boxes)) - {4} or [row for row in rows if row.attributes]:
+            return [self._box(row, index) for index, row in enumerate(rows, self._done)]
+        return boxes
 
     def _box(self, row: _Annotation, index: int) -> tuple[float, ...]:
         box = row.bbox or ()
         if len(box) not in (0, 4):
-            raise InputError(
-                "uncoded",
-                "{text}",
-                self._path,
-                f"at annotations[{index}]",
-                text=f"bbox needs 4 numbers, not {len(box)}",
-            )
+            template = "bbox needs 4 numbers, not {count}"
+            raise InputError("box-length", template, *self.records.where(index), count=len(box))
         if box and isinstance(row.attributes, _Attributes) and row.attributes.rotation:
             points = rotated((box[0], box[1], box[0] + box[2], box[1] + box[3]), row.attributes.rotation)
             self._shaped[Shape.ROTATED].append(index)
@@ -120,17 +112,12 @@ class Annotations:
         self.enclosed += bool(points)
         if not points:
             self.boxless.append(index)
-        left, top, right, bottom = map(float, extent(points or [(0, 0)]))
-        return left, top, right - left, bottom - top
+        return corners_to_xywh(extent(points or [(0, 0)]))
 
 
 def _holding_numbers(fields: Sequence[msgspec.Raw], first: int) -> list[int]:
     """The rows, counted from `first`, whose field is not missing, null or an empty list."""
-    return (
-        [row for row, field in enumerate(fields, first) if field and _DIGIT.search(field)]
-        if any(fields)
-        else []
-    )
+    return [row for row, field in enumerate(fields, first) if _DIGIT.search(field)] if any(fields) else []
 
 
 def _outline(segmentation: msgspec.Raw) -> list[tuple[float, float]]:

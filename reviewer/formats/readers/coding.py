@@ -1,26 +1,17 @@
 """Columns of names or ids as their distinct values and an index per row."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from reviewer.core.arrays import Floats, Ints, run_starts
-
-if TYPE_CHECKING:
-    from reviewer.formats.readers.json_pieces import Keys
+from reviewer.core.arrays import Ints, run_starts
+from reviewer.formats.readers.packing import Keys, new_codes
 
 
 class Text(NamedTuple):
     values: list[str]  # the distinct ones
     rows: Ints  # for each row, an index into `values`
-
-
-def new_codes() -> dict[Any, int]:
-    """A mapping that gives each new key the next index."""
-    return defaultdict(count().__next__)
 
 
 def coded(values: Sequence[Hashable], codes: dict[Any, int]) -> Ints:
@@ -52,7 +43,7 @@ def text_column(cells: Sequence[Any]) -> Text:
     return as_text(list(codes), index)
 
 
-def key_column(pieces: Sequence["Keys"]) -> tuple[list[Any], Ints]:
+def key_column(pieces: Sequence[Keys]) -> tuple[list[Any], Ints]:
     """The distinct keys of all the pieces, and each row's index among them."""
     if all(piece.distinct is None for piece in pieces):
         return _distinct_numbers(np.frombuffer(b"".join(piece.numbers for piece in pieces), np.int32))
@@ -68,21 +59,9 @@ def _distinct_numbers(numbers: Ints) -> tuple[list[int], Ints]:
     if numbers.min(initial=0) >= 0 and numbers.max(initial=0) < 2**16:
         numbers = numbers.astype(np.intp)
         present = np.bincount(numbers) > 0
-        return np.flatnonzero(present).tolist(), (np.cumsum(present) - 1).take(
-            numbers, out=numbers, mode="clip"
-        )
+        index = (np.cumsum(present) - 1).take(numbers, out=numbers, mode="clip")  # in place, to save memory
+        return np.flatnonzero(present).tolist(), index
     # An image's rows usually follow one another, which leaves little to sort.
     starts = np.flatnonzero(run_starts(numbers))
     distinct, index = np.unique(numbers[starts], return_inverse=True)
     return distinct.tolist(), np.repeat(index, np.diff(starts, append=len(numbers)))
-
-
-def box_rows(packed: bytes, rows: int) -> Floats:
-    """A view of `json_pieces.packed_boxes`, as (rows, 4).
-
-    MessagePack writes a float as a marker and eight bytes, and a short list as a marker and its items. So
-    each box takes 37 bytes, and NumPy reads them in place, several times quicker than visiting each number.
-    """
-    if not rows:
-        return np.zeros((0, 4))
-    return np.ndarray((rows, 4), ">f8", packed, len(packed) - 37 * rows + 2, (37, 9))

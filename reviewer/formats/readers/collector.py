@@ -42,6 +42,11 @@ def extent(points: Sequence[Point]) -> Corners:
     return min(xs) + poison, min(ys), max(xs), max(ys)
 
 
+def corners_to_xywh(corners: Corners) -> Corners:
+    left, top, right, bottom = corners
+    return left, top, right - left, bottom - top
+
+
 def is_upright_box(points: Sequence[Point]) -> bool:
     """Whether a polygon is just a box, as converters write one where a format wants an outline."""
     return len({x for x, _ in points}) == len({y for _, y in points}) == 2 and len(set(points)) == 4

@@ -1,6 +1,5 @@
 """A CSV or TSV table with a box on each row: any with known headers, or RetinaNet's without one."""
 
-import csv
 import io
 import re
 import warnings
@@ -17,10 +16,11 @@ from reviewer.core.arrays import Ints
 from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance, RecordList
 from reviewer.formats.io.files import opened
-from reviewer.formats.io.small_table import DELIMITERS, LINES_TO_SEARCH
+from reviewer.formats.io.small_table import LINES_TO_SEARCH, possible_headers, split_line, table_rows
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.cells import cell_labels
-from reviewer.formats.readers.coding import as_text, new_codes
+from reviewer.formats.readers.coding import as_text
+from reviewer.formats.readers.packing import new_codes
 from reviewer.formats.readers.tables import Plan, box_columns, numeric_columns, plan_columns, table_labels
 
 _NUMBER = re.compile(r"\s*[-+]?[\d.,]*\d\.?([eE][-+]?\d+)?\s*")
@@ -33,40 +33,9 @@ class _Table:
     skip: int  # the lines before the first row
     plan: Plan
 
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row that holds anything, with its line number."""
-        header, width = [each.strip() for each in self.plan.headers], len(self.plan.headers)
-        with _lines(self.path) as lines:
-            reader = csv.reader(
-                islice(lines, self.skip, None), delimiter=self.delimiter, skipinitialspace=True, strict=True
-            )
-            try:
-                for row in reader:
-                    line = self.skip + reader.line_num
-                    if not "".join(row).strip() or (row[0].startswith("#") and not any(row[1:])):
-                        continue
-                    if len(row) > width and "".join(row[width:]).strip():
-                        raise InputError(
-                            "uncoded",
-                            "{text}",
-                            self.path,
-                            f"line {line}",
-                            text=f"the row has {len(row)} cells, but there are {width} columns",
-                        )
-                    if row[:width] != header:  # joined files repeat it
-                        yield line, row + [""] * (width - len(row))
-            except csv.Error as error:
-                raise InputError(
-                    "uncoded",
-                    "{text}",
-                    self.path,
-                    f"line {self.skip + reader.line_num}",
-                    text=f"this is not valid CSV: {error}",
-                ) from error
-
-    def provenance(self, lines: Ints | range) -> Provenance:
-        """`lines` holds the line of each row, counted from 0."""
-        return Provenance([RecordList(self.path, "line {number}")], lines)
+    def provenance(self, positions: Ints | range) -> Provenance:
+        """`positions` holds the line of each row, counted from 0."""
+        return Provenance([RecordList(self.path, "line {number}")], positions)
 
 
 @contextmanager
@@ -80,29 +49,23 @@ def read(request: Request) -> Labels:
     if (labels := _read_clean(request, table)) is not None:
         return labels
     wanted = table.plan.texts + table.plan.numbers
-    lines, rows = [], []
-    for line, row in table.rows():
-        lines.append(line - 1)
-        rows.append([row[column] for column in wanted])
+    positions, rows = [], []
+    with _lines(table.path) as lines:
+        for number, row in table_rows(table.path, lines, table.skip, table.delimiter, table.plan.headers):
+            positions.append(number - 1)
+            rows.append([row[column] for column in wanted])
     cells = dict(zip(wanted, zip(*rows, strict=True) if rows else [()] * len(wanted), strict=True))
-    return cell_labels(request, table.plan, cells, table.provenance(np.array(lines, np.int32)))
-
-
-def _split(line: str, delimiter: str) -> list[str]:
-    try:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-    except csv.Error:
-        return []
+    return cell_labels(request, table.plan, cells, table.provenance(np.array(positions, np.int32)))
 
 
 def _find_header(request: Request) -> _Table:
     path = request.path
     with _lines(path) as lines:
         start = list(islice(lines, LINES_TO_SEARCH))
-    splits = [(index, mark, _split(line, mark)) for index, line in enumerate(start) for mark in DELIMITERS]
+    splits = list(possible_headers(start))
     for index, delimiter, cells in splits:
         if len(cells) > 2 and box_columns(cells):
-            numeric = numeric_columns(_split(line, delimiter) for line in start[index + 1 :])
+            numeric = numeric_columns(split_line(line, delimiter) for line in start[index + 1 :])
             plan = plan_columns(cells, request, f"line {index + 1}", numeric)
             return _Table(path, delimiter, index + 1, plan)
     for _, delimiter, cells in splits:

@@ -57,11 +57,8 @@ def _tasks(root: Element) -> list[Element]:
 
 def _frame(number: int, task: Element, root: Element, out: Collector) -> int:
     """The image of a frame, named as CVAT names it when it exports pictures."""
-    size = (
-        task.find("original_size")
-        if task.find("original_size") is not None
-        else root.find("meta/original_size")
-    )
+    if (size := task.find("original_size")) is None:
+        size = root.find("meta/original_size")
     width, height = (
         out.optional(None if size is None else size.findtext(side), side) for side in ("width", "height")
     )

@@ -6,13 +6,14 @@ share the pieces. Those processes import this module, so it does without NumPy.
 
 import io
 import re
-import struct
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
-from itertools import count
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
+
+from reviewer.formats.io.documents import read_json
+from reviewer.formats.io.files import read_bytes, read_head
 
 Id = int | float | str
 
@@ -65,29 +66,16 @@ class LongList(NamedTuple):
         return decoder.decode_lines(text) if self.lines else decoder.decode(text)
 
 
-class Keys(NamedTuple):
-    """A piece's column of ids or names."""
-
-    numbers: bytes  # an int32 for each row: the key itself, or else an index into `distinct`
-    distinct: list[Any] | None = None
+def is_lines(path: Path) -> bool:
+    """Whether a file of records is JSON Lines, and not a list."""
+    return not read_head(path).lstrip().startswith("[")
 
 
-def packed_keys(values: Sequence[Hashable]) -> Keys:
-    try:
-        return Keys(struct.pack(f"{len(values)}i", *values))
-    except struct.error:
-        codes: dict[Hashable, int] = defaultdict(count().__next__)
-        return Keys(struct.pack(f"{len(values)}i", *map(codes.__getitem__, values)), list(codes))
-
-
-def packed_numbers(values: Sequence[float | None]) -> bytes:
-    """A float64 for each value, and NaN for None."""
-    try:
-        return struct.pack(f"{len(values)}d", *values)
-    except struct.error:
-        return packed_numbers([float("nan") if value is None else value for value in values])
-
-
-def packed_boxes(boxes: Sequence[tuple[float, ...]]) -> bytes:
-    """Rows of four floats, for `coding.box_rows`."""
-    return msgspec.msgpack.encode(boxes)
+def read_records(path: Path, record: Any) -> list[Any]:
+    """All of a file's records at once. Unlike a piece, that can name the place of a fault."""
+    if not is_lines(path):
+        return read_json(path, list[record], "JSON for a list of boxes")
+    numbered = enumerate(read_bytes(path).splitlines(), 1)
+    return [
+        read_json(path, record, "JSON for a box", line, number) for number, line in numbered if line.strip()
+    ]

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from reviewer.core.provenance import Provenance, RecordList
-from reviewer.formats.io.files import read_head
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.cells import cell_labels
-from reviewer.formats.readers.coco_results import read_records
+from reviewer.formats.readers.json_pieces import read_records
 from reviewer.formats.readers.tables import numeric_columns, plan_columns
 
 Json = dict[str, Any]
@@ -26,7 +25,7 @@ def read(request: Request) -> Labels:
     lists: list[RecordList] = []
     records_of_rows: list[tuple[int, int]] = []  # the position, and the list
     for stem, path in request.each():
-        records = read_records(path, not read_head(path).lstrip().startswith("["), Json)
+        records = read_records(path, Json)
         own = {"filename": stem} if request.path == request.folder else {}
         for position, record in enumerate(records or [{}]):
             for row in _rows(record):

@@ -40,6 +40,7 @@ def read(request: Request) -> Labels:
         [Columns(table[source, 3:7], table[source, -1] if scored else None, "xyxy", "pixels")],
         rows.provenance.take(source),
         crowd=crowd,
+        percent_signs=rows.percent_signs[source],
     )
     if not is_region.any():
         return labels

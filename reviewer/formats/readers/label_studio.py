@@ -13,7 +13,7 @@ from reviewer.core.notes import Note
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.collector import Collector, Envelope, ellipse_corners, rotated
+from reviewer.formats.readers.collector import Collector, Envelope, corners_to_xywh, ellipse_corners, rotated
 
 Json = dict[str, Any]
 
@@ -79,9 +79,8 @@ def _image_names(task: Json, out: Collector) -> list[str]:
         texts = {key: _path(value) for key, value in values.items() if isinstance(value, str) and value}
         found = [text for key, text in texts.items() if key == "image"]
         found += [text for text in texts.values() if without_suffix(text) != text]
-        return (found or [text for key, text in texts.items() if key in ("img", "url", "ocr", "image_url")])[
-            :1
-        ]
+        found += [text for key, text in texts.items() if key in ("img", "url", "ocr", "image_url")]
+        return found[:1]
 
     names = pictures(data)
     for value in data.values():
@@ -120,12 +119,7 @@ def _read_entry(entry: Json, names: tuple[str, ...], task_number: int, out: Coll
     for index, result in enumerate(_dicts(entry.get("result"))):
         value = result.get("value")
         if isinstance(value, dict) and {"x", "points", "rle"} & set(value):
-            key = (
-                str(result.get("id") or index),
-                str(value.get("x")),
-                str(value.get("y")),
-                str(value.get("points")),
-            )
+            key = (str(result.get("id") or index), *(str(value.get(each)) for each in ("x", "y", "points")))
             regions[key] = {**value, **result, **regions.get(key, {})}
     for index, region in enumerate(regions.values()):
         out.at("task {parent}, region {number}", index, task_number)
@@ -151,10 +145,10 @@ def _envelope(region: Json, width: float | None, height: float | None, out: Coll
     if isinstance(points := region.get("points"), list):
         if not all(isinstance(point, list) and len(point) == 2 for point in points):
             raise out.error("bad-point", "each point needs an x and a y")
-        (left, top, right, bottom), shape = out.enclose(
+        corners, shape = out.enclose(
             [(out.number(x, "x") / 100, out.number(y, "y") / 100) for x, y in points]
         )
-        return (left, top, right - left, bottom - top), shape
+        return corners_to_xywh(corners), shape
     if "height" not in region and "radiusX" not in region:
         out.skipped["brush strokes" if "rle" in region else "keypoints"] += 1
         return None
@@ -168,8 +162,8 @@ def _envelope(region: Json, width: float | None, height: float | None, out: Coll
     # Turning must happen in pixels, where the two axes have one scale.
     across, down = width or 1, height or 1
     x, y, w, h = x * across, y * down, w * across, h * down
-    corners = (
+    outline = (
         ellipse_corners(x, y, w, h, angle) if is_ellipse else rotated((x, y, x + w, y + h), angle, (x, y))
     )
-    (left, top, right, bottom), shape = out.enclose(corners)
+    (left, top, right, bottom), shape = out.enclose(outline)
     return (left / across, top / down, (right - left) / across, (bottom - top) / down), shape

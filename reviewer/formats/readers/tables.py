@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reviewer.core.arrays import Floats
+from reviewer.core.arrays import Bools, Floats
 from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance
 from reviewer.formats.image_names import without_suffix
@@ -164,7 +164,12 @@ def plan_columns(
 
 
 def table_labels(
-    request: Request, plan: Plan, texts: dict[int, Text], numbers: dict[int, Floats], provenance: Provenance
+    request: Request,
+    plan: Plan,
+    texts: dict[int, Text],
+    numbers: dict[int, Floats],
+    provenance: Provenance,
+    percent_signs: Bools | None = None,
 ) -> Labels:
     """`texts` and `numbers` hold the plan's columns, with "" and NaN for empty cells."""
     image, label = texts[plan.images[0]], _class_column([texts[column] for column in plan.classes])
@@ -173,7 +178,8 @@ def table_labels(
     sizes = np.full((len(image.values), 2), np.nan)
     if "width" in extra and "height" in extra:
         sizes[image.rows] = np.column_stack([extra["width"], extra["height"]])
-    score = extra.get("score")
+    score = None if np.isnan(extra.get("score", np.nan)).all() else extra["score"]
+    by_id = not request.spec.truth and _key(plan.headers[plan.images[0]]).endswith("id")
     layouts = ("xywh", "cxcywh") if len(plan.box) == 4 else Columns.layouts
     if len(plan.box) == 1 and "categoryid" in map(_key, plan.headers):  # COCO's records
         layouts = ("xywh", "xyxy", "cxcywh")
@@ -184,19 +190,14 @@ def table_labels(
         [Category.of(text) for text in label.values],
         image.rows,
         label.rows,
-        [
-            Columns(
-                box, None if score is None or np.isnan(score).all() else score, plan.layout, layouts=layouts
-            )
-        ],
+        [Columns(box, score, plan.layout, layouts=layouts)],
         provenance,
         sizes=stated_sizes(sizes),
-        ids=image.values
-        if not request.spec.truth and _key(plan.headers[plan.images[0]]).endswith("id")
-        else None,
+        ids=image.values if by_id else None,
         area=extra.get("area"),
         crowd=extra["crowd"] > 0 if "crowd" in extra else None,
         difficult=extra["difficult"] > 0 if "difficult" in extra else None,
+        percent_signs=percent_signs,
         unused_columns=plan.unused,
     )
     if score is not None and _says_percent(plan.headers[plan.others["score"]]) and (score > 1).any():

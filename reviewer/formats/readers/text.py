@@ -61,6 +61,7 @@ def read_labels(request: Request) -> Labels:
         choices,
         rows.provenance,
         difficult=rows.difficult,
+        percent_signs=rows.percent_signs,
         pictures_are_images=True,
         numbering="classes-from-0",
         format="text rows",

@@ -12,12 +12,11 @@ from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance, RecordList
 from reviewer.formats.io.files import read_text
 from reviewer.formats.labels import Request
-from reviewer.formats.readers.coding import new_codes
+from reviewer.formats.readers.packing import new_codes
 
 _BATCH_LINES = 5000
 _NUMBER = re.compile(r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)%?", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?%?")
-_PERCENT_SIGN = re.compile(r"(?<=\d)%(?=[\s,;]|$)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +27,7 @@ class Rows:
     word: Ints
     width: Ints  # how many numbers follow the word
     difficult: Bools  # the row ends in that word
+    percent_signs: Bools  # the row has one % sign, which is taken to be the score's
     values: Floats  # every row's numbers, end to end
     provenance: Provenance
 
@@ -79,18 +79,19 @@ def read_rows(request: Request) -> Rows:
         yield batch
 
     codes: dict[str, int] = new_codes()
-    percent = request.spec.get("scale") == "percent"
-    parts = [_parse_even(batch, codes) or _parse_any(batch, codes, percent) for batch in batches()]
-    word, width, difficult, values = (np.concatenate(column) for column in zip(*parts, strict=True))
+    parts = [_parse_even(batch, codes) or _parse_any(batch, codes) for batch in batches()]
+    word, width, flags, values = (np.concatenate(column) for column in zip(*parts, strict=True))
     # The quick way may have met words on its way to giving up.
     used = np.bincount(word, minlength=len(codes)) > 0
     words = [text for text, keep in zip(codes, used, strict=True) if keep]
     file = np.repeat(np.arange(len(lists)), np.fromiter(map(len, positions), np.intp))
     provenance = Provenance(lists, np.concatenate(positions) if lists else range(0), file.astype(np.int32))
-    return Rows(stems, words, file, (np.cumsum(used) - 1)[word], width, difficult, values, provenance)
+    return Rows(
+        stems, words, file, (np.cumsum(used) - 1)[word], width, flags[:, 0], flags[:, 1], values, provenance
+    )
 
 
-_Part = tuple[Ints, Ints, Bools, Floats]
+_Part = tuple[Ints, Ints, Bools, Floats]  # word, width, (n, 2) of difficult and percent_signs, and values
 
 
 def _parse_even(lines: Sequence[str], codes: dict[str, int]) -> _Part | None:
@@ -102,23 +103,24 @@ def _parse_even(lines: Sequence[str], codes: dict[str, int]) -> _Part | None:
     except ValueError:
         return None
     rows, width = table.shape
-    return table[:, 0].astype(np.intp), np.full(rows, width - 1), np.zeros(rows, bool), table[:, 1:].ravel()
+    flags = np.zeros((rows, 2), bool)
+    return table[:, 0].astype(np.intp), np.full(rows, width - 1), flags, table[:, 1:].ravel()
 
 
-def _parse_any(lines: Sequence[str], codes: dict[str, int], percent: bool) -> _Part:
-    """With `percent` the scores are divided later, so a row's one % sign must not divide them too."""
+def _parse_any(lines: Sequence[str], codes: dict[str, int]) -> _Part:
     words, widths, flags = [], [], []
     values: list[float] = []
     for line in lines:
-        cells = _cells(_PERCENT_SIGN.sub("", line) if percent and line.count("%") == 1 else line)
-        flags.append(len(cells) > 1 and cells[-1].lower() == "difficult")
-        if flags[-1]:
+        cells = _cells(line)
+        if difficult := len(cells) > 1 and cells[-1].lower() == "difficult":
             cells.pop()
+        flags += [difficult, line.count("%") == 1]
         start, numbers = _numbers(cells)
         words.append(codes[" ".join(cells[:start]).strip("\"'")])
         widths.append(len(numbers))
         values += numbers
-    return np.array(words, np.intp), np.array(widths, np.intp), np.array(flags, bool), np.array(values, float)
+    pairs = np.array(flags, bool).reshape(-1, 2)
+    return np.array(words, np.intp), np.array(widths, np.intp), pairs, np.array(values, float)
 
 
 def _cells(line: str) -> list[str]:

@@ -24,6 +24,7 @@ def read(request: Request) -> Labels:
         rows.file,
         [Columns(table[:, 1:], table[:, 0], "xyxy", "pixels")],
         rows.provenance,
+        percent_signs=rows.percent_signs,
     )
     for index, name in enumerate(names):
         if names.index(name) < index:

@@ -23,6 +23,10 @@ from reviewer.formats.side_files.classes import Names, names_in, read_names
 from reviewer.imaging.header import PICTURE_SUFFIXES
 
 _SPLITS = ("train", "val", "valid", "validation", "test", "minival")
+_NOT_FOLLOWED = (
+    "A path inside a file is not followed to another computer: keep this file on that computer's share, "
+    "or give the folder of labels in its place"
+)
 
 
 def read(request: Request) -> Labels:
@@ -30,11 +34,10 @@ def read(request: Request) -> Labels:
     darknet = suffix_of(path.name) == ".data"
     config = _darknet_config(path) if darknet else read_yaml(path)
     if not request.spec.truth:
-        raise InputError(
-            "uncoded", "this describes ground truth, not predictions. Are the two paths swapped?", path
-        )
+        template = "this describes ground truth, not predictions"
+        raise InputError("swapped-sides", template, path, remedy="Are the two paths swapped?")
     if not isinstance(config, dict):
-        raise InputError("uncoded", "a data.yaml needs 'names' and a split such as 'val'", path)
+        raise InputError("bad-config", "a data.yaml needs 'names' and a split such as 'val'", path)
     config = {str(key).lower(): value for key, value in config.items() if value not in ("", "null", "~", [])}
     split, entries = _split_of(config, request)
 
@@ -44,15 +47,14 @@ def read(request: Request) -> Labels:
     for entry in entries:
         found = finder.find(entry, labels_too=True)
         if found is None:
-            cause = f"'{entry}' was not found, nor anything like it near this file"
-            raise InputError("uncoded", "{text}", path, f"at {split}", text=(cause + finder.advice))
+            template = "'{written}' was not found, nor anything like it near this file"
+            raise finder.not_found(template, entry, path, f"at {split}")
         more_files, more_pictures = _in_folder(found) if found.is_dir() else _in_list(found, finder)
         label_files += more_files
         pictures |= more_pictures
     if not label_files:
-        raise InputError(
-            "uncoded", "{text}", path, f"at {split}", text=f"no label files were found for '{entries[0]}'"
-        )
+        template = "no label files were found for '{written}'"
+        raise InputError("no-labels", template, path, f"at {split}", written=entries[0])
 
     folder = _common_folder([*label_files, *pictures], path)
     start = len(os.path.join(folder, ""))  # noqa: PTH118
@@ -83,13 +85,12 @@ def _split_of(config: dict[str, Any], request: Request) -> tuple[str, list[str]]
     path = request.path
     splits = [key for key in config if key in _SPLITS or key == request.split]
     if not splits:
-        raise InputError(
-            "uncoded", "no split is given: 'val', 'test' or 'train' must say where the pictures are", path
-        )
+        template = "no split is given: 'val', 'test' or 'train' must say where the pictures are"
+        raise InputError("bad-config", template, path)
     split = choose_split(splits, request.split, path)
     entries = config[split] if isinstance(config[split], list) else [config[split]]
     if not all(isinstance(entry, str) for entry in entries):
-        raise InputError("uncoded", "a split must be a path or a list of paths", path, f"at {split}")
+        raise InputError("bad-config", "a split must be a path or a list of paths", path, f"at {split}")
     return split, entries
 
 
@@ -109,13 +110,7 @@ def _names(config: dict[str, Any], path: Path, finder: "_Finder") -> Names | Non
     if isinstance(names, str):
         found = finder.find(names)
         if found is None:
-            raise InputError(
-                "uncoded",
-                "{text}",
-                path,
-                "at names",
-                text=f"the list of names '{names}' was not found{finder.advice}",
-            )
+            raise finder.not_found("the list of names '{written}' was not found", names, path, "at names")
         return read_names(found)
     return None if names is None else names_in({"names": names}, path)
 
@@ -125,24 +120,20 @@ class _Finder:
 
     def __init__(self, config: Path, root: object) -> None:
         self._here = here = absolute(config.parent)
-        self.advice = ""  # to add when something is not found
+        self._met_other_computer = False
         self.roots = [here]
         if isinstance(root, str):
             name = Path(tidy(root)).name
             # Ultralytics keeps datasets in a folder `datasets`, beside the project.
-            near = [
-                here / tidy(root),
-                here / name,
-                *(above / "datasets" / name for above in (here, here.parent)),
-            ]
+            near = [here / tidy(root), here / name, here / "datasets" / name, here.parent / "datasets" / name]
             self.roots = [*(absolute(each) for each in near if self._exists(each)), here]
 
+    def not_found(self, template: str, written: str, file: Path, place: str = "") -> InputError:
+        remedy = _NOT_FOLLOWED if self._met_other_computer else ""
+        return InputError("path-not-found", template, file, place, remedy=remedy, written=written)
+
     def _exists(self, path: Path) -> bool:
-        if not may_follow(path, self._here):
-            self.advice = (
-                ". A path inside a file is not followed to another computer: keep this file on that "
-                "computer's share, or give the folder of labels in its place"
-            )
+        self._met_other_computer |= not may_follow(path, self._here)
         return written_exists(path, self._here)
 
     def find(self, written: str, first: Path | None = None, labels_too: bool = False) -> Path | None:
@@ -185,9 +176,7 @@ def _in_list(path: Path, finder: _Finder) -> tuple[list[Path], dict[Path, Path]]
         if written not in folders:
             found = finder.find(written or ".", path.parent, labels_too=True)
             if found is None:
-                raise InputError(
-                    "uncoded", "{text}", path, text=f"the folder of '{line}' was not found{finder.advice}"
-                )
+                raise finder.not_found("the folder of '{written}' was not found", line, path)
             labels = _label_folder(found)
             folders[written] = found, labels, set(listing(found)[0]), set(listing(labels)[0])
         found, labels, present, labelled = folders[written]
@@ -202,10 +191,6 @@ def _common_folder(files: list[Path], config: Path) -> Path:
     folders = {os.path.dirname(each) for each in files}  # noqa: PTH120
     root, *others = {Path(Path(each).anchor) for each in folders}
     if others:
-        raise InputError(
-            "uncoded",
-            "{text}",
-            config,
-            text=f"a split must be on one drive, but this is on {root} and {others[0]}",
-        )
+        template = "a split must be on one drive, but this is on {one} and {other}"
+        raise InputError("several-drives", template, config, one=root, other=others[0])
     return root.joinpath(*Path(os.path.commonpath(folders)).parts[1:])  # commonpath makes `/` of `//`
