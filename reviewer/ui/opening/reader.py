@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from reviewer.core.notes import InputError
 from reviewer.core.source import Source
@@ -12,7 +12,8 @@ from reviewer.formats import load_sources
 if TYPE_CHECKING:
     from reviewer.core.dataset import Dataset
 
-Reading = Task["list[Dataset | InputError]"]  # for each source, its dataset or what is wrong with it
+# For each source, its dataset or what is wrong with it.
+Reading: TypeAlias = Task["list[Dataset | InputError]"]
 
 
 def start_reading(sources: Sequence[Source]) -> Reading:
