@@ -25,7 +25,6 @@ def run(arguments: Namespace) -> int:
     if arguments.fixed_format and not arguments.fixed_labels:
         raise InputError("uncoded", "--fixed-format needs a folder, given with --fixed-labels")
     (evaluation,) = models = steps.evaluations(arguments, arguments.pred)
-    evaluation.neighbours(arguments.iou)
     point = evaluation.at(arguments.iou, steps.confidence(arguments, evaluation))
     cuts = steps.cuts(arguments, evaluation.data)
     figures = summary(evaluation, point)

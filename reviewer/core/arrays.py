@@ -20,7 +20,10 @@ def ratio(top: Ints | Floats, bottom: Ints | Floats) -> Floats:
 
 
 def offsets(counts: Ints | Bools) -> Ints:
-    """Where each of several runs starts when they are laid end to end, followed by their total."""
+    """Where each of several runs starts when they are laid end to end, followed by their total.
+
+    Runs of lengths `[2, 0, 3]` give `[0, 2, 2, 5]`.
+    """
     result = np.empty(len(counts) + 1, np.intp)
     result[0] = 0
     if counts.dtype != result.dtype:  # `cumsum` would make a converted copy, and hold the GIL meanwhile
@@ -31,7 +34,7 @@ def offsets(counts: Ints | Bools) -> Ints:
 
 
 def owners(bounds: Ints) -> Ints:
-    """For each position in runs laid end to end, its run. `bounds` are their `offsets`.
+    """For each position in runs laid end to end, its run. The `offsets` `[0, 2, 2, 3]` give `[0, 0, 2]`.
 
     It is `np.repeat`, which takes four times as long when runs are short.
     """
@@ -40,7 +43,7 @@ def owners(bounds: Ints) -> Ints:
 
 
 def expand_ranges(starts: Ints, counts: Ints) -> Ints:
-    """The ranges `start .. start + count`, laid end to end."""
+    """The ranges `start .. start + count`, laid end to end: `[7, 1], [2, 3]` gives `[7, 8, 1, 2, 3]`."""
     bounds = offsets(counts)
     shift = starts - bounds[:-1]
     result: Ints = np.repeat(shift, counts) if bounds[-1] > 20 * len(counts) else shift.take(owners(bounds))
@@ -132,12 +135,12 @@ def best_first(groups: Ints, values: Floats) -> Ints:
 
     ordered = values.take(order)
     rises = np.flatnonzero(ordered[1:] > ordered[:-1])
-    blurred = bits[order[rises]][bits[order[rises]] == bits[order[rises + 1]]]
-    if len(blurred):
-        blurred = blurred[run_starts(blurred)]
+    unsure = bits[order[rises]][bits[order[rises]] == bits[order[rises + 1]]]
+    if len(unsure):
+        unsure = unsure[run_starts(unsure)]
         keys = bits[order]
-        starts = np.searchsorted(keys, blurred)
-        places = expand_ranges(starts, np.searchsorted(keys, blurred, "right") - starts)
+        starts = np.searchsorted(keys, unsure)
+        places = expand_ranges(starts, np.searchsorted(keys, unsure, "right") - starts)
         order[places] = order[places][np.lexsort((-ordered[places], keys[places]))]
     return order
 

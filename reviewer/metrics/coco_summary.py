@@ -39,7 +39,7 @@ def coco_summary(
             lambda: _figures("", uncapped()), lambda: _match(pairs, _sized(scope)), len(pairs)
         )
         return figures | overall | by_size
-    capped = replace(scope, excused=over_cap)
+    capped = replace(scope, ignored_if_unmatched=over_cap)
     return figures | _match(pairs[~over_cap[pairs.pred]], {"": capped} | _sized(capped))
 
 
@@ -48,14 +48,11 @@ def _sized(scope: Scope) -> dict[str, Scope]:
     objects, boxes = scope.data.objects, scope.data.predictions.xywh
     area, scopes = (boxes[:, 2] * boxes[:, 3]).take(scope.ranking.rows), {}
     for size, (low, high) in () if scope.data.images.relative.any() else _SIZES.items():
-        ignored, outside = (
-            scope.ignored | (objects.area < low) | (objects.area > high),
-            (area < low) | (area > high),
-        )
-        if not ignored.all():
-            scopes[size] = replace(
-                scope, ignored=ignored, excused=outside if scope.excused is None else outside | scope.excused
-            )
+        if not (ignored := scope.ignored | (objects.area < low) | (objects.area > high)).all():
+            outside = (area < low) | (area > high)
+            if scope.ignored_if_unmatched is not None:
+                outside |= scope.ignored_if_unmatched
+            scopes[size] = replace(scope, ignored=ignored, ignored_if_unmatched=outside)
     return scopes
 
 
@@ -66,31 +63,18 @@ def _match(pairs: Pairs, scopes: dict[str, Scope]) -> Figures:
 
 
 def _figures(size: str, matchings: list[Matching]) -> Figures:
+    """From the matchings at `COCO_IOUS`, of one size, or of all where `size` is empty."""
     if size:
         # Each is let go as soon as it is scored, with the arrays that it has made.
-        ap, recall = np.hstack([_scores(matchings.pop()) for _ in COCO_IOUS])
+        ap, recall = np.hstack([(m.ap, _recall(m, CAP)) for m in (matchings.pop() for _ in COCO_IOUS)])
         return {f"AP{size}": defined_mean(ap), f"AR{size}": defined_mean(recall)}
-    return {
-        "AP": _mean_ap(matchings),
-        "AP50": _mean_ap(matchings[:1]),
-        "AP75": _mean_ap(matchings[5:6]),
-        **{f"AR{cap}": _mean_recall(matchings, cap) for cap in (1, 10, CAP)},
-    }
-
-
-def _scores(matching: Matching) -> Floats:
-    return np.array([matching.ap, _recall(matching, CAP)])
-
-
-def _mean_ap(matchings: list[Matching]) -> float | None:
-    return defined_mean(np.concatenate([matching.ap for matching in matchings]))
-
-
-def _mean_recall(matchings: list[Matching], cap: int) -> float | None:
-    return defined_mean(np.concatenate([_recall(matching, cap) for matching in matchings]))
+    ap = np.array([matching.ap for matching in matchings])
+    recalls = {f"AR{cap}": np.array([_recall(m, cap) for m in matchings]) for cap in (1, 10, CAP)}
+    return {name: defined_mean(v) for name, v in ({"AP": ap, "AP50": ap[0], "AP75": ap[5]} | recalls).items()}
 
 
 def _recall(matching: Matching, cap: int) -> Floats:
+    """Each class's recall from the best `cap` predictions of each image and class."""
     scope, ranks = matching.scope, matching.hit_ranks
     if cap < CAP:
         ranks = ranks[np.flatnonzero(scope.ranking.place[ranks] < cap)]

@@ -35,17 +35,16 @@ class Counts:
     def pooled(self, which: Ints | None = None) -> "Totals":
         """The sum over all entries, or over the chosen ones."""
         chosen = slice(None) if which is None else which
-        return Totals(Counts(*(np.array([part[chosen].sum()]) for part in (self.tp, self.fp, self.fn))))
+        return Totals(*(int(part[chosen].sum()) for part in (self.tp, self.fp, self.fn)))
 
 
 class Totals:
     """One set of counts as plain numbers. An undefined rate is None."""
 
-    def __init__(self, one: Counts) -> None:
-        self.tp, self.fp, self.fn = int(one.tp[0]), int(one.fp[0]), int(one.fn[0])
-        self.precision = defined(one.precision[0])
-        self.recall = defined(one.recall[0])
-        self.f1 = defined(one.f1[0])
+    def __init__(self, tp: int, fp: int, fn: int) -> None:
+        self.tp, self.fp, self.fn = tp, fp, fn
+        one = Counts(*np.array([[tp], [fp], [fn]]))
+        self.precision, self.recall, self.f1 = (defined(r[0]) for r in (one.precision, one.recall, one.f1))
         self.miss_rate = None if self.recall is None else 1 - self.recall
         self.false_alarm_rate = None if self.precision is None else 1 - self.precision
 

@@ -44,32 +44,28 @@ class PooledCurve:
     """The curve of several classes counted together. Sorting happens once; each matching is then quick."""
 
     def __init__(self, scope: Scope, labels: Ints | None = None) -> None:
-        self._scope = scope
-        self._labels = labels
-        bounds = scope.ranking.bounds
-        ranks = (
-            np.arange(bounds[-1])
-            if labels is None
-            else expand_ranges(bounds[labels], np.diff(bounds)[labels])
-        )
-        self._scores = np.sort(scope.ranking.score.take(scope.liable(ranks)))
+        self._scope, self._labels = scope, labels
+        self._scores = self._sorted_scores(scope.counted(np.arange(len(scope.ranking))))
         self._objects = int(scope.objects[slice(None) if labels is None else labels].sum())
 
+    def _chosen(self, ranks: Ints) -> Ints:
+        """Those of the rising `ranks` that are in the chosen classes."""
+        if self._labels is None:
+            return ranks
+        bounds = np.searchsorted(ranks, self._scope.ranking.bounds)
+        return ranks[expand_ranges(bounds[self._labels], np.diff(bounds)[self._labels])]
+
     def _sorted_scores(self, ranks: Ints) -> Floats:
-        """Of those of the rising `ranks` that are in the chosen classes."""
-        if self._labels is not None:
-            bounds = np.searchsorted(ranks, self._scope.ranking.bounds)
-            ranks = ranks[expand_ranges(bounds[self._labels], np.diff(bounds)[self._labels])]
-        return np.sort(self._scope.ranking.score.take(ranks))
+        return np.sort(self._scope.ranking.score.take(self._chosen(ranks)))
 
     def __call__(self, matching: Matching, corners: int | None = None) -> Curve:
         """The points where the curve turns: at each true positive, just before it, and the ends.
 
         With `corners`, at most that many true positives are used, evenly spaced in recall.
         """
-        turns, not_false = found = self._matched_scores(matching)
+        turns, matched = found = self._matched_scores(matching)
         # The best scores may all be ignored, so enough are taken to include the first that counts.
-        top = self._scores[-1 - min(max(len(not_false) - len(turns), 0), corners or len(not_false)) :]
+        top = self._scores[-1 - min(max(len(matched) - len(turns), 0), corners or len(matched)) :]
         if corners is not None and len(turns) > corners:
             turns = turns[np.linspace(0, len(turns) - 1, corners).astype(int)]
         next_higher = np.searchsorted(self._scores, turns, "right")
@@ -84,16 +80,16 @@ class PooledCurve:
         return self._points(*self._matched_scores(matching), confidence)
 
     def _matched_scores(self, matching: Matching) -> tuple[Floats, Floats]:
-        """The rising scores of the true positives, and of all that are not false."""
+        """The rising scores of the true positives, and of the matching's `counted_matches`."""
         found = self._sorted_scores(matching.hit_ranks)
-        same = np.array_equal(matching.hit_ranks, matching.not_false)
-        return found, found if same else self._sorted_scores(matching.not_false)
+        same = np.array_equal(matching.hit_ranks, matching.counted_matches)
+        return found, found if same else self._sorted_scores(matching.counted_matches)
 
-    def _points(self, found: Floats, not_false: Floats, confidence: Floats) -> Curve:
+    def _points(self, found: Floats, matched: Floats, confidence: Floats) -> Curve:
         def reaching(scores: Floats) -> Ints:
             return (len(scores) - np.searchsorted(scores, confidence))[::-1]
 
-        tp, fp = reaching(found), reaching(self._scores) - reaching(not_false)
+        tp, fp = reaching(found), reaching(self._scores) - reaching(matched)
         real = tp + fp > 0
         tp, fp = tp[real], fp[real]
         return Curve(np.zeros(len(tp), int), confidence[::-1][real], Counts(tp, fp, self._objects - tp))

@@ -1,7 +1,7 @@
 """One dataset under one protocol, ready to answer at any IoU and confidence."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -12,8 +12,7 @@ from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note
 from reviewer.core.parallel import together
 from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
-from reviewer.core.wording import counted
-from reviewer.metrics.choices import MAX_IOU, MIN_IOU
+from reviewer.metrics.choices import MAX_IOU, MIN_IOU, check_count, check_number
 from reviewer.metrics.coco_summary import CAP, COCO_IOUS, coco_summary
 from reviewer.metrics.counts import defined_mean
 from reviewer.metrics.curves import Curve, PooledCurve
@@ -28,19 +27,34 @@ from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.protocols import protocol_for
 
 # Most uses never go under this IoU, and the pairs below it are the many.
-_USUAL_FLOOR = 0.5
+_USUAL_IOU = 0.5
+
+# By whether there is a cap for each image and class, and one for each image.
+_LEFT_OUT = {
+    (True, False): "Left out {n:# prediction|# predictions} beyond the best {dets} of an image and class.",
+    (False, True): "Left out {n:# prediction|# predictions} beyond the best {cap} of an image.",
+    (True, True): "Left out {n:# prediction|# predictions} beyond the best {dets} of an image and class "
+    "or the best {cap} of an image.",
+}
 
 
 class Evaluation:
     """Ranks the predictions and finds their overlaps once, so that each `at` takes milliseconds.
 
+    >>> evaluation = Evaluation(reviewer.load("truth.json", "predictions.json"))
+    >>> evaluation.map50, evaluation.at(iou=0.5, conf=0.25).recall
+
+    Work is done when first needed and then kept, so questions may come in any order.
     `protocol` is by default the truth's own: "lvis" for LVIS truth, and "coco" for any other.
     `max_dets` keeps the best so many predictions of each image and class; by default all are kept.
     """
 
     def __init__(self, data: Dataset, protocol: str | None = None, max_dets: int | None = None) -> None:
-        if max_dets is not None and max_dets < 1:
-            raise InputError("uncoded", "{text}", text=f"max_dets must be at least 1, not {max_dets}")
+        if not isinstance(data, Dataset):
+            template = "{@data} must be a Dataset, from reviewer.load or reviewer.from_arrays, not a {kind}"
+            raise InputError("not-a-dataset", template, kind=type(data).__name__)
+        if max_dets is not None:
+            check_count("max_dets", max_dets, 1)
         self.data, self.protocol, self.max_dets = data, protocol_for(data, protocol), max_dets
         self._present = present_objects(data, self.protocol)
         self._latest: Matching | None = None
@@ -59,14 +73,14 @@ class Evaluation:
     def scope(self) -> Scope:
         return protocol_scope(self.data, self.ranking, self.protocol, self._present)
 
-    def _search(self, floor: float, predictions: Bools | None = None, any_class: bool = False) -> Pairs:
+    def _search(self, least_iou: float, predictions: Bools | None = None, any_class: bool = False) -> Pairs:
         data = self.data
         search = partial(
             find_overlaps,
             data.predictions,
             data.objects,
             data.images,
-            floor,
+            least_iou,
             any_class=any_class,
             crowd=data.objects.crowd,
             plus_one=self.protocol.plus_one,
@@ -75,19 +89,18 @@ class Evaluation:
         )
         return together(search, lambda: self.scope.ranking.rank_of, len(data.predictions))[0]
 
-    def _pairs(self, floor: float, predictions: Bools | None = None) -> Pairs:
-        """The preferences from `floor` up. They may be limited to some `predictions`, to save time."""
+    def _preferences(self, least_iou: float, predictions: Bools | None = None) -> Pairs:
+        """The pairs to match, from this IoU up. They may be limited to some `predictions`, to save time."""
         searched_from, wide = self._wide
-        if searched_from > floor:
-            overlaps = self._search(floor, predictions)
-            return preferences(self.scope, overlaps)
-        close = wide[wide.iou >= floor]
+        if searched_from > least_iou:
+            return preferences(self.scope, self._search(least_iou, predictions))
+        close = wide[wide.iou >= least_iou]
         same = self.data.predictions.label.take(close.pred) == self.data.objects.label.take(close.obj)
         return preferences(self.scope, close[same])
 
     @cached_property
     def _usual_pairs(self) -> Pairs:
-        return self._pairs(_USUAL_FLOOR)
+        return self._preferences(_USUAL_IOU)
 
     @cached_property
     def _usual_matcher(self) -> Matcher:
@@ -95,19 +108,18 @@ class Evaluation:
 
     @cached_property
     def _low_matcher(self) -> Matcher:
-        return Matcher(self._pairs(MIN_IOU), [self.scope])
+        pairs = self._preferences(MIN_IOU)
+        self._usual_pairs = pairs[pairs.iou >= _USUAL_IOU]  # which saves their search
+        return Matcher(pairs, [self.scope])
 
     def neighbours(self, iou: float) -> Neighbours:
-        """The overlaps across classes that explain the errors at this IoU.
-
-        They include those that matching needs, so asking for them first saves a search.
-        """
-        floor = BACKGROUND_IOU if iou >= BACKGROUND_IOU else MIN_IOU
-        if floor not in self._neighbours:
-            if (wide := self._wide)[0] > floor:
-                wide = self._wide = (floor, self._search(floor, any_class=True))
-            self._neighbours[floor] = Neighbours(self.scope, floor, wide[1])
-        return self._neighbours[floor]
+        """The overlaps across classes that explain the errors at this IoU."""
+        least_iou = BACKGROUND_IOU if iou >= BACKGROUND_IOU else MIN_IOU
+        if least_iou not in self._neighbours:
+            if (wide := self._wide)[0] > least_iou:
+                wide = self._wide = (least_iou, self._search(least_iou, any_class=True))
+            self._neighbours[least_iou] = Neighbours(self.scope, least_iou, wide[1])
+        return self._neighbours[least_iou]
 
     def prepare(self) -> None:
         """Do now all the slow work that a later `at` could need."""
@@ -118,27 +130,29 @@ class Evaluation:
         self.class_ap, self.notes, self.pooled_curve(point.matching, 2)
 
     def matching(self, iou: float) -> Matching:
-        if not MIN_IOU - 1e-9 <= iou <= MAX_IOU + 1e-9:
-            raise InputError(
-                "uncoded", "{text}", text=f"the IoU must be from {MIN_IOU} to {MAX_IOU}, not {iou}"
-            )
+        """Which prediction takes which object at this IoU, whatever the confidence."""
+        check_number("iou", iou, MIN_IOU, MAX_IOU)
         latest = self._latest
         if latest is None or latest.iou != iou:
-            matcher = self._usual_matcher if iou >= _USUAL_FLOOR else self._low_matcher
+            matcher = self._usual_matcher if iou >= _USUAL_IOU else self._low_matcher
             latest = self._latest = matcher.match([iou])[0][0]
         return latest
 
     def at(self, iou: float = DEFAULT_IOU, conf: float | Floats = DEFAULT_CONF) -> OperatingPoint:
         """The outcomes where a match needs an IoU of at least `iou`, and a prediction a score of `conf`.
 
-        `conf` is one number, or one for each class from `class_confidences`.
+        `conf` is one number, or one for each of `data.classes`, as from `class_confidences`.
         """
-        if np.isnan(conf).any():
-            raise InputError("uncoded", "the confidence must be a number")
-        return OperatingPoint(self.matching(iou), conf, self.neighbours)
+        given, classes = np.array(conf, object), len(self.data.classes)
+        if given.shape not in ((), (classes,)):
+            template = "{@conf} must be one number, or one for each class ({classes}), but has shape {shape}"
+            raise InputError("wrong-length", template, classes=classes, shape=str(given.shape))
+        numbers = _confidences(given.ravel().tolist())
+        return OperatingPoint(self.matching(iou), numbers if given.ndim else numbers.item(), self.neighbours)
 
     def class_confidences(self, by_name: Mapping[str, float], default: float = DEFAULT_CONF) -> Floats:
-        return np.array([by_name.get(name, default) for name in self.data.classes], float)
+        """One for each of `data.classes`. Names that are not among them are passed over."""
+        return _confidences([by_name.get(name, default) for name in self.data.classes])
 
     @cached_property
     def pooled_curve(self) -> PooledCurve:
@@ -153,6 +167,7 @@ class Evaluation:
 
     @cached_property
     def standard_matchings(self) -> list[Matching]:
+        """At COCO's ten IoUs, from 0.5 to 0.95."""
         return self._usual_matcher.match(COCO_IOUS)[0]
 
     @cached_property
@@ -181,7 +196,7 @@ class Evaluation:
         if over_cap is None or "_usual_pairs" in vars(self):
             pairs = self._usual_pairs
         else:  # with nothing to reuse, the predictions beyond the cap need not be searched
-            pairs = self._pairs(_USUAL_FLOOR, ~over_cap[self.ranking.rank_of])
+            pairs = self._preferences(_USUAL_IOU, ~over_cap[self.ranking.rank_of])
         return coco_summary(self.scope, pairs, over_cap, lambda: self.standard_matchings)
 
     @cached_property
@@ -206,36 +221,31 @@ class Evaluation:
     @cached_property
     def notes(self) -> list[Note]:
         """The dataset's notes, then those about this evaluation."""
-        notes = list(self.data.notes)
-        if dropped := len(self.data.predictions) - len(self.ranking):
-            caps = {"of an image and class": self.max_dets, "of an image": self.protocol.image_cap}
-            beyond = " or ".join(f"the best {cap} {what}" for what, cap in caps.items() if cap)
-            notes.append(
-                Note("max-dets", "{text}", text=f"Left out {counted(dropped, 'prediction')} beyond {beyond}.")
-            )
+        notes, dropped = list(self.data.notes), len(self.data.predictions) - len(self.ranking)
+        if dropped:
+            dets, cap = self.max_dets, self.protocol.image_cap
+            notes.append(Note("max-dets", _LEFT_OUT[bool(dets), bool(cap)], n=dropped, dets=dets, cap=cap))
         if self.data.federated and not self.protocol.federated:
-            message = (
-                "This truth is LVIS's, where not every class is labelled in every image, so right predictions"
+            template = (
+                "This truth is LVIS's, where not every class is labelled in every image, "
+                "so right predictions can count as false."
             )
-            notes.append(
-                Note(
-                    "federated",
-                    "{text}",
-                    text=f"{message} can count as false. The lvis protocol allows for that.",
-                )
-            )
+            notes.append(Note("federated", template, remedy="The lvis protocol allows for that."))
         if self.protocol.name == "coco" and self._cap_matters():
-            message = f"The COCO summary keeps only the best {CAP} predictions of an image and class"
-            notes.append(
-                Note(
-                    "coco-cap",
-                    "{text}",
-                    text=f"{message}, so its AP differs from the mAP, which counts them all.",
-                )
+            template = (
+                "The COCO summary keeps only the best {cap} predictions of an image and class, "
+                "so its AP differs from the mAP, which counts them all."
             )
+            notes.append(Note("coco-cap", template, cap=CAP))
         return notes
 
     def _cap_matters(self) -> bool:
         if self._over_cap is None or self.map50_95 is None:
             return False
         return not math.isclose(self._coco["AP"] or 0, self.map50_95, abs_tol=1e-9)
+
+
+def _confidences(values: Sequence[object]) -> Floats:
+    for value in values:
+        check_number("conf", value)
+    return np.array(values, float)

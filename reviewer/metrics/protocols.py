@@ -28,7 +28,7 @@ class Protocol:
     last_wins_ties: bool = False
     # A difficult object absorbs any number of predictions, not just one.
     difficult_absorbs_all: bool = True
-    # Crowds and repeated objects are struck from the truth, so predictions on a crowd are false.
+    # Crowds and repeated objects are removed from the truth, so predictions on a crowd are false.
     plain_truth: bool = False
     # Boxes without area do not count.
     skips_empty_predictions: bool = False

@@ -1,4 +1,4 @@
-"""The labels that are most likely to be wrong, judged by what the models say against them.
+"""The labels that are most likely to be wrong, judged by how the models disagree with them.
 
 A suspicion runs from 0 to 1. It orders the queue, and is not a probability. It depends on neither of the
 thresholds, so it is worked out once.
@@ -40,8 +40,8 @@ class Suspects:
     """Parallel columns, most suspicious first. A box is listed once."""
 
     kind: Ints
-    row: Ints
-    partner: Ints  # the prediction that speaks against an object, a duplicate's twin, or -1
+    row: Ints  # of a prediction for a missing label, and else of an object
+    partner: Ints  # the prediction that disagrees with an object, a duplicate's twin, or -1
     suspicion: Floats
 
     def __len__(self) -> int:
@@ -81,9 +81,14 @@ class Suspects:
 
 
 def find_suspects(model: Evaluation, every_model: Sequence[Evaluation] = ()) -> Suspects:
-    """What `model` speaks against. Any of `every_model` can vouch that an object is there."""
-    case = _Case(model)
-    parts = [case.missing(), case.disputed(), case.duplicates(), _unseen(model, every_model or [model])]
+    """The labels that `model` disagrees with. An object is unseen only if `every_model` misses it."""
+    evidence = _Evidence(model)
+    parts = [
+        evidence.missing(),
+        evidence.disputed(),
+        evidence.duplicates(),
+        _unseen(model, every_model or [model]),
+    ]
     found = Suspects(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
     found = found[found.suspicion >= _LEAST]
     # A prediction that better explains a label's fault is not also a missing label.
@@ -106,20 +111,21 @@ def _nearby(model: Evaluation) -> Pairs:
 
 
 def _best(count: int, index: Ints, values: Floats) -> Floats:
+    """For each of `count` indices, the largest of its `values`, or 0."""
     best = np.full(count, 0.0)
     fold_at(np.maximum, best, index, values)
     return best
 
 
-class _Case:
-    """One model's evidence."""
+class _Evidence:
+    """The suspects that one model's predictions give, with a method for each kind of doubt."""
 
     def __init__(self, model: Evaluation) -> None:
         self.model, self.data, matching = model, model.data, model.standard_matchings[0]
         score = self.data.predictions.score
         low, high = score.min(initial=0), score.max(initial=1)
         self.score = (score - low) / (high - low)  # percentages and logits too
-        self.finder = matching.finder
+        self.found_by = matching.found_by
         self.taken = np.zeros(len(score), bool)  # by an object of its class
         self.taken[model.ranking.rows[np.concatenate([matching.hits.pred, matching.absorbed.pred])]] = True
         # The share of the matches that are tight. A model whose boxes wander is a poor judge of the labels'.
@@ -165,7 +171,9 @@ class _Case:
 
         covers = free & (pairs.iou >= _COVERS) & (near.other_class.obj[pairs.pred] == pairs.obj)
         wrong_class = covers * (score - support(_COVERS)) * np.sqrt(pairs.iou)
-        own = (free & (near.same_class.obj[pairs.pred] == pairs.obj)) | (self.finder[pairs.obj] == pairs.pred)
+        own = (free & (near.same_class.obj[pairs.pred] == pairs.obj)) | (
+            self.found_by[pairs.obj] == pairs.pred
+        )
         # Rising from nothing at a tight fit, and falling again where the two may be different things.
         looseness = np.interp(pairs.iou, (0.1, 0.3, _COVERS, _TIGHT), (0.3, 1, 1, 0))
         bad_box = own * (score - support(_TIGHT)) * looseness * self.tightness
@@ -174,7 +182,7 @@ class _Case:
 
     def duplicates(self) -> Suspects:
         """Two labels of one class on one spot: the one that the model does not find, or else the later."""
-        rows, found = np.flatnonzero(~self.model.scope.ignored), np.append(self.score, 0)[self.finder]
+        rows, found = np.flatnonzero(~self.model.scope.ignored), np.append(self.score, 0)[self.found_by]
         pairs = find_repeats(
             self.data.objects.take(rows), self.data.images, found[rows], _TIGHT, any_class=False
         )

@@ -134,7 +134,7 @@ def test_changes_box_by_box():
 
 
 @pytest.mark.parametrize(("equal_in", "tp"), [("precision", 5), ("false-alarms", 3)])
-def test_models_are_levelled(equal_in, tp):
+def test_a_model_meets_the_baseline_with_its_most_recall(equal_in, tp):
     a = Evaluation(ranked("TTF", 10)).at()  # precision 2/3, one false alarm
     assert Baseline(a, equal_in).point_of(Evaluation(ranked("TTFTFTTFFFT", 10))).tp == tp
 

@@ -152,5 +152,5 @@ def test_a_long_chain_of_overlaps():
 
 @pytest.mark.parametrize("iou", [0, 0.04, 0.96, 50, float("nan")])
 def test_an_iou_out_of_range_is_refused(iou):
-    with pytest.raises(InputError, match="IoU must be from"):
+    with pytest.raises(InputError, match="iou= must be"):
         Evaluation(ranked("T", 1)).at(iou)

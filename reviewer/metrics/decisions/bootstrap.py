@@ -11,7 +11,7 @@ import numpy as np
 from reviewer.core.arrays import Floats, Ints, offsets
 from reviewer.core.parallel import parallel_map
 from reviewer.core.progress import Progress, no_progress
-from reviewer.metrics.choices import RESAMPLES
+from reviewer.metrics.choices import RESAMPLES, check_count
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.engine.average_precision import AveragePrecision
 from reviewer.metrics.engine.matching import Matching
@@ -20,13 +20,15 @@ from reviewer.metrics.point import OperatingPoint
 _BATCH = 40
 
 
-def resample(
+def intervals(
     figures: Callable[[Ints], Floats], images: int, size: int, resamples: int, seed: int, progress: Progress
 ) -> Floats:
-    """`figures` of each draw, which is given as how often each image came up. The first axis is the draw.
+    """(2, ...): the 2.5th and 97.5th percentiles of `figures`, over the draws where each is defined.
 
-    `size` is about how many boxes `figures` handles.
+    `figures` is given how often each image was drawn. `size` is about how many boxes it handles.
     """
+    check_count("resamples", resamples, 1)
+    check_count("seed", seed)
     rng = np.random.default_rng(seed)
     results: list[Floats] = []
     while len(results) < resamples:
@@ -34,13 +36,8 @@ def resample(
         count = min(_BATCH, resamples - len(results))
         draws = [np.bincount(rng.integers(images or 1, size=images), minlength=images) for _ in range(count)]
         results += parallel_map(figures, draws, size)
-    return np.array(results)
-
-
-def interval(samples: Floats) -> Floats:
-    """The 2.5th and 97.5th percentiles along the first axis, over the draws where a figure is defined."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        bounds: Floats = np.nanpercentile(samples, [2.5, 97.5], axis=0)
+        bounds: Floats = np.nanpercentile(results, [2.5, 97.5], axis=0)
     return bounds
 
 
@@ -75,9 +72,7 @@ def rate_intervals(
         counts = weighted(weights)
         return np.array([counts.precision, counts.recall, counts.f1])
 
-    return interval(
-        resample(rates, len(point.data.images), point.tp + point.fp + point.fn, resamples, seed, progress)
-    )
+    return intervals(rates, len(point.data.images), point.tp + point.fp + point.fn, resamples, seed, progress)
 
 
 class WeightedMap:
@@ -88,42 +83,42 @@ class WeightedMap:
 
     def __init__(self, matchings: Sequence[Matching]) -> None:
         self._scope = scope = matchings[0].scope
-        self._lanes = len(matchings)
+        self._times = len(matchings)
         objects, image = scope.data.objects, scope.ranking.image.astype(np.intp)
         self._object_label, self._object_image = objects.label[~scope.ignored], objects.image[~scope.ignored]
-        self._liable_image = image[scope.liable(np.arange(len(image)))]
-        self._not_false_image = np.concatenate([image[each.not_false] for each in matchings])
+        self._counted_image = image[scope.counted(np.arange(len(image)))]
+        self._matched_image = np.concatenate([image[each.counted_matches] for each in matchings])
         self._hit_image = np.concatenate([image[each.hit_ranks] for each in matchings])
         self._hits = np.concatenate([np.diff(each.hit_bounds) for each in matchings])
-        self._hits_per_lane = [len(each.hit_ranks) for each in matchings]
+        self._hits_per_matching = [len(each.hit_ranks) for each in matchings]
 
         def places(ranks: list[Ints]) -> tuple[Ints, Ints]:
-            """Where each matching's `ranks` fall among the liable ranks, and among all that are not false."""
-            starts = offsets(np.array([len(each.not_false) for each in matchings]))
+            """Where each matching's `ranks` fall among the counted ranks, and among all `counted_matches`."""
+            starts = offsets(np.array([len(each.counted_matches) for each in matchings]))
             among = [
-                np.searchsorted(m.not_false, r) + n for m, r, n in zip(matchings, ranks, starts, strict=False)
+                np.searchsorted(m.counted_matches, r) + n
+                for m, r, n in zip(matchings, ranks, starts, strict=False)
             ]
-            return scope.liable_before(np.concatenate(ranks)), np.concatenate(among)
+            return scope.counted_before(np.concatenate(ranks)), np.concatenate(among)
 
         self._at_hits = places([each.hit_ranks for each in matchings])
-        self._at_starts = places([scope.ranking.bounds[:-1]] * self._lanes)
+        self._at_starts = places([scope.ranking.bounds[:-1]] * self._times)
 
     def __call__(self, weights: Ints) -> Floats:
-        scope, lanes, classes = self._scope, self._lanes, len(self._scope.objects)
+        scope, times, classes = self._scope, self._times, len(self._scope.objects)
         drawn = np.bincount(self._object_label, weights[self._object_image], classes).astype(int)
         if not scope.data.predictions.scored or not drawn.any():
-            return np.full(lanes, np.nan)
-        liable, not_false = offsets(weights[self._liable_image]), offsets(weights[self._not_false_image])
+            return np.full(times, np.nan)
+        counted, matched = offsets(weights[self._counted_image]), offsets(weights[self._matched_image])
 
-        def false_before(places: tuple[Ints, Ints], per_lane: Sequence[int] | int) -> Ints:
-            false: Ints = (
-                liable[places[0]] - not_false[places[1]] + np.repeat(np.arange(lanes) * liable[-1], per_lane)
-            )
+        def false_before(places: tuple[Ints, Ints], each: Sequence[int] | int) -> Ints:
+            earlier = np.repeat(np.arange(times) * counted[-1], each)  # in the matchings before
+            false: Ints = earlier + counted[places[0]] - matched[places[1]]
             return false
 
-        at_hits = false_before(self._at_hits, self._hits_per_lane)
-        at_bounds = np.append(false_before(self._at_starts, classes), lanes * liable[-1] - not_false[-1])
-        average_precision = AveragePrecision(scope.protocol.ap_method, drawn, lanes)
+        at_hits = false_before(self._at_hits, self._hits_per_matching)
+        at_bounds = np.append(false_before(self._at_starts, classes), times * counted[-1] - matched[-1])
+        average_precision = AveragePrecision(scope.protocol.ap_method, drawn, times)
         ap = average_precision(self._hits, at_hits, at_bounds, weights[self._hit_image])
-        maps: Floats = ap.reshape(lanes, classes)[:, drawn > 0].mean(axis=1)
+        maps: Floats = ap.reshape(times, classes)[:, drawn > 0].mean(axis=1)
         return maps

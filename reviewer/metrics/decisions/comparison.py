@@ -1,4 +1,4 @@
-"""Two models on one truth. Their datasets must come from `formats.align`, to share their indices."""
+"""Two models on one truth. `formats.pairing.align` gives their datasets the same indices."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -8,10 +8,11 @@ import numpy as np
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Boxes
+from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
-from reviewer.metrics.choices import RESAMPLES, EqualIn
+from reviewer.metrics.choices import EQUAL_TITLES, RESAMPLES, EqualIn, check_choice, check_count
 from reviewer.metrics.counts import defined
-from reviewer.metrics.decisions.bootstrap import WeightedCounts, WeightedMap, interval, resample
+from reviewer.metrics.decisions.bootstrap import WeightedCounts, WeightedMap, intervals
 from reviewer.metrics.decisions.thresholds import Goal, solve
 from reviewer.metrics.engine.greedy import one_to_one
 from reviewer.metrics.evaluation import Evaluation
@@ -29,8 +30,12 @@ class Baseline:
     point: OperatingPoint
     equal_in: EqualIn
 
+    def __post_init__(self) -> None:
+        check_choice("equal", self.equal_in, EQUAL_TITLES)
+
     def point_of(self, model: Evaluation) -> OperatingPoint:
-        """A model's most recall that is no worse than the baseline. The model that set it may gain too."""
+        """A model's point of most recall that meets the baseline. The model that set it may gain too."""
+        _check_comparable(self.point, model)
         point, images = self.point, len(self.point.data.images)
         if self.equal_in == "confidence" or not model.data.predictions.scored:
             return point if model.scope is point.scope else model.at(point.iou, point.conf)
@@ -73,26 +78,24 @@ def deltas(
     progress: Progress = no_progress,
 ) -> dict[str, Delta]:
     """Each of `FIGURES`. The bootstrap is paired: both models see the same draws."""
+    _check_comparable(*points)
+    if any(point.scope is not model.scope for model, point in zip(models, points, strict=True)):
+        raise InputError("point-of-another-model", "{@points} must come from {@models}, in the same order")
+    check_count("resamples", resamples)
     a, b = (_Figures(model, point) for model, point in zip(models, points, strict=True))
     images = len(points[0].data.images)
     values = b(np.ones(images, int)) - a(np.ones(images, int))
     # One image can only be drawn as itself, which would claim a certainty that it does not give.
     bounds = np.full((2, len(FIGURES)), np.nan)
     if images > 1 and resamples:
-        bounds = interval(
-            resample(
-                lambda weights: b(weights) - a(weights),
-                images,
-                len(models[0].ranking),
-                resamples,
-                seed,
-                progress,
-            )
-        )
+        size = len(models[0].ranking)
+        bounds = intervals(lambda weights: b(weights) - a(weights), images, size, resamples, seed, progress)
     return {name: Delta(*map(defined, row)) for name, *row in zip(FIGURES, values, *bounds, strict=True)}
 
 
 class _Figures:
+    """One model's `FIGURES`, for any weights of the images."""
+
     def __init__(self, model: Evaluation, point: OperatingPoint) -> None:
         matchings = model.standard_matchings
         self._own = next((i for i, m in enumerate(matchings) if m.iou == point.iou), len(matchings))
@@ -110,6 +113,7 @@ class Changes:
     """What differs, box by box, on going from model A's operating point to model B's."""
 
     def __init__(self, a: OperatingPoint, b: OperatingPoint) -> None:
+        _check_comparable(a, b)
         self.a, self.b = a, b
         by_a, by_b = (point.object_outcome == Outcome.TP for point in (a, b))
         self.lost, self.gained = np.flatnonzero(by_a & ~by_b), np.flatnonzero(by_b & ~by_a)
@@ -138,6 +142,23 @@ class Changes:
             "new": (self.b, Selection(predictions=np.delete(self.b.false_positives, shared.pred))),
             "gone": (self.a, Selection(predictions=np.delete(self.a.false_positives, shared.obj))),
         }
+
+
+def _check_comparable(a: OperatingPoint, b: OperatingPoint | Evaluation) -> None:
+    """Models are compared row by row, so their indices must mean the same."""
+    one, other = a.data, b.data
+    agrees = {
+        "images": one.images is other.images or list(one.images.names) == list(other.images.names),
+        "classes": list(one.classes) == list(other.classes),
+        "objects": one.objects is other.objects
+        or all(map(np.array_equal, vars(one.objects).values(), vars(other.objects).values())),
+        "protocol": a.scope.protocol is b.scope.protocol,
+        "iou": isinstance(b, Evaluation) or a.iou == b.iou,
+    }
+    if differing := [name for name, same in agrees.items() if not same]:
+        template = "the models cannot be compared, since these differ or are in another order: {differing}"
+        remedy = "Use reviewer.compare, which pairs their images and classes"
+        raise InputError("not-comparable", template, remedy=remedy, differing=differing)
 
 
 def _false_positive_boxes(point: OperatingPoint) -> Boxes:

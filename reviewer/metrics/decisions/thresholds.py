@@ -1,12 +1,12 @@
 """The confidence that meets a goal. Every answer is one of the predictions' own scores, so it is exact."""
 
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints, fold_at, ratio, run_starts
-from reviewer.core.notes import InputError
-from reviewer.metrics.choices import GoalKind
+from reviewer.metrics.choices import GoalKind, check_choice, check_number
 from reviewer.metrics.curves import Curve
 from reviewer.metrics.point import OperatingPoint
 
@@ -17,20 +17,15 @@ _CALIBRATION_BINS = 10
 
 @dataclass(frozen=True)
 class Goal:
+    """What a confidence should achieve, such as `Goal("min_recall", 0.9)`. Rates are fractions of 1."""
+
     kind: GoalKind = "f1"
     value: float = 0.0
 
     def __post_init__(self) -> None:
-        if self.kind == "max_fp_per_image" and not self.value >= 0:
-            raise InputError(
-                "uncoded", "{text}", text=f"false positives per image must be 0 or more, not {self.value}"
-            )
-        if self.kind != "max_fp_per_image" and not 0 <= self.value <= 1:
-            raise InputError(
-                "uncoded",
-                "{text}",
-                text=f"a goal for precision or recall is a fraction from 0 to 1, not {self.value}",
-            )
+        check_choice("kind", self.kind, get_args(GoalKind))
+        keyword = "value" if self.kind == "f1" else self.kind
+        check_number(keyword, self.value, 0, np.inf if self.kind == "max_fp_per_image" else 1)
 
     def __str__(self) -> str:
         return {
@@ -50,7 +45,7 @@ class Solution:
 
 
 def solve(curve: Curve, curves: int, goal: Goal, images: int) -> Solution:
-    """Among equally good points, the highest confidence wins."""
+    """Solves each of the `curves` that `curve` holds. Among equally good points, the highest wins."""
     counts = curve.counts
     # Points that meet the goal score 2 or more, and the rest score under 2, by how near they come.
     if goal.kind == "min_recall":

@@ -1,1 +1,1 @@
-"""How predictions are matched to objects. `Evaluation` is the way in."""
+"""How predictions are matched to objects: see docs/engine.md. Private: `Evaluation` is the way in."""

@@ -31,7 +31,7 @@ class AveragePrecision:
     """
 
     def __init__(self, method: ApMethod, objects: Ints, times: int = 1) -> None:
-        """With `times`, the classes are repeated, to score several matchings in one call."""
+        """`objects` counts each class's. With `times`, the classes are repeated, for several matchings."""
         self._objects, self._ramp = np.tile(objects, times), method == "trapezoid with ramp"
         found = expand_ranges(np.ones_like(objects), objects)
         earned = _EARNED["trapezoid" if self._ramp else method](found / np.repeat(objects, objects))
@@ -44,7 +44,7 @@ class AveragePrecision:
     def __call__(
         self, hits: Ints, false_at_hits: Ints, false_at_bounds: Ints, copies: Ints | None = None
     ) -> Floats:
-        """`hits` counts each class's true positives, of which each stands for so many `copies`.
+        """Each class's AP. `hits` counts its true positives, and `copies` weights each one, for resampling.
 
         The other two are a running count of false positives that goes on through all the classes: its
         value at each true positive, and at the start of each class and the end of the last.

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from reviewer.core.arrays import run_starts
-from reviewer.core.parallel import together
+from reviewer.core.parallel import parallel_map, together
 from reviewer.metrics.engine.greedy import Bits, Greedy
-from reviewer.metrics.engine.matching import Kept, Lanes, Matching
+from reviewer.metrics.engine.matching import KeptPairs, Matching, MatchingBatch
 from reviewer.metrics.engine.scope import Scope
 from reviewer.metrics.overlaps.search import Pairs
 
 
 def preferences(scope: Scope, overlaps: Pairs) -> Pairs:
-    """The pairs that the protocol allows, by prediction rank and then in the order that it tries them."""
+    """The pairs that the protocol allows, by prediction and then in the order that it tries them.
+
+    `pred` is a row in `overlaps`, and a rank in the result.
+    """
     data, ranking, protocol = scope.data, scope.ranking, scope.protocol
     pairs = Pairs(ranking.rank_of[overlaps.pred].astype(np.intp), overlaps.obj, overlaps.iou)
     if len(ranking) < len(data.predictions):
@@ -29,7 +32,7 @@ def preferences(scope: Scope, overlaps: Pairs) -> Pairs:
 
 
 class Matcher:
-    """Matches at any IoU from the floor of `pairs` up. They come from `preferences`.
+    """Matches `pairs`, which come from `preferences`, at any IoU from their least up.
 
     Predictions first take objects that count, and those left over then try the ignored ones.
     """
@@ -37,48 +40,46 @@ class Matcher:
     def __init__(self, pairs: Pairs, scopes: Sequence[Scope]) -> None:
         self._scopes = scopes
         ignored = np.array([scope.ignored for scope in scopes])
-        counted, spared = (np.flatnonzero(np.any(mask, axis=0)[pairs.obj]) for mask in (~ignored, ignored))
-        regular, fallback = pairs[counted], pairs[spared]
+        first, second = (np.flatnonzero(np.any(mask, axis=0)[pairs.obj]) for mask in (~ignored, ignored))
+        self._regular, self._fallback = regular, fallback = pairs[first], pairs[second]
         objects = scopes[0].data.objects
-        endless = objects.crowd | (objects.difficult & scopes[0].protocol.difficult_absorbs_all)
-        # An object that absorbs any number of predictions offers each of its pairs a seat of its own.
-        seats = np.where(endless[fallback.obj], len(objects) + np.arange(len(fallback)), fallback.obj)
-        self._regular, self._fallback = regular, fallback
+        absorbs_all = objects.crowd | (objects.difficult & scopes[0].protocol.difficult_absorbs_all)
+        # An object that absorbs any number of predictions is never taken: each pair gets its own copy.
+        copies = np.where(absorbs_all[fallback.obj], len(objects) + np.arange(len(fallback)), fallback.obj)
         self._take_regular, self._take_fallback = together(
-            lambda: Greedy(regular.pred, regular.obj), lambda: Greedy(fallback.pred, seats), len(fallback)
+            lambda: Greedy(regular.pred, regular.obj), lambda: Greedy(fallback.pred, copies), len(fallback)
         )
-        # The regular pairs of each fallback pair's prediction.
-        chooser = np.cumsum(run_starts(pairs.pred))
-        ends = np.cumsum(np.bincount(chooser[counted], minlength=len(pairs) + 1))
-        self._tried = ends[chooser[spared] - 1], ends[chooser[spared]]
+        # For each fallback pair, where its prediction's regular pairs start and stop.
+        prediction = np.cumsum(run_starts(pairs.pred))
+        ends = np.cumsum(np.bincount(prediction[first], minlength=len(pairs) + 1))
+        self._tried = ends[prediction[second] - 1], ends[prediction[second]]
 
     def match(self, ious: Sequence[float]) -> list[list[Matching]]:
-        """For each scope, its matching at each IoU. All are found together, so there can be 64 at most,
-        and 16 for one scope.
-        """
-        scopes, lanes = self._scopes, len(ious)
-        kind = np.min_scalar_type(2 ** (len(scopes) * lanes) - 1).type
+        """For each scope, its matching at each IoU. Each is one bit: 64 at most, and 16 for one scope."""
+        scopes, width = self._scopes, len(ious)
+        kind = np.min_scalar_type(2 ** (len(scopes) * width) - 1).type
 
         def offers(pairs: Pairs, ignored: bool) -> Bits:
-            close = sum((pairs.iou >= iou) * np.uint16(1 << lane) for lane, iou in enumerate(ious))
+            close = sum((pairs.iou >= iou) * np.uint16(1 << bit) for bit, iou in enumerate(ious))
             if len(scopes) == 1:
                 return np.asarray(close, kind)
-            wanted = sum((s.ignored == ignored) * kind(1 << i * lanes) for i, s in enumerate(scopes))
+            wanted = sum((s.ignored == ignored) * kind(1 << i * width) for i, s in enumerate(scopes))
             return np.asarray(close * np.asarray(wanted)[pairs.obj], kind)
 
         hits = self._take_regular(offers(self._regular, False))
-        # A prediction keeps at most one pair in each lane, so a running XOR tells which lanes it has used.
+        # A prediction keeps at most one pair in each matching, so a running XOR tells where it has one.
         running = np.zeros(len(hits) + 1, kind)
         if len(self._fallback):
             np.bitwise_xor.accumulate(hits, out=running[1:])
-        satisfied = running[self._tried[0]] ^ running[self._tried[1]]
-        absorbed = self._take_fallback(offers(self._fallback, True) & ~satisfied)
-        matchings = []
-        for i, scope in enumerate(scopes):
+        has_hit = running[self._tried[0]] ^ running[self._tried[1]]
+        absorbed = self._take_fallback(offers(self._fallback, True) & ~has_hit)
+
+        def matchings(nth: int) -> list[Matching]:
             kept = (
-                Kept(self._regular, hits, i * lanes, lanes),
-                Kept(self._fallback, absorbed, i * lanes, lanes),
+                KeptPairs(pairs, (bits >> nth * width).astype(np.uint16) & np.uint16(2**width - 1), width)
+                for pairs, bits in ((self._regular, hits), (self._fallback, absorbed))
             )
-            shared = Lanes(scope, *kept)
-            matchings.append([Matching(shared, lane, iou) for lane, iou in enumerate(ious)])
-        return matchings
+            batch = MatchingBatch(scopes[nth], *kept)
+            return [Matching(batch, bit, iou) for bit, iou in enumerate(ious)]
+
+        return parallel_map(matchings, range(len(scopes)), len(hits))

@@ -14,112 +14,88 @@ from reviewer.metrics.outcomes import Codes, Outcome
 from reviewer.metrics.overlaps.search import Pairs
 
 
-class Kept:
-    """The pairs that some matchings kept. Each matching is a *lane*: one of `count` bits from the `first`."""
+class KeptPairs:
+    """The pairs that are kept at any of `ious` IoUs. Bit i of `bits` is set where the i-th keeps a pair."""
 
-    def __init__(self, pairs: Pairs, bits: Bits, first: int, count: int) -> None:
-        self._pairs, self._bits, self._first, self._count = pairs, bits, first, count
+    def __init__(self, pairs: Pairs, bits: Bits, ious: int) -> None:
+        self._pairs, self._places, self._ious = pairs, np.flatnonzero(bits != 0), ious
+        self.bits, self.ranks = bits.take(self._places), pairs.pred.take(self._places)
 
-    @cached_property
-    def _any(self) -> tuple[Ints, Bits]:
-        """Where the pairs are that any lane kept, and their lanes."""
-        own = (self._bits >> self._first).astype(np.uint16) & np.uint16((1 << self._count) - 1)
-        places = np.flatnonzero(own != 0)
-        return places, own.take(places)
+    def at(self, bit: int) -> Ints | slice:
+        """Where one IoU's pairs are among `ranks`."""
+        return slice(None) if self._ious == 1 else np.flatnonzero(self.bits & 1 << bit != 0)
 
-    @cached_property
-    def ranks(self) -> Ints:
-        """The prediction of each pair that any lane kept. They rise."""
-        return self._pairs.pred.take(self._any[0])
-
-    @property
-    def lanes(self) -> Bits:
-        return self._any[1]
-
-    def of(self, lane: int) -> Ints | slice:
-        """Where one lane's pairs are among `ranks`."""
-        return slice(None) if self._count == 1 else np.flatnonzero(self.lanes & 1 << lane != 0)
-
-    def pairs(self, lane: int) -> Pairs:
-        return self._pairs[self._any[0][self.of(lane)]]
+    def pairs(self, bit: int) -> Pairs:
+        return self._pairs[self._places[self.at(bit)]]
 
 
-class Lanes:
-    """What the matchings of one scope share.
+class MatchingBatch:
+    """What the matchings of one scope at several IoUs share.
 
-    The false positives before a rank are the liable ranks before it, less the hits. The few *exceptions*
-    are hits that were not liable, and liable predictions that were absorbed.
+    The false positives before a rank are the counted ranks before it, less the hits, but for a few
+    *exceptions*: a hit that was not a counted rank adds one, and a counted rank that was absorbed takes one.
     """
 
-    def __init__(self, scope: Scope, hits: Kept, absorbed: Kept) -> None:
+    def __init__(self, scope: Scope, hits: KeptPairs, absorbed: KeptPairs) -> None:
         self.scope, self.hits, self.absorbed = scope, hits, absorbed
-
-    @cached_property
-    def exceptions(self) -> tuple[Ints, Bits, Ints]:
-        """Their rising ranks, their lanes, and what each adds to the false positives."""
-        hits, absorbed, excused = self.hits, self.absorbed, self.scope.excused
-        if excused is None:
-            return absorbed.ranks, absorbed.lanes, np.full(len(absorbed.ranks), -1)
-        more, fewer = np.flatnonzero(excused.take(hits.ranks)), np.flatnonzero(~excused.take(absorbed.ranks))
-        ranks = np.concatenate([hits.ranks[more], absorbed.ranks[fewer]])
-        lanes = np.concatenate([hits.lanes[more], absorbed.lanes[fewer]])
-        order = stable_order(ranks)
-        return ranks[order], lanes[order], np.where(order < len(more), 1, -1)
-
-    @cached_property
-    def liable_before_hits(self) -> Ints:
-        return self.scope.liable_before(self.hits.ranks)
+        ranks, bits, added = absorbed.ranks, absorbed.bits, np.full(len(absorbed.ranks), -1)
+        if (ignored := scope.ignored_if_unmatched) is not None:
+            more, fewer = np.flatnonzero(ignored.take(hits.ranks)), np.flatnonzero(~ignored.take(ranks))
+            order = stable_order(ranks := np.concatenate([hits.ranks[more], ranks[fewer]]))
+            ranks, bits = ranks[order], np.concatenate([hits.bits[more], bits[fewer]])[order]
+            added = np.where(order < len(more), 1, -1)
+        self.exception_ranks, self.exception_bits, self.exception_adds = ranks, bits, added
+        self.counted_before_hits = scope.counted_before(hits.ranks)
 
     @cached_property
     def exceptions_before_hits(self) -> Ints:
-        return count_below(self.exceptions[0], self.hits.ranks)
+        return count_below(self.exception_ranks, self.hits.ranks)
 
 
 class Matching:
-    """One scope at one IoU. In `hits` and `absorbed`, `pred` is a rank and rises."""
+    """One scope at one IoU. In `hits` and `absorbed`, `pred` is a rank and rises, and `obj` is a row."""
 
-    def __init__(self, shared: Lanes, lane: int, iou: float) -> None:
-        self.scope, self.iou, self._shared, self._lane = shared.scope, iou, shared, lane
+    def __init__(self, batch: MatchingBatch, bit: int, iou: float) -> None:
+        self.scope, self.iou, self._batch, self._bit = batch.scope, iou, batch, bit
 
     @cached_property
     def _places(self) -> Ints | slice:
-        return self._shared.hits.of(self._lane)
+        return self._batch.hits.at(self._bit)
 
     @cached_property
     def hit_ranks(self) -> Ints:
-        return self._shared.hits.ranks[self._places]
+        return self._batch.hits.ranks[self._places]
 
     @cached_property
     def hits(self) -> Pairs:
         """The true positives."""
-        return self._shared.hits.pairs(self._lane)
+        return self._batch.hits.pairs(self._bit)
 
     @cached_property
     def absorbed(self) -> Pairs:
         """The predictions on an ignored object."""
-        return self._shared.absorbed.pairs(self._lane)
+        return self._batch.absorbed.pairs(self._bit)
 
     @cached_property
     def _corrections(self) -> Ints:
         """What the exceptions have added to the false positives before each of them, and in all."""
-        _, lanes, added = self._shared.exceptions
-        return offsets(added * (lanes >> self._lane & 1))
+        return offsets(self._batch.exception_adds * (self._batch.exception_bits >> self._bit & 1))
 
     @cached_property
-    def not_false(self) -> Ints:
-        """The rising ranks that escaped being false positives by matching something."""
-        spared = [self.scope.liable(ranks) for ranks in (self.hit_ranks, self.absorbed.pred)]
-        return np.sort(np.concatenate(spared), kind="stable")  # which merges the two runs
+    def counted_matches(self) -> Ints:
+        """The counted ranks that matched something, rising. All other counted ranks are false positives."""
+        runs = [self.scope.counted(ranks) for ranks in (self.hit_ranks, self.absorbed.pred)]
+        return np.sort(np.concatenate(runs), kind="stable")  # which merges them
 
     @cached_property
-    def finder(self) -> Ints:
+    def found_by(self) -> Ints:
         """For each object, the row of the prediction that finds it at a low enough confidence, or -1."""
         rows = np.full(len(self.scope.data.objects), -1, np.int32)
         rows[self.hits.obj] = self.scope.ranking.rows[self.hits.pred]
         return rows
 
     @cached_property
-    def finder_score(self) -> Floats:
+    def found_at(self) -> Floats:
         """For each object, the highest confidence at which it is found. NaN if it is never found."""
         scores = np.full(len(self.scope.data.objects), np.nan)
         scores[self.hits.obj] = self.scope.ranking.score.take(self.hits.pred)
@@ -134,7 +110,7 @@ class Matching:
         return outcome
 
     def partners(self, rows: Ints) -> Ints:
-        """For these prediction rows, the object that each finds or is ignored for, or -1."""
+        """For these prediction rows, the object that each finds or is absorbed by, or -1."""
         ranks, partner = self.scope.ranking.rank_of[rows].astype(np.intp), np.full(len(rows), -1, np.int32)
         for pairs in filter(len, (self.hits, self.absorbed)):
             place = np.minimum(np.searchsorted(pairs.pred, ranks), len(pairs) - 1)
@@ -143,9 +119,9 @@ class Matching:
 
     @cached_property
     def per_image(self) -> tuple[ImageTally, ImageTally]:
-        """Of the hits, and of the `not_false`."""
+        """Of the hits, and of the `counted_matches`."""
         ranking, images = self.scope.ranking, len(self.scope.data.images)
-        return ImageTally(ranking, images, self.hit_ranks), ImageTally(ranking, images, self.not_false)
+        return ImageTally(ranking, images, self.hit_ranks), ImageTally(ranking, images, self.counted_matches)
 
     @cached_property
     def hit_bounds(self) -> Ints:
@@ -154,15 +130,15 @@ class Matching:
 
     def false_before(self, ranks: Ints) -> Ints:
         """How many false positives, of any class, rank before each of `ranks`."""
-        corrections = self._corrections[np.searchsorted(self._shared.exceptions[0], ranks)]
-        return self.scope.liable_before(ranks) - np.searchsorted(self.hit_ranks, ranks) + corrections
+        corrections = self._corrections[np.searchsorted(self._batch.exception_ranks, ranks)]
+        return self.scope.counted_before(ranks) - np.searchsorted(self.hit_ranks, ranks) + corrections
 
     def false_before_hits(self) -> Ints:
         """`false_before(hit_ranks)`, by counting rather than searching."""
-        shared, places = self._shared, self._places
-        false = shared.liable_before_hits[places] - np.arange(len(self.hit_ranks))
+        batch, places = self._batch, self._places
+        false = batch.counted_before_hits[places] - np.arange(len(self.hit_ranks))
         if len(self._corrections) > 1:
-            false += self._corrections[shared.exceptions_before_hits[places]]
+            false += self._corrections[batch.exceptions_before_hits[places]]
         return false
 
     def counts(self, labels: Ints | slice, cuts: Ints) -> tuple[Ints, Ints]:

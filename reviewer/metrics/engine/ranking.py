@@ -64,7 +64,7 @@ class Ranking:
 
 
 def _places(image: Ints, bounds: Ints) -> Ints:
-    """`image` is that of each rank."""
+    """`Ranking.place`, from the image of each rank and the `bounds` of the classes."""
     label = np.repeat(np.arange(len(bounds) - 1, dtype=np.min_scalar_type(len(bounds))), np.diff(bounds))
     order = stable_order(image)
     new_group = run_starts(label.take(order))

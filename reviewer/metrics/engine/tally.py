@@ -7,10 +7,10 @@ from reviewer.metrics.engine.ranking import Ranking
 
 
 class ImageTally:
-    """It keeps its last answer, and counts only the predictions that the confidence has since passed."""
+    """Updates its last answer, so a small move of the confidence costs only the predictions it passes."""
 
     def __init__(self, ranking: Ranking, images: int, ranks: Ints | None) -> None:
-        """`ranks` rise. None stands for all."""
+        """`ranks` are the predictions to count, rising. None stands for all."""
         self._ranking, self._ranks = ranking, ranks
         self._latest = self._places(ranking.bounds[:-1]), np.zeros(images, np.intp)
 
@@ -18,7 +18,7 @@ class ImageTally:
         return ranks if self._ranks is None else np.searchsorted(self._ranks, ranks)
 
     def __call__(self, cuts: Ints) -> Ints:
-        """For each image, those that come before their class's cut."""
+        """For each image, how many come before their class's cut. `cuts` are from `Ranking.cuts`."""
         (before, counts), now = self._latest, self._places(cuts)
         for start, stop, sign in ((before, now, 1), (now, before, -1)):
             if (stop > start).any():

@@ -1,16 +1,12 @@
 """Which classes are taken for which, at one operating point."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from reviewer.core.arrays import best_first
+from reviewer.metrics.box_outcomes import BoxOutcomes
 from reviewer.metrics.engine.greedy import one_to_one
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.overlaps.search import Pairs
-
-if TYPE_CHECKING:
-    from reviewer.metrics.point import OperatingPoint
 
 BACKGROUND = -1
 
@@ -23,7 +19,7 @@ class Confusion:
     So a row sums to the class's objects, and a column to its TP and FP.
     """
 
-    def __init__(self, point: "OperatingPoint") -> None:
+    def __init__(self, point: BoxOutcomes) -> None:
         objects, predictions = point.data.objects, point.data.predictions
         missed, false = point.false_negatives, point.false_positives
         pairs = point.neighbours.around(missed)
@@ -40,15 +36,12 @@ class Confusion:
         partners = np.concatenate([point.hits.obj, missed[confused.obj]])
         true = [objects.label[partners], np.full(len(alone), BACKGROUND), objects.label[self._objects]]
         predicted = [predictions.label[self._predictions], np.full(len(self._objects), BACKGROUND)]
-        self._side = len(point.data.classes) + 1
-        self._cells = np.concatenate(true) % self._side * self._side + np.concatenate(predicted) % self._side
-        cells, self.count = np.unique(self._cells, return_counts=True)
-        self.true, self.predicted = (
-            np.where(c == self._side - 1, BACKGROUND, c) for c in divmod(cells, self._side)
-        )
+        self._true, self._predicted = np.concatenate(true), np.concatenate(predicted)
+        side = len(point.data.classes) + 1  # the background comes last
+        cells, self.count = np.unique(self._true % side * side + self._predicted % side, return_counts=True)
+        self.true, self.predicted = (np.where(c == side - 1, BACKGROUND, c) for c in divmod(cells, side))
 
     def boxes(self, true: int, predicted: int) -> Selection:
         """One box for each count in a cell: its prediction, or the object where there is none."""
-        inside = self._cells == true % self._side * self._side + predicted % self._side
-        split = len(self._predictions)
+        inside, split = (self._true == true) & (self._predicted == predicted), len(self._predictions)
         return Selection(self._predictions[inside[:split]], self._objects[inside[split:]])

@@ -1,43 +1,42 @@
 """Why each box has its outcome, and the box on the other side that shows it."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, best_first, run_starts
 from reviewer.core.geometry import iou
+from reviewer.metrics.box_outcomes import BoxOutcomes
 from reviewer.metrics.outcomes import Codes, Outcome, Reason
 from reviewer.metrics.overlaps.search import measured_boxes
 
-if TYPE_CHECKING:
-    from reviewer.metrics.point import OperatingPoint
+# A false positive's partner is the nearest object of its own class, or of another.
+_OWN_CLASS, _OTHER_CLASS = (Reason.LOCALIZATION, Reason.DUPLICATE), (Reason.CLASS, Reason.BOTH)
 
 
-@dataclass(frozen=True, eq=False)
-class Why:
+class Explanation(NamedTuple):
     """One entry for each box asked about."""
 
     reason: Codes  # `Reason.NONE` unless the box is an error
     partner: Ints  # its match, or an error's near miss: a row on the other side, or -1
 
 
-def explain_predictions(point: "OperatingPoint", rows: Ints) -> Why:
+def explain_predictions(point: BoxOutcomes, rows: Ints) -> Explanation:
     near = point.neighbours
     outcome = point.prediction_outcome[rows]
     reason = near.reasons(rows, point.iou) * (outcome == Outcome.FP)
     partner = np.select(
-        [_is(reason, Reason.LOCALIZATION, Reason.DUPLICATE), _is(reason, Reason.CLASS, Reason.BOTH)],
+        [np.isin(reason, _OWN_CLASS), np.isin(reason, _OTHER_CLASS)],
         [near.same_class.obj[rows], near.other_class.obj[rows]],
         np.where(outcome == Outcome.UNUSED, -1, point.matching.partners(rows)),
     )
-    return Why(reason, partner)
+    return Explanation(reason, partner)
 
 
-def explain_objects(point: "OperatingPoint", rows: Ints) -> Why:
+def explain_objects(point: BoxOutcomes, rows: Ints) -> Explanation:
     """A missed object takes the first reason that fits, and among equals the closest prediction."""
     data, near = point.data, point.neighbours
-    partner = point.matching.finder[rows]
+    partner = point.matching.found_by[rows]
     missed = point.object_outcome[rows] == Outcome.FN
     reason = (np.where(partner >= 0, Reason.LOW_CONFIDENCE, Reason.MISSED) * missed).astype(np.int8)
 
@@ -57,10 +56,10 @@ def explain_objects(point: "OperatingPoint", rows: Ints) -> Why:
     best = order[run_starts(pairs.obj[order])]
     explained = unexplained[pairs.obj[best]]
     reason[explained], partner[explained] = kind[best], pairs.pred[best]
-    return Why(reason, partner)
+    return Explanation(reason, partner)
 
 
-def pair_iou(point: "OperatingPoint", predictions: Ints, objects: Ints) -> Floats:
+def pair_iou(point: BoxOutcomes, predictions: Ints, objects: Ints) -> Floats:
     """The IoU of each prediction with its object, as the protocol measures it. NaN where either is -1."""
     data, plus_one = point.data, point.scope.protocol.plus_one
     paired = np.flatnonzero((predictions >= 0) & (objects >= 0))
@@ -70,9 +69,4 @@ def pair_iou(point: "OperatingPoint", predictions: Ints, objects: Ints) -> Float
         measured_boxes(data.objects, objects[paired], data.images, plus_one),
         data.objects.crowd[objects[paired]],
     )
-    return result
-
-
-def _is(reason: Codes, one: Reason, other: Reason) -> np.ndarray:
-    result: np.ndarray = (reason == one) | (reason == other)
     return result

@@ -3,10 +3,10 @@
 import numpy as np
 
 from reviewer.core.arrays import Ints
-from reviewer.core.dataset import Dataset
+from reviewer.core.dataset import Boxes, Dataset
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.errors.reasons import explain_objects, explain_predictions
-from reviewer.metrics.outcomes import Outcome, Reason, Selection
+from reviewer.metrics.outcomes import Codes, Outcome, Reason, Selection
 from reviewer.metrics.point import OperatingPoint
 
 
@@ -36,25 +36,20 @@ def with_reason(point: OperatingPoint, outcome: Outcome, reason: Reason) -> Sele
 def image_counts(point: OperatingPoint, boxes: Selection) -> Counts:
     """Each image's TP, FP and FN, among these boxes."""
     data = point.data
-    tally = sum(
-        np.bincount(
-            side.image[rows] * len(Outcome) + outcome[rows], minlength=len(data.images) * len(Outcome)
-        )
-        for side, rows, outcome in (
-            (data.predictions, boxes.predictions, point.prediction_outcome),
-            (data.objects, boxes.objects, point.object_outcome),
-        )
-    )
-    by_outcome = np.reshape(tally, (-1, len(Outcome))).T
-    return Counts(by_outcome[Outcome.TP], by_outcome[Outcome.FP], by_outcome[Outcome.FN])
+
+    def count(side: Boxes, rows: Ints, outcome: Codes) -> Ints:
+        cells = side.image[rows] * len(Outcome) + outcome[rows]
+        return np.bincount(cells, minlength=len(data.images) * len(Outcome)).reshape(-1, len(Outcome))
+
+    tally = count(data.predictions, boxes.predictions, point.prediction_outcome)
+    tally += count(data.objects, boxes.objects, point.object_outcome)
+    return Counts(tally[:, Outcome.TP], tally[:, Outcome.FP], tally[:, Outcome.FN])
 
 
 def by_reason(point: OperatingPoint, boxes: Selection) -> dict[Reason, Selection]:
     """These errors, split by reason."""
-    fp, fn = (
-        explain_predictions(point, boxes.predictions).reason,
-        explain_objects(point, boxes.objects).reason,
-    )
+    fp = explain_predictions(point, boxes.predictions).reason
+    fn = explain_objects(point, boxes.objects).reason
     return {
         Reason(code): Selection(boxes.predictions[fp == code], boxes.objects[fn == code])
         for code in np.union1d(fp, fn).tolist()

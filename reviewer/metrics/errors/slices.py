@@ -12,7 +12,7 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, ratio
 from reviewer.core.dataset import Boxes, Dataset
-from reviewer.metrics.choices import COCO_SIDES
+from reviewer.metrics.choices import COCO_SIDES, check_number
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.engine.average_precision import AveragePrecision
 from reviewer.metrics.engine.matching import Matching
@@ -54,10 +54,8 @@ class Slicing:
     def boxes(self, point: OperatingPoint, which: int) -> Selection:
         """The TP, FP and FN of one slice."""
         false, missed = point.false_positives, point.false_negatives
-        right, false = (
-            point.hits.pred[self.objects[point.hits.obj] == which],
-            false[self.predictions[false] == which],
-        )
+        right = point.hits.pred[self.objects[point.hits.obj] == which]
+        false = false[self.predictions[false] == which]
         return Selection(np.concatenate([right, false]), missed[self.objects[missed] == which])
 
 
@@ -65,9 +63,11 @@ def slicings(
     data: Dataset, sides: Sequence[float] = COCO_SIDES, columns: Mapping[str, Sequence[str]] | None = None
 ) -> dict[str, Callable[[], Slicing]]:
     """The cuts that apply to `data`, each made when called. `columns` hold one value for each image."""
+    for side in sides:
+        check_number("sizes", side, 0)
     cuts: dict[str, Callable[[], Slicing]] = {}
     if not data.images.relative.any():
-        cuts["object size"] = partial(_by_size, data, sorted(set(sides)))
+        cuts["object size"] = partial(_by_size, data, sorted(set(sides) or COCO_SIDES))
         cuts["aspect ratio"] = partial(_by_aspect, data)
     cuts["objects per image"] = partial(_by_crowding, data)
     folders = [name.rpartition("/")[0] for name in data.images.names]
@@ -139,7 +139,7 @@ class SliceMetrics:
         self._shape = (len(slicing.names), len(scope.objects))
         counted = np.flatnonzero(~scope.ignored)
         self._average_precision = AveragePrecision(scope.protocol.ap_method, self._tally(counted))
-        self._liable = self._own_keys(scope.liable(np.arange(len(scope.ranking))))
+        self._counted = self._own_keys(scope.counted(np.arange(len(scope.ranking))))
 
     def _tally(self, objects: Ints) -> Ints:
         """How many of these object rows each (slice, class) has."""
@@ -157,10 +157,10 @@ class SliceMetrics:
         """Each slice's mean AP over the classes, or the chosen ones, that have objects in it."""
         if not self._scope.data.predictions.scored:
             return np.full(self._shape[0], np.nan)
-        not_false = self._own_keys(matching.not_false)
+        matched = self._own_keys(matching.counted_matches)
 
         def false_before(keys: Ints) -> Ints:
-            return np.searchsorted(self._liable, keys) - np.searchsorted(not_false, keys)
+            return np.searchsorted(self._counted, keys) - np.searchsorted(matched, keys)
 
         hits = self._tally(matching.hits.obj)
         keys = np.sort(self._keys(self.slicing.objects[matching.hits.obj], matching.hits.pred))
