@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> int:
     if arguments.fixed_format and not arguments.fixed_labels:
         raise InputError("uncoded", "--fixed-format needs a folder, given with --fixed-labels")
     (evaluation,) = models = steps.evaluations(arguments, arguments.pred)
-    point = evaluation.at(arguments.iou, steps.confidence(arguments, evaluation))
+    point = evaluation.at(arguments.iou, steps.confidence(arguments, evaluation), explain=True)
     cuts = steps.cuts(arguments, evaluation.data)
     figures = summary(evaluation, point)
     verdicts, notes = None, []

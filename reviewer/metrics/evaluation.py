@@ -114,6 +114,7 @@ class Evaluation:
 
     def neighbours(self, iou: float) -> Neighbours:
         """The overlaps across classes that explain the errors at this IoU."""
+        check_number("iou", iou, MIN_IOU, MAX_IOU)
         least_iou = BACKGROUND_IOU if iou >= BACKGROUND_IOU else MIN_IOU
         if least_iou not in self._neighbours:
             if (wide := self._wide)[0] > least_iou:
@@ -124,8 +125,7 @@ class Evaluation:
     def prepare(self) -> None:
         """Do now all the slow work that a later `at` could need."""
         for iou in (MIN_IOU, DEFAULT_IOU):
-            self.neighbours(iou)
-            point = self.at(iou)
+            point = self.at(iou, explain=True)
             point.fn_reasons, point.images  # noqa: B018
         self.class_ap, self.notes, self.pooled_curve(point.matching, 2)
 
@@ -138,16 +138,21 @@ class Evaluation:
             latest = self._latest = matcher.match([iou])[0][0]
         return latest
 
-    def at(self, iou: float = DEFAULT_IOU, conf: float | Floats = DEFAULT_CONF) -> OperatingPoint:
+    def at(
+        self, iou: float = DEFAULT_IOU, conf: float | Floats = DEFAULT_CONF, *, explain: bool = False
+    ) -> OperatingPoint:
         """The outcomes where a match needs an IoU of at least `iou`, and a prediction a score of `conf`.
 
         `conf` is one number, or one for each of `data.classes`, as from `class_confidences`.
+        `explain` changes no result. It says that errors will be wanted, so one search can serve for both.
         """
         given, classes = np.array(conf, object), len(self.data.classes)
         if given.shape not in ((), (classes,)):
             template = "{@conf} must be one number, or one for each class ({classes}), but has shape {shape}"
             raise InputError("wrong-length", template, classes=classes, shape=str(given.shape))
         numbers = _confidences(given.ravel().tolist())
+        if explain:
+            self.neighbours(iou)
         return OperatingPoint(self.matching(iou), numbers if given.ndim else numbers.item(), self.neighbours)
 
     def class_confidences(self, by_name: Mapping[str, float], default: float = DEFAULT_CONF) -> Floats:

@@ -106,7 +106,7 @@ def test_the_order_of_questions_changes_no_answer(protocol):
     questions = [
         Evaluation.coco_summary,
         lambda model: model.at(0.5).matched_object.tolist(),
-        lambda model: model.at(0.3).errors,
+        lambda model: model.at(0.3, explain=True).errors,
         lambda model: model.at(0.05).errors,
     ]
     alone = {ask: ask(Evaluation(data, protocol)) for ask in questions}
