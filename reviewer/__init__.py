@@ -1,98 +1,66 @@
 """Detection Reviewer: see which boxes an object detector gets right, wrong and misses.
 
->>> data = reviewer.load("truth.json", "predictions.json")
->>> reviewer.Evaluation(data).at(iou=0.5, conf=0.25).recall
+>>> result = reviewer.evaluate("truth.json", "predictions.json", iou=0.5, conf=0.25)
+>>> result.recall, result.classes
 """
 
 from importlib import import_module
-from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from reviewer.anchors.rule import assign_anchors
-    from reviewer.core.dataset import Dataset
-    from reviewer.core.notes import InputError, Note
-    from reviewer.formats.memory import from_arrays
-    from reviewer.metrics.evaluation import Evaluation
-    from reviewer.metrics.outcomes import Outcome
-    from reviewer.metrics.point import OperatingPoint
-    from reviewer.ui.shell.window import MainWindow
+    from reviewer.anchors.rule import assign_anchors as assign_anchors
+    from reviewer.api.commands import anchor_coverage as anchor_coverage
+    from reviewer.api.commands import compare as compare
+    from reviewer.api.commands import evaluate as evaluate
+    from reviewer.api.commands import protocols as protocols
+    from reviewer.api.commands import thresholds as thresholds
+    from reviewer.api.opening import load as load
+    from reviewer.api.opening import open_project as open_project
+    from reviewer.api.project import Project as Project
+    from reviewer.api.results.anchors import AnchorsResult as AnchorsResult
+    from reviewer.api.results.comparison import ComparisonResult as ComparisonResult
+    from reviewer.api.results.evaluation import EvaluationResult as EvaluationResult
+    from reviewer.api.results.protocols import ProtocolsResult as ProtocolsResult
+    from reviewer.api.results.thresholds import ThresholdsResult as ThresholdsResult
+    from reviewer.api.review.session import ReviewSession as ReviewSession
+    from reviewer.core.dataset import Dataset as Dataset
+    from reviewer.core.notes import InputError as InputError
+    from reviewer.core.notes import Note as Note
+    from reviewer.formats.memory import from_arrays as from_arrays
+    from reviewer.metrics.evaluation import Evaluation as Evaluation
+    from reviewer.metrics.outcomes import Outcome as Outcome
+    from reviewer.metrics.point import OperatingPoint as OperatingPoint
+    from reviewer.ui.launch import show as show
 
-__all__ = [
-    "Dataset",
-    "Evaluation",
-    "InputError",
-    "Note",
-    "OperatingPoint",
-    "Outcome",
-    "assign_anchors",
-    "from_arrays",
-    "load",
-    "show",
-]
-
-_Path = str | PathLike[str]
-_MODULES = {
-    "Dataset": "core.dataset",
-    "Evaluation": "metrics.evaluation",
-    "InputError": "core.notes",
-    "Note": "core.notes",
-    "OperatingPoint": "metrics.point",
-    "Outcome": "metrics.outcomes",
-    "assign_anchors": "anchors.rule",
-    "from_arrays": "formats.memory",
+# The public names, by their module. Each is imported on first use, so that a command starts quickly.
+_NAMES = {
+    "anchors.rule": ["assign_anchors"],
+    "api.commands": ["anchor_coverage", "compare", "evaluate", "protocols", "thresholds"],
+    "api.opening": ["load", "open_project"],
+    "api.project": ["Project"],
+    "api.results.anchors": ["AnchorsResult"],
+    "api.results.comparison": ["ComparisonResult"],
+    "api.results.evaluation": ["EvaluationResult"],
+    "api.results.protocols": ["ProtocolsResult"],
+    "api.results.thresholds": ["ThresholdsResult"],
+    "api.review.session": ["ReviewSession"],
+    "core.dataset": ["Dataset"],
+    "core.notes": ["InputError", "Note"],
+    "formats.memory": ["from_arrays"],
+    "metrics.evaluation": ["Evaluation"],
+    "metrics.outcomes": ["Outcome"],
+    "metrics.point": ["OperatingPoint"],
+    "ui.launch": ["show"],
 }
 
+if not TYPE_CHECKING:  # or any name at all would pass for an attribute
+    __all__ = sorted(name for names in _NAMES.values() for name in names)
 
-def __getattr__(name: str) -> object:
-    """These are imported on first use, so that a command starts quickly."""
-    if name not in _MODULES:
+    def __getattr__(name):
+        for module, names in _NAMES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
 
-
-def __dir__() -> list[str]:
-    return list(__all__)
-
-
-def load(
-    gt: _Path,
-    pred: _Path | None = None,
-    images: _Path | None = None,
-    *,
-    names: _Path | None = None,
-    pred_names: _Path | None = None,
-    class_map: _Path | None = None,
-    split: str | None = None,
-    gt_format: str | None = None,
-    pred_format: str | None = None,
-    count_difficult: bool = False,
-) -> "Dataset":
-    """Read and pair ground truth and predictions. The options are the command line's. Raises `InputError`."""
-    from reviewer.core.source import Source
-    from reviewer.formats import load_source
-
-    paths = (None if path is None else Path(path) for path in (pred, images, names, pred_names, class_map))
-    pred, images, names, pred_names, class_map = paths
-    return load_source(
-        Source(
-            Path(gt),
-            pred,
-            images,
-            names,
-            pred_names,
-            class_map,
-            split,
-            gt_format,
-            pred_format,
-            count_difficult,
-        )
-    )
-
-
-def show(data: "Dataset") -> "MainWindow":
-    """Open the window on `data`. Returns at once if a QApplication exists, else runs until it is closed."""
-    from reviewer.ui.launch import launch
-
-    return launch(data)
+    def __dir__():
+        return __all__

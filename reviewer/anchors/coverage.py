@@ -16,15 +16,10 @@ from reviewer.anchors.sets import AnchorSet
 from reviewer.core.arrays import Bools, Floats, Ints, offsets, run_starts
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, no_progress
-from reviewer.core.wording import counted
 from reviewer.metrics.engine.scope import Scope
 
 _CHUNK = 2048  # objects at a time
-_REMEDY = "Boxes are resized with their picture, so give the pictures (--images) or a size (--image-size)."
-
-
-class UnknownSizes(InputError):
-    """No object can be scaled to the detector's input."""
+_REMEDY = "Boxes are resized with their picture, so give the pictures ({@images}) or a size ({@image_size})."
 
 
 class Assignment(IntEnum):
@@ -64,10 +59,10 @@ class Coverage:
         if not len(self.rows):
             path = self.data.source.gt if self.data.source else None
             if len(rows):
-                raise UnknownSizes(
-                    "uncoded", "{text}", path, text=f"no image with objects has a known size. {_REMEDY}"
+                raise InputError(
+                    "unknown-sizes", "no image with objects has a known size", path, remedy=_REMEDY
                 )
-            raise InputError("uncoded", "there are no objects to give anchors to", path)
+            raise InputError("no-objects", "there are no objects to give anchors to", path)
         self.image, self.label = objects.image[self.rows], objects.label[self.rows]
         self.xywh = objects.xywh[self.rows] * self.scale[self.image]
 
@@ -116,9 +111,9 @@ class Coverage:
     def notes(self) -> list[Note]:
         notes = []
         if self.unsized:
-            message = f"Left out {counted(self.unsized, 'object')} in images of unknown size. {_REMEDY}"
-            notes.append(Note("anchors-unknown-size", "{text}", text=message))
+            template = "Left out {count:# object|# objects} in images of unknown size."
+            notes.append(Note("anchors-unknown-size", template, remedy=_REMEDY, count=self.unsized))
         if ignored := int(self.scope.ignored.sum()):
-            message = f"Left out {counted(ignored, 'object')} that the metrics ignore too, such as crowds."
-            notes.append(Note("anchors-ignored", "{text}", text=message))
+            template = "Left out {count:# object|# objects} that the metrics ignore too, such as crowds."
+            notes.append(Note("anchors-ignored", template, count=ignored))
         return notes

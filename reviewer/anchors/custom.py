@@ -1,16 +1,17 @@
 """The user's own anchor sets: from a file, or from the text of options and fields."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from reviewer.anchors.sets import MAX_PIXELS, AnchorSet, Level, Ratio, Side, Whole
+from reviewer.anchors.sets import MAX_PIXELS, PRESETS, AnchorSet, Level, Ratio, Side, Whole
 from reviewer.core.notes import InputError
-from reviewer.core.wording import counted
 from reviewer.formats.io.documents import read_json, read_yaml
 
 # What can be typed, with an example and its meaning.
@@ -27,6 +28,15 @@ def read_set(path: Path) -> AnchorSet:
     data = None if path.suffix.lower() == ".json" else msgspec.json.encode(read_yaml(path))
     anchors = read_json(path, AnchorSet, "as an anchor set", data)
     return replace(anchors, name=anchors.name or path.name)
+
+
+def chosen_set(preset: str | None, own: "str | PathLike[str] | AnchorSet | None") -> AnchorSet:
+    if own is not None:
+        return own if isinstance(own, AnchorSet) else read_set(Path(own))
+    if preset is not None and preset not in PRESETS:
+        template = "{@preset} does not know {name!r}; choose from {known}"
+        raise InputError("unknown-preset", template, name=preset, known=list(PRESETS))
+    return PRESETS[preset or "retinanet"]
 
 
 def set_file(anchors: AnchorSet) -> bytes:
@@ -51,9 +61,17 @@ def as_text(anchors: AnchorSet) -> dict[str, str]:
     }
 
 
-def edited(base: AnchorSet, typed: Mapping[str, str | None]) -> AnchorSet:
-    """`base` with those of the `FIELDS` and `placement` that were typed. Raises `InputError`."""
-    text = as_text(base) | {key: value for key, value in typed.items() if value and value.strip()}
+def _as_typed(value: Any) -> str:
+    """Numbers as a user would type them: `8, 16`, or `32, 40 / 64, 80` for a list of lists."""
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return "" if value is None else str(value).strip()
+    parts = list(value)
+    return (" / " if any(isinstance(part, Iterable) for part in parts) else ", ").join(map(_as_typed, parts))
+
+
+def edited(base: AnchorSet, changes: Mapping[str, Any]) -> AnchorSet:
+    """`base` with those of the `FIELDS` and `placement` that are given, as text or as numbers."""
+    text = as_text(base) | {key: typed for key, value in changes.items() if (typed := _as_typed(value))}
     size = _numbers(text["input_size"].lower().replace("x", ","), Whole, "input_size", text)
     if len(size) != 2:
         raise _mistyped("input_size", text)
@@ -66,19 +84,18 @@ def edited(base: AnchorSet, typed: Mapping[str, str | None]) -> AnchorSet:
         }
         result = msgspec.convert(changed, AnchorSet)
     except (ValueError, msgspec.ValidationError) as error:
-        raise InputError(
-            "uncoded", "{text}", place="anchors", text=(str(error).replace("`", "").replace("$.", ""))
-        ) from error
+        fault = str(error).replace("`", "").replace("$.", "")
+        raise InputError("bad-anchors", "{fault}", place="anchors", fault=fault) from error
     return base if result == base else replace(result, name=f"{base.name.removesuffix(', edited')}, edited")
 
 
-def parse_image_size(text: str) -> tuple[float, float]:
-    """`640x480`"""
+def parse_image_size(size: str | tuple[int, int]) -> tuple[float, float]:
+    """`640x480`, or a width and a height."""
+    text = size if isinstance(size, str) else "x".join(map(str, size))
     if found := re.fullmatch(r"\s*([1-9]\d{0,5})\s*[xX×]\s*([1-9]\d{0,5})\s*", text):
         return float(found[1]), float(found[2])
-    raise InputError(
-        "uncoded", "{text}", text=f"an image size is a width and a height, such as 640x480, not {text!r}"
-    )
+    template = "an image size is a width and a height, such as 640x480, not {given!r}"
+    raise InputError("bad-anchors", template, field="image_size", given=size)
 
 
 def _levels(base: AnchorSet, text: Mapping[str, str]) -> list[Level]:
@@ -86,11 +103,8 @@ def _levels(base: AnchorSet, text: Mapping[str, str]) -> list[Level]:
     if not text["sizes"] and not text["ratios"] and len(strides) == len(base.levels):
         return [replace(level, stride=stride) for level, stride in zip(base.levels, strides, strict=True)]
     if not text["sizes"] or not text["ratios"]:
-        raise InputError(
-            "uncoded",
-            "{text}",
-            text=f"{base.name} lists its shapes, so give both sizes and ratios to replace them",
-        )
+        template = "{name} lists its shapes, so give both sizes and ratios to replace them"
+        raise InputError("bad-anchors", template, name=base.name)
     sizes = [_numbers(part, Side, "sizes", text) for part in text["sizes"].split("/")]
     ratios = [_numbers(part, Ratio, "ratios", text) for part in text["ratios"].split("/")]
     if len(sizes) == 1 and len(strides) > 1:
@@ -99,11 +113,14 @@ def _levels(base: AnchorSet, text: Mapping[str, str]) -> list[Level]:
         ratios *= len(strides)
     for key, groups in (("sizes", sizes), ("ratios", ratios)):
         if len(groups) != len(strides):
-            have, need = counted(len(groups), "level"), counted(len(strides), "level")
             raise InputError(
-                "uncoded",
-                "{text}",
-                text=f"the strides make {need}, but the {key} ({text[key]}) are for {have}",
+                "bad-anchors",
+                "the strides make {need:# level|# levels}, "
+                "but the {field} ({given}) are for {have:# level|# levels}",
+                need=len(strides),
+                have=len(groups),
+                field=key,
+                given=text[key],
             )
     return [Level(*level) for level in zip(strides, sizes, ratios, strict=True)]
 
@@ -117,6 +134,14 @@ def _numbers(part: str, kind: object, key: str, text: Mapping[str, str]) -> tupl
 
 def _mistyped(key: str, text: Mapping[str, str]) -> InputError:
     example, meaning = FIELDS[key]
-    limits = "0.01 to 100" if key == "ratios" else f"1 to {MAX_PIXELS}"
-    cause = f"expected numbers from {limits} such as {example} ({meaning}), not {text[key]!r}"
-    return InputError("uncoded", "{text}", place=key.replace("_", " "), text=cause)
+    low, high = (0.01, 100) if key == "ratios" else (1, MAX_PIXELS)
+    template = "expected numbers from {low} to {high} such as {example} ({meaning}), not {given!r}"
+    values = {
+        "low": low,
+        "high": high,
+        "example": example,
+        "meaning": meaning,
+        "given": text[key],
+        "field": key,
+    }
+    return InputError("bad-anchors", template, None, key.replace("_", " "), remedy="", readings=(), **values)

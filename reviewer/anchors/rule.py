@@ -130,11 +130,10 @@ def corners(boxes: ArrayLike, name: str) -> Floats:
     try:
         array = np.asarray(boxes, float)
     except (TypeError, ValueError) as error:
-        raise InputError("uncoded", "this is not an array of numbers", place=name) from error
+        raise InputError("bad-array", "this is not an array of numbers", place=name) from error
     if array.shape != (0,) and array.shape[1:] != (4,):
-        raise InputError(
-            "uncoded", "{text}", place=name, text=f"boxes must have the shape (n, 4), not {array.shape}"
-        )
+        template = "boxes must have the shape (n, 4), not {shape!s}"
+        raise InputError("bad-array", template, place=name, shape=array.shape)
     array = array.reshape(-1, 4)
     faults = {
         "a corner is not a finite number": ~np.isfinite(array),
@@ -142,7 +141,7 @@ def corners(boxes: ArrayLike, name: str) -> Floats:
     }
     for cause, wrong in faults.items():
         if wrong.any():
-            raise InputError("uncoded", "{text}", place=f"{name}[{wrong.any(axis=1).argmax()}]", text=cause)
+            raise InputError("bad-array", cause, place=f"{name}[{wrong.any(axis=1).argmax()}]")
     return array
 
 

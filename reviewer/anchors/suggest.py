@@ -24,9 +24,8 @@ def suggest(
 ) -> Coverage:
     """The coverage of the suggested set. `per_cell` gives every level so many shapes."""
     if per_cell is not None and not 1 <= per_cell <= MAX_SHAPES:
-        raise InputError(
-            "uncoded", "{text}", text=f"a level can have from 1 to {MAX_SHAPES} shapes, not {per_cell}"
-        )
+        template = "a level can have from 1 to {most} shapes, not {given}"
+        raise InputError("bad-anchors", template, most=MAX_SHAPES, given=per_cell)
     anchors, random = before.anchors, np.random.default_rng(0)
     served = np.flatnonzero(before.own_anchor != BACKGROUND)
     level_of = before.grid.level_of(before.image[served], before.own_anchor[served])

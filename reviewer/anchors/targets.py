@@ -51,7 +51,7 @@ def training_targets(
     if classes.shape != (len(objects),) or (
         len(classes) and (classes.dtype.kind not in "iu" or classes.min() < 0)
     ):
-        raise InputError("uncoded", "expected one whole number, 0 or more, for each object", place="labels")
+        raise InputError("bad-array", "expected one whole number, 0 or more, for each object", place="labels")
     assigned = assign_anchors(objects, anchors, iou)
     positive = assigned != BACKGROUND
     offsets = np.zeros(anchors.shape)

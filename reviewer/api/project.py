@@ -1,13 +1,12 @@
-"""The open data, made ready for the window. That is slow and uses no Qt, so it runs in the background."""
+"""A truth, the models that are evaluated on it, and their settings."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from reviewer.api.review.session import ReviewSession
+from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.files import input_files
-from reviewer.core.model_names import model_names
 from reviewer.core.notes import Note
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import Setup
@@ -17,41 +16,91 @@ from reviewer.formats.side_files.thresholds import read_thresholds
 from reviewer.metrics.choices import COCO_SIDES
 from reviewer.metrics.errors.slices import Slicing, slicings
 from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.point import OperatingPoint
+
+if TYPE_CHECKING:
+    from reviewer.api.review.session import ReviewSession
 
 
-@dataclass(frozen=True, eq=False)
 class Project:
-    setup: Setup
-    models: Sequence[Evaluation]  # their datasets share images, classes and objects
-    names: Sequence[str]
-    image_columns: Mapping[str, Sequence[str]]
-    thresholds: Mapping[str, float] | None
-    notes: Sequence[Note]  # those that belong to no one model
-    review: ReviewSession
+    """Make one with `open_project`. A model is given by its position in `models` and `names`."""
+
+    def __init__(self, datasets: Sequence[Dataset], setup: Setup) -> None:
+        datasets = align(datasets)  # they now share their images, classes and objects
+        self.setup = setup
+        self.models = [Evaluation(data, setup.protocol, setup.max_dets) for data in datasets]
+        self.names = _model_names(datasets)
+        self.notes: list[Note] = []  # those that belong to no one model
+        self.thresholds: Mapping[str, float] | None = setup.class_conf  # a confidence by class name
+        if setup.thresholds:
+            self.thresholds, notes = read_thresholds(setup.thresholds, datasets[0])
+            self.notes += notes
+        self._image_facts: Mapping[str, Sequence[str]] = {}
+        if setup.slice_by:
+            self._image_facts, notes = read_image_columns(setup.slice_by, datasets[0])
+            self.notes += notes
+        self.also_read: list[Path] = []  # further inputs, such as an anchor set
+        self._review: ReviewSession | None = None
+
+    def __repr__(self) -> str:
+        data = self.models[0].data
+        return f"Project(models={self.names}, images={len(data.images)}, objects={len(data.objects)})"
+
+    def point(self, model: int = 0, explain: bool = False) -> OperatingPoint:
+        """A model's outcomes at the project's IoU and confidence. `explain` is as for `Evaluation.at`."""
+        conf = self.confidence(self.setup.conf, self.thresholds)
+        return self.models[model].at(self.setup.iou, conf, explain=explain)
+
+    def confidence(self, conf: float, by_class: Mapping[str, float] | None) -> float | Floats:
+        """What `Evaluation.at` takes, for any of the models. `conf` is for classes that are not named."""
+        return conf if by_class is None else self.models[0].class_confidences(by_class, conf)
+
+    def slicings(self, model: int = 0) -> dict[str, Callable[[], Slicing]]:
+        """The ways to slice the data, by their titles. Each is worked out when it is called."""
+        return slicings(self.models[model].data, self.setup.sizes or COCO_SIDES, self._image_facts)
 
     @property
     def inputs(self) -> list[Path]:
         """The files that no export may overwrite."""
-        others = filter(None, [self.setup.slice_by, self.review.file.path])
-        return [*input_files(*(model.data for model in self.models)), *others]
+        setup, review = self.setup, self._review
+        others = [
+            setup.thresholds,
+            setup.slice_by,
+            review.file.path if review else setup.review,
+            *setup.verdicts,
+        ]
+        return [*input_files(*(model.data for model in self.models)), *filter(None, others), *self.also_read]
 
-    def cuts(self, model: int) -> dict[str, Callable[[], Slicing]]:
-        return slicings(self.models[model].data, self.setup.sizes or COCO_SIDES, self.image_columns)
+    @property
+    def review(self) -> "ReviewSession":
+        """The review of the labels. It is opened on first use, which writes nothing."""
+        return self._review or self._open_review(no_progress)
+
+    def _open_review(self, progress: Progress) -> "ReviewSession":
+        from reviewer.api.review.session import ReviewSession
+
+        self._review = ReviewSession(self.models, self.setup.review, progress)
+        self.notes += self._review.notes
+        return self._review
+
+    def prepare(self, progress: Progress = no_progress) -> "Project":
+        """Does now the slow work that a later move of a slider, or a first verdict, could need."""
+        for done, model in enumerate(self.models):
+            progress(f"Matching under {model.protocol.title}'s rules", done, len(self.models) if done else 0)
+            model.prepare()
+        review = self._review or self._open_review(progress)
+        if review.file.started:  # it resumes in the queue
+            review.rank_all(progress)
+        return self
 
 
-def prepare(setup: Setup, datasets: Sequence[Dataset], progress: Progress = no_progress) -> Project:
-    """Raises `InputError`."""
-    datasets = align(datasets)
-    columns, notes = read_image_columns(setup.slice_by, datasets[0]) if setup.slice_by else ({}, [])
-    thresholds, more = read_thresholds(setup.thresholds, datasets[0]) if setup.thresholds else (None, [])
-    models = []
-    for done, data in enumerate(datasets):
-        models.append(model := Evaluation(data, setup.protocol, setup.max_dets))
-        progress(f"Matching under {model.protocol.title}'s rules", done, len(datasets) if done else 0)
-        model.prepare()
-    review = ReviewSession(models, setup.review, progress)
-    if review.file.started:  # it resumes in the queue
-        review.rank_all(progress)
-    return Project(
-        setup, models, model_names(datasets), columns, thresholds, [*notes, *more, *review.notes], review
-    )
+def _model_names(datasets: Sequence[Dataset]) -> list[str]:
+    """A short name for each: the last part of the predictions' path that tells it from the others."""
+    paths = [data.source.pred.absolute() if data.source and data.source.pred else None for data in datasets]
+    parts = [
+        [path.stem if path.suffix else path.name, *path.parent.parts[::-1]] if path else [] for path in paths
+    ]
+    for candidates in zip(*parts, strict=False):
+        if len(set(candidates)) == len(datasets):
+            return list(candidates)
+    return [f"{own[0] if own else 'model'} {number}" for number, own in enumerate(parts, 1)]

@@ -1,15 +1,13 @@
 """The options that several commands share."""
 
 import math
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from dataclasses import fields, replace
+from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
-from reviewer.core.source import Source
 from reviewer.formats import GT_FORMATS, PRED_FORMATS
 from reviewer.formats.registry import LABEL_FORMATS
-from reviewer.metrics.choices import MAX_IOU, MIN_IOU, RESAMPLES, parse_sides
+from reviewer.metrics.choices import MAX_IOU, MIN_IOU, RESAMPLES
 from reviewer.metrics.protocols import PROTOCOLS
 
 GT_HELP = "the ground truth: a file or a folder"
@@ -51,7 +49,8 @@ def add_input(parser: ArgumentParser) -> None:
     add("--pred-format", metavar="FORMAT", help=f"likewise: {', '.join(PRED_FORMATS)}")
     add(
         "--count-difficult",
-        action="store_true",
+        action="store_const",
+        const=True,
         help="count VOC's difficult objects, which are otherwise ignored",
     )
 
@@ -92,7 +91,6 @@ def add_slices(parser: ArgumentParser) -> None:
     add(
         "--sizes",
         metavar="A,B",
-        type=parse_sides,
         help="the sides in pixels at which sizes are cut (default: 32,96)",
     )
 
@@ -134,9 +132,3 @@ def add_output(parser: ArgumentParser, gate: bool = True, html: bool = False) ->
     if gate:
         text = "exit with status 1 unless, say, 'map50>=0.6' or 'person:recall>=0.9' holds; repeatable"
         add("--require", metavar="TEST", action="append", default=[], help=text)
-
-
-def sources(arguments: Namespace, *predictions: Path) -> list[Source]:
-    """One for each set of predictions, or one for the truth alone."""
-    truth = Source(**{f.name: getattr(arguments, f.name) for f in fields(Source) if f.name != "pred"})
-    return [replace(truth, pred=path) for path in predictions] or [truth]

@@ -2,9 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
+from reviewer.api.commands import protocols
 from reviewer.cli import options, steps
-from reviewer.reports.columns import records
-from reviewer.reports.summary import protocol_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,15 +14,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    (evaluation,) = models = steps.evaluations(arguments, arguments.pred)
-    table = protocol_table(evaluation, evaluation.at(arguments.iou, steps.confidence(arguments, evaluation)))
-    if arguments.csv:
-        steps.write_csv(arguments, models, {"protocols.csv": table})
-    steps.tell_notes(evaluation.data.notes)
-    if arguments.json:
-        steps.print_json({"iou": arguments.iou, "protocols": records(table)})
-    else:
-        from reviewer.reports import terminal
+    result = steps.call(protocols, arguments)
+    if not arguments.json:
+        from reviewer.cli.terminal import print_table
 
-        terminal.print_records(records(table), list(table))
-    return 0
+        print_table(result.protocols)
+    return steps.exit_status(result)

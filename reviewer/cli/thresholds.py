@@ -3,11 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from reviewer.api.commands import thresholds
 from reviewer.cli import options, steps
-from reviewer.core.files import write_file
 from reviewer.metrics.choices import GoalKind
-from reviewer.metrics.decisions.thresholds import Goal
-from reviewer.reports.thresholds import threshold_file, threshold_summary, threshold_table
 
 _GOALS: dict[GoalKind, tuple[str, str]] = {
     "min_recall": ("R", "the highest confidence with at least this recall"),
@@ -31,24 +29,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    given = ((kind, getattr(arguments, kind)) for kind in _GOALS)
-    goal = next((Goal(kind, value) for kind, value in given if value is not None), Goal())
-    (evaluation,) = models = steps.evaluations(arguments, arguments.pred)
-    with steps.progress_line() as progress:
-        result = threshold_summary(
-            evaluation, arguments.iou, goal, arguments.resamples, arguments.seed, progress
-        )
-    failures = steps.unmet(arguments, result | result["overall"])
-    if arguments.csv:
-        steps.write_csv(arguments, models, {"thresholds.csv": threshold_table(result)})
-    if arguments.save:
-        write_file(arguments.save, threshold_file(result), steps.inputs(arguments, models))
+    result = steps.call(thresholds, arguments)
+    if not arguments.json:
+        from reviewer.cli.terminal import print_thresholds
 
-    steps.tell_notes(evaluation.data.notes)
-    if arguments.json:
-        steps.print_json(result)
-    else:
-        from reviewer.reports import terminal
-
-        terminal.print_thresholds(result)
-    return steps.finish(failures)
+        print_thresholds(result)
+    return steps.exit_status(result)

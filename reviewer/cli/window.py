@@ -5,14 +5,14 @@ With a FILE.review in place of GT, that review is resumed where it stopped.
 """
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from pathlib import Path
 
+from reviewer.api.opening import setup_of, with_options
 from reviewer.cli import COMMANDS, options
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
 from reviewer.formats.io.files import check_readable, exists
-from reviewer.review.storage.file import SUFFIX, ReviewFile, saved_setup
+from reviewer.review.storage.file import ReviewFile
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,25 +36,17 @@ def run(arguments: Namespace) -> int:
 
         print(f"reviewer {version('detection-reviewer')}")
         return 0
-    if arguments.gt and str(arguments.gt).isalpha() and not exists(arguments.gt):
-        cause = f"there is no such file or folder, and it is none of the commands {', '.join(COMMANDS)}"
-        raise InputError("uncoded", "{text}", arguments.gt, text=cause)
-    if arguments.gt is None:
+    gt, pred = arguments.gt, arguments.pred
+    if gt is None:
         if arguments.review or arguments.verdicts:
-            raise InputError("uncoded", "--review and --verdicts need the ground truth that they are about")
+            raise InputError(
+                "needs-truth", "--review and --verdicts need the ground truth that they are about"
+            )
         return open_window(arguments, Setup())
-    if arguments.gt.suffix.lower() != SUFFIX:
-        return open_window(arguments, Setup(tuple(options.sources(arguments, *arguments.pred))))
-    if arguments.review:
-        raise InputError("uncoded", "give the review file once: in place of GT, or with --review")
-    saved = saved_setup(arguments.gt)
-    given = {
-        name: value for name, value in vars(options.sources(arguments)[0]).items() if value and name != "gt"
-    }
-    sources = [
-        replace(saved.sources[0], pred=path, pred_format=None) for path in arguments.pred
-    ] or saved.sources
-    return open_window(arguments, replace(saved, sources=tuple(replace(each, **given) for each in sources)))
+    if str(gt).isalpha() and not exists(gt):
+        template = "there is no such file or folder, and it is none of the commands {commands}"
+        raise InputError("no-such-file", template, gt, commands=list(COMMANDS))
+    return open_window(arguments, setup_of(gt, pred, {"review": arguments.review}))
 
 
 def open_window(arguments: Namespace, setup: Setup) -> int:
@@ -64,13 +56,8 @@ def open_window(arguments: Namespace, setup: Setup) -> int:
     _check_inputs(arguments)
     if arguments.review:
         ReviewFile(arguments.review).catch_up()  # refuses a file that is newer, damaged or something else
-    names = ("iou", "conf", "protocol", "max_dets", "thresholds", "slice_by", "review")
-    chosen = {name: value for name in names if (value := getattr(arguments, name)) is not None}
-    launch(
-        replace(
-            setup, sizes=tuple(arguments.sizes or setup.sizes), verdicts=tuple(arguments.verdicts), **chosen
-        )
-    )
+    given = {name: value for name, value in vars(arguments).items() if name not in ("gt", "pred", "version")}
+    launch(with_options(setup, given))
     return 0
 
 

@@ -29,12 +29,16 @@ def replacing(targets: Sequence[Path], inputs: Sequence[Path] = ()) -> Iterator[
             draft.replace(current)
     except OSError as error:
         where = current if len(targets) == 1 else current.parent
-        raise InputError(
-            "uncoded", "{text}", where, text=f"cannot write here: {error.strerror or error}"
-        ) from error
+        raise cannot_write(where, error) from error
     finally:
         for draft in drafts:
             discard(draft)
+
+
+def cannot_write(target: Path, error: OSError) -> InputError:
+    return InputError(
+        "cannot-write", "cannot write here: {reason}", target, reason=error.strerror or str(error)
+    )
 
 
 def write_file(target: Path, content: bytes, inputs: Sequence[Path] = ()) -> None:
@@ -48,7 +52,7 @@ def _check(target: Path, inputs: Sequence[Path]) -> None:
     name = target.resolve().name.casefold()
     if any(path.name.casefold() == name and path.exists() and path.samefile(target) for path in inputs):
         raise InputError(
-            "uncoded",
+            "is-an-input",
             "this is one of the input files, which are never overwritten; choose another place",
             target,
         )

@@ -8,6 +8,7 @@ from reviewer.core.notes import Reading
 from reviewer.core.source import Source
 
 DEFAULT_IOU, DEFAULT_CONF = 0.5, 0.25
+REVIEW_SUFFIX = ".review"
 THRESHOLDS_VERSION = 1  # of the file that `thresholds` names
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-import msgspec
 import numpy as np
 
 from reviewer.anchors.coverage import Assignment, Coverage
@@ -14,11 +13,9 @@ from reviewer.anchors.targets import encode
 from reviewer.core.arrays import Floats, Ints, ratio
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, no_progress
-from reviewer.core.wording import counted
 from reviewer.metrics.outcomes import Outcome
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.columns import Table, Text, from_records, records
-from reviewer.reports.summary import Summary, note_records
 
 BANDS = np.arange(11) / 10  # of best-anchor IoU
 _SIDES = (16, 32, 64, 128, 256, 512)
@@ -53,7 +50,7 @@ def by_best_iou(coverage: Coverage) -> Groups:
     return Groups(names, np.digitize(coverage.best_iou, BANDS[1:-1]))
 
 
-GROUPINGS = {"classes": by_class, "sizes": by_size, "best_iou": by_best_iou}
+GROUPINGS = {"overall": as_one, "classes": by_class, "sizes": by_size, "best_iou": by_best_iou}
 
 
 def group_table(
@@ -92,8 +89,15 @@ def suggestion_notes(after: Coverage) -> list[Note]:
     shapes = sum(level.count for level in after.anchors.levels)
     if len(after) >= _FEW_PER_SHAPE * shapes:
         return []
-    message = f"{counted(len(after), 'object')} are few for {counted(shapes, 'shape')}"
-    return [Note("anchors-few-objects", "{text}", text=f"{message}: expect a smaller gain on new images.")]
+    return [
+        Note(
+            "anchors-few-objects",
+            "{objects:# object is|# objects are} few for {shapes:# shape|# shapes}: "
+            "expect a smaller gain on new images.",
+            objects=len(after),
+            shapes=shapes,
+        )
+    ]
 
 
 def shape_lines(anchors: AnchorSet) -> list[str]:
@@ -102,53 +106,6 @@ def shape_lines(anchors: AnchorSet) -> list[str]:
         f"Stride {level.stride}: " + "  ".join(f"{width:.0f}×{height:.0f}" for width, height in shapes)
         for level, shapes in zip(anchors.levels, anchors.shapes, strict=True)
     ]
-
-
-def anchor_summary(
-    coverage: Coverage, iou: float, point: OperatingPoint | None = None, suggested: Coverage | None = None
-) -> Summary:
-    """What `--json` prints."""
-
-    def figures(side: Coverage, point: OperatingPoint | None) -> Summary:
-        (overall,) = records(group_table(side, as_one(side), iou, point))
-        del overall["name"]
-        counts = side.grid.counts[np.unique(side.image)]
-        return {
-            "anchors": msgspec.to_builtins(side.anchors),
-            "anchors_per_image": round(float(counts.mean())),
-            "overall": overall,
-            **{key: records(group_table(side, cut(side), iou, point)) for key, cut in GROUPINGS.items()},
-        }
-
-    notes = [*coverage.data.notes, *coverage.notes, *(suggestion_notes(suggested) if suggested else [])]
-    return {
-        "iou": iou,
-        "recall_at": None if point is None else {"iou": point.iou, "conf": point.conf},
-        **figures(coverage, point),
-        "suggested": suggested and figures(suggested, None),
-        "notes": note_records(notes),
-    }
-
-
-def anchor_tables(
-    coverage: Coverage, iou: float, point: OperatingPoint | None = None, suggested: Coverage | None = None
-) -> dict[str, Table]:
-    """The CSV report, by file name."""
-    sides = {"current": coverage} | ({"suggested": suggested} if suggested else {})
-    cuts = {"overall": as_one, **GROUPINGS}
-    groups, shapes = [], []
-    for name, side in sides.items():
-        for key, cut in cuts.items():
-            rows = records(group_table(side, cut(side), iou, point if side is coverage else None))
-            groups += [{"anchors": name, "threshold": iou, "by": key, "recall": None} | row for row in rows]
-        for level, sizes in zip(side.anchors.levels, side.anchors.shapes, strict=True):
-            shapes += [{"anchors": name, "stride": level.stride, "width": w, "height": h} for w, h in sizes]
-    keys = [*(key for key in groups[0] if key != "recall"), "recall"]
-    return {
-        "anchor_coverage.csv": from_records(groups, keys),
-        "anchor_objects.csv": _object_table(coverage, iou),
-        "anchor_shapes.csv": from_records(shapes),
-    }
 
 
 def _naming(coverage: Coverage, which: Ints) -> Table:
@@ -163,7 +120,7 @@ def _box_columns(xywh: Floats, prefix: str = "") -> Table:
     return {prefix + name: xywh[:, i] for i, name in enumerate(("x", "y", "width", "height"))}
 
 
-def _object_table(coverage: Coverage, iou: float) -> Table:
+def object_table(coverage: Coverage, iou: float) -> Table:
     return {
         **_naming(coverage, np.arange(len(coverage))),
         **_box_columns(coverage.data.objects.xywh[coverage.rows]),
@@ -182,9 +139,10 @@ def target_table(coverage: Coverage, iou: float, progress: Progress = no_progres
         parts.append(coverage.assigned(chunk, iou))
         if sum(map(len, parts)) > _MOST_TARGETS:
             raise InputError(
-                "uncoded",
-                "{text}",
-                text=f"over {_MOST_TARGETS:,} anchors are positive at IoU {iou:g}; raise the threshold",
+                "too-many-targets",
+                "over {most:,} anchors are positive at IoU {iou:g}; raise the threshold",
+                most=_MOST_TARGETS,
+                iou=iou,
             )
     pairs = Matches.joined(parts)
     boxes = coverage.grid.boxes(coverage.image[pairs.obj], pairs.anchor)

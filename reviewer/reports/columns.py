@@ -92,11 +92,17 @@ def take(table: Table, rows: Ints) -> Table:
     }
 
 
-class Columns(dict[str, Any]):
+class ResultTable(dict[str, Any]):
     """A table for Python users: each column by its name, as a list of text or an array of numbers.
 
     `pandas.DataFrame` accepts it, and a notebook shows its first rows.
     """
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A dictionary of plain values for each row, with None where a number is undefined."""
+        return records(
+            {name: Text.of(each) if isinstance(each, list) else each for name, each in self.items()}
+        )
 
     def _repr_html_(self) -> str:
         def text(value: Any) -> str:
@@ -118,9 +124,9 @@ def as_notebook_html(content: str) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
 
 
-def public(table: Table) -> Columns:
+def public(table: Table) -> ResultTable:
     """A copy, which the user is free to change."""
-    return Columns(
+    return ResultTable(
         (name, cells(column, slice(None)) if isinstance(column, Text) else column.copy())
         for name, column in table.items()
     )

@@ -1,6 +1,6 @@
 """How two models differ, as figures, tables and a verdict."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,13 +8,12 @@ from reviewer.metrics.choices import EQUAL_TITLES
 from reviewer.metrics.decisions.comparison import Baseline, Changes, Delta
 from reviewer.metrics.errors.selections import by_reason
 from reviewer.metrics.evaluation import Evaluation
-from reviewer.metrics.point import OperatingPoint
-from reviewer.reports.columns import Table, Text, from_records
+from reviewer.reports.columns import Table, from_records
 from reviewer.reports.figures import figure, signed
-from reviewer.reports.summary import Summary, headline, summary
+from reviewer.reports.summary import headline
 from reviewer.reports.tables import RATES, class_table
 
-COMPARISON_FILES = ("comparison.csv", "comparison_classes.csv", "comparison_changes.csv")
+FOUND_BY = "Objects found by both {both:,}, only A {only_a:,}, only B {only_b:,}, neither {neither:,}"
 CHANGE_TITLES = {
     "lost": "objects lost",
     "gained": "objects gained",
@@ -24,7 +23,7 @@ CHANGE_TITLES = {
 
 
 @dataclass(frozen=True)
-class Compared:
+class Comparison:
     """Model A, model B, and how they differ."""
 
     models: tuple[Evaluation, Evaluation]
@@ -35,7 +34,7 @@ class Compared:
 
     @property
     def short_of_baseline(self) -> list[str]:
-        """The models that no confidence brings level."""
+        """The models that reach the baseline at no confidence."""
         points = (self.changes.a, self.changes.b)
         return [
             name for name, point in zip(self.names, points, strict=True) if not self.baseline.is_met(point)
@@ -69,19 +68,6 @@ class Compared:
             for kind, errors in self.changes.kinds.items()
         }
 
-    def summary(self) -> Summary:
-        return {
-            "names": dict(zip("ab", self.names, strict=True)),
-            "equal": {"in": self.baseline.equal_in, "reached": not self.short_of_baseline},
-            "a": summary(self.models[0], self.changes.a),
-            "b": summary(self.models[1], self.changes.b),
-            "delta": {
-                name: asdict(delta) | {"verdict": delta.verdict} for name, delta in self.deltas.items()
-            },
-            "objects": self.changes.objects,
-            "changes": self.change_counts(),
-        }
-
     def delta_table(self) -> Table:
         a, b = headline(self.models[0], self.changes.a), headline(self.models[1], self.changes.b)
         return from_records(
@@ -92,31 +78,10 @@ class Compared:
             ]
         )
 
-    def files(self) -> dict[str, Table]:
-        """The CSV files, by name."""
-        every_row = np.zeros(len(self.deltas), int)
-        names: Table = {
-            f"model_{side}": Text([name], every_row) for side, name in zip("ab", self.names, strict=True)
-        }
-        changes = [
-            {"change": CHANGE_TITLES[kind], "reason": reason, "count": count}
-            for kind, reasons in self.change_counts().items()
-            for reason, count in reasons.items()
-        ]
-        contents = (
-            self.delta_table() | names,
-            class_delta_table(self.models, (self.changes.a, self.changes.b)),
-            from_records(changes, ("change", "reason", "count")),
-        )
-        return dict(zip(COMPARISON_FILES, contents, strict=True))
-
-
-def class_delta_table(
-    models: tuple[Evaluation, Evaluation], points: tuple[OperatingPoint, OperatingPoint]
-) -> Table:
-    a, b = (class_table(model, point) for model, point in zip(models, points, strict=True))
-    table: Table = {"name": a["name"], "objects": a["objects"]}
-    for key in ("ap", "ap50_95", "tp", "fp", *RATES):
-        before, after = np.asarray(a[key]), np.asarray(b[key])
-        table |= {f"{key}_a": before, f"{key}_b": after, f"{key}_delta": after - before}
-    return table
+    def class_table(self) -> Table:
+        a, b = class_table(self.models[0], self.changes.a), class_table(self.models[1], self.changes.b)
+        table: Table = {"name": a["name"], "objects": a["objects"]}
+        for key in ("ap", "ap50_95", "tp", "fp", *RATES):
+            before, after = np.asarray(a[key]), np.asarray(b[key])
+            table |= {f"{key}_a": before, f"{key}_b": after, f"{key}_delta": after - before}
+        return table

@@ -31,6 +31,12 @@ def write_tables(
         progress("Saving", 0, 0)  # the last chance to cancel
 
 
+def write_table(
+    path: Path, table: Table, inputs: Sequence[Path] = (), progress: Progress = no_progress
+) -> None:
+    write_tables(path.parent, {path.name: table}, inputs, progress)
+
+
 def _write(db: Any, path: Path, table: Table) -> None:
     arrays, fields = {}, []
     for i, (name, column) in enumerate(table.items()):

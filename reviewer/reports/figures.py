@@ -56,11 +56,6 @@ def confidence_text(conf: float | Floats, write: Callable[[float], str] = exact)
     return "per class" if isinstance(conf, np.ndarray) else write(conf)
 
 
-def printable(text: str) -> str:
-    """Names come from files, and must not reach the terminal as control codes."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
-
-
 def words(key: str) -> str:
     return key.replace("_", " ")
 

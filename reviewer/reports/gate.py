@@ -27,11 +27,8 @@ class Requirement:
     def parse(text: str) -> "Requirement":
         match = _FORM.fullmatch(text)
         if not match:
-            raise InputError(
-                "uncoded",
-                "{text}",
-                text=f"--require {text!r} is not of the form 'map50>=0.6' or 'person:recall>=0.9'",
-            )
+            template = "{@require} {test!r} is not of the form 'map50>=0.6' or 'person:recall>=0.9'"
+            raise InputError("bad-requirement", template, test=text)
         classes, figure, test, limit, percent = match.groups()
         return Requirement(
             text, classes, figure, test, float(limit + "e-2" if percent and "e" not in limit else limit)
@@ -53,18 +50,14 @@ class Requirement:
         if not rows and self.classes == "*":
             rows = [row for row in figures["classes"] if row["objects"]]
         if not rows:
-            raise InputError(
-                "uncoded", "{text}", text=f"--require {self.text!r}: there is no class {self.classes!r}"
-            )
+            template = "{@require} {test!r}: there is no class {name!r}"
+            raise InputError("bad-requirement", template, test=self.text, name=self.classes)
         for row in rows:
             yield f"the {self.figure} of {row['name']}", self._pick(row)
 
     def _pick(self, figures: Summary) -> Any:
         known = {name: value for name, value in flattened(figures) if not isinstance(value, str)}
         if self.figure not in known:
-            raise InputError(
-                "uncoded",
-                "{text}",
-                text=f"--require {self.text!r}: there is no figure {self.figure!r}; choose from {', '.join(known)}",
-            )
+            template = "{@require} {test!r}: there is no figure {name!r}; choose from {known}"
+            raise InputError("bad-requirement", template, test=self.text, name=self.figure, known=list(known))
         return known[self.figure]

@@ -20,7 +20,7 @@ from reviewer.metrics.outcomes import Outcome, Reason, Selection
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports import figures, sentences, tables
 from reviewer.reports.columns import records, take
-from reviewer.reports.comparison import CHANGE_TITLES, Compared, class_delta_table
+from reviewer.reports.comparison import CHANGE_TITLES, Comparison
 from reviewer.reports.summary import settings, sizes_text, summary
 
 _WORST = 8  # crops of each kind of error
@@ -33,8 +33,8 @@ def html_report(
     name: str,
     evaluation: Evaluation,
     point: OperatingPoint,
-    cuts: Mapping[str, Callable[[], Slicing]],
-    compared: Compared | None = None,
+    slicings: Mapping[str, Callable[[], Slicing]],
+    compared: Comparison | None = None,
     progress: Progress = no_progress,
     left_out: Sequence[str] = (),
 ) -> bytes:
@@ -73,7 +73,7 @@ def html_report(
         ],
         confused=sorted(confused, key=lambda row: -row["count"])[:_MOST_ROWS],
         slices=sorted(
-            (r for r in records(tables.slice_table(point, cuts)) if r["objects"]), key=lambda r: r["f1"]
+            (r for r in records(tables.slice_table(point, slicings)) if r["objects"]), key=lambda r: r["f1"]
         )[:_MOST_ROWS],
         charts=_charts(name, evaluation, point, compared) if data.predictions.scored else None,
         comparison=compared and _comparison(compared),
@@ -99,7 +99,7 @@ def _line(title: str, x: Floats, y: Floats) -> dict[str, str]:
 
 
 def _charts(
-    name: str, evaluation: Evaluation, point: OperatingPoint, compared: Compared | None
+    name: str, evaluation: Evaluation, point: OperatingPoint, compared: Comparison | None
 ) -> dict[str, Any]:
     shown: Sequence[tuple[str, Evaluation, OperatingPoint]] = [(name, evaluation, point)]
     if compared:
@@ -125,9 +125,8 @@ def _charts(
     }
 
 
-def _comparison(compared: Compared) -> dict[str, Any]:
-    models, changes = compared.models, compared.changes
-    classes = class_delta_table(models, (changes.a, changes.b))
+def _comparison(compared: Comparison) -> dict[str, Any]:
+    changes, classes = compared.changes, compared.class_table()
     shifts = np.nan_to_num(np.asarray(classes["ap50_95_delta"]))
     largest = np.argsort(-np.abs(shifts), kind="stable")[:_MOST_ROWS]
     return {

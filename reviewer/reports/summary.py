@@ -8,13 +8,11 @@ import numpy as np
 from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note
-from reviewer.core.progress import Progress, no_progress
 from reviewer.core.wording import as_flag, counted
 from reviewer.metrics.counts import Totals, defined_mean
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
-from reviewer.metrics.protocols import PROTOCOLS
-from reviewer.reports.columns import Table, from_records, records
+from reviewer.reports.columns import Table, Text, records
 from reviewer.reports.tables import class_table
 
 Summary = dict[str, Any]
@@ -94,18 +92,7 @@ def sizes_text(evaluation: Evaluation) -> str:
     return f"{counted(len(data.images), 'image')}, {objects}, {counted(len(data.predictions), 'prediction')}"
 
 
-def protocol_table(evaluation: Evaluation, point: OperatingPoint, progress: Progress = no_progress) -> Table:
-    """The same boxes at the same operating point, under each protocol that applies to them."""
-    rows: list[Summary] = []
-    for name, protocol in PROTOCOLS.items():
-        if protocol.applies_to(point.data):
-            progress(f"Matching as {protocol.title} does", len(rows), len(PROTOCOLS))
-            other = (
-                evaluation
-                if protocol is evaluation.protocol
-                else Evaluation(point.data, name, evaluation.max_dets)
-            )
-            figures = headline(other, other.at(point.iou, point.conf))
-            shown = {key: figures[key] for key in ("map", *STANDARD_MAPS, "tp", "fp", "fn")}
-            rows.append({"protocol": name, **shown, "rules": protocol.description})
-    return from_records(rows)
+def key_value_table(figures: Summary) -> Table:
+    rows = [*flattened(figures), *((f"note.{note['code']}", note["message"]) for note in figures["notes"])]
+    values = ["" if value is None else str(value) for _, value in rows]
+    return {"metric": Text.of([name for name, _ in rows]), "value": Text.of(values)}

@@ -161,10 +161,10 @@ def slice_rows(
     return table, filled[np.lexsort((counts.f1[filled], counts.objects[filled] == 0))]
 
 
-def slice_table(point: OperatingPoint, cuts: Mapping[str, Callable[[], Slicing]]) -> Table:
+def slice_table(point: OperatingPoint, slicings: Mapping[str, Callable[[], Slicing]]) -> Table:
     rows = [
         {"slicing": title} | row
-        for title, cut in cuts.items()
+        for title, cut in slicings.items()
         for row in records(take(*slice_rows(SliceMetrics(point.scope, cut()), point)))
     ]
     return from_records(rows, ("slicing", "slice", *COUNT_COLUMNS, "map"))

@@ -1,6 +1,5 @@
 """The confidences chosen for a goal, and what they give."""
 
-import json
 from dataclasses import asdict
 
 import numpy as np
@@ -13,7 +12,7 @@ from reviewer.metrics.curves import class_curves
 from reviewer.metrics.decisions.bootstrap import rate_intervals
 from reviewer.metrics.decisions.thresholds import FEW_OBJECTS, Goal, calibration, solve
 from reviewer.metrics.evaluation import Evaluation
-from reviewer.reports.columns import Table, Text, from_records, records
+from reviewer.reports.columns import Table, Text, records
 from reviewer.reports.figures import exact, percent
 from reviewer.reports.summary import Summary
 from reviewer.reports.tables import RATES
@@ -30,7 +29,7 @@ def threshold_summary(
     """The figures are measured at the confidences found, not read off the curve."""
     data = evaluation.data
     if not data.predictions.scored:
-        raise InputError("uncoded", "the predictions have no scores, so there is no confidence to choose")
+        raise InputError("no-scores", "the predictions have no scores, so there is no confidence to choose")
     overall = solve(evaluation.curve(iou), 1, goal, len(data.images))
     each = solve(class_curves(evaluation.matching(iou)), len(data.classes), goal, len(data.images))
     conf = np.append(each.conf, overall.conf)
@@ -63,16 +62,6 @@ def threshold_summary(
         "classes": classes,
         "calibration_error": calibration(pooled, pooled.hits.pred, pooled.false_positives).error,
     }
-
-
-def threshold_table(result: Summary) -> Table:
-    """The first row, which has no name, is for all classes at one confidence."""
-    return from_records([{"name": ""} | result["overall"], *result["classes"]])
-
-
-def threshold_file(result: Summary) -> bytes:
-    """What `--thresholds` reads."""
-    return json.dumps(result, indent=2, allow_nan=False).encode() + b"\n"
 
 
 def threshold_remark(row: Summary) -> str:

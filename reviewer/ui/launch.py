@@ -5,21 +5,26 @@ import signal
 import sys
 from typing import TYPE_CHECKING
 
-from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
 from reviewer.ui.opening.reader import start_reading
 from reviewer.ui.system_check import check_system
 
 if TYPE_CHECKING:
+    from reviewer.api.project import Project
+    from reviewer.core.dataset import Dataset
     from reviewer.ui.shell.window import MainWindow
 
 # Without a reference, a window in the caller's application would be collected at once.
 _open_windows: set["MainWindow"] = set()
 
 
-def launch(what: Dataset | Setup) -> "MainWindow":
-    """Returns at once if a QApplication exists, else runs until the window is closed."""
+def show(data: "Dataset | Project") -> "MainWindow":
+    """Opens the window. Returns at once if a QApplication exists, else runs until the window is closed."""
+    return launch(data)
+
+
+def launch(what: "Dataset | Project | Setup") -> "MainWindow":
     widgets = sys.modules.get("PySide6.QtWidgets")
     if widgets is None or widgets.QApplication.instance() is None:
         check_system()

@@ -103,7 +103,7 @@ def test_an_unknown_size_is_never_guessed():
     coverage = Coverage(partly, TILES)
     assert (coverage.rows.tolist(), coverage.notes[0].code) == ([1], "anchors-unknown-size")
     assert Coverage(partly, TILES, image_size=(256, 128)).best_iou.tolist() == [0.5, 1]
-    with pytest.raises(reviewer.InputError, match="--image-size"):
+    with pytest.raises(reviewer.InputError, match="image_size="):
         Coverage(scope(objects, [UNKNOWN] * 2), TILES)
 
 

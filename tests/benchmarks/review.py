@@ -79,7 +79,7 @@ def window_on(data):
     from PySide6.QtCore import QSettings
     from PySide6.QtWidgets import QApplication
 
-    from reviewer.api.project import prepare
+    from reviewer.api.project import Project
     from reviewer.ui.launch import launch
 
     app = QApplication.instance() or QApplication([])
@@ -90,7 +90,7 @@ def window_on(data):
         window.showNormal()
         window.resize(1366, 740)
         sources = (data.source,) if data.source else ()
-        window.store.open(prepare(Setup(sources, review=Path(folder) / "a.review"), [data]))
+        window.store.open(Project([data], Setup(sources, review=Path(folder) / "a.review")).prepare())
         idle(0.3)
         yield app, window
         window.close()

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import duckdb
 import pytest
 
-from reviewer.cli import steps
+from reviewer import Project
 from reviewer.core.tasks import Task
 from reviewer.formats.readers import parquet_table
 from tests import faults
@@ -33,7 +33,7 @@ def assert_one_message(result, text):
 )
 @pytest.mark.parametrize("command", ["evaluate", "thresholds", "compare", "protocols", "anchors", "", "demo"])
 def test_every_command(run, files, monkeypatch, command, fault, text):
-    monkeypatch.setattr(steps, "load_sources", fault)
+    monkeypatch.setattr(Project, "__init__", fault)
     monkeypatch.setitem(sys.modules, "reviewer.ui.launch", SimpleNamespace(launch=fault))
     paths = {"compare": (*files, files[1]), "demo": ()}.get(command, files)
     assert_one_message(run(*command.split(), *paths), text)
@@ -44,12 +44,12 @@ def test_every_command(run, files, monkeypatch, command, fault, text):
     [(faults.killed, "stopped early"), (faults.out_of_memory, "ran out of memory"), (faults.bug, "KeyError")],
 )
 def test_a_helper_process(run, files, monkeypatch, work, text):
-    monkeypatch.setattr(steps, "load_sources", lambda *_, **__: Task(work, process=True).start().result())
+    monkeypatch.setattr(Project, "__init__", lambda *_, **__: Task(work, process=True).start().result())
     assert_one_message(run("evaluate", *files), text)
 
 
 def test_the_traceback_is_given_on_request(run, files, monkeypatch):
-    monkeypatch.setattr(steps, "load_sources", faults.bug)
+    monkeypatch.setattr(Project, "__init__", faults.bug)
     assert "REVIEWER_TRACEBACK=1" in run("evaluate", *files).err
     monkeypatch.setenv("REVIEWER_TRACEBACK", "1")
     result = run("evaluate", *files)

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 import reviewer
-from reviewer.api.project import prepare
+from reviewer.api.project import Project
 from reviewer.core.setup import Setup
 from reviewer.metrics.curves import PooledCurve
 from reviewer.metrics.decisions.comparison import Baseline, Changes
@@ -145,7 +145,7 @@ class Monkey:
     def load(self):
         which, store = self.random.randrange(len(self.sets)), self.window.store
         setup = Setup(tuple(data.source for data in self.sets[which]))
-        self.window.opener.runner.run(lambda job: prepare(setup, self.sets[which], job), store.open)
+        self.window.opener.runner.run(lambda job: Project(self.sets[which], setup).prepare(job), store.open)
         if self.random.random() < 0.7:
             self.window.opener.runner.finish()
         for dock in self.window.docks.docks.values():

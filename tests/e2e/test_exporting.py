@@ -1,12 +1,12 @@
 from PIL import Image, ImageColor
 from PySide6.QtWidgets import QMessageBox
 
+from reviewer.api.results.evaluation import REPORT_FILES
 from reviewer.cli import main
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.metrics.decisions.comparison import deltas
 from reviewer.metrics.outcomes import Outcome
-from reviewer.reports.csv_report import REPORT_FILES
 from reviewer.reports.figures import COLOURS, SERIES_COLOURS
 from tests.builders import dataset, det, obj, read_csv, saved, spaced
 
@@ -70,11 +70,11 @@ def test_the_report_and_comparison(demo, answer, tmp_path):
 def test_exports_share_a_bootstrap_until_the_point_moves(demo, tmp_path, monkeypatch):
     confidences = []
 
-    def counted(models, points, progress):
+    def counted(models, points, *resampling):
         confidences.append(points[0].conf)
         return deltas(models, points, 5)
 
-    monkeypatch.setattr("reviewer.ui.state.snapshot.deltas", counted)
+    monkeypatch.setattr("reviewer.api.results.comparison.deltas", counted)
     for conf in (0.25, 0.6):
         demo.find("confidence").setValue(conf)
         demo.window.exports.comparison_csv(tmp_path / str(conf))

@@ -139,10 +139,10 @@ def test_slices_follow(start):
 
 
 def test_an_answer_for_another_iou_is_taken_away_while_solving(start, monkeypatch):
-    user, gate, solve = start(DATA), threading.Event(), thresholds.threshold_summary
+    user, gate, solve = start(DATA), threading.Event(), thresholds.ThresholdsResult
     user.command("thresholds")
     assert "use confidence 0.4" in user.find("threshold_answer").text()
-    monkeypatch.setattr(thresholds, "threshold_summary", lambda *a, **k: gate.wait(30) and solve(*a, **k))
+    monkeypatch.setattr(thresholds, "ThresholdsResult", lambda *a, **k: gate.wait(30) and solve(*a, **k))
     user.find("iou").setValue(0.75)
     user.qtbot.waitUntil(lambda: user.find("threshold_answer").text() == "Solving…")
     user.window.menus.actions["thresholds_use_overall"].trigger()

@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from reviewer.api.project import prepare
+from reviewer.api.project import Project
 from reviewer.api.review import session as review_session
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
@@ -124,7 +124,7 @@ def test_what_is_written_in_spite_of_cancel_is_shown(user, setup, theirs, during
 
 def test_data_that_is_loaded_meanwhile_waits_for_the_merge(user, setup, theirs, during):
     before, seen = user.state.project, []
-    reloaded = prepare(setup, [model.data for model in before.models])
+    reloaded = Project([model.data for model in before.models], setup).prepare()
 
     def reload(dialog):
         user.window.opener.runner.run(lambda _: reloaded, user.window.store.open)

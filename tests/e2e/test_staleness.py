@@ -57,8 +57,8 @@ def test_no_dock_or_page_keeps_the_rows_of_other_data(start, how):
 
 
 def test_an_answer_about_other_data_never_arrives(start, monkeypatch):
-    user, gate, solve = start(LARGER), threading.Event(), thresholds.threshold_summary
-    monkeypatch.setattr(thresholds, "threshold_summary", lambda *a, **k: gate.wait(30) and solve(*a, **k))
+    user, gate, solve = start(LARGER), threading.Event(), thresholds.ThresholdsResult
+    monkeypatch.setattr(thresholds, "ThresholdsResult", lambda *a, **k: gate.wait(30) and solve(*a, **k))
     user.window.keyboard.go_to_page("thresholds")
     user.window.start(SMALLER)
     gate.set()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QMessageBox, QPlainTextEdit
 
-from reviewer.api.project import prepare
+from reviewer.api.project import Project
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.ui.state import pending as foresight
@@ -41,7 +41,7 @@ def test_a_pile_of_false_positives_stops_only_the_comparison(start, monkeypatch,
     monkeypatch.setattr(foresight, "LARGE", large)
     data = one_picture(np.array([[500.0, 500, 10, 10]]), piled(4000).predictions.xywh, np.full(4000, 0.9))
     user = start(one_of_each_error())
-    user.window.store.open(prepare(Setup(), [data, data]))
+    user.window.store.open(Project([data, data], Setup()).prepare())
     user.command("next_suspect")
     assert (user.counts(), len(user.state.suspects), refusals(user)) == ((0, 4000, 1), 1, [])
     user.command("compare")

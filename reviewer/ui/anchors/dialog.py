@@ -60,7 +60,7 @@ class AnchorDialog(QDialog):
         except InputError as error:
             text = worded(error)
             self._problem.setText(text[:1].upper() + text[1:])
-            if field := self._fields.get(error.place.replace(" ", "_")):
+            if field := self._fields.get(error.values.get("field", "")):
                 field.setFocus()
                 field.selectAll()
             self.adjustSize()

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QMenu, QStackedWidget, QToolButton
 
-from reviewer.anchors.coverage import Coverage, UnknownSizes
+from reviewer.anchors.coverage import Coverage
 from reviewer.anchors.sets import PRESETS, AnchorSet
 from reviewer.anchors.suggest import suggest
 from reviewer.api.project import Project
@@ -232,7 +232,7 @@ class AnchorsPanel(Panel):
             self.redraw()
 
     def _refuse(self, error: InputError) -> None:
-        unsized = isinstance(error, UnknownSizes)
+        unsized = error.code == "unknown-sizes"
         self._message.setText(_NO_SIZES if unsized else worded(error.cause).capitalize())
 
     def _describe(self, pointed_at: str = "") -> None:

@@ -4,12 +4,13 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 
+from reviewer.api.results.comparison import ComparisonResult
 from reviewer.metrics.choices import EQUAL_TITLES
 from reviewer.metrics.decisions.comparison import Delta
 from reviewer.metrics.errors.selections import by_reason
 from reviewer.metrics.outcomes import Reason, Selection
 from reviewer.reports.columns import from_records
-from reviewer.reports.comparison import CHANGE_TITLES, Compared
+from reviewer.reports.comparison import CHANGE_TITLES, FOUND_BY
 from reviewer.reports.figures import confidence_text, five_places, signed, words
 from reviewer.reports.summary import headline
 from reviewer.ui.panels.panel import Panel
@@ -42,7 +43,7 @@ class ComparePage(Panel):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.compared: Compared | None = None
+        self.compared: ComparisonResult | None = None
         self._deltas: dict[str, Delta] = {}
         self._changes: list[tuple[str, Reason | None]] = []
         self._runner = self.new_runner()
@@ -131,17 +132,16 @@ class ComparePage(Panel):
             title = CHANGE_TITLES[kind].capitalize() if reason is None else f"      {words(reason.key)}"
             rows.append({"change": title, "count": count})
         self.changes.show_rows(from_records(rows))
-        found = "Objects found by both {both:,}, only A {only_a:,}, only B {only_b:,}, neither {neither:,}"
-        self._found.setText(found.format(**state.changes.objects))
+        self._found.setText(FOUND_BY.format(**state.changes.objects))
         self._settled.start()
 
     def _resample(self) -> None:
         self._runner.run(self.store.state.comparison, self._show)
 
-    def _show(self, compared: Compared) -> None:
-        self.compared, self._deltas = compared, compared.deltas
-        self._verdict.setText(compared.verdict)
-        self.deltas.show_rows(compared.delta_table())
+    def _show(self, compared: ComparisonResult) -> None:
+        self.compared, self._deltas = compared, compared.delta
+        self._verdict.setText(str(compared))
+        self.deltas.show_rows(compared.comparison.delta_table())
 
     def _interval(self, i: int) -> str:
         delta = list(self._deltas.values())[i]

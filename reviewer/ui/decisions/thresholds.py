@@ -7,23 +7,15 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDoubleSpinBox
 
-from reviewer.core.files import write_file
+from reviewer.api.results.thresholds import ThresholdsResult
 from reviewer.metrics.choices import RESAMPLES, GoalKind
 from reviewer.metrics.decisions.thresholds import Calibration, Goal, calibration
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.columns import from_records
-from reviewer.reports.csv_files import write_tables
 from reviewer.reports.figures import decimal, figure
 from reviewer.reports.summary import Summary
 from reviewer.reports.tables import RATES
-from reviewer.reports.thresholds import (
-    rate_text,
-    threshold_file,
-    threshold_remark,
-    threshold_sentence,
-    threshold_summary,
-    threshold_table,
-)
+from reviewer.reports.thresholds import rate_text, threshold_remark
 from reviewer.ui.panels.panel import Panel
 from reviewer.ui.panels.plot import Plot
 from reviewer.ui.state import focuses
@@ -60,7 +52,7 @@ def _calibration(state: State) -> Calibration:
 class ThresholdsPage(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.result: Summary | None = None
+        self.result: ThresholdsResult | None = None
         self._kind: GoalKind = "f1"
         self._runner = self.new_runner()
         self._outdated = QTimer(self, singleShot=True, interval=QUIET_MILLISECONDS)
@@ -166,29 +158,29 @@ class ThresholdsPage(Panel):
 
     def _solve(self, state: State, resamples: int = 0) -> None:
         """The answer comes first, and its intervals follow."""
-        evaluation, iou, goal = state.evaluation, state.iou, Goal(self._kind, self._value.value())
+        subject = (state.project, state.model, state.iou, Goal(self._kind, self._value.value()))
         if not resamples:
             self._outdated.start()  # a quick answer replaces the last without a flicker
             for action in self._buttons:
                 action.setEnabled(False)
 
-        def solved(result: Summary) -> None:
+        def solved(result: ThresholdsResult) -> None:
             self._show(result)
             if not resamples:
                 self._solve(state, RESAMPLES)
 
         self._runner.run(
-            lambda progress: threshold_summary(evaluation, iou, goal, resamples, progress=progress),
+            lambda progress: ThresholdsResult(*subject, resamples, progress=progress),
             solved,
             lambda error: self._show(None, f"{worded(error).capitalize()}."),
         )
 
-    def _show(self, result: Summary | None, problem: str = "") -> None:
+    def _show(self, result: ThresholdsResult | None, problem: str = "") -> None:
         self._outdated.stop()
-        self.result, self._classes = result, result["classes"] if result else []
-        found = result is not None and result["overall"]["conf"] is not None
-        answer = threshold_sentence(result) if result else problem
-        bracketed = found and result is not None and "recall_low" in result["overall"]
+        self.result, self._classes = result, result.classes.rows() if result else []
+        found = result is not None and result.conf is not None
+        answer = str(result) if result else problem
+        bracketed = found and "recall_low" in self._classes[0]
         self._answer.setText(
             "All classes together. " * found + answer + " Brackets hold 95% intervals." * bracketed
         )
@@ -205,25 +197,21 @@ class ThresholdsPage(Panel):
         return rate_text(self._classes[i], rate)
 
     @property
-    def _usable(self) -> Summary | None:
+    def _usable(self) -> ThresholdsResult | None:
         """The result, unless it is empty or a new one is on its way."""
         return self.result if self._buttons[0].isEnabled() else None
 
     def use_overall(self) -> None:
         if result := self._usable:
-            self.store.ask(conf=result["overall"]["conf"], class_conf=None, equal_in="confidence")
+            self.store.ask(conf=result.conf, class_conf=None, equal_in="confidence")
 
     def use_per_class(self) -> None:
-        if self._usable:
-            chosen = {entry["name"]: entry["conf"] for entry in self._classes if entry["conf"] is not None}
-            self.store.ask(class_conf=chosen, equal_in="confidence")
+        if result := self._usable:
+            self.store.ask(class_conf=result.by_class, equal_in="confidence")
 
     def save(self) -> None:
-        result, inputs = self._usable, self.store.state.project.inputs
+        result = self._usable
         if result and (
             path := ask_file(self, "Save thresholds", "thresholds.json", "JSON (*.json);;CSV (*.csv)")
         ):
-            if path.suffix.lower() == ".csv":
-                attempt(self, lambda: write_tables(path.parent, {path.name: threshold_table(result)}, inputs))
-            else:
-                attempt(self, lambda: write_file(path, threshold_file(result), inputs))
+            attempt(self, partial(result.save, path))

@@ -69,7 +69,7 @@ class SlicesPanel(Panel):
 
     def _cut(self, state: State) -> None:
         """Sorting the boxes into slices is the slow part, so it is done in the background."""
-        cuts, scope = state.project.cuts(state.model), state.evaluation.scope
+        cuts, scope = state.project.slicings(state.model), state.evaluation.scope
         self._title, self._metrics = self._title if self._title in cuts else next(iter(cuts)), None
         self._choice.set_options((name, f"By {name}") for name in cuts)
         self._choice.show_value(self._title)
@@ -100,7 +100,7 @@ class SlicesPanel(Panel):
 
     def _open(self, which: int, key: str) -> None:
         title, work = self._title, self.store.state.project
-        slicing = cache(lambda model: work.cuts(model)[title]())
+        slicing = cache(lambda model: work.slicings(model)[title]())
 
         def pick(state: State) -> Selection:
             return slicing(state.model).boxes(state.point, which)

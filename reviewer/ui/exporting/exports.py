@@ -7,19 +7,16 @@ from pathlib import Path, PurePosixPath
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
-from reviewer.core.files import write_file
+from reviewer.api.results.comparison import COMPARISON_FILES
+from reviewer.api.results.evaluation import REPORT_FILES
 from reviewer.core.notes import InputError, Note, WorkStopped
 from reviewer.core.progress import Progress
 from reviewer.core.tasks import Task
 from reviewer.core.wording import counted
 from reviewer.imaging.decode import Picture, read_picture
 from reviewer.imaging.request import picture_request
-from reviewer.reports.columns import Table
-from reviewer.reports.comparison import COMPARISON_FILES
 from reviewer.reports.csv_files import write_tables
-from reviewer.reports.csv_report import REPORT_FILES, report_tables
-from reviewer.reports.summary import summary
-from reviewer.reports.verdicts import reviewed_summary, verdict_table
+from reviewer.reports.verdicts import verdict_table
 from reviewer.review.judging.corrected import corrected
 from reviewer.review.shapes import NeedsShape
 from reviewer.ui.canvas.backdrop import render
@@ -71,23 +68,9 @@ class Exports:
         return folder if folder and may_replace(self._window, [folder / name for name in names]) else None
 
     def csv(self, path: Path | None = None) -> None:
-        state = self._store.state
-        evaluation, point, cuts, inputs = (
-            state.evaluation,
-            state.point,
-            state.project.cuts(state.model),
-            state.project.inputs,
-        )
-        review, conf = state.review, state.conf
-
-        def files(progress: Progress) -> dict[str, Table]:
-            figures = summary(evaluation, point)
-            if review.entries:
-                figures["reviewed"] = reviewed_summary(review, evaluation, point, conf)
-            return report_tables(evaluation, point, figures, cuts, review, progress)
-
+        result = self._store.state.result
         if folder := self._folder(path, "Export the CSV report into a folder", REPORT_FILES):
-            self._run(folder, lambda progress: write_tables(folder, files(progress), inputs, progress))
+            self._run(folder, lambda progress: result().write_csv(folder, progress))
 
     def verdicts(self, path: Path | None = None) -> None:
         review, inputs = self._store.state.review, self._store.state.project.inputs
@@ -137,33 +120,19 @@ class Exports:
             self.runner.run(partial(write, folder), lambda notes: done(folder, notes), failed)
 
     def comparison_csv(self, path: Path | None = None) -> None:
-        compare, inputs = self._store.state.comparison, self._store.state.project.inputs
+        compare = self._store.state.comparison
         if folder := self._folder(path, "Export the comparison into a folder", COMPARISON_FILES):
-            self._run(
-                folder, lambda progress: write_tables(folder, compare(progress).files(), inputs, progress)
-            )
+            self._run(folder, lambda progress: compare(progress).write_csv(folder, progress))
 
     def html(self, path: Path | None = None) -> None:
-        from reviewer.reports.html_report import html_report
-
         state = self._store.state
-        subject = (
-            state.project.names[state.model],
-            state.evaluation,
-            state.point,
-            state.project.cuts(state.model),
-        )
-        compare, inputs = state.comparison if state.comparing else None, state.project.inputs
-        left_out = [name for model, name in enumerate(state.project.names) if model not in state.pair]
+        result, compare = state.result, state.comparison if state.comparing else None
+
+        def write(file: Path, progress: Progress) -> None:
+            result().write_html(file, progress, compare(progress).comparison if compare else None)
+
         if file := self._file(path, "Export the HTML report", "report.html", "HTML (*.html)"):
-            self._run(
-                file,
-                lambda progress: write_file(
-                    file,
-                    html_report(*subject, compare(progress) if compare else None, progress, left_out),
-                    inputs,
-                ),
-            )
+            self._run(file, partial(write, file))
 
     def picture(self, path: Path | None = None) -> None:
         state = self._store.state

@@ -1,12 +1,13 @@
 """The same boxes under each protocol."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QLayout, QWidget
 
+from reviewer.api.results.protocols import ProtocolsResult
 from reviewer.metrics.protocols import PROTOCOLS
-from reviewer.reports.columns import Table, records
 from reviewer.reports.figures import confidence_text, figure
-from reviewer.reports.summary import protocol_table
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.tasks.runner import TaskRunner
@@ -17,13 +18,14 @@ from reviewer.ui.widgets.dialogs import new_dialog, open_dialog
 def show_protocols(parent: QWidget, state: State) -> None:
     dialog, grid = new_dialog(parent, "protocols", "Why is my mAP different?"), QGridLayout()
     configured(grid, horizontalSpacing=16, verticalSpacing=12)
-    evaluation, point, runner = state.evaluation, state.point, TaskRunner(dialog)
+    point, runner = state.point, TaskRunner(dialog)
 
-    def fill(table: Table) -> None:
+    def fill(result: ProtocolsResult) -> None:
+        table = result.protocols
         for i, key in enumerate(table):
             align = Qt.AlignmentFlag.AlignLeft if figure(key).is_text else Qt.AlignmentFlag.AlignRight
             grid.addWidget(label(figure(key).title, quiet=True), 0, i, align)
-            for place, entry in enumerate(records(table), 1):
+            for place, entry in enumerate(table.rows(), 1):
                 text = PROTOCOLS[entry[key]].title if key == "protocol" else figure(key).write(entry[key])
                 cell = label(text, wrap=key == "rules", size=float(key == "protocol"))
                 cell.setMinimumWidth(380 if key == "rules" else 0)
@@ -37,4 +39,4 @@ def show_protocols(parent: QWidget, state: State) -> None:
     )
     if layout := dialog.layout():
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-    runner.run(lambda progress: protocol_table(evaluation, point, progress), fill)
+    runner.run(partial(ProtocolsResult, state.project, state.model, point), fill)

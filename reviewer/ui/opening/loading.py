@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from reviewer.api.project import Project, prepare
+from reviewer.api.project import Project
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import OUT_OF_MEMORY, InputError, WorkStopped
 from reviewer.core.progress import Progress
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
-from reviewer.ui.opening.reader import Reading, start_reading
+from reviewer.ui.opening.reader import LoadTask, start_reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ def _tried(sources: Sequence[Source], about_truth: bool, progress: Progress) -> 
     return results if further == list(sources) else start_reading(further).result(progress)
 
 
-def load(setup: Setup, progress: Progress, reading: Reading | None = None) -> Project | Failure:
+def load(setup: Setup, progress: Progress, reading: LoadTask | None = None) -> Project | Failure:
     """`reading` is given if it has already started on the setup's sources."""
     try:
         return _load(setup, progress, reading)
@@ -50,7 +50,7 @@ def load(setup: Setup, progress: Progress, reading: Reading | None = None) -> Pr
         return Failure(setup, WorkStopped(OUT_OF_MEMORY))
 
 
-def _load(setup: Setup, progress: Progress, reading: Reading | None) -> Project | Failure:
+def _load(setup: Setup, progress: Progress, reading: LoadTask | None) -> Project | Failure:
     results = (reading or start_reading(setup.sources)).result(progress)
     for model, result in enumerate(results):
         if isinstance(result, InputError):
@@ -60,6 +60,6 @@ def _load(setup: Setup, progress: Progress, reading: Reading | None) -> Project 
                 setup, result, list(zip((r.label for r in result.readings), setups, tried, strict=True))
             )
     try:
-        return prepare(setup, [result for result in results if isinstance(result, Dataset)], progress)
+        return Project([result for result in results if isinstance(result, Dataset)], setup).prepare(progress)
     except InputError as error:
         return Failure(setup, error)

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from reviewer.api.project import Project, prepare
+from reviewer.api.project import Project
 from reviewer.core.bundled import demo_setup, is_demo
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress
@@ -17,7 +17,7 @@ from reviewer.review.storage.index import reviews_folder
 from reviewer.ui.opening.dialog import OpenDialog
 from reviewer.ui.opening.drops import arranged
 from reviewer.ui.opening.loading import Failure, load
-from reviewer.ui.opening.reader import Reading
+from reviewer.ui.opening.reader import LoadTask
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets import settings
@@ -65,7 +65,7 @@ class Opener(QObject):
         ):
             self.runner.run(lambda progress: load(saved_setup(review), progress), self._loaded, self._refused)
 
-    def open(self, setup: Setup, reading: Reading | None = None) -> None:
+    def open(self, setup: Setup, reading: LoadTask | None = None) -> None:
         self.runner.run(lambda progress: load(setup, progress, reading), self._loaded)
 
     def demo(self) -> None:
@@ -104,7 +104,7 @@ class Opener(QObject):
         else:
             datasets = [model.data for model in project.models]
             self.runner.run(
-                lambda progress: prepare(setup, datasets, progress), self._store.open, self._refused
+                lambda progress: Project(datasets, setup).prepare(progress), self._store.open, self._refused
             )
 
     def _refused(self, error: InputError) -> None:

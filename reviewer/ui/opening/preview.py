@@ -1,6 +1,5 @@
 """What the open dialog shows of the files: how they were read, or the ways in which they could be."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QPlainTextEdit, QScrollArea, QWidg
 
 from reviewer.api.project import Project
 from reviewer.core.dataset import Dataset
+from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
 from reviewer.imaging.decode import Picture, read_picture
 from reviewer.imaging.request import picture_request
@@ -34,11 +34,10 @@ from reviewer.ui.widgets.basics import (
     scaled,
     shortened,
 )
-from reviewer.ui.widgets.wording import FIELDS, worded
+from reviewer.ui.widgets.wording import worded
 
 _SIZE = QSize(300, 200)
 _MOST_BOXES = 30
-_OPTION = re.compile(rf"(?<!\S)--({'|'.join(FIELDS).replace('_', '-')})\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +49,7 @@ class Card:
     setup: Setup | None = None  # what choosing it opens
 
 
-def _telling_image(data: Dataset) -> str:
+def _example_image(data: Dataset) -> str:
     """An image with a picture and a few boxes on both sides, if there is one."""
     objects, predictions = data.objects_by_image.counts, data.predictions_by_image.counts
     pictured = np.array([path is not None for path in data.images.paths])
@@ -78,13 +77,13 @@ def _scores(data: Dataset) -> str:
 def cards_of(result: Project | Failure) -> list[Card]:
     """Slow, and safe on any thread."""
     if isinstance(result, Project):
-        name = _telling_image(result.models[0].data)
+        name = _example_image(result.models[0].data)
         return [Card(shortened(name, 34), _drawing(result.models[0], name))]
     cards, name = [], ""
     scales = {_scores(data) for _, _, data in result.alternatives if isinstance(data, Dataset)}
     for title, setup, data in result.alternatives:
         if isinstance(data, Dataset):
-            evaluation, name = Evaluation(data), name or _telling_image(data)
+            evaluation, name = Evaluation(data), name or _example_image(data)
             found = (
                 f"\nFinds {percent(evaluation.at(conf=-np.inf).recall)} of the objects."
                 + (f"\n{_scores(data)}" if len(scales) > 1 else "")
@@ -123,7 +122,7 @@ class Preview(QWidget):
         self.setMinimumHeight(_SIZE.height() + 30)
 
     def say(self, text: str, cards: Sequence[Card] = ()) -> None:
-        self._text.setPlainText(_OPTION.sub(lambda option: f"“{FIELDS[option[1].replace('-', '_')]}”", text))
+        self._text.setPlainText(text)
         self._repair.hide()
         holder = QWidget()
         holder.setLayout(row(*(self._card(card) for card in cards), spacing=8))
@@ -134,12 +133,14 @@ class Preview(QWidget):
 
     def show_result(self, result: Project | Failure, cards: Sequence[Card]) -> None:
         if isinstance(result, Failure):
-            lead = (
-                "These files can be read in more than one way." if cards else "These files cannot be opened."
-            )
-            text = worded(result.error)
-            text = text.partition(". Choose with --")[0] + ". Choose a reading." if cards else text
-            self.say(f"{lead}\n\n{text}", cards)
+            error = result.error
+            if cards and isinstance(error, InputError):
+                question = f"{error.where}: {worded(error.cause)}" if error.where else worded(error.cause)
+                self.say(
+                    f"These files can be read in more than one way.\n\n{question}. Choose a reading.", cards
+                )
+            else:
+                self.say(f"These files cannot be opened.\n\n{worded(error)}")
             return
         parts = []
         for name, model in zip(result.names, result.models, strict=True):

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from reviewer.core.dataset import Dataset
 
 # For each source, its dataset or what is wrong with it.
-Reading: TypeAlias = Task["list[Dataset | InputError]"]
+LoadTask: TypeAlias = Task["list[Dataset | InputError]"]
 
 
-def start_reading(sources: Sequence[Source]) -> Reading:
+def start_reading(sources: Sequence[Source]) -> LoadTask:
     return Task(partial(load_sources, list(sources)), process=True, stage="Reading the files").start()

@@ -13,13 +13,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reviewer.api.project import prepare
+from reviewer.api.opening import open_project
+from reviewer.api.project import Project
 from reviewer.core.dataset import Dataset
 from reviewer.core.setup import Setup
 from reviewer.ui.exporting.exports import Exports
 from reviewer.ui.opening.drops import dropped_paths
 from reviewer.ui.opening.opener import Opener
-from reviewer.ui.opening.reader import Reading
+from reviewer.ui.opening.reader import LoadTask
 from reviewer.ui.review.commands import ReviewCommands
 from reviewer.ui.review.menu import review_menu
 from reviewer.ui.shell.centre import Centre
@@ -41,6 +42,13 @@ from reviewer.ui.widgets.saving import attempt
 TITLE = "Detection Reviewer"
 _LASTING_DIALOGS = ("crash", "keys")  # as are those with a class of their own: none is about the data
 _ROOMY = QSize(1600, 940)
+
+
+def _own_project(given: Dataset | Project) -> Project:
+    """A caller's project is copied, so that its review and the window's meet only in their file."""
+    if isinstance(given, Project):
+        return Project([model.data for model in given.models], given.setup)
+    return open_project(given)
 
 
 class MainWindow(QMainWindow):
@@ -98,13 +106,12 @@ class MainWindow(QMainWindow):
             if self.size() != _ROOMY:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
 
-    def start(self, what: Dataset | Setup, reading: Reading | None = None) -> None:
+    def start(self, what: Dataset | Project | Setup, reading: LoadTask | None = None) -> None:
         self.show()
         if not self.store.loaded:
             self._welcome.setFocus()
-        if isinstance(what, Dataset):
-            setup = Setup((what.source,) if what.source else ())
-            attempt(self, lambda: self.store.open(prepare(setup, [what])))
+        if not isinstance(what, Setup):
+            attempt(self, lambda: self.store.open(_own_project(what).prepare()))
         elif what.sources:
             self.opener.open(what, reading)
         QTimer.singleShot(50, self, self.docks.build_defaults)

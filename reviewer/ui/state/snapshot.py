@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from reviewer.api.project import Project
+from reviewer.api.results.comparison import ComparisonResult
+from reviewer.api.results.evaluation import EvaluationResult
+from reviewer.api.review.applied import AppliedReview
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note
@@ -19,13 +22,12 @@ from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.choices import EqualIn
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.curves import PooledCurve
-from reviewer.metrics.decisions.comparison import Baseline, Changes, deltas
+from reviewer.metrics.decisions.comparison import Baseline, Changes
 from reviewer.metrics.errors.selections import image_counts, of_classes
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.columns import Table, sorted_rows
-from reviewer.reports.comparison import Compared
 from reviewer.reports.tables import BoxRows, image_table
 from reviewer.review.judging.review import Review
 from reviewer.review.suspects import Suspects
@@ -135,9 +137,8 @@ class State(Recorded):
     @derived
     def baseline(self) -> Baseline:
         """Model A at the user's confidence sets it."""
-        first, by_name = self.project.models[self.pair[0]], self.class_conf
-        conf = self.conf if by_name is None else first.class_confidences(by_name, self.conf)
-        return Baseline(first.at(self.iou, conf), self.equal_in)
+        conf = self.project.confidence(self.conf, self.class_conf)
+        return Baseline(self.project.models[self.pair[0]].at(self.iou, conf), self.equal_in)
 
     @derived
     def point_of(self) -> Callable[[int], OperatingPoint]:
@@ -153,17 +154,21 @@ class State(Recorded):
     def changes(self) -> Changes:
         return Changes(*map(self.point_of, self.pair))
 
-    @derived
-    def comparison(self) -> Callable[[Progress], Compared]:
-        """The slow work of comparing models A and B, to be run in the background. Its result is kept."""
-        (a, b), project, baseline, changes = self.pair, self.project, self.baseline, self.changes
-        models, names = (project.models[a], project.models[b]), (project.names[a], project.names[b])
-        results: list[Compared] = []
+    @property
+    def result(self) -> Callable[[], EvaluationResult]:
+        """The slow work of reporting on the model on show, to be run in the background."""
+        verdicts = AppliedReview(self.review, self.evaluation) if self.review.entries else None
+        return partial(EvaluationResult, self.project, self.model, self.point, verdicts, self.conf)
 
-        def compare(progress: Progress) -> Compared:
+    @derived
+    def comparison(self) -> Callable[[Progress], ComparisonResult]:
+        """The slow work of comparing models A and B, to be run in the background. Its result is kept."""
+        subject = (self.project, self.pair, self.baseline, self.changes)
+        results: list[ComparisonResult] = []
+
+        def compare(progress: Progress) -> ComparisonResult:
             if not results:
-                differences = deltas(models, (changes.a, changes.b), progress=progress)
-                results.append(Compared(models, names, baseline, changes, differences))
+                results.append(ComparisonResult(*subject, progress=progress))
             return results[0]
 
         return compare

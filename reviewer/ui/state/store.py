@@ -98,7 +98,7 @@ class Store(QObject):
         old, data = self._state, project.models[0].data
         setup = project.setup
         model = setup.model if 0 <= setup.model < len(project.models) else 0
-        class_conf = project.thresholds or setup.class_conf
+        class_conf = project.thresholds
         state = State(
             project, setup.iou, setup.conf, class_conf, model, (0, model or 1), reviews=project.review.reviews
         )

@@ -1,0 +1,242 @@
+"""One function for each command. A command's arguments are its paths, and its options are keywords.
+
+In place of the paths, each takes a loaded `Dataset` for each model. Each raises `InputError` for bad input.
+The results are imported after the files are read, which can then start at once.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
+
+from reviewer.api.opening import (
+    InputOptions,
+    MatchingOptions,
+    PointOptions,
+    ProjectOptions,
+    StrPath,
+    check_keywords,
+    project_of,
+)
+from reviewer.core.notes import InputError
+from reviewer.core.progress import Progress, no_progress
+from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU, REVIEW_SUFFIX
+from reviewer.core.wording import Option
+from reviewer.metrics.choices import RESAMPLES, EqualIn
+
+if TYPE_CHECKING:
+    from reviewer.anchors.sets import AnchorSet, Placement
+    from reviewer.api.project import Project
+    from reviewer.api.results.anchors import AnchorsResult
+    from reviewer.api.results.base import Result
+    from reviewer.api.results.comparison import ComparisonResult
+    from reviewer.api.results.evaluation import EvaluationResult
+    from reviewer.api.results.protocols import ProtocolsResult
+    from reviewer.api.results.thresholds import ThresholdsResult
+    from reviewer.core.dataset import Dataset
+
+R = TypeVar("R", bound="Result")
+Tests = str | Iterable[str]  # such as "map50>=0.6"
+
+
+def evaluate(
+    gt: "StrPath | Dataset",
+    pred: StrPath | None = None,
+    *,
+    verdicts: StrPath | Iterable[StrPath] = (),
+    fixed_labels: StrPath | None = None,
+    fixed_format: str | None = None,
+    require: Tests = (),
+    csv: StrPath | None = None,
+    html: StrPath | None = None,
+    progress: Progress = no_progress,
+    **options: Unpack[ProjectOptions],
+) -> "EvaluationResult":
+    """Precision, recall, AP and the reasons for the errors.
+
+    >>> reviewer.evaluate("truth.json", "predictions.json", iou=0.5, conf=0.25).recall
+    """
+    check_keywords(options, ProjectOptions)
+    if fixed_labels and not verdicts:
+        raise InputError("needs-option", "{@fixed_labels} needs the {@verdicts} that say what to fix")
+    if fixed_format and not fixed_labels:
+        raise InputError("needs-option", "{@fixed_format} needs a folder, given with {@fixed_labels}")
+    project = _open([gt, pred], {**options, "verdicts": verdicts}, progress, models=1)
+
+    from reviewer.api.results.evaluation import EvaluationResult
+
+    result = EvaluationResult.of(project, progress)
+    result.unmet = result.check(require)  # before anything is written, in case one is mistyped
+    if fixed_labels:
+        result.write_fixed_labels(fixed_labels, fixed_format, progress)
+    if csv:
+        result.write_csv(csv, progress)
+    if html:
+        result.write_html(html, progress)
+    return result
+
+
+def thresholds(
+    gt: "StrPath | Dataset",
+    pred: StrPath | None = None,
+    *,
+    min_recall: float | None = None,
+    min_precision: float | None = None,
+    max_fp_per_image: float | None = None,
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+    save: StrPath | None = None,
+    require: Tests = (),
+    csv: StrPath | None = None,
+    progress: Progress = no_progress,
+    **options: Unpack[MatchingOptions],
+) -> "ThresholdsResult":
+    """The confidence that meets a goal, overall and for each class. With no goal, it maximises F1.
+
+    >>> reviewer.thresholds("truth.json", "predictions.json", min_recall=0.9).conf
+    """
+    check_keywords(options, MatchingOptions)
+    goals: Any = _one_of(
+        min_recall=min_recall, min_precision=min_precision, max_fp_per_image=max_fp_per_image
+    )
+    project = _open([gt, pred], options, progress, models=1)
+
+    from reviewer.api.results.thresholds import ThresholdsResult
+    from reviewer.metrics.decisions.thresholds import Goal
+
+    result = ThresholdsResult(project, 0, project.setup.iou, Goal(*goals), resamples, seed, progress)
+    _finished(result, require, csv, progress)
+    if save:
+        result.save(save)
+    return result
+
+
+def compare(
+    gt: "StrPath | Dataset",
+    pred_a: "StrPath | Dataset",
+    pred_b: StrPath | None = None,
+    *,
+    equal: EqualIn = "confidence",
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+    require: Tests = (),
+    csv: StrPath | None = None,
+    html: StrPath | None = None,
+    progress: Progress = no_progress,
+    **options: Unpack[ProjectOptions],
+) -> "ComparisonResult":
+    """Whether model B is better than model A, with 95% intervals from a paired bootstrap.
+
+    >>> reviewer.compare("truth.json", "old.json", "new.json").verdict
+    >>> reviewer.compare(old_dataset, new_dataset).delta["map50"].value
+    """
+    check_keywords(options, ProjectOptions)
+    project = _open([gt, pred_a, pred_b], options, progress, models=2)
+
+    from reviewer.api.results.comparison import ComparisonResult
+
+    result = _finished(ComparisonResult.of(project, equal, resamples, seed, progress), require, csv, progress)
+    if html:
+        result.write_html(html, progress)
+    return result
+
+
+def protocols(
+    gt: "StrPath | Dataset",
+    pred: StrPath | None = None,
+    *,
+    csv: StrPath | None = None,
+    progress: Progress = no_progress,
+    **options: Unpack[PointOptions],
+) -> "ProtocolsResult":
+    """The same boxes under each protocol that applies, to see why two tools report different mAPs."""
+    check_keywords(options, PointOptions)
+    project = _open([gt, pred], options, progress, models=1)
+
+    from reviewer.api.results.protocols import ProtocolsResult
+
+    return _finished(ProtocolsResult(project, 0, project.point(), progress), (), csv, progress)
+
+
+def anchor_coverage(
+    gt: "StrPath | Dataset",
+    pred: StrPath | None = None,
+    *,
+    preset: str | None = None,
+    anchors: "StrPath | AnchorSet | None" = None,
+    input_size: str | Sequence[int] | None = None,
+    strides: str | Sequence[int] | None = None,
+    sizes: str | Sequence[float] | Sequence[Sequence[float]] | None = None,
+    ratios: str | Sequence[float] | Sequence[Sequence[float]] | None = None,
+    placement: "Placement | None" = None,
+    iou: float | None = None,
+    image_size: str | tuple[int, int] | None = None,
+    shapes: int | None = None,
+    match_iou: float = DEFAULT_IOU,
+    conf: float = DEFAULT_CONF,
+    save: StrPath | None = None,
+    targets: StrPath | None = None,
+    csv: StrPath | None = None,
+    progress: Progress = no_progress,
+    **options: Unpack[InputOptions],
+) -> "AnchorsResult":
+    """The `anchors` command: which objects a set of anchors can learn, and shapes that would learn more."""
+    from reviewer.anchors.custom import chosen_set, edited, parse_image_size
+
+    check_keywords(options, InputOptions)
+    _one_of(preset=preset, anchors=anchors)
+    if save and shapes == 0:
+        raise InputError("nothing-to-save", "{@save} writes the suggestion, which {@shapes:0} turns off")
+    changes = {"input_size": input_size, "strides": strides, "sizes": sizes, "ratios": ratios}
+    anchor_set = edited(chosen_set(preset, anchors), changes | {"placement": placement})
+    size = None if image_size is None else parse_image_size(image_size)
+    project = _open([gt, pred], {**options, "iou": match_iou, "conf": conf}, progress)
+
+    from reviewer.api.results.anchors import AnchorsResult
+
+    result = AnchorsResult.of(project, anchor_set, iou, size, shapes, progress)
+    if isinstance(anchors, str | PathLike):
+        project.also_read.append(Path(anchors))
+    if targets:
+        result.write_targets(targets, progress)
+    _finished(result, (), csv, progress)
+    if save:
+        result.save(save)
+    return result
+
+
+def _one_of(**choices: object) -> tuple[Any, ...]:
+    """The name and value of the one keyword that was given, or nothing."""
+    given = [(name, value) for name, value in choices.items() if value is not None]
+    if len(given) > 1:
+        raise InputError(
+            "options-clash", "give only one of {names}", names=[Option(name) for name, _ in given]
+        )
+    return given[0] if given else ()
+
+
+def _open(
+    arguments: Sequence[Any], options: Mapping[str, Any], progress: Progress, models: int = 0
+) -> "Project":
+    """`models` is how many the command needs, or 0 if it can do with the truth alone."""
+    given = [arguments[0], *(each for each in arguments[1:] if each is not None)]
+    from_files = isinstance(given[0], str | PathLike)
+    if from_files and Path(given[0]).suffix.lower() == REVIEW_SUFFIX:
+        remedy = (
+            "Give the ground truth and the predictions. To evaluate them with this review, add {@verdicts}"
+        )
+        raise InputError("review-as-truth", "this is a review file", Path(given[0]), remedy=remedy)
+    if models and len(given) - from_files != models:
+        raise InputError(
+            "model-count",
+            "expected a truth and {models:# path|# paths} to predictions, or {models:# dataset|# datasets}",
+            models=models,
+        )
+    return project_of(given, options, progress)
+
+
+def _finished(result: R, require: Tests, csv: StrPath | None, progress: Progress) -> R:
+    result.unmet = result.check(require)
+    if csv:
+        result.write_csv(csv, progress)
+    return result

@@ -1,0 +1,171 @@
+"""From paths, or from data that is already loaded, to a `Project`.
+
+This module is quick to import, so that reading can start before NumPy has loaded.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from reviewer.core.notes import InputError
+from reviewer.core.progress import Progress, no_progress
+from reviewer.core.setup import REVIEW_SUFFIX, Setup
+from reviewer.core.source import Source
+from reviewer.core.wording import Option
+from reviewer.formats import load_sources
+from reviewer.metrics.choices import parse_sides
+
+if TYPE_CHECKING:
+    from reviewer.api.project import Project
+    from reviewer.core.dataset import Dataset
+
+StrPath = str | PathLike[str]
+
+
+class InputOptions(TypedDict, total=False):
+    """How files are read. Each is the command-line option of its name."""
+
+    images: StrPath | None
+    names: StrPath | None
+    pred_names: StrPath | None
+    class_map: StrPath | None
+    split: str | None
+    gt_format: str | None
+    pred_format: str | None
+    count_difficult: bool
+
+
+class MatchingOptions(InputOptions, total=False):
+    iou: float | None
+    protocol: str | None
+    max_dets: int | None
+
+
+class PointOptions(MatchingOptions, total=False):
+    conf: float | None
+    thresholds: StrPath | Mapping[str, float] | None  # a file, or a confidence for each class by its name
+
+
+class ProjectOptions(PointOptions, total=False):
+    slice_by: StrPath | None
+    sizes: str | Sequence[float] | None
+
+
+_PATHS = ("images", "names", "pred_names", "class_map", "thresholds", "slice_by", "review")
+
+
+def check_keywords(given: Iterable[str], allowed: type) -> None:
+    """Python does not check `**options` against their `TypedDict`."""
+    if unknown := set(given) - set(allowed.__annotations__):
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+
+
+def _paths(given: StrPath | Iterable[StrPath]) -> tuple[Path, ...]:
+    return (Path(given),) if isinstance(given, str | PathLike) else tuple(map(Path, given))
+
+
+def with_options(setup: Setup, options: Mapping[str, Any]) -> Setup:
+    """The options replace the setup's own, except for those that are None."""
+    given = {name: value for name, value in options.items() if value is not None}
+    if isinstance(given.get("thresholds"), Mapping):
+        given |= {"class_conf": dict(given["thresholds"]), "thresholds": None}
+    given |= {name: Path(given[name]) for name in _PATHS if given.get(name) is not None}
+    if "verdicts" in given:
+        given["verdicts"] = _paths(given["verdicts"])
+    if "sizes" in given:
+        sizes = given["sizes"]
+        given["sizes"] = parse_sides(sizes if isinstance(sizes, str) else ",".join(map(str, sizes)))
+    about_files = {each.name: given.pop(each.name) for each in fields(Source) if each.name in given}
+    return replace(setup, sources=tuple(replace(source, **about_files) for source in setup.sources), **given)
+
+
+def setup_of(gt: StrPath, pred: Sequence[StrPath], options: Mapping[str, Any]) -> Setup:
+    """With a review file as `gt`, the files and settings that it remembers stand in for those not given."""
+    truth = Path(gt)
+    if truth.suffix.lower() != REVIEW_SUFFIX:
+        sources = [Source(truth, Path(path)) for path in pred] or [Source(truth)]
+        return with_options(Setup(tuple(sources)), options)
+
+    from reviewer.review.storage.file import saved_setup
+
+    if options.get("review"):
+        raise InputError("two-reviews", "give the review file once: in place of the truth, or with {@review}")
+    saved = saved_setup(truth)
+    sources = [replace(saved.sources[0], pred=Path(path), pred_format=None) for path in pred]
+    return with_options(replace(saved, sources=tuple(sources) or saved.sources), options)
+
+
+def load(
+    gt: StrPath, pred: StrPath | None = None, images: StrPath | None = None, **options: Any
+) -> "Dataset":
+    """Reads and pairs ground truth and predictions. `options` are the `InputOptions`. Raises `InputError`."""
+    check_keywords(options, InputOptions)
+    source = Source(Path(gt), None if pred is None else Path(pred))
+    return _read(with_options(Setup((source,)), options | {"images": images}).sources, no_progress)[0]
+
+
+def open_project(
+    gt: "StrPath | Dataset",
+    *pred: "StrPath | Dataset",
+    review: StrPath | None = None,
+    progress: Progress = no_progress,
+    **options: Unpack[ProjectOptions],
+) -> "Project":
+    """Opens what the window would: a truth and any number of predictions, or else a review file.
+
+    In place of the paths, give a loaded `Dataset` for each model. `review` names the file for the verdicts,
+    which is by default the truth's own, in the user's data folder.
+    """
+    check_keywords(options, ProjectOptions)
+    return project_of([gt, *pred], {**options, "review": review}, progress)
+
+
+def project_of(given: Sequence[Any], options: Mapping[str, Any], progress: Progress) -> "Project":
+    """`given` is the paths of a truth and its predictions, or else datasets."""
+    if all(isinstance(each, str | PathLike) for each in given):
+        setup = setup_of(given[0], given[1:], options)
+        datasets = _read(setup.sources, progress)
+    else:
+        setup, datasets = with_options(_setup_of_loaded(given, options), options), list(given)
+
+    from reviewer.api.project import Project
+
+    project = Project(datasets, setup)
+    if isinstance(by_name := options.get("thresholds"), Mapping):
+        from reviewer.formats.side_files.thresholds import threshold_notes
+
+        project.notes += threshold_notes(by_name, project.models[0].data)
+    return project
+
+
+def _setup_of_loaded(datasets: Sequence[Any], options: Mapping[str, Any]) -> Setup:
+    from reviewer.core.dataset import Dataset
+
+    if not all(isinstance(each, Dataset) for each in datasets):
+        kinds = [type(each).__name__ for each in datasets]
+        raise TypeError(f"expected only paths, or only datasets from load or from_arrays, not {kinds}")
+    if late := [Option(name) for name in InputOptions.__annotations__ if options.get(name)]:
+        raise InputError("already-loaded", "the data is already loaded, so give {late} to load", late=late)
+    return Setup(tuple(data.source for data in datasets if data.source))
+
+
+def _read(sources: Sequence[Source], progress: Progress) -> "list[Dataset]":
+    datasets, several = [], len(sources) > 1
+    for result in load_sources(sources, progress, shared_format=several):
+        if not isinstance(result, InputError):
+            datasets.append(result)
+        elif several and any("pred_format" in reading.options for reading in result.readings):
+            raise InputError(
+                result.code,
+                "{question}. {choices}",
+                result.path,
+                result.place,
+                remedy="That option holds for both models; the window can read each in its own way",
+                question=result.cause,
+                choices=result.remedy,
+            )
+        else:
+            raise result
+    return datasets

@@ -1,0 +1,1 @@
+"""What each command returns. The window shows and exports the same objects."""

@@ -1,0 +1,176 @@
+"""One model at one operating point."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reviewer.api.opening import StrPath
+from reviewer.api.project import Project
+from reviewer.api.results.base import Result
+from reviewer.core.cached import cached_property
+from reviewer.core.files import write_file
+from reviewer.core.notes import InputError
+from reviewer.core.progress import Progress, no_progress
+from reviewer.core.setup import DEFAULT_CONF
+from reviewer.core.wording import sentence
+from reviewer.metrics.point import OperatingPoint
+from reviewer.reports import tables
+from reviewer.reports.columns import ResultTable, Table, public
+from reviewer.reports.figures import confidence_text, decimal, exact, percent
+from reviewer.reports.summary import Summary, key_value_table, note_records, settings, summary
+
+if TYPE_CHECKING:
+    from reviewer.api.review.applied import AppliedReview
+    from reviewer.reports.comparison import Comparison
+
+REPORT_FILES = tuple(
+    f"{name}.csv" for name in ("summary", "classes", "images", "boxes", "pr_curves", "confusion", "slices")
+)
+
+
+class EvaluationResult(Result):
+    """The figures are named as in the JSON, and are None where undefined. The tables are the CSV report's.
+
+    `evaluation` and `point` hold the arrays behind them.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        model: int,
+        point: OperatingPoint,
+        verdicts: "AppliedReview | None" = None,
+        conf: float = DEFAULT_CONF,
+    ) -> None:
+        """Where `point` has a confidence for each class, `conf` is for those that the `verdicts` bring in."""
+        self.model, self.name = model, project.names[model]
+        self.evaluation, self.point = project.models[model], point
+        self._verdicts, self._conf = verdicts, conf
+        super().__init__(project, self.evaluation.notes)
+        self._verdict_notes = list(verdicts.notes) if verdicts else []
+        self.notes += self._verdict_notes
+        self.tp, self.fp, self.fn = point.tp, point.fp, point.fn
+        self.precision, self.recall, self.f1 = point.precision, point.recall, point.f1
+        self.miss_rate, self.false_alarm_rate = point.miss_rate, point.false_alarm_rate
+        self.map, self.map50 = point.map, self.evaluation.map50
+        self.map75, self.map50_95 = self.evaluation.map75, self.evaluation.map50_95
+
+    @classmethod
+    def of(cls, project: Project, progress: Progress) -> "EvaluationResult":
+        """Of the first model, with the project's own settings and verdict files."""
+        point, verdicts = project.point(explain=True), None
+        if project.setup.verdicts:
+            from reviewer.api.review.applied import apply_verdicts
+
+            verdicts = apply_verdicts(project.models[0], project.setup.verdicts, progress)
+        return cls(project, 0, point, verdicts, project.setup.conf)
+
+    def __str__(self) -> str:
+        return sentence(
+            "At IoU {iou} and confidence {conf}, {name} finds {tp:,} of {objects:# object|# objects}, with "
+            "{fp:# false positive|# false positives}. Precision {precision}, recall {recall}, mAP50 {map50}, "
+            "mAP50–95 {map50_95}.",
+            name=self.name,
+            iou=exact(self.point.iou),
+            conf=confidence_text(self.point.conf),
+            tp=self.tp,
+            objects=self.tp + self.fn,
+            fp=self.fp,
+            precision=percent(self.precision),
+            recall=percent(self.recall),
+            map50=decimal(self.map50),
+            map50_95=decimal(self.map50_95),
+        )
+
+    @property
+    def errors(self) -> dict[str, Any]:
+        """`fp` and `fn` count the errors by reason, and `map_cost` is the mAP that each type costs."""
+        return self.point.errors
+
+    @property
+    def coco(self) -> dict[str, float | None]:
+        """The twelve figures that pycocotools prints, whatever the protocol."""
+        return self.evaluation.coco_summary()
+
+    @cached_property
+    def reviewed(self) -> Summary | None:
+        """With verdicts, the figures against the corrected labels."""
+        return self._verdicts.summary(self.point, self._conf) if self._verdicts else None
+
+    @property
+    def classes(self) -> ResultTable:
+        return public(tables.class_table(self.evaluation, self.point))
+
+    @property
+    def images(self) -> ResultTable:
+        return public(tables.image_table(self.point.data, self.point.images))
+
+    @property
+    def boxes(self) -> ResultTable:
+        """Every prediction that reaches the confidence, and every missed object."""
+        return public(self._box_table(no_progress))
+
+    @property
+    def pr_curves(self) -> ResultTable:
+        return public(tables.curve_table(self.point))
+
+    @property
+    def confusion(self) -> ResultTable:
+        return public(tables.confusion_table(self.point))
+
+    @property
+    def slices(self) -> ResultTable:
+        return public(self._slice_table())
+
+    def _box_table(self, progress: Progress) -> Table:
+        from reviewer.reports.verdicts import with_verdicts
+
+        review = self._verdicts.review if self._verdicts else None
+        return with_verdicts(tables.box_table(self.point), review, progress)
+
+    def _slice_table(self) -> Table:
+        return tables.slice_table(self.point, self.project.slicings(self.model))
+
+    @cached_property
+    def _summary(self) -> Summary:
+        return summary(self.evaluation, self.point) | ({"reviewed": self.reviewed} if self.reviewed else {})
+
+    def _figures(self) -> Summary:
+        return self._summary | {"notes": note_records([*self.evaluation.notes, *self._verdict_notes])}
+
+    def _main_table(self) -> ResultTable:
+        return self.classes
+
+    def _csv_tables(self, progress: Progress) -> dict[str, Table]:
+        point = self.point
+        contents = (
+            key_value_table(self._figures() | {"input": settings(point.data)}),
+            tables.class_table(self.evaluation, point),
+            tables.image_table(point.data, point.images),
+            self._box_table(progress),
+            tables.curve_table(point),
+            tables.confusion_table(point),
+            self._slice_table(),
+        )
+        return dict(zip(REPORT_FILES, contents, strict=True))
+
+    def write_html(
+        self, path: StrPath, progress: Progress = no_progress, comparison: "Comparison | None" = None
+    ) -> None:
+        """Writes the self-contained report of `--html`."""
+        from reviewer.reports.html_report import html_report
+
+        covered = comparison.names if comparison else [self.name]
+        left_out = [name for name in self.project.names if name not in covered]
+        slicings = self.project.slicings(self.model)
+        page = html_report(self.name, self.evaluation, self.point, slicings, comparison, progress, left_out)
+        write_file(Path(path), page, self.project.inputs)
+
+    def write_fixed_labels(
+        self, folder: StrPath, format: str | None = None, progress: Progress = no_progress
+    ) -> None:
+        """Writes the truth with the verdicts applied into a new folder. Any remarks join the `notes`."""
+        if self._verdicts is None:
+            raise InputError("needs-option", "there is nothing to fix without {@verdicts}")
+        notes = self._verdicts.export_labels(Path(folder), format, progress)
+        self._verdict_notes += notes
+        self.notes += notes

@@ -1,0 +1,44 @@
+"""The same boxes at the same operating point, under each protocol that applies to them."""
+
+from reviewer.api.project import Project
+from reviewer.api.results.base import Result
+from reviewer.core.progress import Progress, no_progress
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.protocols import PROTOCOLS
+from reviewer.reports.columns import ResultTable, Table, from_records, public
+from reviewer.reports.figures import confidence_text, exact
+from reviewer.reports.summary import STANDARD_MAPS, Summary, headline
+
+
+class ProtocolsResult(Result):
+    def __init__(
+        self, project: Project, model: int, point: OperatingPoint, progress: Progress = no_progress
+    ) -> None:
+        super().__init__(project, point.data.notes)
+        self._point, own = point, project.models[model]
+        self._rows: list[Summary] = []
+        for name, protocol in PROTOCOLS.items():
+            if protocol.applies_to(point.data):
+                progress(f"Matching as {protocol.title} does", len(self._rows), len(PROTOCOLS))
+                other = own if protocol is own.protocol else Evaluation(point.data, name, own.max_dets)
+                figures = headline(other, other.at(point.iou, point.conf))
+                shown = {key: figures[key] for key in ("map", *STANDARD_MAPS, "tp", "fp", "fn")}
+                self._rows.append({"protocol": name, **shown, "rules": protocol.description})
+
+    def __str__(self) -> str:
+        iou, conf = exact(self._point.iou), confidence_text(self._point.conf)
+        return f"The same boxes under each protocol, at IoU {iou} and confidence {conf}."
+
+    @property
+    def protocols(self) -> ResultTable:
+        return public(from_records(self._rows))
+
+    def _figures(self) -> Summary:
+        return {"iou": self._point.iou, "protocols": self._rows}
+
+    def _main_table(self) -> ResultTable:
+        return self.protocols
+
+    def _csv_tables(self, progress: Progress) -> dict[str, Table]:
+        return {"protocols.csv": from_records(self._rows)}

@@ -1,0 +1,74 @@
+"""The confidences that meet a goal."""
+
+from pathlib import Path
+
+from reviewer.api.opening import StrPath
+from reviewer.api.project import Project
+from reviewer.api.results.base import Result
+from reviewer.core.files import write_file
+from reviewer.core.progress import Progress, no_progress
+from reviewer.metrics.decisions.thresholds import Goal
+from reviewer.reports.columns import ResultTable, Table, from_records, public
+from reviewer.reports.csv_files import write_table
+from reviewer.reports.summary import Summary
+from reviewer.reports.thresholds import threshold_sentence, threshold_summary
+
+
+class ThresholdsResult(Result):
+    """`conf` and the rates are for all classes at one confidence, and None where there is no answer."""
+
+    def __init__(
+        self,
+        project: Project,
+        model: int,
+        iou: float,
+        goal: Goal,
+        resamples: int,
+        seed: int = 0,
+        progress: Progress = no_progress,
+    ) -> None:
+        evaluation = project.models[model]
+        super().__init__(project, evaluation.data.notes)
+        self._summary = summary = threshold_summary(evaluation, iou, goal, resamples, seed, progress)
+        overall = summary["overall"]
+        self.conf: float | None = overall["conf"]
+        self.precision: float | None = overall["precision"]
+        self.recall: float | None = overall["recall"]
+        self.f1: float | None = overall["f1"]
+        self.reachable: bool = overall["reachable"]  # if not, `conf` is the nearest point
+        self.calibration_error: float | None = summary["calibration_error"]
+        # Each class's own confidence, as `thresholds=` takes them.
+        self.by_class: dict[str, float] = {
+            row["name"]: row["conf"] for row in summary["classes"] if row["conf"] is not None
+        }
+
+    def __str__(self) -> str:
+        return threshold_sentence(self._summary)
+
+    @property
+    def classes(self) -> ResultTable:
+        return public(from_records(self._summary["classes"], ["name", *self._summary["overall"]]))
+
+    def save(self, path: StrPath) -> None:
+        """Writes a file that `thresholds=` reads: a table if its name ends in `.csv`, and else JSON."""
+        if (file := Path(path)).suffix.lower() == ".csv":
+            write_table(file, self._table(), self.project.inputs)
+        else:
+            write_file(file, self.to_json().encode() + b"\n", self.project.inputs)
+
+    def _table(self) -> Table:
+        """The first row, which has no name, is for all classes at one confidence."""
+        return from_records([{"name": ""} | self._summary["overall"], *self._summary["classes"]])
+
+    def _figures(self) -> Summary:
+        return self._summary
+
+    def _testable(self) -> Summary:
+        overall: Summary = self._summary["overall"]
+        return self._summary | overall
+
+    def _main_table(self) -> ResultTable:
+        return self.classes
+
+    def _csv_tables(self, progress: Progress) -> dict[str, Table]:
+        return {"thresholds.csv": self._table()}

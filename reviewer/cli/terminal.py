@@ -1,0 +1,146 @@
+"""Results as text for a terminal."""
+
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+
+from reviewer.cli.steps import printable
+from reviewer.reports.columns import ResultTable
+from reviewer.reports.comparison import CHANGE_TITLES, FOUND_BY
+from reviewer.reports.figures import FIGURES, confidence_text, decimal, exact, figure, percent, words
+from reviewer.reports.summary import SIDE_BY_SIDE, STANDARD_MAPS, Summary, sizes_text
+from reviewer.reports.tables import COUNT_COLUMNS, RATES, classes_in_use
+from reviewer.reports.thresholds import rate_text, threshold_remark
+
+if TYPE_CHECKING:
+    from reviewer.api.results.anchors import AnchorsResult
+    from reviewer.api.results.comparison import ComparisonResult
+    from reviewer.api.results.evaluation import EvaluationResult
+    from reviewer.api.results.thresholds import ThresholdsResult
+
+_TEXT_COLUMNS = {"Remark", "Rules", "Slice", "Verdict"}  # besides the first
+
+
+def say(text: str = "") -> None:
+    print(printable(text))
+
+
+def print_grid(titles: Sequence[str], rows: Iterable[Sequence[str]], footer: Sequence[str] = ()) -> None:
+    """Figures are never cut short to fit: only a long text column wraps."""
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for title in titles:
+        is_text = title in (titles[0], *_TEXT_COLUMNS)
+        room = max(shutil.get_terminal_size().columns - 70, 45) if is_text else None
+        grid.add_column(Text(title), justify="left" if is_text else "right", max_width=room, overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(printable(value)) for value in row))
+    if footer:
+        grid.add_row(*map(Text, footer), style="bold")
+    say()
+    Console(file=sys.stdout, width=1000).print(grid)
+    say()
+
+
+def print_records(
+    rows: Iterable[Summary], keys: Sequence[str], footer: Summary | None = None, first_title: str = ""
+) -> None:
+    def cells(row: Summary) -> list[str]:
+        return [figure(key).write(row[key]) for key in keys]
+
+    titles = [first_title or figure(keys[0]).title, *(figure(key).title for key in keys[1:])]
+    print_grid(titles, map(cells, rows), cells(footer) if footer else ())
+
+
+def print_table(table: ResultTable) -> None:
+    print_records(table.rows(), list(table))
+
+
+def _listed(figures: Mapping[str, float | None], write: Callable[[float | None], str] = decimal) -> str:
+    return "  ".join(f"{words(name)} {write(value)}" for name, value in figures.items())
+
+
+def print_evaluation(result: "EvaluationResult") -> None:
+    evaluation, point, figures = result.evaluation, result.point, result.to_dict()
+    say(sizes_text(evaluation))
+    conf = confidence_text(point.conf)
+    say(f"Protocol {evaluation.protocol.name}, IoU {exact(point.iou)}, confidence {conf}")
+    total = figures | {"name": "all", "objects": point.tp + point.fn}
+    total |= {name[1:]: figures[name] for name in ("map", *STANDARD_MAPS)}
+    rows = [figures["classes"][label] for label in classes_in_use(evaluation)]
+    print_records(rows, ("name", *COUNT_COLUMNS, "ap", "ap50", "ap75", "ap50_95"), total)
+    say(f"Miss rate {percent(result.miss_rate)}, false-alarm rate {percent(result.false_alarm_rate)}")
+    say(f"FP        {_listed(result.errors['fp'], str)}")
+    say(f"FN        {_listed(result.errors['fn'], str)}")
+    say(f"mAP cost  {_listed(result.errors['map_cost'])}")
+    for name in ("coco", "lvis"):
+        official = list(figures.get(name, {}).items())
+        for start in range(0, len(official), 6):
+            say(f"{name.upper() if not start else '':10}{_listed(dict(official[start : start + 6]))}")
+    if "reviewed" in figures:
+        _print_reviewed(figures)
+    if result.project.setup.slice_by or result.project.setup.sizes:
+        print_table(result.slices)
+
+
+def _print_reviewed(figures: Summary) -> None:
+    reviewed = figures["reviewed"]
+    rows = [
+        [FIGURES[key].title, *(FIGURES[key].write(side[key]) for side in (figures, reviewed))]
+        for key in SIDE_BY_SIDE
+    ]
+    print_grid(["Figure", "Original", "Reviewed"], rows)
+    say(f"Verdicts  {_listed(reviewed['verdicts'], str)}")
+    say(reviewed["caveat"])
+
+
+def print_thresholds(result: "ThresholdsResult") -> None:
+    def cells(row: Summary) -> list[str]:
+        rates = [rate_text(row, name) for name in RATES]
+        return [row["name"], f"{row['objects']:,}", exact(row["conf"]), *rates, threshold_remark(row)]
+
+    figures = result.to_dict()
+    say(str(result))
+    titles = ["Class", "Objects", "Confidence", "Precision", "Recall", "F1", "Remark"]
+    rows = [cells(row) for row in figures["classes"] if row["objects"]]
+    print_grid(titles, rows, cells(figures["overall"] | {"name": "all at one confidence"}))
+    say(f"IoU {exact(figures['iou'])}. Brackets hold 95% intervals.")
+    say(f"At the overall confidence, the calibration error is {decimal(result.calibration_error)}.")
+
+
+def print_comparison(result: "ComparisonResult") -> None:
+    say(str(result))
+    for letter, side in (("A", result.a), ("B", result.b)):
+        say(f"{letter}: {side.name}, at confidence {confidence_text(side.point.conf)}")
+    print_table(result.deltas)
+    say(FOUND_BY.format(**result.objects))
+    for kind, reasons in result.comparison.change_counts().items():
+        say(f"{CHANGE_TITLES[kind].capitalize():18}{sum(reasons.values()):>7,}  {_listed(reasons, str)}")
+    classes = [row for row in result.classes.rows() if row["objects"]]
+    print_records(classes, ("name", "objects", "ap50_95_a", "ap50_95_b", "ap50_95_delta"))
+
+
+def print_anchors(result: "AnchorsResult") -> None:
+    from reviewer.reports.anchors import shape_lines
+
+    def grid(title: str, rows: list[Summary], keys: list[str], footer: Summary | None = None) -> None:
+        print_records([row for row in rows if row["objects"]], ["name", *keys], footer, title)
+
+    figures, point = result.to_dict(), result.point
+    say(str(result))
+    if point:
+        say(f"Recall is at IoU {exact(point.iou)} and confidence {confidence_text(point.conf)}")
+    keys = ["objects", "mean_best_iou", "matched", "no_anchor", "forced_only", "forced_share"]
+    with_recall = [*keys, "recall"] if point else keys
+    grid("Class", figures["classes"], with_recall, figures["overall"] | {"name": "all"})
+    grid("Size at input", figures["sizes"], with_recall)
+    grid("Best IoU", figures["best_iou"], [key for key in with_recall if key != "mean_best_iou"])
+    if result.suggested:
+        say("\n".join(["Suggested shapes, as width×height at the input:", *shape_lines(result.suggested)]))
+        sides = {"current": figures, "suggested": figures["suggested"]}
+        grid("Anchors", [side["overall"] | {"name": name} for name, side in sides.items()], keys)
