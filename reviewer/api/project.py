@@ -1,6 +1,7 @@
 """A truth, the models that are evaluated on it, and their settings."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -79,7 +80,8 @@ class Project:
     def _open_review(self, progress: Progress) -> "ReviewSession":
         from reviewer.api.review.session import ReviewSession
 
-        self._review = ReviewSession(self.models, self.setup.review, progress)
+        by_name = None if self.thresholds is None else dict(self.thresholds)
+        self._review = ReviewSession(self.models, replace(self.setup, class_conf=by_name), progress)
         self.notes += self._review.notes
         return self._review
 
@@ -90,7 +92,7 @@ class Project:
             model.prepare()
         review = self._review or self._open_review(progress)
         if review.file.started:  # it resumes in the queue
-            review.rank_all(progress)
+            review.queues.rank_all(progress)
         return self
 
 

@@ -6,24 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints
-from reviewer.core.progress import Progress, no_progress
-from reviewer.metrics.evaluation import Evaluation
-from reviewer.metrics.point import OperatingPoint
+from reviewer.core.progress import Progress, no_progress, reported
 from reviewer.reports.columns import Table, Text, cell
-from reviewer.reports.summary import Summary, summary
-from reviewer.review.judging.corrected import CAVEAT, at_same_point, reviewed_evaluation
 from reviewer.review.judging.review import Review
-from reviewer.review.steps import reported
 from reviewer.review.storage.verdict_files import BOX_COLUMNS, FIXED_BOX_COLUMNS, entry_for_row
 from reviewer.review.verdicts import VERDICTS, BoxKey, Entry, Side
 
-
-def reviewed_summary(review: Review, original: Evaluation, point: OperatingPoint, conf: float) -> Summary:
-    """The `summary` against the corrected truth. `conf` is for classes that `point` does not have."""
-    evaluation = reviewed_evaluation(review, original)
-    figures = summary(evaluation, at_same_point(evaluation, point, conf))
-    del figures["notes"]
-    return figures | {"verdicts": verdict_counts(review), "caveat": CAVEAT}
+CAVEAT = "Labels were corrected mostly where a model disagreed, so the reviewed figures favour that model."
 
 
 def verdict_counts(review: Review) -> dict[str, int]:
@@ -46,29 +35,24 @@ def _said(entries: Sequence[Entry], which: Ints) -> Table:
 def verdict_table(review: Review) -> Table:
     """Every entry, those that no longer fit too. It reads back the same with any model and thresholds."""
     effects = review.effects
-    lookup = [effect.entry.key for effect in effects]
-    boxes = np.array([[np.nan] * 4 if p.side == "image" else p.xywh for p in lookup]).reshape(-1, 4)
+    entries, keys = [effect.entry for effect in effects], [effect.entry.key for effect in effects]
+    boxes = np.array([[np.nan] * 4 if key.side == "image" else key.xywh for key in keys]).reshape(-1, 4)
     return {
-        "image": Text.of([key.image for key in lookup]),
-        "class": Text.of([key.label for key in lookup]),
-        "side": Text.of([key.side for key in lookup]),
+        "image": Text.of([key.image for key in keys]),
+        "class": Text.of([key.label for key in keys]),
+        "side": Text.of([key.side for key in keys]),
         **dict(zip(BOX_COLUMNS, boxes.T, strict=True)),
-        "copy": Text.of([key.copy for key in lookup]),
-        **_said([effect.entry for effect in effects], np.arange(len(effects))),
-        "problem": Text.of([effect.problem for effect in effects]),
-        "evidence": Text.of(
-            [effect.entry.evidence.to_json() if effect.entry.evidence else "" for effect in effects]
-        ),
+        "copy": Text.of([key.copy for key in keys]),
+        **_said(entries, np.arange(len(effects))),
+        "problem": Text.of([str(effect.problem or "") for effect in effects]),
+        "evidence": Text.of([entry.evidence.to_json() if entry.evidence else "" for entry in entries]),
     }
 
 
 def _maybe_judged(image: Ints, x: Floats, review: Review) -> list[int]:
     """The rows that share their image and left edge with a box that has an entry. Most rows do not."""
     data, effects = review.data, review.effects
-    sides = (
-        (data.objects, [effect.obj for effect in effects]),
-        (data.predictions, [effect.pred for effect in effects]),
-    )
+    sides = (data.objects, [e.obj for e in effects]), (data.predictions, [e.pred for e in effects])
     judged = {(side.image[row], side.xywh[row, 0]) for side, rows in sides for row in rows if row >= 0}
     near = np.flatnonzero(np.isin(image, [effect.image for effect in effects]))
     keys = zip(image[near].tolist(), x[near].tolist(), strict=True)
@@ -85,7 +69,7 @@ def with_verdicts(boxes: Table, review: Review | None, progress: Progress = no_p
     rows = _maybe_judged(images.codes, np.asarray(boxes["x"]), review)
     for row in reported(rows, "Adding the verdicts", progress):
         label, outcome, iou, *xywh = (
-            cell(boxes[key], row) for key in ("class", "outcome", "iou", *BOX_COLUMNS)
+            cell(boxes[name], row) for name in ("class", "outcome", "iou", *BOX_COLUMNS)
         )
         side: Side = "object" if outcome == "FN" else "prediction"
         key = review.lookup.image_key(images.codes[row])._replace(side=side, label=label, xywh=tuple(xywh))

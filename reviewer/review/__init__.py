@@ -1,6 +1,6 @@
-"""Reviewing the labels. It uses no Qt.
+"""Reviewing the labels. `api.review` puts these parts together, and nothing here uses Qt.
 
-An `Entry` says something about a `BoxKey`, and a `ReviewFile` keeps entries. A `Review` lays them over a
-dataset, `corrected` gives the dataset that they describe, and `export` writes its truth. `suspects` says
-where to look first.
+An `Entry` (verdicts.py) says something about a box or an image. `recognition` finds that box in a dataset,
+`judging` works out what the entries do to the labels, and `storage` keeps them. `suspects` says where to
+look first, and `export` writes the corrected labels.
 """

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from reviewer.review.evidence import Evidence
 
-Xywh = tuple[float, float, float, float]  # as in the dataset
+Xywh = tuple[float, float, float, float]  # left, top, width and height, as in the dataset
 Side = Literal["object", "prediction", "drawn", "image"]
 Verdict = Literal[
     "", "model_error", "missing_label", "wrong_class", "bad_box", "not_an_object", "ignore", "checked"
@@ -24,14 +24,14 @@ FIXES = ("wrong_class", "bad_box")  # one object may need both
 
 
 class BoxKey(NamedTuple):
-    """A box by its image, class and geometry, or a whole image."""
+    """What a verdict is about: a box, by its image, class and geometry, or a whole image."""
 
     image: str
     side: Side
     label: str = ""
     xywh: Xywh = (0.0, 0.0, 0.0, 0.0)
     copy: str = ""  # such as "2 of 2", among objects that are alike in all the rest
-    generation: int = 0  # it rises where an entry that is set aside holds the place, so that both are kept
+    generation: int = 0  # above 0 where an entry that is set aside has the key, so that both are kept
 
     def __str__(self) -> str:
         if self.side == "image":
@@ -41,7 +41,7 @@ class BoxKey(NamedTuple):
 
 @dataclass(frozen=True)
 class Entry:
-    """All that has been said about one place. With no verdict, note or tag, it takes that back."""
+    """All that has been said about one box or image. With no verdict, note or tag, it takes that back."""
 
     key: BoxKey
     verdict: Verdict = ""

@@ -57,10 +57,11 @@ def test_every_panel_and_page(demo):
 def test_every_dialog(demo, tmp_path):
     demo.command("next_suspect")
     demo.command("model_error")
-    session = demo.window.reviewing.session
+    runner = demo.window.reviewing.runner
     demo.window.exports.verdicts(tmp_path / "theirs.csv")
     demo.settle()
-    session.commit([replace(entry, verdict="ignore") for entry in demo.state.review.entries.values()])
+    ignored = [replace(entry, verdict="ignore") for entry in demo.state.review.entries.values()]
+    runner.run(runner.session.commit, ignored)
     commands = ("open", "keys", "protocols", "choose_class", "write_note", "verdicts")
     for show in (
         *(demo.window.menus.actions[name].trigger for name in commands),

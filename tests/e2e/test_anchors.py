@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox
 
 from reviewer.anchors.sets import AnchorSet, Level
 from reviewer.metrics.box_refs import BoxRef
-from reviewer.review.verdicts import Entry
 from reviewer.ui.anchors.overlay import FORCED
 from reviewer.ui.tasks.runner import TaskRunner
 from tests.anchors.plain import sized
@@ -218,8 +217,8 @@ def test_sets_and_targets_go_to_and_from_files(user, tmp_path, monkeypatch):
 
 def test_the_anchors_tag_leaves_a_note_legible(user):
     store, canvas = user.window.store, user.find("canvas")
-    place = user.state.review.lookup.box_key(True, 0)
-    user.window.reviewing.session.commit([Entry(place, note="look at this again")])
+    runner = user.window.reviewing.runner
+    runner.run(runner.session.note, ("object", 0), "look at this again")
     store.select(BoxRef(True, 0))
     user.settle()
     corner = canvas.transform.map(QPointF(0, 64)).toPoint()

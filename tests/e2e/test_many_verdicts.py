@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from reviewer.api.project import Project
-from reviewer.api.review import session as review_session
+from reviewer.api.review import queue
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.metrics.box_refs import BoxRef
@@ -137,12 +137,12 @@ def test_data_that_is_loaded_meanwhile_waits_for_the_merge(user, setup, theirs, 
     assert seen == [before]
 
 
-def test_a_large_merge_that_cannot_be_saved_is_not_shown(user, setup, theirs, monkeypatch):
-    user.window.reviewing.session.commit(REMOVALS[:1])
-    monkeypatch.setattr("reviewer.review.storage.file._WAIT_SECONDS", 0)
+def test_a_large_merge_that_cannot_be_saved_is_not_shown(user, setup, theirs):
+    user.window.store.select(BoxRef(True, 0))
+    user.press(Qt.Key.Key_5)
     with closing(sqlite3.connect(setup.review, isolation_level=None)) as other:
-        other.execute("BEGIN EXCLUSIVE")
-        user.window.reviewing.sharing.merge(theirs)
+        other.execute("CREATE TRIGGER refuse BEFORE INSERT ON log BEGIN SELECT RAISE(ABORT, 'no'); END")
+    user.window.reviewing.sharing.merge(theirs)
     assert "That was not saved" in user.window.findChild(QMessageBox).text()
     assert counts(user, setup) == (1, 1)
 
@@ -197,14 +197,14 @@ def test_one_verdict_waits_for_a_slow_disk_behind_the_dialog(user, setup, during
 @pytest.fixture
 def still_ranking(start, setup, monkeypatch):
     """A user, an event that lets the ranking of the suspects end, and the threads that have begun one."""
-    rank, allowed, threads = review_session.find_suspects, threading.Event(), []
+    rank, allowed, threads = queue.find_suspects, threading.Event(), []
 
     def slowly(*arguments):
         threads.append(threading.current_thread())
         assert allowed.wait(30)
         return rank(*arguments)
 
-    monkeypatch.setattr(review_session, "find_suspects", slowly)
+    monkeypatch.setattr(queue, "find_suspects", slowly)
     user = start(Setup())
     user.window.opener.open(setup)
     user.qtbot.waitUntil(lambda: user.window.store.loaded, timeout=60_000)
@@ -220,7 +220,7 @@ def test_waiting_for_the_queue_can_be_cancelled(still_ranking):
     timer.start()
     user.window.menus.actions["next_suspect"].trigger()
     timer.stop()
-    assert (user.state.project.review.is_ranked(0), user.state.box) == (False, None)
+    assert (user.state.project.review.queues.is_ranked(0), user.state.box) == (False, None)
     allowed.set()
     user.command("next_suspect")
     assert user.state.box is not None

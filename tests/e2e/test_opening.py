@@ -225,7 +225,7 @@ def test_a_review_that_holds_no_answer_is_asked_once_and_resumes_whole(start, tm
             answer(user, 1)
             confirm(user)
         assert (user.counts(), user.state.conf) == ((0, 60, 60), 0.5)
-        assert list(user.window.reviewing.session.file.entries.values()) == [entry]
+        assert list(user.state.project.review.file.entries.values()) == [entry]
         user.window.close()
 
 

@@ -9,11 +9,12 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QDialog, QLabel, QMessageBox, QPushButton
 
+import reviewer
 from reviewer.cli import main
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.metrics.box_refs import BoxRef
-from reviewer.review.judging.corrected import reviewed_evaluation
+from reviewer.review.judging.corrected import corrected
 from reviewer.review.storage.file import read_review
 from tests.review import pets as p
 from tests.review.frame_sets import save_set
@@ -53,7 +54,7 @@ def judge(user, box, key):
 
 
 def saved(user):
-    return list(read_review(user.window.reviewing.session.file.path).entries.values())
+    return list(read_review(user.state.project.review.path).entries.values())
 
 
 def dialog(user, kind=QDialog):
@@ -118,7 +119,7 @@ def test_a_change_of_mind_replaces_the_verdict(user):
 
 
 def test_only_a_verdict_that_changes_a_label_is_matched_again(user):
-    with patch("reviewer.ui.review.figures.reviewed_evaluation", wraps=reviewed_evaluation) as matched:
+    with patch("reviewer.api.review.applied.corrected", wraps=corrected) as matched:
         judge(user, BoxRef(False, p.FALSE), Key.Key_1)
         assert (figures(user), matched.call_count) == ((2, 4, 4), 0)
         judge(user, BoxRef(True, p.PHANTOM), Key.Key_5)
@@ -281,6 +282,39 @@ def test_a_named_review_resumes_after_its_folder_is_moved(user, start, tmp_path,
     )
 
 
+def test_python_and_the_window_carry_on_each_others_review(start, setup, tmp_path):
+    review = reviewer.open_project(setup.sources[0].gt, setup.sources[0].pred).review
+    review.judge(("object", p.PHANTOM), "not_an_object")
+    user = start(setup)
+    assert figures(user) == (2, 4, 3)
+    user.find("confidence").setValue(0.5)
+    user.press(Key.Key_N)
+    judge(user, BoxRef(False, p.UNLABELLED), Key.Key_2)
+    assert review.summary()["tp"] == 3
+    waiting = user.state.box
+    user.window.close()
+
+    resumed = reviewer.open_project(review.path).review
+    assert (resumed.summary()["conf"], resumed.verdicts()["verdict"]) == (
+        0.5,
+        ["not_an_object", "missing_label"],
+    )
+    resumed.note(("object", p.RIGHT), "fine")
+    again = start(Setup())
+    again.window.opener.resume(review.path)
+    again.settle()
+    assert (figures(again), again.state.box, len(again.state.review.entries)) == ((3, 2, 3), waiting, 3)
+
+
+def test_undo_outlasts_a_reload(user):
+    judge(user, BoxRef(True, p.PHANTOM), Key.Key_5)
+    user.command("reload")
+    user.command("undo")
+    assert saved(user) == []
+    user.command("undo")
+    assert user.find("message").text() == "There is nothing to undo"
+
+
 def test_two_windows_share_one_review(user, start, setup):
     other = start(setup)
     other.dock("review")
@@ -293,10 +327,9 @@ def test_two_windows_share_one_review(user, start, setup):
     assert [entry.verdict for entry in saved(user)] == ["missing_label", "model_error"]
 
 
-def test_a_failed_write_is_told_at_once_and_loses_nothing(user, tmp_path, monkeypatch):
+def test_a_failed_write_is_told_at_once_and_loses_nothing(user, tmp_path):
     judge(user, BoxRef(True, p.PHANTOM), Key.Key_5)
-    path = user.state.project.review.file.path
-    monkeypatch.setattr("reviewer.review.storage.file._WAIT_SECONDS", 0.01)
+    path = user.state.project.review.path
     with closing(sqlite3.connect(path)) as db:
         db.execute("BEGIN EXCLUSIVE")
         judge(user, BoxRef(False, p.UNLABELLED), Key.Key_2)
@@ -316,7 +349,7 @@ def test_a_failed_write_is_told_at_once_and_loses_nothing(user, tmp_path, monkey
 def test_a_damaged_review_does_not_keep_the_data_from_opening(user, start, setup):
     judge(user, BoxRef(True, p.PHANTOM), Key.Key_5)
     user.window.close()
-    (path := user.state.project.review.file.path).write_bytes(b"damaged" * 100)
+    (path := user.state.project.review.path).write_bytes(b"damaged" * 100)
     again = start(setup)
     for _ in range(2):
         assert "damaged" in dialog(again, QMessageBox).text()
@@ -345,7 +378,7 @@ def test_a_colleagues_verdicts_are_merged_and_conflicts_shown(user, start, setup
 
     third = start(Setup(setup.sources, review=tmp_path / "third.review", verdicts=(tmp_path / "theirs.csv",)))
     assert figures(third) == (3, 3, 3)
-    assert start(setup).state.project.review.file.path == user.state.project.review.file.path
+    assert start(setup).state.project.review.path == user.state.project.review.path
 
 
 def test_cars_do_not_pass_to_fish_that_are_saved_in_their_place(start, tmp_path):

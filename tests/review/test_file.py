@@ -1,5 +1,6 @@
 """The review file loses nothing, and refuses what it does not understand."""
 
+import json
 import random
 import shutil
 import sqlite3
@@ -51,7 +52,7 @@ def test_version_1_is_read(tmp_path):
     ]
     source = Source(tmp_path / "gt.json", Path("/pets/dt.json"), count_difficult=True)
     assert file.bookmark == Bookmark(
-        Setup((source,), 0.6, 0.4, "voc", 50), BoxKey("b.jpg", "image"), 0, {"cat": 0.3}, True
+        Setup((source,), 0.6, 0.4, "voc", 50, class_conf={"cat": 0.3}), BoxKey("b.jpg", "image"), True
     )
 
 
@@ -70,6 +71,21 @@ def test_version_2_is_read(tmp_path):
         Evidence(unknown=True),
     ]
     assert file.bookmark == Bookmark(Setup(iou=0.6), cat._replace(generation=1), in_queue=True)
+
+
+def test_a_bookmark_is_stored_as_every_release_reads_it(tmp_path):
+    bookmark = Bookmark(Setup(model=1, class_conf={"cat": 0.3}), BoxKey("b.jpg", "image"), True)
+    stored = json.loads(bookmark.to_json(tmp_path))
+    assert (stored["setup"]["model"], stored.pop("setup")["class_conf"]) == (0, None)
+    place = ["b.jpg", "image", "", [0, 0, 0, 0], "", 0]
+    assert stored == {
+        "place": place,
+        "model": 1,
+        "class_conf": {"cat": 0.3},
+        "in_queue": True,
+        "labels": None,
+    }
+    assert Bookmark.from_json(bookmark.to_json(tmp_path), tmp_path) == bookmark
 
 
 def test_a_write_takes_version_1_to_2_and_keeps_every_entry(path):

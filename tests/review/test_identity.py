@@ -14,13 +14,8 @@ import reviewer
 from reviewer.api.review.session import ReviewSession
 from reviewer.cli import main
 from reviewer.core.setup import Setup
-from reviewer.reports.csv_files import write_tables
-from reviewer.reports.verdicts import verdict_table
 from reviewer.review.judging.corrected import corrected
-from reviewer.review.judging.counting_again import counted_again
-from reviewer.review.judging.merging import merged
 from reviewer.review.recognition.recogniser import picture_digest
-from reviewer.review.storage.bookmark import Bookmark
 from reviewer.review.storage.file import read_review
 from reviewer.review.verdicts import BoxKey, Entry
 from tests.formats.scene import write
@@ -31,19 +26,26 @@ with_and_without_pictures = pytest.mark.parametrize("pictures", [True, False])
 
 
 class Sitting:
-    """Opens a review and saves to it, as the window does."""
+    """One opening of a review."""
 
     def __init__(self, truth, model=None, path=None):
         self.data = reviewer.load(truth, model)
-        self.opened = ReviewSession([reviewer.Evaluation(self.data)], path)
-        self.file, (self.review,) = self.opened.file, self.opened.reviews
+        self.session = ReviewSession(
+            [reviewer.Evaluation(self.data)], Setup((self.data.source,), review=path)
+        )
+        self.file = self.session.file
+
+    @property
+    def review(self):
+        return self.session.review
 
     def say(self, *entries):
-        mark = Bookmark(Setup((self.data.source,)), labels=self.data.load_info.gt_labels)
-        self.review = self.review.updated(
-            self.file.write(self.review.recogniser.with_evidence(entries), mark)
-        )
-        self.opened.home.register(self.file.path)
+        self.session.commit(entries)
+        self.session.save_bookmark()
+        return self
+
+    def count_again(self):
+        self.session.count_again(self.session.verdicts()["key"])
         return self
 
     def four_verdicts(self):
@@ -58,7 +60,7 @@ class Sitting:
 
     @property
     def notes(self):
-        return [note.code for note in self.opened.notes]
+        return [note.code for note in self.session.notes]
 
 
 ALL_COUNT, NONE_THERE, ALL_SET_ASIDE = (1, 1, 0), (0, 0, 0), (0, 0, 4)
@@ -138,7 +140,7 @@ def test_after_a_resize_the_verdicts_are_set_aside_and_kept(tmp_path, form, pict
     Sitting(*save_set(tmp_path / "set", form=form, pictures=pictures)).four_verdicts()
     resized = Sitting(*save_set(tmp_path / "set", form=form, pictures=pictures, scale=2))
     assert resized.effect == ALL_SET_ASIDE
-    assert {effect.problem for effect in resized.review.unfit} == {
+    assert set(resized.session.verdicts()["problem"]) == {
         "it was given in 200 × 100 pixels, and the image is now in 400 × 200 pixels"
     }
 
@@ -151,7 +153,7 @@ def test_after_a_resize_the_verdicts_are_set_aside_and_kept(tmp_path, form, pict
 def test_on_the_users_word_verdicts_follow_a_resize_or_pictures_that_turn_up(tmp_path, before, after, scale):
     Sitting(*save_set(tmp_path / "set", **before)).four_verdicts()
     again = Sitting(*save_set(tmp_path / "set", **after))
-    assert again.say(*counted_again(again.review, again.review.unfit)).effect == ALL_COUNT
+    assert again.count_again().effect == ALL_COUNT
     assert corrected(again.review).data.objects.xywh[-1] == pytest.approx(
         [180 * scale, 80 * scale, 10 * scale, 10 * scale]
     )
@@ -162,7 +164,7 @@ def test_verdicts_do_not_follow_a_crop(tmp_path):
     Sitting(truth, model).four_verdicts()
     truth.write_text(truth.read_text().replace('"width": 200', '"width": 150'))
     cropped = Sitting(truth, model)
-    assert (cropped.effect, counted_again(cropped.review, cropped.review.unfit)) == (ALL_SET_ASIDE, [])
+    assert cropped.count_again().effect == ALL_SET_ASIDE
 
 
 def test_a_copy_and_its_original_keep_their_own_reviews_when_both_move(tmp_path):
@@ -179,7 +181,7 @@ def test_a_copy_and_its_original_keep_their_own_reviews_when_both_move(tmp_path)
 def test_a_review_that_lies_with_its_data_is_found_after_a_move(tmp_path):
     files = save_set(tmp_path / "set")
     Sitting(*files).say(Entry(BoxKey("frame0.png", "image"), "checked"))
-    Sitting(*files, tmp_path / "set/labels.review").four_verdicts()
+    Sitting(*files).four_verdicts().session.keep_in(tmp_path / "set/labels.review")
     (tmp_path / "set").rename(tmp_path / "moved")
     assert Sitting(tmp_path / "moved/data.yaml").file.path == tmp_path / "moved/labels.review"
 
@@ -198,8 +200,8 @@ def test_one_replaced_picture_sets_only_its_verdicts_aside_until_the_user_says(t
     Sitting(*(files := save_set(tmp_path / "set"))).four_verdicts()
     shutil.copy(tmp_path / "set/images/val/frame5.png", tmp_path / "set/images/val/frame1.png")
     again = Sitting(*files)
-    assert (again.effect, again.review.unfit[0].problem) == ((0, 1, 1), "the picture's file has changed")
-    again.say(*counted_again(again.review, again.review.unfit))
+    assert (again.effect, again.review.unfit[0].problem.code) == ((0, 1, 1), "picture-changed")
+    again.count_again()
     assert Sitting(*files).effect == ALL_COUNT
 
 
@@ -230,11 +232,10 @@ def test_a_class_that_the_reviewer_made_up_is_no_renamed_class(tmp_path):
 
 
 def test_merged_verdicts_about_other_pictures_are_kept_beside_ours(tmp_path):
-    theirs = list(Sitting(*save_set(tmp_path / "theirs", seed=1)).four_verdicts().file.entries.values())
+    theirs = Sitting(*save_set(tmp_path / "theirs", seed=1)).four_verdicts().file.path
     ours = Sitting(*save_set(tmp_path / "ours")).four_verdicts()
-    changes, conflicts = merged(ours.review, theirs)
-    assert (ours.say(*changes).effect, conflicts) == ((1, 1, 4), [])
-    assert merged(ours.review, theirs) == ([], [])
+    assert (ours.session.merge(theirs).conflicts, ours.effect) == ([], (1, 1, 4))
+    assert ours.session.merge(theirs).new == 0
 
 
 @pytest.fixture
@@ -255,7 +256,7 @@ def test_the_command_line_holds_verdicts_to_their_data(tmp_path, evaluate, capsy
     files = save_set(tmp_path / "set", form="coco", pictures=pictures)
     sitting = Sitting(*files)
     sitting.say(*four_verdicts(sitting.review)[:2])
-    write_tables(tmp_path, {"exported.csv": verdict_table(sitting.review)})
+    sitting.session.export_verdicts(tmp_path / "exported.csv")
     main(["evaluate", *map(str, files), "--csv", str(tmp_path), "--conf", "0.95"])
     capsys.readouterr()
     x, y, width, height = sitting.data.predictions.xywh[2]

@@ -9,12 +9,13 @@ import pytest
 
 import reviewer
 from reviewer import InputError
+from reviewer.api.review.changes import effective
 from reviewer.cli import main
 from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.review.export import write_labels
 from reviewer.review.judging.corrected import corrected
 from reviewer.review.judging.review import Review
-from reviewer.review.judging.rules import PairedBox, effective, judged
+from reviewer.review.judging.rules import PairedBox, judged
 from reviewer.review.shapes import NeedsShape
 from reviewer.review.verdicts import VERDICTS, BoxKey, Entry
 from tests.formats.scene import picture, write

@@ -6,9 +6,13 @@ import numpy as np
 import pytest
 
 from reviewer import Evaluation, InputError
-from reviewer.review.judging.merging import merged, undisputed
+from reviewer.api.review.applied import apply_verdicts
+from reviewer.core.setup import Setup
+from reviewer.review.judging.merging import merged
 from reviewer.review.judging.review import Review
 from reviewer.review.judging.rules import NeedsFix, PairedBox, judged
+from reviewer.review.storage.bookmark import Bookmark
+from reviewer.review.storage.file import ReviewFile
 from reviewer.review.verdicts import BoxKey, Entry
 from tests.builders import awkward, dataset, det, obj
 from tests.review import pets as p
@@ -119,7 +123,7 @@ def test_pixels_are_not_added_to_an_image_in_fractions():
     assert len(fixed(data, [on(DATA, False, p.UNLABELLED, "missing_label")]).data.objects) == 1
 
 
-def test_merging_adds_what_is_new_and_reports_what_conflicts():
+def test_merging_adds_what_is_new_and_reports_what_conflicts(tmp_path):
     ours = [
         on(DATA, True, p.PHANTOM, "not_an_object", note="a stain"),
         on(DATA, False, p.FALSE, "model_error"),
@@ -134,9 +138,12 @@ def test_merging_adds_what_is_new_and_reports_what_conflicts():
     changes, conflicts = merged(Review(DATA).updated(ours), theirs)
     assert changes == [replace(ours[0], note="a stain | or a shadow"), theirs[3]]
     assert [(each.ours, each.theirs) for each in conflicts] == [(ours[1], theirs[1]), (ours[2], theirs[2])]
-    for files in ([ours, theirs], [theirs, ours]):
-        review, conflicts = undisputed(Review(DATA), files)
-        assert (after(DATA, review.entries.values()), len(conflicts)) == ((3, 3, 3), 2)
+    paths = [tmp_path / "ours.review", tmp_path / "theirs.review"]
+    for path, entries in zip(paths, (ours, theirs), strict=True):
+        ReviewFile(path).write(entries, Bookmark(Setup()))
+    for order in (paths, paths[::-1]):
+        applied = apply_verdicts(Evaluation(DATA), order)
+        assert (counts(applied.evaluation.at()), len(applied.conflicts)) == ((3, 3, 3), 2)
 
 
 def test_verdicts_given_one_by_one_or_all_at_once_have_the_same_effect():

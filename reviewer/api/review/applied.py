@@ -2,25 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
+from functools import partial
 from pathlib import Path
 
+import numpy as np
+
+from reviewer.api.opening import StrPath
 from reviewer.core.cached import cached_property
 from reviewer.core.files import input_files
-from reviewer.core.notes import InputError, Note
+from reviewer.core.notes import Note
 from reviewer.core.progress import Progress, no_progress
+from reviewer.core.tasks import Task, Work
 from reviewer.formats.registry import LABEL_FORMATS
+from reviewer.metrics.choices import check_choice
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
-from reviewer.reports.csv_files import write_tables
+from reviewer.reports.csv_files import write_table
 from reviewer.reports.summary import Summary, summary
-from reviewer.reports.verdicts import verdict_counts, verdict_table
-from reviewer.review.judging.corrected import CAVEAT, at_same_point, corrected
-from reviewer.review.judging.merging import Conflict, undisputed
+from reviewer.reports.verdicts import CAVEAT, verdict_counts, verdict_table
+from reviewer.review.judging.corrected import corrected
+from reviewer.review.judging.merging import Conflict, merged
 from reviewer.review.judging.review import Review
 from reviewer.review.storage.verdict_files import read_verdicts
-
-AnyPath = str | PathLike[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +38,13 @@ class AppliedReview:
     @property
     def notes(self) -> list[Note]:
         """One for each conflict, and for each verdict that has no effect."""
-        conflicts = [
-            Note("verdicts-conflict", "Verdicts conflict, so neither is applied. {conflict}.", conflict=each)
-            for each in self.conflicts
-        ]
-        return conflicts + self.review.notes()
+        text = "Verdicts conflict, so neither is applied. {conflict}."
+        notes = [Note("verdicts-conflict", text, conflict=each) for each in self.conflicts]
+        text = "No effect, as {problem}: {verdict} on {box}."
+        for effect in self.review.unfit:
+            verdict, box = effect.entry.summary or "note", str(effect.entry.key)
+            notes.append(Note("verdicts-unfit", text, problem=effect.problem, verdict=verdict, box=box))
+        return notes
 
     @cached_property
     def evaluation(self) -> Evaluation:
@@ -47,43 +52,63 @@ class AppliedReview:
         return Evaluation(corrected(self.review).data, self.original.protocol.name, self.original.max_dets)
 
     def summary(self, point: OperatingPoint, conf: float) -> Summary:
-        """`reviewed` in the JSON of `evaluate`, at the thresholds of `point`, which is the original's.
-
-        Where those are per class, `conf` is for the classes that the review brought in.
-        """
+        """`reviewed` in the JSON of `evaluate`. For the arguments, see `at_same_point`."""
         figures = summary(self.evaluation, at_same_point(self.evaluation, point, conf))
         del figures["notes"]
         return figures | {"verdicts": verdict_counts(self.review), "caveat": CAVEAT}
 
-    def export_verdicts(self, path: AnyPath, progress: Progress = no_progress) -> None:
+    def export_verdicts(self, path: StrPath, progress: Progress = no_progress) -> None:
         """Writes every entry as CSV."""
-        file, inputs = Path(path), [*input_files(self.review.data), *self.inputs]
-        write_tables(file.parent, {file.name: verdict_table(self.review)}, inputs, progress)
+        inputs = [*input_files(self.review.data), *self.inputs]
+        write_table(Path(path), verdict_table(self.review), inputs, progress)
 
     def export_labels(
-        self, folder: AnyPath, format: str | None = None, progress: Progress = no_progress
+        self,
+        folder: StrPath,
+        format: str | None = None,
+        progress: Progress = no_progress,
+        process: bool = False,
     ) -> list[Note]:
         """Writes the corrected labels into a new or empty folder. The notes say what could not be kept.
 
-        `format` is by default the truth's own, or else COCO.
+        `format` is by default the truth's own, or else COCO. With `process`, another process makes the
+        files, so that a window stays responsive and the work can be stopped at any moment.
         """
-        from reviewer.review.export import write_labels  # slow to import, and seldom needed
+        # The writers are slow to import, and seldom needed.
+        from reviewer.formats.writers.folder import check_folder, write_folder
+        from reviewer.review.export import label_files
 
-        if format is not None and format not in LABEL_FORMATS:
-            raise InputError(
-                "unknown-label-format",
-                "labels cannot be written as {format!r}",
-                remedy="Choose from {choices}",
-                format=format,
-                choices=list(LABEL_FORMATS),
-            )
-        return write_labels(corrected(self.review), Path(folder), format, progress)
+        if format is not None:
+            check_choice("format", format, LABEL_FORMATS)
+        check_folder(Path(folder), self.review.data)
+        work: Work[tuple[dict[str, bytes], list[Note]]]
+        work = partial(label_files, corrected(self.review).labels_alone(), format)
+        if process:
+            work = Task(work, process=True, stage="Correcting the labels").start().result
+        files, notes = work(progress)
+        write_folder(Path(folder), files, progress)
+        return notes
+
+
+def at_same_point(reviewed: Evaluation, point: OperatingPoint, conf: float) -> OperatingPoint:
+    """The outcomes against corrected labels, at the thresholds of a point of the original's.
+
+    Where those are per class, `conf` is for the classes that the review brought in.
+    """
+    if not isinstance(point.conf, np.ndarray):
+        return reviewed.at(point.iou, point.conf)
+    by_name = dict(zip(point.data.classes, point.conf.tolist(), strict=True))
+    return reviewed.at(point.iou, reviewed.class_confidences(by_name, conf))
 
 
 def apply_verdicts(
-    original: Evaluation, paths: Sequence[AnyPath], progress: Progress = no_progress
+    original: Evaluation, paths: Sequence[StrPath], progress: Progress = no_progress
 ) -> AppliedReview:
     """Reads tables of verdicts or review files. A box that they disagree about stays as the truth has it."""
     files, blank = list(map(Path, paths)), Review(original.data)
-    review, conflicts = undisputed(blank, [read_verdicts(path, blank, progress) for path in files])
+    review, conflicts = blank, list[Conflict]()
+    for path in files:
+        changes, more = merged(review, read_verdicts(path, blank, progress), progress)
+        review, conflicts = review.updated(changes, progress), conflicts + more
+    review = review.updated(conflict.ours.withdrawn() for conflict in conflicts)
     return AppliedReview(review, original, files, conflicts)

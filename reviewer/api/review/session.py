@@ -1,66 +1,223 @@
-"""The review of some models' labels."""
+"""The review of a project's labels: all that a reviewer can ask and do, in Python or in the window."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from threading import Lock
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from reviewer.core.notes import InputError
-from reviewer.core.progress import Progress, no_progress
+from reviewer.api.opening import StrPath
+from reviewer.api.review import arguments
+from reviewer.api.review.applied import AppliedReview
+from reviewer.api.review.arguments import SIDES, Box
+from reviewer.api.review.changes import effective, paired, verdict_entries
+from reviewer.api.review.history import Change, ReviewHistory
+from reviewer.api.review.queue import Queues, suspect_table
+from reviewer.core.cached import cached_property
+from reviewer.core.dataset import Dataset
+from reviewer.core.files import input_files
+from reviewer.core.notes import InputError, Note
+from reviewer.core.progress import Progress, no_progress, reported
+from reviewer.core.setup import Setup
+from reviewer.metrics.choices import check_choice, check_count, check_number
 from reviewer.metrics.evaluation import Evaluation
-from reviewer.review.evidence import UNKNOWN
+from reviewer.metrics.outcomes import Outcome
+from reviewer.metrics.point import OperatingPoint
+from reviewer.reports.columns import ResultTable, public
+from reviewer.reports.summary import Summary
+from reviewer.reports.verdicts import verdict_table
+from reviewer.review.judging.corrected import corrected
+from reviewer.review.judging.counting_again import counted_again
+from reviewer.review.judging.merging import Conflict, merged
 from reviewer.review.judging.review import Review
-from reviewer.review.recognition.missing_evidence import trust_in, with_inferred_evidence
-from reviewer.review.storage.file import ReviewFile
-from reviewer.review.storage.index import ReviewIndex
-from reviewer.review.suspects import Suspects, find_suspects
-
-RANKING = "Ranking the suspect labels"
-_REPORT_SECONDS = 0.05
+from reviewer.review.storage.verdict_files import read_verdicts
+from reviewer.review.verdicts import FIXES, VERDICTS, BoxKey, Entry, Verdict
 
 
-class ReviewSession:
-    def __init__(
-        self, models: Sequence[Evaluation], path: Path | None, progress: Progress = no_progress
-    ) -> None:
-        """Opens the file at `path`, or else the truth's own review. Nothing is written."""
-        datasets = [model.data for model in models]
-        self.models, self.home = models, ReviewIndex(datasets[0])
-        self._suspects: dict[int, Suspects] = {}
-        self._ranking = Lock()
-        self.reviews = reviews = tuple(Review.of_models(datasets))
-        self.file, self.notes = (ReviewFile(path), []) if path else self.home.find(reviews)
-        self.error: InputError | None = None  # why the file was refused
-        try:
-            self.file.catch_up()
-        except InputError as error:
-            self.error = error
-            return
+@dataclass(frozen=True)
+class Merge:
+    offered: int  # the entries in the files
+    new: int  # those that changed the review
+    unfit: int  # those of the new ones that do not fit this truth
+    conflicts: list[Conflict]  # where the review's own verdict stayed; see `take_theirs`
 
-        old = [entry for entry in self.file.entries.values() if entry.lacks_evidence]
-        old = with_inferred_evidence(
-            old, reviews, trust_in(old, reviews, self.home.was_saved_on_these_labels(self.file))
-        )
-        # A doubt is not saved, since other data or another model may yet settle it.
-        self.file.start_with(
-            [each for each in old if each.evidence != UNKNOWN and not reviews[0].sets_aside(each)]
-        )
-        entries = (self.file.entries | {entry.key: entry for entry in old}).values()
-        self.reviews = tuple(review.updated(entries, progress) for review in reviews)
 
-    def is_ranked(self, model: int) -> bool:
-        return model in self._suspects
+class ReviewSession(ReviewHistory):
+    """Verdicts are saved as they are given, and opening or reading writes nothing.
 
-    def suspects(self, model: int, progress: Progress = no_progress) -> Suspects:
-        while not self.is_ranked(model):
-            progress(RANKING, 0, 0)
-            if self._ranking.acquire(timeout=_REPORT_SECONDS):  # another thread may be half way through
-                try:
-                    if not self.is_ranked(model):
-                        self._suspects[model] = find_suspects(self.models[model], self.models)
-                finally:
-                    self._ranking.release()
-        return self._suspects[model]
+    A box is `("object", row)` or `("prediction", row)`, as in the `box` column of `suspects()`. Where a
+    method takes several, it changes all of them or none. Misuse raises `InputError`.
+    """
 
-    def rank_all(self, progress: Progress) -> None:
-        for model in range(len(self.models)):
-            self.suspects(model, progress)
+    def __init__(self, models: Sequence[Evaluation], setup: Setup, progress: Progress = no_progress) -> None:
+        """The models share one truth. `setup` names the review file, the model and the thresholds."""
+        super().__init__([model.data for model in models], setup, progress)
+        self.models, self.queues = models, Queues(models)
+        # The files that no export may overwrite, besides the data's own and the review file.
+        self._inputs = list(filter(None, [self.path, setup.thresholds, setup.slice_by, *setup.verdicts]))
+
+    def __repr__(self) -> str:
+        return f"ReviewSession(entries={len(self.review.entries)}, path={str(self.path)!r})"
+
+    @property
+    def model(self) -> int:
+        return self.bookmark.setup.model
+
+    @property
+    def review(self) -> Review:
+        """The entries, laid over the data of the model in use."""
+        return self.reviews[self.model]
+
+    @cached_property
+    def point(self) -> OperatingPoint:
+        """The outcomes of the model in use. They decide which box of the other side a verdict is about."""
+        return self._point_of(self.bookmark.setup)
+
+    def _point_of(self, setup: Setup) -> OperatingPoint:
+        model, by_name = self.models[setup.model], setup.class_conf
+        conf = setup.conf if by_name is None else model.class_confidences(by_name, setup.conf)
+        return model.at(setup.iou, conf)
+
+    def use(self, *, model: int | None = None, iou: float | None = None, conf: float | None = None) -> None:
+        """Turns to another model, by its position, or to other thresholds. `conf` is for every class."""
+        setup = self.bookmark.setup
+        if model is not None:
+            check_count("model", model)
+            check_number("model", model, 0, len(self.models) - 1)
+            setup = replace(setup, model=int(model))
+        if iou is not None:
+            check_number("iou", iou)
+            setup = replace(setup, iou=float(iou))
+        if conf is not None:
+            check_number("conf", conf)
+            setup = replace(setup, conf=float(conf), class_conf=None, thresholds=None)
+        self.point, self.bookmark = self._point_of(setup), replace(self.bookmark, setup=setup)
+
+    # Reading
+
+    def applied(self) -> AppliedReview:
+        """The review as it is now, with what other windows have saved. Raises if its file was refused."""
+        self.catch_up()
+        if self.error:
+            raise self.error
+        inputs = [*input_files(*(model.data for model in self.models)), *self._inputs, self.path]
+        return AppliedReview(self.review, self.models[self.model], inputs)
+
+    def suspects(self, progress: Progress = no_progress) -> ResultTable:
+        """The labels that are likeliest to be wrong, the most suspect first."""
+        review, found = self.applied().review, self.queues.ranked(self.model, progress).at(self.point)
+        boxes = zip((SIDES[side] for side in found.is_object.tolist()), found.row.tolist(), strict=True)
+        return ResultTable({"box": list(boxes)} | public(suspect_table(found, review)))
+
+    def verdicts(self) -> ResultTable:
+        """Every entry, in the columns of the exported CSV. `key` stands in place of `evidence`."""
+        review = self.applied().review
+        table = public(verdict_table(review))
+        del table["evidence"]
+        table["key"] = [effect.entry.key for effect in review.effects]
+        return table
+
+    def corrected(self) -> Dataset:
+        """The data with its labels corrected."""
+        return corrected(self.applied().review).data
+
+    def summary(self) -> Summary:
+        """The figures against the corrected labels: `reviewed` in the JSON of `evaluate`."""
+        return self.applied().summary(self.point, self.bookmark.setup.conf)
+
+    def export_verdicts(self, path: StrPath, progress: Progress = no_progress) -> None:
+        """Writes every entry as CSV."""
+        self.applied().export_verdicts(path, progress)
+
+    def export_labels(
+        self, folder: StrPath, format: str | None = None, progress: Progress = no_progress
+    ) -> list[Note]:
+        """Writes the corrected labels into a new or empty folder, by default in the truth's own format.
+
+        The notes say which verdicts had no effect, and what the format could not keep.
+        """
+        applied = self.applied()
+        return applied.notes + applied.export_labels(folder, format, progress)
+
+    # Changing. Each is one step that can be undone.
+
+    def judge(
+        self,
+        boxes: Box | Iterable[Box],
+        verdict: Verdict,
+        *,
+        fixed_class: str | None = None,
+        fixed_box: Sequence[float] | None = None,
+        as_suspects: bool = True,
+        progress: Progress = no_progress,
+    ) -> Change:
+        """Gives one verdict to the boxes. The fix is the prediction's, unless one is given.
+
+        `fixed_box` is left, top, width and height. A fix for a prediction that is on no label adds a label.
+        With `as_suspects`, a box in the queue takes the fix that it is listed with, and not its near miss.
+        """
+        review, refs = self.review, arguments.box_refs(self.review, boxes)
+        check_choice("verdict", verdict, VERDICTS)
+        label = "" if fixed_class is None else arguments.class_name(review, "fixed_class", fixed_class)
+        xywh = None if fixed_box is None else arguments.as_xywh("fixed_box", fixed_box)
+        if (label or xywh) and verdict not in (*FIXES, "missing_label"):
+            cause = "{verdict} takes neither {@fixed_class} nor {@fixed_box}"
+            raise InputError("needless-fix", cause, verdict=verdict)
+        for box in refs:
+            if not box.is_object and self.point.prediction_outcome[box.row] == Outcome.UNUSED:
+                cause = "prediction {row} is left out by {@conf} or {@max_dets}, and so cannot be judged"
+                raise InputError("unused-prediction", cause, row=box.row)
+        queue = self.queues.ranked(self.model, progress) if as_suspects else None
+        pairs = paired(review, self.point, refs, queue, progress)
+        return self.commit(verdict_entries(review, pairs, verdict, label, xywh, progress), progress)
+
+    def add(
+        self, image: str | int, label: str, box: Sequence[float], progress: Progress = no_progress
+    ) -> Change:
+        """Adds an object that both sides missed. `box` is left, top, width and height."""
+        name, xywh = arguments.class_name(self.review, "label", label), arguments.as_xywh("box", box)
+        key = arguments.image_key(self.review, image)._replace(side="drawn", label=name, xywh=xywh)
+        entry = Entry((earlier := self.review.entry_at(key)).key, "missing_label").after(earlier)
+        return self.commit(effective(self.review, [entry]), progress)
+
+    def note(self, boxes: Box | Iterable[Box], text: str, progress: Progress = no_progress) -> Change:
+        """Replaces the boxes' notes. A note is no verdict, and outlasts one."""
+        if not isinstance(text, str):
+            raise InputError("bad-note", "{@text} must be text, not {given!r}", given=text)
+        refs = reported(arguments.box_refs(self.review, boxes), "Finding the boxes", progress)
+        return self.commit([replace(self.review.entry_on(*box), note=text) for box in refs], progress)
+
+    def take_back(self, boxes: Box | Iterable[Box], progress: Progress = no_progress) -> Change:
+        """Removes the boxes' verdicts, and leaves their notes."""
+        entries = (self.review.on_box(*box) for box in arguments.box_refs(self.review, boxes))
+        return self.commit([entry.withdrawn() for entry in entries if entry], progress)
+
+    def check(self, image: str | int, checked: bool = True, progress: Progress = no_progress) -> Change:
+        """Marks an image as checked, which settles all its boxes, or takes that back."""
+        entry = self.review.entry_at(arguments.image_key(self.review, image))
+        return self.commit([replace(entry, verdict="checked" if checked else "")], progress)
+
+    def remove(self, keys: BoxKey | Iterable[BoxKey], progress: Progress = no_progress) -> Change:
+        """Removes whole entries, such as a drawn object or one that no longer fits. See `verdicts`."""
+        return self.commit(map(Entry, arguments.entry_keys(self.review, keys)), progress)
+
+    def count_again(self, keys: BoxKey | Iterable[BoxKey], progress: Progress = no_progress) -> Change:
+        """Says that entries which were set aside still hold. A cropped or turned picture's stay aside."""
+        review = self.review
+        chosen = reported(arguments.entry_keys(review, keys), "Counting again", progress)
+        return self.commit(counted_again(review, (review.effect_of(Entry(key)) for key in chosen)), progress)
+
+    def merge(self, *paths: StrPath, progress: Progress = no_progress) -> Merge:
+        """Adds the verdicts of CSV or review files. Where they conflict, this review's verdict stays."""
+        files = [arguments.as_path("paths", path) for path in paths]
+        entries = [entry for path in files for entry in read_verdicts(path, self.review, progress)]
+        changes, conflicts = merged(self.review, entries, progress)
+        self.commit(changes, progress)
+        self._inputs += files
+        keys = {entry.key for entry in changes}
+        unfit = sum(effect.entry.key in keys for effect in self.review.unfit)
+        return Merge(len(entries), len(changes), unfit, conflicts)
+
+    def take_theirs(
+        self, conflicts: Conflict | Iterable[Conflict], progress: Progress = no_progress
+    ) -> Change:
+        """Settles conflicts of a `merge` in favour of the file."""
+        chosen = arguments.conflict_list(conflicts)
+        return self.commit([entry for each in chosen for entry in each.taking_theirs()], progress)

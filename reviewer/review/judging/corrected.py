@@ -5,13 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reviewer.core.arrays import Ints
-from reviewer.core.dataset import Dataset, Objects, Predictions
-from reviewer.metrics.evaluation import Evaluation
-from reviewer.metrics.point import OperatingPoint
+from reviewer.core.dataset import Dataset, Objects
 from reviewer.review.judging.effects import Effect
 from reviewer.review.judging.review import Review
-
-CAVEAT = "Labels were corrected mostly where a model disagreed, so the reviewed figures favour that model."
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +21,7 @@ class Corrected:
 
     def labels_alone(self) -> "Corrected":
         """Without the predictions, which are most of its size."""
-        found = self.data.predictions
-        none = Predictions(found.image[:0], found.label[:0], found.xywh[:0], found.score[:0])
+        none = self.data.predictions.take(slice(0))
         original, data = (replace(each, predictions=none) for each in (self.original, self.data))
         return replace(self, original=original, data=data)
 
@@ -40,9 +35,8 @@ def corrected(review: Review) -> Corrected:
     data, effects = review.data, review.corrections
     classes = {name: label for label, name in enumerate(data.classes)}
     count, added = len(data.objects), sum(effect.entry.adds for effect in effects)
-    index, flags = np.zeros(added, np.intp), np.zeros(added, bool)
-    blank = Objects(index, index, np.zeros((added, 4)), np.zeros(added), flags, flags)
-    objects = replace(data.objects, shape=data.shapes).concat(blank)
+    index, flag = np.zeros(added, np.int8), np.zeros(added, bool)
+    objects = data.objects.concat(Objects(index, index, np.zeros((added, 4)), np.zeros(added), flag, flag))
     kept, new_rows = np.ones(count + added, bool), iter(range(count, count + added))
     ignored = objects.crowd if _ignores_as_crowd(data) else objects.difficult
     for effect in effects:
@@ -57,20 +51,5 @@ def corrected(review: Review) -> Corrected:
             objects.area[row] = after * (objects.area[row] / before) if before else after
             objects.xywh[row] = effect.box
     rows = np.flatnonzero(kept)
-    objects = objects.take(rows)
-    fixed = replace(data, classes=list(classes), objects=objects)
-    return Corrected(
-        data, fixed, np.where(rows < count, rows, -1), [effect for effect in effects if effect.box]
-    )
-
-
-def reviewed_evaluation(review: Review, original: Evaluation) -> Evaluation:
-    return Evaluation(corrected(review).data, original.protocol.name, original.max_dets)
-
-
-def at_same_point(reviewed: Evaluation, point: OperatingPoint, default: float) -> OperatingPoint:
-    """Where confidences are per class, one that the review brought in takes `default`."""
-    if not isinstance(point.conf, np.ndarray):
-        return reviewed.at(point.iou, point.conf)
-    by_name = dict(zip(point.data.classes, point.conf.tolist(), strict=True))
-    return reviewed.at(point.iou, reviewed.class_confidences(by_name, default))
+    fixed = replace(data, classes=list(classes), objects=objects.take(rows))
+    return Corrected(data, fixed, np.where(rows < count, rows, -1), [each for each in effects if each.box])

@@ -1,39 +1,44 @@
-"""Where one entry lands in a dataset, whatever the other entries say."""
+"""What one entry does in a dataset, whatever the other entries say."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from reviewer.core.notes import Note
 from reviewer.imaging.frames import clipped, in_whole_pixels, rounded
 from reviewer.review.recognition.lookup import BoxLookup, as_tuple
 from reviewer.review.recognition.recogniser import Recogniser
 from reviewer.review.verdicts import Entry, Xywh
 
 ALREADY_THERE = 0.8  # the IoU from which a box to be added is a label that its class already has
-_AGREES = 0.5  # the IoU from which a prediction is the one that a corrected label answers
+_AGREES = 0.5  # the IoU from which a prediction agrees with a corrected label
 
 
 @dataclass(frozen=True)
 class Effect:
-    """Each index is -1 where there is none."""
+    """An entry with the rows that it concerns in one dataset. Each index is -1 where there is none."""
 
     entry: Entry
     image: int
     row: int = -1  # of the box that was judged, on its own side
-    pred: int = -1  # the prediction that it is about, or that answers to the label
+    pred: int = -1  # the prediction that it is about, or that agrees with the corrected label
     box: Xywh | None = None  # the entry's `new_box`, as the truth can hold it
-    problem: str = ""  # why it no longer fits, and so has no effect
+    problem: Note | None = None  # why it no longer fits, and so has no effect
     set_aside: bool = False  # the problem is that it may be about another picture, frame or class
 
     @property
     def obj(self) -> int:
         return self.row if self.entry.key.side == "object" else -1
 
+    @property
+    def corrects(self) -> bool:
+        return self.entry.corrects and not self.problem
+
 
 def effect_alone(entry: Entry, lookup: BoxLookup, recogniser: Recogniser) -> Effect:
     key, image = entry.key, lookup.image(entry.key.image)
     if image < 0:
-        return Effect(entry, image, problem="the image is not in the data")
+        return Effect(entry, image, problem=Note("no-such-image", "the image is not in the data"))
     if why_set_aside := recogniser.why_set_aside(entry):
         return Effect(entry, image, problem=why_set_aside, set_aside=True)
     row = lookup.row(key)
@@ -41,7 +46,7 @@ def effect_alone(entry: Entry, lookup: BoxLookup, recogniser: Recogniser) -> Eff
     if problem := _problem(entry, lookup, image, row, box):
         return Effect(entry, image, row, problem=problem)
     is_prediction = key.side == "prediction" and row >= 0
-    return Effect(entry, image, row, row if is_prediction else _answering(entry, lookup, image), box)
+    return Effect(entry, image, row, row if is_prediction else _agreeing(entry, lookup, image), box)
 
 
 def _as_label(xywh: Xywh, lookup: BoxLookup, image: int) -> Xywh:
@@ -54,24 +59,24 @@ def _as_label(xywh: Xywh, lookup: BoxLookup, image: int) -> Xywh:
     return as_tuple(box)
 
 
-def _problem(entry: Entry, lookup: BoxLookup, image: int, row: int, box: Xywh | None) -> str:
+def _problem(entry: Entry, lookup: BoxLookup, image: int, row: int, box: Xywh | None) -> Note | None:
     images = lookup.data.images
     if entry.key.side == "object" and row < 0:
-        return "the truth has no such object"
+        return Note("no-such-object", "the truth has no such object")
     if entry.fixed_shape and entry.corrects:
-        return "it holds a shape, which needs a later version of this program"
+        return Note("shape-unsupported", "it holds a shape, which needs a later version of this program")
     if box and (images.sizes[image, 0] > 2 if max(entry.xywh) <= 1.5 else images.relative[image]):
-        return "one of the box and its image is in fractions, one in pixels"
+        return Note("mixed-units", "one of the box and its image is in fractions, one in pixels")
     if box and min(box[2:]) <= 0:
-        return "the box covers none of the picture"
+        return Note("outside-picture", "the box covers none of the picture")
     if box and entry.adds and entry.verdict == "ignore":
         objects, rows = lookup.data.objects, lookup.overlapping(True, image, entry.label, box, ALREADY_THERE)
         if (objects.crowd[rows] | objects.difficult[rows]).any():
-            return "the truth ignores that already"
-    return ""
+            return Note("ignored-already", "the truth ignores that already")
+    return None
 
 
-def _answering(entry: Entry, lookup: BoxLookup, image: int) -> int:
+def _agreeing(entry: Entry, lookup: BoxLookup, image: int) -> int:
     """The prediction that a corrected label agrees with."""
     key, found = entry.key, lookup.data.predictions
 
@@ -84,7 +89,7 @@ def _answering(entry: Entry, lookup: BoxLookup, image: int) -> int:
         return pred
     # The prediction that found the label as it was, unless another label explains it too.
     pred = best(key.label, key.xywh)
-    labels = (
-        lookup.overlapping(True, image, key.label, as_tuple(found.xywh[pred]), _AGREES) if pred >= 0 else ()
-    )
+    if pred < 0:
+        return -1
+    labels = lookup.overlapping(True, image, key.label, as_tuple(found.xywh[pred]), _AGREES)
     return pred if len(labels) == 1 else -1

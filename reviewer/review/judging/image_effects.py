@@ -7,10 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reviewer.core.cached import cached_property
+from reviewer.core.notes import Note
 from reviewer.metrics.overlaps.box_tree import BoxTree
 from reviewer.review.judging.effects import ALREADY_THERE, Effect
 from reviewer.review.recognition.lookup import BoxLookup
 from reviewer.review.verdicts import BoxKey, Entry
+
+_SUPERSEDED = Note("superseded", "a later verdict is on the same object")
+_REPEATED = Note("labelled-already", "that object has a label already")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +31,8 @@ class ImageEffects:
             if effect.entry:
                 alone[effect.entry.key] = effect
         latest = {effect.obj: effect for effect in alone.values() if effect.obj >= 0}
-        effects = {
-            key: replace(effect, problem="a later verdict is on the same object")
-            if effect.obj >= 0 and latest[effect.obj] is not effect
-            else effect
-            for key, effect in alone.items()
-        }
+        superseded = (key for key, each in alone.items() if each.obj >= 0 and latest[each.obj] is not each)
+        effects = alone | {key: replace(alone[key], problem=_SUPERSEDED) for key in superseded}
         # An added box gives way to labels and to older additions, so it stays as it was unless one changes.
         kept = {key: self.effects[key] for key, effect in self.alone.items() if alone.get(key) is effect}
         objects = {effect.obj for effect in news if effect.obj >= 0}
@@ -55,19 +55,15 @@ class ImageEffects:
 
     @cached_property
     def _by_row(self) -> dict[tuple[str, int], Entry]:
-        return {
-            (key.side, effect.row): effect.entry for key, effect in self.effects.items() if effect.row >= 0
-        }
+        return {(key.side, each.row): each.entry for key, each in self.effects.items() if each.row >= 0}
 
     @cached_property
     def _rowless(self) -> tuple[list[Entry], BoxTree]:
-        entries = [
-            effect.entry for effect in self.effects.values() if effect.row < 0 and not effect.set_aside
-        ]
+        entries = [each.entry for each in self.effects.values() if each.row < 0 and not each.set_aside]
         return entries, BoxTree(np.reshape([entry.key.xywh for entry in entries], (-1, 4)))
 
     def entry_at(self, key: BoxKey, row: int, tolerance: float) -> Entry | None:
-        """`row` is that of the place's box, or -1."""
+        """`row` is that of the key's box, or -1."""
         if row >= 0:
             return self._by_row.get((key.side, row))
         entries, index = self._rowless
@@ -78,17 +74,11 @@ class ImageEffects:
 
 def _any_overlap(changed: Sequence[Effect], added: Collection[Effect]) -> bool:
     """Whether a label, as it was or as it is corrected, lies on an added box."""
-    boxes = {
-        box
-        for effect in changed
-        if effect.entry.corrects
-        for box in (effect.entry.key.xywh, effect.box)
-        if box
-    }
+    boxes = {box for each in changed if each.entry.corrects for box in (each.entry.key.xywh, each.box) if box}
     if not boxes or not added:
         return False
     index = BoxTree(np.array([effect.box or effect.entry.xywh for effect in added]))
-    return any(len(index.overlapping(box, ALREADY_THERE * 0.9)[0]) for box in boxes)  # a place may be rounded
+    return any(len(index.overlapping(box, ALREADY_THERE * 0.9)[0]) for box in boxes)  # a key may be rounded
 
 
 def _repeats(
@@ -102,15 +92,8 @@ def _repeats(
     if all(effect.entry.key in settled for effect in added):
         return {}
     crowd = lookup.data.objects.crowd
-    corrected = {
-        effect.obj: effect
-        for effect in effects
-        if effect.obj >= 0 and effect.entry.corrects and not effect.problem
-    }
-    labels = [
-        *added,
-        *(effect for effect in corrected.values() if not (effect.entry.removes or crowd[effect.obj])),
-    ]
+    corrected = {effect.obj: effect for effect in effects if effect.obj >= 0 and effect.corrects}
+    labels = [*added, *(each for each in corrected.values() if not (each.entry.removes or crowd[each.obj]))]
     boxes = [effect.box or effect.entry.xywh for effect in labels]
     index, counts = BoxTree(np.array(boxes)), np.arange(len(labels)) >= len(added)
     repeats = {}
@@ -124,7 +107,7 @@ def _repeats(
         if any(row not in corrected for row in rows[~crowd[rows]].tolist()) or any(
             labels[other].entry.label == label for other in near[counts[near]]
         ):
-            repeats[key] = replace(effect, problem="that object has a label already")
+            repeats[key] = replace(effect, problem=_REPEATED)
         else:
             counts[nth] = True
     return repeats

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reviewer.core.progress import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress, reported
 from reviewer.review.judging.review import Review, unused
-from reviewer.review.steps import reported
 from reviewer.review.verdicts import BoxKey, Entry
 
 
@@ -83,12 +82,3 @@ def merged(
             key = unused(theirs.key, ChainMap(changes, review.entries))
             changes[key] = replace(theirs, key=key)
     return list(changes.values()), conflicts
-
-
-def undisputed(review: Review, files: Sequence[Sequence[Entry]]) -> tuple[Review, list[Conflict]]:
-    """With nobody to ask, a box that the files disagree about is left as the truth has it."""
-    conflicts: list[Conflict] = []
-    for entries in files:
-        changes, more = merged(review, entries)
-        review, conflicts = review.updated(changes), conflicts + more
-    return review.updated(conflict.ours.withdrawn() for conflict in conflicts), conflicts

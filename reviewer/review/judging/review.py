@@ -9,14 +9,12 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.dataset import Dataset
-from reviewer.core.notes import Note
-from reviewer.core.progress import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress, reported
 from reviewer.metrics.outcomes import Selection
 from reviewer.review.judging.effects import Effect, effect_alone
 from reviewer.review.judging.image_effects import ImageEffects
 from reviewer.review.recognition.lookup import BoxLookup
 from reviewer.review.recognition.recogniser import Recogniser
-from reviewer.review.steps import reported
 from reviewer.review.verdicts import BoxKey, Entry
 
 _NOTHING = ImageEffects({}, {})
@@ -81,10 +79,26 @@ class Review:
     @property
     def corrections(self) -> list[Effect]:
         """The `effects` that change the truth."""
-        return [effect for effect in self.effects if effect.entry.corrects and not effect.problem]
+        return [effect for effect in self.effects if effect.corrects]
+
+    @property
+    def classes(self) -> list[str]:
+        """The data's, then those that verdicts have brought in."""
+        added = (entry.label for entry in self.entries.values() if entry.corrects)
+        return list(dict.fromkeys([*self.data.classes, *added]))
+
+    def has_same_corrections(self, other: "Review") -> bool:
+        """Whether both give one dataset the same labels. Only the images where they differ are compared."""
+        return self.data is other.data and all(
+            [each for each in self.effects_in(image) if each.corrects]
+            == [each for each in other.effects_in(image) if each.corrects]
+            for image in self._images.keys() | other._images.keys()
+            if self._in(image) is not other._in(image)
+        )
 
     @property
     def unfit(self) -> list[Effect]:
+        """The `effects` that no longer fit the data, and so change nothing."""
         return [effect for effect in self.effects if effect.problem]
 
     def effect_of(self, entry: Entry) -> Effect:
@@ -100,10 +114,14 @@ class Review:
         entries = self._in(int(self.lookup.side(is_object).image[row])).on_boxes.get((is_object, row), ())
         return max(entries, key=lambda e: (bool(e.verdict), e.key.side == "prediction"), default=None)
 
-    def entry_at(self, key: BoxKey) -> Entry:
-        """The entry of this very place, however it was rounded when that was made; or else an empty one.
+    def entry_on(self, is_object: bool, row: int) -> Entry:
+        """As `on_box`, or else an empty entry for the box."""
+        return self.on_box(is_object, row) or self.entry_at(self.lookup.box_key(is_object, row))
 
-        An entry that is set aside is not of this place.
+    def entry_at(self, key: BoxKey) -> Entry:
+        """The entry of this very box, however its key was rounded at the time; or else an empty one.
+
+        An entry that is set aside is not of this box.
         """
         row, image = self.lookup.row(key), self.lookup.image(key.image)
         if image < 0:
@@ -129,17 +147,7 @@ class Review:
         rows, objects = boxes.predictions, boxes.objects
         return Selection(rows[~self._done(False, rows)], objects[~self._done(True, objects)])
 
-    def notes(self) -> list[Note]:
-        return [
-            Note(
-                "verdicts-unfit",
-                "{text}",
-                text=f"No effect, as {effect.problem}: {effect.entry.summary or 'note'} on {effect.entry.key}.",
-            )
-            for effect in self.unfit
-        ]
-
 
 def unused(key: BoxKey, taken: Container[BoxKey]) -> BoxKey:
-    """The first generation of a place that is not taken."""
+    """The first generation of a key that is not taken."""
     return next(each for nth in count() if (each := key._replace(generation=nth)) not in taken)

@@ -9,14 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewer.core.notes import InputError
-from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.outcomes import BACKGROUND_IOU
 from reviewer.review.judging.review import Review
 from reviewer.review.recognition.lookup import BoxLookup, as_tuple
-from reviewer.review.shapes import check_shapes
 from reviewer.review.verdicts import FIXES, BoxKey, Entry, Verdict, Xywh
 
 _COVERS = 0.5  # the IoU from which a box of another class is on the same thing
+_GIVE_CLASS = "Give the right one as {@fixed_class}"
 
 
 class NeedsFix(InputError):
@@ -25,11 +24,12 @@ class NeedsFix(InputError):
 
 @dataclass(frozen=True)
 class PairedBox:
-    """A box that is being judged."""
+    """A box that is being judged, and how it stands with the other side."""
 
     key: BoxKey
     partner: int = -1  # the row on the other side that it is shown with, if that is known
     matched: bool = False  # it is a true positive
+    is_unlabelled: bool = False  # it is a prediction on no label, so a class or a box for it adds one
 
 
 def judged(
@@ -37,48 +37,34 @@ def judged(
 ) -> Entry:
     """`label` and `xywh` are the fix; by default it is the prediction's. Raises `InputError`."""
     lookup, key = review.lookup, box.key
+    if verdict in FIXES and box.is_unlabelled and (label or xywh):
+        verdict = "missing_label"
     if verdict == "missing_label" and (key.side == "object" or box.matched):
-        raise InputError("uncoded", "this has a label already, so it is not a missing label")
+        raise InputError("labelled-already", "this has a label already, so it is not a missing label")
     if verdict not in FIXES and verdict != "missing_label":
         label, xywh = "", None
 
     offered: tuple[str, Xywh] | None = None
     if key.side == "object":
-        if verdict in FIXES and (row := partner_of(lookup, box, verdict)) >= 0:
+        if verdict in FIXES and (row := _partner_of(lookup, box, verdict)) >= 0:
             found = lookup.data.predictions
             offered = lookup.data.classes[found.label[row]], as_tuple(found.xywh[row])
     elif verdict in FIXES or (box.matched and verdict in ("not_an_object", "ignore")):
-        if (row := partner_of(lookup, box, verdict)) < 0:
-            raise InputError(
-                "uncoded", "no label is near this prediction. If it is an object, it is a missing label"
-            )
+        if (row := _partner_of(lookup, box, verdict)) < 0:
+            remedy = "If it is an object, it is a missing label"
+            raise InputError("no-label-near", "no label is near this prediction", remedy=remedy)
         offered, key = (key.label, key.xywh), lookup.box_key(True, row)
 
     if verdict == "wrong_class" and not (label := label or (offered[0] if offered else "")):
-        raise NeedsFix("uncoded", "no prediction of another class is on this object")
+        raise NeedsFix("needs-class", "no prediction of another class is on this object", remedy=_GIVE_CLASS)
     if verdict == "bad_box" and not (xywh := xywh or (offered[1] if offered else None)):
-        raise NeedsFix("uncoded", "no prediction is near this object")
+        raise NeedsFix("needs-box", "no prediction is near this object", remedy="Give {@fixed_box}")
     if verdict == "wrong_class" and label == key.label:
-        raise NeedsFix("uncoded", "{text}", text=f"the class is {label} already")
+        raise NeedsFix("same-class", "the class is {name} already", remedy=_GIVE_CLASS, name=label)
     return Entry(review.entry_at(key).key, verdict, label, xywh)
 
 
-def effective(review: Review, changes: list[Entry], progress: Progress = no_progress) -> list[Entry]:
-    """Without the verdicts that would have no effect. Raises `InputError` if that is all of them.
-
-    Raises `NeedsShape` if any could not be written to the truth.
-    """
-    changes = list({entry.key: entry for entry in changes}.values())
-    trial = review.updated(changes, progress)
-    useless = {e.key: why for e in changes if e.verdict and (why := trial.effect_of(e).problem)}
-    kept = [entry for entry in changes if entry.key not in useless]
-    if useless and not any(entry.verdict for entry in kept):
-        raise InputError("uncoded", "{text}", text=(next(iter(useless.values()))))
-    check_shapes(review.data, (trial.effect_of(entry) for entry in kept if entry.corrects))
-    return kept
-
-
-def partner_of(lookup: BoxLookup, box: PairedBox, verdict: Verdict) -> int:
+def _partner_of(lookup: BoxLookup, box: PairedBox, verdict: Verdict) -> int:
     """The row on the other side that a verdict is about, or -1."""
     key, data = box.key, lookup.data
     wants_object, image = key.side != "object", lookup.image(key.image)

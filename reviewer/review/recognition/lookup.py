@@ -9,9 +9,9 @@ import numpy as np
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.cached import cached_method, cached_property
 from reviewer.core.dataset import Boxes, Dataset
-from reviewer.core.geometry import iou
 from reviewer.formats.image_names import without_suffix
-from reviewer.formats.pairing.spelling import loosely
+from reviewer.formats.labels import clean_name
+from reviewer.formats.pairing.spelling import Spellings
 from reviewer.imaging.frames import frame_of
 from reviewer.metrics.overlaps.box_tree import BoxTree
 from reviewer.review.verdicts import BoxKey, Xywh
@@ -23,11 +23,6 @@ _PIXELS, _FRACTION = 0.051, 0.000051
 def as_tuple(xywh: Floats) -> Xywh:
     x, y, width, height = xywh.tolist()
     return x, y, width, height
-
-
-def overlaps(xywh: Xywh, boxes: Floats) -> Floats:
-    """The IoU of one box with each of many."""
-    return iou(np.array([xywh]), boxes)
 
 
 def _storable(name: str) -> str:
@@ -70,13 +65,14 @@ class BoxLookup:
     def label(self, name: str) -> int:
         return self._labels.get(name, -1)
 
+    @cached_property
+    def _spellings(self) -> Spellings:
+        return Spellings(self.data.classes)
+
     @cached_method
     def spelt(self, name: str) -> str:
-        """A class as the data spells it, if only case, spaces, `-`, `_` or a full stop differ."""
-        alike = (
-            [] if name in self._labels else [each for each in self._labels if loosely(each) == loosely(name)]
-        )
-        return alike[0] if name and len(alike) == 1 else name
+        """A class that the user has typed, as the data spells it."""
+        return self._spellings.spelt(clean_name(name))
 
     def tolerance(self, image: int) -> float:
         return _FRACTION if self.data.images.relative[image] else _PIXELS

@@ -10,17 +10,19 @@ import numpy as np
 
 from reviewer.core.arrays import Grouping, Ints
 from reviewer.core.cached import cached_method, cached_property
+from reviewer.core.notes import Note
 from reviewer.imaging.frames import FRACTIONS, rescaled
 from reviewer.review.evidence import UNKNOWN, Evidence, NotedLabel
 from reviewer.review.recognition.lookup import BoxLookup, as_tuple
 from reviewer.review.verdicts import Entry
 
-_UNPROVEN = "nothing shows that this is the same picture"
+_UNPROVEN = Note("picture-unproven", "nothing shows that this is the same picture")
+_CHANGED = Note("picture-changed", "the picture's file has changed")
 
 _BLOCK_BYTES = 4096
 # How many blocks of a file go into its digest. Without compression, a change can stay within a few rows.
 _BLOCKS, _BLOCKS_BY_SUFFIX = 16, dict.fromkeys((".bmp", ".tif", ".tiff"), 2048)
-_IN_IMAGE, _IN_CLASS, _IN_TRUTH = 4, 5, 8  # how many landmarks are noted
+_IN_IMAGE, _IN_CLASS, _IN_TRUTH = 4, 5, 8  # how many labels are noted as evidence
 _SAME_OBJECT, SAME_BOX = 0.5, 0.85  # IoUs; the second allows for rounding after a resize
 _SAMPLE = 200  # entries that speak for a whole review
 _ENOUGH = 0.25  # the share of some boxes that must still be there. Chance puts none there
@@ -34,9 +36,8 @@ def picture_digest(path: Path | None) -> str:
         with path.open("rb", buffering=0) as file:
             size = file.seek(0, os.SEEK_END)
             digest = hashlib.sha256(str(size).encode())
-            for start in range(
-                0, size, max(size // _BLOCKS_BY_SUFFIX.get(path.suffix.lower(), _BLOCKS), _BLOCK_BYTES)
-            ):
+            blocks = _BLOCKS_BY_SUFFIX.get(path.suffix.lower(), _BLOCKS)
+            for start in range(0, size, max(size // blocks, _BLOCK_BYTES)):
                 file.seek(start)
                 digest.update(file.read(_BLOCK_BYTES))
     except OSError:
@@ -63,19 +64,17 @@ class Recogniser:
             for entry in entries
         ]
 
-    def why_set_aside(self, entry: Entry) -> str:
-        """Why the entry is set aside, or nothing. Its image is in the data."""
+    def why_set_aside(self, entry: Entry) -> Note | None:
+        """None if its evidence holds. The entry's image must be in the data."""
         if entry.evidence is None:
-            return ""
+            return None
         why = self._why_set_aside(self._lookup.image(entry.key.image), entry.new_class, entry.evidence)
-        has_its_label = why == _UNPROVEN and entry.key.side == "object" and self._lookup.row(entry.key) >= 0
-        return "" if has_its_label else why
+        has_its_label = why is _UNPROVEN and entry.key.side == "object" and self._lookup.row(entry.key) >= 0
+        return None if has_its_label else why
 
     def resembles(self, entries: Collection[Entry]) -> bool:
         """Whether these were given on this dataset, though it may have been edited or resized since."""
-        noted = [
-            (each.key.image, each.evidence) for each in entries if each.evidence and not each.evidence.unknown
-        ]
+        noted = [(e.key.image, e.evidence) for e in entries if e.evidence and not e.evidence.unknown]
         sample = noted[:: len(noted) // _SAMPLE + 1]
         return enough([self._resembles(self._lookup.image(name), then) for name, then in sample])
 
@@ -131,15 +130,16 @@ class Recogniser:
         return [each.label in now for each in labels if (now := self._classes_at(each)) is not None]
 
     @cached_method
-    def _why_set_aside(self, image: int, new_class: str, then: Evidence) -> str:
+    def _why_set_aside(self, image: int, new_class: str, then: Evidence) -> Note | None:
         frame = self._lookup.frame(image)
         if then.frame and frame and then.frame != frame:
-            return f"it was given in {_described(then.frame)}, and the image is now in {_described(frame)}"
+            text = "it was given in {then}, and the image is now in {now}"
+            return Note("frame-changed", text, then=_described(then.frame), now=_described(frame))
         if new_class and new_class == then.truth_class and self._is_renamed(new_class, then):
-            return f"the class {new_class} has been renamed or removed"
+            return Note("class-renamed", "the class {name} has been renamed or removed", name=new_class)
         if then.picture and self._digest(image):
-            return "" if then.picture == self._digest(image) else "the picture's file has changed"
-        return "" if not then.unknown and self._has_same_labels(image, then) else _UNPROVEN
+            return None if then.picture == self._digest(image) else _CHANGED
+        return None if not then.unknown and self._has_same_labels(image, then) else _UNPROVEN
 
     def _is_renamed(self, name: str, then: Evidence) -> bool:
         """Its name may live on, as when two classes swap theirs. One label that changes class is an edit."""

@@ -16,9 +16,7 @@ from reviewer.review.verdicts import BoxKey
 @dataclass(frozen=True)
 class Bookmark:
     setup: Setup  # without sources if the data did not come from files
-    place: BoxKey | None = None  # the selected box, or else the image
-    model: int = 0
-    class_conf: dict[str, float] | None = None
+    selected: BoxKey | None = None  # a box, or else the image on show
     in_queue: bool = False
     labels: Path | None = None  # the file or folder of the labels that the review belongs to
 
@@ -30,8 +28,15 @@ class Bookmark:
             near = Path(os.path.relpath(whole, folder)) if whole.anchor == folder.anchor else whole
             return {"absolute": str(whole), "relative": near.as_posix()}
 
-        own = replace(self, setup=replace(self.setup, review=None, verdicts=(), model=0, class_conf=None))
-        return json.dumps(msgspec.to_builtins(own, enc_hook=both_ways))
+        stored = {
+            "setup": replace(self.setup, review=None, verdicts=(), model=0, class_conf=None),
+            "place": self.selected,
+            "model": self.setup.model,
+            "class_conf": self.setup.class_conf,
+            "in_queue": self.in_queue,
+            "labels": self.labels,
+        }
+        return json.dumps(msgspec.to_builtins(stored, enc_hook=both_ways))
 
     @staticmethod
     def from_json(text: str, folder: Path) -> "Bookmark":
@@ -42,4 +47,8 @@ class Bookmark:
             near = absolute(folder / paths.get("relative", ""))
             return near if written_exists(near, folder) else Path(paths.get("absolute", near))
 
-        return msgspec.convert(json.loads(text, object_hook=upgraded), Bookmark, dec_hook=found)
+        stored = msgspec.convert(json.loads(text, object_hook=upgraded), dict[str, Any])
+        setup = msgspec.convert(stored.get("setup"), dict[str, Any])
+        setup |= {name: stored[name] for name in ("model", "class_conf") if name in stored}
+        fields = stored | {"setup": setup, "selected": stored.get("place")}
+        return msgspec.convert(fields, Bookmark, dec_hook=found)

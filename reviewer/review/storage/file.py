@@ -1,6 +1,6 @@
 """The review file: a SQLite database that holds a log of entries and a bookmark.
 
-The log only grows. The last row about a place is what holds, so undoing adds a row, and a second window
+The log only grows. The last row about a box is what holds, so undoing adds a row, and a second window
 catches up by reading the rows that it has not seen. SQLite's rollback journal is used rather than its
 write-ahead log, so that whatever is committed is in the one file, which can be copied or moved.
 """
@@ -22,10 +22,8 @@ from reviewer.review.storage.bookmark import Bookmark
 from reviewer.review.storage.schema import APPLICATION, VERSION, append, entries_after, migrate
 from reviewer.review.verdicts import BoxKey, Entry
 
-SUFFIX = ".review"
 _WAIT_SECONDS = 3  # for another window's write to end
 
-_DAMAGED = "this review file is damaged, or is not a review file. It has been left as it is"
 _NO_SIGN_OF_DAMAGE = (
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -67,7 +65,7 @@ class ReviewFile:
         return 0
 
     def catch_up(self, patient: bool = True) -> list[Entry]:
-        """Reads what has been written since the last call, by anyone, and returns it."""
+        """Returns what anyone has written since the last call. If `patient`, it waits for a write to end."""
         if not exists(self.path):
             return []
         with self._transaction(write=False, patient=patient) as db:
@@ -75,7 +73,7 @@ class ReviewFile:
                 return []
             news, seen = self._news(db, version), _last_row(db)
         self.version = version
-        return self._absorb(news, seen)
+        return self._take_in(news, seen)
 
     def write(self, entries: Sequence[Entry], bookmark: Bookmark) -> list[Entry]:
         """All or nothing, and on the disk when it returns. Returns what others wrote meanwhile, then these.
@@ -88,15 +86,15 @@ class ReviewFile:
             theirs = {entry.key: entry for entry in news}
             for entry in entries:
                 if theirs.get(entry.key, entry) != entry:
-                    cause = f"another window has just changed {entry.key}. Look at it, then try again"
-                    raise InputError("uncoded", "{text}", self.path, text=cause)
+                    cause, remedy = "another window has just changed {box}", "Look at it, then try again"
+                    raise InputError("review-changed", cause, self.path, remedy=remedy, box=str(entry.key))
             append(db, [*(each for each in self._unwritten.values() if each.key not in theirs), *entries])
             db.execute("REPLACE INTO bookmark VALUES (1, ?)", [bookmark.to_json(self.path.parent)])
             seen = _last_row(db)
         self.bookmark, self.version, self._unwritten = bookmark, VERSION, {}
-        return self._absorb([*news, *entries], seen)
+        return self._take_in([*news, *entries], seen)
 
-    def _absorb(self, news: list[Entry], seen: int) -> list[Entry]:
+    def _take_in(self, news: list[Entry], seen: int) -> list[Entry]:
         for entry in news:
             self._unwritten.pop(entry.key, None)
             self.entries.pop(entry.key, None)
@@ -109,30 +107,26 @@ class ReviewFile:
         for (text,) in db.execute("SELECT json FROM bookmark"):
             self.bookmark = Bookmark.from_json(text, self.path.parent)
         if _last_row(db) < self._seen:
-            raise InputError("uncoded", "the review file has been replaced since it was opened", self.path)
+            cause = "the review file has been replaced since it was opened"
+            raise InputError("review-replaced", cause, self.path)
         return entries_after(db, version, self._seen)
 
     def _version(self, db: sqlite3.Connection) -> int:
         """0 for an empty file, which is what a kill during the first write leaves."""
-        application, version, tables = (
-            db.execute(query).fetchone()[0]
-            for query in (
-                "PRAGMA application_id",
-                "PRAGMA user_version",
-                "SELECT count(*) FROM sqlite_master",
-            )
-        )
+        queries = "PRAGMA application_id", "PRAGMA user_version", "SELECT count(*) FROM sqlite_master"
+        application, version, tables = (db.execute(query).fetchone()[0] for query in queries)
         if (application, version, tables) == (0, 0, 0):
             return 0
         if application == APPLICATION and version > VERSION:
-            cause = f"this review file is of version {version}, and this program reads up to {VERSION}"
+            cause = "this review file is of version {version}, and this program reads up to {known}"
+            remedy = "It has been left as it is; update the program"
             raise InputError(
-                "uncoded", "{text}", self.path, text=f"{cause}. It has been left as it is; update the program"
+                "review-too-new", cause, self.path, remedy=remedy, version=version, known=VERSION
             )
         if application != APPLICATION or version < 1:
-            raise InputError("uncoded", "{text}", self.path, text=_DAMAGED)
+            raise _damaged(self.path)
         if not self._checked and db.execute("PRAGMA quick_check").fetchone() != ("ok",):
-            raise InputError("uncoded", "{text}", self.path, text=_DAMAGED)
+            raise _damaged(self.path)
         self._checked = True
         return int(version)
 
@@ -154,15 +148,16 @@ class ReviewFile:
                 db.execute("COMMIT")
         except (sqlite3.Error, msgspec.DecodeError, OSError, ValueError) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if isinstance(error, OSError) or code in _NO_SIGN_OF_DAMAGE:
-                cause = getattr(error, "strerror", None) or error
-                raise InputError(
-                    "uncoded",
-                    "{text}",
-                    self.path,
-                    text=f"cannot be {'written' if write else 'read'}: {cause}",
-                ) from error
-            raise InputError("uncoded", "{text}", self.path, text=_DAMAGED) from error
+            if not isinstance(error, OSError) and code not in _NO_SIGN_OF_DAMAGE:
+                raise _damaged(self.path) from error
+            reason = str(getattr(error, "strerror", None) or error)
+            cause = "cannot be written: {reason}" if write else "cannot be read: {reason}"
+            raise InputError("review-unavailable", cause, self.path, reason=reason) from error
+
+
+def _damaged(path: Path) -> InputError:
+    cause = "this review file is damaged, or is not a review file. It has been left as it is"
+    return InputError("review-damaged", cause, path)
 
 
 def read_review(path: Path) -> ReviewFile:
@@ -174,16 +169,15 @@ def read_review(path: Path) -> ReviewFile:
 
 
 def saved_setup(path: Path) -> Setup:
-    """What resumes the review in this file."""
+    """What resumes the review in this file. The model and per-class thresholds are restored later."""
     bookmark = read_review(path).bookmark
     if bookmark is None:
-        raise InputError("uncoded", "this file holds no review", path)
+        raise InputError("review-empty", "this file holds no review", path)
     if not bookmark.setup.sources:
         cause = "this review is of data that came from Python, not from files"
-        raise InputError(
-            "uncoded", "{text}", path, text=f"{cause}. Show the same data again, and the review is found"
-        )
-    return replace(bookmark.setup, review=path)
+        remedy = "Show the same data again, and the review is found"
+        raise InputError("review-without-files", cause, path, remedy=remedy)
+    return replace(bookmark.setup, review=path, model=0, class_conf=None)
 
 
 def _last_row(db: sqlite3.Connection) -> int:

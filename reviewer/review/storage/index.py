@@ -23,11 +23,11 @@ import platformdirs
 from reviewer.core.dataset import Dataset
 from reviewer.core.files import write_file
 from reviewer.core.notes import InputError, Note
-from reviewer.core.wording import counted
+from reviewer.core.setup import REVIEW_SUFFIX
 from reviewer.formats.io.files import absolute, exists, real
 from reviewer.review.judging.review import Review
-from reviewer.review.recognition.missing_evidence import Trust, trust_in, with_inferred_evidence
-from reviewer.review.storage.file import SUFFIX, ReviewFile
+from reviewer.review.storage.file import ReviewFile
+from reviewer.review.storage.missing_evidence import Trust, trust_in, with_inferred_evidence
 from reviewer.review.verdicts import Entry
 
 _MOST_LISTED = 20  # reviews under one key
@@ -38,9 +38,8 @@ _Kind = Literal["own", "moved", "original", "other data", "unreadable"]
 
 def reviews_folder() -> Path:
     """`XDG_DATA_HOME` moves it, on every system."""
-    return Path(
-        os.environ.get("XDG_DATA_HOME") or platformdirs.user_data_dir(), "detection-reviewer", "reviews"
-    )
+    data_folder = os.environ.get("XDG_DATA_HOME") or platformdirs.user_data_dir()
+    return Path(data_folder, "detection-reviewer", "reviews")
 
 
 def _digest(content: bytes) -> str:
@@ -55,9 +54,9 @@ def _content_key(data: Dataset) -> str:
     names, columns = [], []
     for every, index in ((data.images.names, objects.image), (data.classes, objects.label)):
         used, position = np.unique(index, return_inverse=True)
-        ordered, place = np.unique([every[each] for each in used.tolist()], return_inverse=True)
+        ordered, rank = np.unique([every[each] for each in used.tolist()], return_inverse=True)
         names.append(ordered.tolist())
-        columns.append(place[position])
+        columns.append(rank[position])
     rows = np.column_stack([*columns, objects.xywh])
     return _digest(ascii(names).encode() + np.sort(rows.view("S48").ravel()).tobytes())
 
@@ -67,6 +66,8 @@ def _names_key(data: Dataset) -> str:
 
 
 class ReviewIndex:
+    """Finds one truth's review among those in the data folder, and lists it there."""
+
     def __init__(self, data: Dataset) -> None:
         self._folder, self._source = reviews_folder(), data.source
         self._labels = data.load_info.gt_labels or (data.source and absolute(data.source.gt))
@@ -80,7 +81,7 @@ class ReviewIndex:
     def find(self, reviews: Sequence[Review]) -> tuple[ReviewFile, list[Note]]:
         """The review of this truth, or a new one. `reviews` are empty ones of the open models."""
         at_path, by_content, by_names = map(self._listed, self._indexes)
-        at_path += sorted(self._folder.glob(f"{glob.escape(self._stem)}*{SUFFIX}"))
+        at_path += sorted(self._folder.glob(f"{glob.escape(self._stem)}*{REVIEW_SUFFIX}"))
         found: dict[_Kind, list[ReviewFile]] = defaultdict(list)
         for path in filter(exists, dict.fromkeys([*at_path, *by_content, *by_names])):
             kind = self._kind_of(file := ReviewFile(path), reviews, path in at_path)
@@ -91,27 +92,35 @@ class ReviewIndex:
 
         if moved := found["moved"]:
             file = max(moved, key=self._likeness)
-            message = f"This data is taken to be {_labels_of(file)}, moved, and carries on with its review."
-            return file, [Note("review-moved", "{text}", text=message)] if len(moved) + len(
-                found["original"]
-            ) > 1 else []
+            text = "This data is taken to be {labels}, moved, and carries on with its review."
+            is_a_guess = len(moved) + len(found["original"]) > 1
+            return file, [Note("review-moved", text, labels=_labels_of(file))] if is_a_guess else []
         if found["unreadable"]:
             return ReviewFile(found["unreadable"][0].path), []  # reading it will say why
-        paths = (self._folder / f"{self._stem}{f'-{nth}' * (nth > 1)}{SUFFIX}" for nth in count(1))
+        paths = (self._folder / f"{self._stem}{f'-{nth}' * (nth > 1)}{REVIEW_SUFFIX}" for nth in count(1))
         new = ReviewFile(next(path for path in paths if not exists(path)))
-        if found["original"]:
-            return new, self._copy(found["original"][0], new, reviews)
-        if found["other data"]:
-            message = (
-                "Other data was reviewed at this path, so this data starts a review of its own. The earlier "
-                f"one is kept in {found['other data'][0].path}."
+        if found["original"] and (original := found["original"][0]).entries:
+            new.start_with(self.with_evidence(original, reviews))
+            text = (
+                "This is a copy of {labels}. Its review starts with that one's {count:# entry|# entries}, "
+                "and from now on the two are kept apart."
             )
-            return new, [Note("review-of-other-data", "{text}", text=message)]
+            return new, [Note("review-copied", text, labels=_labels_of(original), count=len(new.entries))]
+        if found["other data"] and not found["original"]:
+            text = (
+                "Other data was reviewed at this path, so this data starts a review of its own. The earlier "
+                "one is kept in {earlier}."
+            )
+            return new, [Note("review-of-other-data", text, earlier=found["other data"][0].path)]
         return new, []
 
-    def was_saved_on_these_labels(self, file: ReviewFile) -> bool:
-        """Whether a file of version 1, which holds no evidence, was written on exactly these labels."""
-        return file.version == 1 and file.path in self._listed(self._indexes[1])
+    def with_evidence(self, file: ReviewFile, reviews: Sequence[Review]) -> list[Entry]:
+        """The file's entries. Those of version 1, which stored no evidence, get what can be inferred."""
+        return with_inferred_evidence(file.entries.values(), reviews, self._trust_in(file, reviews))
+
+    def _trust_in(self, file: ReviewFile, reviews: Sequence[Review]) -> Trust:
+        same_content = file.version == 1 and file.path in self._listed(self._indexes[1])
+        return Trust.SAME_LABELS if same_content else trust_in(file.entries.values(), reviews)
 
     def _kind_of(self, file: ReviewFile, reviews: Sequence[Review], at_path: bool) -> _Kind:
         try:
@@ -121,7 +130,7 @@ class ReviewIndex:
         entries, labels = file.entries.values(), _labels_of(file)
         if not (
             reviews[0].recogniser.resembles(entries)
-            or trust_in(entries, reviews, self.was_saved_on_these_labels(file)) is not Trust.NONE
+            or self._trust_in(file, reviews) is not Trust.NONE
             or (at_path and not any(map(_could_tell, entries)))
         ):
             return "other data"
@@ -135,21 +144,8 @@ class ReviewIndex:
         theirs, ours = ((path or Path()).parts[::-1] for path in (_labels_of(file), self._labels))
         return len(list(takewhile(bool, map(eq, theirs, ours))))
 
-    def _copy(self, original: ReviewFile, new: ReviewFile, reviews: Sequence[Review]) -> list[Note]:
-        entries = list(original.entries.values())
-        new.start_with(
-            with_inferred_evidence(
-                entries, reviews, trust_in(entries, reviews, self.was_saved_on_these_labels(original))
-            )
-        )
-        message = (
-            f"This is a copy of {_labels_of(original)}. Its review starts with that one's "
-            f"{counted(len(entries), 'entry', 'entries')}, and from now on the two are kept apart."
-        )
-        return [Note("review-copied", "{text}", text=message)] if entries else []
-
     def register(self, review: Path) -> None:
-        """No verdict depends on this, so a data folder that cannot be written to is no obstacle."""
+        """Makes it this truth's own review. No verdict depends on that, so a failure is passed over."""
         paths = [review]
         # One that lies with its data moves with it, so it is listed by the way from the labels too.
         if self._labels and review.parent != absolute(self._folder) and review.anchor == self._labels.anchor:

@@ -11,52 +11,39 @@ import msgspec
 import numpy as np
 
 from reviewer.core.notes import InputError
-from reviewer.core.progress import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress, reported
+from reviewer.core.setup import REVIEW_SUFFIX
 from reviewer.formats.io.small_table import SideTable, read_side_table
-from reviewer.formats.labels import clean_name
 from reviewer.review.evidence import Evidence
 from reviewer.review.judging.review import Review
 from reviewer.review.judging.rules import NeedsFix, PairedBox, judged
 from reviewer.review.recognition.lookup import BoxLookup
-from reviewer.review.recognition.missing_evidence import Trust, are_found, trust_in, with_inferred_evidence
-from reviewer.review.steps import reported
-from reviewer.review.storage.file import SUFFIX, read_review
+from reviewer.review.storage.file import read_review
+from reviewer.review.storage.missing_evidence import Trust, are_found, trust_in, with_inferred_evidence
 from reviewer.review.verdicts import FIXES, VERDICTS, BoxKey, Entry, Side, Verdict, Xywh
 
 BOX_COLUMNS = ("x", "y", "width", "height")
 FIXED_BOX_COLUMNS = tuple(f"fixed_{name}" for name in BOX_COLUMNS)
-_OTHERS = (
-    "image",
-    "side",
-    "class",
-    "outcome",
-    "score",
-    "iou",
-    "copy",
-    "verdict",
-    "fixed_class",
-    "note",
-    "evidence",
-)
+_ABOUT_BOX = ("image", "side", "class", "outcome", "score", "iou", "copy", *BOX_COLUMNS)
+_SAID = ("verdict", "fixed_class", "note", "evidence", *FIXED_BOX_COLUMNS)
 _SAME_IOU = 0.006  # as a spreadsheet may have rounded it
 _MISSES_TO_CHECK = 200
 
 
 def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) -> list[Entry]:
-    """`review` supplies the dataset. Rows that contradict each other give two entries for one place."""
-    if path.suffix.lower() == SUFFIX:
+    """`review` supplies the dataset. Rows that contradict each other give two entries for one box."""
+    if path.suffix.lower() == REVIEW_SUFFIX:
         entries = list(read_review(path).entries.values())
         return with_inferred_evidence(entries, [review], trust_in(entries, [review]))
     table = read_side_table(path, ("verdict",))
-    columns = {name: table.column(name) for name in (*_OTHERS, *BOX_COLUMNS, *FIXED_BOX_COLUMNS)}
+    columns = {name: table.column(name) for name in (*_ABOUT_BOX, *_SAID)}
     if lacking := [name for name in ("image", "class", *BOX_COLUMNS) if columns[name] is None]:
-        raise InputError(
-            "uncoded", "{text}", path, text=f"a table of verdicts needs the columns {', '.join(lacking)}"
-        )
+        cause = "a table of verdicts needs the columns {names}"
+        raise InputError("missing-columns", cause, path, names=lacking)
 
     def row_at(line: int, cells: list[str]) -> _Row:
         named = {name: "" if at is None else cells[at] for name, at in columns.items()}
-        spelt = {name: review.lookup.spelt(clean_name(named[name])) for name in ("class", "fixed_class")}
+        spelt = {name: review.lookup.spelt(named[name]) for name in ("class", "fixed_class")}
         return _Row(table, line, named | spelt)
 
     note, outcome = columns["note"], columns["outcome"]
@@ -71,13 +58,15 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
     # An error's two halves may both be marked. A prediction's row says exactly which fix is meant.
     rows.sort(key=lambda row: row.side == "object")
     for row in reported(rows, "Reading the verdicts", progress):
+        place = f"line {row.line}"
         try:
             entry = replace(row.entry(review, twins, found), evidence=row.evidence)
+        except NeedsFix as error:
+            cause, names = "{reason}; fill in {names}", row.fix_columns
+            raise InputError(error.code, cause, path, place, reason=error.cause, names=names) from error
         except InputError as error:
-            advice = f"; fill in {', '.join(row.fix_columns)}" * isinstance(error, NeedsFix)
-            raise InputError(
-                "uncoded", "{text}", path, f"line {row.line}", text=(str(error.cause) + advice)
-            ) from error
+            error.path, error.place = path, place
+            raise
         if review.sets_aside(entry):
             set_aside.append(entry)
             continue
@@ -88,7 +77,7 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
             rivals.append(entry)
     entries = [entry for rivals in found.values() for entry in rivals]
 
-    # Whoever names a table vouches for it, unless the labels that it lists are not in the truth.
+    # A table is taken on the user's word, unless the labels that it lists are not in the truth.
     boxes = [entry for entry in entries if entry.lacks_evidence]
     missed = (row for row in table.rows if outcome is not None and row[1][outcome].upper() == "FN")
     for line, cells in islice(missed, _MISSES_TO_CHECK if boxes else 0):
@@ -98,7 +87,7 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
     return with_inferred_evidence(entries, [review], Trust.SAME_DATA if trusted else Trust.NONE) + set_aside
 
 
-def partner_with(lookup: BoxLookup, key: BoxKey, iou: float) -> int:
+def _partner_with(lookup: BoxLookup, key: BoxKey, iou: float) -> int:
     """The row on the other side that overlaps this box by so much, or -1."""
     image, wants_object = lookup.image(key.image), key.side != "object"
     if image < 0 or not iou > 0:
@@ -123,7 +112,7 @@ class _Row:
     def _box(self, names: tuple[str, ...]) -> Xywh:
         x, y, width, height = (self._table.number(self.line, self._cells[name]) for name in names)
         if width < 0 or height < 0:
-            raise InputError("uncoded", "a box's width and height cannot be negative")
+            raise InputError("negative-size", "a box's width and height cannot be negative")
         return x, y, width, height
 
     @property
@@ -136,29 +125,23 @@ class _Row:
         try:
             return Evidence.from_json(self._cells["evidence"]) if self._cells["evidence"] else None
         except msgspec.DecodeError as error:
-            raise InputError(
-                "uncoded", "the evidence is damaged; empty that cell to vouch for the row yourself"
-            ) from error
+            cause = "the evidence is damaged; empty that cell to vouch for the row yourself"
+            raise InputError("damaged-evidence", cause) from error
 
     def entry(self, review: Review, twins: set[BoxKey], found: dict[BoxKey, list[Entry]]) -> Entry:
+        """`twins` are the identical objects that earlier rows took, and `found` what those rows said."""
         cells, verdict, lookup = self._cells, self._verdict, review.lookup
         if self.side not in get_args(Side):
-            raise InputError(
-                "uncoded",
-                "{text}",
-                text=f"{self.side!r} is not a side; choose from {', '.join(get_args(Side))}",
-            )
+            cause = "{given!r} is not a side; choose from {choices}"
+            raise InputError("unknown-side", cause, given=self.side, choices=get_args(Side))
         allowed = ("checked",) if self.side == "image" else VERDICTS
         if verdict and verdict not in allowed:
-            raise InputError(
-                "uncoded",
-                "{text}",
-                text=f"{cells['verdict']!r} is not a verdict; choose from {', '.join(allowed)}",
-            )
+            cause = "{given!r} is not a verdict; choose from {choices}"
+            raise InputError("unknown-verdict", cause, given=cells["verdict"], choices=allowed)
         if self.side == "image":
             return Entry(BoxKey(cells["image"], "image"), verdict, note=cells["note"])
         if not cells["class"]:
-            raise InputError("uncoded", "the box has no class")
+            raise InputError("no-class", "the box has no class")
 
         key = self.key
         if self.side == "object" and not cells["side"] and len(rows := lookup.alike(key)) > 1:
@@ -175,7 +158,7 @@ class _Row:
             return Entry(key, verdict, label, xywh, cells["note"])  # to be listed as no longer fitting
 
         iou = self._table.number(self.line, cells["iou"]) if cells["iou"] else 0
-        box = PairedBox(key, partner_with(lookup, key, iou), self._outcome == "TP")
+        box = PairedBox(key, _partner_with(lookup, key, iou), self._outcome == "TP")
         return replace(judged(review, box, verdict, label, xywh), note=cells["note"])
 
 
@@ -185,7 +168,7 @@ def entry_for_row(review: Review, key: BoxKey, outcome: str, iou: float) -> Entr
     entry = next(filter(None, (review.on_box(is_object, row) for row in lookup.alike(key))), None)
     if entry is None or is_object:
         return entry
-    box = PairedBox(key, partner_with(lookup, key, iou), outcome == "TP")
+    box = PairedBox(key, _partner_with(lookup, key, iou), outcome == "TP")
     with suppress(InputError):
         if judged(review, box, entry.verdict, entry.fixed_class, entry.fixed_box).key == entry.key:
             return entry

@@ -9,15 +9,12 @@ from PySide6.QtWidgets import QWidget
 
 from reviewer.api.results.comparison import COMPARISON_FILES
 from reviewer.api.results.evaluation import REPORT_FILES
-from reviewer.core.notes import InputError, Note, WorkStopped
+from reviewer.api.review.applied import AppliedReview
+from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress
-from reviewer.core.tasks import Task
 from reviewer.core.wording import counted
 from reviewer.imaging.decode import Picture, read_picture
 from reviewer.imaging.request import picture_request
-from reviewer.reports.csv_files import write_tables
-from reviewer.reports.verdicts import verdict_table
-from reviewer.review.judging.corrected import corrected
 from reviewer.review.shapes import NeedsShape
 from reviewer.ui.canvas.backdrop import render
 from reviewer.ui.canvas.scene import Scene
@@ -72,38 +69,21 @@ class Exports:
         if folder := self._folder(path, "Export the CSV report into a folder", REPORT_FILES):
             self._run(folder, lambda progress: result().write_csv(folder, progress))
 
+    def _applied(self) -> AppliedReview:
+        state = self._store.state
+        return AppliedReview(state.review, state.evaluation, state.project.inputs)
+
     def verdicts(self, path: Path | None = None) -> None:
-        review, inputs = self._store.state.review, self._store.state.project.inputs
         if file := self._file(path, "Export the verdicts", "verdicts.csv", "CSV (*.csv)"):
-            self._run(
-                file,
-                lambda progress: write_tables(
-                    file.parent, {file.name: verdict_table(review)}, inputs, progress
-                ),
-            )
+            self._run(file, partial(self._applied().export_verdicts, file))
 
     def fixed_labels(self, kind: str, path: Path | None = None) -> None:
-        from reviewer.formats.writers.folder import check_folder, write_folder
-        from reviewer.review.export import label_files
-
-        review = self._store.state.review
-
-        def write(folder: Path, progress: Progress) -> list[Note]:
-            check_folder(folder, review.data)
-            work = partial(label_files, corrected(review).labels_alone(), kind)
-            try:
-                files, notes = (
-                    Task(work, process=True, stage="Correcting the labels").start().result(progress)
-                )
-            except WorkStopped as error:
-                raise InputError("uncoded", "{text}", text=worded(error)) from error
-            write_folder(folder, files, progress)
-            return notes
+        applied = self._applied()
 
         def done(folder: Path, notes: list[Note]) -> None:
             self._store.said.emit(f"Saved {folder}")
             remarks = [worded(note) for note in notes]
-            if unfit := sum(fit.entry.corrects for fit in review.unfit):
+            if unfit := sum(effect.entry.corrects for effect in applied.review.unfit):
                 count = counted(unfit, "correction")
                 remarks.insert(0, f"Not applied, as they no longer fit: {count}. See Review > All verdicts.")
             if remarks:
@@ -117,7 +97,8 @@ class Exports:
 
         title = "Name a new folder for the corrected labels"
         if self._is_free() and (folder := path or ask_new_folder(self._window, title, "corrected-labels")):
-            self.runner.run(partial(write, folder), lambda notes: done(folder, notes), failed)
+            write = partial(applied.export_labels, folder, kind, process=True)
+            self.runner.run(write, lambda notes: done(folder, notes), failed)
 
     def comparison_csv(self, path: Path | None = None) -> None:
         compare = self._store.state.comparison

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, QRect, Qt, Signal, SignalInstance
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QTransform
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
+from reviewer.api.review.queue import Suspect
 from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.geometry import Square, surroundings
 from reviewer.imaging.crops import read_crops
@@ -23,7 +24,7 @@ from reviewer.review.judging.review import Review
 from reviewer.ui.canvas.overlay import BLANK, box_pen, draw_boxes, draw_tag
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.review.marks import GREEN
-from reviewer.ui.review.queue import Suspect, remark
+from reviewer.ui.review.queue import remark
 from reviewer.ui.tasks.fetcher import Fetcher, Key, as_image
 from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.basics import configured, scaled

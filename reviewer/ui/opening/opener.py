@@ -11,8 +11,8 @@ from reviewer.api.project import Project
 from reviewer.core.bundled import demo_setup, is_demo
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress
-from reviewer.core.setup import Setup
-from reviewer.review.storage.file import SUFFIX, saved_setup
+from reviewer.core.setup import REVIEW_SUFFIX, Setup
+from reviewer.review.storage.file import saved_setup
 from reviewer.review.storage.index import reviews_folder
 from reviewer.ui.opening.dialog import OpenDialog
 from reviewer.ui.opening.drops import arranged
@@ -53,7 +53,7 @@ class Opener(QObject):
         self.dialog.offer(self._current)
 
     def drop(self, paths: Sequence[Path]) -> None:
-        if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
+        if len(paths) == 1 and paths[0].suffix.lower() == REVIEW_SUFFIX:
             self.resume(paths[0])
         else:
             self.dialog.offer(arranged(paths, self._current))
@@ -61,7 +61,7 @@ class Opener(QObject):
     def resume(self, path: Path | None = None) -> None:
         own = reviews_folder()
         if review := path or ask_existing(
-            self._window, "Resume a review", f"Reviews (*{SUFFIX})", own if own.is_dir() else None
+            self._window, "Resume a review", f"Reviews (*{REVIEW_SUFFIX})", own if own.is_dir() else None
         ):
             self.runner.run(lambda progress: load(saved_setup(review), progress), self._loaded, self._refused)
 
@@ -93,7 +93,7 @@ class Opener(QObject):
 
             def rank(progress: Progress) -> None:
                 time.sleep(_FIRST_PAINT_SECONDS)
-                project.review.rank_all(progress)
+                project.review.queues.rank_all(progress)
 
             self._ahead.run(rank, lambda _: None)
 

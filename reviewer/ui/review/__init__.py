@@ -1,1 +1,1 @@
-"""Reviewing in the window: `commands` act, `session` keeps what they say, and the rest shows it."""
+"""Reviewing in the window: `commands` call `api.review` through `session`, and the rest shows it."""

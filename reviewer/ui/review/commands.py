@@ -1,37 +1,33 @@
-"""What the reviewer's keys do."""
+"""What the reviewer's keys do: which boxes they are about, what to ask and say, and where to go next."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from reviewer.api.review.session import RANKING
+from reviewer.api.review.history import Change
+from reviewer.api.review.queue import RANKING
 from reviewer.core.notes import InputError
-from reviewer.core.progress import Progress
 from reviewer.core.tasks import Cancelled
-from reviewer.core.wording import counted
-from reviewer.metrics.box_refs import BoxRef, box_at, position_of
-from reviewer.review.judging.rules import NeedsFix, effective, judged
+from reviewer.core.wording import Sentence
+from reviewer.metrics.box_refs import BoxRef, Listed, box_at, position_of
+from reviewer.review.judging.rules import NeedsFix
 from reviewer.review.shapes import NeedsShape
-from reviewer.review.steps import reported
-from reviewer.review.verdicts import BoxKey, Entry, Verdict, Xywh
+from reviewer.review.verdicts import BoxKey, Verdict, Xywh
 from reviewer.ui.canvas.widget import Canvas
-from reviewer.ui.gallery.grid import Entries, GalleryGrid
+from reviewer.ui.gallery.grid import GalleryGrid
 from reviewer.ui.review import dialogs, queue
 from reviewer.ui.review.editor import BoxEditor
-from reviewer.ui.review.marks import Marks
-from reviewer.ui.review.queue import SUSPECTS, Accused
-from reviewer.ui.review.session import Session, Step
+from reviewer.ui.review.marks import draw_marks
+from reviewer.ui.review.queue import SUSPECTS
+from reviewer.ui.review.session import SessionRunner
 from reviewer.ui.review.sharing import Sharing
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.dialogs import ask_text
 from reviewer.ui.widgets.wording import worded
-
-T = TypeVar("T")
 
 
 class ReviewCommands:
@@ -44,43 +40,44 @@ class ReviewCommands:
         show_dock: Callable[[], object],
     ) -> None:
         self._window, self._store, self._grid, self._show_dock = window, store, grid, show_dock
-        self.session = Session(window, store)
-        self.sharing = Sharing(window, store, self.session, show_dock)
+        self.runner = SessionRunner(window, store)
+        self.sharing = Sharing(window, store, self.runner, show_dock)
         self.editor = BoxEditor(canvas, store)
-        store.decorations += [Marks(store, lambda: self.editor.active).draw, self.editor.draw]
-        self.session.opened.connect(self._resume)
+        store.decorations += [partial(draw_marks, store, lambda: self.editor.active), self.editor.draw]
+        self.runner.opened.connect(self._resume)
         self._last_class = ""
 
     @property
     def _state(self) -> State:
         return self._store.state
 
-    def _say(self, text: str) -> None:
+    def _say(self, template: str, **values: object) -> None:
+        text = worded(Sentence(template, **values))
         self._store.said.emit(text[:1].upper() + text[1:])
 
     def _resume(self, another: bool) -> None:
-        state, bookmark = self._state, self.session.file.bookmark
-        if not another or bookmark is None:
+        session = self.runner.session
+        if not another or (bookmark := session.file.bookmark) is None:
             return
-        # Files that are opened afresh keep the model and thresholds that they were opened with.
-        if state.project.setup.review and state.conf == bookmark.setup.conf:
-            self._store.update(class_conf=bookmark.class_conf or state.class_conf)
-            self._store.select_in(bookmark.model if 0 <= bookmark.model < len(state.reviews) else 0, None)
+        if session.resumes_settings:
+            self._store.update(class_conf=self._state.class_conf or bookmark.setup.class_conf)
+            model = bookmark.setup.model
+            self._store.select_in(model if 0 <= model < len(session.models) else 0, None)
         self._show_dock()
         if bookmark.in_queue:
             self._store.update(focus=SUSPECTS)
-        if bookmark.place:
-            self._show(bookmark.place)
+        if bookmark.selected:
+            self._show(bookmark.selected)
         here = position_of(self._state.suspects, self._state.box) if bookmark.in_queue else None
         if bookmark.in_queue and (here is None or self._state.suspects_done[here]):
             self.next_suspect()
 
     def _ranked(self) -> bool:
         """Waits for the queue, which is ranked in the background after opening. False after Cancel."""
-        project, model = self._state.project, self._state.model
+        queues, model = self.runner.session.queues, self._state.model
         try:
-            if not project.review.is_ranked(model):
-                self.session.modal.run(RANKING, partial(project.review.suspects, model))
+            if not queues.is_ranked(model):
+                self.runner.modal.run(RANKING, partial(queues.ranked, model))
         except Cancelled:
             return False
         return True
@@ -102,75 +99,49 @@ class ReviewCommands:
             self._say("Every suspect has a verdict" if len(state.suspects) else "No label is suspect")
 
     def previous_suspect(self) -> None:
-        if box := queue.previous(self._state):
-            self._store.show_suspect(box, SUSPECTS)
+        """Whether or not it has a verdict, so that one can be looked at again."""
+        if here := position_of(self._state.suspects, self._state.box):
+            self._store.show_suspect(box_at(self._state.suspects, here - 1), SUSPECTS)
 
-    def _accused(self) -> list[Accused]:
-        """The selected boxes. One that a slider has since hidden gets no verdict."""
+    def _selected(self) -> Sequence[BoxRef]:
+        """A box that a slider has since hidden gets no verdict."""
         state = self._state
         shown = self._grid.entries if state.page == "gallery" else state.rows
         if shown is None or position_of(shown, state.box) is None:
             self._say("Select a box first, or press N for the next suspect")
-            return []
-        return self._about_boxes(partial(queue.accused, state, state.boxes))
-
-    def _about_boxes(self, look_up: Callable[[Progress], list[T]]) -> list[T]:
-        """Something for each selected box, of which there may be a thousand."""
-        return self.session.modal.run(queue.FINDING, look_up, len(self._state.boxes), cancellable=False)
+            return ()
+        return state.boxes
 
     def give(self, verdict: Verdict) -> None:
+        if boxes := self._selected():
+            self._judge(boxes, verdict)
+
+    def _judge(self, boxes: Sequence[BoxRef], verdict: Verdict, **fix: object) -> None:
+        crops = self._grid.entries  # as they are now, before a filter drops the judged ones
+        judge = partial(self.runner.session.judge, as_suspects=self._state.focus is SUSPECTS)
         try:
-            self._judge(self._accused(), lambda each: verdict)
+            with self._store.as_one_change():
+                if change := self.runner.run(judge, boxes, verdict, **fix):
+                    text = "{verdict}, on {count:,} boxes" if len(boxes) > 1 else "{verdict}"
+                    self._say(text, verdict=change.last.summary, count=len(boxes))
+                    self._go_on(crops, boxes)
         except NeedsFix as error:
-            if verdict == "wrong_class":
+            if verdict == "wrong_class" and not fix:
                 self.choose_class()
-            elif len(self._state.boxes) == 1:
+            elif verdict == "bad_box" and len(boxes) == 1:
                 self.edit_box()
             else:
-                self._say(f"{worded(error)}, so nothing was changed")
-
-    def _judge(
-        self,
-        boxes: Sequence[Accused],
-        verdict: Callable[[Accused], Verdict],
-        label: str = "",
-        xywh: Xywh | None = None,
-    ) -> None:
-        """All of them or none, and then on to the next."""
-        review, modal = self._state.review, self.session.modal
-
-        def plan(progress: Progress) -> list[Entry]:
-            changes = []
-            for each in reported(boxes, "Judging the boxes", progress):
-                entry = judged(review, each.subject, verdict(each), label, xywh)
-                earlier = review.on_box(*each.box)
-                if earlier and earlier.verdict and earlier.key != entry.key:
-                    changes.append(earlier.withdrawn())
-                changes.append(entry.after(review.entry_at(entry.key)))
-            return effective(review, changes, progress)
-
-        crops = self._grid.entries  # as they are now, before a filter drops the judged ones
-        try:
-            with self._store.as_one_change(), modal.one_dialog():
-                changes = modal.run("Judging the boxes", plan, len(boxes))
-                if boxes and self.session.commit(changes):
-                    summary = next(entry.summary for entry in reversed(changes) if entry.verdict)
-                    self._say(summary + (f", on {len(boxes):,} boxes" if len(boxes) > 1 else ""))
-                    self._go_on(crops, [each.box for each in boxes])
-        except Cancelled:
-            pass
+                self._say("{reason}, so nothing was changed", reason=error.cause)
         except InputError as error:
-            if isinstance(error, NeedsFix) and not label:
-                raise
             self._refuse(error)
 
     def _refuse(self, error: InputError) -> None:
         if isinstance(error, NeedsShape):
             dialogs.offer_boxes_only(self._window, self._store, error, "Nothing was changed.")
         else:
-            self._say(f"{worded(error)}. Nothing was changed")
+            self._say("{reason}. Nothing was changed", reason=error)
 
-    def _go_on(self, crops: Entries | None, done: Sequence[BoxRef]) -> None:
+    def _go_on(self, crops: Listed | None, done: Sequence[BoxRef]) -> None:
         state = self._state
         if state.page == "gallery" and crops is not None:
             self._store.select(queue.next_waiting(state, crops, done))
@@ -179,83 +150,60 @@ class ReviewCommands:
         else:
             self._store.step_error(1, unreviewed=True)
 
-    def _ask_class(self, chosen: Callable[[str], None], current: str) -> None:
+    def _ask_class(self, chosen: Callable[[str], None]) -> None:
         def remember(name: str) -> None:
             self._last_class = name
             chosen(name)
 
-        added = (entry.label for entry in self._state.review.entries.values() if entry.corrects)
-        dialogs.ask_class(
-            self._window, list(dict.fromkeys([*self._state.data.classes, *added])), current, remember
-        )
+        dialogs.ask_class(self._window, self._state.review.classes, self._last_class, remember)
 
     def choose_class(self) -> None:
-        if boxes := self._accused():
-            self._ask_class(lambda name: self._judge(boxes, _fixing("wrong_class"), name), self._last_class)
+        if boxes := self._selected():
+            self._ask_class(lambda name: self._judge(boxes, "wrong_class", fixed_class=name))
 
     def edit_box(self) -> None:
-        if boxes := [each for each in self._accused() if each.box == self._state.box]:
-            self._store.inspect(boxes[0].box)
-            entry = self._state.review.on_box(*boxes[0].box)
-            start = entry.xywh if entry else boxes[0].subject.key.xywh
-            self.editor.start(start, lambda xywh: self._judge(boxes, _fixing("bad_box"), xywh=xywh))
+        if boxes := self._selected()[-1:]:
+            self._store.inspect(boxes[0])
+            start = self._state.review.entry_on(*boxes[0]).xywh
+            self.editor.start(start, lambda xywh: self._judge(boxes, "bad_box", fixed_box=xywh))
 
     def draw_object(self) -> None:
-        self._store.show_image(self._state.image)
-        image = self._state.review.lookup.image_key(self._state.image)
+        self._store.show_image(image := self._state.image)
 
         def add(xywh: Xywh, name: str) -> None:
-            entry = Entry(image._replace(side="drawn", label=name, xywh=xywh), "missing_label")
             try:
-                if self.session.commit(effective(self._state.review, [entry])):
-                    self._say(f"Added {name}")
+                if self.runner.run(self.runner.session.add, image, name, xywh):
+                    self._say("Added {name}", name=name)
             except InputError as error:
                 self._refuse(error)
 
-        self.editor.start(None, lambda xywh: self._ask_class(lambda name: add(xywh, name), self._last_class))
+        self.editor.start(None, lambda xywh: self._ask_class(partial(add, xywh)))
 
     def write_note(self) -> None:
-        review, boxes = self._state.review, self._accused()
-        entries = self._about_boxes(
-            lambda progress: [
-                review.on_box(*each.box) or review.entry_at(each.subject.key)
-                for each in reported(boxes, queue.FINDING, progress)
-            ]
-        )
-
         def keep(note: str) -> None:
-            now = self._state.review
-            self.session.commit(
-                self._about_boxes(
-                    lambda progress: [
-                        replace(now.entry_at(entry.key), note=note)
-                        for entry in reported(entries, queue.FINDING, progress)
-                    ]
-                )
-            )
+            self.runner.run(self.runner.session.note, boxes, note)
 
-        if entries:
-            about = counted(len(entries), "box", "boxes") if len(entries) > 1 else entries[0].key
-            ask_text(self._window, "note", "Note", f"A note on {about}", entries[0].note, keep)
+        if boxes := self._selected():
+            entry = self._state.review.entry_on(*boxes[0])
+            lead = f"A note on {len(boxes):,} boxes" if len(boxes) > 1 else f"A note on {entry.key}"
+            ask_text(self._window, "note", "Note", lead, entry.note, keep)
 
     def clear(self) -> None:
-        entries = [entry for each in self._accused() if (entry := self._state.review.on_box(*each.box))]
-        if entries and self.session.commit([entry.withdrawn() for entry in entries]):
-            self._say(f"Took back {counted(len(entries), 'verdict')}")
+        boxes = self._selected()
+        if boxes and (change := self.runner.run(self.runner.session.take_back, boxes)) and change.after:
+            self._say("Took back {count:# verdict|# verdicts}", count=len(change.after))
 
     def toggle_checked(self) -> None:
-        state = self._state
-        entry = state.review.entry_at(state.review.lookup.image_key(state.image))
-        onward = self._store.onward(1)
-        if not self.session.commit([replace(entry, verdict="" if entry.verdict else "checked")]):
+        state, onward = self._state, self._store.onward(1)
+        key = state.review.lookup.image_key(state.image)
+        checked = not state.review.checked[state.image]
+        if not self.runner.run(self.runner.session.check, state.image, checked):
             return
-        self._say(f"{entry.key} is {'no longer ' * bool(entry.verdict)}checked")
+        self._say("{image} is checked" if checked else "{image} is no longer checked", image=key.image)
         waiting = onward[~self._state.review.checked[onward]]
-        if entry.verdict:
-            return
-        if state.focus is SUSPECTS:
+        if checked and state.focus is SUSPECTS:
             self.next_suspect()
-        elif len(waiting):
+        elif checked and len(waiting):
             self._store.show_image(int(waiting[0]))
 
     def select_all(self) -> None:
@@ -264,31 +212,29 @@ class ReviewCommands:
         if state.page == "gallery":
             self._store.select_several(self._grid.in_sight())
         else:
-            self._store.select_several(
-                [box_at(state.rows, int(i)) for i in np.flatnonzero(state.rows_selected)]
-            )
+            shown = np.flatnonzero(state.rows_selected).tolist()
+            self._store.select_several([box_at(state.rows, i) for i in shown])
 
     def toggle_unreviewed(self) -> None:
         listing = self._state.listing
         self._store.update(listing=replace(listing, unreviewed=not listing.unreviewed))
 
     def undo(self) -> None:
-        self._step(self.session.undoable, self.session.redoable, "undo", "Undone")
+        self._step(self.runner.session.undo, "Undone: {what}")
 
     def redo(self) -> None:
-        self._step(self.session.redoable, self.session.undoable, "redo", "Redone")
+        self._step(self.runner.session.redo, "Redone: {what}")
 
-    def _step(self, source: list[Step], target: list[Step], verb: str, done: str) -> None:
-        if not source:
-            self._say(f"There is nothing to {verb}")
-        elif step := self.session.step_back(source, target):
-            given, other = (step.after, step.before) if verb == "undo" else (step.before, step.after)
-            entry = given[-1] or other[-1]
-            self._show(entry.key)
-            self._say(f"{done}: {entry.summary or 'note'}")
+    def _step(self, step: Callable[..., Change], done: str) -> None:
+        try:
+            if change := self.runner.run(step):
+                self._show(change.last.key)
+                self._say(done, what=change.last.summary or "note")
+        except InputError as error:
+            self._say("{reason}", reason=error)
 
     def list_verdicts(self) -> None:
-        dialogs.show_verdicts(self._window, self._store, self.session, self._show)
+        dialogs.show_verdicts(self._window, self.runner, self._show)
 
     def _show(self, key: BoxKey) -> None:
         """Goes there, if it is in the data."""
@@ -301,7 +247,3 @@ class ReviewCommands:
             self._store.select(box)
         elif image >= 0:
             self._store.show_image(image)
-
-
-def _fixing(verdict: Verdict) -> Callable[[Accused], Verdict]:
-    return lambda each: "missing_label" if each.is_unlabelled else verdict

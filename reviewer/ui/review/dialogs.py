@@ -12,18 +12,18 @@ from reviewer.core.progress import Progress
 from reviewer.core.wording import counted
 from reviewer.formats.labels import clean_name
 from reviewer.reports.columns import Table, Text
-from reviewer.review.judging.counting_again import counted_again
 from reviewer.review.judging.effects import Effect
 from reviewer.review.judging.merging import Conflict
 from reviewer.review.judging.review import Review
 from reviewer.review.shapes import NeedsShape
 from reviewer.review.verdicts import BoxKey, Entry
-from reviewer.ui.review.session import Session
+from reviewer.ui.review.session import SessionRunner
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import button, configured, label
 from reviewer.ui.widgets.dialogs import new_dialog, open_dialog
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
+from reviewer.ui.widgets.wording import worded
 
 _Button = QDialogButtonBox.StandardButton
 _NAME = Qt.ItemDataRole.UserRole
@@ -42,7 +42,7 @@ def inform(parent: QWidget, text: str) -> None:
 def offer_boxes_only(parent: QWidget, store: Store, refusal: NeedsShape, outcome: str) -> None:
     """`outcome` says what did not happen."""
     dialog = new_dialog(parent, "needs_shape", "A box is not enough")
-    message = label(f"{outcome} {refusal.cause}\n\n{_BOXES_ONLY}", wrap=True)
+    message = label(f"{outcome} {worded(refusal.cause)}\n\n{_BOXES_ONLY}", wrap=True)
     message.setMinimumWidth(480)
     choose = configured(button("Correct &boxes only", dialog.accept), objectName="boxes_only")
     dialog.accepted.connect(lambda: store.setup_wanted.emit(store.state.setup.reread(0, refusal.readings[0])))
@@ -104,9 +104,9 @@ def _table(name: str, titles: dict[str, str], empty: str) -> DataTable:
 
 
 def _about(entries: Sequence[Entry]) -> Table:
-    lookup = [entry.key for entry in entries]
-    boxes = ["" if p.side == "image" else f"{p.label} at {p.xywh[0]:.4g}, {p.xywh[1]:.4g}" for p in lookup]
-    return {"image": Text.of([key.image for key in lookup]), "box": Text.of(boxes)}
+    keys = [entry.key for entry in entries]
+    boxes = ["" if k.side == "image" else f"{k.label} at {k.xywh[0]:.4g}, {k.xywh[1]:.4g}" for k in keys]
+    return {"image": Text.of([key.image for key in keys]), "box": Text.of(boxes)}
 
 
 def _listed(review: Review) -> tuple[list[Effect], Table]:
@@ -115,7 +115,7 @@ def _listed(review: Review) -> tuple[list[Effect], Table]:
     return effects, _about([effect.entry for effect in effects]) | {
         "verdict": Text.of([effect.entry.summary for effect in effects]),
         "note": Text.of([effect.entry.note for effect in effects]),
-        "problem": Text.of([effect.problem for effect in effects]),
+        "problem": Text.of([str(effect.problem or "") for effect in effects]),
     }
 
 
@@ -130,7 +130,7 @@ def _chosen(table: DataTable) -> list[int]:
     return rows
 
 
-def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callable[[BoxKey], None]) -> None:
+def show_verdicts(parent: QWidget, runner: SessionRunner, show: Callable[[BoxKey], None]) -> None:
     dialog = new_dialog(parent, "verdicts_dialog", "Verdicts")
     titles = {
         "image": "Image",
@@ -140,37 +140,36 @@ def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callabl
         "problem": "No longer fits",
     }
     table, lead, listed = _table("Verdicts", titles, "No verdicts yet"), label(wrap=True), list[Effect]()
-    chosen = _chosen(table)
+    session, chosen = runner.session, _chosen(table)
 
     def fill() -> None:
-        review = store.state.review
-        effects, columns = session.modal.run(
+        review = session.review
+        effects, columns = runner.modal.run(
             "Listing the verdicts", lambda _: _listed(review), len(review.entries), cancellable=False
         )
         listed[:], chosen[:] = effects, []
         again.setVisible(any(effect.set_aside for effect in effects))
         table.show_rows(columns)
         problems = Counter(effect.problem for effect in effects if effect.problem)
-        lines = [f"{counted(len(effects), 'entry', 'entries')}, kept in {session.file.path}"]
-        lines += ["Those that no longer fit have no effect, and stay until they are removed."] * bool(
-            problems
-        )
+        lines = [f"{counted(len(effects), 'entry', 'entries')}, kept in {session.path}"]
+        if problems:
+            lines.append("Those that no longer fit have no effect, and stay until they are removed.")
         lines += [f"• {counted(count, 'entry', 'entries')}: {why}" for why, count in problems.most_common(5)]
         lead.setText("\n".join(lines))
 
+    def chosen_keys() -> list[BoxKey]:
+        """Without those that another window has removed meanwhile."""
+        return [key for i in chosen if (key := listed[i].entry.key) in session.review.entries]
+
     def remove() -> None:
-        if session.commit([Entry(listed[i].entry.key) for i in chosen]):
+        if runner.run(session.remove, chosen_keys()):
             fill()
 
     def count_again() -> None:
-        review, effects = store.state.review, [listed[i] for i in chosen]
-        changes = session.modal.run(
-            "Counting again", lambda _: counted_again(review, effects), len(effects), False
-        )
-        if not changes:
-            hint.setText("Select some that are set aside. A cropped or turned picture's cannot count again.")
-        elif session.commit(changes):
+        if (change := runner.run(session.count_again, chosen_keys())) and change.after:
             fill()
+        elif change:
+            hint.setText("Select some that are set aside. A cropped or turned picture's cannot count again.")
 
     tip = "The selected verdicts still hold. If the picture was resized, their boxes are scaled with it."
     again = configured(button("Count a&gain", count_again, tip), objectName="count_again")
@@ -185,7 +184,7 @@ def show_verdicts(parent: QWidget, store: Store, session: Session, show: Callabl
     table.setFocus()
 
 
-def show_conflicts(parent: QWidget, lead: str, conflicts: Sequence[Conflict], session: Session) -> None:
+def show_conflicts(parent: QWidget, lead: str, conflicts: Sequence[Conflict], runner: SessionRunner) -> None:
     dialog = new_dialog(parent, "conflicts_dialog", "Conflicting verdicts")
     titles = {"image": "Image", "box": "Box", "ours": "In this review", "theirs": "In the file"}
     table, left = _table("Conflicts", titles, "No conflicts are left"), set(range(len(conflicts)))
@@ -196,11 +195,11 @@ def show_conflicts(parent: QWidget, lead: str, conflicts: Sequence[Conflict], se
             "theirs": Text.of([each.sides[1] for each in conflicts]),
         }
 
-    columns = session.modal.run("Listing the conflicts", listed, len(conflicts), cancellable=False)
+    columns = runner.modal.run("Listing the conflicts", listed, len(conflicts), cancellable=False)
     chosen = _chosen(table)
 
     def take(rows: list[int]) -> None:
-        if session.commit([entry for i in rows for entry in conflicts[i].taking_theirs()]):
+        if runner.run(runner.session.take_theirs, [conflicts[i] for i in rows]):
             left.difference_update(rows)
             chosen.clear()
             table.show_rows(columns, np.array(sorted(left), int))

@@ -5,12 +5,13 @@ import time
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout
 
+from reviewer.api.review.applied import AppliedReview, at_same_point
 from reviewer.core.progress import Progress
 from reviewer.metrics.choices import MIN_IOU
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.reports.figures import DASH, figure
 from reviewer.reports.summary import SIDE_BY_SIDE, class_headline
-from reviewer.review.judging.corrected import CAVEAT, at_same_point, reviewed_evaluation
+from reviewer.reports.verdicts import CAVEAT
 from reviewer.review.judging.effects import Effect
 from reviewer.review.judging.review import Review
 from reviewer.ui.state.snapshot import State
@@ -25,7 +26,7 @@ _SIDES = ("original", "reviewed")
 def _rematch(review: Review, original: Evaluation, progress: Progress) -> Evaluation:
     time.sleep(_SETTLE_SECONDS)
     progress("Correcting the labels", 0, 0)
-    evaluation = reviewed_evaluation(review, original)
+    evaluation = AppliedReview(review, original).evaluation
     evaluation.class_ap  # noqa: B018
     progress("Matching", 0, 0)
     evaluation.at(MIN_IOU)  # so that no move of the slider has slow work left to do

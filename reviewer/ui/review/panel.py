@@ -100,7 +100,7 @@ class ReviewPanel(Panel):
     def refresh(self, state: State) -> None:
         self.follow(state, self._show_images)
         self.follow(state, self._show_figures)
-        if not state.project.review.is_ranked(state.model):
+        if not state.project.review.queues.is_ranked(state.model):
             self._await_ranking(state.project, state.model)
             return
         self.follow(state, self._list_suspects)
@@ -110,7 +110,7 @@ class ReviewPanel(Panel):
     def _show_images(self, state: State) -> None:
         checked, unfit = state.review.checked, len(state.review.unfit)
         self._images.setText(f"{checked.sum():,} of {counted(len(checked), 'image')} checked")
-        self._unfit.setText(f"{counted(unfit, 'verdict no longer effects', 'verdicts no longer effect')}")
+        self._unfit.setText(f"{counted(unfit, 'verdict no longer fits', 'verdicts no longer fit')}")
         self._unfit.setVisible(bool(unfit))
         with QSignalBlocker(self._only):
             self._only.setChecked(state.listing.unreviewed)
@@ -124,7 +124,7 @@ class ReviewPanel(Panel):
         self.table.empty = ""
         self.blank()
         self._runner.run(
-            partial(project.review.suspects, model),
+            partial(project.review.queues.ranked, model),
             lambda _: self.redraw(),
             lambda error: self._suspects.setText(f"No suspects: {worded(error)}"),
         )

@@ -6,62 +6,52 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from reviewer.core.notes import InputError
-from reviewer.core.progress import Progress
-from reviewer.core.tasks import Cancelled
-from reviewer.core.wording import counted
-from reviewer.review.judging.merging import Conflict, merged
-from reviewer.review.storage.file import SUFFIX
-from reviewer.review.storage.verdict_files import read_verdicts
-from reviewer.review.verdicts import Entry
+from reviewer.core.setup import REVIEW_SUFFIX
+from reviewer.core.wording import sentence
 from reviewer.ui.review.dialogs import show_conflicts
-from reviewer.ui.review.session import Session
+from reviewer.ui.review.session import SessionRunner
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.saving import ask_existing, ask_file, attempt, complain
+
+_MERGED = "Merged {new:,} new of {offered:# verdict|# verdicts}."
+_MERGED_WITH_UNFIT = _MERGED + " {unfit:# does|# do} not fit this truth."
 
 
 class Sharing:
     """Each method asks for its path unless it is given one."""
 
     def __init__(
-        self, window: QWidget, store: Store, session: Session, show_dock: Callable[[], object]
+        self, window: QWidget, store: Store, runner: SessionRunner, show_dock: Callable[[], object]
     ) -> None:
-        self._window, self._store, self._session, self._show_dock = window, store, session, show_dock
-        session.opened.connect(lambda: self._merge(store.state.project.setup.verdicts))
+        self._window, self._store, self._runner, self._show_dock = window, store, runner, show_dock
+        runner.opened.connect(lambda: self._merge(store.state.project.setup.verdicts))
 
     def merge(self, path: Path | None = None) -> None:
-        if path := path or ask_existing(self._window, "Merge verdicts", f"Verdicts (*.csv *{SUFFIX})"):
+        if path := path or ask_existing(self._window, "Merge verdicts", f"Verdicts (*.csv *{REVIEW_SUFFIX})"):
             self._merge([path])
 
     def _merge(self, paths: Sequence[Path]) -> None:
-        if not paths:
-            return
-        review, modal = self._store.state.review, self._session.modal
-
-        def compare(progress: Progress) -> tuple[int, list[Entry], list[Conflict]]:
-            entries = [entry for path in paths for entry in read_verdicts(path, review, progress)]
-            return len(entries), *merged(review, entries, progress)
-
         try:
-            with modal.one_dialog():
-                offered, changes, conflicts = modal.run("Reading the verdicts", compare)
-                if not self._session.commit(changes):
-                    return
-        except Cancelled:
-            return
+            merge = self._runner.run(self._runner.session.merge, *paths) if paths else None
         except InputError as error:
             complain(self._window, error)
             return
-        lookup = {entry.key for entry in changes}
-        unfit = sum(effect.entry.key in lookup for effect in self._store.state.review.unfit)
-        text = f"Merged {len(changes):,} new of {counted(offered, 'verdict')}."
-        text += f" {unfit:,} do not fit this truth." * bool(unfit)
+        if merge is None:
+            return
+        text = sentence(_MERGED_WITH_UNFIT if merge.unfit else _MERGED, **vars(merge))
         self._store.said.emit(text)
         self._show_dock()
-        if conflicts:
-            show_conflicts(self._window, text, conflicts, self._session)
+        if merge.conflicts:
+            show_conflicts(self._window, text, merge.conflicts, self._runner)
 
     def keep_in(self, path: Path | None = None) -> None:
-        types = f"Reviews (*{SUFFIX})"
-        if file := path or ask_file(self._window, "Keep the review in a new file", f"labels{SUFFIX}", types):
-            named = file if file.suffix.lower() == SUFFIX else file.with_name(file.name + SUFFIX)
-            attempt(self._window, lambda: self._session.keep_in(named))
+        types = f"Reviews (*{REVIEW_SUFFIX})"
+        if file := path or ask_file(
+            self._window, "Keep the review in a new file", f"labels{REVIEW_SUFFIX}", types
+        ):
+            attempt(self._window, lambda: self._keep_in(file))
+
+    def _keep_in(self, file: Path) -> None:
+        if path := self._runner.run(self._runner.session.keep_in, file):
+            self._store.update(review_path=path)
+            self._store.said.emit(f"The review is now kept in {path}")

@@ -174,7 +174,7 @@ class MainWindow(QMainWindow):
         self.exports.runner.finish()
         for runner in self.findChildren(TaskRunner):
             runner.shut_down()
-        self.reviewing.session.leave()
+        self.reviewing.runner.leave()
         settings.settings().setValue("geometry", self.saveGeometry())
         if self.store.loaded:
             settings.settings().setValue("layout", self.saveState())

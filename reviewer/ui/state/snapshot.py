@@ -103,7 +103,7 @@ class State(Recorded):
 
     @derived
     def suspects(self) -> Suspects:
-        found, data = self.project.review.suspects(self.model).at(self.point), self.data
+        found, data = self.project.review.queues.ranked(self.model).at(self.point), self.data
         if self.chosen is None:
             return found
         return found[np.isin(found.column(data.objects.label, data.predictions.label), self.chosen)]

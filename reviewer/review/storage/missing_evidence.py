@@ -1,6 +1,6 @@
 """Verdicts that come without evidence: those of a version 1 review file, or of a table filled in by hand.
 
-The boxes that they are about speak for the whole file. If it holds, each gets the evidence of this data.
+If enough of the boxes that they are about are in the data, all of them get the evidence of this data.
 """
 
 from collections.abc import Collection, Sequence
@@ -41,21 +41,21 @@ def _is_found(entry: Entry, lookup: BoxLookup) -> bool:
     return bool(len(lookup.overlapping(False, image, key.label, key.xywh, _SAME_OBJECT)))
 
 
-def trust_in(entries: Collection[Entry], reviews: Sequence[Review], same_labels: bool = False) -> Trust:
+def trust_in(entries: Collection[Entry], reviews: Sequence[Review]) -> Trust:
     """For a review file's entries. `reviews` are those of the open models."""
-    if same_labels:
-        return Trust.SAME_LABELS
     return Trust.SAME_DATA if any(are_found(entries, review) for review in reviews) else Trust.NONE
 
 
-def with_inferred_evidence(entries: Sequence[Entry], reviews: Sequence[Review], trust: Trust) -> list[Entry]:
+def with_inferred_evidence(
+    entries: Collection[Entry], reviews: Sequence[Review], trust: Trust
+) -> list[Entry]:
     """Each with evidence: its own, or this data's, or `UNKNOWN`."""
     known_then = {entry.key.label for entry in entries if entry.key.side in ("object", "prediction")}
     gone = {name for name in known_then if all(review.lookup.label(name) < 0 for review in reviews)}
     # These are taken to have been the truth's, so that a verdict does not bring back a renamed class.
     truths_then = gone | {entry.key.label for entry in entries if entry.key.side == "object"}
 
-    def adopt(entry: Entry) -> Entry:
+    def inferred(entry: Entry) -> Entry:
         if trust is Trust.NONE:
             return replace(entry, evidence=UNKNOWN)
         (entry,) = reviews[0].recogniser.with_evidence([entry])
@@ -63,4 +63,4 @@ def with_inferred_evidence(entries: Sequence[Entry], reviews: Sequence[Review], 
             return replace(entry, evidence=structs.replace(entry.evidence, truth_class=entry.new_class))
         return entry
 
-    return [adopt(entry) if entry.lacks_evidence else entry for entry in entries]
+    return [inferred(entry) if entry.lacks_evidence else entry for entry in entries]

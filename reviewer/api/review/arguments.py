@@ -1,0 +1,96 @@
+"""Checking what a Python user passes to a review session."""
+
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from reviewer.core.notes import InputError
+from reviewer.core.wording import Option
+from reviewer.metrics.box_refs import BoxRef
+from reviewer.review.judging.merging import Conflict
+from reviewer.review.judging.review import Review
+from reviewer.review.verdicts import BoxKey, Xywh
+
+Box = tuple[str, int] | BoxRef  # "object" or "prediction", and its row in the dataset
+SIDES = ("prediction", "object")  # by whether a box is an object
+
+
+def _several(given: object) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str | BoxKey) else [given]
+
+
+def box_refs(review: Review, boxes: Box | Iterable[Box]) -> list[BoxRef]:
+    """From one box or several."""
+    is_one = isinstance(boxes, tuple | list) and len(boxes) == 2 and isinstance(boxes[1], Integral)
+    return [_box_ref(review, box) for box in ([boxes] if is_one else _several(boxes))]
+
+
+def _box_ref(review: Review, box: Any) -> BoxRef:
+    match box:
+        case BoxRef():
+            is_object, row = box
+        case ["object" | "prediction" as side, Integral() as number] if not isinstance(number, bool):
+            is_object, row = side == "object", int(number)
+        case _:
+            cause = 'each of {@boxes} must be ("object", row) or ("prediction", row), not {given!r}'
+            raise InputError("not-a-box", cause, given=box)
+    count = len(review.lookup.side(is_object))
+    if not 0 <= row < count:
+        cause = "{@boxes} names {side} {row}, but the rows start at 0 and there {count:is #|are #}"
+        raise InputError("no-such-row", cause, side=SIDES[is_object], row=row, count=count)
+    return BoxRef(is_object, row)
+
+
+def as_path(keyword: str, path: Any) -> Path:
+    try:
+        return Path(path)
+    except TypeError as error:
+        cause = "each of {option} must be a path, not {given!r}"
+        raise InputError("not-a-path", cause, option=Option(keyword), given=path) from error
+
+
+def as_xywh(keyword: str, box: Sequence[float]) -> Xywh:
+    with suppress(TypeError, ValueError):
+        x, y, width, height = map(float, () if isinstance(box, str) else box)
+        if all(map(math.isfinite, (x, y, width, height))) and min(width, height) > 0:
+            return x, y, width, height
+    cause = "{option} must be left, top, width and height, with both sides above 0, not {given!r}"
+    raise InputError("bad-box", cause, option=Option(keyword), given=box)
+
+
+def class_name(review: Review, keyword: str, name: str) -> str:
+    """As the data spells it, unless it is new."""
+    if not isinstance(name, str) or not name.strip():
+        cause = "{option} must be the name of a class, not {given!r}"
+        raise InputError("bad-class", cause, option=Option(keyword), given=name)
+    return review.lookup.spelt(name)
+
+
+def image_key(review: Review, image: str | int) -> BoxKey:
+    """From its name or its position."""
+    index = review.lookup.image(image) if isinstance(image, str) else image
+    if not isinstance(index, Integral) or not 0 <= int(index) < len(review.data.images):
+        cause = "{@image} must be the name or the position of one of the images, not {given!r}"
+        raise InputError("no-such-image", cause, given=image)
+    return review.lookup.image_key(int(index))
+
+
+def entry_keys(review: Review, keys: BoxKey | Iterable[BoxKey]) -> list[BoxKey]:
+    """From one key or several."""
+    for key in (several := _several(keys)):
+        if not isinstance(key, BoxKey) or key not in review.entries:
+            cause = "{@keys} must come from the key column of verdicts(), which does not have {given!r}"
+            raise InputError("no-such-entry", cause, given=key)
+    return several
+
+
+def conflict_list(conflicts: Conflict | Iterable[Conflict]) -> list[Conflict]:
+    """From one conflict or several."""
+    for each in (several := _several(conflicts)):
+        if not isinstance(each, Conflict):
+            cause = "{@conflicts} must come from merge(), not {given!r}"
+            raise InputError("not-a-conflict", cause, given=each)
+    return several

@@ -1,0 +1,80 @@
+"""From a verdict on some boxes to the entries that record it. Nothing is saved here."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from reviewer.core.notes import InputError
+from reviewer.core.progress import Progress, no_progress, reported
+from reviewer.metrics.box_refs import BoxRef, as_selection, box_at
+from reviewer.metrics.outcomes import Outcome, Reason
+from reviewer.metrics.point import OperatingPoint
+from reviewer.reports.tables import BoxRows
+from reviewer.review.judging.review import Review
+from reviewer.review.judging.rules import PairedBox, judged
+from reviewer.review.shapes import check_shapes
+from reviewer.review.suspects import SuspectKind, Suspects
+from reviewer.review.verdicts import Entry, Verdict, Xywh
+
+
+def paired(
+    review: Review, point: OperatingPoint, boxes: Sequence[BoxRef], queue: Suspects | None, progress: Progress
+) -> dict[BoxRef, PairedBox]:
+    """Each box with its match or near miss. One that is in `queue` has the partner that it is listed with."""
+    rows, result = BoxRows(point, as_selection(boxes)), {}
+    listed: dict[BoxRef, tuple[int, int]] = {}
+    if queue is not None:
+        queue = queue[np.isin(queue.row, rows.row)].at(point)
+        listed = {box_at(queue, i): (queue.kind[i], int(queue.partner[i])) for i in range(len(queue))}
+    for i in reported(range(len(rows)), "Finding the boxes", progress):
+        box, partner, matched = box_at(rows, i), int(rows.partner[i]), bool(rows.outcome[i] == Outcome.TP)
+        unlabelled = not box.is_object and not matched and (partner < 0 or rows.reason[i] == Reason.BOTH)
+        if not box.is_object and partner >= 0 and point.data.objects.crowd[partner]:
+            partner, unlabelled = -1, True
+        if box in listed:
+            kind, partner = listed[box]
+            partner = -1 if kind == SuspectKind.DUPLICATE else partner  # its twin is no prediction
+            unlabelled = kind == SuspectKind.MISSING_LABEL
+        if entry := review.on_box(*box):
+            unlabelled = entry.adds or (unlabelled and not entry.corrects)
+        result[box] = PairedBox(review.lookup.box_key(*box), partner, matched, unlabelled)
+    return result
+
+
+def verdict_entries(
+    review: Review,
+    boxes: Mapping[BoxRef, PairedBox],
+    verdict: Verdict,
+    label: str,
+    xywh: Xywh | None,
+    progress: Progress,
+) -> list[Entry]:
+    """Each replaces the box's earlier verdict, which may have been kept on its partner."""
+    entries = []
+    for ref, box in reported(boxes.items(), "Judging the boxes", progress):
+        try:
+            entry = judged(review, box, verdict, label, xywh)
+        except InputError as error:
+            error.place = str(box.key) if len(boxes) > 1 else ""
+            raise
+        earlier = review.on_box(*ref)
+        if earlier and earlier.verdict and earlier.key != entry.key:
+            entries.append(earlier.withdrawn())
+        entries.append(entry.after(review.entry_at(entry.key)))
+    return effective(review, entries, progress)
+
+
+def effective(review: Review, entries: list[Entry], progress: Progress = no_progress) -> list[Entry]:
+    """Without the verdicts that would have no effect. Raises `InputError` if that is all of them.
+
+    Raises `NeedsShape` if any could not be written to the truth.
+    """
+    entries = list({entry.key: entry for entry in entries}.values())
+    trial = review.updated(entries, progress)
+    useless = {e.key: why for e in entries if e.verdict and (why := trial.effect_of(e).problem)}
+    kept = [entry for entry in entries if entry.key not in useless]
+    if useless and not any(entry.verdict for entry in kept):
+        problem = next(iter(useless.values()))
+        raise InputError(problem.code, problem.template, **problem.values)
+    check_shapes(review.data, (trial.effect_of(entry) for entry in kept if entry.corrects))
+    return kept

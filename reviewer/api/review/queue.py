@@ -1,0 +1,125 @@
+"""The queue of suspect labels, and why each is in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from threading import Lock
+
+import numpy as np
+
+from reviewer.core.arrays import Floats
+from reviewer.core.dataset import Dataset
+from reviewer.core.geometry import iou
+from reviewer.core.progress import Progress, no_progress
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.reports.columns import Table, Text
+from reviewer.review.judging.review import Review
+from reviewer.review.storage.verdict_files import BOX_COLUMNS
+from reviewer.review.suspects import SuspectKind, Suspects, find_suspects
+from reviewer.review.verdicts import Verdict
+
+RANKING = "Ranking the suspect labels"
+_REPORT_SECONDS = 0.05
+
+# The verdict that confirms each kind of suspicion.
+CONFIRMED_BY: dict[SuspectKind, Verdict] = {
+    SuspectKind.MISSING_LABEL: "missing_label",
+    SuspectKind.WRONG_CLASS: "wrong_class",
+    SuspectKind.BAD_BOX: "bad_box",
+    SuspectKind.DUPLICATE: "not_an_object",
+    SuspectKind.UNSEEN: "not_an_object",
+}
+_WHY = {
+    SuspectKind.MISSING_LABEL: "predicted with score {score:.2f}, but not labelled",
+    SuspectKind.WRONG_CLASS: "predicted as {predicted} with score {score:.2f}",
+    SuspectKind.BAD_BOX: "predicted with score {score:.2f}, but overlap {overlap:.2f}",
+    SuspectKind.DUPLICATE: "another label overlaps it by {overlap:.2f}",
+    SuspectKind.UNSEEN: "no model predicts it at any score",
+}
+_WHY_WITHOUT_SCORES = _WHY | {
+    SuspectKind.MISSING_LABEL: "predicted, but not labelled",
+    SuspectKind.WRONG_CLASS: "predicted as {predicted}",
+    SuspectKind.BAD_BOX: "predicted, but overlap {overlap:.2f}",
+}
+
+
+class Queues:
+    """Each model's suspects. They are ranked once, by whichever thread asks first."""
+
+    def __init__(self, models: Sequence[Evaluation]) -> None:
+        self._models, self._ranking = models, Lock()
+        self._suspects: dict[int, Suspects] = {}
+
+    def is_ranked(self, model: int) -> bool:
+        return model in self._suspects
+
+    def ranked(self, model: int, progress: Progress = no_progress) -> Suspects:
+        while not self.is_ranked(model):
+            progress(RANKING, 0, 0)
+            if self._ranking.acquire(timeout=_REPORT_SECONDS):  # another thread may be half way through
+                try:
+                    if not self.is_ranked(model):
+                        self._suspects[model] = find_suspects(self._models[model], self._models)
+                finally:
+                    self._ranking.release()
+        return self._suspects[model]
+
+    def rank_all(self, progress: Progress = no_progress) -> None:
+        for model in range(len(self._models)):
+            self.ranked(model, progress)
+
+
+@dataclass(frozen=True, eq=False)
+class Suspect:
+    """One box of the queue, with the reason in words."""
+
+    kind: SuspectKind
+    label: str
+    why: str
+    partner_xywh: Floats | None  # the prediction that speaks against it, or the label that it repeats
+
+    @property
+    def title(self) -> str:
+        return f"{self.kind.title}?  {self.label}"
+
+    def with_partner(self, xywh: Floats) -> Floats:
+        """The box around its own, `xywh`, and its partner's."""
+        boxes = np.array([xywh, xywh if self.partner_xywh is None else self.partner_xywh])
+        low = boxes[:, :2].min(axis=0)
+        return np.concatenate([low, (boxes[:, :2] + boxes[:, 2:]).max(axis=0) - low])
+
+    def scene(self, xywh: Floats, frame: tuple[float, float]) -> Floats:
+        """The part of the picture to judge it by: both boxes, and enough around a small one."""
+        corner, size = self.with_partner(xywh).reshape(2, 2)
+        wider = np.maximum(size, np.minimum(3 * size.max(), np.array(frame) / 6))
+        return np.concatenate([corner - (wider - size) / 2, wider])
+
+
+def suspect_at(suspects: Suspects, position: int, data: Dataset) -> Suspect:
+    kind = SuspectKind(suspects.kind[position])
+    row, partner = suspects.row[position], suspects.partner[position]
+    found, is_prediction = data.predictions, kind == SuspectKind.MISSING_LABEL
+    own, other = found if is_prediction else data.objects, None
+    values: dict[str, object] = {}
+    if partner >= 0:
+        other = (data.objects if kind == SuspectKind.DUPLICATE else found).xywh[partner]
+        values["overlap"] = iou(other[None], own.xywh[row, None])[0]
+    if kind not in (SuspectKind.DUPLICATE, SuspectKind.UNSEEN):
+        prediction = row if is_prediction else partner
+        values |= {"score": found.score[prediction], "predicted": data.classes[found.label[prediction]]}
+    why = (_WHY if found.scored else _WHY_WITHOUT_SCORES)[kind].format(**values)
+    return Suspect(kind, data.classes[own.label[row]], why, other)
+
+
+def suspect_table(suspects: Suspects, review: Review) -> Table:
+    data = review.data
+    objects, found = data.objects, data.predictions
+    return {
+        "image": Text(data.images.names, suspects.column(objects.image, found.image)),
+        "class": Text(data.classes, suspects.column(objects.label, found.label)),
+        **{name: suspects.column(objects.xywh[:, i], found.xywh[:, i]) for i, name in enumerate(BOX_COLUMNS)},
+        "kind": Text([kind.name.lower() for kind in SuspectKind], suspects.kind),
+        "why": Text.of([suspect_at(suspects, i, data).why for i in range(len(suspects))]),
+        "suspicion": suspects.suspicion,
+        "suggested": Text([CONFIRMED_BY[kind] for kind in SuspectKind], suspects.kind),
+        "reviewed": suspects.reviewed(review),
+    }
