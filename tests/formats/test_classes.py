@@ -269,3 +269,22 @@ def test_two_swapped_classes_are_told_from_a_weak_model(tmp_path, guesses, diagn
         for side, names in (("truth", actual), ("model", guesses))
     )
     assert ("classes-disagree" in codes(load(truth, pred))) == diagnosed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,name,colour\n0,cat,red\n1,dog,",
+        "colour;name;id\nred;cat;0\n;dog;1",
+        "Pets,\nname,id\ncat,0\ndog,1",
+    ],
+)
+def test_a_table_of_names_may_have_a_title_and_further_columns(tmp_path, text):
+    labels = write(tmp_path / "labels/a.txt", "1 0.5 0.5 0.2 0.2").parent
+    assert list(load(labels, names=write(tmp_path / "pets.csv", text)).classes) == ["cat", "dog"]
+
+
+def test_a_class_map_may_have_a_title(tmp_path):
+    labels = write(tmp_path / "labels/a.txt", "lorry 0.5 0.5 0.2 0.2").parent
+    mapping = write(tmp_path / "map.csv", "Renamed in May,\nto,from\ntruck,lorry")
+    assert list(load(labels, class_map=mapping).classes) == ["truck"]

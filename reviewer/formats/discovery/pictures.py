@@ -32,11 +32,13 @@ def find_pictures(truth: Labels, named: Path, given: Path | None) -> Pictures:
     if given is not None:
         if not is_folder(given):
             raise InputError("not-a-folder", "{@images} must be a folder, and there is none here", given)
-        usual = absolute(given) == _mirror(truth) or absolute(given) in map(absolute, truth.picture_folders)
+        usual = absolute(given) == _parallel_folder(truth) or absolute(given) in map(
+            absolute, truth.picture_folders
+        )
         return _pair(truth, given, walk(given, strict=True), usual)
     best = Pictures(truth.path, [None] * len(truth.images), [], False)
     seen = set()
-    for folder, files, dedicated in _places(truth, named):
+    for folder, files, dedicated in _likely_folders(truth, named):
         if (folder, len(files)) not in seen:
             seen.add((folder, len(files)))
             pictures = _pair(truth, folder, files, dedicated)
@@ -51,18 +53,18 @@ def label_folder(truth: Labels) -> Path:
     return absolute(truth.path if truth.path.is_dir() else truth.path.parent)
 
 
-def _mirror(truth: Labels) -> Path | None:
+def _parallel_folder(truth: Labels) -> Path | None:
     return swap_folder(label_folder(truth), {"labels": "images", "label_2": "image_2"})
 
 
-def _places(truth: Labels, named: Path) -> Iterator[tuple[Path, list[str], bool]]:
+def _likely_folders(truth: Labels, named: Path) -> Iterator[tuple[Path, list[str], bool]]:
     """Folders to try, likeliest first: each with its files, and whether it is dedicated."""
     base = label_folder(truth)
     for folder in truth.picture_folders:
         yield folder, walk(folder), True
     yield base, _as_written(base, truth.images), truth.path.is_dir()
-    if (mirror := _mirror(truth)) and truth.path.is_dir():
-        yield mirror, walk(mirror), True
+    if (parallel := _parallel_folder(truth)) and truth.path.is_dir():
+        yield parallel, walk(parallel), True
     if truth.aliases:
         yield base, _as_written(base, [tidy(alias) for alias in truth.aliases]), False
 
@@ -100,11 +102,11 @@ def _pair(truth: Labels, folder: Path, files: Sequence[str], dedicated: bool) ->
     for file, image in zip(files, matches.found, strict=True):
         if image >= 0:
             of_image[image] = file
-    rivals: dict[int, list[str]] = {}
+    candidates: dict[int, list[str]] = {}
     for each, images in matches.unclear.items():
         for image in images:
-            rivals.setdefault(image, []).append(files[each])
-    for image, names in rivals.items():
+            candidates.setdefault(image, []).append(files[each])
+    for image, names in candidates.items():
         # `a.jpg` and `a.png` side by side are one picture twice; in two folders they are two pictures.
         if len({name.rpartition("/")[0] for name in names}) == 1:
             of_image[image] = names[0]

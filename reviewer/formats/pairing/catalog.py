@@ -22,7 +22,8 @@ class Catalog:
     def __init__(self, truth: Labels, pictures: Pictures, progress: Progress) -> None:
         self.names = list(truth.images)
         self.folder = pictures.folder
-        self.pictures = list(pictures.of_image)
+        self.pictures = list(pictures.of_image)  # below `folder`; None where none was found
+        # (n, 2) width and height as the label files state them, or NaN
         self.stated = np.full((len(self.names), 2), np.nan) if truth.sizes is None else truth.sizes.copy()
         self.unlabelled = list(pictures.others)  # pictures nearby that are not among the images
         self.unreadable: dict[int, PictureError] = {}  # by image, why its header could not be read

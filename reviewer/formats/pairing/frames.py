@@ -46,6 +46,7 @@ class Sides:
         return replace(self, truth=side) if side.spec.truth else replace(self, pred=side)
 
     def sizes(self) -> Floats:
+        """(images, 2) width and height, or NaN. Pictures are measured only where boxes need their size."""
         both = (self.truth, self.pred)
         needed = [side.image for side in both if _needs_sizes(side)] or [self.truth.image[:0]]
         return self.catalog.sizes(np.concatenate(needed), any(side.spec.get("frame") for side in both))

@@ -72,6 +72,7 @@ def _stating(sides: Sides, truth: Words, pred: Words) -> Sides:
 
 
 def _best(found: list[Candidate], covered: dict[Words, Coverage]) -> list[Candidate]:
+    """The candidates that agreement with the other side favours."""
     left = contenders(covered)
     return _narrowed([each for each in found if each.words in left])
 

@@ -19,7 +19,7 @@ Agreement = Callable[[Table], Bools]
 
 
 class Numbering(NamedTuple):
-    word: str
+    word: str  # its qualifier
     table: Table
     better: str | None = None  # another qualifier, under which far more classes agree
 
@@ -86,8 +86,9 @@ def settle_numbering(
     distinct: dict[tuple[str | None, ...], str] = {}
     for each in sorted(tables, key=lambda word: word != first):
         distinct.setdefault(tuple(tables[each].get(number) for number in used), each)
-    # No tool is known to write classes-plus-1, so only matching boxes can speak for it.
+    # No tool is known to write classes-plus-1, so only matching boxes can be evidence for it.
     valid = [word for names, word in distinct.items() if None not in names and word != "classes-plus-1"]
+    # For each numbering, on which of the sample's objects the classes agree.
     hits = {word: agreement(tables[word]) for names, word in distinct.items() if any(names) or word == first}
 
     def winner(words: Sequence[str], margin: int) -> str | None:
@@ -100,20 +101,20 @@ def settle_numbering(
                 return word
         return None
 
-    def standing(word: str) -> Numbering:
-        """A numbering that the boxes did not choose, with any that they would."""
+    def as_expected(word: str) -> Numbering:
+        """Keeps a numbering that the boxes did not choose, and offers any that they favour by far."""
         best = max(hits, key=lambda each: (hits[each].sum(), each in valid))
         far_better = hits[best].sum() >= 2 * hits[word].sum() and 2 * hits[best].sum() > len(hits[best])
         return Numbering(word, tables[word], best if far_better and winner([best, word], 2) == best else None)
 
     if first and (stated or (binding and first in valid)):
-        return standing(first)
+        return as_expected(first)
 
     word = winner(list(hits), ENOUGH_BOXES)
     if word is None and usual in hits:
         supported = hits[usual].any() and all(hits[usual].sum() >= np.sum(each) for each in hits.values())
         if usual in valid or supported or not valid:
-            return standing(usual)
+            return as_expected(usual)
     plausible = valid or list(hits)
     word = word or winner(plausible, ENOUGH_BOXES)
     if word is None and plausible:

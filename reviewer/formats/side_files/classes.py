@@ -33,14 +33,24 @@ def read_names(path: Path) -> Names:
         items = re.findall(r"\{([^{}]*)\}", read_text(path))
         fields = [{key: value.strip("'\"") for key, value in _FIELD.findall(item)} for item in items]
         names = {each.get("id", ""): each.get("display_name") or each.get("name", "") for each in fields}
-    elif suffix in (".csv", ".tsv") and set(map(len, rows := _table(path)[1])) <= {2}:
-        id_last = all(row[1].isdigit() for row in rows) and not all(row[0].isdigit() for row in rows)
-        names = {row[id_last]: row[not id_last] for row in rows}
+    elif suffix in (".csv", ".tsv"):
+        names = _names_in_table(path)
     else:
         names = _name_per_line(path)
     if not names:
         raise InputError("no-class-names", "the file holds no class names", path)
     return {clean_name(key): clean_name(name) for key, name in names.items()}
+
+
+def _names_in_table(path: Path) -> Names:
+    """From two columns, an id and a name in either order. A header may pick them out among others."""
+    header, rows = _table(path)
+    if len(columns := _headings(header)) == 2:
+        rows = [[cell for column, cell in enumerate(row) if column in columns] for row in rows]
+    if any(len(row) != 2 for row in rows):
+        return _name_per_line(path)
+    id_last = all(row[1].isdigit() for row in rows) and not all(row[0].isdigit() for row in rows)
+    return {row[id_last]: row[not id_last] for row in rows}
 
 
 def _name_per_line(path: Path) -> Names:
@@ -153,5 +163,12 @@ def _table(path: Path) -> tuple[list[str], list[list[str]]]:
         raise invalid(path, "", "CSV", str(error)) from error
     while rows and all(len(row) > 2 and not row[-1] for row in rows):
         rows = [row[:-1] for row in rows]
-    headed = rows and sum(bool(cell and _HEADINGS.fullmatch(cell)) for cell in rows[0]) >= 2
-    return (rows[0], rows[1:]) if headed else ([], rows)
+    # Rows of one cell above a header are titles.
+    first = next((index for index, row in enumerate(rows) if sum(map(bool, row)) > 1), len(rows))
+    is_header = first < len(rows) and len(_headings(rows[first])) >= 2
+    return (rows[first], rows[first + 1 :]) if is_header else ([], rows)
+
+
+def _headings(row: list[str]) -> list[int]:
+    """The columns whose cell is a title such as `id`, `name`, `from` or `to`."""
+    return [column for column, cell in enumerate(row) if cell and _HEADINGS.fullmatch(cell)]

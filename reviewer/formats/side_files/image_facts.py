@@ -26,7 +26,8 @@ def read_image_columns(path: Path, data: Dataset) -> tuple[dict[str, list[str]],
         if rows.setdefault(name := tidy(cells[table.key]), cells) != cells:
             template = "{name} is listed twice, with different values"
             raise InputError("repeated-image", template, path, f"line {line}", name=name)
-    names = list(rows)
+    if not (names := list(rows)):
+        raise InputError("empty-file", "the table lists no images", path)
     matches = match_names(names, data.images.names)
     if matches.unclear:
         template = "{name} could be more than one image; give its folder too"
