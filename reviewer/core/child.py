@@ -8,7 +8,7 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import IO, TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def can_start_child() -> bool:
     return bool(sys.executable) and not hasattr(sys, "frozen")
 
 
-def start_child(output: Any = -1, errors: Any = -3) -> "Popen[bytes]":
+def start_child() -> "Popen[bytes]":
     """A process that waits for `call_in`. It shares no stream with the terminal."""
     import subprocess  # slow to import, and the child does without it
 
@@ -38,7 +38,7 @@ def start_child(output: Any = -1, errors: Any = -3) -> "Popen[bytes]":
             "creationflags": subprocess.DETACHED_PROCESS,
         }
     command, pipe = [sys.executable, "-P", "-c", _START], subprocess.PIPE
-    child = subprocess.Popen(command, stdin=pipe, stdout=output, stderr=errors, **options)
+    child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, **options)
     if sys.platform == "linux" and child.stdout:
         import fcntl
 
@@ -56,26 +56,13 @@ def call_in(child: "Popen[bytes]", function: Callable[[IO[bytes]], None]) -> IO[
     return child.stdout
 
 
-@contextmanager
-def child_process(work: Any, output: Any, errors: Any) -> Any:
-    with start_child(output, errors) as child:
-        assert child.stdin is not None
-        try:
-            child.stdin.write(pickle.dumps(sys.path) + pickle.dumps(work))
-            child.stdin.flush()
-            yield child
-        finally:
-            child.kill()
-
-
 def serve() -> None:
     # Nothing printed may corrupt the output.
     output = os.fdopen(_take_over(1), "wb")
     function = pickle.load(sys.stdin.buffer)
     # On Windows, a read that waits on standard input itself stalls the import of NumPy (numpy#24290).
     threading.Thread(target=_end_with_parent, args=[_take_over(0)], daemon=True).start()
-    with output:
-        function(output)
+    function(output)
 
 
 def _take_over(stream: int) -> int:

@@ -15,6 +15,7 @@ Every command imports this, and so does every child, so whatever is slow to impo
 import atexit
 import pickle
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -188,6 +189,17 @@ class Task(Generic[T]):
             return end.value
         finally:
             parts.close()
+
+
+def delayed(seconds: float, work: Work[T]) -> Work[T]:
+    """The work after a pause, in which a newer task may replace it."""
+
+    def later(progress: Progress) -> T:
+        time.sleep(seconds)
+        progress("Working", 0, 0)
+        return work(progress)
+
+    return later
 
 
 @atexit.register

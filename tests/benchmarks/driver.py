@@ -71,7 +71,7 @@ class Driver:
         slider = self.find(f"{name}_slider")
         sweep = np.linspace(slider.minimum(), slider.maximum(), 91).astype(int).tolist()
         result = self.frames(slider.setValue, sweep + sweep[-2::-1])
-        self.window.store.update(iou=0.5, conf=0.25)
+        self.window.store.change(iou=0.5, conf=0.25)
         return result
 
     def close(self):

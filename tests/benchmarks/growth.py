@@ -77,7 +77,7 @@ def selecting(driver, seed):
 
     for count in SELECTED:
         driver.watch(partial(driver.window.start, arranged("grid", count, seed)))
-        store.update(conf=1.1)  # so that every object is missed
+        store.change(conf=1.1)  # so that every object is missed
         times["select all"].append(median_seconds(select_all))
         assert len(store.state.boxes) == count
         times["paint"].append(median_seconds(driver.find("canvas").repaint))

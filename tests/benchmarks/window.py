@@ -80,9 +80,9 @@ def report_stalls(driver):
 
     views = {name: actions.get(f"go_{name}", actions.get(name)).trigger for name in VIEWS}
     for name, show in (views | {"one class": partial(store.choose_classes, (0,))}).items():
-        steps = [show, *(partial(store.ask, **move) for move in MOVES)]
+        steps = [show, *(partial(store.change, **move) for move in MOVES)]
         stalls[name] = max(driver.watch(step)[1] for step in steps)
-        store.update(conf=0.25, pages=("picture",), labels=())
+        store.change(conf=0.25, pages=("picture",), labels=())
         window.docks.reset()
         driver.watch(lambda: None)
     worst = max(stalls, key=stalls.get)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from reviewer.core.bundled import demo_setup
 from reviewer.ui.launch import launch
+from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.tasks.runner import TaskRunner
 
 
@@ -53,6 +54,12 @@ class User:
         assert action.isEnabled()
         action.trigger()
         self.settle()
+
+    def cancel_progress(self):
+        """Waits for the status line to offer Cancel, and clicks it."""
+        bars = self.window.statusBar().findChildren(TaskProgress)
+        self.qtbot.waitUntil(lambda: any(bar.isVisible() for bar in bars))
+        self.click(next(bar for bar in bars if bar.isVisible()).cancel)
 
     def choose(self, name, text):
         box = self.find(name)

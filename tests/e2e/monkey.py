@@ -20,6 +20,7 @@ from reviewer.api.project import Project
 from reviewer.core.setup import Setup
 from reviewer.metrics.curves import PooledCurve
 from reviewer.metrics.decisions.comparison import Baseline, Changes
+from reviewer.metrics.errors.confusion import Confusion
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.tables import BoxRows
 from reviewer.ui.canvas.widget import Canvas
@@ -49,6 +50,7 @@ _KEYS = [(Key[f"Key_{name}"], _NONE) for name in (*_MOVES, *_VIEWS, *_REVIEWS)] 
     (Key.Key_Down, _SHIFT),
 ]
 _COMMANDS = ["see_tp", "see_fp", "see_fn", "clear_filter", "thresholds_use_per_class", "next_model"]
+_FROM_TASKS = ("<lambda>", "_rows", "current_survey", "selected_object", "_selected_image", "_corrections")
 # Images, classes and models. The last has the truth of the first, so the user keeps their place.
 _SIZES = [(14, 5, 3), (2, 1, 1), (6, 2, 2), (1, 3, 2), (14, 5, 1)]
 
@@ -74,6 +76,8 @@ def plain(value):
         return plain([id(value.scope), value.iou, value.conf, value.classes, value.images])
     if isinstance(value, BoxRows):
         return plain([value.point, value.table(), value.row, value.partner])
+    if isinstance(value, Confusion):
+        return [value.true, value.predicted, value.count]
     if isinstance(value, Changes):
         return plain([value.a, value.b])
     if isinstance(value, Baseline):
@@ -90,11 +94,12 @@ def plain(value):
 
 
 def assert_derived_values_are_fresh(state):
-    """Those of `State`, and those of the panels that have been asked for."""
+    """Those of `State`, and those of the panels that have been asked for, unless they come from a task."""
     fresh = replace(state, memo={})
     for each in {*(value for value in vars(State).values() if isinstance(value, Derived)), *state.memo}:
         name = each.function.__name__
-        if state.comparing or name not in ("changes", "comparison", "_counted_changes"):
+        applies = state.comparing or name not in ("changes", "comparison", "_counted_changes")
+        if applies and name not in _FROM_TASKS:
             np.testing.assert_equal(plain(each(state)), plain(each(fresh)), name)
     for model in range(len(state.project.models)):
         np.testing.assert_equal(plain(state.point_of(model)), plain(fresh.point_of(model)))
@@ -245,10 +250,6 @@ class Monkey:
 
     def settle(self):
         self.user.settle()
-        if self.user.state.page == "compare":  # it waits a moment before it resamples
-            page = self.window.centre.page("compare")
-            self.user.qtbot.waitUntil(lambda: page.compared is not None or not page._settled.isActive())
-            self.user.settle()
         self.answer_dialogs()
 
     def screen(self):
@@ -293,5 +294,6 @@ class Monkey:
         self.done.append(("check", None))
         before, store = self.screen(), self.window.store
         store.replaced.emit()
-        store.update(memo={}, also=store.state.boxes[:-1])  # a new point would end a selection of several
+        # A new point would end a selection of several.
+        store.change(memo={}, image=store.state.image, also=store.state.boxes[:-1])
         np.testing.assert_equal(before, self.screen())

@@ -224,7 +224,7 @@ def test_the_anchors_tag_leaves_a_note_legible(user):
     corner = canvas.transform.map(QPointF(0, 64)).toPoint()
     note = QRect(corner.x() + 3, corner.y() + 5, 90, 10)
     with_anchors = canvas.grab(note).toImage()
-    assert user.dock("anchors").selected.anchors is not None
+    assert user.find("anchor_status").text() == "1 anchor, best IoU 1.000"
     user.window.docks.toggle("anchors")
     user.settle()
     assert canvas.grab(note).toImage() == with_anchors

@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 
 from reviewer.core.bundled import demo_setup
 from reviewer.metrics.box_refs import BoxRef
-from reviewer.ui.errors.reasons import ErrorsPanel
 from reviewer.ui.gallery import grid as gallery_grid
+from reviewer.ui.tasks.runner import TaskRunner
 from tests.builders import dataset, det, obj, one_of_each_error, spaced
 
 Key = Qt.Key
@@ -27,7 +27,7 @@ def check_links(user, name, columns):
             user.click_cell(name, row, column)
             assert shown(user) == number
             user.press(Key.Key_Escape)
-            user.window.store.update(focus=None, labels=labels)
+            user.window.store.change(focus=None, labels=labels)
             total += number
     return total
 
@@ -142,15 +142,16 @@ def test_only_visible_crops_are_decoded_into_a_bounded_cache(start, monkeypatch)
     assert 0 < user.find("gallery").crops.bytes <= 3_000_000
 
 
-def test_a_hidden_panel_does_no_work(demo, monkeypatch):
-    demo.dock("errors")
+def test_a_hidden_panel_does_no_work(demo):
+    panel, started = demo.dock("errors"), []
+    before = demo.rows("errors")
     demo.dock("classes")
-    refreshed = []
-    monkeypatch.setattr(ErrorsPanel, "refresh", lambda self, state: refreshed.append(state.iou))
+    panel.findChild(TaskRunner).busy_changed.connect(started.append)
     for iou in (0.6, 0.7):
         demo.find("iou").setValue(iou)
+    assert (demo.rows("errors"), started) == (before, [])
     demo.dock("errors")
-    assert refreshed == [0.7]
+    assert (demo.rows("errors") != before, started) == (True, [True, False])
 
 
 def test_cutting_the_sizes_elsewhere(demo):

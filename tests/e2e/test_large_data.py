@@ -10,7 +10,6 @@ from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.outcomes import Outcome
 from reviewer.ui.decisions import thresholds
 from reviewer.ui.errors.confusion_grid import abbreviated
-from reviewer.ui.state import pending as foresight
 from reviewer.ui.state.snapshot import Focus
 from tests.builders import dataset, det, obj
 
@@ -21,9 +20,14 @@ DATA = dataset(
 )
 
 
-@pytest.fixture(autouse=True)
-def everything_is_large(monkeypatch):
-    monkeypatch.setattr(foresight, "LARGE", 0)
+@pytest.fixture
+def start(start):
+    def start_as_large(data):
+        user = start(data)
+        user.window.store.pending.large = 0
+        return user
+
+    return start_as_large
 
 
 @pytest.fixture
@@ -77,7 +81,7 @@ def test_steps_taken_meanwhile_add_up_and_the_slider_is_not_pulled_back(held):
 def test_cancelling_puts_the_slider_back(held):
     user, gate = held
     user.find("confidence").setValue(0.05)
-    user.window.store.foresight.cancel()
+    user.cancel_progress()
     gate.set()
     user.settle()
     assert (user.find("confidence").value(), user.counts()) == (0.25, (2, 1, 0))

@@ -11,10 +11,6 @@ from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.metrics.box_refs import BoxRef
 from reviewer.review.storage.file import read_review
-from reviewer.ui.errors.reasons import ErrorsPanel
-from reviewer.ui.errors.slices import SlicesPanel
-from reviewer.ui.metrics.classes import ClassesPanel
-from reviewer.ui.metrics.headline import MetricsPanel
 from reviewer.ui.opening import reader
 from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.widgets.settings import recent
@@ -255,22 +251,19 @@ def test_layout_and_recent_files_persist_and_reset(start, files):
     assert user.find("pr_curve").isVisible()
 
 
-def test_a_remembered_layout_fills_each_panel_on_show_once(start, files, monkeypatch):
+def test_a_remembered_layout_fills_only_the_panels_on_show(start, files):
     first = start(Setup((Source(*files),)))
     first.window.docks.bring_up("errors")
     first.window.resizeDocks([first.find("images_dock")], [300], Qt.Orientation.Horizontal)
     first.settle()
     first.window.close()
 
-    filled = []
-    for panel in (MetricsPanel, ClassesPanel, ErrorsPanel, SlicesPanel):
-        monkeypatch.setattr(panel, "refresh", lambda self, state: filled.append(type(self).__name__))
     user = start(Setup((Source(*files),)))
-    assert sorted(filled) == ["ErrorsPanel", "MetricsPanel"]
+    assert (len(user.rows("errors")) > 0, user.window.findChild(QWidget, "slices")) == (True, None)
     assert user.find("images_dock").width() == 300
-    user.window.docks.bring_up("classes")
-    user.settle()
-    assert filled[2:] == ["ClassesPanel"]
+    assert user.rows("classes") == []
+    user.dock("classes")
+    assert len(user.rows("classes")) > 0
 
 
 def test_show_returns_at_once_inside_an_application(qtbot):
@@ -283,7 +276,7 @@ def test_the_model_and_its_class_thresholds_come_back(start, files):
     other = saved(ranked("T", 1), files[0].parent / "other")[1]
     first = start(Setup((Source(files[0], other), Source(*files))))
     first.window.store.show_model(1)
-    first.window.store.update(class_conf={"cat": 0.85})
+    first.window.store.change(class_conf={"cat": 0.85})
     first.window.close()
     user = start(recent()[0])
     assert (user.state.model, user.counts()) == (1, (2, 2, 5))

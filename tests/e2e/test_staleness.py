@@ -1,15 +1,10 @@
 """No view keeps rows, answers or the keyboard that belong to data which is no longer on show."""
 
-import threading
-from dataclasses import dataclass, field, replace
-
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog
 
-from reviewer.ui.decisions import thresholds
 from reviewer.ui.shell.docks import DOCKS
-from reviewer.ui.state.derived import Recorded, derived
 from reviewer.ui.widgets.table import DataTable
 from tests.builders import dataset, det, obj
 
@@ -56,12 +51,11 @@ def test_no_dock_or_page_keeps_the_rows_of_other_data(start, how):
     assert user.rows("images") == [["only.jpg", "0", "1", "1"]]
 
 
-def test_an_answer_about_other_data_never_arrives(start, monkeypatch):
-    user, gate, solve = start(LARGER), threading.Event(), thresholds.ThresholdsResult
-    monkeypatch.setattr(thresholds, "ThresholdsResult", lambda *a, **k: gate.wait(30) and solve(*a, **k))
+def test_an_answer_about_other_data_never_arrives(start):
+    """An answer is delivered by the event loop, which does not turn between these steps."""
+    user = start(LARGER)
     user.window.keyboard.go_to_page("thresholds")
     user.window.start(SMALLER)
-    gate.set()
     user.settle()
     assert user.rows("class_thresholds") == []
 
@@ -97,32 +91,3 @@ def test_a_checked_image_leaves_the_unreviewed_list(start):
     checked = user.state.data.images.names[user.state.image]
     user.command("check_image")
     assert sorted(row[0] for row in user.rows("images")) == sorted(set(LARGER.images.names) - {checked})
-
-
-def test_a_derived_value_depends_on_just_what_it_reads():
-    computed = []
-
-    @dataclass(frozen=True)
-    class BoxRef(Recorded):
-        width: int
-        height: int
-        square: bool
-        memo: dict = field(default_factory=dict)
-
-        @property
-        def sides(self):
-            return self.width, self.width if self.square else self.height
-
-        @derived
-        def area(self):
-            computed.append(self.sides)
-            return self.sides[0] * self.sides[1]
-
-        @derived
-        def twice(self):
-            return 2 * self.area
-
-    box = BoxRef(3, 4, True)
-    changes = [{}, {"height": 5}, {"square": False}, {"height": 6}, {}]
-    assert [(box := replace(box, **change)).twice for change in changes] == [18, 18, 30, 36, 36]
-    assert computed == [(3, 3), (3, 5), (3, 6)]

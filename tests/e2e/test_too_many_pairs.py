@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QMessageBox, QPlainTextEdit
 from reviewer.api.project import Project
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
-from reviewer.ui.state import pending as foresight
 from tests.arrangements import one_picture, piled
 from tests.builders import one_of_each_error, saved
 
@@ -36,11 +35,11 @@ def test_data_from_python_is_refused(start):
     assert not user.window.store.loaded
 
 
-@pytest.mark.parametrize("large", [0, foresight.LARGE])
-def test_a_pile_of_false_positives_stops_only_the_comparison(start, monkeypatch, large):
-    monkeypatch.setattr(foresight, "LARGE", large)
+@pytest.mark.parametrize("large", [0, 10**6])
+def test_a_pile_of_false_positives_stops_only_the_comparison(start, large):
     data = one_picture(np.array([[500.0, 500, 10, 10]]), piled(4000).predictions.xywh, np.full(4000, 0.9))
     user = start(one_of_each_error())
+    user.window.store.pending.large = large
     user.window.store.open(Project([data, data], Setup()).prepare())
     user.command("next_suspect")
     assert (user.counts(), len(user.state.suspects), refusals(user)) == ((0, 4000, 1), 1, [])

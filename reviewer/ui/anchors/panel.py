@@ -1,18 +1,16 @@
-"""Which objects a set of anchors can learn. The panel holds the settings, and runs the slow work."""
+"""Which objects a set of anchors can learn."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
-from PySide6.QtGui import QHideEvent
+from PySide6.QtGui import QHideEvent, QPainter, QTransform
 from PySide6.QtWidgets import QDoubleSpinBox, QMenu, QStackedWidget, QToolButton
 
 from reviewer.anchors.coverage import Coverage
+from reviewer.anchors.rule import Matches
 from reviewer.anchors.sets import PRESETS, AnchorSet
-from reviewer.anchors.suggest import suggest
-from reviewer.api.project import Project
 from reviewer.core.notes import InputError
 from reviewer.core.wording import counted
 from reviewer.metrics.choices import MAX_IOU, MIN_IOU
@@ -21,11 +19,23 @@ from reviewer.reports.figures import percent
 from reviewer.ui.anchors import ANCHOR_COMMANDS
 from reviewer.ui.anchors.dialog import AnchorDialog
 from reviewer.ui.anchors.files import AnchorFiles
+from reviewer.ui.anchors.overlay import ObjectAnchors
 from reviewer.ui.anchors.plots import BinPlot, RecallPlot, ShapePlot, SpreadPlot
-from reviewer.ui.anchors.selected import Selected
-from reviewer.ui.anchors.survey import Survey
+from reviewer.ui.anchors.selected import assigned, selected_object
+from reviewer.ui.anchors.survey import (
+    ANCHORS,
+    FIRST_VIEW,
+    IMAGE_SIZE,
+    IOU,
+    SUGGEST,
+    VIEW,
+    Survey,
+    coverage,
+    current_survey,
+    suggestion,
+)
 from reviewer.ui.anchors.tables import GroupTable, SuggestionView
-from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.progress import TaskProgress
@@ -43,7 +53,7 @@ from reviewer.ui.widgets.basics import (
 from reviewer.ui.widgets.wording import worded
 
 View = BinPlot | GroupTable | SuggestionView
-_SUGGEST = "Suggest"
+_CANCELLED = "Cancelled. Choose another view to start again."
 _NO_SIZES = (
     "A detector resizes boxes with their picture, and no image here has a known size. "
     "Open the pictures too, or give a size under More, Edit anchors."
@@ -53,37 +63,35 @@ _NO_SIZES = (
 class AnchorsPanel(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._anchors = PRESETS["retinanet"]
         self._sets = list(PRESETS.values())
-        self._image_size: tuple[float, float] | None = None
-        self._work: Project | None = None  # what the survey is of, or is being made of
-        self._survey: Survey | None = None
-        self._drawn: object = None
-        self._runner, self._files = self.new_runner(), AnchorFiles(self, store)
-        self.selected = Selected(self, store)
-        self.selected.changed.connect(self._describe)
+        self._files = AnchorFiles(self, store)
+        self._selected: ObjectAnchors | None = None
+        self._about_selected = ""
+        store.decorations.insert(0, self._draw_selected)  # under the review's marks
 
         # A plot is slow to make, so each view is made when it is first shown.
         self._makers: dict[str, Callable[[], View]] = {
-            "IoU spread": partial(SpreadPlot, store),
+            FIRST_VIEW: partial(SpreadPlot, store),
             "By class": partial(GroupTable, store, "Class", by_class, ("forced_only", True)),
             "By size": partial(GroupTable, store, "Size at input", by_size),
             "Shapes": partial(ShapePlot, store),
             "Recall": partial(RecallPlot, store),
-            _SUGGEST: partial(SuggestionView, store, self._use_suggestion, self._save_suggestion),
+            SUGGEST: partial(SuggestionView, store, self._use_suggestion, self._save_suggestion),
         }
-        self._views: dict[str, View] = {}
+        self._made: dict[str, View] = {}
         self._message = configured(label(quiet=True, wrap=True), objectName="anchor_message", margin=12)
         self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = QStackedWidget()
         self._stack.addWidget(self._message)
         self._assemble()
-        self._list_sets()
 
     def _assemble(self) -> None:
         self._set_choice = Choice("Anchor set", self.use, letters=7)
         self._view_choice = Choice(
-            "Anchor view", self._choose_view, {name: name for name in self._makers}, 10
+            "Anchor view",
+            lambda name: self.store.choose({VIEW: name}),
+            {name: name for name in self._makers},
+            10,
         )
         self._iou = configured(
             QDoubleSpinBox(),
@@ -94,10 +102,9 @@ class AnchorsPanel(Panel):
             maximum=MAX_IOU,
             singleStep=0.05,
             prefix="IoU ",
-            value=self._anchors.iou,
             keyboardTracking=False,
         )
-        self._iou.valueChanged.connect(lambda: self.redraw())
+        self._iou.valueChanged.connect(lambda iou: self.store.choose({IOU: round(iou, 2)}))
         menu = QMenu(self)
         for method, text in ANCHOR_COMMANDS.items():
             menu.addAction(text, getattr(self, method))
@@ -110,138 +117,112 @@ class AnchorsPanel(Panel):
 
         top = row(self._set_choice, self._view_choice, self._iou, more, grow=self._set_choice, spacing=3)
         bottom = row(self._status, self._forced, grow=self._status)
-        progress = (TaskProgress(runner) for runner in (self._runner, self._files.runner))
-        self.setLayout(column(top, self._stack, *progress, bottom, grow=self._stack, margin=2, spacing=3))
-        self._runner.busy_changed.connect(self._show_busy)
+        bars = [TaskProgress(self.runners[value]) for value in (coverage, suggestion)]
+        for bar in bars:
+            bar.cancel.clicked.connect(lambda: self._message.setText(_CANCELLED))
+        bars.append(TaskProgress(self._files.runner))
+        self.setLayout(column(top, self._stack, *bars, bottom, grow=self._stack, margin=2, spacing=3))
+
+    @property
+    def _survey(self) -> Survey | None:
+        return current_survey(self.store.state)
 
     def use(self, anchors: AnchorSet) -> None:
         """Looks at the dataset with these anchors, at the threshold that they are trained with."""
-        self._anchors = anchors
-        self._list_sets()
-        with QSignalBlocker(self._iou):
-            self._iou.setValue(anchors.iou)
-        self._restart()
+        self.store.choose({ANCHORS: anchors, IOU: round(min(max(anchors.iou, MIN_IOU), MAX_IOU), 2)})
 
     def edit(self) -> None:
-        dialog = AnchorDialog(self, self._anchors, self._image_size)
-        dialog.settled.connect(self._take_edits)
+        dialog = AnchorDialog(self, ANCHORS(self.store.state), IMAGE_SIZE(self.store.state))
+        dialog.settled.connect(lambda anchors, size: self.store.choose({ANCHORS: anchors, IMAGE_SIZE: size}))
         dialog.open()
-
-    def _take_edits(self, anchors: AnchorSet, image_size: tuple[float, float] | None) -> None:
-        self._anchors, self._image_size = anchors, image_size
-        self._list_sets()
-        self._restart()
-
-    def _list_sets(self) -> None:
-        """The presets, and the latest of the user's sets of each name."""
-        if (anchors := self._anchors) not in self._sets:
-            own = [each for each in self._sets[len(PRESETS) :] if each.name != anchors.name]
-            self._sets = [*PRESETS.values(), *own, anchors]
-        self._set_choice.set_options((each, shortened(each.name)) for each in self._sets)
-        self._set_choice.show_value(anchors)
-
-    def _drop(self) -> None:
-        self._runner.cancel()
-        self.selected.clear()
-        self._work = self._survey = self._drawn = None
-        for view in self._views.values():
-            view.forget()
-
-    def _restart(self) -> None:
-        self._drop()
-        self.redraw()
 
     def forget(self) -> None:
         super().forget()
-        self._drop()
+        self._select(None)
+        for view in self._made.values():
+            view.forget()
 
     def catch_up(self) -> None:
         super().catch_up()
         if not self.on_show:
-            self.selected.clear()
+            self._select(None)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.catch_up()
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.StyleChange and self._survey:
-            self._drawn = None
-            self.redraw()
+        if event.type() == QEvent.Type.StyleChange:
+            self.show_again()
 
-    def refresh(self, state: State) -> None:
-        if self._work is not state.project:
-            self._drop()
-            self._work = state.project
-            subject = (state.evaluation.scope, self._anchors, self._image_size)
-            self._runner.run(lambda progress: Coverage(*subject, progress), self._take_coverage, self._refuse)
-        survey, iou = self._survey, round(self._iou.value(), 2)
-        if survey and (survey.iou, survey.labels) != (iou, state.labels):
-            survey = self._survey = replace(survey, iou=iou, labels=state.labels)
-        self._forced.setVisible(survey is not None)
-        if survey is None:
-            self._stack.setCurrentWidget(self._message)
-            self._describe()
+    @shows()
+    def _show_settings(self, state: State) -> None:
+        """The sets are the presets, and the latest of the user's of each name."""
+        if (anchors := ANCHORS(state)) not in self._sets:
+            own = [each for each in self._sets[len(PRESETS) :] if each.name != anchors.name]
+            self._sets = [*PRESETS.values(), *own, anchors]
+        self._set_choice.set_options((each, shortened(each.name)) for each in self._sets)
+        self._set_choice.show_value(anchors)
+        self._view_choice.show_value(VIEW(state))
+        with QSignalBlocker(self._iou):
+            self._iou.setValue(IOU(state))
+
+    @shows(assigned)
+    def _show_selected(self, state: State, matches: Matches | None) -> None:
+        which, covered = selected_object(state), coverage(state)
+        if covered is not None and matches is not None and isinstance(which, int):
+            self._select(found := ObjectAnchors.of(covered, matches, which, IOU(state)))
+            self._about_selected = found.sentence
         else:
-            self.selected.follow(survey, state)
-            self._show_view(survey, state)
+            self._select(None)
+            self._about_selected = which if isinstance(which, str) else ""
+        self._describe()
+
+    def _select(self, anchors: ObjectAnchors | None) -> None:
+        if anchors is not self._selected:
+            self._selected = anchors
+            self.store.repaint_wanted.emit()
+
+    def _draw_selected(self, painter: QPainter, transform: QTransform) -> None:
+        if self._selected and "boxes" not in self.store.state.hidden:
+            self._selected.draw(painter, transform)
 
     def _view(self, name: str) -> View:
-        if name not in self._views:
-            view = self._views[name] = self._makers[name]()
+        if name not in self._made:
+            view = self._made[name] = self._makers[name]()
             self._stack.addWidget(view)
             if isinstance(view, BinPlot):
                 view.described.connect(self._describe)
-        return self._views[name]
+        return self._made[name]
 
-    def _show_view(self, survey: Survey, state: State) -> None:
-        name = self._view_choice.currentText()
-        view = self._view(name)
-        point = state.point if view.follows_point else None
-        if self._drawn == (survey, name, point):
-            return
-        self._drawn = (survey, name, point)
-        text = f"{survey.total['forced_only']:,} forced ({percent(survey.total['forced_share'])})"
-        configured(self._forced, text=text, accessibleName=f"Objects with only a forced anchor: {text}")
-        if name == _SUGGEST and survey.suggested is None:
-            self._stack.setCurrentWidget(self._message)
-            self._runner.run(
-                lambda progress: suggest(survey.coverage, survey.iou, None, progress), self._take_suggestion
-            )
-        elif point is not None and not len(state.data.predictions):
-            self._message.setText("Recall needs predictions")
-            self._stack.setCurrentWidget(self._message)
+    @shows(coverage, suggestion)
+    def _show_survey(self, state: State, covered: Coverage | None, suggested: Coverage | None) -> None:
+        survey, name = current_survey(state), VIEW(state)
+        self._forced.setVisible(survey is not None)
+        if survey:
+            text = f"{survey.total['forced_only']:,} forced ({percent(survey.total['forced_share'])})"
+            configured(self._forced, text=text, accessibleName=f"Objects with only a forced anchor: {text}")
+        if survey is None or (name == SUGGEST and suggested is None):
+            self._say("Working…")
+        elif (view := self._view(name)).follows_point and not len(state.data.predictions):
+            self._say("Recall needs predictions")
         else:
-            view.show_survey(survey, point)
+            view.show_survey(survey, state.point if view.follows_point else None)
             self._stack.setCurrentWidget(view)
 
-    def _choose_view(self, name: str) -> None:
-        if self._survey is None and not self._runner.busy:
-            self._drop()  # to try again after Cancel
-        self.redraw()
+    def _say(self, text: str) -> None:
+        self._message.setText(text)
+        self._stack.setCurrentWidget(self._message)
 
-    def _show_busy(self, busy: bool) -> None:
-        self._message.setText("Working…" if busy else "Cancelled. Choose another view to start again.")
-
-    def _take_coverage(self, coverage: Coverage) -> None:
-        self._survey = Survey(coverage, self._anchors.iou, ())
-        self.redraw()
-
-    def _take_suggestion(self, suggested: Coverage) -> None:
-        if self._survey:
-            self._survey = replace(self._survey, suggested=suggested)
-            self.redraw()
-
-    def _refuse(self, error: InputError) -> None:
+    def show_failure(self, error: InputError) -> None:
         unsized = error.code == "unknown-sizes"
-        self._message.setText(_NO_SIZES if unsized else worded(error.cause).capitalize())
+        self._say(_NO_SIZES if unsized else worded(error.cause).capitalize())
 
     def _describe(self, pointed_at: str = "") -> None:
-        text, notes = pointed_at or self.selected.text, []
-        if self._survey:
-            coverage = self._survey.coverage
-            unsized = coverage.unsized and f"{counted(coverage.unsized, 'object')} left out: no image size"
+        text, notes = pointed_at or self._about_selected, []
+        if (covered := coverage(self.store.state)) is not None:
+            unsized = covered.unsized and f"{counted(covered.unsized, 'object')} left out: no image size"
             text = text or unsized or "Select an object to see its anchors"
-            notes = [worded(note) for note in coverage.notes]
+            notes = [worded(note) for note in covered.notes]
         self._status.setText(text)
         self._status.setToolTip(tip("\n".join([text, *notes])))
 
@@ -254,7 +235,7 @@ class AnchorsPanel(Panel):
         self._files.open_set(self.use)
 
     def save_set(self) -> None:
-        self._files.save_set(self._anchors)
+        self._files.save_set(ANCHORS(self.store.state))
 
     def export_targets(self) -> None:
         if self._survey:
@@ -264,8 +245,7 @@ class AnchorsPanel(Panel):
 
     def _use_suggestion(self) -> None:
         if self._survey and self._survey.suggested:
-            self._view_choice.show_value(next(iter(self._makers)))
-            self._take_edits(self._survey.suggested.anchors, self._image_size)
+            self.store.choose({VIEW: FIRST_VIEW, ANCHORS: self._survey.suggested.anchors})
 
     def _save_suggestion(self) -> None:
         if self._survey and self._survey.suggested:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QIcon, QPainter, QPixmap
 from reviewer.reports.figures import COLOURS
 from reviewer.ui.canvas.overlay import BLANK, box_pen, draw_boxes
 from reviewer.ui.canvas.scene import LAYERS
-from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import row, tool_button
@@ -52,7 +52,8 @@ class Legend(Panel):
             toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.setLayout(row(*self._buttons.values(), spacing=0))
 
-    def refresh(self, state: State) -> None:
+    @shows()
+    def _show_layers(self, state: State) -> None:
         for layer, toggle in self._buttons.items():
             shown = not {layer, "boxes"} & state.hidden
             font = toggle.font()

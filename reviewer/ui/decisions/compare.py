@@ -2,20 +2,17 @@
 
 from functools import partial
 
-from PySide6.QtCore import QTimer
-
 from reviewer.api.results.comparison import ComparisonResult
+from reviewer.core.tasks import Work, delayed
 from reviewer.metrics.choices import EQUAL_TITLES
-from reviewer.metrics.decisions.comparison import Delta
 from reviewer.metrics.errors.selections import by_reason
 from reviewer.metrics.outcomes import Reason, Selection
 from reviewer.reports.columns import from_records
 from reviewer.reports.comparison import CHANGE_TITLES, FOUND_BY
 from reviewer.reports.figures import confidence_text, five_places, signed, words
 from reviewer.reports.summary import headline
-from reviewer.ui.panels.panel import Panel
-from reviewer.ui.state.derived import derived
-from reviewer.ui.state.pending import Work
+from reviewer.ui.panels.panel import Panel, shows
+from reviewer.ui.state.derived import Background, derived
 from reviewer.ui.state.snapshot import Focus, State
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.progress import TaskProgress
@@ -23,7 +20,7 @@ from reviewer.ui.widgets.basics import Choice, column, label, row, scaled
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 
-_SETTLE_MILLISECONDS = 150
+_SETTLE_SECONDS = 0.15  # so that nothing is resampled while a slider moves
 _MODEL_FIGURES = ("map50_95", "map50", "precision", "recall", "fp")
 
 
@@ -37,25 +34,23 @@ def _counted_changes(state: State) -> list[tuple[str, Reason | None, int]]:
     ]
 
 
-class ComparePage(Panel):
-    def slow_work(self, state: State) -> Work:
-        return _counted_changes
+@Background
+def _compared(state: State) -> Work[ComparisonResult]:
+    return delayed(_SETTLE_SECONDS, state.comparison)
 
+
+class ComparePage(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.compared: ComparisonResult | None = None
-        self._deltas: dict[str, Delta] = {}
         self._changes: list[tuple[str, Reason | None]] = []
-        self._runner = self.new_runner()
-        self._settled = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
-        self._settled.timeout.connect(self._resample)
 
         self._sides = [
             Choice(f"Model {letter}", partial(self._choose, side), letters=8)
             for side, letter in enumerate("AB")
         ]
         self._equal_in = Choice(
-            "Compared at", lambda equal_in: store.ask(equal_in=equal_in), dict(EQUAL_TITLES.items()), 15
+            "Compared at", lambda equal_in: store.change(equal_in=equal_in), dict(EQUAL_TITLES.items()), 15
         )
         self._verdict = label(wrap=True)
         self._verdict.setObjectName("verdict")
@@ -83,7 +78,7 @@ class ComparePage(Panel):
         tables = row()
         tables.addWidget(self.deltas, 3)
         tables.addWidget(self.changes, 2)
-        verdict = row(self._verdict, TaskProgress(self._runner), grow=self._verdict)
+        verdict = row(self._verdict, TaskProgress(self.runners[_compared]), grow=self._verdict)
         self.setLayout(column(choices, verdict, tables, self._found, self.models, grow=tables, margin=4))
         self.setFocusProxy(self.changes)
 
@@ -92,59 +87,51 @@ class ComparePage(Panel):
         if pair[1 - side] == model:
             pair.reverse()
         pair[side] = model
-        self.store.ask(pair=tuple(pair), model=pair[1], box=None, focus=None)
+        self.store.change(pair=tuple(pair), model=pair[1], box=None, focus=None)
 
+    @shows()
     def _list_models(self, state: State) -> None:
         for choice in self._sides:
             choice.set_options(enumerate(state.project.names))
 
-    def refresh(self, state: State) -> None:
-        work = state.project
-        self.follow(state, self._list_models)
+    @shows()
+    def _show_models(self, state: State) -> None:
+        project = state.project
         for choice, model in zip(self._sides, state.pair, strict=True):
             choice.show_value(model)
         self._equal_in.show_value(state.equal_in)
         rows = [
             {"model": name, "confidence": confidence_text(state.point_of(i).conf, five_places)}
-            | headline(work.models[i], state.point_of(i))
-            for i, name in enumerate(work.names)
+            | headline(project.models[i], state.point_of(i))
+            for i, name in enumerate(project.names)
         ]
         self.models.show_rows(from_records(rows), marked=[state.model])
         self.models.fit_rows(5)
-        self.follow(state, self._list_changes)
 
     def forget(self) -> None:
         super().forget()
-        self._drop_verdict()
-
-    def _drop_verdict(self) -> None:
         self.compared = None
-        self._settled.stop()
-        self._runner.cancel()
         self._verdict.setText("")
-        self.deltas.show_rows({})
 
-    def _list_changes(self, state: State) -> None:
-        self._drop_verdict()
+    @shows(_counted_changes)
+    def _list_changes(self, state: State, changes: list[tuple[str, Reason | None, int]]) -> None:
         self._changes, rows = [], []
-        for kind, reason, count in _counted_changes(state):
+        for kind, reason, count in changes:
             self._changes.append((kind, reason))
             title = CHANGE_TITLES[kind].capitalize() if reason is None else f"      {words(reason.key)}"
             rows.append({"change": title, "count": count})
         self.changes.show_rows(from_records(rows))
         self._found.setText(FOUND_BY.format(**state.changes.objects))
-        self._settled.start()
 
-    def _resample(self) -> None:
-        self._runner.run(self.store.state.comparison, self._show)
-
-    def _show(self, compared: ComparisonResult) -> None:
-        self.compared, self._deltas = compared, compared.delta
-        self._verdict.setText(str(compared))
-        self.deltas.show_rows(compared.comparison.delta_table())
+    @shows(_compared)
+    def _show_verdict(self, state: State, compared: ComparisonResult | None) -> None:
+        self.compared = compared
+        self._verdict.setText(str(compared) if compared else "")
+        self.deltas.show_rows(compared.comparison.delta_table() if compared else {})
 
     def _interval(self, i: int) -> str:
-        delta = list(self._deltas.values())[i]
+        assert self.compared is not None
+        delta = list(self.compared.delta.values())[i]
         return f"{signed(delta.low)} to {signed(delta.high)}"
 
     def _open(self, i: int) -> None:

@@ -8,6 +8,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from reviewer.api.results.thresholds import ThresholdsResult
+from reviewer.core.notes import InputError
+from reviewer.core.tasks import Work
 from reviewer.metrics.choices import RESAMPLES, GoalKind
 from reviewer.metrics.decisions.thresholds import Calibration, Goal, calibration
 from reviewer.metrics.outcomes import Outcome
@@ -16,11 +18,10 @@ from reviewer.reports.figures import decimal, figure
 from reviewer.reports.summary import Summary
 from reviewer.reports.tables import RATES
 from reviewer.reports.thresholds import rate_text, threshold_remark
-from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.panels.plot import Plot
 from reviewer.ui.state import focuses
-from reviewer.ui.state.derived import derived
-from reviewer.ui.state.pending import Work
+from reviewer.ui.state.derived import Background, Setting, derived
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.progress import QUIET_MILLISECONDS
@@ -39,6 +40,7 @@ _GOALS: dict[GoalKind, tuple[str, float, float]] = {
     "min_precision": ("Precision at least", 0.9, 1),
     "max_fp_per_image": ("FP per image at most", 0.1, 1000),
 }
+_GOAL = Setting(Goal())
 
 
 @derived
@@ -49,12 +51,27 @@ def _calibration(state: State) -> Calibration:
     return calibration(state.point, right, wrong)
 
 
+@Background
+def _answer(state: State) -> Work[ThresholdsResult]:
+    return _solving(state, resamples=0)
+
+
+@Background
+def _with_intervals(state: State) -> Work[ThresholdsResult] | None:
+    """The answer comes first, and its intervals follow."""
+    return _solving(state, RESAMPLES) if _answer(state) else None
+
+
+def _solving(state: State, resamples: int) -> Work[ThresholdsResult]:
+    subject = (state.project, state.model, state.iou, _GOAL(state))
+    return lambda progress: ThresholdsResult(*subject, resamples, progress=progress)
+
+
 class ThresholdsPage(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.result: ThresholdsResult | None = None
         self._kind: GoalKind = "f1"
-        self._runner = self.new_runner()
         self._outdated = QTimer(self, singleShot=True, interval=QUIET_MILLISECONDS)
         self._outdated.timeout.connect(lambda: self._show(None, "Solving…"))
 
@@ -76,7 +93,7 @@ class ThresholdsPage(Panel):
             singleStep=0.01,
         )
         self._value.setKeyboardTracking(False)
-        self._value.valueChanged.connect(lambda: self._solve(store.state))
+        self._value.valueChanged.connect(self._set_goal)
         self._value.hide()
         goal = Choice("Goal", self._choose_goal, {kind: title for kind, (title, *_) in _GOALS.items()}, 17)
         self._answer = label(wrap=True)
@@ -110,16 +127,15 @@ class ThresholdsPage(Panel):
         self.setLayout(layout)
         self.setFocusProxy(self.table)
 
-    def slow_work(self, state: State) -> Work:
-        return _calibration
-
     def forget(self) -> None:
         super().forget()
         self._show(None)
 
+    @shows()
     def _span_scores(self, state: State) -> None:
         self.rates.span(*state.score_range)
 
+    @shows()
     def _show_rates(self, state: State) -> None:
         curve = state.pooled_curve.evenly(state.evaluation.matching(state.iou))
         self.rates.show_curves(
@@ -129,14 +145,14 @@ class ThresholdsPage(Panel):
             ]
         )
 
-    def refresh(self, state: State) -> None:
+    @shows()
+    def _show_confidence(self, state: State) -> None:
         point = state.point
-        for part in (self._span_scores, self._show_rates, self._solve, self._mark_classes):
-            self.follow(state, part)
         self._line.setVisible(not isinstance(point.conf, np.ndarray))
         self._line.setValue(float(np.mean(point.conf)))
 
-        bins = _calibration(state)
+    @shows(_calibration)
+    def _show_reliability(self, state: State, bins: Calibration) -> None:
         perfect = np.array([0.0, 1.0])
         self.reliability.show_curves(
             [
@@ -154,26 +170,25 @@ class ThresholdsPage(Panel):
         self._value.setVisible(kind != "f1")
         self._value.setMaximum(most)
         self._value.setValue(first)
-        self._solve(self.store.state)
+        self._set_goal()
 
-    def _solve(self, state: State, resamples: int = 0) -> None:
-        """The answer comes first, and its intervals follow."""
-        subject = (state.project, state.model, state.iou, Goal(self._kind, self._value.value()))
-        if not resamples:
+    def _set_goal(self) -> None:
+        self.store.choose({_GOAL: Goal(self._kind, self._value.value())})
+
+    @shows(_answer, _with_intervals)
+    def _show_answer(
+        self, state: State, answer: ThresholdsResult | None, with_intervals: ThresholdsResult | None
+    ) -> None:
+        if answer:
+            self._show(with_intervals or answer)
+            self.table.mark(state.labels, reveal=True)
+        else:
             self._outdated.start()  # a quick answer replaces the last without a flicker
             for action in self._buttons:
                 action.setEnabled(False)
 
-        def solved(result: ThresholdsResult) -> None:
-            self._show(result)
-            if not resamples:
-                self._solve(state, RESAMPLES)
-
-        self._runner.run(
-            lambda progress: ThresholdsResult(*subject, resamples, progress=progress),
-            solved,
-            lambda error: self._show(None, f"{worded(error).capitalize()}."),
-        )
+    def show_failure(self, error: InputError) -> None:
+        self._show(None, f"{worded(error).capitalize()}.")
 
     def _show(self, result: ThresholdsResult | None, problem: str = "") -> None:
         self._outdated.stop()
@@ -186,12 +201,8 @@ class ThresholdsPage(Panel):
         )
         judged = np.array([i for i, entry in enumerate(self._classes) if entry["objects"]], int)
         self.table.show_rows(from_records(self._classes, ("name", "objects", "conf", *RATES)), judged)
-        self._mark_classes(self.store.state)
         for action in self._buttons:
             action.setEnabled(found)
-
-    def _mark_classes(self, state: State) -> None:
-        self.table.mark(state.labels, reveal=True)
 
     def _rate_text(self, rate: str, i: int) -> str:
         return rate_text(self._classes[i], rate)
@@ -203,11 +214,11 @@ class ThresholdsPage(Panel):
 
     def use_overall(self) -> None:
         if result := self._usable:
-            self.store.ask(conf=result.conf, class_conf=None, equal_in="confidence")
+            self.store.change(conf=result.conf, class_conf=None, equal_in="confidence")
 
     def use_per_class(self) -> None:
         if result := self._usable:
-            self.store.ask(class_conf=result.by_class, equal_in="confidence")
+            self.store.change(class_conf=result.by_class, equal_in="confidence")
 
     def save(self) -> None:
         result = self._usable

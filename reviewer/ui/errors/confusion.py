@@ -1,14 +1,12 @@
 """Which classes are taken for which: the matrix, and its cells as a ranked list."""
 
-from operator import attrgetter
-
 import numpy as np
 
-from reviewer.metrics.errors.confusion import BACKGROUND
+from reviewer.metrics.errors.confusion import BACKGROUND, Confusion
 from reviewer.reports.tables import confusion_table
 from reviewer.ui.errors.confusion_grid import ConfusionGrid, class_title
-from reviewer.ui.panels.panel import Panel
-from reviewer.ui.state.pending import Work
+from reviewer.ui.panels.panel import Panel, shows
+from reviewer.ui.state.derived import Setting, derived
 from reviewer.ui.state.snapshot import Focus, State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import Choice, column, row
@@ -16,12 +14,17 @@ from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 
 _LISTS: dict[object, str] = {"classes": "Between classes", "errors": "With background", "all": "Every cell"}
+_LISTED, _SHARES = Setting("classes"), Setting(False)
+
+
+@derived
+def _confusion(state: State) -> Confusion:
+    return state.point.confusion
 
 
 class ConfusionPage(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._shares, self._listed = False, "classes"
         self.grid = ConfusionGrid()
         columns = [
             Col("true_class", title="True"),
@@ -32,38 +35,27 @@ class ConfusionPage(Panel):
             "Confused pairs", columns, ("count", True), "No missed object was predicted as another class"
         )
         self.pairs.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 36)
-        scale = Choice(
-            "Matrix values",
-            lambda shares: self._choose(shares, self._listed),
-            {False: "Counts", True: "Row shares"},
-            8,
-        )
-        listed = Choice("Listed pairs", lambda listed: self._choose(self._shares, listed), _LISTS)
+        scales: dict[object, str] = {False: "Counts", True: "Row shares"}
+        scale = Choice("Matrix values", lambda shares: store.choose({_SHARES: shares}), scales, 8)
+        listed = Choice("Listed pairs", lambda listed: store.choose({_LISTED: listed}), _LISTS)
         side = column(row(scale, listed, grow=listed), self.pairs)
         self.setLayout(row(self.grid, side, grow=self.grid, margin=4))
         self.setFocusProxy(self.pairs)
         self.grid.clicked.connect(self._open)
         self.pairs.opened.connect(self._open_pair)
 
-    def _choose(self, shares: bool, listed: str) -> None:
-        self._shares, self._listed = shares, listed
-        self.redraw()
-
     def forget(self) -> None:
         super().forget()
-        self.grid.show_matrix(None, self._shares)
+        self.grid.show_matrix(None, False)
 
-    def slow_work(self, state: State) -> Work:
-        return attrgetter("point.confusion")
-
-    def refresh(self, state: State) -> None:
-        confusion = state.point.confusion
-        listed = (confusion.true != confusion.predicted) | (self._listed == "all")
-        if self._listed == "classes":
+    @shows(_confusion)
+    def _show_matrix(self, state: State, confusion: Confusion) -> None:
+        listed = (confusion.true != confusion.predicted) | (_LISTED(state) == "all")
+        if _LISTED(state) == "classes":
             listed &= (confusion.true != BACKGROUND) & (confusion.predicted != BACKGROUND)
         if state.labels:
             listed &= np.isin(confusion.true, state.labels) | np.isin(confusion.predicted, state.labels)
-        self.grid.show_matrix(state.point, self._shares)
+        self.grid.show_matrix(state.point, _SHARES(state))
         self.pairs.show_rows(
             confusion_table(state.point, class_title(state.point, BACKGROUND)), np.flatnonzero(listed)
         )

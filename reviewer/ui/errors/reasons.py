@@ -2,14 +2,14 @@
 
 from PySide6.QtGui import QResizeEvent
 
+from reviewer.core.tasks import Work
 from reviewer.metrics.outcomes import Outcome, Reason
 from reviewer.reports.columns import Table
 from reviewer.reports.sentences import REASON_MEANINGS
 from reviewer.reports.tables import cost_column, reason_table
-from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state import focuses
-from reviewer.ui.state.derived import derived
-from reviewer.ui.state.pending import Work
+from reviewer.ui.state.derived import Background, derived
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import column
@@ -35,13 +35,17 @@ def _reasons(state: State) -> Table:
     return reason_table(state.point, errors)
 
 
+@Background
+def _costs(state: State) -> Work[dict[Reason, float | None]]:
+    point = state.evaluation.at(state.iou)  # the confidence does not matter
+    return lambda _: point.map_cost
+
+
 class ErrorsPanel(Panel):
     """The costs are those of the whole dataset, so they are left out while classes are chosen."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._costs: dict[Reason, float | None] = {}
-        self._runner = self.new_runner()
         columns = [Col("outcome", 3, ""), Col("reason", 13.5), Col("count", 6, link=True), Col("map_cost", 8)]
         meaning = Col("meaning", write=self._meaning, hint=lambda i: REASON_MEANINGS[_KINDS[i]])
         self.table = DataTable("Errors", [*columns, meaning])
@@ -56,17 +60,6 @@ class ErrorsPanel(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.table.squeeze_rows(len(_KINDS))
 
-    def slow_work(self, state: State) -> Work:
-        return _reasons
-
-    def _find_costs(self, state: State) -> None:
-        self._costs, point = {}, state.evaluation.at(state.iou)  # the confidence does not matter
-        self._runner.run(lambda progress: point.map_cost, self._show_costs)
-
-    def refresh(self, state: State) -> None:
-        self.follow(state, self._find_costs)
-        self.table.show_rows(_reasons(state) | {"map_cost": cost_column({} if state.labels else self._costs)})
-
-    def _show_costs(self, costs: dict[Reason, float | None]) -> None:
-        self._costs = costs
-        self.redraw()
+    @shows(_reasons, _costs)
+    def _show_reasons(self, state: State, reasons: Table, costs: dict[Reason, float | None] | None) -> None:
+        self.table.show_rows(reasons | {"map_cost": cost_column(costs if costs and not state.labels else {})})

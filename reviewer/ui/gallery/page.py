@@ -13,10 +13,9 @@ from reviewer.reports.columns import Column, sorted_rows
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows, box_columns
 from reviewer.ui.gallery.grid import Entries, GalleryGrid
-from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.review.queue import SUSPECTS, queued_suspect, suspicion_of
 from reviewer.ui.state.derived import derived
-from reviewer.ui.state.pending import Work
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import Choice, Line, column, configured, label, row
@@ -94,16 +93,14 @@ class GalleryPage(Panel):
 
     def _sort_by(self, order: tuple[str, bool]) -> None:
         state = self.store.state
-        self.store.ask(orders={**state.orders, state.focus is SUSPECTS: order})
-
-    def slow_work(self, state: State) -> Work:
-        return _arranged
+        self.store.change(orders={**state.orders, state.focus is SUSPECTS: order})
 
     def forget(self) -> None:
         super().forget()
         self.grid.clear()
 
-    def refresh(self, state: State) -> None:
+    @shows(_arranged)
+    def _show_crops(self, state: State, arranged: tuple[Bools, Ints]) -> None:
         if self._opened is not state.data.objects:
             self._opened = state.data.objects
             self.grid.crops.clear()
@@ -111,23 +108,20 @@ class GalleryPage(Panel):
         if self._subject != (subject := (state.focus, state.labels, _order_of(state))):
             self._subject = subject
             self.grid.verticalScrollBar().setValue(0)
-        self.follow(state, self._arrange)
-        self._show_current(state, reveal=self.has_moved(state, "box"))
-
-    def _arrange(self, state: State) -> None:
-        boxes, (is_object, rows) = state.selection, _arranged(state)
+        boxes = state.selection
         self.grid.show_entries(
-            Entries(state.point, is_object, rows, state.orientation, partial(queued_suspect, state))
+            Entries(state.point, *arranged, state.orientation, partial(queued_suspect, state))
         )
         self._count.setText(
             counted(len(boxes), "box", "boxes") if state.focus else counted(len(boxes), "error")
         )
 
-    def _show_current(self, state: State, reveal: bool) -> None:
+    @shows(_arranged)
+    def _show_current(self, state: State, arranged: tuple[Bools, Ints]) -> None:
         place = position_of(self.grid.entries, state.box) if self.grid.entries else None
         self.grid.select(state.boxes)
         self.grid.review = state.review
-        self.grid.show_current(place, reveal)
+        self.grid.show_current(place, reveal=self.has_moved(state, "box"))
         text = "Enter opens a box in its picture, and Esc comes back."
         if place is not None and state.box is not None:
             why = sentence(BoxRows(state.point, state.box.as_selection()), 0)

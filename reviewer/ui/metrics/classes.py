@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QTableView
 
 from reviewer.reports.tables import class_table, classes_in_use
-from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state import focuses
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
@@ -31,7 +31,8 @@ class ClassesPanel(Panel):
         self.table.opened.connect(lambda label, key: store.drill(focuses.column(key), (label,)))
         self.setLayout(column(self.table))
 
-    def refresh(self, state: State) -> None:
+    @shows()
+    def _show_classes(self, state: State) -> None:
         table = class_table(state.evaluation, state.point)
         per_class = isinstance(state.point.conf, np.ndarray)
         tp, *errors = COUNT_LINKS

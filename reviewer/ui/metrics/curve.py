@@ -7,7 +7,7 @@ import numpy as np
 from reviewer.core.arrays import Ints
 from reviewer.metrics.curves import Curve, PooledCurve
 from reviewer.reports.figures import SERIES_COLOURS
-from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.panels.plot import CORNERS, Plot
 from reviewer.ui.state.derived import derived
 from reviewer.ui.state.snapshot import State
@@ -42,10 +42,12 @@ class CurvePanel(Panel):
         super().forget()
         self._series, self._curves = [], []
 
+    @shows()
     def _show_legend(self, state: State) -> None:
         entries = [(series.title, theme.series(i)) for i, series in enumerate(_series(state))]
         self.plot.show_legend(entries if len(entries) > 1 else [])
 
+    @shows()
     def _show_curves(self, state: State) -> None:
         self._series, models = _series(state), state.project.models
         self._curves = [each.curve(models[each.model].matching(state.iou), CORNERS) for each in self._series]
@@ -60,10 +62,9 @@ class CurvePanel(Panel):
             lines.append((x, y, theme.series(i), shown))
         self.plot.show_curves(lines if state.data.predictions.scored else [])
 
-    def refresh(self, state: State) -> None:
-        self.follow(state, self._show_legend)
-        self.follow(state, self._show_curves)
-        totals = [state.point_of(series.model).classes.pooled(series.labels) for series in self._series]
+    @shows()
+    def _show_points(self, state: State) -> None:
+        totals = [state.point_of(series.model).classes.pooled(series.labels) for series in _series(state)]
         self.plot.show_dots(
             [
                 (t.recall, t.precision, theme.series(i))
@@ -74,7 +75,7 @@ class CurvePanel(Panel):
 
     def _point_at(self, recall: float, precision: float) -> None:
         state = self.store.state
-        # When the models are levelled, the user's confidence is that at which model A sets the bar.
+        # At equal precision or false alarms, the slider gives model A's confidence, and the others follow.
         model = state.model if state.equal_in == "confidence" or len(state.labels) > 1 else state.pair[0]
         curves = [
             curve for series, curve in zip(self._series, self._curves, strict=True) if series.model == model

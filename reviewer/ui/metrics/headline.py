@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QGridLayout, QSizePolicy
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.figures import COLOURS, figure
 from reviewer.reports.summary import class_headline
-from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state import focuses
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
@@ -86,7 +86,8 @@ class MetricsPanel(Panel):
             self._titles[key], self._values[key] = title, value
         return grid
 
-    def refresh(self, state: State) -> None:
+    @shows()
+    def _show_figures(self, state: State) -> None:
         figures = class_headline(state.evaluation, state.point, state.chosen)
         for key, widget in self._values.items():
             widget.setText(figure(key).write(figures[key]))

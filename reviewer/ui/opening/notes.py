@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QPlainTextEdit
 
 from reviewer.reports.load_info import load_lines
-from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import column, configured
@@ -18,7 +18,8 @@ class NotesPanel(Panel):
         )
         self.setLayout(column(self._text))
 
-    def refresh(self, state: State) -> None:
+    @shows()
+    def _show_notes(self, state: State) -> None:
         self._text.setPlainText(
             "\n".join([*(f"• {worded(note)}" for note in state.notes), *load_lines(state.data)])
         )

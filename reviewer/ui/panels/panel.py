@@ -1,78 +1,80 @@
-"""The base of everything that follows the state."""
+"""The base of everything that follows the state.
+
+A panel computes in functions of the state that use no Qt, and shows in methods that name them:
+
+    @derived
+    def _reasons(state: State) -> Table: ...
+
+    class ErrorsPanel(Panel):
+        @shows(_reasons)
+        def _show_reasons(self, state: State, reasons: Table) -> None: ...
+"""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from reviewer.core.notes import InputError
-from reviewer.ui.state.derived import Reads, recording
-from reviewer.ui.state.pending import Work, is_large
+from reviewer.ui.state.derived import Background, Derived, Reads, Request, recording
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets.saving import show_refusal
 from reviewer.ui.widgets.table import DataTable
 
+View = TypeVar("View", bound=Callable[..., None])
+
+
+def shows(*values: Derived[Any]) -> Callable[[View], View]:
+    """Makes a panel's method a view, which is given the state and then these values of it.
+
+    Name whatever can be slow. The store has a `derived` value ready before any view follows the state, and a
+    `Background` value is None until it has come. A view reads what is always quick from the state itself.
+    """
+
+    def mark(view: View) -> View:
+        vars(view)["shown"] = values
+        return view
+
+    return mark
+
 
 class Panel(QWidget):
-    """`refresh` is called when anything that it last read of the state has changed, and only while on show.
+    """While it is on show, each view is called, in order, when anything that it last read has changed.
 
-    What a panel paints later must be taken from the state in `refresh`, and not from the store then.
+    What a panel paints later must be taken from the state in a view, and not from the store then.
     """
 
     def __init__(self, store: Store) -> None:
         super().__init__()
         self.store = store
         self._covered = False
-        self._reads: dict[str, Reads] = {}  # by the name of the method
+        self._views = [view for view in vars(type(self)).values() if hasattr(view, "shown")]
+        values = [value for view in self._views for value in view.shown]
+        self.slow_values = [value for value in values if not isinstance(value, Background)]
+        self.runners = {value: TaskRunner(self) for value in values if isinstance(value, Background)}
+        self._requests: dict[Background[Any], Request[Any] | None] = {}  # what each runner was last given
+        self._reads: dict[Callable[..., None], Reads] = {}
         self._seen: dict[str, object] = {}
-        self._runners: list[TaskRunner] = []
-        self.waiting = False
         store.replaced.connect(self.forget)
         store.changed.connect(self.catch_up)
-        store.foresight.settled.connect(self._settle)
-
-    def refresh(self, state: State) -> None:
-        raise NotImplementedError
-
-    def slow_work(self, state: State) -> Work | None:
-        """What `refresh` needs of this coming state, if that is slow on large data."""
-        return None
-
-    def new_runner(self) -> TaskRunner:
-        """For work on the open data. It never answers once other data is open."""
-        self._runners.append(runner := TaskRunner(self))
-        return runner
+        store.pending.abandoned.connect(self.show_again)  # the control that asked for it goes back
 
     def forget(self) -> None:
-        """Lets go of the data that was open, whether on show or not. Extend it for what else is held."""
-        for runner in self._runners:
+        """Lets go of the data that was shown, whether on show or not. Extend it for what else is held."""
+        for runner in self.runners.values():
             runner.cancel()
-        self.blank()
-        self._start_over()
-
-    def blank(self) -> None:
-        """Takes the rows out of every table, until the next change."""
         for table in self.findChildren(DataTable):
             table.clear()
-        self._reads = {name: reads for name, reads in self._reads.items() if name == "refresh"}
+        self._requests.clear()
+        self._start_over()
 
-    def follow(self, state: State, method: Callable[[State], None]) -> None:
-        """Calls one of the panel's methods, unless nothing that it last read of the state has changed.
-
-        Within `refresh`, this spares a slow part.
-        """
-        reads = self._reads.get(method.__name__)
-        if reads is None or not reads.are_same_in(state):
-            reads = self._reads[method.__name__] = Reads()
-            try:
-                with recording(state, reads):
-                    method(state)
-            except BaseException:
-                self._reads.clear()  # what it would have read is not known, so the next change tries again
-                raise
-            reads.are_same_in(state)  # reads it all again, for the method that called this one
+    def show_failure(self, error: InputError) -> None:
+        """A `Background` value will not come."""
+        show_refusal(self, error)
 
     def has_moved(self, state: State, name: str) -> bool:
         """Whether an attribute has changed since this was last asked: the time to scroll to it, say."""
@@ -84,11 +86,9 @@ class Panel(QWidget):
     def set_covered(self, covered: bool) -> None:
         """Qt counts a dock behind another tab as visible."""
         uncovered, self._covered = self._covered and not covered, covered
-        if uncovered and self.on_show and is_large(state := self.store.state) and self.slow_work(state):
-            self.waiting = True
-            self.blank()
+        if uncovered and self.on_show and self.slow_values:
             self._start_over()
-            self.store.ask()
+            self.store.pending.compute_missing()
         self.catch_up()
 
     @property
@@ -98,28 +98,50 @@ class Panel(QWidget):
     def catch_up(self) -> None:
         if not self.on_show:
             self._start_over()
-        elif not self.waiting:
+        elif self.slow_values and not self._reads and self.store.pending.is_behind:
+            self.forget()  # it has just come on show, and is empty until its values are ready
+        else:
             try:
-                with recording(self.store.state, None):  # this may be within another panel's `refresh`
-                    self.follow(self.store.state, self.refresh)
+                for view in self._views:
+                    self._follow(view, self.store.state)
             except InputError as error:
-                self.blank()
+                self.forget()
                 show_refusal(self, error)
 
-    def redraw(self) -> None:
-        """Refreshes after a change of the panel's own, such as the answer of a runner."""
-        self._reads.pop("refresh", None)
+    def show_again(self) -> None:
+        """Calls every view, whatever it read."""
+        self._start_over()
+        self.catch_up()
+
+    def showEvent(self, event: QShowEvent) -> None:
         self.catch_up()
 
     def _start_over(self) -> None:
         self._reads.clear()
         self._seen.clear()
 
-    def _settle(self, done: bool) -> None:
-        if not done:
-            self._start_over()  # so that the control which asked for the change goes back
-        self.waiting = False
-        self.catch_up()
+    def _follow(self, view: Any, state: State) -> None:
+        if view in self._reads and self._reads[view].are_same_in(state):
+            return
+        reads = self._reads[view] = Reads()
+        try:
+            with recording(state, reads):
+                for value in view.shown:
+                    if isinstance(value, Background):
+                        self._keep_computing(value, state)
+                view(self, state, *(value(state) for value in view.shown))
+        except BaseException:
+            self._reads.clear()  # what it would have read is not known, so the next change tries again
+            raise
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self.catch_up()
+    def _keep_computing(self, value: Background[Any], state: State) -> None:
+        request, runner = value.request(state), self.runners[value]
+        if request is not self._requests.get(value):
+            runner.cancel()
+        self._requests[value] = request
+        if request and request.result is None and value.is_wanted(state) and not runner.busy:
+            runner.run(request.work, partial(self._take, request), self.show_failure)
+
+    def _take(self, request: Request[Any], result: object) -> None:
+        request.result = result
+        self.store.change()

@@ -7,7 +7,7 @@ from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows
 from reviewer.review.judging.review import Review
-from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.review.queue import remark
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
@@ -39,7 +39,8 @@ class BoxesPanel(Panel):
         entry = self._review.on_box(*box_at(self._rows, i))
         return f"{remark(entry)}  ·  {sentence(self._rows, i)}" if entry else sentence(self._rows, i)
 
-    def refresh(self, state: State) -> None:
+    @shows()
+    def _show_boxes(self, state: State) -> None:
         rows = self._rows = state.rows
         self._review = state.review
         # A found object is listed as the prediction that found it.

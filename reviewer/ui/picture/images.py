@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from reviewer.core.arrays import Bools
 from reviewer.formats.image_names import without_suffix
-from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state import focuses
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
@@ -60,7 +60,7 @@ class ImagesPanel(Panel):
         return "✓ " * bool(self._checked[image]) + name
 
     def _list(self, **changes: Any) -> None:
-        self.store.update(listing=replace(self.store.state.listing, **changes))
+        self.store.change(listing=replace(self.store.state.listing, **changes))
 
     def _show_first(self) -> None:
         if len(order := self.store.state.image_order):
@@ -74,10 +74,12 @@ class ImagesPanel(Panel):
             state.labels,
         )
 
+    @shows()
     def _take_names(self, state: State) -> None:
         self._names = names = state.data.images.names
         self._start_alike = min(names)[:4] == max(names)[:4]
 
+    @shows()
     def _show_listing(self, state: State) -> None:
         listing = state.listing
         for key, box in self._only.items():
@@ -88,9 +90,8 @@ class ImagesPanel(Panel):
                 self.search.setText(listing.search)
         self.table.show_sort(listing.sort, listing.descending)
 
-    def refresh(self, state: State) -> None:
-        self.follow(state, self._take_names)
-        self.follow(state, self._show_listing)
+    @shows()
+    def _show_images(self, state: State) -> None:
         self._checked, listed, total = state.review.checked, len(state.image_order), len(state.data.images)
         self._count.setText(f"{total:,}" if listed == total else f"{listed:,}/{total:,}")
         self.table.show_rows(state.image_table, state.image_order, [state.image], presorted=True)

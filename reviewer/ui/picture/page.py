@@ -14,7 +14,7 @@ from reviewer.ui.canvas.legend import Legend
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.canvas.viewport import Viewport
 from reviewer.ui.canvas.widget import Canvas
-from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.review.queue import SUSPECTS, queued_suspect, upcoming
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
@@ -75,7 +75,8 @@ class PicturePage(Panel):
         for canvas in (self.canvas, self.second):
             canvas.show_scene(None)
 
-    def refresh(self, state: State) -> None:
+    @shows()
+    def _show_image(self, state: State) -> None:
         if self._opened is not state.data.objects:  # loaded again, so the pictures may have changed too
             self._opened, self._request = state.data.objects, None
             self.pictures.clear()

@@ -60,12 +60,13 @@ class ReviewCommands:
         if not another or (bookmark := session.file.bookmark) is None:
             return
         if session.resumes_settings:
-            self._store.update(class_conf=self._state.class_conf or bookmark.setup.class_conf)
+            class_conf = self._state.class_conf or bookmark.setup.class_conf
+            self._store.change(class_conf=class_conf, image=self._state.image)
             model = bookmark.setup.model
             self._store.select_in(model if 0 <= model < len(session.models) else 0, None)
         self._show_dock()
         if bookmark.in_queue:
-            self._store.update(focus=SUSPECTS)
+            self._store.change(focus=SUSPECTS, image=self._state.image)
         if bookmark.selected:
             self._show(bookmark.selected)
         here = position_of(self._state.suspects, self._state.box) if bookmark.in_queue else None
@@ -217,7 +218,7 @@ class ReviewCommands:
 
     def toggle_unreviewed(self) -> None:
         listing = self._state.listing
-        self._store.update(listing=replace(listing, unreviewed=not listing.unreviewed))
+        self._store.change(listing=replace(listing, unreviewed=not listing.unreviewed))
 
     def undo(self) -> None:
         self._step(self.runner.session.undo, "Undone: {what}")

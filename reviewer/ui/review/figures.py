@@ -1,12 +1,14 @@
 """The original figures beside those against the corrected labels."""
 
-import time
+from dataclasses import dataclass, field
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout
 
 from reviewer.api.review.applied import AppliedReview, at_same_point
 from reviewer.core.progress import Progress
+from reviewer.core.tasks import Work, delayed
 from reviewer.metrics.choices import MIN_IOU
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.reports.figures import DASH, figure
@@ -14,17 +16,35 @@ from reviewer.reports.summary import SIDE_BY_SIDE, class_headline
 from reviewer.reports.verdicts import CAVEAT
 from reviewer.review.judging.effects import Effect
 from reviewer.review.judging.review import Review
+from reviewer.ui.state.derived import Background, derived_by_value
 from reviewer.ui.state.snapshot import State
-from reviewer.ui.state.store import Store
-from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets.basics import Line, column, label, scaled, tip
 
 _SETTLE_SECONDS = 0.1  # lets the next suspect be drawn first
 _SIDES = ("original", "reviewed")
 
 
+@dataclass(frozen=True)
+class _Corrections:
+    """Verdicts that correct nothing leave it equal."""
+
+    original: Evaluation
+    effects: list[Effect]
+    review: Review = field(compare=False)
+
+
+@derived_by_value
+def _corrections(state: State) -> _Corrections:
+    return _Corrections(state.evaluation, state.review.corrections, state.review)
+
+
+@Background
+def rematched(state: State) -> Work[Evaluation] | None:
+    made = _corrections(state)
+    return delayed(_SETTLE_SECONDS, partial(_rematch, made.review, made.original)) if made.effects else None
+
+
 def _rematch(review: Review, original: Evaluation, progress: Progress) -> Evaluation:
-    time.sleep(_SETTLE_SECONDS)
     progress("Correcting the labels", 0, 0)
     evaluation = AppliedReview(review, original).evaluation
     evaluation.class_ap  # noqa: B018
@@ -36,12 +56,10 @@ def _rematch(review: Review, original: Evaluation, progress: Progress) -> Evalua
 class SideBySide(QFrame):
     """Corrected labels are matched in the background. Until then the second column says that it is behind."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.setProperty("card", True)
-        self._store, self._runner = store, TaskRunner(self)
-        self._asked: Review | None = None
-        self._corrections: list[Effect] = []  # those of `_asked`
+        self._original: Evaluation | None = None
         self._reviewed: Evaluation | None = None
         self._values: dict[tuple[str, str], Line] = {}
         self._headings = [Line(True, Qt.AlignmentFlag.AlignRight) for _ in _SIDES]
@@ -65,14 +83,14 @@ class SideBySide(QFrame):
         self.setLayout(column(grid, caveat, margin=6))
 
     def forget(self) -> None:
-        self._runner.cancel()
-        self._asked, self._corrections, self._reviewed = None, [], None
+        self._original = self._reviewed = None
 
-    def show_state(self, state: State) -> None:
-        review, original = state.review, state.evaluation
-        if self._asked is not review:
-            self._follow(review, original)
-        self._headings[1].setText("Updating…" if self._runner.busy else "Reviewed")
+    def show_state(self, state: State, reviewed: Evaluation | None) -> None:
+        original = state.evaluation
+        reviewed = reviewed if _corrections(state).effects else original
+        if reviewed or original is not self._original:
+            self._original, self._reviewed = original, reviewed
+        self._headings[1].setText("Reviewed" if reviewed else "Updating…")
         before, after = class_headline(original, state.point, state.chosen), None
         if self._reviewed is original:
             after = before
@@ -82,19 +100,3 @@ class SideBySide(QFrame):
         for (side, key), value in self._values.items():
             figures = before if side == "original" else after
             value.setText(DASH if figures is None else figure(key).write(figures[key]))
-
-    def _follow(self, review: Review, original: Evaluation) -> None:
-        other_data = self._asked is None or self._asked.lookup is not review.lookup
-        before, self._corrections, self._asked = self._corrections, review.corrections, review
-        if not self._corrections:
-            self._reviewed = original
-            self._runner.cancel()
-        elif other_data or self._corrections != before:
-            if other_data:
-                self._reviewed = None
-            self._runner.run(lambda progress: _rematch(review, original, progress), self._arrived)
-
-    def _arrived(self, evaluation: Evaluation) -> None:
-        self._reviewed = evaluation
-        if self._store.state.review is self._asked:
-            self.show_state(self._store.state)

@@ -6,15 +6,18 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QProgressBar, QSizePolicy
 
-from reviewer.api.project import Project
+from reviewer.core.notes import InputError
+from reviewer.core.tasks import Work
 from reviewer.core.wording import counted
 from reviewer.metrics.box_refs import box_at, position_of
+from reviewer.metrics.evaluation import Evaluation
 from reviewer.reports.columns import Table, Text
-from reviewer.review.suspects import SuspectKind
+from reviewer.review.suspects import SuspectKind, Suspects
 from reviewer.review.verdicts import Verdict
-from reviewer.ui.panels.panel import Panel
-from reviewer.ui.review.figures import SideBySide
+from reviewer.ui.panels.panel import Panel, shows
+from reviewer.ui.review.figures import SideBySide, rematched
 from reviewer.ui.review.queue import SUSPECTS, key_of
+from reviewer.ui.state.derived import Background
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import STRETCH, Line, button, column, configured, row, scaled, tool_button
@@ -44,10 +47,15 @@ QPushButton:focus { border-color: palette(highlight); }
 _TITLES = [f"{mark}{kind.title}" for mark in ("", "✓ ") for kind in SuspectKind]
 
 
+@Background
+def _ranking(state: State) -> Work[Suspects] | None:
+    review, model = state.project.review, state.model
+    return None if review.queues.is_ranked(model) else partial(review.queues.ranked, model)
+
+
 class ReviewPanel(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._runner = self.new_runner()
         self._suspects, self._images = Line(), Line(quiet=True)
         self._suspects.setObjectName("suspects_progress")
         self._images.setObjectName("review_progress")
@@ -67,7 +75,7 @@ class ReviewPanel(Panel):
         self.table.picked.connect(self._show)
         self.table.opened.connect(self._show)
         self.table.setMinimumHeight(70)
-        self.figures = SideBySide(store)
+        self.figures = SideBySide()
         top = column(
             self._suspects, self._bar, self._images, self._unfit, row(self._only, STRETCH, onward), margin=3
         )
@@ -97,16 +105,7 @@ class ReviewPanel(Panel):
         super().forget()
         self.figures.forget()
 
-    def refresh(self, state: State) -> None:
-        self.follow(state, self._show_images)
-        self.follow(state, self._show_figures)
-        if not state.project.review.queues.is_ranked(state.model):
-            self._await_ranking(state.project, state.model)
-            return
-        self.follow(state, self._list_suspects)
-        here = position_of(state.suspects, state.box)
-        self.table.mark([] if here is None else [here], reveal=self.has_moved(state, "box"))
-
+    @shows()
     def _show_images(self, state: State) -> None:
         checked, unfit = state.review.checked, len(state.review.unfit)
         self._images.setText(f"{checked.sum():,} of {counted(len(checked), 'image')} checked")
@@ -115,21 +114,24 @@ class ReviewPanel(Panel):
         with QSignalBlocker(self._only):
             self._only.setChecked(state.listing.unreviewed)
 
-    def _show_figures(self, state: State) -> None:
-        self.figures.show_state(state)
+    @shows(rematched)
+    def _show_figures(self, state: State, reviewed: Evaluation | None) -> None:
+        self.figures.show_state(state, reviewed)
 
-    def _await_ranking(self, project: Project, model: int) -> None:
-        self._suspects.setText("Ranking the suspects…")
-        self._bar.reset()
-        self.table.empty = ""
-        self.blank()
-        self._runner.run(
-            partial(project.review.queues.ranked, model),
-            lambda _: self.redraw(),
-            lambda error: self._suspects.setText(f"No suspects: {worded(error)}"),
-        )
+    def show_failure(self, error: InputError) -> None:
+        if self.store.state.project.review.queues.is_ranked(self.store.state.model):
+            super().show_failure(error)
+        else:
+            self._suspects.setText(f"No suspects: {worded(error)}")
 
-    def _list_suspects(self, state: State) -> None:
+    @shows(_ranking)
+    def _list_suspects(self, state: State, ranking: Suspects | None) -> None:
+        if not state.project.review.queues.is_ranked(state.model):
+            self._suspects.setText("Ranking the suspects…")
+            self._bar.reset()
+            self.table.empty = ""
+            self.table.clear()
+            return
         suspects, done, data = state.suspects, state.suspects_done, state.data
         table: Table = {
             "doubt": Text(_TITLES, suspects.kind + len(SuspectKind) * done),
@@ -140,3 +142,5 @@ class ReviewPanel(Panel):
         self._suspects.setText(f"{done.sum():,} of {counted(len(done), 'suspect')} reviewed")
         self._bar.setRange(0, max(len(done), 1))
         self._bar.setValue(int(done.sum()))
+        here = position_of(suspects, state.box)
+        self.table.mark([] if here is None else [here], reveal=self.has_moved(state, "box"))

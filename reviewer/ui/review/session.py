@@ -83,7 +83,7 @@ class SessionRunner(QObject):
 
     def _show(self, session: ReviewSession) -> None:
         if session.reviews != self._store.state.reviews:
-            self._store.update(reviews=session.reviews)
+            self._store.change(reviews=session.reviews)
 
     def run(self, step: Callable[..., T], *arguments: object, **options: object) -> T | None:
         """Calls a method of the session at the window's model and thresholds, and waits for it.

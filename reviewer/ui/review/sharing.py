@@ -53,5 +53,5 @@ class Sharing:
 
     def _keep_in(self, file: Path) -> None:
         if path := self._runner.run(self._runner.session.keep_in, file):
-            self._store.update(review_path=path)
+            self._store.change(review_path=path)
             self._store.said.emit(f"The review is now kept in {path}")

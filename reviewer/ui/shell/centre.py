@@ -10,7 +10,7 @@ from reviewer.ui.decisions.compare import ComparePage
 from reviewer.ui.decisions.thresholds import ThresholdsPage
 from reviewer.ui.errors.confusion import ConfusionPage
 from reviewer.ui.gallery.page import GalleryPage
-from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.picture.page import PicturePage
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
@@ -79,7 +79,7 @@ class Centre(Panel):
         )
         self._page = ""
         self._diagnosed: object = None
-        store.foresight.views.append(lambda state: self.page(state.page).slow_work(state))
+        store.pending.slow_values.append(lambda state: self.page(state.page).slow_values)
 
     def page(self, name: str) -> Panel:
         if name not in self._pages:
@@ -87,7 +87,8 @@ class Centre(Panel):
             self._stack.addWidget(self._pages[name])
         return self._pages[name]
 
-    def refresh(self, state: State) -> None:
+    @shows()
+    def _show_page(self, state: State) -> None:
         with QSignalBlocker(self._tabs):
             for name in NEED_TWO_MODELS:
                 self._tabs.setTabVisible(list(PAGES).index(name), state.comparing)
@@ -97,6 +98,8 @@ class Centre(Panel):
             self._stack.setCurrentWidget(self.page(state.page))
             self.take_focus()
 
+    @shows()
+    def _show_filter(self, state: State) -> None:
         names = [state.data.classes[label] for label in state.labels]
         parts = [
             *(names if len(names) < 3 else [counted(len(names), "class", "classes")]),
@@ -107,6 +110,8 @@ class Centre(Panel):
         self._filter.setText(literal(shortened(" · ".join(parts), 34)) + "  ✕")
         self._filter.setToolTip(tip(f"Showing only: {' · '.join(parts)}. Click to clear."))
 
+    @shows()
+    def _show_diagnosis(self, state: State) -> None:
         if self._diagnosed is not state.data.notes:
             self._diagnosed = state.data.notes
             note = next((note for note in state.data.notes if note.is_diagnosis), None)

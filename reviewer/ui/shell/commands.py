@@ -107,7 +107,7 @@ class CommandTable:
             return Command(f"show_{name}", title, partial(store.toggle_layer, name), keys, checked=is_shown)
 
         def orientation(name: str, title: str) -> Command:
-            run = partial(store.update, orientation=name)
+            run = partial(store.change, orientation=name)
             return Command(name, title, run, checked=lambda: store.loaded and store.state.orientation == name)
 
         def scheme(name: str) -> Command:
@@ -224,4 +224,4 @@ class CommandTable:
         theme.choose("system")
         if self.store.loaded:
             self.docks.reset()
-            self.store.update(hidden=frozenset(), orientation="auto")
+            self.store.change(hidden=frozenset(), orientation="auto")

@@ -13,7 +13,7 @@ from reviewer.metrics.protocols import PROTOCOLS, own_protocol
 from reviewer.reports.columns import Text, sorted_rows
 from reviewer.reports.figures import confidence_text, figure, five_places
 from reviewer.reports.tables import classes_in_use
-from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import STRETCH, Choice, configured, label, row, tip, tool_button
@@ -88,11 +88,11 @@ class Controls(Panel):
             "confidence", "Confidence", f"{figure('conf').meaning} Keys: [ and ]", 200, store.set_conf
         )
         hint = "Each class has its own confidence. Click to go back to one for all."
-        self._per_class = tool_button("per class  ✕", lambda: store.ask(class_conf=None), hint, chip=True)
+        self._per_class = tool_button("per class  ✕", lambda: store.change(class_conf=None), hint, chip=True)
         self._per_class.setObjectName("per_class")
-        hint = "The slider sets the bar, and each model takes the confidence that meets it. Click to go back."
-        self._levelled = tool_button("", lambda: store.ask(equal_in="confidence"), hint, chip=True)
-        self._levelled.setAccessibleName("Stop levelling the models")
+        hint = "The slider sets model A's confidence, and each other model's is matched to it. Click to undo."
+        self._matched = tool_button("", lambda: store.change(equal_in="confidence"), hint, chip=True)
+        self._matched.setAccessibleName("Give every model the same confidence")
         self._protocol = Choice("Protocol", self._choose_protocol, letters=9)
         self._class = Choice("Class", store.choose_classes, letters=11)
         self._model = Choice("Model", store.show_model, letters=12)
@@ -101,7 +101,7 @@ class Controls(Panel):
             self._iou,
             self._conf,
             self._per_class,
-            self._levelled,
+            self._matched,
             self._protocol,
             self._class,
             self._model,
@@ -112,7 +112,7 @@ class Controls(Panel):
         layout.setStretch(1, 50)
         self.setLayout(layout)
         self.setFocusProxy(self._iou.slider)
-        store.foresight.deferred.connect(self._show_thresholds)
+        store.pending.deferred.connect(lambda: self._show_thresholds(store.state))
 
     def _choose_protocol(self, name: str) -> None:
         """The list goes on naming the protocol of the figures until the new ones are ready."""
@@ -120,19 +120,20 @@ class Controls(Panel):
         self._protocol.show_value(state.evaluation.protocol.name)
         self.store.change_setup(protocol=None if name == own_protocol(state.data).name else name)
 
-    def _show_thresholds(self) -> None:
+    @shows()
+    def _show_thresholds(self, state: State) -> None:
         """Those that are wanted, even while the figures are behind."""
-        state, coming = self.store.state, self.store.coming
+        coming = self.store.coming
         self._iou.show_value(coming.iou, MIN_IOU, MAX_IOU)
         self._conf.show_value(coming.conf, *state.score_range)
 
-    def refresh(self, state: State) -> None:
-        self._show_thresholds()
-        self._levelled.setVisible(state.equal_in != "confidence")
+    @shows()
+    def _show_equal_in(self, state: State) -> None:
+        self._matched.setVisible(state.equal_in != "confidence")
         if state.equal_in != "confidence":
-            self._levelled.setText(f"levelled: {confidence_text(state.point.conf, five_places)}  ✕")
-        self.follow(state, self._list_choices)
+            self._matched.setText(f"matched: {confidence_text(state.point.conf, five_places)}  ✕")
 
+    @shows()
     def _list_choices(self, state: State) -> None:
         self._per_class.setVisible(state.class_conf is not None)
         self._conf.setEnabled(state.data.predictions.scored)

@@ -63,9 +63,7 @@ class Docks:
         if name not in self._panels:
             panel = self._panels[name] = resolve_name(f"reviewer.ui.{DOCKS[name].panel}")(self._store)
             panel.set_covered(True)
-            self._store.foresight.views.append(
-                lambda state: panel.slow_work(state) if panel.on_show else None
-            )
+            self._store.pending.slow_values.append(lambda _: panel.slow_values if panel.on_show else ())
             panel.setAccessibleName(DOCKS[name].title)
             self.docks[name].setWidget(panel)
         return self._panels[name]

@@ -8,7 +8,8 @@ from reviewer.core.wording import counted
 from reviewer.metrics.choices import EQUAL_TITLES
 from reviewer.reports.figures import confidence_text
 from reviewer.reports.summary import sizes_text
-from reviewer.ui.panels.panel import Panel
+from reviewer.ui.panels.panel import Panel, shows
+from reviewer.ui.state.derived import derived
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.progress import TaskProgress
@@ -19,10 +20,14 @@ from reviewer.ui.widgets.wording import worded
 _MESSAGE_MILLISECONDS = 6000
 
 
+@derived
+def _sizes(state: State) -> str:
+    return sizes_text(state.evaluation)
+
+
 class StatusLine(Panel):
     def __init__(self, store: Store, runners: Sequence[TaskRunner], show_notes: Callable[[], object]) -> None:
         super().__init__(store)
-        self._text = ""
         self._sizes, self._message = Line(quiet=True), Line()
         self._message.setObjectName("message")
         self._notes = tool_button("Notes", show_notes, chip=True)
@@ -39,14 +44,14 @@ class StatusLine(Panel):
         self._message.setText(text)
         self._expiry.start()
 
-    def _describe_data(self, state: State) -> None:
-        self._text = sizes_text(state.evaluation)
+    @shows()
+    def _show_notes(self, state: State) -> None:
         self._notes.setText(counted(len(state.notes), "note") if state.notes else "No notes")
         self._notes.setToolTip(tip("\n\n".join(worded(note) for note in state.notes)))
 
-    def refresh(self, state: State) -> None:
-        self.follow(state, self._describe_data)
-        text = self._text
+    @shows()
+    def _show_summary(self, state: State) -> None:
+        text = _sizes(state)
         if state.equal_in != "confidence":
             reached = "for" if state.baseline.is_met(state.point) else "its nearest to"
             conf = confidence_text(state.point.conf)

@@ -90,7 +90,7 @@ class MainWindow(QMainWindow):
             number.editingFinished.connect(self._leave_number)
         status = StatusLine(
             store,
-            (self.opener.runner, self.exports.runner, store.foresight),
+            (self.opener.runner, self.exports.runner, store.pending),
             lambda: self.docks.bring_up("notes"),
         )
         self.statusBar().addPermanentWidget(status, 1)

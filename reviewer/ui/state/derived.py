@@ -1,12 +1,16 @@
 """Values that follow from the state, and are computed again only when something that they read has changed.
 
 Nobody lists what a value depends on. The state records which of its fields and derived values are read.
+Nothing here uses Qt, and a derived function may be called on any thread.
 """
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from reviewer.core.tasks import Work
 
 T = TypeVar("T")
 
@@ -25,10 +29,11 @@ class Reads:
 
         Derived values are never altered, so they are compared by identity.
         """
-        return all(
-            getattr(state, source) == value if isinstance(source, str) else source(state) is value
-            for source, value in list(self._values.items())
-        )
+        with recording(state, None):
+            return all(
+                getattr(state, source) == value if isinstance(source, str) else source(state) is value
+                for source, value in list(self._values.items())
+            )
 
 
 _recording: ContextVar[tuple[object, Reads | None]] = ContextVar("recording", default=(None, None))
@@ -67,9 +72,9 @@ class Recorded:
 class Derived(Generic[T]):
     """A property of the state, or a function of it. Its latest value is kept in the state's `memo`."""
 
-    def __init__(self, function: Callable[[Any], T]) -> None:
-        self.function, self.__doc__ = function, function.__doc__
-        self._name = f"{function.__module__}.{function.__name__}"
+    def __init__(self, function: Callable[[Any], T], by_value: bool = False) -> None:
+        self.function, self.__doc__, self._by_value = function, function.__doc__, by_value
+        self._name = f"derived {id(self)}"
 
     def __get__(self, state: Any, owner: type | None = None) -> T:
         return self(state)
@@ -83,14 +88,52 @@ class Derived(Generic[T]):
         return value
 
     def _latest(self, state: Any) -> object:
-        with recording(state, None):
-            if (latest := state.memo.get(self)) and latest[0].are_same_in(state):
-                return latest[1]
+        if (latest := state.memo.get(self)) and latest[0].are_same_in(state):
+            return latest[1]
         with recording(state, reads := Reads()):
             value = self.function(state)
+        if self._by_value and latest and latest[1] == value:
+            value = latest[1]
         state.memo[self] = (reads, value)
         return value
 
 
 def derived(function: Callable[[Any], T]) -> Derived[T]:
     return Derived(function)
+
+
+def derived_by_value(function: Callable[[Any], T]) -> Derived[T]:
+    """A result that equals the last one counts as no change, and so spares whatever reads it."""
+    return Derived(function, by_value=True)
+
+
+class Setting(Derived[T]):
+    """A choice that belongs to one panel, kept in the state's `settings`. `Store.choose` sets it."""
+
+    def __init__(self, default: T) -> None:
+        super().__init__(lambda state: state.settings.get(self, default), by_value=True)
+
+
+@dataclass(eq=False)
+class Request(Generic[T]):
+    work: Work[T]
+    result: T | None = None
+
+
+class Background(Derived[T | None]):
+    """A value that is slow on any data, and so is None until a task has computed it.
+
+    `plan` reads the state and gives the work, or None if there is none. The work must not read the state.
+    A panel that shows the value runs the work, if it `is_wanted`. The next state has the result.
+    """
+
+    def __init__(
+        self, plan: Callable[[Any], Work[T] | None], is_wanted: Callable[[Any], bool] = lambda state: True
+    ) -> None:
+        self.request = Derived(lambda state: Request(work) if (work := plan(state)) else None)
+        super().__init__(lambda state: request.result if (request := self.request(state)) else None)
+        self.is_wanted = is_wanted
+
+    def _latest(self, state: Any) -> object:
+        with recording(state, None):
+            return self.function(state)

@@ -1,6 +1,7 @@
-"""On large data, a change is worked out in the background first, and then the whole window follows."""
+"""Decides where a change is computed: at once, or on large data in a task, after which all views follow."""
 
-from collections.abc import Callable
+from collections import ChainMap
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -11,70 +12,68 @@ from reviewer.core.progress import Progress
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.tasks.runner import TaskRunner
 
-# It asks a state for the values that are slow to derive, so that they are there later. It holds no Qt object.
-Work = Callable[[State], object]
-
-# With fewer boxes than this over all models, every view follows a change within about 50 ms.
-LARGE = 1_000_000
+Value = Callable[[State], object]
 
 
-def is_large(state: State, times: int = 1) -> bool:
-    return sum(len(m.data.predictions) + len(m.data.objects) for m in state.project.models) > LARGE * times
-
-
-class Foresight(TaskRunner):
-    """While one change is worked out, later ones are merged, and follow it."""
+class PendingChanges(TaskRunner):
+    """While one change is computed, later ones are merged, and follow it."""
 
     deferred = Signal()  # a change has been asked for, and is yet to come
-    settled = Signal(bool)  # nothing is wanted any more: True if it was done, and False if it was given up
+    abandoned = Signal()  # it will not come
 
     def __init__(self, parent: QObject, current: Callable[[], State], adopt: Callable[..., None]) -> None:
         """`adopt` takes the changes as keywords."""
         super().__init__(parent)
         self._current, self._adopt = current, adopt
-        self._again = False
+        self._more_to_come = False
         self.wanted: dict[str, Any] = {}
-        # Each gives a view's slow work, if that view would be on show in the given state.
-        self.views: list[Callable[[State], Work | None]] = []
+        # Each gives the slow values of some panels, if those would be on show in the given state.
+        self.slow_values: list[Callable[[State], Sequence[Value]]] = []
+        # With fewer boxes than this over all models, every view follows a change within about 50 ms.
+        self.large = 1_000_000
 
-    def ask(self, changes: dict[str, Any]) -> None:
+    @property
+    def is_behind(self) -> bool:
+        return self.busy or self._more_to_come
+
+    def add(self, changes: dict[str, Any]) -> None:
         self.wanted |= changes
-        self._again = self.busy
-        if self.busy:
-            self.deferred.emit()
-            return
-        changes = dict(self.wanted)
-        future = replace(self._current(), **changes)
-        works = self._works(future) if is_large(future) else []
-        if not works:
-            self.wanted = {}
-            self._adopt(**changes)
-            return
-        future = replace(future, memo=dict(future.memo))  # the state on show goes on using its own
-
-        def work_out(progress: Progress) -> None:
-            with suppress(Exception):  # the view will meet the same fault, and report it
-                for work in works:
-                    progress("Updating the view", 0, 0)
-                    work(future)
-
-        self.run(work_out, lambda _: self._finish(changes, future))
+        self._more_to_come = self.busy
+        if not self.busy:
+            changes = dict(self.wanted)
+            coming = replace(self._current(), **changes)
+            if not (values := self._too_slow(coming)):
+                self.wanted = {}
+                self._adopt(**changes)
+                return
+            computed: dict[Any, Any] = {}  # kept apart, since the state on show goes on using the memo
+            coming = replace(coming, memo=ChainMap(computed, coming.memo))
+            self.run(
+                lambda progress: _compute(values, coming, progress), lambda _: self._end(changes, computed)
+            )
         self.deferred.emit()
 
-    def _works(self, future: State) -> list[Work]:
-        works = [work for view in self.views if (work := view(future))]
-        filtered = future.focus or future.labels or future.unreviewed_only
-        slow = works or filtered or (future.comparing and is_large(future, 5))
-        return [_listing, *works] if slow else []
+    def compute_missing(self) -> None:
+        """For a panel that has come on show, with no change of the state."""
+        if self._too_slow(self._current()):
+            self.add({})
 
-    def _finish(self, changes: dict[str, Any], future: State) -> None:
+    def _too_slow(self, state: State) -> list[Value]:
+        """The values that would hold up the window. Without a filter, the default view seldom has any."""
+        boxes = sum(len(model.data.predictions) + len(model.data.objects) for model in state.project.models)
+        if boxes <= self.large:
+            return []
+        values = [value for on_show in self.slow_values for value in on_show(state)]
+        filtered = state.focus or state.labels or state.unreviewed_only
+        slow = values or filtered or (state.comparing and boxes > 5 * self.large)
+        return [lambda state: (state.image_order, state.rows), *values] if slow else []
+
+    def _end(self, changes: dict[str, Any], computed: dict[Any, Any]) -> None:
         self.wanted = {k: v for k, v in self.wanted.items() if k not in changes or v is not changes[k]}
-        again = self._again
-        self._adopt(**changes, memo=future.memo)
-        if again:
-            self.ask({})
-        if not self.busy:
-            self.settled.emit(True)
+        self._current().memo.update(computed)
+        self._adopt(**changes)
+        if self._more_to_come:
+            self.add({})
 
     def is_overruled(self, old: State, new: State) -> bool:
         """Whether a change that was made at once has touched what is wanted."""
@@ -84,9 +83,12 @@ class Foresight(TaskRunner):
     def cancel(self) -> None:
         if self.busy:
             super().cancel()
-            self.wanted = {}
-            self.settled.emit(False)
+            self.wanted, self._more_to_come = {}, False
+            self.abandoned.emit()
 
 
-def _listing(state: State) -> object:
-    return state.image_order, state.rows
+def _compute(values: Sequence[Value], state: State, progress: Progress) -> None:
+    with suppress(Exception):  # the view will meet the same fault, and report it
+        for value in values:
+            progress("Updating the view", 0, 0)
+            value(state)

@@ -1,6 +1,6 @@
 """One frozen snapshot of what the window shows, and all that follows from it. It uses no Qt."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, MutableMapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
@@ -31,7 +31,7 @@ from reviewer.reports.columns import Table, sorted_rows
 from reviewer.reports.tables import BoxRows, image_table
 from reviewer.review.judging.review import Review
 from reviewer.review.suspects import Suspects
-from reviewer.ui.state.derived import Recorded, derived
+from reviewer.ui.state.derived import Recorded, Setting, derived
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,8 @@ class State(Recorded):
     orders: Mapping[bool, tuple[str, bool]] = field(default_factory=dict)
     hidden: frozenset[str] = frozenset()  # layers of the overlay
     orientation: Orientation = "auto"
-    memo: dict[Any, Any] = field(default_factory=dict, repr=False)
+    settings: Mapping[Setting[Any], Any] = field(default_factory=dict)  # the panels' own choices
+    memo: MutableMapping[Any, Any] = field(default_factory=dict, repr=False)
 
     @property
     def evaluation(self) -> Evaluation:

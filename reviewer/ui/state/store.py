@@ -1,6 +1,6 @@
 """Holds the state. Every part of the window reads it and asks for changes here, and nowhere else."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -13,8 +13,11 @@ from reviewer.api.project import Project
 from reviewer.core.setup import Setup
 from reviewer.metrics.box_refs import BoxRef, box_at, position_of
 from reviewer.metrics.choices import MAX_IOU, MIN_IOU
-from reviewer.ui.state.pending import Foresight
+from reviewer.ui.state.derived import Setting
+from reviewer.ui.state.pending import PendingChanges
 from reviewer.ui.state.snapshot import Focus, Listing, State
+
+_QUICK = {"listing", "hidden", "orientation", "reviews", "review_path", "settings"}
 
 
 class Store(QObject):
@@ -30,7 +33,7 @@ class Store(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._state: State | None = None
-        self.foresight = Foresight(self, lambda: self.state, self._adopt)
+        self.pending = PendingChanges(self, lambda: self.state, self._adopt)
         self._held: list[str] | None = None
         # Panels that draw on the picture add themselves here. The transform maps boxes to the canvas.
         self.decorations: list[Callable[[QPainter, QTransform], None]] = []
@@ -44,17 +47,23 @@ class Store(QObject):
         assert self._state is not None
         return self._state
 
-    def update(self, **changes: Any) -> None:
-        self._set(replace(self.state, **changes))
+    def change(self, **changes: Any) -> None:
+        """Every view follows in the same frame. Where that would stall the window, the frame comes later.
 
-    def ask(self, **changes: Any) -> None:
-        """Like `update`, but where that would stall the window, the change comes once it is worked out."""
-        self.foresight.ask(changes)
+        Going to an image or a box never waits, since the next key acts on it. Nor do the quick fields.
+        """
+        if "image" in changes or (changes and changes.keys() <= _QUICK):
+            self._set(replace(self.state, **changes))
+        else:
+            self.pending.add(changes)
+
+    def choose(self, settings: Mapping[Setting[Any], object]) -> None:
+        self.change(settings={**self.state.settings, **settings})
 
     @property
     def coming(self) -> State:
         """The state with all that has been asked for. Its derived values would be slow."""
-        return replace(self.state, **self.foresight.wanted)
+        return replace(self.state, **self.pending.wanted)
 
     def _adopt(self, **changes: Any) -> None:
         state = replace(self.state, **changes)
@@ -71,8 +80,8 @@ class Store(QObject):
         self._state = state
         if old and old.project is not state.project:
             self.replaced.emit()
-        if old and self.foresight.is_overruled(old, state):
-            self.foresight.cancel()
+        if old and self.pending.is_overruled(old, state):
+            self.pending.cancel()
         self._announce("changed")
 
     def _announce(self, signal: str) -> None:
@@ -102,6 +111,7 @@ class Store(QObject):
         state = State(
             project, setup.iou, setup.conf, class_conf, model, (0, model or 1), reviews=project.review.reviews
         )
+        state = replace(state, settings=old.settings) if old else state
         if old is None or not _same_truth(old, project):
             self._set(replace(state, image=int(state.image_order[0])))
             return
@@ -125,26 +135,26 @@ class Store(QObject):
         self.setup_wanted.emit(replace(self.state.setup, **changes))
 
     def set_iou(self, iou: float) -> None:
-        self.ask(iou=min(max(round(iou, 6), MIN_IOU), MAX_IOU))
+        self.change(iou=min(max(round(iou, 6), MIN_IOU), MAX_IOU))
 
     def nudge_iou(self, by: float) -> None:
         self.set_iou(self.coming.iou + by)
 
     def set_conf(self, conf: float) -> None:
-        self.ask(conf=conf, class_conf=None)
+        self.change(conf=conf, class_conf=None)
 
     def nudge_conf(self, by: float) -> None:
         low, high = self.state.score_range
         self.set_conf(min(max(round(self.coming.conf + by * (high - low), 6), low), high))
 
     def show_model(self, model: int) -> None:
-        self.ask(**self._model_changes(model))
+        self.change(**self._model_changes(model))
 
     def show_next_model(self) -> None:
         self.show_model((self.coming.model + 1) % len(self.state.project.models))
 
     def select_in(self, model: int, box: BoxRef | None) -> None:
-        self.update(**self._model_changes(model))
+        self.change(image=self.state.image, **self._model_changes(model))
         self.select(box)
 
     def _model_changes(self, model: int) -> dict[str, Any]:
@@ -154,7 +164,7 @@ class Store(QObject):
         return {"model": model, "pair": pair, "box": state.box if keeps_box else None}
 
     def show_page(self, page: str) -> None:
-        self.ask(pages=(page,))
+        self.change(pages=(page,))
 
     def _trail_to(self, page: str) -> tuple[str, ...]:
         pages = self.state.pages
@@ -165,7 +175,7 @@ class Store(QObject):
 
     def show_image(self, image: int) -> None:
         state = self.state
-        self.update(
+        self.change(
             image=image, box=state.box if image == state.image else None, pages=self._trail_to_picture()
         )
 
@@ -176,7 +186,7 @@ class Store(QObject):
         """The last is the current one."""
         box = boxes[-1] if boxes else None
         image = self.state.image if box is None else self.state.image_of(box)
-        self.update(box=box, also=tuple(boxes[:-1]), image=image)
+        self.change(box=box, also=tuple(boxes[:-1]), image=image)
 
     def toggle_selected(self, box: BoxRef) -> None:
         state = self.state
@@ -186,7 +196,7 @@ class Store(QObject):
     def show_suspect(self, box: BoxRef, queue: Focus) -> None:
         """In the gallery if that is on show, else in its picture."""
         if self.state.focus is not queue:
-            self.update(focus=queue)
+            self.change(focus=queue, image=self.state.image)
         (self.select if self.state.page == "gallery" else self.inspect)(box)
 
     def inspect(self, box: BoxRef | None) -> None:
@@ -194,7 +204,7 @@ class Store(QObject):
         if box is None:
             return
         pages = self.state.pages
-        self.update(
+        self.change(
             box=box,
             image=self.state.image_of(box),
             pages=pages if pages[-1] == "side" else (*(p for p in pages if p != "picture"), "picture"),
@@ -206,22 +216,22 @@ class Store(QObject):
         state = self.state
         listing = Listing(sort=state.listing.sort, descending=state.listing.descending)
         changes = self._model_changes(state.model if model is None else model) | {"box": None}
-        self.ask(focus=focus, labels=labels, listing=listing, pages=self._trail_to("gallery"), **changes)
+        self.change(focus=focus, labels=labels, listing=listing, pages=self._trail_to("gallery"), **changes)
 
     def choose_classes(self, labels: tuple[int, ...]) -> None:
-        self.ask(labels=labels)
+        self.change(labels=labels)
 
     def clear_filters(self) -> None:
-        self.ask(focus=None, labels=(), listing=replace(self.state.listing, unreviewed=False))
+        self.change(focus=None, labels=(), listing=replace(self.state.listing, unreviewed=False))
 
     def toggle_layer(self, layer: str) -> None:
-        self.update(hidden=self.state.hidden ^ {layer})
+        self.change(hidden=self.state.hidden ^ {layer})
 
     def back(self) -> None:
         state = self.state
         if len(state.pages) > 1:
             leaves_gallery = state.page == "gallery"
-            self.ask(pages=state.pages[:-1], **({"focus": None} if leaves_gallery else {}))
+            self.change(pages=state.pages[:-1], **({"focus": None} if leaves_gallery else {}))
         elif state.box is not None and state.page != "gallery":
             self.select(None)
         elif state.focus or state.labels or state.unreviewed_only:
