@@ -60,10 +60,7 @@ class Evaluation:
         self._latest: Matching | None = None
         self._latest_curve: tuple[float, Curve] | None = None
         self._neighbours: dict[float, Neighbours] = {}
-        self._wide = (
-            math.inf,
-            Pairs.concat([]),
-        )  # the overlaps of any class, and the IoU that they start from
+        self._wide = (math.inf, Pairs.concat([]))  # the least IoU and the pairs of a search across classes
 
     @cached_property
     def ranking(self) -> Ranking:

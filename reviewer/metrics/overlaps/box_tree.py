@@ -74,9 +74,9 @@ class BoxTree:
 
     def overlapping(self, xywh: Sequence[float], least_iou: float) -> tuple[Ints, Floats]:
         """The rows whose IoU with one box is at least `least_iou`, which is above 0, and those IoUs."""
-        box = np.array([xywh], float)
+        box = np.array(xywh, float)
         rows, boxes = self._within(lambda bounds: _may_reach(box, bounds, least_iou))
-        close = (overlap := iou(box, boxes)) >= least_iou
+        close = (overlap := iou(box[None], boxes)) >= least_iou
         return rows[close], overlap[close]
 
     def equal_to(self, xywh: Sequence[float], tolerance: float) -> tuple[Ints, Floats]:
@@ -89,13 +89,14 @@ class BoxTree:
         """The rows and boxes of some leaves. For one box, trying every leaf is quicker than a descent."""
         if not len(self._bounds):
             return self._rows, self._boxes
-        leaves = np.flatnonzero(is_wanted(self._bounds)[self._first_child < 0]).tolist()
-        near = np.sort(np.concatenate([self.leaf[:0], *map(self._by_leaf.rows, leaves)]))
+        bounds, members = self._leaves
+        parts = [members.rows(leaf) for leaf in is_wanted(bounds).nonzero()[0].tolist()]
+        near = parts[0] if len(parts) == 1 else np.sort(np.concatenate([self.leaf[:0], *parts]))
         return self._rows[near], self._boxes.take(near, axis=0)
 
     @cached_property
-    def _by_leaf(self) -> Grouping:
-        return Grouping(self.leaf, 1)
+    def _leaves(self) -> tuple[Floats, Grouping]:
+        return np.asfortranarray(self._bounds[self._first_child < 0]), Grouping(self.leaf, 1)
 
 
 def _bounds(boxes: Floats, crowd: Bools, starts: Ints) -> Floats:
