@@ -20,10 +20,11 @@ from reviewer.core.tasks import Task
 from reviewer.formats.io.files import opened, read_head
 
 BYTES_PER_HELPER = 2**24  # a helper takes about as long to start as this much JSON takes to decode
+_BATCH = 12  # pieces sent at once, since each message interrupts both processes
 
 
 def start_helpers(path: Path | None, stack: ExitStack) -> list[Task[Any]]:
-    """Tasks that stream `(Piece, Packed)`, and end with `stack`. Any other kind of file gets none."""
+    """Tasks that stream `dict[Piece, Packed]`, and end with `stack`. Any other kind of file gets none."""
     helpers = []
     with suppress(OSError, ValueError, InputError):  # the reader reports whatever is wrong with the file
         if path and can_start_child() and _holds_results(path):
@@ -48,5 +49,6 @@ def _decode_from_end(path: Path, turn: int, helpers: int, progress: Progress) ->
     gc.disable()  # the process is ours, and records hold no cycles
     with opened(path) as file:
         text = LongList.in_file(file, is_lines(path))
-        for piece in text.pieces()[::-1][turn::helpers]:
-            yield piece, pack(text.decode(piece, Record))
+        pieces = text.pieces()[::-1][turn::helpers]
+        for first in range(0, len(pieces), _BATCH):
+            yield {piece: pack(text.decode(piece, Record)) for piece in pieces[first : first + _BATCH]}

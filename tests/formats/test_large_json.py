@@ -73,10 +73,10 @@ def test_what_the_helpers_have_decoded_is_not_decoded_again(tmp_path, two_helper
 
 
 def test_what_a_failed_helper_has_left_is_decoded_by_the_reader(tmp_path, two_helpers):
-    text = json.dumps(records())
-    path = write(tmp_path / "p.json", text.replace("3.5, 4500]", "4.5, 4500?").replace(" 3.5,", " 4.5,"))
+    text = json.dumps([each | {"note": "x" * 500} for each in records()])
+    path = write(tmp_path / "p.json", text.replace("3.5, 1000]", "4.5, 1000?").replace(" 3.5,", " 4.5,"))
     found = load_after_helpers(path, text).predictions
-    assert (found.xywh[4500, 2], found.xywh[-1, 2]) == (3.5, 4.5)
+    assert (found.xywh[1000, 2], found.xywh[-1, 2]) == (3.5, 4.5)
     assert found.xywh[:, 3].tolist() == list(range(COUNT))
 
 

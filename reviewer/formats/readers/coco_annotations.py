@@ -17,7 +17,7 @@ from reviewer.formats.readers.collector import corners_to_xywh, extent, is_uprig
 from reviewer.formats.readers.json_pieces import PIECE_FAULTS, Id, LongList
 from reviewer.formats.readers.packing import packed_boxes, packed_keys, packed_numbers
 
-_DIGIT = re.compile(rb"\d")
+_DIGIT = re.compile(rb"\d")  # which a field has unless it is missing, null or an empty list
 
 
 class _Attributes(msgspec.Struct, gc=False):
@@ -61,22 +61,23 @@ class Annotations:
         self.records, self._done = RecordList(path, "at annotations[{position}]"), 0
         self._shaped: dict[Shape, list[int]] = {Shape.OUTLINE: [], Shape.ROTATED: [], Shape.KEYPOINTS: []}
         self._just_boxes = True  # every outline so far is an upright box
-        image, label, xywh, area, crowd, scores = [], [], [], [], [], []
+        image, label, scores = [], [], []
+        xywh, area, single = bytearray(), bytearray(), bytearray()
         for rows in pieces:
             image.append(packed_keys([row.image_id for row in rows]))
             label.append(packed_keys([row.category_id for row in rows]))
-            xywh.append(packed_boxes(self._boxes(rows)))
+            xywh += packed_boxes(self._boxes(rows))
+            area += packed_numbers([row.area for row in rows])
+            single += bytes([not row.iscrowd for row in rows])
             self._note_shapes(rows)
-            area.append(packed_numbers([row.area for row in rows]))
-            crowd.append(packed_numbers([row.iscrowd or 0.0 for row in rows]))
             if with_scores:
                 found = [(row.score, row.confidence, getattr(row.attributes, "score", None)) for row in rows]
                 scores.append(np.array(found, float).reshape(-1, 3))
             self._done += len(rows)
         self.image, self.label = as_text(*key_column(image)), as_text(*key_column(label))
-        self.xywh: Floats = np.frombuffer(bytearray().join(xywh)).reshape(-1, 4)
-        self.area: Floats = np.frombuffer(bytearray().join(area))
-        self.crowd = np.frombuffer(b"".join(crowd)) != 0
+        self.xywh: Floats = np.frombuffer(xywh).reshape(-1, 4)
+        self.area: Floats = np.frombuffer(area)
+        self.crowd = ~np.frombuffer(single, bool)
         given = np.concatenate(scores).T if scores else ()
         self.score: Floats | None = next((each for each in given if not np.isnan(each).all()), None)
         self.shape = np.zeros(self._done, np.int8)
@@ -85,9 +86,15 @@ class Annotations:
                 self.shape[shaped] |= np.int8(shape)
 
     def _note_shapes(self, rows: Sequence[_Annotation]) -> None:
-        outlined = _holding_numbers([row.segmentation for row in rows], self._done)
+        if not [row for row in rows if row.segmentation or row.keypoints]:
+            return
+        outlined = [index for index, row in enumerate(rows, self._done) if _DIGIT.search(row.segmentation)]
         self._shaped[Shape.OUTLINE] += outlined
-        self._shaped[Shape.KEYPOINTS] += _holding_numbers([row.keypoints for row in rows], self._done)
+        self._shaped[Shape.KEYPOINTS] += [
+            index
+            for index, row in enumerate(rows, self._done)
+            if row.keypoints and _DIGIT.search(row.keypoints)
+        ]
         outlines = (_outline(rows[index - self._done].segmentation) for index in outlined)
         self._just_boxes = self._just_boxes and all(map(is_upright_box, outlines))
 
@@ -113,11 +120,6 @@ class Annotations:
         if not points:
             self.boxless.append(index)
         return corners_to_xywh(extent(points or [(0, 0)]))
-
-
-def _holding_numbers(fields: Sequence[msgspec.Raw], first: int) -> list[int]:
-    """The rows, counted from `first`, whose field is not missing, null or an empty list."""
-    return [row for row, field in enumerate(fields, first) if _DIGIT.search(field)] if any(fields) else []
 
 
 def _outline(segmentation: msgspec.Raw) -> list[tuple[float, float]]:

@@ -50,7 +50,8 @@ def _pieces(request: Request) -> Iterator[Packed]:
         for done, piece in enumerate(pieces):
             request.progress(f"Reading {request.spec.side}", done, len(pieces))
             for helper in request.helpers:
-                finished.update(helper.take())
+                for batch in helper.take():
+                    finished |= batch
                 if piece in finished:  # the two ends have met
                     helper.cancel()
             yield finished.pop(piece) if piece in finished else pack(text.decode(piece, Record))
