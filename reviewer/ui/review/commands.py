@@ -132,11 +132,11 @@ class ReviewCommands:
             elif verdict == "bad_box" and len(boxes) == 1:
                 self.edit_box()
             else:
-                self._say("{reason}, so nothing was changed", reason=error.cause)
+                self._refuse(error.cause)  # its remedy is for Python
         except InputError as error:
             self._refuse(error)
 
-    def _refuse(self, error: InputError) -> None:
+    def _refuse(self, error: Sentence) -> None:
         if isinstance(error, NeedsShape):
             dialogs.offer_boxes_only(self._window, self._store, error, "Nothing was changed.")
         else:
