@@ -127,7 +127,7 @@ def reviewed_at_random(data, rng):
         with suppress(InputError):
             entry = judged(review, PairedBox(place), verdict, label)
             try:
-                review = review.updated(effective(review, [entry.after(review.entry_at(entry.key))]))
+                _, review = effective(review, [entry.after(review.entry_at(entry.key))])
             except NeedsShape:
                 refused += 1
     return review, refused

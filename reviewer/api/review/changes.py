@@ -61,15 +61,17 @@ def verdict_entries(
         if earlier and earlier.verdict and earlier.key != entry.key:
             entries.append(earlier.withdrawn())
         entries.append(entry.after(review.entry_at(entry.key)))
-    return effective(review, entries, progress)
+    return entries
 
 
-def effective(review: Review, entries: list[Entry], progress: Progress = no_progress) -> list[Entry]:
-    """Without the verdicts that would have no effect. Raises `InputError` if that is all of them.
+def effective(
+    review: Review, entries: list[Entry], progress: Progress = no_progress
+) -> tuple[list[Entry], Review]:
+    """The entries without the verdicts that would have no effect, and the review with those applied.
 
-    Raises `NeedsShape` if any could not be written to the truth.
+    Raises `InputError` if no verdict is left, and `NeedsShape` if any could not be written to the truth.
     """
-    entries = list({entry.key: entry for entry in entries}.values())
+    entries = review.recogniser.with_evidence({entry.key: entry for entry in entries}.values())
     trial = review.updated(entries, progress)
     useless = {e.key: why for e in entries if e.verdict and (why := trial.effect_of(e).problem)}
     kept = [entry for entry in entries if entry.key not in useless]
@@ -77,4 +79,4 @@ def effective(review: Review, entries: list[Entry], progress: Progress = no_prog
         problem = next(iter(useless.values()))
         raise InputError(problem.code, problem.template, **problem.values)
     check_shapes(review.data, (trial.effect_of(entry) for entry in kept if entry.corrects))
-    return kept
+    return kept, review.updated(kept, progress) if useless else trial

@@ -105,18 +105,26 @@ class ReviewHistory:
             self.reviews = self._updated(news)
             raise
 
-    def commit(self, entries: Iterable[Entry], progress: Progress = no_progress) -> Change:
-        """Saves entries as they are, as one step that can be undone. Raises `NotSaved`."""
+    def commit(
+        self, entries: Iterable[Entry], progress: Progress = no_progress, ready: Review | None = None
+    ) -> Change:
+        """Saves entries as they are, as one step that can be undone. Raises `NotSaved`.
+
+        `ready` is one of `reviews` with the entries applied already, which saves doing that again.
+        """
         after = self.reviews[0].recogniser.with_evidence({entry.key: entry for entry in entries}.values())
         change = Change(self._held_for(after), after)
         if change.before != change.after:
-            self._write(change.after, progress)
+            self._write(change.after, progress, ready)
             self._undoable.append(change)
             self._redoable.clear()
         return change
 
-    def _write(self, entries: Sequence[Entry], progress: Progress) -> None:
-        ours = self._updated(entries, progress)
+    def _write(self, entries: Sequence[Entry], progress: Progress, ready: Review | None = None) -> None:
+        ours = tuple(
+            ready if ready and ready.lookup is review.lookup else review.updated(entries, progress)
+            for review in self.reviews
+        )
         progress("Saving", 0, 0)  # the last chance to cancel
         try:
             news = self.file.write(entries, self.bookmark)

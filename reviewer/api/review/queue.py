@@ -11,6 +11,7 @@ from reviewer.core.dataset import Dataset
 from reviewer.core.geometry import iou
 from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.outcomes import Selection
 from reviewer.reports.columns import Table, Text
 from reviewer.review.judging.review import Review
 from reviewer.review.storage.verdict_files import BOX_COLUMNS
@@ -108,6 +109,17 @@ def suspect_at(suspects: Suspects, position: int, data: Dataset) -> Suspect:
         values |= {"score": found.score[prediction], "predicted": data.classes[found.label[prediction]]}
     why = (_WHY if found.scored else _WHY_WITHOUT_SCORES)[kind].format(**values)
     return Suspect(kind, data.classes[own.label[row]], why, other)
+
+
+def suspicion_of(suspects: Suspects, boxes: Selection, data: Dataset) -> Floats:
+    """Of the predictions, then the objects; NaN for a box that is no suspect."""
+    parts = []
+    sides = (False, boxes.predictions, data.predictions), (True, boxes.objects, data.objects)
+    for is_object, rows, side in sides:
+        own, values = suspects[suspects.is_object == is_object], np.full(len(side), np.nan)
+        values[own.row] = own.suspicion
+        parts.append(values[rows])
+    return np.concatenate(parts)
 
 
 def suspect_table(suspects: Suspects, review: Review) -> Table:

@@ -166,7 +166,11 @@ class ReviewSession(ReviewHistory):
                 raise InputError("unused-prediction", cause, row=box.row)
         queue = self.queues.ranked(self.model, progress) if as_suspects else None
         pairs = paired(review, self.point, refs, queue, progress)
-        return self.commit(verdict_entries(review, pairs, verdict, label, xywh, progress), progress)
+        return self._give(verdict_entries(review, pairs, verdict, label, xywh, progress), progress)
+
+    def _give(self, entries: list[Entry], progress: Progress) -> Change:
+        kept, ready = effective(self.review, entries, progress)
+        return self.commit(kept, progress, ready)
 
     def add(
         self, image: str | int, label: str, box: Sequence[float], progress: Progress = no_progress
@@ -175,7 +179,7 @@ class ReviewSession(ReviewHistory):
         name, xywh = arguments.class_name(self.review, "label", label), arguments.as_xywh("box", box)
         key = arguments.image_key(self.review, image)._replace(side="drawn", label=name, xywh=xywh)
         entry = Entry((earlier := self.review.entry_at(key)).key, "missing_label").after(earlier)
-        return self.commit(effective(self.review, [entry]), progress)
+        return self._give([entry], progress)
 
     def note(self, boxes: Box | Iterable[Box], text: str, progress: Progress = no_progress) -> Change:
         """Replaces the boxes' notes. A note is no verdict, and outlasts one."""

@@ -87,15 +87,6 @@ class Review:
         added = (entry.label for entry in self.entries.values() if entry.corrects)
         return list(dict.fromkeys([*self.data.classes, *added]))
 
-    def has_same_corrections(self, other: "Review") -> bool:
-        """Whether both give one dataset the same labels. Only the images where they differ are compared."""
-        return self.data is other.data and all(
-            [each for each in self.effects_in(image) if each.corrects]
-            == [each for each in other.effects_in(image) if each.corrects]
-            for image in self._images.keys() | other._images.keys()
-            if self._in(image) is not other._in(image)
-        )
-
     @property
     def unfit(self) -> list[Effect]:
         """The `effects` that no longer fit the data, and so change nothing."""

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
+from reviewer.api.review.queue import suspicion_of
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.wording import counted
 from reviewer.metrics.box_refs import position_of
@@ -14,7 +15,7 @@ from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows, box_columns
 from reviewer.ui.gallery.grid import Entries, GalleryGrid
 from reviewer.ui.panels.panel import Panel, shows
-from reviewer.ui.review.queue import SUSPECTS, queued_suspect, suspicion_of
+from reviewer.ui.review.queue import SUSPECTS, queued_suspect
 from reviewer.ui.state.derived import derived
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
@@ -47,7 +48,7 @@ def _arranged(state: State) -> tuple[Bools, Ints]:
     if key == "iou":
         values = BoxRows(state.point, boxes).iou
     elif key == "suspicion":
-        values = suspicion_of(state, boxes)
+        values = suspicion_of(state.suspects, boxes, state.data)
     else:
         image, _, score, xywh = box_columns(state.data, boxes)
         values = image if key == "image" else score if key == "score" else xywh[:, 2] * xywh[:, 3]

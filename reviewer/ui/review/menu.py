@@ -27,8 +27,8 @@ def _has_entries(state: State) -> bool:
 
 
 def review_menu(store: Store, do: ReviewCommands, exports: Exports) -> Menu:
-    def on_boxes(name: str, title: str, run: Callable[[], None], key: str) -> Command:
-        return Command(name, title, run, key, _shows_boxes, repeats=False)  # a held key would judge unseen
+    once = partial(Command, repeats=False)  # a held key would judge unseen
+    on_boxes = partial(once, enabled=_shows_boxes)
 
     def is_narrowed() -> bool:
         return store.loaded and store.state.listing.unreviewed
@@ -46,24 +46,14 @@ def review_menu(store: Store, do: ReviewCommands, exports: Exports) -> Menu:
         Command("see_suspects", "Suspects in the &gallery", do.see_suspects, "Shift+G"),
         Command("unreviewed", "&Unreviewed only", do.toggle_unreviewed, "U", checked=is_narrowed),
         SEPARATOR,
-        *(
-            on_boxes(each, words(each).capitalize(), partial(do.give, each), key_of(each))
-            for each in VERDICTS
-        ),
+        *(on_boxes(v, words(v).capitalize(), partial(do.give, v), key_of(v)) for v in VERDICTS),
         on_boxes("choose_class", "Choose the &class…", do.choose_class, "C"),
         on_boxes("edit_box", "Adjust the &box", do.edit_box, "B"),
         on_boxes("draw_object", "&Draw a missed object", do.draw_object, "X"),
         on_boxes("write_note", "Write a n&ote…", do.write_note, "F2"),
         on_boxes("clear_verdict", "&Take the verdict back", do.clear, "0"),
         on_boxes("select_all", "&Select all in sight", do.select_all, "Ctrl+A"),
-        Command(
-            "check_image",
-            "Mark the &image as checked",
-            do.toggle_checked,
-            "Space",
-            _shows_picture,
-            repeats=False,
-        ),
+        once("check_image", "Mark the &image as checked", do.toggle_checked, "Space", _shows_picture),
         SEPARATOR,
         Command("undo", "Undo", do.undo, "Ctrl+Z"),
         Command("redo", "Redo", do.redo, "Ctrl+Shift+Z Ctrl+Y"),

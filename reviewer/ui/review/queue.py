@@ -5,9 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reviewer.api.review.queue import Suspect, suspect_at
-from reviewer.core.arrays import Floats
 from reviewer.metrics.box_refs import BoxRef, Listed, as_selection, box_at, position_of
-from reviewer.metrics.outcomes import Selection
 from reviewer.review.verdicts import VERDICTS, Entry, Verdict
 from reviewer.ui.state.snapshot import Focus, State
 
@@ -27,19 +25,6 @@ def queued_suspect(state: State, box: BoxRef | None) -> Suspect | None:
     """Only while the queue is being worked through."""
     position = position_of(state.suspects, box) if state.focus is SUSPECTS else None
     return None if position is None else suspect_at(state.suspects, position, state.data)
-
-
-def suspicion_of(state: State, boxes: Selection) -> Floats:
-    """Of the predictions, then the objects; NaN for a box that is no suspect."""
-    suspects, parts = state.suspects, []
-    for is_object, rows, side in (
-        (False, boxes.predictions, state.data.predictions),
-        (True, boxes.objects, state.data.objects),
-    ):
-        own, values = suspects[suspects.is_object == is_object], np.full(len(side), np.nan)
-        values[own.row] = own.suspicion
-        parts.append(values[rows])
-    return np.concatenate(parts)
 
 
 def upcoming(state: State, most: int = 1) -> list[BoxRef]:
