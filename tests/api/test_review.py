@@ -153,11 +153,12 @@ def test_several_boxes_are_all_judged_or_none(review):
     assert not review.path.exists()
 
 
-def test_a_box_on_which_a_verdict_would_do_nothing_is_passed_over(review, opened):
-    review.add("b.jpg", "cat", (201, 200, 100, 100))
-    assert len(review.judge([UNLABELLED, FALSE], "missing_label").after) == 1
-    assert column(review, "problem") == column(opened(), "problem") == ["", ""]
-    assert counts(review) == (4, 2, 4)
+def test_a_box_on_which_a_verdict_would_do_nothing_keeps_its_earlier_one(review, opened):
+    review.add("a.jpg", "cat", (401, 0, 100, 100))
+    review.judge(LOOSE, "bad_box")
+    review.judge([("prediction", p.ON_LOOSE), FALSE], "missing_label")
+    assert column(review) == column(opened()) == ["missing_label", "bad_box", "missing_label"]
+    assert counts(review) == (4, 2, 3)
 
 
 def test_two_sessions_never_write_over_what_they_have_not_seen(review, opened):

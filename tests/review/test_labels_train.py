@@ -127,7 +127,7 @@ def reviewed_at_random(data, rng):
         with suppress(InputError):
             entry = judged(review, PairedBox(place), verdict, label)
             try:
-                _, review = effective(review, [entry.after(review.entry_at(entry.key))])
+                _, review = effective(review, [[entry.after(review.entry_at(entry.key))]])
             except NeedsShape:
                 refused += 1
     return review, refused
@@ -291,7 +291,7 @@ def test_a_rotated_label_takes_no_box_unless_boxes_alone_are_wanted(tmp_path, na
     drawn = Entry(BoxKey("a", "drawn", "cat", (0, 0, 5, 5)), "missing_label")
     for entry in (on(data, True, 0, "bad_box", fixed_box=(40, 20, 30, 60)), drawn):
         with pytest.raises(NeedsShape, match=r'a rotation.*gt_format="boxes-only"'):
-            effective(Review(data), [entry])
+            effective(Review(data), [[entry]])
         with pytest.raises(NeedsShape):
             write_labels(fixed(data, [entry]), tmp_path / "out")
     write_labels(fixed(reviewer.load(truth, gt_format="boxes-only"), [drawn]), tmp_path / "out")
@@ -303,7 +303,7 @@ def test_a_rotated_label_takes_no_box_unless_boxes_alone_are_wanted(tmp_path, na
 def test_a_box_outside_the_picture_is_refused(tmp_path):
     review = Review(scene(tmp_path, "yolo", np.random.default_rng(0)))
     with pytest.raises(InputError, match="covers none of the picture"):
-        effective(review, [Entry(BoxKey("p0.png", "drawn", "cat", (200, 0, 9, 9)), "missing_label")])
+        effective(review, [[Entry(BoxKey("p0.png", "drawn", "cat", (200, 0, 9, 9)), "missing_label")]])
 
 
 def test_labels_that_yolo_cannot_hold_are_cut_or_left_out(tmp_path):

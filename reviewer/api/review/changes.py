@@ -1,6 +1,6 @@
 """From a verdict on some boxes to the entries that record it. Nothing is saved here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -48,9 +48,9 @@ def verdict_entries(
     label: str,
     xywh: Xywh | None,
     progress: Progress,
-) -> list[Entry]:
-    """Each replaces the box's earlier verdict, which may have been kept on its partner."""
-    entries = []
+) -> list[list[Entry]]:
+    """For each box, its entry. One before it withdraws an earlier verdict that was kept on another box."""
+    by_box = []
     for ref, box in reported(boxes.items(), "Judging the boxes", progress):
         try:
             entry = judged(review, box, verdict, label, xywh)
@@ -58,25 +58,29 @@ def verdict_entries(
             error.place = str(box.key) if len(boxes) > 1 else ""
             raise
         earlier = review.on_box(*ref)
-        if earlier and earlier.verdict and earlier.key != entry.key:
-            entries.append(earlier.withdrawn())
-        entries.append(entry.after(review.entry_at(entry.key)))
-    return entries
+        withdrawn = [earlier.withdrawn()] if earlier and earlier.verdict and earlier.key != entry.key else []
+        by_box.append([*withdrawn, entry.after(review.entry_at(entry.key))])
+    return by_box
 
 
 def effective(
-    review: Review, entries: list[Entry], progress: Progress = no_progress
+    review: Review, by_box: list[list[Entry]], progress: Progress = no_progress
 ) -> tuple[list[Entry], Review]:
-    """The entries without the verdicts that would have no effect, and the review with those applied.
+    """The entries of the boxes on which the verdict has an effect, and the review with those applied.
 
     Raises `InputError` if no verdict is left, and `NeedsShape` if any could not be written to the truth.
     """
-    entries = review.recogniser.with_evidence({entry.key: entry for entry in entries}.values())
-    trial = review.updated(entries, progress)
-    useless = {e.key: why for e in entries if e.verdict and (why := trial.effect_of(e).problem)}
-    kept = [entry for entry in entries if entry.key not in useless]
-    if useless and not any(entry.verdict for entry in kept):
+
+    def entries_of(boxes: Iterable[list[Entry]]) -> list[Entry]:
+        return review.recogniser.with_evidence({entry.key: entry for box in boxes for entry in box}.values())
+
+    kept = entries_of(by_box)
+    trial = review.updated(kept, progress)
+    if useless := {e.key: why for e in kept if e.verdict and (why := trial.effect_of(e).problem)}:
+        kept = entries_of(box for box in by_box if box[-1].key not in useless)
+        trial = review.updated(kept, progress)
+    if useless and not kept:
         problem = next(iter(useless.values()))
         raise InputError(problem.code, problem.template, **problem.values)
     check_shapes(review.data, (trial.effect_of(entry) for entry in kept if entry.corrects))
-    return kept, review.updated(kept, progress) if useless else trial
+    return kept, trial

@@ -41,7 +41,7 @@ class Change:
         return next(given, None) or self.after[-1] or self.before[-1]
 
     def __repr__(self) -> str:
-        said = [f"{entry.key}: {entry.summary or 'no verdict'}" for entry in self.after]
+        said = [f"{entry.key}: {entry.summary if entry.verdict else 'no verdict'}" for entry in self.after]
         return f"Change({examples(said)})"
 
 

@@ -168,8 +168,8 @@ class ReviewSession(ReviewHistory):
         pairs = paired(review, self.point, refs, queue, progress)
         return self._give(verdict_entries(review, pairs, verdict, label, xywh, progress), progress)
 
-    def _give(self, entries: list[Entry], progress: Progress) -> Change:
-        kept, ready = effective(self.review, entries, progress)
+    def _give(self, by_box: list[list[Entry]], progress: Progress) -> Change:
+        kept, ready = effective(self.review, by_box, progress)
         return self.commit(kept, progress, ready)
 
     def add(
@@ -179,7 +179,7 @@ class ReviewSession(ReviewHistory):
         name, xywh = arguments.class_name(self.review, "label", label), arguments.as_xywh("box", box)
         key = arguments.image_key(self.review, image)._replace(side="drawn", label=name, xywh=xywh)
         entry = Entry((earlier := self.review.entry_at(key)).key, "missing_label").after(earlier)
-        return self._give([entry], progress)
+        return self._give([[entry]], progress)
 
     def note(self, boxes: Box | Iterable[Box], text: str, progress: Progress = no_progress) -> Change:
         """Replaces the boxes' notes. A note is no verdict, and outlasts one."""

@@ -59,10 +59,8 @@ def append(db: sqlite3.Connection, entries: Sequence[Entry]) -> None:
     def row(entry: Entry) -> tuple[object, ...]:
         image, side, label, xywh, copy, generation = entry.key
         said = entry.verdict, entry.fixed_class, *(entry.fixed_box or (None,) * 4), entry.note
-        tags, evidence = (
-            msgspec.json.encode(entry.tags).decode(),
-            entry.evidence and evidence_id(entry.evidence),
-        )
+        tags = msgspec.json.encode(entry.tags).decode()
+        evidence = entry.evidence and evidence_id(entry.evidence)
         return image, side, label, *xywh, copy, *said, generation, tags, entry.fixed_shape, evidence
 
     db.executemany(f"INSERT INTO log ({_COLUMNS}) VALUES ({', '.join('?' * 19)})", list(map(row, entries)))

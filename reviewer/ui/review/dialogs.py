@@ -132,7 +132,13 @@ def _chosen(table: DataTable) -> list[int]:
 
 def show_verdicts(parent: QWidget, runner: SessionRunner, show: Callable[[BoxKey], None]) -> None:
     dialog = new_dialog(parent, "verdicts_dialog", "Verdicts")
-    titles = dict(image="Image", box="Box", verdict="Verdict", note="Note", problem="No longer fits")
+    titles = {
+        "image": "Image",
+        "box": "Box",
+        "verdict": "Verdict",
+        "note": "Note",
+        "problem": "No longer fits",
+    }
     table, lead, listed = _table("Verdicts", titles, "No verdicts yet"), label(wrap=True), list[Effect]()
     session, chosen = runner.session, _chosen(table)
 
