@@ -222,6 +222,13 @@ def test_yolo_keeps_its_lines_and_their_shape(tmp_path, config, rest, moved, add
     assert (tmp_path / "out/classes.txt").read_text() == "cat\ndog\nfox\nowl\nbat\n"
 
 
+@pytest.mark.parametrize("row", ["0;0.5;0.5;0.2;0.2;", "0,0.5,0.5,0.2,0.2,"])
+def test_a_yolo_row_that_ends_in_a_separator_takes_a_new_box(tmp_path, row):
+    data = reviewer.load(write(tmp_path / "in/labels/a.txt", row).parent)
+    write_labels(fixed(data, [on(data, True, 0, "bad_box", fixed_box=(0, 0, 0.5, 0.5))]), tmp_path / "out")
+    assert (tmp_path / "out/labels/a.txt").read_text() == "0 0.25 0.25 0.5 0.5\n"
+
+
 def test_a_corrected_yolo_file_never_mixes_boxes_and_polygons(tmp_path):
     mixed = "0 0.1 0.1 0.3 0.1 0.2 0.4\n0 0.5 0.5 0.5 0.25\n"
     for name in "ab":

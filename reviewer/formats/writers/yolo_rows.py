@@ -20,6 +20,7 @@ def cells_of(line: str) -> list[str]:
     """Empty for a comment. Commas part the cells, unless spaces do; then they are decimal commas."""
     if not (line := line.strip()) or line.startswith("#"):
         return []
+    line = line.strip(",; \t")
     cells = re.split(r"[;\s]+|,\s+", line)
     return [cell.replace(",", ".") for cell in cells] if len(cells) > 4 else re.split(r"[,;\s]+", line)
 
