@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,6 @@ from reviewer.core.cached import cached_property
 from reviewer.core.files import input_files
 from reviewer.core.notes import Note
 from reviewer.core.progress import Progress, no_progress
-from reviewer.core.tasks import Task, Work
 from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.metrics.choices import check_choice
 from reviewer.metrics.evaluation import Evaluation
@@ -74,20 +72,11 @@ class AppliedReview:
         `format` is by default the truth's own, or else COCO. With `process`, another process makes the
         files, so that a window stays responsive and the work can be stopped at any moment.
         """
-        # The writers are slow to import, and seldom needed.
-        from reviewer.formats.writers.folder import check_folder, write_folder
-        from reviewer.review.export import label_files
+        from reviewer.review.export import write_labels  # slow to import, and seldom needed
 
         if format is not None:
             check_choice("format", format, LABEL_FORMATS)
-        check_folder(Path(folder), self.review.data)
-        work: Work[tuple[dict[str, bytes], list[Note]]]
-        work = partial(label_files, corrected(self.review).labels_alone(), format)
-        if process:
-            work = Task(work, process=True, stage="Correcting the labels").start().result
-        files, notes = work(progress)
-        write_folder(Path(folder), files, progress)
-        return notes
+        return write_labels(corrected(self.review), Path(folder), format, progress, process)
 
 
 def at_same_point(reviewed: Evaluation, point: OperatingPoint, conf: float) -> OperatingPoint:
