@@ -38,31 +38,28 @@ def check_system() -> None:
     uses_x11 = (os.environ.get("QT_QPA_PLATFORM") or ("wayland" if wayland else "xcb")) == "xcb"
     if uses_x11 and not display:
         raise InputError(
-            "uncoded",
-            "{text}",
-            text=(
-                "there is no display to open the window on (DISPLAY is not set). "
-                f"Run it on a desktop, or connect with `ssh -X`. {_WITHOUT_WINDOW}"
-            ),
+            "no-display",
+            "there is no display to open the window on (DISPLAY is not set)",
+            remedy="Run it on a desktop, or connect with `ssh -X`. {instead}",
+            instead=_WITHOUT_WINDOW,
         )
     needed = GRAPHICS_LIBRARIES | (X11_LIBRARIES if uses_x11 else {})
     if missing := [name for name in needed if not _loads(name)]:
         raise InputError(
-            "uncoded",
-            "{text}",
-            text=(
-                f"system libraries for the window are missing: {', '.join(missing)}. On Debian or Ubuntu:\n"
-                f"  sudo apt install {' '.join(needed[name] for name in missing)}\n{_WITHOUT_WINDOW}"
-            ),
+            "missing-libraries",
+            "system libraries for the window are missing: {missing}",
+            remedy="On Debian or Ubuntu:\n  sudo apt install {packages}\n{instead}",
+            missing=missing,
+            packages=" ".join(needed[name] for name in missing),
+            instead=_WITHOUT_WINDOW,
         )
     if uses_x11 and not _display_answers():
         raise InputError(
-            "uncoded",
-            "{text}",
-            text=(
-                f"the display {display} does not answer, or refuses this user. "
-                f"Check DISPLAY, or connect again with `ssh -X`. {_WITHOUT_WINDOW}"
-            ),
+            "display-refuses",
+            "the display {display} does not answer, or refuses this user",
+            remedy="Check DISPLAY, or connect again with `ssh -X`. {instead}",
+            display=display,
+            instead=_WITHOUT_WINDOW,
         )
 
 

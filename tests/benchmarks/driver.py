@@ -3,6 +3,7 @@
 import os
 import tempfile
 import time
+from contextlib import ExitStack
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, QTimer
@@ -11,9 +12,12 @@ from PySide6.QtWidgets import QApplication, QWidget
 from reviewer.cli import tuning
 from reviewer.core.setup import Setup
 from reviewer.ui.launch import launch
+from reviewer.ui.tasks.interpreter import favouring_the_window
 from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets import theme
 from tests.benchmarks.common import seconds
+
+_until_exit = ExitStack()
 
 
 class Driver:
@@ -24,6 +28,7 @@ class Driver:
             tuning.for_window()
             QApplication([])
             theme.install()
+            _until_exit.enter_context(favouring_the_window())  # as the command does
         self.window = launch(Setup())
         self.window.showNormal()
         self.window.resize(1366, 768)

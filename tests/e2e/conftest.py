@@ -55,6 +55,13 @@ class User:
         action.trigger()
         self.settle()
 
+    def hold_up(self, runner, gate):
+        """The runner's next task waits behind one that cannot be stopped until `gate` is set."""
+        begun = threading.Event()
+        runner.run(lambda _: (begun.set(), gate.wait(30)), lambda _: None)
+        assert begun.wait(30)
+        runner.cancel()
+
     def cancel_progress(self):
         """Waits for the status line to offer Cancel, and clicks it."""
         bars = self.window.statusBar().findChildren(TaskProgress)

@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from reviewer.core.setup import Setup
 from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.outcomes import Outcome
-from reviewer.ui.decisions import thresholds
 from reviewer.ui.errors.confusion_grid import abbreviated
 from reviewer.ui.state.snapshot import Focus
+from reviewer.ui.tasks.runner import TaskRunner
 from tests.builders import dataset, det, obj
 
 # Two objects, found at 0.9 and 0.4, and false positives at 0.6 and 0.1.
@@ -134,6 +134,21 @@ def test_pages_open_follow_and_close(start, view):
     assert user.state.page == "picture"
 
 
+def test_an_answer_that_came_meanwhile_is_shown_after_cancel(start):
+    user, answer, view = start(DATA), threading.Event(), threading.Event()
+    errors = user.dock("errors")
+    costs = [row[3] for row in user.rows("errors")]
+    user.hold_up(errors.findChild(TaskRunner), answer)
+    user.find("iou").setValue(0.75)  # every overlap is 0 or 1, so the costs will be the same
+    user.qtbot.waitUntil(lambda: user.state.iou == 0.75)
+    assert [row[3] for row in user.rows("errors")] != costs
+    user.hold_up(user.window.store.pending, view)
+    answer.set()
+    user.cancel_progress()
+    assert [row[3] for row in user.rows("errors")] == costs
+    view.set()
+
+
 def test_slices_follow(start):
     user = start(DATA)
     user.dock("slices")
@@ -142,11 +157,12 @@ def test_slices_follow(start):
     assert [row[1:4] for row in user.rows("slices")] == [["2", "50.0%", "50.0%"]]
 
 
-def test_an_answer_for_another_iou_is_taken_away_while_solving(start, monkeypatch):
-    user, gate, solve = start(DATA), threading.Event(), thresholds.ThresholdsResult
+def test_an_answer_for_another_iou_is_taken_away_while_solving(start):
+    user, gate = start(DATA), threading.Event()
     user.command("thresholds")
     assert "use confidence 0.4" in user.find("threshold_answer").text()
-    monkeypatch.setattr(thresholds, "ThresholdsResult", lambda *a, **k: gate.wait(30) and solve(*a, **k))
+    for runner in user.window.centre.page("thresholds").findChildren(TaskRunner):
+        user.hold_up(runner, gate)
     user.find("iou").setValue(0.75)
     user.qtbot.waitUntil(lambda: user.find("threshold_answer").text() == "Solving…")
     user.window.menus.actions["thresholds_use_overall"].trigger()

@@ -33,10 +33,10 @@ def environment(**changes):
     ("changes", "cause"), [({}, "DISPLAY is not set"), ({"DISPLAY": ":4093"}, "does not answer")]
 )
 def test_no_display_gives_its_cause(need, changes, cause):
-    need(all(map(system_check._loads, system_check.X11_LIBRARIES)), "Qt's X11 libraries are not installed")
     result = subprocess.run(
         [sys.executable, ROOT / "main.py", "demo"], env=environment(**changes), capture_output=True, text=True
     )
+    need("libraries for the window are missing" not in result.stderr, "Qt's X11 libraries are not installed")
     assert (result.returncode, cause in result.stderr, "Traceback" in result.stderr) == (2, True, False)
 
 

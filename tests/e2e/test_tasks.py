@@ -13,9 +13,11 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMessageBox
 
 import reviewer
+from reviewer.core.setup import Setup
+from reviewer.core.source import Source
 from reviewer.ui.tasks.runner import TaskRunner
 from tests import faults
-from tests.builders import one_of_each_error
+from tests.builders import one_of_each_error, saved
 from tests.core import task_work
 
 
@@ -116,14 +118,45 @@ def quit_once_tuned():
 if sys.argv[1:]:
     gc.freeze()
 sys.setswitchinterval(0.5)
+gc.set_threshold(1234)
 threading.Thread(target=quit_once_tuned).start()
 reviewer.show(one_of_each_error())
-print(gc.isenabled(), sys.getswitchinterval(), gc.get_freeze_count() > 1000)
+print(gc.isenabled(), gc.get_threshold()[0], sys.getswitchinterval(), gc.get_freeze_count() > 1000)
 """
+
+
+def printed_by(script, *arguments):
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    command = [sys.executable, "-c", script, *arguments]
+    ended = subprocess.run(command, env=environment, capture_output=True, timeout=120, check=True)
+    assert b"Traceback" not in ended.stderr
+    return ended.stdout.decode().split()
 
 
 @pytest.mark.parametrize("frozen", [[], ["frozen"]])
 def test_an_application_of_our_own_puts_the_interpreter_back(frozen):
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
-    printed = subprocess.check_output([sys.executable, "-c", _SCRIPT, *frozen], env=environment, timeout=120)
-    assert printed.decode().split() == ["True", "0.5", str(bool(frozen))]
+    assert printed_by(_SCRIPT, *frozen) == ["True", "1234", "0.5", str(bool(frozen))]
+
+
+_LEFT_OPEN = """
+import time, reviewer.core.tasks  # before Qt, whose exit handler then runs first
+from PySide6.QtWidgets import QApplication
+from reviewer.ui.tasks.runner import TaskRunner
+from tests.builders import one_of_each_error
+
+app = QApplication([])
+runner = TaskRunner(reviewer.show(one_of_each_error()))
+runner.run(lambda _: (time.sleep(1), print("ended")), print)
+time.sleep(0.2)
+runner.run(lambda _: None, print)
+"""
+
+
+def test_a_script_may_end_with_the_window_open_and_busy():
+    assert printed_by(_LEFT_OPEN) == ["ended"]
+
+
+def test_a_frozen_program_opens_its_files(start, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    monkeypatch.setattr(sys, "executable", "Detection Reviewer.exe")
+    assert start(Setup((Source(*saved(one_of_each_error(), tmp_path / "in")),))).counts() == (2, 5, 5)

@@ -8,7 +8,7 @@ from reviewer.anchors.sets import AnchorSet
 from reviewer.core.notes import InputError
 from reviewer.reports.figures import words
 from reviewer.ui.widgets.basics import Choice, column, configured, dialog_buttons, label
-from reviewer.ui.widgets.wording import worded
+from reviewer.ui.widgets.wording import capitalized, worded
 
 _PLACEMENTS: dict[object, str] = {
     "corner": "On the cell's corner, as in RetinaNet and Faster R-CNN",
@@ -31,7 +31,7 @@ class AnchorDialog(QDialog):
         self._placement = Choice("Placement", lambda _: None, _PLACEMENTS)
         self._placement.show_value(anchors.placement)
         for key, (example, meaning) in (FIELDS | {"image_size": _IMAGE_SIZE}).items():
-            title, hint = words(key).capitalize(), f"{meaning[0].upper()}{meaning[1:]}"
+            title, hint = words(key).capitalize(), capitalized(meaning)
             field = self._fields[key] = configured(
                 QLineEdit(texts[key]),
                 objectName=f"anchor_{key}",
@@ -58,8 +58,7 @@ class AnchorDialog(QDialog):
             anchors = edited(self._anchors, typed)
             image_size = parse_image_size(typed["image_size"]) if typed["image_size"] else None
         except InputError as error:
-            text = worded(error)
-            self._problem.setText(text[:1].upper() + text[1:])
+            self._problem.setText(capitalized(worded(error)))
             if field := self._fields.get(error.values.get("field", "")):
                 field.setFocus()
                 field.selectAll()

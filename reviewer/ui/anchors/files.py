@@ -1,6 +1,7 @@
 """What the panel reads and writes."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -10,11 +11,11 @@ from reviewer.anchors.sets import AnchorSet
 from reviewer.core.files import write_file
 from reviewer.core.progress import Progress
 from reviewer.reports.anchors import target_table
-from reviewer.reports.csv_files import write_tables
+from reviewer.reports.csv_files import write_table
 from reviewer.ui.anchors.survey import Survey
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.runner import TaskRunner
-from reviewer.ui.widgets.saving import ask_existing, ask_file, attempt, complain
+from reviewer.ui.widgets.saving import ask_existing, ask_file, attempt
 
 
 class AnchorFiles:
@@ -36,12 +37,7 @@ class AnchorFiles:
 
     def export_targets(self, survey: Survey) -> None:
         def write(path: Path, inputs: list[Path], progress: Progress) -> None:
-            write_tables(
-                path.parent,
-                {path.name: target_table(survey.coverage, survey.iou, progress)},
-                inputs,
-                progress,
-            )
+            write_table(path, target_table(survey.coverage, survey.iou, progress), inputs, progress)
 
         self._save("Export the training targets", "anchor-targets.csv", "CSV (*.csv)", write)
 
@@ -53,8 +49,4 @@ class AnchorFiles:
             said.emit("Another export is still running")
         elif path := ask_file(panel, title, name, types):
             inputs = [*self._store.state.project.inputs, *self._read]
-            self.runner.run(
-                lambda progress: write(path, inputs, progress),
-                lambda _: said.emit(f"Saved {path}"),
-                lambda error: complain(panel, error),
-            )
+            self.runner.run(partial(write, path, inputs), lambda _: said.emit(f"Saved {path}"))

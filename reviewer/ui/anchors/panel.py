@@ -50,7 +50,7 @@ from reviewer.ui.widgets.basics import (
     tip,
     tool_button,
 )
-from reviewer.ui.widgets.wording import worded
+from reviewer.ui.widgets.wording import capitalized, worded
 
 View = BinPlot | GroupTable | SuggestionView
 _CANCELLED = "Cancelled. Choose another view to start again."
@@ -215,7 +215,7 @@ class AnchorsPanel(Panel):
 
     def show_failure(self, error: InputError) -> None:
         unsized = error.code == "unknown-sizes"
-        self._say(_NO_SIZES if unsized else worded(error.cause).capitalize())
+        self._say(_NO_SIZES if unsized else capitalized(worded(error.cause)))
 
     def _describe(self, pointed_at: str = "") -> None:
         text, notes = pointed_at or self._about_selected, []

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDoubleSpinBox
 from reviewer.api.results.thresholds import ThresholdsResult
 from reviewer.core.notes import InputError
 from reviewer.core.tasks import Work
+from reviewer.core.wording import Sentence
 from reviewer.metrics.choices import RESAMPLES, GoalKind
 from reviewer.metrics.decisions.thresholds import Calibration, Goal, calibration
 from reviewer.metrics.outcomes import Outcome
@@ -31,7 +32,7 @@ from reviewer.ui.widgets.saving import ask_file, attempt
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 from reviewer.ui.widgets.theme import Role
-from reviewer.ui.widgets.wording import worded
+from reviewer.ui.widgets.wording import capitalized, worded
 
 # Each goal's title, first value and largest value.
 _GOALS: dict[GoalKind, tuple[str, float, float]] = {
@@ -103,7 +104,7 @@ class ThresholdsPage(Panel):
             button(
                 "Use per class", self.use_per_class, "Give each class its own confidence, in the whole window"
             ),
-            button("Save…", self.save, "As JSON for --thresholds, or as a CSV table"),
+            button("Save…", self.save, worded(Sentence("As JSON for {@thresholds}, or as a CSV table"))),
         ]
         columns = [Col("name"), Col("objects", 6), Col("conf", 10)]
         columns += [Col(rate, 14, write=partial(self._rate_text, rate)) for rate in RATES[:2]]
@@ -188,7 +189,7 @@ class ThresholdsPage(Panel):
                 action.setEnabled(False)
 
     def show_failure(self, error: InputError) -> None:
-        self._show(None, f"{worded(error).capitalize()}.")
+        self._show(None, f"{capitalized(worded(error))}.")
 
     def _show(self, result: ThresholdsResult | None, problem: str = "") -> None:
         self._outdated.stop()

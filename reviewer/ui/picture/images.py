@@ -75,7 +75,7 @@ class ImagesPanel(Panel):
         )
 
     @shows()
-    def _take_names(self, state: State) -> None:
+    def _keep_names(self, state: State) -> None:
         self._names = names = state.data.images.names
         self._start_alike = min(names)[:4] == max(names)[:4]
 

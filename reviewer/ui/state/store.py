@@ -17,6 +17,7 @@ from reviewer.ui.state.derived import Setting
 from reviewer.ui.state.pending import PendingChanges
 from reviewer.ui.state.snapshot import Focus, Listing, State
 
+# Fields that no slow value depends on, or that must never be behind what the user has typed or saved.
 _QUICK = {"listing", "hidden", "orientation", "reviews", "review_path", "settings"}
 
 
@@ -34,6 +35,7 @@ class Store(QObject):
         super().__init__(parent)
         self._state: State | None = None
         self.pending = PendingChanges(self, lambda: self.state, self._adopt)
+        self.pending.abandoned.connect(self._renew)
         self._held: list[str] | None = None
         # Panels that draw on the picture add themselves here. The transform maps boxes to the canvas.
         self.decorations: list[Callable[[QPainter, QTransform], None]] = []
@@ -72,6 +74,10 @@ class Store(QObject):
             state = replace(state, image=int(state.image_order[0]), box=None)
         self._set(state)
 
+    def _renew(self) -> None:
+        """A `Background` value may have been waiting for the state that was given up."""
+        self._state = replace(self.state)
+
     def _set(self, state: State) -> None:
         old = self._state
         # Boxes that have gone out of sight must not stay selected, and get a verdict unseen.
@@ -104,32 +110,14 @@ class Store(QObject):
 
     def open(self, project: Project) -> None:
         """Shows the worst image. If the truth is the one already open, the user keeps their place."""
-        old, data = self._state, project.models[0].data
-        setup = project.setup
+        old, setup, reviews = self._state, project.setup, project.review.reviews
         model = setup.model if 0 <= setup.model < len(project.models) else 0
-        class_conf = project.thresholds
         state = State(
-            project, setup.iou, setup.conf, class_conf, model, (0, model or 1), reviews=project.review.reviews
+            project, setup.iou, setup.conf, project.thresholds, model, (0, model or 1), reviews=reviews
         )
-        state = replace(state, settings=old.settings) if old else state
-        if old is None or not _same_truth(old, project):
-            self._set(replace(state, image=int(state.image_order[0])))
-            return
-        state = replace(state, image=old.image, labels=old.labels, listing=old.listing, hidden=old.hidden)
-        state = replace(
-            state,
-            orders=old.orders,
-            orientation=old.orientation,
-            focus=old.focus if old.focus and old.focus.lasting else None,
-        )
-        if len(project.models) == len(old.project.models):
-            state = replace(state, model=old.model, pair=old.pair, equal_in=old.equal_in, pages=old.pages)
-        if (
-            data.predictions.score is old.project.models[0].data.predictions.score
-            and state.model == old.model
-        ):
-            state = replace(state, box=old.box, focus=old.focus, iou=old.iou, conf=old.conf)
-        self._set(state)
+        kept = _kept_fields(old, state) if old else []
+        state = replace(state, **{name: getattr(old, name) for name in kept})
+        self._set(state if "image" in kept else replace(state, image=int(state.image_order[0])))
 
     def change_setup(self, **changes: Any) -> None:
         self.setup_wanted.emit(replace(self.state.setup, **changes))
@@ -273,7 +261,17 @@ def _view(state: State) -> tuple[object, ...]:
     return state.box, state.point, state.focus, state.labels, state.listing, state.page
 
 
-def _same_truth(old: State, project: Project) -> bool:
-    before, after = old.data, project.models[0].data
+def _kept_fields(old: State, new: State) -> list[str]:
+    """Those that outlast opening other data. The more of it is the same, the more they are."""
+    before, after = old.project.models[0].data, new.project.models[0].data
     same_path = (before.source and before.source.gt) == (after.source and after.source.gt)
-    return same_path and before.images.names == after.images.names and before.classes == after.classes
+    if not (same_path and before.images.names == after.images.names and before.classes == after.classes):
+        return ["settings"]
+    kept = ["settings", "image", "labels", "listing", "hidden", "orders", "orientation"]
+    if old.focus and old.focus.lasting:
+        kept.append("focus")
+    if as_many_models := len(old.project.models) == len(new.project.models):
+        kept += ["model", "pair", "equal_in", "pages"]
+    if before.predictions.score is after.predictions.score and (as_many_models or old.model == new.model):
+        kept += ["box", "focus", "iou", "conf"]
+    return kept

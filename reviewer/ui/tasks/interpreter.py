@@ -59,14 +59,17 @@ class GarbageGuard(QObject):
 @contextmanager
 def favouring_the_window() -> Iterator[None]:
     """Only for an application that is ours alone. All is as before afterwards."""
-    interval, freezes = sys.getswitchinterval(), gc.get_freeze_count() < _FROZEN_BY_PYTHON
+    interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
+    freezes = gc.get_freeze_count() < _FROZEN_BY_PYTHON  # a script's own could not be told from ours
     # A repaint calls into Python many times, each of which would wait 5 ms for a busy task.
     sys.setswitchinterval(0.0002)
+    gc.set_threshold(10_000)  # or reading many verdicts would set off one full collection after another
     if freezes:  # or each full collection would stop the window to walk through every module
         gc.freeze()
     try:
         yield
     finally:
         sys.setswitchinterval(interval)
+        gc.set_threshold(*thresholds)
         if freezes:
             gc.unfreeze()

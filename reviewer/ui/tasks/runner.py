@@ -6,10 +6,11 @@ Work must hold no Qt objects. A Python loop in it must report often: that is whe
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, ClassVar, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal, SignalInstance
 
 from reviewer.core.notes import InputError, WorkStopped
 from reviewer.core.progress import Progress
@@ -69,7 +70,7 @@ class TaskRunner(QObject):
         self, work: Work[T], ended: Callable[[Task[T]], object], process: bool = False, stage: str = "Working"
     ) -> Task[T]:
         """For a caller that takes the outcome from the task itself."""
-        post, deliver = self._posted.emit, self._deliver
+        post, deliver = partial(_post, self._posted), self._deliver
         work = work if process else partial(_with_pauses, work, post, self._no_pauses)
         task = Task(work, process=process, stage=stage, on_end=lambda _: post(deliver))
         self._task, self._answer = task.start(replacing=self._task), ended
@@ -118,8 +119,13 @@ class TaskRunner(QObject):
                 answer(task)
 
 
+def _post(signal: SignalInstance, function: Callable[[], object]) -> None:
+    with suppress(RuntimeError):  # a script has ended with the window open, and Qt has deleted the runner
+        signal.emit(function)
+
+
 def _with_pauses(
-    work: Work[T], post: Callable[[object], object], no_pauses: threading.Event, progress: Progress
+    work: Work[T], post: Callable[..., None], no_pauses: threading.Event, progress: Progress
 ) -> T:
     """Runs the work, pausing at its reports until the window has caught up with its events.
 

@@ -96,5 +96,5 @@ def write_image(path: Path, image: QImage, inputs: Sequence[Path] = ()) -> None:
     buffer = QBuffer()
     kind = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}.get(path.suffix.lower())
     if kind is None or not image.save(buffer, kind, 92 if kind == "JPEG" else 80):  # type: ignore[call-overload]
-        raise InputError("uncoded", "a picture can be saved as .png or .jpg", path)
+        raise InputError("picture-type", "a picture can be saved as .png or .jpg", path)
     write_file(path, bytes(buffer.data().data()), inputs)

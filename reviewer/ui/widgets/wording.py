@@ -22,3 +22,8 @@ def _as_field(option: Option) -> str:
 
 def worded(message: Sentence | Exception) -> str:
     return message.worded(_as_field) if isinstance(message, Sentence) else str(message)
+
+
+def capitalized(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the names in a message as they are."""
+    return text[:1].upper() + text[1:]
