@@ -1,12 +1,17 @@
 """Work that fails, in a module that a helper process can import."""
 
 import os
+import time
 
 import numpy as np
 
 
 def killed(*_):
     os._exit(9)
+
+
+def stuck(*_):
+    time.sleep(600)
 
 
 def out_of_memory(*_, **__):

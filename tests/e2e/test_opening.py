@@ -6,7 +6,6 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QWidget
 
 import reviewer
-from reviewer.core import child
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.metrics.box_refs import BoxRef
@@ -107,12 +106,11 @@ def test_reloading_keeps_the_place_and_a_failure_keeps_the_data(start, files):
 
 def test_a_stuck_load_can_be_cancelled(start, files, monkeypatch):
     user = start(ranked("T", 1))
-    monkeypatch.setattr(child, "_START", "import time; time.sleep(600)")
+    monkeypatch.setattr(reader, "load_sources", faults.stuck)
     user.window.opener.open(Setup((Source(*files),)))
-    progress = user.window.statusBar().findChild(TaskProgress)
-    user.qtbot.waitUntil(progress.isVisible)
-    user.click(progress.cancel)
+    user.cancel_progress()
     user.settle()
+    progress = user.window.statusBar().findChild(TaskProgress)
     assert (user.counts(), progress.isVisible()) == ((1, 0, 0), False)
 
 
@@ -305,7 +303,9 @@ def test_lvis_truth_opens_under_its_own_protocol_and_a_choice_holds_for_it_alone
 @pytest.mark.parametrize("fault", ["killed", "memory"])
 def test_a_load_that_runs_out_of_memory_says_so_and_keeps_the_data(start, files, monkeypatch, fault):
     user = start(ranked("T", 1))
-    monkeypatch.setattr(reader, "_read", {"killed": faults.killed, "memory": faults.out_of_memory}[fault])
+    monkeypatch.setattr(
+        reader, "load_sources", {"killed": faults.killed, "memory": faults.out_of_memory}[fault]
+    )
     user.window.opener.open(Setup((Source(*files),)))
     user.settle()
     assert "out of memory" in user.find("preview").toPlainText()
