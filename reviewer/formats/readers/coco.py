@@ -83,19 +83,19 @@ def read(request: Request) -> Labels:
         family="coco",
     )
     labels.refuse(np.isinf(rows.area), "bad-area", "the area is not a finite number")
-    homeless = labels.image < 0
+    unlisted = labels.image < 0
     skipped = +Counter(
         {
             "annotations without a box": len(rows.boxless),
-            "annotations whose image_id is not in 'images'": int(homeless.sum()),
+            "annotations whose image_id is not in 'images'": int(unlisted.sum()),
         }
     )
     if skipped:
-        if homeless.all():
+        if unlisted.all():
             template = "image_id {id} is not in 'images', and nor is any other"
-            labels.refuse(homeless, "unknown-image-id", template, id=image_keys[0])
-        homeless[rows.boxless] = True
-        labels = labels.take(np.flatnonzero(~homeless))
+            labels.refuse(unlisted, "unknown-image-id", template, id=image_keys[0])
+        unlisted[rows.boxless] = True
+        labels = labels.take(np.flatnonzero(~unlisted))
     labels = replace(labels, notes=shape_notes(request.spec, rows.enclosed, skipped))
     if any(each.neg_category_ids is not None for each in images):
         federated = _federated(images, document.categories or [], class_index)
@@ -139,8 +139,8 @@ def _classes(categories: Sequence[_Category], used: Sequence[str], path: Path) -
     for index, each in enumerate(categories):
         key = cell_text(each.id)
         # Roboflow declares its project as a class 0 that nothing uses, and as the parent of the others.
-        idle = key == "0" and key not in used and each.supercategory == "none"
-        if idle and any(
+        unused = key == "0" and key not in used and each.supercategory == "none"
+        if unused and any(
             other.supercategory == each.name or (other is not each and other.name == each.name)
             for other in categories
         ):

@@ -58,17 +58,18 @@ class Annotations:
     def __init__(self, path: Path, pieces: Iterable[Sequence[_Annotation]], with_scores: bool) -> None:
         self.boxless: list[int] = []  # the rows that have no box
         self.enclosed = 0  # how many boxes stand for another shape
-        self.records, self._done = RecordList(path, "at annotations[{position}]"), 0
+        self.records = RecordList(path, "at annotations[{position}]")
+        self._done = 0  # how many rows the earlier pieces held
         self._shaped: dict[Shape, list[int]] = {Shape.OUTLINE: [], Shape.ROTATED: [], Shape.KEYPOINTS: []}
         self._just_boxes = True  # every outline so far is an upright box
         image, label, scores = [], [], []
-        xywh, area, single = bytearray(), bytearray(), bytearray()
+        xywh, area, not_crowd = bytearray(), bytearray(), bytearray()
         for rows in pieces:
             image.append(packed_keys([row.image_id for row in rows]))
             label.append(packed_keys([row.category_id for row in rows]))
             xywh += packed_boxes(self._boxes(rows))
             area += packed_numbers([row.area for row in rows])
-            single += bytes([not row.iscrowd for row in rows])
+            not_crowd += bytes([not row.iscrowd for row in rows])
             self._note_shapes(rows)
             if with_scores:
                 found = [(row.score, row.confidence, getattr(row.attributes, "score", None)) for row in rows]
@@ -77,7 +78,7 @@ class Annotations:
         self.image, self.label = as_text(*key_column(image)), as_text(*key_column(label))
         self.xywh: Floats = np.frombuffer(xywh).reshape(-1, 4)
         self.area: Floats = np.frombuffer(area)
-        self.crowd = ~np.frombuffer(single, bool)
+        self.crowd = ~np.frombuffer(not_crowd, bool)
         given = np.concatenate(scores).T if scores else ()
         self.score: Floats | None = next((each for each in given if not np.isnan(each).all()), None)
         self.shape = np.zeros(self._done, np.int8)

@@ -38,8 +38,8 @@ def _is_blank(value: object) -> bool:
 def extent(points: Sequence[Point]) -> Corners:
     """The corners of the box around some points; NaN if any of them is."""
     xs, ys = zip(*points, strict=True)
-    poison = 0 * (sum(xs) + sum(ys))  # min and max would pass over a NaN
-    return min(xs) + poison, min(ys), max(xs), max(ys)
+    nan_if_any = 0 * (sum(xs) + sum(ys))  # min and max would pass over a NaN
+    return min(xs) + nan_if_any, min(ys), max(xs), max(ys)
 
 
 def corners_to_xywh(corners: Corners) -> Corners:

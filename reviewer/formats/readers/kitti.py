@@ -25,7 +25,7 @@ def read(request: Request) -> Labels:
     is_region = regions[rows.word]
     classes = [Category.of(word) for word, region in zip(rows.words, regions, strict=True) if not region]
 
-    # A DontCare region excuses a prediction of any class, so it becomes a crowd of each.
+    # A prediction of any class is ignored in a DontCare region, so the region becomes a crowd of each.
     copies = np.where(is_region, len(classes) if request.spec.truth else 0, 1)
     source = np.repeat(np.arange(len(rows)), copies)
     label, crowd = (np.cumsum(~regions) - 1)[rows.word[source]], is_region[source]

@@ -31,22 +31,22 @@ def read(request: Request) -> Labels:
     # As predictions, an export that has none gives people's work, which is then something to compare with.
     predicted = not request.spec.truth and any(task.get("predictions") for _, _, task in tasks)
     # Several people may have labelled one image. Merging their work would double the objects.
-    rivals: dict[tuple[str, ...], list[tuple[Path, int, Json]]] = defaultdict(list)
+    by_images: dict[tuple[str, ...], list[tuple[Path, int, Json]]] = defaultdict(list)
     for out.file, position, task in tasks:
         out.at(_TASK, position)
         names = tuple(_image_names(task, out))
         for name in names:
             out.image(name)
-        rivals[names] += [(out.file, position, entry) for entry in _entries(task, predicted, out)]
+        by_images[names] += [(out.file, position, entry) for entry in _entries(task, predicted, out)]
     first = request.spec.get("annotation") == "first-annotation"
-    for names, found in rivals.items():
+    for names, found in by_images.items():
         if found:
             marked = [each for each in found if each[2].get("ground_truth")] or found
             out.file, position, entry = marked[0 if first else -1]
             _read_entry(entry, names, position + 1, out)
 
     labels = replace(out.finish(complete=True), format="Label Studio JSON")
-    if several := sum(len(found) > 1 for found in rivals.values()):
+    if several := sum(len(found) > 1 for found in by_images.values()):
         taken, other = ("first", "last") if first else ("last", "first")
         side, option = request.spec.side, request.spec.asking(f"{other}-annotation")
         note = Note(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -64,11 +64,11 @@ class Plan:
     """Which column holds what."""
 
     headers: Sequence[str]
-    images: list[int]
-    classes: list[int]
+    images: list[int]  # the first is used
+    classes: list[int]  # the one with names is used
     box: list[int]  # four columns, or one that holds four numbers
     layout: str | None
-    others: dict[str, int] = field(default_factory=dict)
+    others: dict[str, int]  # by their role in `_NUMBERS`, such as the score
     unused: Sequence[str] = ()  # the headers of the other columns that hold numbers
 
     @property

@@ -1,7 +1,7 @@
 """A text file per image with a row per box: YOLO's boxes, polygons and poses, and plain named rows.
 
 Nothing in such a file says what its numbers mean. This module lists the ways to take a box and a
-score from the rows, and `layouts` chooses among them.
+score from the rows, and `pairing.layouts` chooses among them.
 """
 
 import re
@@ -145,16 +145,17 @@ def _class_first(rows: Rows, spec: Spec) -> Rows:
 
 
 def _choices(rows: Rows, spec: Spec) -> Iterator[Columns]:
+    """Each meaning that rows of this length may have."""
     width = int(rows.width[0])
-    even = bool((rows.width == width).all())
-    if even and width == 4:
+    uniform = bool((rows.width == width).all())
+    if uniform and width == 4:
         yield Columns(rows.first(4), words=("no-score",))
-    elif even and width == 5:
+    elif uniform and width == 5:
         yield from _with_score(rows.first(5), spec)
-    elif even and width == 6 and not spec.truth and not spec.get("shape") and _whole(rows.first(6)[:, 5]):
+    elif uniform and width == 6 and not spec.truth and not spec.get("shape") and _whole(rows.first(6)[:, 5]):
         yield Columns(rows.first(4), rows.first(5)[:, 4], words=("score-last",))  # and then a track's id
     else:
-        poses = list(_poses(rows.first(width), spec)) if even and spec.allows("pose") else []
+        poses = list(_poses(rows.first(width), spec)) if uniform and spec.allows("pose") else []
         yield from poses
         posed = any(each.likely for each in poses)
         flagged = rows.values.max() > 1.5  # keypoints carry a visibility of 0, 1 or 2
@@ -174,9 +175,10 @@ def _with_score(table: Floats, spec: Spec) -> list[Columns]:
     ]
     found = [each for each, low, high in ranges if low >= 0 and high <= 1]
     # Among fractions, one column that runs past 1 is no coordinate: it is a percentage or a track's id.
-    odd = [each for each, _, high in ranges if high > 1.5 and each.numbers.max() <= 1.5]
-    found = odd or found or [each for each, low, high in ranges if low >= 0 and high <= 100] or [last, second]
-    if odd == [last] and _whole(table[:, 4]):
+    past_1 = [each for each, _, high in ranges if high > 1.5 and each.numbers.max() <= 1.5]
+    percentages = [each for each, low, high in ranges if low >= 0 and high <= 100]
+    found = past_1 or found or percentages or [last, second]
+    if past_1 == [last] and _whole(table[:, 4]):
         return [tracked] if spec.truth or table[:, 4].max() > 100 else [last, tracked]
     return found
 

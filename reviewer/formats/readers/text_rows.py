@@ -79,7 +79,7 @@ def read_rows(request: Request) -> Rows:
         yield batch
 
     codes: dict[str, int] = new_codes()
-    parts = [_parse_even(batch, codes) or _parse_any(batch, codes) for batch in batches()]
+    parts = [_parse_uniform(batch, codes) or _parse_any(batch, codes) for batch in batches()]
     word, width, flags, values = (np.concatenate(column) for column in zip(*parts, strict=True))
     # The quick way may have met words on its way to giving up.
     used = np.bincount(word, minlength=len(codes)) > 0
@@ -94,7 +94,7 @@ def read_rows(request: Request) -> Rows:
 _Part = tuple[Ints, Ints, Bools, Floats]  # word, width, (n, 2) of difficult and percent_signs, and values
 
 
-def _parse_even(lines: Sequence[str], codes: dict[str, int]) -> _Part | None:
+def _parse_uniform(lines: Sequence[str], codes: dict[str, int]) -> _Part | None:
     """The quick way, for rows of one word and equally many numbers."""
     if not lines or re.search(r"[,;\"']", lines[0]):
         return None
@@ -111,7 +111,7 @@ def _parse_any(lines: Sequence[str], codes: dict[str, int]) -> _Part:
     words, widths, flags = [], [], []
     values: list[float] = []
     for line in lines:
-        cells = _cells(line)
+        cells = split_cells(line)
         if difficult := len(cells) > 1 and cells[-1].lower() == "difficult":
             cells.pop()
         flags += [difficult, line.count("%") == 1]
@@ -123,7 +123,8 @@ def _parse_any(lines: Sequence[str], codes: dict[str, int]) -> _Part:
     return np.array(words, np.intp), np.array(widths, np.intp), pairs, np.array(values, float)
 
 
-def _cells(line: str) -> list[str]:
+def split_cells(line: str) -> list[str]:
+    """Spaces and semicolons part the cells. So do commas, unless they are decimal commas."""
     cells = line.replace(";", " ").split()
     if "," not in line:
         return cells
