@@ -70,7 +70,7 @@ class ReviewPanel(Panel):
         self._unfit = tool_button("", partial(self._run, "verdicts"), "List them", chip=True)
         self._unfit.setObjectName("unfit")
 
-        columns = [Col("doubt", 13.5, "Suspect"), Col("class")]
+        columns = [Col("kind", 13.5, "Suspect"), Col("class")]
         self.table = DataTable("Suspects", columns)
         self.table.picked.connect(self._show)
         self.table.opened.connect(self._show)
@@ -134,7 +134,7 @@ class ReviewPanel(Panel):
             return
         suspects, done, data = state.suspects, state.suspects_done, state.data
         table: Table = {
-            "doubt": Text(_TITLES, suspects.kind + len(SuspectKind) * done),
+            "kind": Text(_TITLES, suspects.kind + len(SuspectKind) * done),
             "class": Text(data.classes, suspects.column(data.objects.label, data.predictions.label)),
         }
         self.table.empty = "No suspect labels are left" if len(done) else "No label is suspect"
