@@ -15,7 +15,7 @@ from reviewer.core.setup import REVIEW_SUFFIX, Setup
 from reviewer.core.source import Source
 from reviewer.core.wording import Option
 from reviewer.formats import load_sources
-from reviewer.metrics.choices import parse_sides
+from reviewer.metrics.choices import check_number, parse_sides
 
 if TYPE_CHECKING:
     from reviewer.api.project import Project
@@ -70,6 +70,8 @@ def with_options(setup: Setup, options: Mapping[str, Any]) -> Setup:
     """The options replace the setup's own, except for those that are None."""
     given = {name: value for name, value in options.items() if value is not None}
     if isinstance(given.get("thresholds"), Mapping):
+        for conf in given["thresholds"].values():
+            check_number("thresholds", conf)
         given |= {"class_conf": dict(given["thresholds"]), "thresholds": None}
     given |= {name: Path(given[name]) for name in _PATHS if given.get(name) is not None}
     if "verdicts" in given:

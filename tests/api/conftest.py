@@ -1,0 +1,1 @@
+from tests.cli.conftest import files, run  # noqa: F401
