@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from msgspec.structs import replace
 
 from reviewer.anchors.sets import MAX_PIXELS, PRESETS, AnchorSet, Level, Ratio, Side, Whole
 from reviewer.core.notes import InputError
+from reviewer.core.source import StrPath
 from reviewer.formats.io.documents import read_json, read_yaml
 
 # What can be typed, with an example and its meaning.
@@ -30,7 +30,7 @@ def read_set(path: Path) -> AnchorSet:
     return replace(anchors, name=anchors.name or path.name)
 
 
-def chosen_set(preset: str | None, own: "str | PathLike[str] | AnchorSet | None") -> AnchorSet:
+def chosen_set(preset: str | None, own: StrPath | AnchorSet | None) -> AnchorSet:
     if own is not None:
         return own if isinstance(own, AnchorSet) else read_set(Path(own))
     if preset is not None and preset not in PRESETS:

@@ -14,13 +14,13 @@ from reviewer.api.opening import (
     MatchingOptions,
     PointOptions,
     ProjectOptions,
-    StrPath,
     check_keywords,
     project_of,
 )
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU, REVIEW_SUFFIX
+from reviewer.core.source import StrPath
 from reviewer.core.wording import Option
 from reviewer.metrics.choices import RESAMPLES, EqualIn
 

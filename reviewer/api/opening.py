@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import REVIEW_SUFFIX, Setup
-from reviewer.core.source import Source
+from reviewer.core.source import Source, StrPath
 from reviewer.core.wording import Option
 from reviewer.formats import load_sources
 from reviewer.metrics.choices import check_number, parse_sides
@@ -20,8 +20,6 @@ from reviewer.metrics.choices import check_number, parse_sides
 if TYPE_CHECKING:
     from reviewer.api.project import Project
     from reviewer.core.dataset import Dataset
-
-StrPath = str | PathLike[str]
 
 
 class InputOptions(TypedDict, total=False):

@@ -15,9 +15,9 @@ from reviewer.formats.pairing.align import align
 from reviewer.formats.side_files.image_facts import read_image_columns
 from reviewer.formats.side_files.thresholds import read_thresholds
 from reviewer.metrics.choices import COCO_SIDES
-from reviewer.metrics.errors.slices import Slicing, slicings
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.slices import Slicing, slicings
 
 if TYPE_CHECKING:
     from reviewer.api.review.session import ReviewSession

@@ -1,7 +1,10 @@
 """Which files a dataset comes from, and how they were understood."""
 
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
+
+StrPath = str | PathLike[str]
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import numpy as np
 
 from reviewer.metrics.choices import EQUAL_TITLES
 from reviewer.metrics.decisions.comparison import Baseline, Changes, Delta
-from reviewer.metrics.errors.selections import by_reason
 from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.selections import by_reason
 from reviewer.reports.columns import Table, from_records
 from reviewer.reports.figures import figure, signed
 from reviewer.reports.summary import headline

@@ -14,10 +14,10 @@ from reviewer.core.geometry import surroundings
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.wording import as_flag
 from reviewer.imaging.request import picture_request
-from reviewer.metrics.errors.slices import Slicing
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Reason, Selection
 from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.slices import Slicing
 from reviewer.reports import figures, sentences, tables
 from reviewer.reports.columns import records, take
 from reviewer.reports.comparison import CHANGE_TITLES, Comparison

@@ -9,10 +9,10 @@ from reviewer.core.dataset import Dataset
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.curves import class_curves
 from reviewer.metrics.errors.reasons import explain_objects, explain_predictions, pair_iou
-from reviewer.metrics.errors.slices import SliceMetrics, Slicing
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import FN_REASONS, FP_REASONS, Outcome, Reason, Selection
 from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.slices import SliceMetrics, Slicing
 from reviewer.reports.columns import Table, Text, from_records, records, take
 
 RATES = ("precision", "recall", "f1")

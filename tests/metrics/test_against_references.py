@@ -7,7 +7,7 @@ import pytest
 
 from reviewer import Evaluation, Outcome
 from reviewer.metrics.curves import PooledCurve, class_curves
-from reviewer.metrics.errors.selections import image_counts
+from reviewer.metrics.selections import image_counts
 from tests.builders import awkward, dataset
 from tests.references import plain_voc, pycocotools
 

@@ -8,8 +8,8 @@ import pytest
 from reviewer import Evaluation, Outcome
 from reviewer.metrics.errors.confusion import BACKGROUND
 from reviewer.metrics.errors.reasons import explain_objects, explain_predictions
-from reviewer.metrics.errors.slices import SliceMetrics, slicings
 from reviewer.metrics.outcomes import Reason
+from reviewer.metrics.slices import SliceMetrics, slicings
 from tests.builders import awkward, dataset, det, obj, one_of_each_error, subset
 from tests.references import pycocotools
 

@@ -12,7 +12,7 @@ from reviewer import Evaluation, InputError
 from reviewer.metrics.decisions.bootstrap import rate_intervals
 from reviewer.metrics.decisions.comparison import Baseline, Changes, deltas
 from reviewer.metrics.decisions.thresholds import Goal
-from reviewer.metrics.errors.slices import slicings
+from reviewer.metrics.slices import slicings
 from tests.builders import awkward, one_of_each_error
 
 DATA = one_of_each_error()  # of two classes

@@ -9,12 +9,12 @@ from reviewer.anchors.coverage import Coverage
 from reviewer.anchors.custom import set_file
 from reviewer.anchors.sets import AnchorSet
 from reviewer.anchors.suggest import suggest
-from reviewer.api.opening import StrPath
 from reviewer.api.project import Project
 from reviewer.api.results.base import Result
 from reviewer.core.files import write_file
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
+from reviewer.core.source import StrPath
 from reviewer.core.wording import sentence
 from reviewer.metrics.choices import MAX_IOU, MIN_IOU, check_count, check_number
 from reviewer.metrics.point import OperatingPoint

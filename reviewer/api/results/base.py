@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from reviewer.api.opening import StrPath
 from reviewer.api.project import Project
 from reviewer.core.notes import Note
 from reviewer.core.progress import Progress, no_progress
+from reviewer.core.source import StrPath
 from reviewer.reports.columns import ResultTable, Table, as_notebook_html
 from reviewer.reports.csv_files import write_tables
 from reviewer.reports.gate import Requirement

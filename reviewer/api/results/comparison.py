@@ -4,11 +4,11 @@ from dataclasses import asdict
 
 import numpy as np
 
-from reviewer.api.opening import StrPath
 from reviewer.api.project import Project
 from reviewer.api.results.base import Result
 from reviewer.api.results.evaluation import EvaluationResult
 from reviewer.core.progress import Progress, no_progress
+from reviewer.core.source import StrPath
 from reviewer.metrics.choices import RESAMPLES, EqualIn
 from reviewer.metrics.decisions.comparison import Baseline, Changes, deltas
 from reviewer.reports.columns import ResultTable, Table, Text, from_records, public

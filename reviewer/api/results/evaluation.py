@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reviewer.api.opening import StrPath
 from reviewer.api.project import Project
 from reviewer.api.results.base import Result
 from reviewer.core.cached import cached_property
@@ -11,6 +10,7 @@ from reviewer.core.files import write_file
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import DEFAULT_CONF
+from reviewer.core.source import StrPath
 from reviewer.core.wording import sentence
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports import tables

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from reviewer.api.opening import StrPath
 from reviewer.api.project import Project
 from reviewer.api.results.base import Result
 from reviewer.core.files import write_file
 from reviewer.core.progress import Progress, no_progress
+from reviewer.core.source import StrPath
 from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.reports.columns import ResultTable, Table, from_records, public
 from reviewer.reports.csv_files import write_table

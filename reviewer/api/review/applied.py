@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from reviewer.api.opening import StrPath
 from reviewer.core.cached import cached_property
 from reviewer.core.files import input_files
 from reviewer.core.notes import Note
 from reviewer.core.progress import Progress, no_progress
+from reviewer.core.source import StrPath
 from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.metrics.choices import check_choice
 from reviewer.metrics.evaluation import Evaluation

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reviewer.api.opening import StrPath
 from reviewer.core.dataset import Dataset
 from reviewer.core.files import replacing
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import REVIEW_SUFFIX, Setup
+from reviewer.core.source import StrPath
 from reviewer.core.wording import examples
 from reviewer.review.evidence import UNKNOWN
 from reviewer.review.judging.review import Review

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from reviewer.api.opening import StrPath
 from reviewer.api.review import arguments
 from reviewer.api.review.applied import AppliedReview
 from reviewer.api.review.arguments import SIDES, Box
@@ -16,6 +15,7 @@ from reviewer.core.files import input_files
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, no_progress, reported
 from reviewer.core.setup import Setup
+from reviewer.core.source import StrPath
 from reviewer.metrics.choices import check_choice, check_count, check_number
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome

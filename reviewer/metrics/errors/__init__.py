@@ -1,1 +1,1 @@
-"""Why the errors happen, where they gather, and what they cost."""
+"""Why the errors happen, and what they cost."""

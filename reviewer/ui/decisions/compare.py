@@ -5,8 +5,8 @@ from functools import partial
 from reviewer.api.results.comparison import ComparisonResult
 from reviewer.core.tasks import Work, delayed
 from reviewer.metrics.choices import EQUAL_TITLES
-from reviewer.metrics.errors.selections import by_reason
 from reviewer.metrics.outcomes import Reason, Selection
+from reviewer.metrics.selections import by_reason
 from reviewer.reports.columns import from_records
 from reviewer.reports.comparison import CHANGE_TITLES, FOUND_BY
 from reviewer.reports.figures import confidence_text, five_places, signed, words

@@ -6,8 +6,8 @@ from reviewer.core.arrays import Ints
 from reviewer.core.progress import Progress
 from reviewer.core.tasks import Work
 from reviewer.metrics.choices import COCO_SIDES, parse_sides
-from reviewer.metrics.errors.slices import SliceMetrics
 from reviewer.metrics.outcomes import Selection
+from reviewer.metrics.slices import SliceMetrics
 from reviewer.reports.columns import Table
 from reviewer.reports.tables import slice_rows
 from reviewer.ui.panels.panel import Panel, shows

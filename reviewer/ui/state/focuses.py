@@ -1,7 +1,7 @@
 """The boxes behind each kind of number."""
 
-from reviewer.metrics.errors.selections import of_outcome, with_reason
 from reviewer.metrics.outcomes import Outcome, Reason, Selection
+from reviewer.metrics.selections import of_outcome, with_reason
 from reviewer.reports.figures import words
 from reviewer.ui.state.snapshot import Focus, State
 

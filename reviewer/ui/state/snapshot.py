@@ -23,10 +23,10 @@ from reviewer.metrics.choices import EqualIn
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.curves import PooledCurve
 from reviewer.metrics.decisions.comparison import Baseline, Changes
-from reviewer.metrics.errors.selections import image_counts, of_classes
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.selections import image_counts, of_classes
 from reviewer.reports.columns import Table, sorted_rows
 from reviewer.reports.tables import BoxRows, image_table
 from reviewer.review.judging.review import Review
