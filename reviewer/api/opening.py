@@ -33,6 +33,10 @@ class InputOptions(TypedDict, total=False):
     gt_format: str | None
     pred_format: str | None
     count_difficult: bool
+    encoding: str | None
+    gt_columns: str | Sequence[str] | None
+    pred_columns: str | Sequence[str] | None
+    only_predicted: bool
 
 
 class MatchingOptions(InputOptions, total=False):
@@ -72,6 +76,9 @@ def with_options(setup: Setup, options: Mapping[str, Any]) -> Setup:
             check_number("thresholds", conf)
         given |= {"class_conf": dict(given["thresholds"]), "thresholds": None}
     given |= {name: Path(given[name]) for name in _PATHS if given.get(name) is not None}
+    for name in ("gt_columns", "pred_columns"):
+        if not isinstance(given.get(name, ""), str):
+            given[name] = ",".join(given[name])
     if "verdicts" in given:
         given["verdicts"] = _paths(given["verdicts"])
     if "sizes" in given:

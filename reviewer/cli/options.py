@@ -47,6 +47,14 @@ def add_input(parser: ArgumentParser) -> None:
     add("--split", metavar="NAME", help="the split of a data.yaml or VOC folder (default: val)")
     add("--gt-format", metavar="FORMAT", help=f"if the files leave it open: {', '.join(GT_FORMATS)}")
     add("--pred-format", metavar="FORMAT", help=f"likewise: {', '.join(PRED_FORMATS)}")
+    columns = "a table's columns in order, such as image,xmin,ymin,xmax,ymax,class,- (- skips one)"
+    add("--gt-columns", metavar="NAMES", help=columns)
+    add("--pred-columns", metavar="NAMES", help="the same for the predictions")
+    add(
+        "--encoding", metavar="NAME", help="of text files that are not Unicode, such as gbk or cp1252"
+    )
+    only = "evaluate only the images that have predictions"
+    add("--only-predicted", action="store_const", const=True, help=only)
     add(
         "--count-difficult",
         action="store_const",

@@ -21,6 +21,10 @@ class Source:
     gt_format: str | None = None
     pred_format: str | None = None
     count_difficult: bool = False
+    encoding: str | None = None
+    gt_columns: str | None = None
+    pred_columns: str | None = None
+    only_predicted: bool = False
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ class Request:
     files: Sequence[str]  # below `folder`, with `/` between folders
     spec: Spec
     split: str | None
+    columns: str | None  # a table's, as the user names them
     progress: Progress
     helpers: Helpers
 

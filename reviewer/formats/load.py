@@ -34,8 +34,8 @@ def load_each(
             truth_spec, pred_spec = Spec.parse(source.gt_format, True), Spec.parse(source.pred_format, False)
             if shared_format:
                 pred_spec = replace(pred_spec, given=())
-            if (key := (source.gt, source.gt_format, source.split)) not in truths:
-                truths[key] = _checked(read_side(source.gt, truth_spec, source.split, progress))
+            if (key := (source.gt, source.gt_format, source.split, source.gt_columns)) not in truths:
+                truths[key] = _checked(read_side(source, truth_spec, progress))
             pred = _read_predictions(source, pred_spec, truths[key], its_helpers, progress)
             yield _paired(truths[key], pred, source, progress)
         except InputError as error:
@@ -45,11 +45,9 @@ def load_each(
 def _read_predictions(
     source: Source, spec: Spec, truth: Labels, helpers: Helpers, progress: Progress
 ) -> Labels:
-    if not source.pred:
-        return Labels.empty(truth.path, spec)
-    pred = read_side(source.pred, spec, source.split, progress, helpers)
+    pred = read_side(source, spec, progress, helpers)
     if is_per_class(pred, truth):
-        pred = read_side(source.pred, replace(spec, name="voc-results"), source.split, progress)
+        pred = read_side(source, replace(spec, name="voc-results"), progress)
     return _checked(pred)
 
 

@@ -5,25 +5,29 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
-from pathlib import Path
 
 from reviewer.core.notes import Note
 from reviewer.core.progress import Progress
+from reviewer.core.source import Source
 from reviewer.formats.discovery.locate import locate
 from reviewer.formats.io.files import is_blank
 from reviewer.formats.labels import Helpers, Labels, Request
 from reviewer.formats.spec import Spec
 
 
-def read_side(path: Path, spec: Spec, split: str | None, progress: Progress, helpers: Helpers = ()) -> Labels:
+def read_side(source: Source, spec: Spec, progress: Progress, helpers: Helpers = ()) -> Labels:
+    """The truth or the predictions, as `spec` says."""
+    path, columns = (source.gt, source.gt_columns) if spec.truth else (source.pred, source.pred_columns)
+    if path is None:
+        return Labels.empty(source.gt, spec)
     progress(f"Reading {spec.side}", 0, 0)
-    path, folder, files, kind = locate(path, spec, split)
+    path, folder, files, kind = locate(path, spec, source.split)
     # A detector that found nothing may leave an empty file. Among text files that is the rule.
     usual = path == folder and ".txt" in kind.suffixes
     blank = set() if spec.truth or usual else {name for name in files if is_blank(folder / name)}
     files = [name for name in files if name not in blank]
     reader = import_module(f"reviewer.formats.readers.{kind.reader}")
-    request = Request(path, folder, files, spec, split, progress, helpers)
+    request = Request(path, folder, files, spec, source.split, columns, progress, helpers)
     with _no_cycle_collection():
         labels: Labels = Labels.empty(path, spec) if blank and not files else reader.read(request)
     if blank:

@@ -37,7 +37,7 @@ def unchanged_source(revision: Revision) -> SourceLabels | None:
     if source is None or records is None:
         return None
     try:
-        labels = read_side(source.gt, Spec.parse(source.gt_format, True), source.split, no_progress)
+        labels = read_side(source, Spec.parse(source.gt_format, True), no_progress)
         given = source.names or (None if labels.names else source.pred_names)
         names = read_names(given) if given else labels.names or {}
         classes = TruthClasses(labels, names, read_class_map(source.class_map) if source.class_map else {})
