@@ -31,6 +31,11 @@ class Setup:
     class_conf: dict[str, float] | None = None
     version: int = 2  # of the stored form; see `upgraded`
 
+    @property
+    def encoding(self) -> str | None:
+        """Of the side files too, such as `slice_by`."""
+        return self.sources[0].encoding if self.sources else None
+
     def reread(self, model: int, reading: Reading) -> "Setup":
         """With another reading of one model's files. What it says about the truth holds for all models."""
         options: dict[str, Any] = dict(reading.options)

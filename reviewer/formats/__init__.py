@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.source import Source
+from reviewer.formats.io.encoding import text_encoding
 from reviewer.formats.read_ahead import start_helpers
 from reviewer.formats.registry import GT_FORMATS, PRED_FORMATS
 
@@ -25,9 +26,15 @@ def load_sources(
     """For each source, its dataset or what is wrong with it. A truth that several share is read once.
 
     With `shared_format`, one `pred_format` was given for all the models, and may be meant for only some.
+    The first source's `encoding` holds for all.
     """
     with ExitStack() as stack:
-        helpers = [start_helpers(source.pred, stack) for source in sources]
+        try:
+            stack.enter_context(text_encoding(sources[0].encoding if sources else None))
+        except InputError as error:
+            return [error] * len(sources)
+        # The helpers' processes know nothing of a given encoding.
+        helpers = [start_helpers(None if source.encoding else source.pred, stack) for source in sources]
         from reviewer.formats.load import load_each
 
         return list(load_each(sources, helpers, progress, shared_format))

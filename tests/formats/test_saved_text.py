@@ -133,7 +133,7 @@ def test_a_comma_that_could_mean_either_is_not_guessed(tmp_path):
     assert (error.place, "1,234" in error.message) == ("line 2", True)
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "cp1252"])
 @pytest.mark.parametrize("form", [writers.text, writers.tensorflow_csv, writers.json_lines, writers.labelme])
 def test_text_that_is_not_utf8_is_named(tmp_path, form, encoding):
     path = form(tmp_path, OBJECTS)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from reviewer.core.notes import InputError
+from reviewer.formats.io.encoding import XML_DECLARATION
 from reviewer.formats.io.files import not_utf8, read_bytes, read_text
 
 if TYPE_CHECKING:
@@ -64,12 +65,22 @@ def _malformed(path: Path, data: bytes, problem: str, line: int) -> InputError:
     return invalid(path, place, "JSON", found[1])
 
 
+def xml_as_utf8(path: Path) -> bytes:
+    """The file, with a declaration that says so. Python's parser, which trainers use, reads little else."""
+    content = read_text(path).encode()
+    declared = XML_DECLARATION.match(content)
+    if declared is None or declared[2].lower() == b"utf-8":
+        return content
+    return declared[1] + b"utf-8" + content[declared.end() :]
+
+
 def read_xml(path: Path) -> "Element":
     """The root element, with tags in lower case and without namespaces."""
     from defusedxml import DefusedXmlException, ElementTree
 
+    content = xml_as_utf8(path)
     try:
-        root: Element = ElementTree.fromstring(read_bytes(path).lstrip())
+        root: Element = ElementTree.fromstring(content.lstrip())
     except DefusedXmlException as error:
         raise InputError("xml-entities", "XML entities are not allowed", path) from error
     except (ElementTree.ParseError, LookupError, ValueError) as error:

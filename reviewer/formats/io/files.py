@@ -3,6 +3,7 @@
 import codecs
 import errno
 import heapq
+import io
 import os
 import stat
 from collections.abc import Iterator
@@ -12,11 +13,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from reviewer.core.notes import InputError
+from reviewer.formats.io.encoding import UTF8, as_utf8, encoding_of, undecodable
 from reviewer.formats.io.network import may_follow
+from reviewer.formats.io.packed import refuse_by_content
 
 MAX_FILE_BYTES = 4 * 2**30
 MAX_FOLDER_DEPTH = 16
 
+_START_BYTES = 512  # enough for an XML declaration, and for the mark of a tar file
 _HEAD_BYTES = 2**16
 _CLUTTER = {"__MACOSX", "__pycache__", "@eaDir", "node_modules"}
 
@@ -37,20 +41,27 @@ def check_file(path: Path, limit: int = MAX_FILE_BYTES) -> None:
 
 @contextmanager
 def opened(path: Path, limit: int = MAX_FILE_BYTES) -> Iterator[BinaryIO]:
-    """The file, positioned after any byte-order mark. Text that fails to decode meanwhile is reported."""
+    """The file's text as UTF-8, positioned after any byte-order mark. Only other encodings are copied.
+
+    Text that fails to decode meanwhile is reported.
+    """
     check_file(path, limit)
+    start = b""
     try:
         with path.open("rb", buffering=0) as file:
-            start = file.read(3)
-            if start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) or b"\0" in start:
-                raise not_utf8(path)
-            if start != codecs.BOM_UTF8:
-                file.seek(0)
-            yield file
+            start = file.read(_START_BYTES)
+            refuse_by_content(path, start)
+            if encoding_of(path, start) != UTF8:
+                yield io.BytesIO(as_utf8(path, start + file.read()))
+            elif b"\0" in start[:3]:  # UTF-16 without a byte-order mark
+                raise undecodable(path)
+            else:
+                file.seek(len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0)
+                yield file
     except OSError as error:
         raise _unreadable(path, error) from error
-    except UnicodeDecodeError as error:
-        raise not_utf8(path) from error
+    except UnicodeError as error:
+        raise undecodable(path, start) from error
 
 
 def check_readable(path: Path) -> None:
@@ -62,6 +73,7 @@ def check_readable(path: Path) -> None:
 
 
 def read_bytes(path: Path) -> bytes:
+    """A text file, as UTF-8."""
     with opened(path) as file:
         return file.read()
 
@@ -81,9 +93,11 @@ def read_head(path: Path) -> str:
     check_file(path)
     try:
         with path.open("rb") as file:
-            return file.read(_HEAD_BYTES).decode("utf-8-sig", "replace")
+            head = file.read(_HEAD_BYTES)
     except OSError as error:
         raise _unreadable(path, error) from error
+    refuse_by_content(path, head)
+    return head.decode(encoding_of(path, head), "replace").removeprefix("\ufeff")
 
 
 def is_blank(path: Path) -> bool:
@@ -195,7 +209,9 @@ def _leads_to_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def not_utf8(path: Path) -> InputError:
-    return InputError("not-utf8", "the text is not UTF-8", path, remedy="Save the file as UTF-8")
+    """The error for text that a parser could not decode."""
+    with opened(path) as file:
+        return undecodable(path, file.read(_START_BYTES))
 
 
 def _unreadable(path: Path, error: OSError | ValueError) -> InputError:

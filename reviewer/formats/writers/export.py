@@ -6,6 +6,7 @@ import numpy as np
 
 from reviewer.core.dataset import Shape
 from reviewer.core.notes import Note
+from reviewer.formats.io.encoding import text_encoding
 from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.formats.writers import coco, yolo
 from reviewer.formats.writers.common import NOTE_CODE, Written, images_to_write, note_any
@@ -33,7 +34,13 @@ def keeps_shapes(revision: Revision, kind: str) -> bool:
 
 
 def label_files(revision: Revision, kind: str) -> Written:
-    """The truth in one of `LABEL_FORMATS`."""
+    """The truth in one of `LABEL_FORMATS`, and in UTF-8 whatever the encoding of its source."""
+    source = revision.original.source
+    with text_encoding(source.encoding if source else None):
+        return _label_files(revision, kind)
+
+
+def _label_files(revision: Revision, kind: str) -> Written:
     data, writer = revision.data, import_module(f"reviewer.formats.writers.{kind}")
     is_own = kind == data.load_info.gt_family
     source = unchanged_source(revision) if keeps_shapes(revision, kind) else None

@@ -9,7 +9,7 @@ from defusedxml.ElementTree import XMLParser
 
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note
-from reviewer.formats.io.files import read_bytes
+from reviewer.formats.io.documents import xml_as_utf8
 from reviewer.formats.writers.common import Written, digits, file_stems, need_pixels, note_any, size_of
 from reviewer.formats.writers.revision import Edit, Revision
 from reviewer.formats.writers.source import FilePerImage, SourceLabels
@@ -115,9 +115,9 @@ def _one_box_each(item: Element) -> list[Element]:
 
 
 def edit(revision: Revision, source: SourceLabels) -> Written:
-    """A file without changes is copied byte for byte."""
+    """A file without changes is copied byte for byte, unless it has to be turned into UTF-8."""
     names = FilePerImage(revision, source.labels, ".xml")
-    files = {name: read_bytes(names.folder / name) for name in names.existing.values()}
+    files = {name: xml_as_utf8(names.folder / name) for name in names.existing.values()}
     roots: dict[str, Element] = {}
 
     def root_of(image: int) -> Element:

@@ -13,6 +13,7 @@ import numpy as np
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress, reported
 from reviewer.core.setup import REVIEW_SUFFIX
+from reviewer.formats.io.encoding import text_encoding
 from reviewer.formats.io.small_table import SideTable, read_side_table
 from reviewer.review.evidence import Evidence
 from reviewer.review.judging.review import Review
@@ -35,7 +36,9 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
     if path.suffix.lower() == REVIEW_SUFFIX:
         entries = list(read_review(path).entries.values())
         return with_inferred_evidence(entries, [review], trust_in(entries, [review]))
-    table = read_side_table(path, ("verdict",))
+    source = review.data.source
+    with text_encoding(source.encoding if source else None):
+        table = read_side_table(path, ("verdict",))
     columns = {name: table.column(name) for name in (*_ABOUT_BOX, *_SAID)}
     if lacking := [name for name in ("image", "class", *BOX_COLUMNS) if columns[name] is None]:
         cause = "a table of verdicts needs the columns {names}"
