@@ -1,6 +1,6 @@
 """Which files a dataset comes from, and how they were understood."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -25,6 +25,10 @@ class Source:
     gt_columns: str | None = None
     pred_columns: str | None = None
     only_predicted: bool = False
+
+    def with_predictions(self, path: Path | None) -> "Source":
+        """The same truth with other predictions, to which the old ones' format and columns do not apply."""
+        return replace(self, pred=path, pred_format=None, pred_columns=None)
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,8 @@ class OpenDialog(QDialog):
         """Opens the dialog on these files. With a `failure`, they have just been read."""
         self._setup = setup
         self.form.show_sources(setup.sources)
+        if self.form.has_options:
+            self.form.show_more(True)
         self._edited()
         self._read(failure)
         self.open()

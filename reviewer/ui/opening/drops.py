@@ -48,7 +48,7 @@ def arranged(paths: Sequence[Path], current: Setup) -> Setup:
     if labels and not (sources and (_likeness(labels[0]) > 0 or (waiting and len(labels) == 1))):
         current, sources = Setup(iou=current.iou, conf=current.conf), (Source(labels.pop(0)),)
     if labels:
-        sources = tuple(replace(sources[0], pred=path, pred_format=None) for path in labels)
+        sources = tuple(sources[0].with_predictions(path) for path in labels)
     if pictures:
         sources = tuple(replace(source, images=pictures[0]) for source in sources)
     return replace(current, sources=sources)

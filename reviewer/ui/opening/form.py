@@ -5,16 +5,39 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any, cast
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
 from reviewer.core.source import Source
 from reviewer.formats import GT_FORMATS, PRED_FORMATS
 from reviewer.ui.opening.drops import dropped_paths
-from reviewer.ui.widgets.basics import STRETCH, button, column, configured, row, tip, tool_button
+from reviewer.ui.widgets.basics import (
+    STRETCH,
+    button,
+    column,
+    configured,
+    label,
+    row,
+    scroll_area,
+    tip,
+    tool_button,
+)
 from reviewer.ui.widgets.saving import ask_existing, ask_folder
+from reviewer.ui.widgets.wording import FIELDS
+
+_MOST_PATH_ROWS = 5  # more are scrolled, as a folder of runs may need
+_ENCODINGS = {
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "gbk": "Simplified Chinese",
+    "big5": "Traditional Chinese",
+    "cp932": "Japanese (Shift JIS)",
+    "cp949": "Korean",
+}
 
 
 class PathField(QWidget):
@@ -53,20 +76,32 @@ class PathField(QWidget):
         self.show_path(dropped_paths(event.mimeData())[0])
 
 
-def _format_box(name: str, title: str, formats: Mapping[str, str]) -> QComboBox:
-    box = configured(QComboBox(), objectName=name, accessibleName=title, editable=True)
-    box.addItems(["", *formats])
-    box.setToolTip(tip("\n".join(f"{key}: {text}" for key, text in formats.items())))
+def _line(keyword: str, hint: str) -> QLineEdit:
+    return configured(QLineEdit(), objectName=keyword, accessibleName=FIELDS[keyword], placeholderText=hint)
+
+
+def _editable_list(keyword: str, hint: str, meanings: Mapping[str, str]) -> QComboBox:
+    box = configured(QComboBox(), objectName=keyword, accessibleName=FIELDS[keyword], editable=True)
+    box.addItems(["", *meanings])
+    box.setToolTip(tip("\n".join(f"{key}: {text}" for key, text in meanings.items())))
     box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+    box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
     if edit := box.lineEdit():
-        edit.setPlaceholderText("recognised from the files")
+        edit.setPlaceholderText(hint)
     return box
 
 
-class SourceForm(QWidget):
-    changed = Signal()
+def _edit_of(field: QLineEdit | QComboBox) -> QLineEdit:
+    return field if isinstance(field, QLineEdit) else cast(QLineEdit, field.lineEdit())
 
-    def __init__(self) -> None:
+
+class SourceForm(QWidget):
+    """Each of its fields is kept under the name of the `Source` field that it stands for."""
+
+    changed = Signal()
+    more_shown = Signal()
+
+    def __init__(self, *further_links: QWidget) -> None:
         super().__init__()
         self._paths = {
             "gt": PathField("truth_path", "Ground truth", "COCO JSON, data.yaml, CSV, or a folder of labels"),
@@ -81,45 +116,66 @@ class SourceForm(QWidget):
                 "class_map_path", "Class map", "to rename, merge or drop classes", folders=False
             ),
         }
+        self._texts: dict[str, QLineEdit | QComboBox] = {
+            "gt_format": _editable_list("gt_format", "recognised from the files", GT_FORMATS),
+            "pred_format": _editable_list("pred_format", "recognised from the files", PRED_FORMATS),
+            "gt_columns": _line("gt_columns", "recognised from the header"),
+            "pred_columns": _line("pred_columns", "recognised from the header"),
+            "split": _line("split", "the one that the predictions fit"),
+            "encoding": _editable_list("encoding", "Unicode", _ENCODINGS),
+        }
+        self._ticks = {
+            key: configured(QCheckBox(title), objectName=key)
+            for key, title in (
+                ("only_predicted", FIELDS["only_predicted"]),
+                ("count_difficult", "Count difficult objects"),
+            )
+        }
         self._models: list[PathField] = []
-        # The readings chosen for the second model onward, which have no field.
-        self._later_formats: dict[Path | None, str | None] = {}
-        self._split = configured(
-            QLineEdit(), objectName="split", accessibleName="Split", placeholderText="val"
-        )
-        self._gt_format = _format_box("gt_format", "Truth format", GT_FORMATS)
-        self._pred_format = _format_box("pred_format", "Prediction format", PRED_FORMATS)
-        self._difficult = configured(QCheckBox("Count difficult objects"), objectName="count_difficult")
+        # The second model onward has no fields for its format and columns, so they are kept here.
+        self._later_models: dict[Path | None, Source] = {}
 
-        self._main = QFormLayout()
+        self._main = QFormLayout(paths := QWidget())
+        self._main.setContentsMargins(0, 0, 0, 0)
         self._main.addRow("Ground &truth", self._paths["gt"])
         self._main.addRow("P&ictures", self._paths["images"])
-        self._more = QWidget(visible=False)
-        more = QFormLayout(self._more)
-        more.setContentsMargins(0, 0, 0, 0)
-        for key in ("names", "pred_names", "class_map"):
-            more.addRow(self._paths[key].edit.accessibleName(), self._paths[key])
-        more.addRow("Truth format, prediction format", row(self._gt_format, self._pred_format))
-        more.addRow("Split", row(self._split, self._difficult))
+        self._scrolled = scroll_area(paths)
         links = row(
-            tool_button("&More options", lambda: self._more.setVisible(self._more.isHidden()), chip=True),
+            tool_button("&More options", lambda: self.show_more(self._more.isHidden()), chip=True),
             tool_button("&Add a model to compare", lambda: self._add_model().setFocus(), chip=True),
             tool_button("&Swap truth and predictions", self._swap, chip=True),
+            *further_links,
             STRETCH,
         )
-        self.setLayout(column(self._main, links, self._more, spacing=8))
+        self._more = self._more_options()
+        self.setLayout(column(self._scrolled, links, self._more, spacing=8))
         self._add_model()
-        edits = [self._split, *(field.edit for field in self._paths.values())]
-        for signal in (
-            *(edit.textChanged for edit in edits),
-            self._gt_format.currentTextChanged,
-            self._pred_format.currentTextChanged,
-            self._difficult.toggled,
-        ):
+        edits = [*map(_edit_of, self._texts.values()), *(field.edit for field in self._paths.values())]
+        for signal in (*(edit.textChanged for edit in edits), *(box.toggled for box in self._ticks.values())):
             signal.connect(lambda: self.changed.emit())
         # A reading that was chosen for some files says nothing about others.
-        self._paths["gt"].edit.textChanged.connect(lambda: self._gt_format.setCurrentText(""))
-        self._models[0].edit.textChanged.connect(lambda: self._pred_format.setCurrentText(""))
+        for side, field in (("gt", self._paths["gt"]), ("pred", self._models[0])):
+            for key in (f"{side}_format", f"{side}_columns"):
+                field.edit.textChanged.connect(_edit_of(self._texts[key]).clear)
+
+    def _more_options(self) -> QWidget:
+        grid = QGridLayout(more := QWidget(visible=False))
+        grid.setContentsMargins(0, 0, 0, 0)
+        for line, key in enumerate(("names", "pred_names", "class_map")):
+            grid.addWidget(label(FIELDS[key]), line, 0)
+            grid.addWidget(self._paths[key], line, 1, 1, 3)
+        for place, (key, field) in enumerate(self._texts.items()):
+            line, at = 3 + place // 2, 2 * (place % 2)
+            grid.addWidget(label(FIELDS[key]), line, at)
+            grid.addWidget(field, line, at + 1)
+            grid.setColumnStretch(at + 1, 1)
+        grid.addLayout(row(*self._ticks.values(), STRETCH, spacing=16), grid.rowCount(), 1, 1, 3)
+        return more
+
+    def show_more(self, shown: bool) -> None:
+        self._more.setVisible(shown)
+        if shown:
+            self.more_shown.emit()
 
     def _add_model(self) -> PathField:
         number = len(self._models) + 1
@@ -128,14 +184,19 @@ class SourceForm(QWidget):
             if number == 1
             else (f"Model {number}", f"model_{number}_path")
         )
-        field = PathField(name, title, "a results file, or a folder of text files")
+        field = PathField(name, title, "a results file, a folder of text files, or a folder of runs")
         field.edit.textChanged.connect(lambda: self.changed.emit())
         self._models.append(field)
         self._main.insertRow(number, f"&{title}" if number == 1 else title, field)
         fields = (self._paths["gt"], *self._models, self._paths["images"])
         for earlier, later in pairwise(stop for each in fields for stop in each.tab_stops):
             self.setTabOrder(earlier, later)
+        self._fit_paths()
         return field
+
+    def _fit_paths(self) -> None:
+        rows, gap = min(self._main.rowCount(), _MOST_PATH_ROWS), self._main.verticalSpacing()
+        self._scrolled.setFixedHeight(rows * (self._paths["gt"].sizeHint().height() + gap) - gap)
 
     def _swap(self) -> None:
         truth, predictions = self._paths["gt"].path, self._models[0].path
@@ -144,28 +205,19 @@ class SourceForm(QWidget):
 
     @property
     def sources(self) -> tuple[Source, ...]:
-        paths = {key: field.path for key, field in self._paths.items()}
-        if (gt := paths["gt"]) is None:
+        given: dict[str, Any] = {key: field.path for key, field in self._paths.items()}
+        if given["gt"] is None:
             return ()
-        split, gt_format, pred_format = (
-            text.strip() or None
-            for text in (self._split.text(), self._gt_format.currentText(), self._pred_format.currentText())
-        )
-        first = Source(
-            gt,
-            None,
-            paths["images"],
-            paths["names"],
-            paths["pred_names"],
-            paths["class_map"],
-            split,
-            gt_format,
-            pred_format,
-            self._difficult.isChecked(),
-        )
+        given |= {key: _edit_of(field).text().strip() or None for key, field in self._texts.items()}
+        given |= {key: box.isChecked() for key, box in self._ticks.items()}
         chosen = [field.path for field in self._models if field.path]
-        later = (replace(first, pred=path, pred_format=self._later_formats.get(path)) for path in chosen[1:])
-        return (replace(first, pred=chosen[0] if chosen else None), *later)
+        sources = [first := Source(pred=chosen[0] if chosen else None, **given)]
+        for path in chosen[1:]:
+            own = self._later_models.get(path, first.with_predictions(path))
+            sources.append(
+                replace(first, pred=path, pred_format=own.pred_format, pred_columns=own.pred_columns)
+            )
+        return tuple(sources)
 
     def show_sources(self, sources: tuple[Source, ...]) -> None:
         first = sources[0] if sources else None
@@ -174,12 +226,22 @@ class SourceForm(QWidget):
                 field.show_path(getattr(first, key, None))
             while len(self._models) < len(sources):
                 self._add_model()
+            while len(self._models) > max(len(sources), 1):
+                self._main.removeRow(self._models.pop())
+            self._fit_paths()
             for i, field in enumerate(self._models):
-                field.show_path(sources[i].pred if i < len(sources) else None)
-            self._later_formats = {source.pred: source.pred_format for source in sources[1:]}
-            self._split.setText(getattr(first, "split", None) or "")
-            self._gt_format.setCurrentText(getattr(first, "gt_format", None) or "")
-            self._pred_format.setCurrentText(getattr(first, "pred_format", None) or "")
-            self._difficult.setChecked(bool(first and first.count_difficult))
-        if first and first != Source(first.gt, first.pred, first.images):
-            self._more.show()
+                field.show_path(sources[i].pred if sources else None)
+            self._later_models = {source.pred: source for source in sources[1:]}
+            for key, text in self._texts.items():
+                _edit_of(text).setText(getattr(first, key, None) or "")
+            for key, box in self._ticks.items():
+                box.setChecked(getattr(first, key, False))
+
+    @property
+    def is_editing_options(self) -> bool:
+        return any(each.hasFocus() for each in self._more.findChildren(QWidget))
+
+    @property
+    def has_options(self) -> bool:
+        """Whether anything under More options is filled in."""
+        return any(each != Source(each.gt, each.pred, each.images) for each in self.sources[:1])

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QFrame, QLabel, QPlainTextEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QLabel, QPlainTextEdit, QWidget
 
 from reviewer.api.project import Project
 from reviewer.core.dataset import Dataset
@@ -32,6 +32,7 @@ from reviewer.ui.widgets.basics import (
     literal,
     row,
     scaled,
+    scroll_area,
     shortened,
 )
 from reviewer.ui.widgets.wording import worded
@@ -112,12 +113,7 @@ class Preview(QWidget):
         self._repair = button("", lambda: self.chosen.emit(self._repaired))
         self._repair.setObjectName("repair")
         self._repaired = Setup()
-        self._cards = configured(
-            QScrollArea(),
-            widgetResizable=True,
-            frameShape=QFrame.Shape.NoFrame,
-            focusPolicy=Qt.FocusPolicy.NoFocus,
-        )
+        self._cards = scroll_area(QWidget())
         self.setLayout(row(left := column(self._text, self._repair), self._cards, grow=left))
         self.setMinimumHeight(_SIZE.height() + 30)
 

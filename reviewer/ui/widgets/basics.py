@@ -10,10 +10,12 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QDialogButtonBox,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QStyleOptionComboBox,
     QToolButton,
@@ -182,6 +184,17 @@ class Choice(QComboBox):
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))
         super().showPopup()
+
+
+def scroll_area(content: QWidget) -> QScrollArea:
+    """Without a frame. The keyboard goes to the controls within."""
+    return configured(
+        QScrollArea(),
+        widgetResizable=True,
+        frameShape=QFrame.Shape.NoFrame,
+        focusPolicy=Qt.FocusPolicy.NoFocus,
+        widget=content,
+    )
 
 
 def _filled(layout: QBoxLayout, parts: Iterable[Part], grow: Part, margin: int, spacing: int) -> QBoxLayout:

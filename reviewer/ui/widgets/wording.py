@@ -11,6 +11,10 @@ FIELDS = {
     "split": "Split",
     "gt_format": "Truth format",
     "pred_format": "Prediction format",
+    "gt_columns": "Truth columns",
+    "pred_columns": "Prediction columns",
+    "encoding": "Encoding",
+    "only_predicted": "Only images with predictions",
 }
 
 
