@@ -50,9 +50,7 @@ def add_input(parser: ArgumentParser) -> None:
     columns = "a table's columns in order, such as image,xmin,ymin,xmax,ymax,class,- (- skips one)"
     add("--gt-columns", metavar="NAMES", help=columns)
     add("--pred-columns", metavar="NAMES", help="the same for the predictions")
-    add(
-        "--encoding", metavar="NAME", help="of text files that are not Unicode, such as gbk or cp1252"
-    )
+    add("--encoding", metavar="NAME", help="of text files that are not Unicode, such as gbk or cp1252")
     only = "evaluate only the images that have predictions"
     add("--only-predicted", action="store_const", const=True, help=only)
     add(

@@ -5,6 +5,7 @@ not finished when it gets there, so it never waits, and a helper that fails cost
 """
 
 import gc
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
@@ -38,17 +39,18 @@ def start_helpers(path: Path | None, stack: ExitStack) -> list[Task[Any]]:
 def _holds_results(path: Path) -> bool:
     """Whether the first record is about one box."""
     first = read_head(path).partition("}")[0]
-    return '"image_id"' in first and '"annotations"' not in first
+    return '"image_id"' in first and not re.search(r'"(annotations|objects|detections|b?boxes)"', first)
 
 
 def _decode_from_end(path: Path, turn: int, helpers: int, progress: Progress) -> Iterator[Any]:
     """The helpers take the pieces in turns."""
     from reviewer.formats.readers.json_pieces import LongList, is_lines
-    from reviewer.formats.readers.result_records import Record, pack
+    from reviewer.formats.readers.result_records import name_key, pack, record_type
 
     gc.disable()  # the process is ours, and records hold no cycles
+    record = record_type(name_key(read_head(path)))
     with opened(path) as file:
         text = LongList.in_file(file, is_lines(path))
         pieces = text.pieces()[::-1][turn::helpers]
         for first in range(0, len(pieces), _BATCH):
-            yield {piece: pack(text.decode(piece, Record)) for piece in pieces[first : first + _BATCH]}
+            yield {piece: pack(text.decode(piece, record)) for piece in pieces[first : first + _BATCH]}

@@ -24,10 +24,10 @@ pytestmark = pytest.mark.filterwarnings("error")
     ("name", "content", "place", "cause"),
     [
         ("p.json", f"[{RECORD}, {RECORD[:30]}", "", "cut short"),
-        ("p.json", f"[{RECORD},\n{RECORD.replace('3', 'NaN')}]", "line 2", "NaN is not a finite number"),
-        ("p.json", f"[{RECORD}, {RECORD.replace('0.5', '-Infinity')}]", "line 1", "Infinity is not a finite"),
+        ("p.json", f"[{RECORD},\n{RECORD.replace('3', 'NaN')}]", "at [1].bbox", "NaN or infinite"),
+        ("p.json", f"[{RECORD}, {RECORD.replace('0.5', '-Infinity')}]", "at [1].score", "NaN or infinite"),
         ("p.json", f"[{RECORD}, {RECORD.replace('0.5', 'null')}]", "record 2", "score is missing"),
-        ("p.json", f"[{RECORD}, {RECORD.replace(', 4', '')}]", "at [1].bbox", "length 4"),
+        ("p.json", f"[{RECORD}, {RECORD.replace(', 4', '')}]", "record 2", "4 numbers, not 3"),
         ("p.json", f"[{RECORD.replace('3', '1e300')}]", "record 1", "beyond"),
         ("p.json", '{"epoch": 3}', "", "no other known format"),
         ("p.jsonl", f"{RECORD}\n\n{RECORD[:-1]}\n", "line 3", "cut short"),

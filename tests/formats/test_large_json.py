@@ -113,7 +113,7 @@ print(len(reviewer.load(*sys.argv[1:]).predictions))
 
 
 @pytest.mark.parametrize(
-    ("change", "place"), [({"score": "high"}, "at [8500].score"), ({"bbox": None}, "record 8501")]
+    ("change", "place"), [({"score": "high"}, "at [8500].score"), ({"bbox": [1, 2]}, "record 8501")]
 )
 def test_a_fault_in_a_helpers_piece_is_named_by_its_place_in_the_file(tmp_path, two_helpers, change, place):
     rows = records()

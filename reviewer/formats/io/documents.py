@@ -22,15 +22,20 @@ def read_json(path: Path, shape: type[T], what: str, data: bytes | None = None, 
     """The file as `shape`; `what` names its format in messages. `data` is the file, or its given `line`."""
     import msgspec
 
+    from reviewer.formats.io.json_text import TOO_LARGE, decode_json, with_stand_ins
+
     data = read_bytes(path) if data is None else data
     try:
-        return msgspec.json.decode(data, type=shape, strict=False)
+        document: T = decode_json(data, shape)
+        return document
     except msgspec.ValidationError as error:
         cause, _, place = str(error).replace("`", "").partition(" - at $")
         place = f"line {line}" if line else f"at {place.lstrip('.')}" if place else ""
+        if cause == TOO_LARGE:
+            raise InputError("not-finite", "the value is NaN or infinite", path, place) from error
         raise invalid(path, place, what, cause[0].lower() + cause[1:]) from error
     except msgspec.DecodeError as error:
-        raise _malformed(path, data, str(error), line) from error
+        raise _malformed(path, with_stand_ins(data), str(error), line) from error
     except UnicodeDecodeError as error:
         raise not_utf8(path) from error
     except RecursionError as error:
@@ -58,10 +63,6 @@ def _malformed(path: Path, data: bytes, problem: str, line: int) -> InputError:
     line = line or data.count(b"\n", 0, at) + 1
     column = at - data.rfind(b"\n", 0, at)
     place = f"line {line}, column {column}"
-    if special := re.search(rb"NaN|Infinity", data[max(at - 1, 0) : at + 9]):
-        return InputError(
-            "not-finite", "{word} is not a finite number", path, place, word=special[0].decode()
-        )
     return invalid(path, place, "JSON", found[1])
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -75,8 +75,39 @@ class _Pairing:
         self.truth = TruthClasses(sides.truth, self.given or sides.truth.names or self.own, mapping)
         self.notes = list(self.truth.notes)
         self.used: list[int] = np.flatnonzero(np.bincount(self.pred.label)).tolist()
+        if self._ids_stand(names_given=source.pred_names is not None):
+            self.pred = replace(self.pred, classes=[Category.of(each.text) for each in self.pred.classes])
         used = [self.pred.classes[each] for each in self.used]
         self.numbers = sorted({each.number for each in used if each.name is None and each.number is not None})
+
+    def _ids_stand(self, names_given: bool) -> bool:
+        """Whether results that give each class an id and a name are paired by id. Otherwise the name wins."""
+        truth, pred = self.truth, self.pred
+        named = [(each.number, each.name) for each in pred.classes if each.number is not None and each.name]
+        if not named or pred.numbering is None:
+            return False
+        if names_given or pred.spec.get("numbering"):
+            return True
+        if any(truth.spelt(name) in truth for _, name in named):
+            # If the names show that the ids are the truth's, so are those of the records without a name.
+            some_unnamed = len(named) < len(pred.classes)
+            return some_unnamed and all(truth.declared.get(key) == truth.spelt(name) for key, name in named)
+        if truth.bare:
+            return True
+        # None of the names is the truth's. They may be a model's placeholders, such as LABEL_1.
+        pairs = [(truth.names[actual], pred.classes[predicted].number) for actual, predicted in self.evidence]
+        agreements = (
+            np.array([number is not None and table.get(number) == name for name, number in pairs])
+            for table in named_tables(truth.declared).values()
+        )
+        if not pairs or not any(is_significant(agrees, len(truth.known)) for agrees in agreements):
+            return False
+        template = (
+            "The ground truth has none of the predictions' class names ({names:3}), but their ids fit it "
+            "and are used. {@class_map} pairs classes by name."
+        )
+        self.notes.append(Note("class-names-unused", template, names=[name for _, name in named]))
+        return True
 
     def result(self) -> PairedClasses:
         truth, classes = self.truth, self.pred.classes

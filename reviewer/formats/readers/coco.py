@@ -27,7 +27,7 @@ _NULL = msgspec.Raw(b"null")
 class _Image(msgspec.Struct, gc=False):
     id: Id
     file_name: str | int | None = None
-    coco_url: str | None = None
+    coco_url: object = None
     width: float | None = None
     height: float | None = None
     neg_category_ids: list[Id] | None = None
@@ -118,7 +118,8 @@ def _federated(images: Sequence[_Image], categories: Sequence[_Category], index:
 def _name(image: _Image, key: str) -> str:
     if image.file_name not in (None, ""):
         return str(image.file_name)
-    return "/".join(image.coco_url.split("/")[-2:]) if image.coco_url else key
+    url = image.coco_url
+    return "/".join(url.split("/")[-2:]) if url and isinstance(url, str) else key
 
 
 def _images(images: Sequence[_Image], path: Path) -> list[_Image]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -17,11 +18,14 @@ from reviewer.formats.readers.collector import corners_to_xywh, extent, is_uprig
 from reviewer.formats.readers.json_pieces import PIECE_FAULTS, Id, LongList
 from reviewer.formats.readers.packing import packed_boxes, packed_keys, packed_numbers
 
-_DIGIT = re.compile(rb"\d")  # which a field has unless it is missing, null or an empty list
+_FILLED = re.compile(rb"[\[{]\D*\d")  # how a field starts unless it is missing, null, NaN or an empty list
 
 
 class _Attributes(msgspec.Struct, gc=False):
     rotation: float | None = None
+
+
+class _ScoredAttributes(_Attributes, gc=False):
     score: float | None = None
 
 
@@ -31,31 +35,33 @@ class _Annotation(msgspec.Struct, gc=False):
     bbox: tuple[float, ...] | None = None
     area: float | None = None
     iscrowd: bool | float | None = None
-    score: float | None = None
-    confidence: float | None = None
     attributes: _Attributes | list[object] | None = None
     segmentation: msgspec.Raw = msgspec.Raw()  # left unparsed, unless there is no bbox
     keypoints: msgspec.Raw = msgspec.Raw()
 
 
-class _Whole(msgspec.Struct):
-    annotations: list[_Annotation]
+class _Prediction(_Annotation, gc=False):
+    score: float | None = None
+    confidence: float | None = None
+    attributes: _ScoredAttributes | list[object] | None = None
 
 
 def read_annotations(path: Path, raw: msgspec.Raw, with_scores: bool) -> "Annotations":
     text = LongList(lambda start, stop: memoryview(raw)[start:stop], 0, len(raw))
+    record: Any = _Prediction if with_scores else _Annotation
     try:
-        pieces = (text.decode(piece, _Annotation) for piece in text.pieces())
+        pieces = (text.decode(piece, record) for piece in text.pieces())
         return Annotations(path, pieces, with_scores)
     except (*PIECE_FAULTS, UnicodeDecodeError):
         # Decoding the file whole either works or finds the true place of the fault.
-        return Annotations(path, [read_json(path, _Whole, "COCO JSON").annotations], with_scores)
+        whole: Any = msgspec.defstruct("Dataset", [("annotations", list[record])])
+        return Annotations(path, [read_json(path, whole, "COCO JSON").annotations], with_scores)
 
 
 class Annotations:
     """The columns `image`, `label`, `xywh`, `area`, `crowd`, `score` and `shape`, by annotation."""
 
-    def __init__(self, path: Path, pieces: Iterable[Sequence[_Annotation]], with_scores: bool) -> None:
+    def __init__(self, path: Path, pieces: Iterable[Sequence[Any]], with_scores: bool) -> None:
         self.boxless: list[int] = []  # the rows that have no box
         self.enclosed = 0  # how many boxes stand for another shape
         self.records = RecordList(path, "at annotations[{position}]")
@@ -89,12 +95,12 @@ class Annotations:
     def _note_shapes(self, rows: Sequence[_Annotation]) -> None:
         if not [row for row in rows if row.segmentation or row.keypoints]:
             return
-        outlined = [index for index, row in enumerate(rows, self._done) if _DIGIT.search(row.segmentation)]
+        outlined = [index for index, row in enumerate(rows, self._done) if _FILLED.match(row.segmentation)]
         self._shaped[Shape.OUTLINE] += outlined
         self._shaped[Shape.KEYPOINTS] += [
             index
             for index, row in enumerate(rows, self._done)
-            if row.keypoints and _DIGIT.search(row.keypoints)
+            if row.keypoints and _FILLED.match(row.keypoints)
         ]
         outlines = (_outline(rows[index - self._done].segmentation) for index in outlined)
         self._just_boxes = self._just_boxes and all(map(is_upright_box, outlines))

@@ -1,21 +1,24 @@
 """COCO results, as a JSON list or as JSON Lines, with a record for each box."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from reviewer.core.arrays import Ints
 from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance, RecordList
 from reviewer.formats.io.files import opened, read_head
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers import json_table
-from reviewer.formats.readers.coding import as_text, cell_text, coded, key_column
+from reviewer.formats.readers.coding import cell_text, coded, key_column
 from reviewer.formats.readers.collector import Corners, corners_to_xywh, extent, shape_notes
 from reviewer.formats.readers.json_pieces import PIECE_FAULTS, LongList, Piece, is_lines, read_records
 from reviewer.formats.readers.packing import new_codes
-from reviewer.formats.readers.result_records import Packed, Record, pack
+from reviewer.formats.readers.result_records import NAME_KEYS, Packed, Record, name_key, pack, record_type
 from reviewer.formats.readers.tables import is_score
 
 _SHORTEST_RECORD = len('{"image_id":1,"category_id":1}')
@@ -26,11 +29,19 @@ def read(request: Request) -> Labels:
     keys = set(re.findall(r'"([^"]+)"\s*:', read_head(request.path))) if len(request.files) == 1 else None
     if keys is None or (keys and not _are_results(keys)):
         return json_table.read(request)
+    key = name_key(read_head(request.path))
     try:
-        return _labels(request, _pieces(request))
+        return _labels(request, _pieces(request, record_type(key)), key)
     except PIECE_FAULTS:
         # Decoding it whole either works or finds the true place of the fault.
-        return _labels(request, [pack(read_records(request.path, Record))])
+        records = read_records(request.path, record_type(key, any_box=True))
+    for position, record in enumerate(records):
+        if record.bbox and len(record.bbox) != 4:
+            where = RecordList(request.path, _PLACE).where(position)
+            raise InputError(
+                "box-length", "bbox needs 4 numbers, not {count}", *where, count=len(record.bbox)
+            )
+    return _labels(request, [pack(records)], key)
 
 
 def _are_results(keys: set[str]) -> bool:
@@ -41,7 +52,7 @@ def _are_results(keys: set[str]) -> bool:
     )
 
 
-def _pieces(request: Request) -> Iterator[Packed]:
+def _pieces(request: Request, record: type[Record]) -> Iterator[Packed]:
     """The file's pieces in order. Each is decoded here, unless a helper has got to it first."""
     finished: dict[Piece, Packed] = {}
     with opened(request.path) as file:
@@ -54,38 +65,44 @@ def _pieces(request: Request) -> Iterator[Packed]:
                     finished |= batch
                 if piece in finished:  # the two ends have met
                     helper.cancel()
-            yield finished.pop(piece) if piece in finished else pack(text.decode(piece, Record))
+            yield finished.pop(piece) if piece in finished else pack(text.decode(piece, record))
 
 
-def _labels(request: Request, pieces: Iterable[Packed]) -> Labels:
+def _labels(request: Request, pieces: Iterable[Packed], key_of_names: str) -> Labels:
     path = request.path
     room = path.stat().st_size // _SHORTEST_RECORD  # memory that is never written to costs nothing
     xywh, score = np.empty((room, 4)), np.empty(room)
-    image_keys, class_keys = [], []
+    image_keys, class_keys, boxless = [], [], []
     count, enclosed, scored = 0, 0, False
     for piece in pieces:
         boxes = np.frombuffer(piece.boxes).reshape(-1, 4)
         rows = slice(count, count + len(boxes))
         xywh[rows], score[rows] = boxes, np.frombuffer(piece.scores)
         for index, poly in piece.boxless.items():
-            xywh[count + index] = _around(poly, path, count + index)
+            if poly:
+                xywh[count + index] = _around(poly, path, count + index)
+                enclosed += 1
+            else:
+                boxless.append(count + index)
         image_keys.append(piece.image)
         class_keys.append(piece.label)
-        count, enclosed, scored = rows.stop, enclosed + len(piece.boxless), scored or piece.scored
+        count, scored = rows.stop, scored or piece.scored
+    if len(boxless) == count > 0:
+        raise InputError("no-box", "no record has a bbox, and masks and keypoints are not evaluated", path)
 
     written, image = key_column(image_keys)
     images: dict[tuple[str, str | None], int] = new_codes()  # by id and file name
     pairs = (key if isinstance(key, tuple) else (key, None) for key in written)
     merged = coded([(cell_text(key), name or None) for key, name in pairs], images)
-    classes, label = as_text(*key_column(class_keys))
+    classes, label = _classes(*key_column(class_keys), surely_names=key_of_names in NAME_KEYS)
     # Only Ultralytics adds the file's name, and the versions that do count classes from 1.
     ultralytics = any(name for _, name in images)
     listed = "Ultralytics predictions.json" if ultralytics else "COCO results JSON"
-    return Labels(
+    labels = Labels(
         path,
         request.spec,
         [name or key for key, name in images],
-        [Category.of(key) for key in classes],
+        classes,
         image if len(images) == len(written) else merged[image],
         label,
         [Columns(xywh[:count], score[:count] if scored else None, "xywh", "pixels")],
@@ -93,11 +110,28 @@ def _labels(request: Request, pieces: Iterable[Packed]) -> Labels:
         ids=None if request.spec.truth else [key for key, _ in images],
         numbering="classes-from-1" if ultralytics else "class-ids",
         format="JSON Lines" if is_lines(path) else listed,
-        notes=shape_notes(request.spec, enclosed),
+        notes=shape_notes(request.spec, enclosed, +Counter({"records without a box": len(boxless)})),
     )
+    return labels.take(np.delete(np.arange(count), boxless)) if boxless else labels
 
 
-def _around(poly: tuple[float, ...] | None, path: Path, position: int) -> Corners:
-    if not poly or len(poly) % 2:
+def _classes(written: Sequence[Any], label: Ints, surely_names: bool) -> tuple[list[Category], Ints]:
+    """The classes, and each row's index among them. `written` holds ids, or pairs of an id and a name."""
+    pairs = [each if isinstance(each, tuple) else (each, None) for each in written]
+    pairs = [(cell_text(key), name and Category.of(name).name) for key, name in pairs]  # "3" is no name
+    named = {pair for pair in pairs if pair[1]}
+    names_of_id = Counter(key for key, _ in named)
+    # A `label` or a `name` could be anything, unless it goes one to one with the ids.
+    if not surely_names and not len(named) == len(names_of_id) == len({name for _, name in named}):
+        pairs, named = [(key, None) for key, _ in pairs], set()
+    # A record without a name has the one that other records give to its id.
+    only_name = {key: name for key, name in named if names_of_id[key] == 1}
+    classes = new_codes()
+    merged = coded([Category.of(key, name or only_name.get(key)) for key, name in pairs], classes)
+    return list(classes), label if len(classes) == len(written) else merged[label]
+
+
+def _around(poly: tuple[float, ...], path: Path, position: int) -> Corners:
+    if len(poly) % 2:
         raise InputError("no-box", "the record has no bbox", *RecordList(path, _PLACE).where(position))
     return corners_to_xywh(extent(list(zip(poly[::2], poly[1::2], strict=True))))

@@ -14,6 +14,7 @@ import msgspec
 
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.io.files import read_bytes, read_head
+from reviewer.formats.io.json_text import decode_json
 
 Id = int | float | str
 
@@ -62,8 +63,8 @@ class LongList(NamedTuple):
 
     def decode(self, piece: Piece, record: Any) -> list[Any]:
         text = b"".join([piece.before, self.read(piece.start, piece.stop), piece.after])
-        decoder = msgspec.json.Decoder(record if self.lines else list[record], strict=False)
-        return decoder.decode_lines(text) if self.lines else decoder.decode(text)
+        records: list[Any] = decode_json(text, record if self.lines else list[record], self.lines)
+        return records
 
 
 def is_lines(path: Path) -> bool:

@@ -1,12 +1,16 @@
 """The records of COCO results, packed into columns. Helper processes import this, so it has no NumPy."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import re
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple, cast
 
 import msgspec
 
 from reviewer.formats.readers.json_pieces import Id
 from reviewer.formats.readers.packing import Keys, packed_boxes, packed_keys, packed_numbers
+
+NAME_KEYS = ("category_name", "class_name", "label_name")  # these can only hold the class's name
+_VAGUE_NAME_KEYS = ("category", "class", "label", "name")
 
 
 class Record(msgspec.Struct, gc=False):
@@ -16,15 +20,29 @@ class Record(msgspec.Struct, gc=False):
     score: float | None = None
     file_name: str | None = None
     poly: tuple[float, ...] | None = None  # the corners of Ultralytics' rotated boxes
+    category_name: object = None
 
 
 class Packed(NamedTuple):
     image: Keys  # ids, or pairs of an id and a file's name
-    label: Keys
+    label: Keys  # ids, or pairs of an id and a class's name
     boxes: bytes
     scores: bytes
     scored: bool  # any record has a score
     boxless: dict[int, tuple[float, ...] | None]  # the `poly` of each row that has no bbox
+
+
+def name_key(head: str) -> str:
+    """The key that holds the class's name in a file that starts with `head`."""
+    with_text = (key for key in NAME_KEYS + _VAGUE_NAME_KEYS if re.search(rf'"{key}"\s*:\s*"', head))
+    return next(with_text, NAME_KEYS[0])
+
+
+def record_type(key: str, any_box: bool = False) -> type[Record]:
+    """A `Record` with the class's name under `key`. With `any_box`, a bbox may have any length."""
+    fields: list[Any] = [("category_name", object, msgspec.field(default=None, name=key))]
+    fields += [("bbox", tuple[float, ...] | None, None)] if any_box else []
+    return cast("type[Record]", msgspec.defstruct("Record", fields, bases=(Record,)))
 
 
 def pack(rows: Sequence[Record]) -> Packed:
@@ -32,9 +50,15 @@ def pack(rows: Sequence[Record]) -> Packed:
     boxless = {} if all(boxes) else {index: row.poly for index, row in enumerate(rows) if not row.bbox}
     for index in boxless:
         boxes[index] = (0, 0, 0, 0)
-    named = [row for row in rows if row.file_name]
-    images = [(row.image_id, row.file_name) for row in rows] if named else [row.image_id for row in rows]
-    labels, scored = [row.category_id for row in rows], any(score is not None for score in scores)
+    images: list[Hashable] = [row.image_id for row in rows]
+    labels: list[Hashable] = [row.category_id for row in rows]
+    if named := [row for row in rows if row.file_name or row.category_name]:
+        if any(row.file_name for row in named):
+            images = list(zip(images, [row.file_name for row in rows], strict=True))
+        if [row for row in named if row.category_name]:
+            names = [row.category_name if isinstance(row.category_name, str) else None for row in rows]
+            labels = list(zip(labels, names, strict=True))
+    scored = any(score is not None for score in scores)
     return Packed(
         packed_keys(images), packed_keys(labels), packed_boxes(boxes), packed_numbers(scores), scored, boxless
     )
