@@ -22,6 +22,7 @@ from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU, REVIEW_SUFFIX
 from reviewer.core.source import StrPath
 from reviewer.core.wording import Option
+from reviewer.formats.io.encoding import text_encoding
 from reviewer.metrics.choices import RESAMPLES, EqualIn
 
 if TYPE_CHECKING:
@@ -188,7 +189,8 @@ def anchor_coverage(
     if save and shapes == 0:
         raise InputError("nothing-to-save", "{@save} writes the suggestion, which {@shapes:0} turns off")
     changes = {"input_size": input_size, "strides": strides, "sizes": sizes, "ratios": ratios}
-    anchor_set = edited(chosen_set(preset, anchors), changes | {"placement": placement})
+    with text_encoding(options.get("encoding")):
+        anchor_set = edited(chosen_set(preset, anchors), changes | {"placement": placement})
     size = None if image_size is None else parse_image_size(image_size)
     project = _open([gt, pred], {**options, "iou": match_iou, "conf": conf}, progress)
 

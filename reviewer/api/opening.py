@@ -14,7 +14,7 @@ from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import REVIEW_SUFFIX, Setup
 from reviewer.core.source import Source, StrPath
 from reviewer.core.wording import Option
-from reviewer.formats import load_sources
+from reviewer.formats import load_models, load_sources
 from reviewer.metrics.choices import check_number, parse_sides
 
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ def load(
     """Reads and pairs ground truth and predictions. `options` are the `InputOptions`. Raises `InputError`."""
     check_keywords(options, InputOptions)
     source = Source(Path(gt), None if pred is None else Path(pred))
-    return _read(with_options(Setup((source,)), options | {"images": images}).sources, no_progress)[0]
+    return _datasets(load_sources(with_options(Setup((source,)), options | {"images": images}).sources))[0]
 
 
 def open_project(
@@ -122,18 +122,28 @@ def open_project(
 ) -> "Project":
     """Opens what the window would: a truth and any number of predictions, or else a review file.
 
+    A folder of runs, such as `runs/detect`, stands for all of them.
     In place of the paths, give a loaded `Dataset` for each model. `review` names the file for the verdicts,
     which is by default the truth's own, in the user's data folder.
     """
     check_keywords(options, ProjectOptions)
-    return project_of([gt, *pred], {**options, "review": review}, progress)
+    return project_of([gt, *pred], {**options, "review": review}, progress, every_run=True)
 
 
-def project_of(given: Sequence[Any], options: Mapping[str, Any], progress: Progress) -> "Project":
-    """`given` is the paths of a truth and its predictions, or else datasets."""
+def project_of(
+    given: Sequence[Any], options: Mapping[str, Any], progress: Progress, every_run: bool = False
+) -> "Project":
+    """`given` is the paths of a truth and its predictions, or else datasets.
+
+    A folder of runs gives a model for each with `every_run`, and is otherwise asked about.
+    """
     if all(isinstance(each, str | PathLike) for each in given):
         setup = setup_of(given[0], given[1:], options)
-        datasets = _read(setup.sources, progress)
+        if every_run:
+            sources, results = zip(*load_models(setup.sources, progress, shared_format=True), strict=True)
+            setup, datasets = replace(setup, sources=sources), _datasets(results)
+        else:
+            datasets = _datasets(load_sources(setup.sources, progress, shared_format=True, together=True))
     else:
         setup, datasets = with_options(_setup_of_loaded(given, options), options), list(given)
 
@@ -158,9 +168,10 @@ def _setup_of_loaded(datasets: Sequence[Any], options: Mapping[str, Any]) -> Set
     return Setup(tuple(data.source for data in datasets if data.source))
 
 
-def _read(sources: Sequence[Source], progress: Progress) -> "list[Dataset]":
-    datasets, several = [], len(sources) > 1
-    for result in load_sources(sources, progress, shared_format=several):
+def _datasets(results: "Sequence[Dataset | InputError]") -> "list[Dataset]":
+    """Raises the first error."""
+    datasets, several = [], len(results) > 1
+    for result in results:
         if not isinstance(result, InputError):
             datasets.append(result)
         elif several and any("pred_format" in reading.options for reading in result.readings):

@@ -100,9 +100,13 @@ def _model_names(datasets: Sequence[Dataset]) -> list[str]:
     """A short name for each: the last part of the predictions' path that tells it from the others."""
     paths = [data.source.pred.absolute() if data.source and data.source.pred else None for data in datasets]
     parts = [
-        [path.stem if path.suffix else path.name, *path.parent.parts[::-1]] if path else [] for path in paths
+        [path.name if path.is_dir() else path.stem, *path.parent.parts[::-1]] if path else []
+        for path in paths
     ]
     for candidates in zip(*parts, strict=False):
         if len(set(candidates)) == len(datasets):
             return list(candidates)
+    with_parents = ["/".join(own[1::-1]) for own in parts]  # such as val/exp and detect/exp
+    if len(set(with_parents)) == len(datasets) and all(parts):
+        return with_parents
     return [f"{own[0] if own else 'model'} {number}" for number, own in enumerate(parts, 1)]

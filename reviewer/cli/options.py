@@ -44,7 +44,7 @@ def add_input(parser: ArgumentParser) -> None:
     add("--names", metavar="FILE", type=Path, help="class names for numbered classes")
     add("--pred-names", metavar="FILE", type=Path, help="the same for the predictions (default: --names)")
     add("--class-map", metavar="FILE", type=Path, help="rename, merge or drop classes")
-    add("--split", metavar="NAME", help="the split of a data.yaml or VOC folder (default: val)")
+    add("--split", metavar="NAME", help="the truth's split (default: the one that the predictions fit)")
     add("--gt-format", metavar="FORMAT", help=f"if the files leave it open: {', '.join(GT_FORMATS)}")
     add("--pred-format", metavar="FORMAT", help=f"likewise: {', '.join(PRED_FORMATS)}")
     columns = "a table's columns in order, such as image,xmin,ymin,xmax,ymax,class,- (- skips one)"

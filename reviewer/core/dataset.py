@@ -114,6 +114,7 @@ class Dataset:
     source: Source | None = None
     load_info: LoadInfo = field(default_factory=LoadInfo)
     federated: Federated | None = None
+    whole: "Dataset | None" = None  # all of the truth, where only the predicted images are evaluated
 
     @cached_property
     def objects_by_image(self) -> Grouping:

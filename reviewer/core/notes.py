@@ -18,7 +18,7 @@ class Reading:
     """One way to read the files: a short description, and the `Source` fields that select it."""
 
     label: str
-    options: Mapping[str, str] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
 
 
 class Message(Sentence):

@@ -48,5 +48,7 @@ class LoadInfo:
     # the truth's own classes and images, which the predictions may add to
     truth_classes: tuple[str, ...] | None = None
     truth_images: tuple[str, ...] | None = None
+    # YOLO label files that are not evaluated, since they have no picture; without their suffix
+    without_pictures: tuple[str, ...] = ()
     # the user has asked for corrected labels without outlines or rotations
     boxes_only: bool = False

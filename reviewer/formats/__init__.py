@@ -11,22 +11,27 @@ from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.source import Source
 from reviewer.formats.io.encoding import text_encoding
+from reviewer.formats.io.files import is_folder
 from reviewer.formats.read_ahead import start_helpers
 from reviewer.formats.registry import GT_FORMATS, PRED_FORMATS
 
 if TYPE_CHECKING:
     from reviewer.core.dataset import Dataset
 
-__all__ = ["GT_FORMATS", "PRED_FORMATS", "load_source", "load_sources"]
+__all__ = ["GT_FORMATS", "PRED_FORMATS", "load_models", "load_source", "load_sources"]
 
 
 def load_sources(
-    sources: Sequence[Source], progress: Progress = no_progress, shared_format: bool = False
+    sources: Sequence[Source],
+    progress: Progress = no_progress,
+    shared_format: bool = False,
+    together: bool = False,
 ) -> "list[Dataset | InputError]":
     """For each source, its dataset or what is wrong with it. A truth that several share is read once.
 
     With `shared_format`, one `pred_format` was given for all the models, and may be meant for only some.
     The first source's `encoding` holds for all.
+    Models that are loaded `together` get the same split and the same images.
     """
     with ExitStack() as stack:
         try:
@@ -37,7 +42,21 @@ def load_sources(
         helpers = [start_helpers(None if source.encoding else source.pred, stack) for source in sources]
         from reviewer.formats.load import load_each
 
-        return list(load_each(sources, helpers, progress, shared_format))
+        return list(load_each(sources, helpers, progress, shared_format and len(sources) > 1, together))
+
+
+def load_models(
+    sources: Sequence[Source], progress: Progress = no_progress, shared_format: bool = False
+) -> "list[tuple[Source, Dataset | InputError]]":
+    """Loads the models together, each with its source. A folder of runs stands for all of them."""
+    if not any(source.pred and is_folder(source.pred) for source in sources):
+        return list(zip(sources, load_sources(sources, progress, shared_format, together=True), strict=True))
+
+    from reviewer.formats.models import each_run, without_strangers
+
+    runs = [run for source in sources for run in each_run(source)]
+    results = load_sources(runs, progress, shared_format, together=True)
+    return without_strangers(list(zip(runs, results, strict=True)), sources)
 
 
 def load_source(source: Source, progress: Progress = no_progress) -> "Dataset":

@@ -65,6 +65,7 @@ def load_info(
         absolute(truth.path),
         classes.truth_names,
         tuple(truth_images),
+        tuple(truth.without_pictures),
         boxes_only="boxes-only" in truth.spec.words,
     )
 

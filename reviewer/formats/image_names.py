@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from reviewer.imaging.header import PICTURE_SUFFIXES
@@ -12,6 +13,7 @@ from reviewer.imaging.header import PICTURE_SUFFIXES
 _KIND_FOLDERS = {"", ".", "..", "images", "labels", "annotations", "jpegimages"}
 _SUFFIXES = {suffix[1:] for suffix in PICTURE_SUFFIXES} | {"gif", "dng", "heic", "mpo", "pgm", "ppm", "dcm"}
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
+_ROBOFLOW_SUFFIX = re.compile(rf"(?i)((_({'|'.join(sorted(_SUFFIXES))}))?\.rf\.[0-9a-z]+)+$")
 
 
 class Name(NamedTuple):
@@ -34,6 +36,11 @@ def without_suffix(name: str) -> str:
     """Only a picture's suffix goes: the dot in `frame.01` is part of the stem."""
     stem, _, suffix = name.rpartition(".")
     return stem if stem and suffix.lower() in _SUFFIXES else name
+
+
+def before_roboflow(name: str) -> str:
+    """`a` for `a_jpg.rf.<hash>.jpg`, which is what Roboflow makes of `a.jpg`."""
+    return _ROBOFLOW_SUFFIX.sub("", without_suffix(name))
 
 
 def _parse(names: Sequence[str], context: str) -> list[Name]:
@@ -70,14 +77,31 @@ def _as_upload(name: Name) -> str:
     return re.sub(r"[^-\w.]", "", _loose(name).replace(" ", "_"))
 
 
-def _flattened(name: Name) -> str:
-    """Ultralytics joins a subfolder's name to the stem."""
-    return "_".join((*name.folders[-1:], _loose(name)))
+def _exported(name: Name) -> str:
+    """The stem that Roboflow was given. Any other name gets a key that equals no stem."""
+    stem = _ROBOFLOW_SUFFIX.sub("", name.loose)
+    return f"/{stem}" if stem == name.loose else _dashed(stem)
+
+
+def _as_export(name: Name) -> str:
+    return _dashed(name.loose)
+
+
+def _dashed(stem: str) -> str:
+    """Roboflow writes `-` for dots, spaces and brackets."""
+    return re.sub(r"\W+", "-", stem)
+
+
+def _joined(name: Name, depth: int) -> str:
+    """Ultralytics joins the names of the subfolders to the stem, here the last `depth` of them."""
+    return re.sub(
+        r"(?<![^_])images_", "", "_".join((*name.folders[max(len(name.folders) - depth, 0) :], name.loose))
+    )
 
 
 Key = Callable[[Name], str]
-# Keys for the wanted and for the known names, strictest first. A prefix is only ever dropped from one
-# side, because `20240101-a` and `20240102-a` are different images.
+# Keys for the wanted and for the known names, strictest first. A prefix or a hash is only ever dropped from
+# one side, because `20240101-a` and `20240102-a` are different images.
 _KEYS: tuple[tuple[Key, Key], ...] = (
     (lambda name: name.file, lambda name: name.file),
     (lambda name: name.stem, lambda name: name.stem),
@@ -86,7 +110,8 @@ _KEYS: tuple[tuple[Key, Key], ...] = (
     (_loose, _uploaded),
     (_uploaded, _loose),
     (_as_upload, _uploaded),
-    (_loose, _flattened),
+    (_as_export, _exported),
+    (_exported, _as_export),
 )
 
 
@@ -109,7 +134,11 @@ def match_names(
         x, y = a.folders[-1:], b.folders[-1:]
         return bool(x != y and x and y and (x in right_parents or y in left_parents))
 
-    for left_key, right_key in _KEYS:
+    joins = range(1, max((name.count("/") for name in known), default=0) + 2)
+    joined: list[tuple[Key, Key]] = [
+        (partial(_joined, depth=0), partial(_joined, depth=depth)) for depth in joins
+    ]
+    for left_key, right_key in (*_KEYS, *joined):
         for depth in depths:
             if not waiting or not free:
                 return result

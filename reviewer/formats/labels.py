@@ -18,6 +18,7 @@ from reviewer.core.provenance import Provenance
 from reviewer.core.tasks import Task
 from reviewer.core.wording import Sentence
 from reviewer.formats.spec import Spec, describe
+from reviewer.formats.splits import SplitChoice
 
 _WHOLE_NUMBER = re.compile(r"-?\d{1,18}(\.0*)?|\d\.\d{1,20}e\+0\d", re.ASCII)
 _PER_BOX = ("image", "label", "area", "crowd", "difficult", "percent_signs")  # the arrays of `Labels`
@@ -33,7 +34,7 @@ class Request:
     folder: Path
     files: Sequence[str]  # below `folder`, with `/` between folders
     spec: Spec
-    split: str | None
+    split: SplitChoice
     columns: str | None  # a table's, as the user names them
     progress: Progress
     helpers: Helpers
@@ -106,6 +107,7 @@ class Labels:
     complete: bool = False  # images without objects are listed too
     picture_folders: Sequence[Path] = ()  # where the files say that the pictures are
     pictures_are_images: bool = False  # a picture that has no label file has no objects
+    without_pictures: Sequence[str] = ()  # images that were left out of `images` for having no picture
 
     area: Floats | None = None  # per box; NaN where there is none
     crowd: Bools | None = None

@@ -1,92 +1,163 @@
-"""From a `Source` to a `Dataset`: find and read each side, pair the two, assemble, and check."""
+"""From `Source`s to `Dataset`s: read each side, take the split that the predictions fit, pair, and check."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
 
-import numpy as np
-
+from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Dataset
-from reviewer.core.notes import InputError
+from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress
 from reviewer.core.source import Source
-from reviewer.formats.assemble import assemble, load_info
-from reviewer.formats.checks.boxes import check_numbers, dataset_notes
-from reviewer.formats.checks.diagnosis import diagnose
-from reviewer.formats.discovery.pictures import find_pictures
-from reviewer.formats.image_names import tidy
+from reviewer.formats.checks.boxes import dataset_notes
+from reviewer.formats.checks.sides import checked
 from reviewer.formats.labels import Helpers, Labels
-from reviewer.formats.pairing.agreement import coverage, sample_of
+from reviewer.formats.pair import Paired, paired
 from reviewer.formats.pairing.catalog import Catalog
-from reviewer.formats.pairing.class_pairs import pair_classes
-from reviewer.formats.pairing.image_pairs import is_per_class, pair_images
-from reviewer.formats.pairing.layouts import settle_layouts
+from reviewer.formats.pairing.image_pairs import is_per_class
+from reviewer.formats.pairing.pictured import with_pictures_only
+from reviewer.formats.pairing.predicted_images import only_predicted
+from reviewer.formats.pairing.split_fit import NEARLY_ALL, Fit, common_split, fit_of
 from reviewer.formats.read import read_side
 from reviewer.formats.spec import Spec
+from reviewer.formats.splits import WHOLE, is_training
+from reviewer.formats.truths import Truth, Truths
+
+T = TypeVar("T")
 
 
 def load_each(
-    sources: Sequence[Source], helpers: Sequence[Helpers], progress: Progress, shared_format: bool
+    sources: Sequence[Source],
+    helpers: Sequence[Helpers],
+    progress: Progress,
+    shared_format: bool,
+    together: bool,
 ) -> Iterator[Dataset | InputError]:
     """The work of `load_sources`, once the helpers have started on each source's predictions."""
-    truths: dict[object, Labels] = {}
-    for source, its_helpers in zip(sources, helpers, strict=True):
+    truths: dict[Source, Truths] = {}
+    everyone = list(zip(sources, helpers, strict=True))
+    together = together and len(set(map(Truths.key, sources))) == 1
+    for group in [everyone] if together else [[each] for each in everyone]:
+        if (key := Truths.key(group[0][0])) not in truths:
+            truths[key] = Truths(key, progress)
+        if isinstance(error := truths[key].first, InputError) and not truths[key].open:
+            yield from [error] * len(group)
+            continue
+        read = [_attempt(partial(_read_model, *each, progress, shared_format)) for each in group]
+        results = iter(
+            _load_models(truths[key], [each for each in read if isinstance(each, _Model)], progress)
+        )
+        yield from (next(results) if isinstance(each, _Model) else each for each in read)
+
+
+def _attempt(work: Callable[[], T]) -> T | InputError:
+    try:
+        return work()
+    except InputError as error:
+        return error
+
+
+@dataclass(frozen=True)
+class _Model:
+    source: Source
+    pred: Labels
+    progress: Progress
+
+    def beside(self, truth: Labels) -> Labels:
+        """Only the truth's image names show whether text files are one for each image or for each class."""
+        return self._per_class if is_per_class(self.pred, truth) else self.pred
+
+    @cached_property
+    def _per_class(self) -> Labels:
+        return checked(read_side(self.source, replace(self.pred.spec, name="voc-results"), self.progress))
+
+    def paired(self, truth: Truth) -> Paired:
+        return paired(truth, self.beside(truth.labels), self.source, self.progress)
+
+    def fit(self, truth: Truth) -> Fit:
+        return fit_of(truth.labels, self.beside(truth.labels), Catalog(*truth, self.progress))
+
+
+def _read_model(source: Source, helpers: Helpers, progress: Progress, shared_format: bool) -> _Model:
+    spec = Spec.parse(source.pred_format, False)
+    if shared_format:
+        spec = replace(spec, given=())
+    return _Model(source, checked(read_side(source, spec, progress, helpers)), progress)
+
+
+def _load_models(truths: Truths, models: list[_Model], progress: Progress) -> list[Dataset | InputError]:
+    """Puts all the models on one split. The others are read only if the default leaves a doubt."""
+    results = _on_split(truths.first, models)
+    voters = [(model, result) for model, result in zip(models, results, strict=True) if model.pred.images]
+    if truths.open and not all(_fits_plainly(*each, truths.default) for each in voters):
         try:
-            truth_spec, pred_spec = Spec.parse(source.gt_format, True), Spec.parse(source.pred_format, False)
-            if shared_format:
-                pred_spec = replace(pred_spec, given=())
-            if (key := (source.gt, source.gt_format, source.split, source.gt_columns)) not in truths:
-                truths[key] = _checked(read_side(source, truth_spec, progress))
-            pred = _read_predictions(source, pred_spec, truths[key], its_helpers, progress)
-            yield _paired(truths[key], pred, source, progress)
+            fits = _fits(truths, [model for model, _ in voters], models)
+            split = common_split(fits, truths.default, models[0].source.gt)
         except InputError as error:
-            yield error
+            return [error] * len(models)
+        if split is not None and split != truths.default:
+            models = [replace(model, source=replace(model.source, split=split)) for model in models]
+            results = [_saying_split(each, split) for each in _on_split(truths.split(split), models)]
+    predicted = {name for each in results if isinstance(each, Paired) for name in each.predicted}
+    return [
+        _attempt(partial(_finished, each, model.pred, predicted)) if isinstance(each, Paired) else each
+        for model, each in zip(models, results, strict=True)
+    ]
 
 
-def _read_predictions(
-    source: Source, spec: Spec, truth: Labels, helpers: Helpers, progress: Progress
-) -> Labels:
-    pred = read_side(source, spec, progress, helpers)
-    if is_per_class(pred, truth):
-        pred = read_side(source, replace(spec, name="voc-results"), progress)
-    return _checked(pred)
+def _evaluated(truth: Truth, models: Sequence[_Model]) -> Truth:
+    return Truth(*with_pictures_only(*truth, [model.pred for model in models]))
 
 
-def _paired(truth: Labels, pred: Labels, source: Source, progress: Progress) -> Dataset:
-    progress("Finding pictures", 0, 0)
-    catalog = Catalog(truth, find_pictures(truth, source.gt, source.images), progress)
-    listed = len(catalog)  # pairing adds the images that only the predictions have
-    if not listed:
-        raise InputError("no-images", "the ground truth has no images", truth.path)
+def _on_split(truth: Truth | InputError, models: Sequence[_Model]) -> list[Paired | InputError]:
+    if isinstance(truth, InputError):
+        return [truth] * len(models)
+    truth = _evaluated(truth, models)
+    return [_attempt(partial(model.paired, truth)) for model in models]
 
-    progress("Pairing images and classes", 0, 0)
-    sides, unpaired = pair_images(truth, pred, catalog)
-    sides = settle_layouts(sides)
-    sizes = sides.sizes()
-    relative = sides.relative(sizes)
-    few = sample_of(sides)
-    covered = coverage(few)
-    diagnosis = diagnose(few, covered)  # first, since only boxes that match can settle the classes
-    classes = pair_classes(sides, few, covered, source)
 
-    data = assemble(sides, classes, sizes, relative, source)
-    notes = [*diagnosis, *classes.notes, *data.notes, *dataset_notes(data, pred.unused_columns)]
+def _fits_plainly(model: _Model, result: Paired | InputError, split: str | None) -> bool:
+    """Whether the predictions and the split have the same images, near enough, and their boxes match."""
+    if isinstance(result, InputError):
+        return False
+    named, unknown = len(model.pred.images), len(result.data.load_info.unpaired_images)
+    # Any one split may be most of the whole.
+    enough = len(result.data.images) * (1 if split == WHOLE else 0.5)
+    return result.matches_well and named - unknown >= NEARLY_ALL * named and len(result.predicted) >= enough
+
+
+def _fits(truths: Truths, voters: Sequence[_Model], models: Sequence[_Model]) -> list[dict[str, Fit]]:
+    """For each of `voters`, how it fits each split that can be read."""
+    fits: list[dict[str, Fit]] = [{} for _ in voters]
+    spare_training = False
+    for name in sorted(truths.open, key=lambda name: name != truths.default):
+        if (spare_training and is_training(name)) or isinstance(truth := truths.split(name), InputError):
+            continue
+        truth = _evaluated(truth, models)
+        for model, own in zip(voters, fits, strict=True):
+            own[name] = model.fit(truth)
+        if name == truths.default != WHOLE:
+            # Boxes that match on the default split are not of the training split, which is slow to read.
+            spare_training = all(own[name].boxes_agree and own[name].is_mostly_predicted for own in fits)
+    return fits
+
+
+def _saying_split(result: Paired | InputError, split: str) -> Paired | InputError:
+    if isinstance(result, InputError):
+        return result
+    template = "The predictions fit the split {split}, so it is evaluated: {count:# image|# images}."
+    count = len(result.data.truth_images)
+    note = Note("split", template, remedy="{@split} chooses another.", split=split, count=count)
+    others = [each for each in result.data.notes if each.code != "split"]
+    return result._replace(data=replace(result.data, notes=(note, *others)))
+
+
+def _finished(result: Paired, pred: Labels, predicted: set[str]) -> Dataset:
+    """`predicted` holds the images that any of the models names."""
+    data = result.data
+    if data.source and data.source.only_predicted and data.source.pred:
+        data = only_predicted(data, result.predicted, predicted)
+    notes = [*data.notes, *dataset_notes(data, pred.unused_columns)]
     notes.sort(key=lambda note: (note.repair is None, not note.is_diagnosis))
-    truth_images = data.images.names if listed == len(catalog) else catalog.shown_names()[:listed]
-    return replace(data, notes=tuple(notes), load_info=load_info(sides, classes, truth_images, unpaired))
-
-
-def _checked(side: Labels) -> Labels:
-    """Checks a reader's result, and merges images whose names differ only in how their path is written."""
-    check_numbers(side)
-    if nameless := [index for index, each in enumerate(side.classes) if not each.text]:
-        side.refuse(np.isin(side.label, nameless), "no-class", "the box has no class")
-    names = [tidy(name) for name in side.images]
-    if side.ids is not None or len(set(names)) == len(names):
-        return replace(side, images=names)
-    first: dict[str, int] = {}
-    for index, name in enumerate(names):
-        first.setdefault(name, index)
-    kept = list(first.values())
-    place = np.searchsorted(kept, [first[name] for name in names])
-    sizes = None if side.sizes is None else side.sizes[kept]
-    return replace(side, images=list(first), image=place[side.image], sizes=sizes, aliases=None)
+    return replace(data, notes=tuple(notes))

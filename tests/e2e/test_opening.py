@@ -106,7 +106,7 @@ def test_reloading_keeps_the_place_and_a_failure_keeps_the_data(start, files):
 
 def test_a_stuck_load_can_be_cancelled(start, files, monkeypatch):
     user = start(ranked("T", 1))
-    monkeypatch.setattr(reader, "load_sources", faults.stuck)
+    monkeypatch.setattr(reader, "load_models", faults.stuck)
     user.window.opener.open(Setup((Source(*files),)))
     user.cancel_progress()
     user.settle()
@@ -304,7 +304,7 @@ def test_lvis_truth_opens_under_its_own_protocol_and_a_choice_holds_for_it_alone
 def test_a_load_that_runs_out_of_memory_says_so_and_keeps_the_data(start, files, monkeypatch, fault):
     user = start(ranked("T", 1))
     monkeypatch.setattr(
-        reader, "load_sources", {"killed": faults.killed, "memory": faults.out_of_memory}[fault]
+        reader, "load_models", {"killed": faults.killed, "memory": faults.out_of_memory}[fault]
     )
     user.window.opener.open(Setup((Source(*files),)))
     user.settle()

@@ -12,7 +12,7 @@ from reviewer.formats.labels import Labels
 MAX_BOXES_PER_IMAGE = 100_000
 MAX_COORDINATE = 1e9
 
-_CUT_CONFIDENCE = 0.1
+CUT_CONFIDENCE = 0.1
 _ROWS_TO_SAMPLE = 20_000
 _ON_BOXES = {
     "repeated-objects": "The ground truth repeats {count:# object, on|# objects, the first on} {image}. "
@@ -84,7 +84,7 @@ def _score_notes(predictions: Predictions, unused_columns: Sequence[str]) -> Ite
         if unused_columns:
             remedy = "If an unused column of numbers ({columns:8}) holds them, call it score."
         yield Note("no-scores", template, remedy=remedy, columns=list(unused_columns))
-    elif len(predictions) >= 5 and _CUT_CONFIDENCE <= (lowest := predictions.score.min()) <= 1:
+    elif len(predictions) >= 5 and CUT_CONFIDENCE <= (lowest := predictions.score.min()) <= 1:
         template = (
             "No score is below {lowest:g}, so the predictions seem cut at a confidence and AP is understated."
         )

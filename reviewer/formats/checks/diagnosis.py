@@ -12,7 +12,7 @@ from reviewer.formats.pairing.frames import Sides, as_xywh
 from reviewer.formats.pairing.repairs import propose_repair
 from reviewer.formats.spec import TOPICS, describe
 
-_GOOD_QUALITY = 0.4
+GOOD_QUALITY = 0.4
 # The sizes that models usually resize pictures to.
 _SQUARES = (224, 256, 300, 320, 384, 416, 448, 512, 544, 608, 640, 768, 800, 896, 960, 1024, 1280, 1536, 2048)
 _INPUT_SIZES = [(side, side) for side in _SQUARES] + [(640, 384), (640, 480), (1280, 720), (1920, 1080)]
@@ -32,10 +32,10 @@ def diagnose(sample: Sides, covered: Coverage) -> list[Note]:
     """`covered` is the coverage of `sample`. A clear case raises `InputError`, to ask."""
     if not len(covered.iou):
         return []
-    note = _better_reading(sample, covered, _changes(sample)) if covered.quality < _GOOD_QUALITY else None
+    note = _better_reading(sample, covered, _changes(sample)) if covered.quality < GOOD_QUALITY else None
     if note := note or _rotation(sample, covered):
         return [note]
-    if len(covered.iou) < 10 or covered.quality >= 0.01:
+    if len(covered.iou) < 10 or not _is_chance(sample, covered):
         return []
     template = "Almost no prediction overlaps an object, under any reading that was tried."
     remedy = "Check that the predictions were made on these pictures, at this size."
@@ -74,9 +74,21 @@ def _is_significant(repaired: Sides, trial: Coverage, enough_exact: int) -> bool
     tight, exact = (trial.iou >= 0.75).sum(), (trial.iou >= 0.95).sum()
     if (tight >= 3 or exact >= enough_exact) and 3 * tight >= trial.matches:
         return True
-    images, place = np.unique(repaired.pred.image, return_inverse=True)
-    misplaced = replace(repaired.pred, image=np.roll(images, 1)[place])
-    return trial.matches >= 3 * coverage(repaired.with_side(misplaced)).matches + 10
+    return trial.matches >= 3 * _chance_matches(repaired) + 10
+
+
+def _is_chance(sample: Sides, covered: Coverage) -> bool:
+    """Whether the few matches are loose, and about as many as the same boxes have on the wrong images."""
+    if covered.quality < 0.01:
+        return True
+    loose = (covered.iou >= 0.75).sum() <= max(2, covered.matches / 4)
+    return bool(covered.quality < 0.12 and loose and covered.matches <= 2 * _chance_matches(sample) + 2)
+
+
+def _chance_matches(sample: Sides) -> int:
+    """The matches when each image's predictions are moved to another."""
+    images, place = np.unique(sample.pred.image, return_inverse=True)
+    return coverage(sample.with_side(replace(sample.pred, image=np.roll(images, 1)[place]))).matches
 
 
 def _changes(sample: Sides) -> Iterator[Change]:

@@ -1,14 +1,15 @@
 """From the path that the user gave to a format and the files to read."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from reviewer.core.notes import InputError, Reading
 from reviewer.core.wording import Option
-from reviewer.formats.discovery.splits import SPLIT_NAME, choose_split, split_word
+from reviewer.formats.discovery.companions import is_companion, label_files, prediction_files
+from reviewer.formats.discovery.voc_lists import root_of_list
+from reviewer.formats.image_names import without_suffix
 from reviewer.formats.io.files import (
     absolute,
     check_file,
@@ -21,18 +22,12 @@ from reviewer.formats.io.files import (
     suffix_of,
     walk,
 )
+from reviewer.formats.io.packed import refuse_by_ending
 from reviewer.formats.registry import BY_NAME, FORMATS, Format
-from reviewer.formats.side_files.classes import holds_rows, is_config
+from reviewer.formats.side_files.classes import is_config
 from reviewer.formats.spec import Spec
+from reviewer.formats.splits import SPLIT_NAME, SplitChoice, split_word
 
-# Files that tools leave among label files.
-_COMPANION = re.compile(
-    r"(?i)(_?readme.*|licen[cs]e.*|notes|args|hyp|opt|meta(data)?|dataset_meta|results|label_?(map|config).*"
-    r"|_?(predefined_)?(class(es)?|labels?)?[-_]?(names|list|descriptions.*)?|train|val|valid|trainval|test)\.\w+"
-)
-_SIGNS_OF_BOXES = re.compile(
-    r'(?i)<annotation|"(shapes|images|coordinates|result|data)"|bbox|x_?min|x1|width|([,;\t]\d+){4}[,;\t]'
-)
 _DEVKIT_NAME = re.compile(
     r"(^|/)(comp\d_[^/]*det_[^/_]+|det_(test|val|trainval))_[^/]*[^\d/]\.txt$|(^|/)comp\d_det_"
 )
@@ -40,8 +35,14 @@ _CONFIGS = (".yaml", ".yml", ".data")
 _SUFFIXES = {suffix for each in FORMATS for suffix in each.suffixes}
 
 
-def locate(path: Path, spec: Spec, split: str | None) -> tuple[Path, Path, list[str], Format]:
+def locate(path: Path, spec: Spec, split: SplitChoice) -> tuple[Path, Path, list[str], Format]:
     """The file or folder that a path comes down to; a folder; the files to read below it; their format."""
+    if spec.truth and suffix_of(path.name) == ".txt" and not is_folder(path):
+        if (root := root_of_list(path)) and exists(root / "Annotations"):
+            check_file(path)
+            path, split.wanted = root / "Annotations", path.stem
+        elif _lists_pictures(path):
+            return path, path.parent, [path.name], BY_NAME["yolo-yaml"]
     if is_folder(path):
         path, files = _search(path, spec, split)
     else:
@@ -50,6 +51,12 @@ def locate(path: Path, spec: Spec, split: str | None) -> tuple[Path, Path, list[
     folder = path if files or path.is_dir() else path.parent
     files = files or ([] if folder == path else [path.name])
     return path, folder, files, _format_of(folder, files, spec)
+
+
+def _lists_pictures(path: Path) -> bool:
+    """Whether a text file has the path of a picture on each line."""
+    lines = [line.strip() for line in read_head(path).splitlines()[:20] if line.strip()]
+    return bool(lines) and all(without_suffix(line) != line for line in lines)
 
 
 def _format_of(folder: Path, files: Sequence[str], spec: Spec) -> Format:
@@ -68,6 +75,7 @@ def _format_of(folder: Path, files: Sequence[str], spec: Spec) -> Format:
     head = next((text for name in files[:200] if len((text := read_head(folder / name)).strip()) > 2), "")
     fitting = [each for each in FORMATS if suffix in each.suffixes and each.signature is not None]
     if not fitting:
+        refuse_by_ending(folder / files[0])
         template = "the format is not known by this file's ending"
         remedy = "Give a folder, or a file ending in {endings}, or name the format with {option}"
         raise InputError(
@@ -84,7 +92,7 @@ def _format_of(folder: Path, files: Sequence[str], spec: Spec) -> Format:
 
 
 def _search(
-    folder: Path, spec: Spec, split: str | None, tried: Sequence[Path] = ()
+    folder: Path, spec: Spec, split: SplitChoice, tried: Sequence[Path] = ()
 ) -> tuple[Path, list[str]]:
     """The file that a folder comes down to, or else a folder and its files of one format.
 
@@ -102,36 +110,38 @@ def _search(
         return folder / "predictions.json", []
 
     wanted = wanted - set(_CONFIGS)
-    if not _by_suffix(folder, files, wanted):
+    by_suffix = label_files if spec.truth else prediction_files
+    if not by_suffix(folder, files, wanted):
         onward = [name for name in folders if real(folder / name) not in tried]
         if inner := _inner_folder(folder, onward, spec, split):
             return _search(folder / inner, spec, split, tried)
     everything = walk(folder, strict=True)
-    groups = _by_suffix(folder, everything, wanted)
+    groups = by_suffix(folder, everything, wanted)
     if groups:
         return _largest_group(folder, groups, spec, split)
     if spec.truth and (beside := labels_beside(folder)) and exists(beside) and real(beside) not in tried:
         return _search(beside, spec, split, tried)
     if not spec.truth and all(name.endswith(".txt") and is_companion(folder, name) for name in everything):
         return folder, []  # a detector that found nothing writes no files
+    refuse_by_ending(*(folder / name for name in everything if not is_companion(folder, name)))
     raise InputError(
         "no-label-files", "the folder holds no label files ({endings})", folder, endings=sorted(wanted)
     )
 
 
-def _inner_folder(folder: Path, folders: Sequence[str], spec: Spec, split: str | None) -> str | None:
+def _inner_folder(folder: Path, folders: Sequence[str], spec: Spec, split: SplitChoice) -> str | None:
     """The folder to go on into, where a dataset is laid out in a usual way."""
     for name in folders:
         if name.lower() in ("labels", "annotations", "label_2"):
             return name
     splits = [name for name in folders if SPLIT_NAME.fullmatch(name)]
     if splits and (spec.truth or len(splits) > 1) and len(splits) * 2 >= len(folders):
-        return choose_split(splits, split, folder)
+        return split.choose(splits, folder)
     return folders[0] if len(folders) == 1 and spec.truth and folders[0].startswith("VOC") else None
 
 
 def _largest_group(
-    folder: Path, groups: dict[str, list[str]], spec: Spec, split: str | None
+    folder: Path, groups: dict[str, list[str]], spec: Spec, split: SplitChoice
 ) -> tuple[Path, list[str]]:
     ranked = sorted(groups.values(), key=len, reverse=True)
     files = ranked[0]
@@ -153,35 +163,20 @@ def _largest_group(
     splits = all(map(split_word, files)) and len(set(map(split_word, files))) > 1 and len(files) <= 12
     if splits and suffix_of(files[0]) != ".txt" and kind.name not in ("voc", "labelme"):
         boxes = [name for name in files if "instances" in name] or files
-        return folder / choose_split(boxes, split, folder), []
+        return folder / split.choose(boxes, folder), []
     if kind.per_image or (len(files) > 1 and kind.name == "coco" and '"box"' in _heads(folder, files)):
         return folder, files
     if len(files) > 1:
         template, remedy = "the folder holds several datasets", "Give one of them: {files}"
-        raise InputError("several-datasets", template, folder, remedy=remedy, files=files[:8])
+        readings = [Reading(name, {"gt" if spec.truth else "pred": folder / name}) for name in files[:8]]
+        raise InputError(
+            "several-datasets", template, folder, remedy=remedy, readings=readings, files=files[:8]
+        )
     return folder / files[0], []
 
 
 def _heads(folder: Path, files: Sequence[str]) -> str:
     return "".join(read_head(folder / name)[:500] for name in files[:50])
-
-
-def _by_suffix(folder: Path, files: Sequence[str], wanted: set[str]) -> dict[str, list[str]]:
-    groups = defaultdict(list)
-    for name in files:
-        suffix = suffix_of(name)
-        if suffix in wanted and not is_companion(folder, name):
-            groups[suffix].append(name)
-    return groups
-
-
-def is_companion(folder: Path, name: str) -> bool:
-    """Whether a file is a list of classes, a note or the like."""
-    if not _COMPANION.fullmatch(name.rpartition("/")[2]):
-        return False
-    if suffix_of(name) == ".txt":
-        return not holds_rows(folder / name)
-    return not _SIGNS_OF_BOXES.search(read_head(folder / name))
 
 
 def labels_beside(pictures: Path) -> Path | None:

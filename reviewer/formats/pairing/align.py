@@ -16,15 +16,7 @@ def align(datasets: Sequence[Dataset]) -> list[Dataset]:
     """The first keeps its indices. Images and classes that only a later model names go at the end."""
     if len(datasets) == 1:
         return list(datasets)
-    images, classes = datasets[0].images, list(datasets[0].classes)
-    places = []
-    for data in datasets:
-        images, image = _with_images(images, data.images)
-        places.append((image, _class_places(classes, data.classes)))
-    first, *_ = moved = [
-        _moved(data, images, classes, *place) for data, place in zip(datasets, places, strict=True)
-    ]
-
+    first, *_ = moved = on_same_images(datasets)
     for data in moved:
         mine, theirs = data.objects, first.objects
         same = np.array_equal(mine.image, theirs.image) and np.array_equal(mine.label, theirs.label)
@@ -37,6 +29,16 @@ def align(datasets: Sequence[Dataset]) -> list[Dataset]:
                 remedy="Settle the truth's reading with {@gt_format}, {@names} or {@images}",
             )
     return [replace(data, objects=first.objects, federated=first.federated) for data in moved]
+
+
+def on_same_images(datasets: Sequence[Dataset]) -> list[Dataset]:
+    """Each with the images and the classes of all, and its own boxes."""
+    images, classes = datasets[0].images, list(datasets[0].classes)
+    places = []
+    for data in datasets:
+        images, image = _with_images(images, data.images)
+        places.append((image, _class_places(classes, data.classes)))
+    return [_moved(data, images, classes, *place) for data, place in zip(datasets, places, strict=True)]
 
 
 def _with_images(known: Images, other: Images) -> tuple[Images, Ints]:

@@ -6,11 +6,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from reviewer.core.arrays import Ints
+from reviewer.core.arrays import Bools, Ints
 from reviewer.core.notes import InputError, Note
 from reviewer.core.wording import examples
 from reviewer.formats.discovery.pictures import label_folder
-from reviewer.formats.image_names import Matches, match_names, match_with_aliases, tidy, without_suffix
+from reviewer.formats.image_names import (
+    Matches,
+    before_roboflow,
+    match_names,
+    match_with_aliases,
+    tidy,
+    without_suffix,
+)
 from reviewer.formats.labels import Labels
 from reviewer.formats.pairing.agreement import contenders
 from reviewer.formats.pairing.catalog import Catalog
@@ -28,10 +35,10 @@ _LEFT_OUT = (
 )
 
 
-def pair_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, list[str]]:
-    """Both sides on the catalog's images, and the names of the images that only the predictions have."""
+def pair_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, Bools, list[str]]:
+    """Both sides on the catalog's images; which of those the predictions name; the images only they have."""
     if not pred.images:
-        return Sides(truth, replace(pred, sizes=None), catalog), []
+        return Sides(truth, replace(pred, sizes=None), catalog), np.zeros(len(catalog), bool), []
     pred, matches = _join(truth, pred, catalog)
     for each, known in matches.unclear.items():
         raise InputError(
@@ -64,7 +71,15 @@ def pair_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, l
     if pred.sizes is not None and not pred.spec.get("resize"):
         no_picture = np.array([[picture is None] for picture in catalog.pictures], bool)
         catalog.stated = np.where(np.isnan(catalog.stated) & no_picture, pred.sizes, catalog.stated)
-    return Sides(truth, pred, catalog), names
+    return Sides(truth, pred, catalog), np.isin(np.arange(len(catalog)), target), names
+
+
+def shared_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, int]:
+    """Both sides on the images that they share, and how many those are. Nothing is refused or asked."""
+    pred, matches = _join(truth, pred, catalog)
+    return Sides(truth, _on_catalog(pred, np.array(matches.found, np.intp), catalog), catalog), _paired(
+        matches
+    )
 
 
 def is_per_class(pred: Labels, truth: Labels) -> bool:
@@ -136,6 +151,9 @@ def _by_name(truth: Labels, pred: Labels, catalog: Catalog, nameless: bool) -> M
     matches = match_with_aliases(pred.images, catalog.names, aliases, label_folder(truth).as_posix())
     if not _paired(matches) and pred.aliases:
         matches = match_names(pred.aliases, catalog.names)
+    if not _paired(matches):
+        # Two Roboflow exports of one dataset. Where some hashes agree, those that differ are other pictures.
+        matches = match_names([before_roboflow(name) for name in pred.images], catalog.names)
     if not _paired(matches) and nameless and not truth.ids:
         # COCO's own files end in their id: COCO_val2014_000000000042.jpg.
         numbers = [re.sub(r".*\D(?=\d{12}$)", "", without_suffix(name)) for name in catalog.names]

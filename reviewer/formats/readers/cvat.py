@@ -6,10 +6,10 @@ from xml.etree.ElementTree import Element
 
 from reviewer.core.dataset import Shape
 from reviewer.core.notes import Note
-from reviewer.formats.discovery.splits import choose_split
 from reviewer.formats.io.documents import read_xml
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.collector import Collector, Envelope, ellipse_corners, rotated
+from reviewer.formats.splits import WHOLE
 
 MAX_FRAMES = 1_000_000
 
@@ -23,7 +23,10 @@ def read(request: Request) -> Labels:
         if name.text and name.text.strip():
             out.declare(name.text)
     subsets = list(dict.fromkeys(subset for each in root if (subset := each.get("subset"))))
-    only = choose_split(subsets, request.split, request.path) if subsets and request.split else None
+    chosen = WHOLE
+    if len(subsets) > 1 or (subsets and request.split.wanted):
+        chosen = request.split.choose([*subsets, WHOLE], request.path, default=WHOLE)
+    only = None if chosen == WHOLE else chosen
     for element in root:
         if only is None or element.get("subset") == only:
             if element.tag == "image":

@@ -6,20 +6,21 @@ from xml.etree.ElementTree import Element
 
 from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError, Note
-from reviewer.formats.discovery.splits import choose_split
-from reviewer.formats.image_names import match_names, tidy
+from reviewer.formats.discovery.voc_lists import devkit_lists, listed_name, other_lists
+from reviewer.formats.image_names import match_names
 from reviewer.formats.io.documents import read_xml
-from reviewer.formats.io.files import absolute, listing, read_lines
+from reviewer.formats.io.files import read_lines
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.collector import Collector, Envelope, rotated, to_number
+from reviewer.formats.splits import WHOLE, split_word
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 
 
 def read(request: Request) -> Labels:
-    split = None
+    split, complete = None, False
     if request.spec.truth and request.path == request.folder:
-        request, split = _one_split(request)
+        request, split, complete = _one_split(request)
     out = Collector(request, units=None)
     for stem, out.file in request.each():
         out.at("")
@@ -38,7 +39,7 @@ def read(request: Request) -> Labels:
             difficult = (item.findtext("difficult") or "").strip().lower() in ("1", "1.0", "true", "yes")
             for box, shape in _envelopes(item, out):
                 out.box(image, item.findtext("name"), box, shape, score, difficult)
-    labels = replace(out.finish(complete=split is not None), family="voc")
+    labels = replace(out.finish(complete=complete), family="voc")
     if split:
         template = "The split {split} is evaluated: {count:# image|# images}."
         return labels.noting(Note("split", template, split=split, count=len(labels.images)))
@@ -78,21 +79,30 @@ def _envelopes(item: Element, out: Collector) -> list[Envelope]:
     raise out.error("no-box", "the object has no bndbox")
 
 
-def _one_split(request: Request) -> tuple[Request, str | None]:
-    """Keeps the files that a list in ImageSets/Main names, where the folder has such lists beside it."""
-    lists = absolute(request.folder).parent / "ImageSets" / "Main"
-    names = [name.removesuffix(".txt") for name in listing(lists)[0] if name.endswith(".txt")]
-    # Each class has lists of its own too, such as cat_val.txt.
-    names = [
-        name for name in names if name == request.split or name.rpartition("_")[2] not in set(names) - {name}
-    ]
-    if not names or absolute(request.folder).name.lower() != "annotations":
-        return request, None
-    split = choose_split(names, request.split, lists)
-    path = lists / f"{split}.txt"
-    wanted = list(dict.fromkeys(map(tidy, read_lines(path))))
-    found = match_names(wanted, [name.rpartition(".")[0] for name in request.files]).found
-    if -1 in found:
+def _one_split(request: Request) -> tuple[Request, str | None, bool]:
+    """Keeps the files that a list names, where the folder has lists near it.
+
+    Also gives the list's name, and whether each of its images has a file.
+    """
+    stems, choice = [name.rpartition(".")[0] for name in request.files], request.split
+    lists = devkit = devkit_lists(request.folder, choice.wanted)
+    if not devkit and not choice.chosen:  # or the folder is a split already
+        lists = other_lists(request.folder, stems, choice.wanted)
+    if not lists:
+        return request, None, False
+    folder = next(iter(lists.values())).parent
+    if devkit:
+        split = choice.choose(list(lists), folder)
+    else:
+        has_default = sum(split_word(name).startswith("val/") for name in lists) == 1
+        split = choice.choose([*lists, WHOLE], folder, "val" if has_default else WHOLE)
+    if split not in lists:
+        return request, None, False
+    known = {stem.rpartition("/")[2] for stem in stems}
+    wanted = list(dict.fromkeys(listed_name(line, known) for line in read_lines(lists[split])))
+    found = match_names(wanted, stems).found
+    if -1 in found and devkit:
         template = "there is no annotation file for '{name}'"
-        raise InputError("listed-but-missing", template, path, name=wanted[found.index(-1)])
-    return replace(request, files=[request.files[index] for index in sorted(found)]), split
+        raise InputError("listed-but-missing", template, lists[split], name=wanted[found.index(-1)])
+    files = [request.files[index] for index in sorted(found) if index >= 0]
+    return replace(request, files=files), split, -1 not in found

@@ -1,4 +1,4 @@
-"""A YOLO `data.yaml` or a darknet `obj.data`: class names, and where each split's pictures are.
+"""A YOLO `data.yaml` or a darknet `obj.data`, which says where each split's pictures are; or a list of them.
 
 These files often hold paths from another computer, so each path is also looked for near the file.
 A `download` script is never run.
@@ -11,15 +11,16 @@ from pathlib import Path
 from typing import Any
 
 from reviewer.core.notes import InputError
-from reviewer.formats.discovery.locate import is_companion, labels_beside
-from reviewer.formats.discovery.splits import choose_split
+from reviewer.formats.discovery.companions import is_companion
+from reviewer.formats.discovery.locate import labels_beside
 from reviewer.formats.image_names import tidy
 from reviewer.formats.io.documents import read_yaml
 from reviewer.formats.io.files import absolute, exists, listing, read_lines, suffix_of, walk, written_exists
 from reviewer.formats.io.network import may_follow
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.text import read_labels
-from reviewer.formats.side_files.classes import Names, names_in, read_names
+from reviewer.formats.side_files.classes import Names, names_beside, names_in, read_names
+from reviewer.formats.splits import split_word
 from reviewer.imaging.header import PICTURE_SUFFIXES
 
 _SPLITS = ("train", "val", "valid", "validation", "test", "minival")
@@ -32,14 +33,15 @@ _NOT_FOLLOWED = (
 def read(request: Request) -> Labels:
     path = request.path
     darknet = suffix_of(path.name) == ".data"
-    config = _darknet_config(path) if darknet else read_yaml(path)
+    is_list = suffix_of(path.name) == ".txt"
+    config = {} if is_list else _darknet_config(path) if darknet else read_yaml(path)
     if not request.spec.truth:
         template = "this describes ground truth, not predictions"
         raise InputError("swapped-sides", template, path, remedy="Are the two paths swapped?")
     if not isinstance(config, dict):
         raise InputError("bad-config", "a data.yaml needs 'names' and a split such as 'val'", path)
     config = {str(key).lower(): value for key, value in config.items() if value not in ("", "null", "~", [])}
-    split, entries = _split_of(config, request)
+    split, entries = (path.stem, [path.name]) if is_list else _split_of(config, request)
 
     finder = _Finder(path, config.get("path"))
     label_files: list[Path] = []
@@ -61,7 +63,7 @@ def read(request: Request) -> Labels:
     files = sorted({tidy(str(each)[start:]) for each in label_files})
     labels = read_labels(replace(request, path=folder, folder=folder, files=files))
     choices = labels.choices
-    if not darknet and not request.spec.get("shape"):
+    if not darknet and not is_list and not request.spec.get("shape"):
         ruled_out = "polygons" if "kpt_shape" in config else "pose"
         choices = [each for each in choices if ruled_out not in each.words] or choices
     empty = sorted({tidy(str(each)[start:]).removesuffix(".txt") for each in pictures} - set(labels.images))
@@ -73,7 +75,7 @@ def read(request: Request) -> Labels:
         complete=bool(pictures),
         pictures_are_images=not pictures,
         picture_folders=[_common_folder(present, path)] if present else [],
-        names=_names(config, path, finder),
+        names=_names_beside(path) if is_list else _names(config, path, finder),
         format=f"{'darknet' if darknet else 'YOLO'} labels, split {split}",
         family="yolo",
         keypoint_size=_keypoint_size(config),
@@ -83,15 +85,24 @@ def read(request: Request) -> Labels:
 def _split_of(config: dict[str, Any], request: Request) -> tuple[str, list[str]]:
     """The split to evaluate, and the paths that make it up."""
     path = request.path
-    splits = [key for key in config if key in _SPLITS or key == request.split]
+    splits = [
+        key
+        for key, value in config.items()
+        if key in (*_SPLITS, request.split.wanted) or _is_split(key, value)
+    ]
     if not splits:
         template = "no split is given: 'val', 'test' or 'train' must say where the pictures are"
         raise InputError("bad-config", template, path)
-    split = choose_split(splits, request.split, path)
+    split = request.split.choose(splits, path)
     entries = config[split] if isinstance(config[split], list) else [config[split]]
     if not all(isinstance(entry, str) for entry in entries):
         raise InputError("bad-config", "a split must be a path or a list of paths", path, f"at {split}")
     return split, entries
+
+
+def _is_split(key: str, value: object) -> bool:
+    """For a further key such as `test_night`, but not `val_ratio` or `train_labels`."""
+    return bool(split_word(key)) and "label" not in key and bool(re.search(r"[/\\]|\.txt", str(value)))
 
 
 def _keypoint_size(config: dict[str, Any]) -> int | None:
@@ -115,6 +126,11 @@ def _names(config: dict[str, Any], path: Path, finder: "_Finder") -> Names | Non
     return None if names is None else names_in({"names": names}, path)
 
 
+def _names_beside(pictures_list: Path) -> Names | None:
+    found = names_beside(pictures_list.parent, 1)
+    return read_names(found) if found else None
+
+
 class _Finder:
     """Looks for a path as it is written, and then without more and more of its first folders."""
 
@@ -122,10 +138,14 @@ class _Finder:
         self._here = here = absolute(config.parent)
         self._met_other_computer = False
         self.roots = [here]
+        # A trainer is started in the project's root, which may be above the file or anywhere else.
+        self._project_roots = [*here.parents[:2], absolute(Path())]
         if isinstance(root, str):
             name = Path(tidy(root)).name
             # Ultralytics keeps datasets in a folder `datasets`, beside the project.
             near = [here / tidy(root), here / name, here / "datasets" / name, here.parent / "datasets" / name]
+            if name not in ("", ".."):
+                near += [project / tidy(root) for project in self._project_roots]
             self.roots = [*(absolute(each) for each in near if self._exists(each)), here]
 
     def not_found(self, template: str, written: str, file: Path, place: str = "") -> InputError:
@@ -140,12 +160,19 @@ class _Finder:
         parts = Path(tidy(written)).parts
         # Of `valid/images`, `images` alone could be any split.
         kept = 2 if len(parts) > 1 and parts[-1] == "images" and parts[-2].lower() in _SPLITS else 1
-        for dropped in range(max(len(parts) - kept, 0) + 1):
-            for root in [first, *self.roots] if first else self.roots:
-                path = absolute(root.joinpath(*parts[dropped:]))
-                labels = labels_beside(path) if labels_too and not path.suffix else None
-                if found := next((each for each in (path, labels) if each and self._exists(each)), None):
-                    return found
+        roots = [first, *self.roots] if first else self.roots
+        near = [
+            root.joinpath(*parts[dropped:])
+            for dropped in range(max(len(parts) - kept, 0) + 1)
+            for root in roots
+        ]
+        from_project = [root.joinpath(*parts) for root in self._project_roots]
+        # A lone name, or Roboflow's `../valid/images`, could lead from there into another dataset.
+        place = len(roots) if len(parts) > 1 and parts[0] != ".." else len(near)
+        for path in map(absolute, [*near[:place], *from_project, *near[place:]]):
+            labels = labels_beside(path) if labels_too and not path.suffix else None
+            if found := next((each for each in (path, labels) if each and self._exists(each)), None):
+                return found
         return None
 
 

@@ -23,6 +23,7 @@ _NO_OUTLINES = (
 )
 _NO_KEYPOINTS = "Written without {count:its keypoints: # object|their keypoints: # objects}."
 _NOT_IN_TRUTH = "Not written, since only the predictions name {count:it: # image|them: # images}."
+_NO_PICTURE = "Not written, for having no picture: {count:# label file|# label files}."
 _SAME_MAP = "The classes keep the source's names, so evaluate them with the same {@class_map}."
 
 
@@ -37,7 +38,7 @@ def label_files(revision: Revision, kind: str) -> Written:
     """The truth in one of `LABEL_FORMATS`, and in UTF-8 whatever the encoding of its source."""
     source = revision.original.source
     with text_encoding(source.encoding if source else None):
-        return _label_files(revision, kind)
+        return _label_files(revision.of_whole_truth(), kind)
 
 
 def _label_files(revision: Revision, kind: str) -> Written:
@@ -58,6 +59,8 @@ def _label_files(revision: Revision, kind: str) -> Written:
     if not source:
         notes += note_any(_NO_KEYPOINTS, np.count_nonzero(data.shapes & Shape.KEYPOINTS))
     notes += note_any(_NOT_IN_TRUTH, len(data.images) - len(images_to_write(data)))
+    if not (is_own and source):
+        notes += note_any(_NO_PICTURE, len(data.load_info.without_pictures))
     if is_own and source and source.classes.truth.mapping:
         notes.append(Note(NOTE_CODE, _SAME_MAP))
     return Written(files, notes)

@@ -47,7 +47,9 @@ def unchanged_source(revision: Revision) -> SourceLabels | None:
     if yolo and (np.any(labels.difficult) or any(" " in each.text for each in labels.classes)):
         return None  # a row with further words cannot be edited cell by cell
     is_kept = np.array([classes.final(name) is not None for name in classes.names], bool)
-    rows = np.flatnonzero(is_kept[labels.label])
+    left_out = set(data.load_info.without_pictures)
+    is_evaluated = np.array([tidy(name) not in left_out for name in labels.images], bool)
+    rows = np.flatnonzero(is_kept[labels.label] & is_evaluated[labels.image])
     if not _same_records(labels.provenance.take(rows), records):
         return None
     frame = np.tile(np.nan_to_num(data.images.sizes, nan=1), 2)[data.objects.image] if yolo else 1

@@ -65,6 +65,10 @@ def _names_key(data: Dataset) -> str:
     return _digest(ascii(sorted(data.truth_images)).encode())
 
 
+def _path_key(truth: Path, split: str | None = None) -> str:
+    return _digest(ascii((os.path.realpath(truth), split or "val")).encode())
+
+
 class ReviewIndex:
     """Finds one truth's review among those in the data folder, and lists it there."""
 
@@ -73,7 +77,7 @@ class ReviewIndex:
         self._labels = data.load_info.gt_labels or (data.source and absolute(data.source.gt))
         path_key = content_key = _content_key(data)
         if source := data.source:
-            path_key = _digest(ascii((os.path.realpath(source.gt), source.split or "val")).encode())
+            path_key = _path_key(source.gt, source.split)
         self._indexes = [self._folder / "index" / key for key in (path_key, content_key, _names_key(data))]
         stem = re.sub(r"[^\w-]+", "-", source.gt.absolute().stem)[:40] if source else "arrays"
         self._stem = f"{stem}-{path_key}"
@@ -82,6 +86,8 @@ class ReviewIndex:
         """The review of this truth, or a new one. `reviews` are empty ones of the open models."""
         at_path, by_content, by_names = map(self._listed, self._indexes)
         at_path += sorted(self._folder.glob(f"{glob.escape(self._stem)}*{REVIEW_SUFFIX}"))
+        if self._source:  # a review of the default split may have verdicts on this one's images
+            by_names += self._listed(self._folder / "index" / _path_key(self._source.gt))
         found: dict[_Kind, list[ReviewFile]] = defaultdict(list)
         for path in filter(exists, dict.fromkeys([*at_path, *by_content, *by_names])):
             kind = self._kind_of(file := ReviewFile(path), reviews, path in at_path)

@@ -9,7 +9,7 @@ from reviewer.core.notes import OUT_OF_MEMORY, InputError, WorkStopped
 from reviewer.core.progress import Progress
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
-from reviewer.ui.opening.reader import LoadTask, start_reading
+from reviewer.ui.opening.reader import LoadTask, start_reading, start_trying
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ def _about_truth(error: InputError) -> bool:
 
 def _tried(sources: Sequence[Source], about_truth: bool, progress: Progress) -> list[Dataset | InputError]:
     """What each reading gives, so that it can be drawn even if another question is still to come."""
-    results = start_reading(sources).result(progress) if sources else []
+    results = start_trying(sources).result(progress) if sources else []
     if all(isinstance(each, Dataset) for each in results):
         return results
     further = [
@@ -37,7 +37,7 @@ def _tried(sources: Sequence[Source], about_truth: bool, progress: Progress) -> 
     ]
     if about_truth:
         further = [replace(source, pred=None) for source in sources]
-    return results if further == list(sources) else start_reading(further).result(progress)
+    return results if further == list(sources) else start_trying(further).result(progress)
 
 
 def load(setup: Setup, progress: Progress, reading: LoadTask | None = None) -> Project | Failure:
@@ -51,7 +51,8 @@ def load(setup: Setup, progress: Progress, reading: LoadTask | None = None) -> P
 
 
 def _load(setup: Setup, progress: Progress, reading: LoadTask | None) -> Project | Failure:
-    results = (reading or start_reading(setup.sources)).result(progress)
+    sources, results = zip(*(reading or start_reading(setup.sources)).result(progress), strict=True)
+    setup = replace(setup, sources=sources)  # a folder of runs has become several models
     for model, result in enumerate(results):
         if isinstance(result, InputError):
             setups = [setup.reread(model, reading) for reading in result.readings]

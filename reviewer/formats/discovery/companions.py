@@ -1,0 +1,80 @@
+"""Telling label files from the files that tools leave among them: lists of classes, notes, logs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from reviewer.formats.io.files import read_head, suffix_of
+from reviewer.formats.side_files.classes import holds_rows
+
+_COMPANION = re.compile(
+    r"(?i)(_?readme.*|licen[cs]e.*|notes|args|hyp|opt|meta(data)?|dataset_meta|results|label_?(map|config).*"
+    r"|_?(predefined_)?(class(es)?|labels?)?[-_]?(names|list|descriptions.*)?"
+    r"|(train|val|valid|trainval|test)([-_]list)?)\.\w+"
+)
+_SIGNS_OF_BOXES = re.compile(
+    r'(?i)<annotation|"(shapes|images|coordinates|result|data)"|bbox|x_?min|x1|width|([,;\t]\d+){4}[,;\t]'
+)
+
+_MOST_LOGS = 200  # more files of one kind than this are one for each image, and are not opened to check
+_LOG_NAME = re.compile(
+    r"(?i)(.*[-_.])?(logs?|metrics|scalars|config|cfg|h?params|results|eval|stats|summary)([-_.].*)?\.\w+"
+    r"|\d{8}_\d{6}\.json"
+)
+_LOGGED = re.compile(r'(?i)(^|[",;])\s*(epoch|iter|iteration|lr|[\w/]*loss[\w/]*|(coco|bbox)/\w+)\s*[",;]')
+_BOX_FIELD = re.compile(
+    r'(?i)"(image_id|file_?name|b?box(es)?|points|objects|detections|predictions|annotations)"\s*:\s*[\[{"\d]'
+    r"|x_?min|\bx1\b|x_?cent|\bleft\b|\bx\b|<annotation"
+)
+_BOX_ROW = re.compile(r"[^:=|\[/]*?\S([ \t,;]+-?\.?\d[-+\d.eE%]*){4}")
+
+
+def label_files(folder: Path, files: Sequence[str], suffixes: Collection[str]) -> dict[str, list[str]]:
+    """Those of `files` that may hold labels, by their suffix."""
+    groups = defaultdict(list)
+    for name in files:
+        suffix = suffix_of(name)
+        if suffix in suffixes and not is_companion(folder, name):
+            groups[suffix].append(name)
+    return groups
+
+
+def prediction_files(folder: Path, files: Sequence[str], suffixes: Collection[str]) -> dict[str, list[str]]:
+    """As `label_files`, without what else a trainer writes into its output folder."""
+    groups = {}
+    for suffix, names in label_files(folder, files, suffixes).items():
+        if len(names) <= _MOST_LOGS:
+            names = [name for name in names if not _is_copy(name, names) and not _is_log(folder, name)]
+        if names:
+            groups[suffix] = names
+    return groups
+
+
+def is_companion(folder: Path, name: str) -> bool:
+    """Whether a file is a list of classes, a note or the like."""
+    if not _COMPANION.fullmatch(name.rpartition("/")[2]):
+        return False
+    if suffix_of(name) == ".txt":
+        return not holds_rows(folder / name)
+    return not _SIGNS_OF_BOXES.search(read_head(folder / name))
+
+
+def _is_copy(name: str, names: Collection[str]) -> bool:
+    """Detectron2 saves the truth beside its results, and MMDetection the boxes again with their masks."""
+    as_boxes = re.sub(r"\.(segm|keypoints)\.json$", ".bbox.json", name)
+    return name.endswith("_coco_format.json") or (as_boxes != name and as_boxes in names)
+
+
+def _is_log(folder: Path, name: str) -> bool:
+    """Whether a file holds a trainer's losses, metrics or settings."""
+    suffix, named_so = suffix_of(name), bool(_LOG_NAME.fullmatch(name.rpartition("/")[2]))
+    if suffix not in (".txt", ".csv", ".json", ".jsonl") or (suffix == ".txt" and not named_so):
+        return False
+    head = read_head(folder / name).strip()
+    if suffix == ".txt":
+        rows = [line for line in head.splitlines() if not line.startswith("#")]
+        return bool(rows) and not _BOX_ROW.match(rows[0])
+    if suffix == ".csv":
+        head, named_so = head.partition("\n")[0], False  # `results.csv` is as likely to hold boxes
+    return bool(_LOGGED.search(head) or (named_so and head[:1] == "{")) and not _BOX_FIELD.search(head)

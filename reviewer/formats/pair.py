@@ -1,0 +1,53 @@
+"""From the truth and one model's predictions to a `Dataset`: pair the two, assemble, and diagnose."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from reviewer.core.dataset import Dataset
+from reviewer.core.notes import InputError
+from reviewer.core.progress import Progress
+from reviewer.core.source import Source
+from reviewer.formats.assemble import assemble, load_info
+from reviewer.formats.checks.diagnosis import GOOD_QUALITY, diagnose
+from reviewer.formats.checks.few_images import few_images
+from reviewer.formats.labels import Labels
+from reviewer.formats.pairing.agreement import coverage, sample_of
+from reviewer.formats.pairing.catalog import Catalog
+from reviewer.formats.pairing.class_pairs import pair_classes
+from reviewer.formats.pairing.image_pairs import pair_images
+from reviewer.formats.pairing.layouts import settle_layouts
+from reviewer.formats.truths import Truth
+
+
+class Paired(NamedTuple):
+    data: Dataset
+    predicted: set[str]  # the images that the predictions name, by their names in `data`
+    matches_well: bool  # on a sample of those images
+
+
+def paired(truth: Truth, pred: Labels, source: Source, progress: Progress) -> Paired:
+    catalog = Catalog(*truth, progress)
+    listed = len(catalog)  # pairing adds the images that only the predictions have
+    if not listed:
+        raise InputError("no-images", "the ground truth has no images", truth.labels.path)
+
+    progress("Pairing images and classes", 0, 0)
+    sides, predicted, unpaired = pair_images(truth.labels, pred, catalog)
+    sides = settle_layouts(sides)
+    sizes = sides.sizes()
+    relative = sides.relative(sizes)
+    few = sample_of(sides)
+    covered = coverage(few)
+    diagnosis = diagnose(few, covered)  # first, since only boxes that match can settle the classes
+    classes = pair_classes(sides, few, covered, source)
+    if not source.only_predicted and all(note.code != "nothing-matches" for note in diagnosis):
+        diagnosis = few_images(sides, predicted, classes, few, covered) + diagnosis
+
+    data = assemble(sides, classes, sizes, relative, source)
+    names = catalog.shown_names()
+    info = load_info(sides, classes, data.images.names if listed == len(names) else names[:listed], unpaired)
+    return Paired(
+        replace(data, notes=(*diagnosis, *classes.notes, *data.notes), load_info=info),
+        {names[image] for image in predicted.nonzero()[0].tolist()},
+        covered.quality >= GOOD_QUALITY,
+    )
