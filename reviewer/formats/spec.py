@@ -12,12 +12,16 @@ from reviewer.core.wording import Option
 from reviewer.formats.registry import BY_NAME, GT_FORMATS, PRED_FORMATS
 
 AS_STATED = "as-stated"
+ONLY_CLASS = "object"  # the name of the class where rows hold none
 TOPICS = {
     "class column": {
         "class-first": "the class comes first",
         "class-fifth": "rows are box, class, score",
         "class-last": "rows are box, score, class",
+        "no-class": "rows hold no class",
     },
+    "classes": {"one-class": "all boxes count as one class"},
+    "track": {"track-id": "rows end in a track id", "no-track-id": "rows hold no track id"},
     "shape": {"polygons": "long rows are polygons", "pose": "long rows are a box and its keypoints"},
     "score": {
         "score-second": "the score comes before the box",
@@ -129,6 +133,11 @@ class Spec:
     def option(self) -> Option:
         """This side's format option, without a value."""
         return Option("gt_format" if self.truth else "pred_format")
+
+    @property
+    def columns_option(self) -> Option:
+        """The option that names the columns of this side's table."""
+        return Option("gt_columns" if self.truth else "pred_columns")
 
     @property
     def side(self) -> str:

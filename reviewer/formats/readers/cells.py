@@ -13,7 +13,8 @@ from reviewer.core.provenance import Provenance
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.coding import Text, text_column
 from reviewer.formats.readers.collector import not_a_number
-from reviewer.formats.readers.tables import Plan, table_labels
+from reviewer.formats.readers.table_labels import table_labels
+from reviewer.formats.readers.tables import Plan
 
 _WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0} | dict.fromkeys(
     ("", "na", "n/a", "null", "none", "-"), np.nan
@@ -93,6 +94,8 @@ def _boxes(cells: Sequence[Any], provenance: Provenance) -> Floats:
     boxes = np.full((len(cells), 4), np.nan)
     for row, cell in enumerate(cells):
         parts = re.findall(r"[^\s,;\[\]()]+", cell) if isinstance(cell, str) else cell
+        if isinstance(cell, str) and cell.strip().lower() in ("nan", "na", "n/a", "null", "none", "-"):
+            continue
         if parts is not None and (not isinstance(parts, list) or parts):
             values = _plain_numbers(parts)
             if values is None or len(values) != 4:

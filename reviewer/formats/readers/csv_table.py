@@ -1,12 +1,11 @@
-"""A CSV or TSV table with a box on each row: any with known headers, or RetinaNet's without one."""
+"""Tables as text: CSV or TSV with known headers, RetinaNet's without one, and any rows with named columns."""
 
-import io
 import re
 import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import compress, count, islice
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain, compress, count, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,76 +14,157 @@ import numpy as np
 from reviewer.core.arrays import Ints
 from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance, RecordList
-from reviewer.formats.io.files import opened
-from reviewer.formats.io.small_table import LINES_TO_SEARCH, possible_headers, split_line, table_rows
+from reviewer.formats.image_names import without_suffix
+from reviewer.formats.io.files import suffix_of
+from reviewer.formats.io.small_table import LINES_TO_SEARCH, possible_headers, table_rows
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.cells import cell_labels
 from reviewer.formats.readers.coding import as_text
+from reviewer.formats.readers.delimited import (
+    SPACES,
+    cells_of,
+    first_lines,
+    first_rows,
+    is_number,
+    sample_rows,
+    text_lines,
+)
+from reviewer.formats.readers.headers import PACKED, find_box, key_of
 from reviewer.formats.readers.packing import new_codes
-from reviewer.formats.readers.tables import Plan, box_columns, numeric_columns, plan_columns, table_labels
+from reviewer.formats.readers.table_labels import table_labels
+from reviewer.formats.readers.tables import Plan, given_names, numeric_columns, plan_columns
 
-_NUMBER = re.compile(r"\s*[-+]?[\d.,]*\d\.?([eE][-+]?\d+)?\s*")
+_VALUE = re.compile(r"(?i)^[-+.\[(]*(\d|nan$|na$|n/a$|null$|none$|-$)|\d \d")  # in a box's cell, unlike `x1`
+NOT_TABLES = (".json", ".jsonl", ".ndjson", ".xml", ".yaml", ".yml", ".data")
 
 
 @dataclass(frozen=True)
-class _Table:
-    path: Path
+class Table:
+    """How the files of a request are laid out."""
+
     delimiter: str
-    skip: int  # the lines before the first row
     plan: Plan
+    skip: int | None = None  # the lines before the first row; None to find that in each file
 
-    def provenance(self, positions: Ints | range) -> Provenance:
-        """`positions` holds the line of each row, counted from 0."""
-        return Provenance([RecordList(self.path, "line {number}")], positions)
+    @contextmanager
+    def body(self, path: Path) -> Iterator[tuple[int, Iterator[str]]]:
+        """The number of lines before a file's first row, and the lines from there on."""
+        with text_lines(path) as lines:
+            start = list(islice(lines, LINES_TO_SEARCH))
+            skip = self._heading(start) if self.skip is None else self.skip
+            yield skip, chain(start[skip:], lines)
 
-
-@contextmanager
-def _lines(path: Path) -> Iterator[Iterable[str]]:
-    with opened(path) as file:
-        yield io.TextIOWrapper(io.BufferedReader(file), "utf-8")  # type: ignore[type-var]
+    def _heading(self, lines: Sequence[str]) -> int:
+        """How many of the lines are titles, a header, or the likes of DOTA's `gsd:0.14`."""
+        width, skip = len(self.plan.headers), 0
+        for index, line in enumerate(lines):
+            cells = [cell.strip() for cell in cells_of(line, self.delimiter)]
+            filled = [cell for cell in cells if cell]
+            box = [cell for column, cell in enumerate(cells) if column in self.plan.box and cell]
+            is_short = len(cells) <= width // 2 and all(without_suffix(cell) == cell for cell in cells)
+            # pandas heads columns that have no names with their numbers.
+            is_numbered = len(filled) >= width - 1 and filled == list(map(str, range(len(filled))))
+            if is_short or line.startswith("#") or (is_numbered and not index):
+                skip += skip == index
+            elif any(_VALUE.search(cell) for cell in box):
+                break
+            elif box:  # a header, with any titles above it
+                skip = index + 1
+        return skip
 
 
 def read(request: Request) -> Labels:
-    table = _find_header(request)
-    if (labels := _read_clean(request, table)) is not None:
-        return labels
-    wanted = table.plan.texts + table.plan.numbers
-    positions, rows = [], []
-    with _lines(table.path) as lines:
-        for number, row in table_rows(table.path, lines, table.skip, table.delimiter, table.plan.headers):
-            positions.append(number - 1)
-            rows.append([row[column] for column in wanted])
-    cells = dict(zip(wanted, zip(*rows, strict=True) if rows else [()] * len(wanted), strict=True))
-    return cell_labels(request, table.plan, cells, table.provenance(np.array(positions, np.int32)))
+    if not request.columns:
+        return read_table(request, find_header(request) or _without_header(request))
+    if request.files and suffix_of(request.files[0]) in NOT_TABLES:
+        template = "{option} names the columns of a table or of text rows, and this file is neither"
+        raise InputError("not-a-table", template, request.path, option=request.spec.columns_option)
+    names = given_names(request)
+    delimiter, rows = sample_rows(request, len(names))
+    with _showing_rows(request):
+        plan = plan_columns(_fitted(rows[0], names, delimiter) if rows else names, request)
+    labels = read_table(request, Table(delimiter, plan))
+    if plan.images and len(request.files) > 1:
+        file = labels.provenance.list_column()
+        file_of = np.zeros(len(labels.images), np.intp)
+        file_of[labels.image] = file
+        template, remedy = "another file has rows for this image too", "Give one of the files"
+        labels.refuse(file_of[labels.image] != file, "several-datasets", template, remedy=remedy)
+    return replace(labels, format="a table with named columns")
 
 
-def _find_header(request: Request) -> _Table:
-    path = request.path
-    with _lines(path) as lines:
-        start = list(islice(lines, LINES_TO_SEARCH))
+@contextmanager
+def _showing_rows(request: Request) -> Iterator[None]:
+    """Gives an error about the columns the first rows, by which the user can name them."""
+    try:
+        yield
+    except InputError as error:
+        if "rows" in error.values:
+            error.values["rows"] = first_rows(request)
+        raise
+
+
+def _fitted(cells: list[str], names: Sequence[str], delimiter: str) -> list[str]:
+    """A row with as many cells as there are names, if a class's spaces are all that made it longer."""
+    surplus = len(cells) - len(names)
+    start = next((column for column, name in enumerate(names) if key_of(name) in ("class", "label")), None)
+    if delimiter != SPACES or surplus <= 0 or start is None:
+        return cells
+    words = cells[start : start + surplus + 1]
+    if any(is_number(word) or without_suffix(word) != word for word in words):
+        return cells
+    return [*cells[:start], " ".join(words), *cells[start + surplus + 1 :]]
+
+
+def find_header(request: Request) -> Table | None:
+    """The table, if one of the first lines of the file is a header with a box."""
+    start = first_lines(request.path)
+    spaced = ((index, SPACES, line.split()) for index, line in enumerate(start[:1]))
+    for index, delimiter, cells in chain(possible_headers(start), spaced):
+        is_packed = len(cells) == 2 and key_of(cells[1]) in (*PACKED, "bbox")
+        if (len(cells) > 2 or is_packed) and find_box(cells, request.spec.truth):
+            numeric = numeric_columns(cells_of(line, delimiter) for line in start[index + 1 :])
+            return Table(delimiter, plan_columns(cells, request, f"line {index + 1}", numeric), index + 1)
+    return None
+
+
+def _without_header(request: Request) -> Table:
+    start = first_lines(request.path)
     splits = list(possible_headers(start))
-    for index, delimiter, cells in splits:
-        if len(cells) > 2 and box_columns(cells):
-            numeric = numeric_columns(split_line(line, delimiter) for line in start[index + 1 :])
-            plan = plan_columns(cells, request, f"line {index + 1}", numeric)
-            return _Table(path, delimiter, index + 1, plan)
     for _, delimiter, cells in splits:
         if headers := _retinanet_headers(cells):
             wide = ((index, row) for index, mark, row in splits if mark == delimiter and len(row) >= 6)
             first, row = next((index, row) for index, row in wide if any(row))
             # Four words in place of the corners are a header after all, whose columns may mean anything.
-            if not any(row[1:5]) or any(map(_NUMBER.fullmatch, row[1:5])):
-                return _Table(path, delimiter, first, plan_columns(headers, request))
+            if not any(row[1:5]) or any(map(is_number, row[1:5])):
+                return Table(delimiter, plan_columns(headers, request), first)
     if not "".join(start).strip():
-        raise InputError("empty-file", "the file is empty", path)
+        raise InputError("empty-file", "the file is empty", request.path)
     index, _, cells = max(splits, key=lambda split: len(split[2]))
-    plan_columns(cells, request, f"line {index + 1}")
-    raise InputError("missing-column", "the table needs columns for the image, the class and the box", path)
+    if len(cells) > 1 and not any(map(is_number, cells)):
+        with _showing_rows(request):
+            plan_columns(cells, request, f"line {index + 1}")  # says what a header lacks
+    raise unknown_columns(request, request.path, f"line {index + 1}", start[index])
+
+
+def unknown_columns(request: Request, path: Path | None, place: str, line: str) -> InputError:
+    """The error for rows that are in no known layout. `line` is one of them."""
+    return InputError(
+        "unknown-columns",
+        "nothing says what the columns hold in rows such as '{row}'",
+        path,
+        place,
+        remedy="Name them in order with {option}, from {names} and - for one to skip",
+        row=line.strip()[:160],
+        rows=first_rows(request),
+        option=request.spec.columns_option,
+        names=["image", "class", "score", "xmin", "ymin", "xmax", "ymax", "width", "height", "x1 to y4"],
+    )
 
 
 def _retinanet_headers(cells: list[str]) -> list[str] | None:
     """The headers for a row of a path, four corners and a class name, perhaps with a score beside it."""
-    numeric = [bool(_NUMBER.fullmatch(cell)) for cell in cells]
+    numeric = [is_number(cell) for cell in cells]
     while len(cells) > 6 and not cells[-1].strip():
         cells, numeric = cells[:-1], numeric[:-1]
     endings = {(False,): ["class"], (False, True): ["class", "score"], (True, False): ["score", "class"]}
@@ -92,9 +172,46 @@ def _retinanet_headers(cells: list[str]) -> list[str] | None:
     return ending and ["path", "x1", "y1", "x2", "y2", *ending]
 
 
-def _read_clean(request: Request, table: _Table) -> Labels | None:
+def read_table(request: Request, table: Table) -> Labels:
+    with _showing_rows(request):
+        labels = _read_clean(request, table)
+        return _read_by_row(request, table) if labels is None else labels
+
+
+def _provenance(request: Request, positions: Sequence[Ints | range]) -> Provenance:
+    """`positions` holds, for each file, the line of each row, counted from 0."""
+    lists = [RecordList(request.folder / name, "line {number}") for name in request.files]
+    if len(lists) == 1:
+        return Provenance(lists, positions[0])
+    file = np.repeat(np.arange(len(lists), dtype=np.int32), [len(each) for each in positions])
+    return Provenance(lists, np.fromiter(chain.from_iterable(positions), np.int32), file)
+
+
+def _read_by_row(request: Request, table: Table) -> Labels:
+    wanted, headers = table.plan.texts + table.plan.numbers, table.plan.headers
+    positions, rows = [], []
+    for _, path in request.each():
+        numbers = []
+        with table.body(path) as (skip, lines):
+            if table.delimiter == SPACES:
+                lines = (_with_tabs(line, headers) for line in lines)
+            delimiter = table.delimiter.replace(SPACES, "\t")
+            for number, row in table_rows(path, chain([""] * skip, lines), skip, delimiter, headers):
+                numbers.append(number - 1)
+                rows.append([row[column] for column in wanted])
+        positions.append(np.array(numbers, np.int32))
+    cells = dict(zip(wanted, zip(*rows, strict=True) if rows else [()] * len(wanted), strict=True))
+    return cell_labels(request, table.plan, cells, _provenance(request, positions))
+
+
+def _with_tabs(line: str, names: Sequence[str]) -> str:
+    """A text row with tabs between its cells. A comment stays one cell."""
+    return "#" if line.lstrip().startswith("#") else "\t".join(_fitted(cells_of(line, SPACES), names, SPACES))
+
+
+def _read_clean(request: Request, table: Table) -> Labels | None:
     """The quick way, for a table whose rows are all complete and whose numbers are all plain."""
-    plan = table.plan
+    plan, spaced = table.plan, table.delimiter == SPACES
     if len(plan.box) == 1:
         return None
     codes = {column: new_codes() for column in plan.texts}
@@ -103,12 +220,20 @@ def _read_clean(request: Request, table: _Table) -> Labels | None:
         column: len for column in range(len(plan.headers)) if column not in plan.numbers
     }
     converters |= {column: known.__getitem__ for column, known in codes.items()}
-    counter = count(1)  # of the lines that are read
-    with _lines(table.path) as lines, warnings.catch_warnings(action="ignore"):
+    spans: list[range] = []  # for each file, the lines that were read
+
+    def bodies() -> Generator[Iterator[str], None, None]:
+        for _, path in request.each():
+            with table.body(path) as (skip, lines):
+                counter = count(1)
+                yield compress(lines, counter)
+                spans.append(range(skip, skip + next(counter) - 1))
+
+    with closing(bodies()) as files, warnings.catch_warnings(action="ignore"):
         try:
             values = np.loadtxt(
-                compress(islice(lines, table.skip, None), counter),
-                delimiter=table.delimiter,
+                chain.from_iterable(files),
+                delimiter=None if spaced else table.delimiter,
                 quotechar='"',
                 comments=None,
                 converters=converters,
@@ -116,26 +241,24 @@ def _read_clean(request: Request, table: _Table) -> Labels | None:
             )
         except ValueError:
             return None
-    positions: Ints | range = range(table.skip, table.skip + next(counter) - 1)
-    if len(positions) != len(values):  # empty lines were passed over
-        with _lines(table.path) as lines:
-            positions = table.skip + np.flatnonzero(
-                [line != "\n" for line in islice(lines, table.skip, None)]
-            )
+    positions: Sequence[Ints | range] = spans
+    if sum(map(len, spans)) != len(values):  # empty lines were passed over
+        positions = [_filled_lines(table, path) for _, path in request.each()]
+    needs_care = r"^#|[,;\n]" if spaced else r'^\s+"|\n'
     if (
         not len(values)
-        or len(values) != len(positions)
+        or len(values) != sum(map(len, positions))
         or values.shape[1] != len(plan.headers)
-        or any(re.search(r'^\s+"|\n', text) for known in codes.values() for text in known)
+        or any(re.search(needs_care, text) for known in codes.values() for text in known)
     ):
         return None
     texts = {
         column: as_text(list(known), values[:, column].astype(np.intp)) for column, known in codes.items()
     }
-    return table_labels(
-        request,
-        plan,
-        texts,
-        {column: values[:, column] for column in plan.numbers},
-        table.provenance(positions),
-    )
+    numbers = {column: values[:, column] for column in plan.numbers}
+    return table_labels(request, plan, texts, numbers, _provenance(request, positions))
+
+
+def _filled_lines(table: Table, path: Path) -> Ints:
+    with table.body(path) as (skip, lines):
+        return skip + np.flatnonzero([not line.isspace() for line in lines])

@@ -1,95 +1,63 @@
-"""What CSV, Parquet and flat JSON share: finding columns by their headers, and making `Labels` of them."""
+"""Which column of a table holds what, by its headers or by the names that the user gave."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from reviewer.core.arrays import Bools, Floats
 from reviewer.core.notes import InputError
-from reviewer.core.provenance import Provenance
-from reviewer.formats.image_names import without_suffix
-from reviewer.formats.labels import Category, Columns, Labels, Request
-from reviewer.formats.readers.coding import Text
-from reviewer.formats.readers.collector import stated_sizes, to_number
+from reviewer.formats.labels import Request
+from reviewer.formats.readers.collector import to_number
+from reviewer.formats.readers.headers import (
+    COLUMN_NAMES,
+    NUMBER_ROLES,
+    PACKED,
+    SKIP,
+    find_box,
+    is_known,
+    key_of,
+    role_columns,
+)
+from reviewer.formats.readers.headers import is_score as is_score
 
-# Headers are compared in lower case, with letters and digits alone. Earlier ones are preferred.
-_IMAGE = (
-    "filename imagename imagefilename imagefile imagepath filepath imgname imgpath image img file path "
-    "imageid imgid frame frameid"
-)
-_CLASS = (
-    "classname labelname categoryname label class category name classes labels cls classid categoryid labelid"
-)
-_SCORE_OF = (
-    "confidence conf detection det prediction predicted pred model final box bbox class cls object obj"
-)
-_SCORES = [
-    owner + word + unit
-    for owner in ("", *_SCORE_OF.split())
-    for word in ("score", "confidence", "conf", "probability", "prob", "proba")
-    for unit in ("", "s", "value", "level", "percent", "pct")
-]
-_NUMBERS = {
-    "score": " ".join(_SCORES),
-    "width": "imagewidth imgwidth imgw width",
-    "height": "imageheight imgheight imgh height",
-    "crowd": "iscrowd isgroupof crowd",
-    "difficult": "difficult",
-    "area": "area",
-}
-_CORNERS = (
-    "xmin ymin xmax ymax, minx miny maxx maxy, x0 y0 x1 y1, x1 y1 x2 y2, left top right bottom, "
-    "xtl ytl xbr ybr"
-)
-_POSITIONS = {
-    "cxcywh": "cx cy, xc yc, xcenter ycenter, centerx centery, xcentre ycentre, centrex centrey",
-    "xywh": "xmin ymin, left top, x1 y1, bboxx bboxy",
-    None: "x y",  # a corner for some tools, and the centre for others
-}
-_BOX_SIZES = ("bboxwidth bboxheight", "bboxw bboxh", "boxwidth boxheight", "w h", "width height")
-_BOXES = [(corners.split(), "xyxy") for corners in _CORNERS.split(",")] + [
-    (f"{position} {size}".split(), layout)
-    for layout, positions in _POSITIONS.items()
-    for position in positions.split(",")
-    for size in _BOX_SIZES
-]
-_WHOLE_BOX = {"xyxy": "xyxy", "xywh": "xywh", "bbox": None, "box": None, "boxes": None, "bboxes": None}
+_INDEX_KEYS = ("", "unnamed0")  # pandas' index has no name
+_BOX_EXAMPLES = "xmin, ymin, xmax, ymax, or x, y, width, height, or bbox"
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Which column holds what."""
+    """Columns by their index in `headers`."""
 
     headers: Sequence[str]
     images: list[int]  # the first is used
     classes: list[int]  # the one with names is used
-    box: list[int]  # four columns, or one that holds four numbers
+    box: list[int]  # as in `headers.Box`
     layout: str | None
-    others: dict[str, int]  # by their role in `_NUMBERS`, such as the score
+    others: dict[str, int]  # by their role in `NUMBER_ROLES`, such as the score
     unused: Sequence[str] = ()  # the headers of the other columns that hold numbers
+    # Where no header names the image or the class: the columns whose cells may show that they do.
+    spare: Sequence[int] = ()
+    named: bool = False  # the headers are not the file's own. Without an image column, a file is an image
+
+    @property
+    def packed(self) -> bool:
+        """Whether one cell holds all of an image's boxes."""
+        return key_of(self.headers[self.box[0]]) in PACKED
 
     @property
     def texts(self) -> list[int]:
-        return self.images + self.classes
+        return [*self.images, *self.classes, *self.spare, *(self.box if self.packed else ())]
 
     @property
     def numbers(self) -> list[int]:
-        return self.box + list(self.others.values())
+        return [*(() if self.packed else self.box), *self.others.values()]
 
-
-def _key(header: str) -> str:
-    return re.sub(r"[^a-z0-9]|\(.*\)", "", header.lower())
-
-
-def is_score(header: str) -> bool:
-    return _key(header) in _SCORES
-
-
-def _says_percent(header: str) -> bool:
-    return bool(re.search(r"(?i)%|percent|pct", header))
+    def names(self, image: int | None = None, label: int | None = None) -> str:
+        """The value of `--gt-columns` for this plan, with these columns as the image and the class."""
+        used = {*self.images, *self.classes, *self.box, *self.others.values()}
+        names = {column: self.headers[column].replace(",", "").strip() for column in used}
+        roles: dict[int | None, str] = {image: "image", label: "class"}
+        return ",".join(roles.get(each) or names.get(each, SKIP) for each in range(len(self.headers)))
 
 
 def numeric_columns(rows: Iterable[Sequence[object]]) -> list[int]:
@@ -106,117 +74,114 @@ def numeric_columns(rows: Iterable[Sequence[object]]) -> list[int]:
     return sorted(column for column, holds in numeric.items() if holds)
 
 
-def box_columns(headers: Sequence[str]) -> tuple[list[int], str | None] | None:
-    """The columns of the box, and their layout if the headers tell it."""
-    # bbox_xmin is xmin
-    keys = [re.sub(r"^b?box(?=[xy](min|max|\d)|left|top|right|bottom)", "", _key(each)) for each in headers]
-    for wanted, layout in _BOXES:
-        if set(wanted) <= set(keys):
-            return [keys.index(key) for key in wanted], layout
-    return next((([keys.index(key)], layout) for key, layout in _WHOLE_BOX.items() if key in keys), None)
-
-
 def plan_columns(
     headers: Sequence[str], request: Request, place: str = "", numeric: Sequence[int] = ()
 ) -> Plan:
-    keys = [_key(header) for header in headers]
+    """`numeric` lists the columns that hold numbers. Names that the user gave replace the headers."""
+    truth = request.spec.truth
+    if request.columns:
+        plan = _given_plan(request, headers, place)
+    elif found := _plan(headers, truth):
+        plan = _with_spare(found)
+    else:
+        raise InputError(
+            "missing-column",
+            "there is no column for the box",
+            request.path,
+            place,
+            remedy="Expected {expected}; the columns are {found}. Name them in order with {option}",
+            expected=_BOX_EXAMPLES,
+            found=[each[:30] for each in headers[:20]] or "none",
+            option=request.spec.columns_option,
+            rows=[list(headers)],
+        )
+    if truth:
+        plan = replace(plan, others={role: each for role, each in plan.others.items() if role != "score"})
+    _refuse_repeats(plan, request, place)
+    used = {*plan.images, *plan.classes, *plan.numbers}
+    unused = [plan.headers[each].strip() for each in numeric if each not in used and each < len(headers)]
+    return replace(plan, unused=[each for each in unused if key_of(each) not in _INDEX_KEYS])
+
+
+def named_plan(names: Sequence[str]) -> Plan:
+    """The plan of a format whose columns are fixed. Its `score` is read for the ground truth too."""
+    plan = _plan(names, truth=False)
+    assert plan is not None
+    return replace(plan, named=True)
+
+
+def given_names(request: Request) -> list[str]:
+    """The names in `--gt-columns` or `--pred-columns`. An empty one skips its column too."""
+    text = (request.columns or "").strip()
+    return [name.strip() or SKIP for name in (text.split(",") if "," in text else text.split())]
+
+
+def _plan(headers: Sequence[str], truth: bool) -> Plan | None:
+    box = find_box(headers, truth)
+    if box is None:
+        return None
+
+    def find(role: str) -> list[int]:
+        return [each for each in role_columns(role, headers, truth) if each not in box.columns]
+
+    others = {role: columns[0] for role in NUMBER_ROLES if (columns := find(role))}
+    return Plan(headers, find("image")[:1], find("class"), box.columns, box.layout, others)
+
+
+def _with_spare(plan: Plan) -> Plan:
+    keys = [key_of(header) for header in plan.headers]
+    if not plan.images and "name" in keys:
+        # Beside a column for the class, `name` is the picture's. Alone it may be either.
+        classes = [column for column in plan.classes if keys[column] != "name"]
+        plan = replace(plan, images=[keys.index("name")] if classes else [], classes=classes)
+    if plan.images and (plan.classes or plan.packed):
+        return plan
+    used = plan.texts + plan.numbers
+    spare = [column for column in range(len(keys)) if column not in used and not _is_index(plan, column)]
+    return replace(plan, spare=[each for each in spare if not is_score(plan.headers[each])])
+
+
+def _is_index(plan: Plan, column: int) -> bool:
+    return bool(re.fullmatch(r"(?i)\s*(unnamed: ?\d+)?\s*", plan.headers[column]))
+
+
+def _given_plan(request: Request, cells: Sequence[str], place: str) -> Plan:
+    """`cells` is the table's header, or else a row."""
+    names, truth = given_names(request), request.spec.truth
 
     def error(code: str, template: str, **values: Any) -> InputError:
-        return InputError(code, template, request.path, place, **values)
+        option = request.spec.columns_option
+        return InputError(code, template, request.path, place, option=option, rows=[list(cells)], **values)
 
-    def missing(template: str, expected: str) -> InputError:
-        remedy, found = "Expected {expected}; the columns are {found}", [each[:30] for each in headers[:20]]
-        return error("missing-column", template, remedy=remedy, expected=expected, found=found or "none")
-
-    def find(names: str) -> list[int]:
-        return [keys.index(name) for name in names.split() if name in keys]
-
-    found = box_columns(headers)
-    if found is None:
-        raise missing(
-            "there is no column for the box", "xmin, ymin, xmax, ymax, or x, y, width, height, or bbox"
+    for name in names:
+        if name != SKIP and not is_known(name, truth):
+            template, remedy = "{option} does not know '{name}'", "It takes {names}"
+            raise error("unknown-column", template, remedy=remedy, name=name, names=list(COLUMN_NAMES))
+    plan = _plan(names, truth)
+    if plan is None:
+        remedy = "A box is {examples}"
+        raise error("missing-column", "{option} names no whole box", remedy=remedy, examples=_BOX_EXAMPLES)
+    if len(names) != len(cells):
+        raise error(
+            "column-count",
+            "{option} names {named:# column|# columns}, but the table has {count}: {cells:20}",
+            remedy="Name each one in order, with - for one to skip",
+            named=len(names),
+            count=len(cells),
+            cells=[cell[:30] for cell in cells],
         )
-    box, layout = found
-    images = find(_IMAGE)[:1] or find("name") or find("id")
-    classes = [column for column in find(_CLASS) if column not in images]
-    if not images:
-        raise missing("there is no column for the image", "filename, image, path or image_id")
-    if not classes:
-        raise missing("there is no column for the class", "class, label, category or class_id")
-    others = {
-        role: columns[0]
-        for role, names in _NUMBERS.items()
-        if (columns := [each for each in find(names) if each not in box])
-    }
-    if request.spec.truth:
-        others.pop("score", None)
-    plan = Plan(headers, images, classes, box, layout, others)
-    for column in plan.texts + plan.numbers:
-        if keys.count(keys[column]) > 1 and keys[column] not in ("width", "height"):
-            raise error("repeated-column", "there are two columns called {header}", header=headers[column])
-    if keys.count("width") > 1 and keys.index("width") in box:
-        raise error("repeated-column", "there are two columns called width: call the image's image_width")
-    spare = [column for column in numeric if column not in plan.texts + plan.numbers and column < len(keys)]
-    # pandas' index has no name.
-    return replace(
-        plan, unused=[headers[each].strip() for each in spare if keys[each] not in ("", "unnamed0")]
-    )
+    return replace(plan, named=True)
 
 
-def table_labels(
-    request: Request,
-    plan: Plan,
-    texts: dict[int, Text],
-    numbers: dict[int, Floats],
-    provenance: Provenance,
-    percent_signs: Bools | None = None,
-) -> Labels:
-    """`texts` and `numbers` hold the plan's columns, with "" and NaN for empty cells."""
-    image, label = texts[plan.images[0]], _class_column([texts[column] for column in plan.classes])
-    box = np.column_stack([numbers[column] for column in plan.box])
-    extra = {role: numbers[column] for role, column in plan.others.items()}
-    sizes = np.full((len(image.values), 2), np.nan)
-    if "width" in extra and "height" in extra:
-        sizes[image.rows] = np.column_stack([extra["width"], extra["height"]])
-    score = None if np.isnan(extra.get("score", np.nan)).all() else extra["score"]
-    by_id = not request.spec.truth and _key(plan.headers[plan.images[0]]).endswith("id")
-    layouts = ("xywh", "cxcywh") if len(plan.box) == 4 else Columns.layouts
-    if len(plan.box) == 1 and "categoryid" in map(_key, plan.headers):  # COCO's records
-        layouts = ("xywh", "xyxy", "cxcywh")
-    labels = Labels(
-        request.path,
-        request.spec,
-        image.values,
-        [Category.of(text) for text in label.values],
-        image.rows,
-        label.rows,
-        [Columns(box, score, plan.layout, layouts=layouts)],
-        provenance,
-        sizes=stated_sizes(sizes),
-        ids=image.values if by_id else None,
-        area=extra.get("area"),
-        crowd=extra["crowd"] > 0 if "crowd" in extra else None,
-        difficult=extra["difficult"] > 0 if "difficult" in extra else None,
-        percent_signs=percent_signs,
-        unused_columns=plan.unused,
-    )
-    if score is not None and _says_percent(plan.headers[plan.others["score"]]) and (score > 1).any():
-        labels = labels if request.spec.get("scale") else labels.stating("percent")
-    if "" in image.values:
-        labels.refuse(image.rows == image.values.index(""), "no-image", "the row names no image")
-    if "" not in label.values:
-        return labels
-    # A row with neither class nor box stands for an image without objects.
-    blank = label.values.index("")
-    labels.refuse((label.rows == blank) & ~np.isnan(box).all(axis=1), "no-class", "the row has no class")
-    labels = labels.take(np.flatnonzero(label.rows != blank))
-    classes = [each for each in labels.classes if each.text]
-    return replace(labels, classes=classes, label=labels.label - (labels.label > blank))
-
-
-def _class_column(columns: Sequence[Text]) -> Text:
-    """Of several columns for the class, one with names says more than one with numbers."""
-    # A column `name` may be the picture's.
-    usable = [each for each in columns if all(without_suffix(text) == text for text in each.values[:10])]
-    named = [each for each in usable if any(text and Category.of(text).name for text in each.values)]
-    return (named or usable or columns)[0]
+def _refuse_repeats(plan: Plan, request: Request, place: str) -> None:
+    # `Xmin (px)` and `Xmin (fraction)` give the box twice, and the first will do.
+    spellings = [re.sub(r"[\W_]", "", header.lower()) for header in plan.headers]
+    for column in [*plan.images, *plan.classes, *plan.box, *plan.others.values()]:
+        keys = spellings if column in plan.box else [key_of(header) for header in plan.headers]
+        is_size = keys[column] in ("width", "height")
+        if keys.count(keys[column]) > 1 and (column in plan.box or not is_size):
+            template = "there are two columns called {header}"
+            if is_size:
+                template = "there are two columns called {header}: call the image's image_{key}"
+            header, key = plan.headers[column], keys[column]
+            raise InputError("repeated-column", template, request.path, place, header=header, key=key)

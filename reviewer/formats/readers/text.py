@@ -10,20 +10,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from reviewer.core.arrays import Bools, Floats, offsets
+from reviewer.core.arrays import Bools, Floats, offsets, owners
 from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError
+from reviewer.formats.io.files import read_text
 from reviewer.formats.labels import Category, Columns, Labels, Request
+from reviewer.formats.readers import csv_table
 from reviewer.formats.readers.collector import is_upright_box, shape_notes
 from reviewer.formats.readers.text_rows import Rows, read_rows
 from reviewer.formats.side_files.classes import names_beside, read_names
 from reviewer.formats.spec import Spec
 
 _POSE_ROWS_TO_BE_SURE = 10
+_PICTURE_FIRST = re.compile(r"(?i)\S+\.(jpe?g|png|bmp|tiff?|webp) ")  # and then a class
 
 
 def read(request: Request) -> Labels:
-    labels = read_labels(request)
+    has_header = request.path != request.folder and not request.columns and csv_table.find_header(request)
+    labels = csv_table.read(request) if request.columns or has_header else read_labels(request)
     if all(each.name for each in labels.classes):
         return labels
     # Above predictions lies the ground truth's list as often as the model's, so only their own counts.
@@ -34,6 +38,7 @@ def read(request: Request) -> Labels:
 def read_labels(request: Request) -> Labels:
     spec = request.spec
     rows = read_rows(request)
+    _refuse_other_layouts(request, rows)
     rows.refuse(
         rows.width < 4,
         "row-length",
@@ -67,6 +72,28 @@ def read_labels(request: Request) -> Labels:
         format="text rows",
         family="text",
     )
+
+
+def _refuse_other_layouts(request: Request, rows: Rows) -> None:
+    """Where most rows are not a class and its numbers, no one row is at fault: the columns need names."""
+    if not len(rows):
+        return
+    names_picture = np.array([_PICTURE_FIRST.match(word) is not None for word in rows.words], bool)
+    odd = (rows.width < 4) | names_picture[rows.word]
+    if (rows.width > 6).any() and not request.spec.get("shape"):
+        # Long rows are polygons or poses, which are in fractions but for flags, a score and a track id.
+        large = np.bincount(owners(offsets(rows.width))[rows.values > 2], minlength=len(rows))
+        odd |= (rows.width > 6) & (large > 2)
+    if 2 * odd.sum() > len(rows):
+        raise _unknown_columns(request, rows, odd)
+
+
+def _unknown_columns(request: Request, rows: Rows, odd: Bools) -> InputError:
+    cells = np.array([len(word.split()) for word in rows.words])[rows.word] + rows.width
+    row = int((odd & (cells > 4)).argmax() if (odd & (cells > 4)).any() else odd.argmax())  # not a title
+    path, position = rows.provenance.record(row)
+    line = read_text(path).splitlines()[position] if path else ""
+    return csv_table.unknown_columns(request, *rows.provenance.where(row), line)
 
 
 def _is_number(text: str) -> bool:

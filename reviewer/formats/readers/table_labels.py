@@ -1,0 +1,101 @@
+"""`Labels` from the columns of a table, for CSV, Parquet, flat JSON and text rows with named columns."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Floats
+from reviewer.core.dataset import Shape
+from reviewer.core.provenance import Provenance
+from reviewer.formats.image_names import without_suffix
+from reviewer.formats.labels import Category, Columns, Labels, Request
+from reviewer.formats.readers.coding import Text
+from reviewer.formats.readers.collector import shape_notes, stated_sizes
+from reviewer.formats.readers.headers import key_of, says_percent
+from reviewer.formats.readers.left_out import without_boxless
+from reviewer.formats.readers.packed_boxes import unpacked
+from reviewer.formats.readers.spare_columns import settle_spare_columns
+from reviewer.formats.readers.tables import Plan
+from reviewer.formats.spec import ONLY_CLASS
+
+
+def table_labels(
+    request: Request,
+    plan: Plan,
+    texts: dict[int, Text],
+    numbers: dict[int, Floats],
+    provenance: Provenance,
+    percent_signs: Bools | None = None,
+) -> Labels:
+    """`texts` and `numbers` hold the plan's columns, with "" and NaN for empty cells."""
+    plan, notes = settle_spare_columns(request, plan, texts)
+    image = texts[plan.images[0]] if plan.images else _file_names(request, provenance)
+    label = Text([ONLY_CLASS], np.zeros(len(image.rows), np.intp))
+    if plan.classes:
+        label = _class_column([texts[column] for column in plan.classes])
+    extra = {role: numbers[column] for role, column in plan.others.items()}
+    sizes = np.full((len(image.values), 2), np.nan)
+    if "width" in extra and "height" in extra:
+        sizes[image.rows] = np.column_stack([extra["width"], extra["height"]])
+    score = None if np.isnan(extra.get("score", np.nan)).all() else extra["score"]
+    box = np.zeros((len(image.rows), 4))
+    if not plan.packed:
+        box = np.column_stack([numbers[column] for column in plan.box])
+    by_id = not request.spec.truth and plan.images and key_of(plan.headers[plan.images[0]]).endswith("id")
+    labels = Labels(
+        request.path,
+        request.spec if plan.classes or plan.packed else request.spec.stating("no-class"),
+        image.values,
+        [Category.of(text) for text in label.values],
+        image.rows,
+        label.rows,
+        [_columns(request, plan, box, score)],
+        provenance,
+        sizes=stated_sizes(sizes),
+        ids=image.values if by_id else None,
+        pictures_are_images=not plan.images,
+        area=extra.get("area"),
+        crowd=extra["crowd"] > 0 if "crowd" in extra else None,
+        difficult=extra["difficult"] > 0 if "difficult" in extra else None,
+        percent_signs=percent_signs,
+        unused_columns=plan.unused,
+        notes=notes,
+    )
+    if "" in image.values:
+        labels.refuse(image.rows == image.values.index(""), "no-image", "the row names no image")
+    if plan.packed:
+        return unpacked(labels, texts[plan.box[0]])
+    if score is not None and says_percent(plan.headers[plan.others["score"]]) and (score > 1).any():
+        labels = labels if request.spec.get("scale") else labels.stating("percent")
+    labels = without_boxless(labels, np.asarray(np.isnan(box).all(axis=1)))
+    classless = np.array([not each.text for each in labels.classes], bool)
+    labels.refuse(classless[labels.label], "no-class", "the row has no class")
+    return labels
+
+
+def _file_names(request: Request, provenance: Provenance) -> Text:
+    return Text([name.rpartition(".")[0] or name for name in request.files], provenance.list_column())
+
+
+def _columns(request: Request, plan: Plan, box: Floats, score: Floats | None) -> Columns:
+    """`box` is (n, 4), or (n, 8) with x and y of four corners."""
+    if len(plan.box) == 8:
+        points = box.reshape(-1, 4, 2)
+        corners = np.hstack([points.min(axis=1), points.max(axis=1)])
+        notes = shape_notes(request.spec, int(np.isfinite(corners).all(axis=1).sum()))
+        return Columns(corners, score, "xyxy", notes=notes, shape=np.full(len(box), Shape.OUTLINE, np.int8))
+    columns = Columns(box, score, plan.layout)
+    if len(plan.box) == 4:
+        return replace(columns, layouts=("xywh", "cxcywh"))
+    if "categoryid" in map(key_of, plan.headers):  # COCO's records
+        return replace(columns, layouts=("xywh", "xyxy", "cxcywh"))
+    return columns
+
+
+def _class_column(columns: Sequence[Text]) -> Text:
+    """Of several columns for the class, one with names says more than one with numbers."""
+    # A column `name` may be the picture's.
+    usable = [each for each in columns if all(without_suffix(text) == text for text in each.values[:10])]
+    named = [each for each in usable if any(text and Category.of(text).name for text in each.values)]
+    return (named or usable or columns)[0]
