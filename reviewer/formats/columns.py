@@ -6,15 +6,16 @@ from pathlib import Path
 from reviewer.core.notes import InputError
 from reviewer.core.progress import no_progress
 from reviewer.core.source import Source
-from reviewer.formats.discovery.locate import locate
+from reviewer.formats.discovery.table_files import locate_table
 from reviewer.formats.io.files import absolute, suffix_of
 from reviewer.formats.labels import Request
 from reviewer.formats.readers import delimited
 from reviewer.formats.readers.csv_table import NOT_TABLES
 from reviewer.formats.readers.headers import COLUMN_NAMES, SKIP
+from reviewer.formats.readers.tables import given_names, plan_of
 from reviewer.formats.spec import Spec
 
-__all__ = ["COLUMN_NAMES", "SKIP", "first_rows"]
+__all__ = ["COLUMN_NAMES", "SKIP", "first_rows", "names_in_use"]
 
 
 def first_rows(source: Source, truth: bool) -> list[list[str]]:
@@ -25,17 +26,25 @@ def first_rows(source: Source, truth: bool) -> list[list[str]]:
     path = source.gt if truth else source.pred
     if path is None:
         return []
-    is_parquet = suffix_of(path.name) in (".parquet", ".pq")
     try:
-        if is_parquet:
+        spec = Spec(truth)
+        path, folder, files, kind = locate_table(path, spec, source.split)
+        if kind.name == "parquet":
             return _parquet_rows(path)
-        spec = Spec(truth, "csv" if suffix_of(path.name) else "text")
-        path, folder, files, _ = locate(path, spec, source.split)
         if not files or suffix_of(files[0]) in NOT_TABLES:
             return []
         return delimited.first_rows(Request(path, folder, files, spec, source.split, None, no_progress, ()))
     except InputError:
         return []
+
+
+def names_in_use(source: Source, truth: bool, rows: list[list[str]]) -> list[str]:
+    """For each column of `first_rows`, the name that the user or its header gives it, or `SKIP`."""
+    first, given = rows[0] if rows else [], given_names(source.gt_columns if truth else source.pred_columns)
+    if given:
+        return (given + [SKIP] * len(first))[: len(first)]
+    plan = plan_of(first, truth)
+    return plan.names() if plan else [SKIP] * len(first)
 
 
 def _parquet_rows(path: Path) -> list[list[str]]:

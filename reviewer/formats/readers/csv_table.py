@@ -79,7 +79,9 @@ def read(request: Request) -> Labels:
     if request.files and suffix_of(request.files[0]) in NOT_TABLES:
         template = "{option} names the columns of a table or of text rows, and this file is neither"
         raise InputError("not-a-table", template, request.path, option=request.spec.columns_option)
-    names = given_names(request)
+    if not request.files:
+        return Labels.empty(request.path, request.spec)
+    names = given_names(request.columns)
     delimiter, rows = sample_rows(request, len(names))
     with _showing_rows(request):
         plan = plan_columns(_fitted(rows[0], names, delimiter) if rows else names, request)

@@ -19,6 +19,8 @@ COLUMN_NAMES = {
     "height": "the box's height",
     "cx": "the centre's x",
     "cy": "the centre's y",
+    "x": "x of the left edge or of the centre",
+    "y": "y of the top edge or of the centre",
     **{f"{axis}{corner}": f"{axis} of corner {corner}" for corner in "1234" for axis in "xy"},
     "bbox": "four numbers in one cell",
     "prediction_string": "all of the image's boxes in one cell",

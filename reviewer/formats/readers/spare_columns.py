@@ -79,7 +79,7 @@ def _image_column(request: Request, plan: Plan, texts: Mapping[int, Text]) -> in
         return found[0]
     option = request.spec.columns_option
     found = found or list(plan.spare)
-    values = [plan.names(image=column) for column in found]
+    values = [",".join(plan.names(image=column)) for column in found]
     raise InputError(
         "missing-column",
         "there is no column for the image",
@@ -109,7 +109,7 @@ def _could_be_classes(column: Text, image: Text) -> bool:
 
 def _which_class(request: Request, plan: Plan, possible: list[int]) -> InputError:
     spec, keyword = request.spec, request.spec.columns_option.keyword
-    values = [plan.names(plan.images[0], column) for column in possible]
+    values = [",".join(plan.names(label=column)) for column in possible]
     readings = [
         Reading(f"The column {plan.headers[column]} holds the class", {keyword: value})
         for column, value in zip(possible, values, strict=True)

@@ -21,6 +21,13 @@ from reviewer.formats.readers.headers import (
 from reviewer.formats.readers.headers import is_score as is_score
 
 _INDEX_KEYS = ("", "unnamed0")  # pandas' index has no name
+_BOX_NAMES = {
+    "xyxy": "xmin ymin xmax ymax",
+    "xywh": "xmin ymin width height",
+    "cxcywh": "cx cy width height",
+    None: "x y width height",
+}
+_ROLE_NAMES = {"width": "image_width", "height": "image_height", "crowd": "iscrowd"}
 _BOX_EXAMPLES = "xmin, ymin, xmax, ymax, or x, y, width, height, or bbox"
 
 
@@ -52,12 +59,16 @@ class Plan:
     def numbers(self) -> list[int]:
         return [*(() if self.packed else self.box), *self.others.values()]
 
-    def names(self, image: int | None = None, label: int | None = None) -> str:
-        """The value of `--gt-columns` for this plan, with these columns as the image and the class."""
-        used = {*self.images, *self.classes, *self.box, *self.others.values()}
-        names = {column: self.headers[column].replace(",", "").strip() for column in used}
-        roles: dict[int | None, str] = {image: "image", label: "class"}
-        return ",".join(roles.get(each) or names.get(each, SKIP) for each in range(len(self.headers)))
+    def names(self, image: int | None = None, label: int | None = None) -> list[str]:
+        """For each column its name in `COLUMN_NAMES`, perhaps with others as the image and the class."""
+        box = _BOX_NAMES[self.layout] if len(self.box) == 4 else "x1 y1 x2 y2 x3 y3 x4 y4"
+        if len(self.box) == 1:
+            box = "prediction_string" if self.packed else self.layout or "bbox"
+        names: dict[int | None, str] = dict(zip(self.box, box.split(), strict=True))
+        names |= {column: _ROLE_NAMES.get(role, role) for role, column in self.others.items()}
+        names[next(iter(self.classes), None) if label is None else label] = "class"
+        names[next(iter(self.images), None) if image is None else image] = "image"
+        return [names.get(column, SKIP) for column in range(len(self.headers))]
 
 
 def numeric_columns(rows: Iterable[Sequence[object]]) -> list[int]:
@@ -81,7 +92,7 @@ def plan_columns(
     truth = request.spec.truth
     if request.columns:
         plan = _given_plan(request, headers, place)
-    elif found := _plan(headers, truth):
+    elif found := plan_of(headers, truth):
         plan = _with_spare(found)
     else:
         raise InputError(
@@ -105,18 +116,19 @@ def plan_columns(
 
 def named_plan(names: Sequence[str]) -> Plan:
     """The plan of a format whose columns are fixed. Its `score` is read for the ground truth too."""
-    plan = _plan(names, truth=False)
+    plan = plan_of(names, truth=False)
     assert plan is not None
     return replace(plan, named=True)
 
 
-def given_names(request: Request) -> list[str]:
+def given_names(columns: str | None) -> list[str]:
     """The names in `--gt-columns` or `--pred-columns`. An empty one skips its column too."""
-    text = (request.columns or "").strip()
+    text = (columns or "").strip()
     return [name.strip() or SKIP for name in (text.split(",") if "," in text else text.split())]
 
 
-def _plan(headers: Sequence[str], truth: bool) -> Plan | None:
+def plan_of(headers: Sequence[str], truth: bool) -> Plan | None:
+    """What the headers say by themselves; None if they name no box."""
     box = find_box(headers, truth)
     if box is None:
         return None
@@ -147,7 +159,7 @@ def _is_index(plan: Plan, column: int) -> bool:
 
 def _given_plan(request: Request, cells: Sequence[str], place: str) -> Plan:
     """`cells` is the table's header, or else a row."""
-    names, truth = given_names(request), request.spec.truth
+    names, truth = given_names(request.columns), request.spec.truth
 
     def error(code: str, template: str, **values: Any) -> InputError:
         option = request.spec.columns_option
@@ -157,7 +169,7 @@ def _given_plan(request: Request, cells: Sequence[str], place: str) -> Plan:
         if name != SKIP and not is_known(name, truth):
             template, remedy = "{option} does not know '{name}'", "It takes {names}"
             raise error("unknown-column", template, remedy=remedy, name=name, names=list(COLUMN_NAMES))
-    plan = _plan(names, truth)
+    plan = plan_of(names, truth)
     if plan is None:
         remedy = "A box is {examples}"
         raise error("missing-column", "{option} names no whole box", remedy=remedy, examples=_BOX_EXAMPLES)

@@ -18,7 +18,19 @@ from reviewer.formats.readers.left_out import with_ignored_regions
 from reviewer.formats.readers.tables import named_plan
 
 _COLUMNS = ("left", "top", "width", "height", "score", "class", SKIP, SKIP)
-_CLASSES = ["pedestrian", "people", "bicycle", "car", "van", "truck", "tricycle", "awning-tricycle", "bus", "motor"]  # from 1
+# Numbered from 1.
+_CLASSES = (
+    "pedestrian",
+    "people",
+    "bicycle",
+    "car",
+    "van",
+    "truck",
+    "tricycle",
+    "awning-tricycle",
+    "bus",
+    "motor",
+)
 _REGION, _OTHERS = 0, len(_CLASSES) + 1
 
 

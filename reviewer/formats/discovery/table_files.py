@@ -1,0 +1,30 @@
+"""The files of a table whose columns the user has named. Their ending may be anything."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from reviewer.formats.discovery.locate import is_companion, locate
+from reviewer.formats.io.files import check_file, is_folder, suffix_of, walk
+from reviewer.formats.registry import BY_NAME, Format
+from reviewer.formats.spec import Spec
+from reviewer.imaging.header import PICTURE_SUFFIXES
+
+
+def locate_table(path: Path, spec: Spec, split: str | None) -> tuple[Path, Path, list[str], Format]:
+    """As `locate`. A folder stands for its text files, or else for those with its commonest ending."""
+    if not is_folder(path):
+        check_file(path)
+        is_parquet = spec.name == "parquet" or suffix_of(path.name) in BY_NAME["parquet"].suffixes
+        return path, path.parent, [path.name], BY_NAME["parquet" if is_parquet else "text"]
+    files = [name for name in walk(path, strict=True) if suffix_of(name) not in PICTURE_SUFFIXES]
+    files = [name for name in files if not is_companion(path, name)]
+    endings = Counter(map(suffix_of, files))
+    if not files or ".txt" in endings:
+        found, folder, files, _ = locate(path, replace(spec, name="text"), split)
+        return found, folder, files, BY_NAME["text"]
+    ending = endings.most_common(1)[0][0]
+    files = [name for name in files if suffix_of(name) == ending]
+    if len(files) == 1:
+        return locate_table(path / files[0], spec, split)
+    return path, path, files, BY_NAME["text"]
