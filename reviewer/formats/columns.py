@@ -14,6 +14,7 @@ from reviewer.formats.readers.csv_table import NOT_TABLES
 from reviewer.formats.readers.headers import COLUMN_NAMES, SKIP
 from reviewer.formats.readers.tables import given_names, plan_of
 from reviewer.formats.spec import Spec
+from reviewer.formats.splits import SplitChoice
 
 __all__ = ["COLUMN_NAMES", "SKIP", "first_rows", "names_in_use"]
 
@@ -27,13 +28,13 @@ def first_rows(source: Source, truth: bool) -> list[list[str]]:
     if path is None:
         return []
     try:
-        spec = Spec(truth)
-        path, folder, files, kind = locate_table(path, spec, source.split)
+        spec, split = Spec(truth), SplitChoice(source.split)
+        path, folder, files, kind = locate_table(path, spec, split)
         if kind.name == "parquet":
             return _parquet_rows(path)
         if not files or suffix_of(files[0]) in NOT_TABLES:
             return []
-        return delimited.first_rows(Request(path, folder, files, spec, source.split, None, no_progress, ()))
+        return delimited.first_rows(Request(path, folder, files, spec, split, None, no_progress, ()))
     except InputError:
         return []
 

@@ -4,14 +4,16 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from reviewer.formats.discovery.locate import is_companion, locate
+from reviewer.formats.discovery.companions import is_companion
+from reviewer.formats.discovery.locate import locate
 from reviewer.formats.io.files import check_file, is_folder, suffix_of, walk
 from reviewer.formats.registry import BY_NAME, Format
 from reviewer.formats.spec import Spec
+from reviewer.formats.splits import SplitChoice
 from reviewer.imaging.header import PICTURE_SUFFIXES
 
 
-def locate_table(path: Path, spec: Spec, split: str | None) -> tuple[Path, Path, list[str], Format]:
+def locate_table(path: Path, spec: Spec, split: SplitChoice) -> tuple[Path, Path, list[str], Format]:
     """As `locate`. A folder stands for its text files, or else for those with its commonest ending."""
     if not is_folder(path):
         check_file(path)
