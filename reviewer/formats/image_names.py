@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from reviewer.imaging.header import PICTURE_SUFFIXES
 # Folders that say what a file is, not which image it belongs to.
 _KIND_FOLDERS = {"", ".", "..", "images", "labels", "annotations", "jpegimages"}
 _SUFFIXES = {suffix[1:] for suffix in PICTURE_SUFFIXES} | {"gif", "dng", "heic", "mpo", "pgm", "ppm", "dcm"}
+_MOST_OFFERED = 20  # known names that are kept for a name that fits several
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 _ROBOFLOW_SUFFIX = re.compile(rf"(?i)((_({'|'.join(sorted(_SUFFIXES))}))?\.rf\.[0-9a-z]+)+$")
 
@@ -141,7 +142,7 @@ def match_names(
     for left_key, right_key in (*_KEYS, *joined):
         for depth in depths:
             if not waiting or not free:
-                return result
+                break
             offers = _grouped(right, sorted(free), right_key, depth)
             for key, askers in _grouped(left, waiting, left_key, depth).items():
                 offered = offers.get(key)
@@ -154,11 +155,24 @@ def match_names(
                 elif depth == 0:
                     for asker in askers:
                         if possible := [
-                            each for each in offered[:20] if not elsewhere(left[asker], right[each])
+                            each
+                            for each in offered[:_MOST_OFFERED]
+                            if not elsewhere(left[asker], right[each])
                         ]:
                             result.unclear[asker] = possible
             waiting = [each for each in waiting if result.found[each] < 0 and each not in result.unclear]
+    _settle_last_offers(result, free)
     return result
+
+
+def _settle_last_offers(matches: Matches, free: set[int]) -> None:
+    """`a` fits both `a` and `x/a`, until `x_a` has taken the second."""
+    offers = {asker: free.intersection(offered) for asker, offered in matches.unclear.items()}
+    askers = Counter(each for offered in offers.values() for each in offered)
+    for asker, offered in offers.items():
+        if len(offered) == 1 < len(matches.unclear[asker]) < _MOST_OFFERED and askers[min(offered)] == 1:
+            matches.found[asker] = min(offered)
+            del matches.unclear[asker]
 
 
 def _grouped(names: Sequence[Name], which: Sequence[int], key: Key, depth: int) -> dict[object, list[int]]:

@@ -25,6 +25,7 @@ from reviewer.formats.splits import WHOLE, is_training
 from reviewer.formats.truths import Truth, Truths
 
 T = TypeVar("T")
+_MOST = 0.75  # of a split's images. With predictions on fewer, a smaller split may fit better
 
 
 def load_each(
@@ -122,9 +123,8 @@ def _fits_plainly(model: _Model, result: Paired | InputError, split: str | None)
     if isinstance(result, InputError):
         return False
     named, unknown = len(model.pred.images), len(result.data.load_info.unpaired_images)
-    # Any one split may be most of the whole.
-    enough = len(result.data.images) * (1 if split == WHOLE else 0.5)
-    return result.matches_well and named - unknown >= NEARLY_ALL * named and len(result.predicted) >= enough
+    covered = result.share_predicted >= (1 if split == WHOLE else _MOST)  # one split may be most of the whole
+    return result.matches_well and covered and named - unknown >= NEARLY_ALL * named
 
 
 def _fits(truths: Truths, voters: Sequence[_Model], models: Sequence[_Model]) -> list[dict[str, Fit]]:
@@ -139,7 +139,7 @@ def _fits(truths: Truths, voters: Sequence[_Model], models: Sequence[_Model]) ->
             own[name] = model.fit(truth)
         if name == truths.default != WHOLE:
             # Boxes that match on the default split are not of the training split, which is slow to read.
-            spare_training = all(own[name].boxes_agree and own[name].is_mostly_predicted for own in fits)
+            spare_training = all(own[name].is_plausible for own in fits)
     return fits
 
 

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress
@@ -22,6 +24,7 @@ from reviewer.formats.truths import Truth
 class Paired(NamedTuple):
     data: Dataset
     predicted: set[str]  # the images that the predictions name, by their names in `data`
+    share_predicted: float  # of the images that have objects
     matches_well: bool  # on a sample of those images
 
 
@@ -46,8 +49,10 @@ def paired(truth: Truth, pred: Labels, source: Source, progress: Progress) -> Pa
     data = assemble(sides, classes, sizes, relative, source)
     names = catalog.shown_names()
     info = load_info(sides, classes, data.images.names if listed == len(names) else names[:listed], unpaired)
+    has_objects = np.bincount(sides.truth.image, minlength=len(predicted)) > 0
     return Paired(
         replace(data, notes=(*diagnosis, *classes.notes, *data.notes), load_info=info),
-        {names[image] for image in predicted.nonzero()[0].tolist()},
+        {names[image] for image in np.flatnonzero(predicted).tolist()},
+        float(predicted[has_objects].mean()) if has_objects.any() else 1.0,
         covered.quality >= GOOD_QUALITY,
     )

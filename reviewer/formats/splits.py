@@ -33,6 +33,10 @@ class SplitChoice:
         template = "there is no split '{split}'" if self.wanted and not found else "there are several splits"
         raise which_split(template, path, found or names, split=self.wanted)
 
+    def choose_list(self, names: Sequence[str], path: Path) -> str:
+        """For lists that merely lie near the labels. Without one for `val`, the default is `WHOLE`."""
+        return self.choose([*names, WHOLE], path, "val" if len(_called("val", names)) == 1 else WHOLE)
+
 
 def _called(wanted: str, names: Sequence[str]) -> list[str]:
     """The names that could mean `wanted`: `val` itself, or else `valid`, or else `instances_val2017`."""

@@ -28,7 +28,7 @@ class Truths:
         self.first = self._read(choice)
         self.default = choice.chosen  # the name of `first`; None if nothing says which split is meant
         # The splits that the predictions may choose among.
-        self.open = choice.declared if len(choice.declared) > 1 and not source.split else ()
+        self.open = choice.declared if len(choice.declared) > 1 and not choice.wanted else ()
         self._by_name = {choice.chosen: self.first}
 
     @staticmethod

@@ -15,6 +15,7 @@ from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.widgets.settings import recent
 from tests import faults
 from tests.builders import dataset, det, obj, one_of_each_error, ranked, saved
+from tests.formats import projects
 from tests.lvis_scene import lvis_files
 from tests.shares import on_share, posix_only
 
@@ -318,3 +319,26 @@ def test_readings_are_drawn_though_another_question_follows(start, tmp_path):
     answer(user, 1)
     confirm(user)
     assert (user.counts(), user.state.setup.sources[0].pred_format) == ((60, 0, 0), "cxcywh,raw-scores")
+
+
+def test_a_folder_of_runs_opens_as_models(start, tmp_path):
+    names = projects.named("v", 6)
+    truth = projects.data_yaml(tmp_path / "set", {"val": names})
+    for run, count in (("val", 6), ("val2", 4)):
+        projects.model_labels(tmp_path / "runs" / run / "labels", names[:count])
+    user = start(Setup())
+    dialog = name_files(user, truth, tmp_path / "runs")
+    assert "Model val2" in user.find("preview").toPlainText()
+    user.click(dialog.open_button)
+    assert user.counts() == (12, 0, 0)
+
+
+def test_the_dialog_offers_only_the_predicted_images(start, tmp_path):
+    names = projects.named("v", 20)
+    user = start(Setup())
+    truth = projects.coco(tmp_path / "truth.json", names)
+    dialog = name_files(user, truth, projects.model_table(tmp_path / "model.csv", names[:4]))
+    user.click(dialog.findChild(QPushButton, "repair"))
+    user.qtbot.waitUntil(lambda: dialog.result_so_far is not None, timeout=30_000)
+    user.click(dialog.open_button)
+    assert user.counts() == (8, 0, 0)

@@ -24,10 +24,13 @@ _LOG_NAME = re.compile(
 )
 _LOGGED = re.compile(r'(?i)(^|[",;])\s*(epoch|iter|iteration|lr|[\w/]*loss[\w/]*|(coco|bbox)/\w+)\s*[",;]')
 _BOX_FIELD = re.compile(
-    r'(?i)"(image_id|file_?name|b?box(es)?|points|objects|detections|predictions|annotations)"\s*:\s*[\[{"\d]'
+    r'(?i)"(image_id|file_?name|b?box|\w*boxes|points|shapes|objects|instances|detections|predictions'
+    r'|annotations)"\s*:\s*[\[{"\d]'
     r"|x_?min|\bx1\b|x_?cent|\bleft\b|\bx\b|<annotation"
 )
-_BOX_ROW = re.compile(r"[^:=|\[/]*?\S([ \t,;]+-?\.?\d[-+\d.eE%]*){4}")
+_BOX_ROW = re.compile(
+    r"(?!\s*\d+/\d+\s).*?\S([ \t,;]+-?\.?\d[-+\d.eE%]*){4}"
+)  # but not an epoch's `3/299 ...`
 
 
 def label_files(folder: Path, files: Sequence[str], suffixes: Collection[str]) -> dict[str, list[str]]:
@@ -44,7 +47,7 @@ def prediction_files(folder: Path, files: Sequence[str], suffixes: Collection[st
     """As `label_files`, without what else a trainer writes into its output folder."""
     groups = {}
     for suffix, names in label_files(folder, files, suffixes).items():
-        if len(names) <= _MOST_LOGS:
+        if len(names) <= _MOST_LOGS or suffix == ".txt":
             names = [name for name in names if not _is_copy(name, names) and not _is_log(folder, name)]
         if names:
             groups[suffix] = names
@@ -73,8 +76,8 @@ def _is_log(folder: Path, name: str) -> bool:
         return False
     head = read_head(folder / name).strip()
     if suffix == ".txt":
-        rows = [line for line in head.splitlines() if not line.startswith("#")]
-        return bool(rows) and not _BOX_ROW.match(rows[0])
+        rows = [line for line in head.splitlines() if line.strip() and line[0] != "#"][:20]
+        return 2 * sum(bool(_BOX_ROW.match(row)) for row in rows) < len(rows)
     if suffix == ".csv":
         head, named_so = head.partition("\n")[0], False  # `results.csv` is as likely to hold boxes
     return bool(_LOGGED.search(head) or (named_so and head[:1] == "{")) and not _BOX_FIELD.search(head)

@@ -37,17 +37,16 @@ _SUFFIXES = {suffix for each in FORMATS for suffix in each.suffixes}
 
 def locate(path: Path, spec: Spec, split: SplitChoice) -> tuple[Path, Path, list[str], Format]:
     """The file or folder that a path comes down to; a folder; the files to read below it; their format."""
-    if spec.truth and suffix_of(path.name) == ".txt" and not is_folder(path):
-        if (root := root_of_list(path)) and exists(root / "Annotations"):
-            check_file(path)
-            path, split.wanted = root / "Annotations", path.stem
-        elif _lists_pictures(path):
-            return path, path.parent, [path.name], BY_NAME["yolo-yaml"]
+    if spec.truth and (root := root_of_list(path)) and exists(root / "Annotations"):
+        check_file(path)
+        path, split.wanted = root / "Annotations", path.stem
     if is_folder(path):
         path, files = _search(path, spec, split)
     else:
         check_file(path)
         files = []
+    if spec.truth and not files and suffix_of(path.name) == ".txt" and _lists_pictures(path):
+        return path, path.parent, [path.name], BY_NAME["yolo-yaml"]
     folder = path if files or path.is_dir() else path.parent
     files = files or ([] if folder == path else [path.name])
     return path, folder, files, _format_of(folder, files, spec)
@@ -106,6 +105,8 @@ def _search(
         if len(configs) == 1 or "data.yaml" in configs:
             return folder / ("data.yaml" if "data.yaml" in configs else configs[0]), []
         wanted = wanted | {".txt"}
+        if chosen := _chosen_list(folder, files, folders, split):
+            return chosen, []
     if not spec.truth and "predictions.json" in files and ".json" in wanted:
         return folder / "predictions.json", []
 
@@ -127,6 +128,20 @@ def _search(
     raise InputError(
         "no-label-files", "the folder holds no label files ({endings})", folder, endings=sorted(wanted)
     )
+
+
+def _chosen_list(
+    folder: Path, files: Sequence[str], folders: Sequence[str], split: SplitChoice
+) -> Path | None:
+    """One of the lists of pictures that divide a folder `labels` beside them, or None for all of it."""
+    if "labels" not in folders or "annotations" in map(str.lower, folders) or split.chosen:
+        return None
+    names = [name.removesuffix(".txt") for name in files if name.endswith(".txt") and split_word(name)]
+    names = [name for name in names if _lists_pictures(folder / f"{name}.txt")]
+    if not names or any(map(SPLIT_NAME.fullmatch, listing(folder / "labels")[1])):
+        return None
+    name = split.choose_list(names, folder)
+    return folder / f"{name}.txt" if name in names else None
 
 
 def _inner_folder(folder: Path, folders: Sequence[str], spec: Spec, split: SplitChoice) -> str | None:

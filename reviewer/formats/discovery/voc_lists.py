@@ -40,7 +40,8 @@ def other_lists(annotations: Path, stems: Sequence[str], wanted: str | None) -> 
 
 def root_of_list(path: Path) -> Path | None:
     """The dataset's folder, if this is a list in or just below its ImageSets."""
-    return next((above.parent for above in absolute(path).parents[:2] if above.name == "ImageSets"), None)
+    folders = absolute(path).parents[:2] if path.suffix == ".txt" else ()
+    return next((above.parent for above in folders if above.name == "ImageSets"), None)
 
 
 def listed_name(line: str, known: Collection[str]) -> str:

@@ -43,8 +43,10 @@ def on_same_images(datasets: Sequence[Dataset]) -> list[Dataset]:
 
 def _with_images(known: Images, other: Images) -> tuple[Images, Ints]:
     """`known` with any further images and sizes from `other`, and where each of `other` now is."""
-    same_names = list(other.names) == list(known.names)
-    place = np.arange(len(other)) if same_names else np.array(match_names(other.names, known.names).found)
+    index = {name: place for place, name in enumerate(known.names)}
+    place = np.array([index.get(name, -1) for name in other.names], np.intp)
+    if (place < 0).any():  # two models may spell one image without objects differently
+        place = np.where(place < 0, match_names(other.names, known.names).found, place)
     new = np.flatnonzero(place < 0)
     place[new] = len(known) + np.arange(len(new))
     sizes = np.vstack([known.sizes, other.sizes[new]])

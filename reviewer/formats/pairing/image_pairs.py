@@ -53,7 +53,8 @@ def pair_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, B
         )
     target = np.array(matches.found, np.intp)
     unknown = np.flatnonzero(target < 0)
-    if len(unknown) == len(target) and not _among_unlabelled(pred.images, catalog).any():
+    may_add = not truth.complete or pred.spec.get("unknown") == "keep-unknown"
+    if len(unknown) == len(target) and not (may_add and _among_unlabelled(pred.images, catalog).any()):
         ids = f" (ids {examples(truth.ids)})" if truth.ids and pred.ids else ""
         raise InputError(
             "no-shared-images",

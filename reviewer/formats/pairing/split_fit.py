@@ -38,6 +38,10 @@ class Fit(NamedTuple):
     def boxes_agree(self) -> bool:
         return self.coverage.quality >= _SOME_AGREEMENT
 
+    @property
+    def is_plausible(self) -> bool:
+        return self.boxes_agree and (self.holds_predictions or self.is_mostly_predicted)
+
 
 def fit_of(truth: Labels, pred: Labels, catalog: Catalog) -> Fit:
     sides, shared = shared_images(truth, pred, catalog)

@@ -12,7 +12,6 @@ from reviewer.formats.io.documents import read_xml
 from reviewer.formats.io.files import read_lines
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.collector import Collector, Envelope, rotated, to_number
-from reviewer.formats.splits import WHOLE, split_word
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 
@@ -91,11 +90,7 @@ def _one_split(request: Request) -> tuple[Request, str | None, bool]:
     if not lists:
         return request, None, False
     folder = next(iter(lists.values())).parent
-    if devkit:
-        split = choice.choose(list(lists), folder)
-    else:
-        has_default = sum(split_word(name).startswith("val/") for name in lists) == 1
-        split = choice.choose([*lists, WHOLE], folder, "val" if has_default else WHOLE)
+    split = (choice.choose if devkit else choice.choose_list)(list(lists), folder)
     if split not in lists:
         return request, None, False
     known = {stem.rpartition("/")[2] for stem in stems}

@@ -1,0 +1,158 @@
+"""The predictions choose the split, and the paths that lead to one."""
+
+import shutil
+
+import pytest
+
+import reviewer
+from reviewer.core.source import Source
+from reviewer.formats import load_source
+from tests.formats import projects as p
+from tests.formats.scene import codes, load, note, refusal, write
+
+TRAIN, VAL, TEST = p.named("a", 12), p.named("v", 6), p.named("t", 4)
+SPLITS = {"train": TRAIN, "val": VAL, "test": TEST}
+LAYOUTS = [
+    p.data_yaml,
+    p.obj_data,
+    p.picture_lists,
+    p.yolo_folders,
+    p.coco_files,
+    p.coco_folders,
+    p.voc,
+    p.cvat,
+]
+
+
+def counts(data):
+    return p.counts(reviewer.Evaluation(data))
+
+
+@pytest.fixture
+def model(tmp_path):
+    return lambda names, file="model.csv": p.model_table(tmp_path / "out" / file, names)
+
+
+@pytest.mark.parametrize("split", SPLITS)
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_split_that_the_predictions_fit_is_taken(tmp_path, model, layout, split):
+    data = load(layout(tmp_path / "set", SPLITS), model(SPLITS[split]))
+    assert counts(data) == (2 * len(SPLITS[split]), 0, 0)
+    assert split == "val" or split in note(data, "split").message
+    assert load_source(data.source).images.names == data.images.names
+    assert len(load(data.source.gt, split=data.source.split).objects) == len(data.objects)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_option_decides(tmp_path, model, layout):
+    truth = layout(tmp_path / "set", SPLITS)
+    assert refusal(truth, model(TEST), split="val").code == "no-shared-images"
+
+
+@pytest.mark.parametrize("names", [VAL, VAL[:2], VAL + TRAIN])
+def test_the_training_labels_are_not_read_if_val_fits(tmp_path, model, names):
+    truth, totals = p.data_yaml(tmp_path / "set", SPLITS), set()
+    data = load_source(Source(truth, model(names)), lambda stage, done, total: totals.add(total))
+    assert len(data.images) == len(VAL)
+    assert totals & {len(VAL), len(TRAIN)} == {len(VAL)}
+
+
+@pytest.mark.parametrize(
+    ("names", "images"),
+    [(VAL, 6), (TRAIN, 12), (TRAIN + VAL, 18), (TRAIN[:9], 12), (TRAIN[6:] + VAL[:1], 18)],
+)
+def test_of_nested_lists_the_smallest_that_holds_the_predictions(tmp_path, model, names, images):
+    assert len(load(p.voc(tmp_path, SPLITS | {"trainval": TRAIN + VAL}), model(names)).images) == images
+
+
+def test_a_list_within_val(tmp_path, model):
+    assert counts(load(p.voc(tmp_path, SPLITS | {"minival": VAL[:3]}), model(VAL[:3]))) == (6, 0, 0)
+
+
+@pytest.mark.parametrize("split", SPLITS)
+def test_boxes_tell_splits_with_the_same_ids_apart(tmp_path, split):
+    data = load(p.coco_folders(tmp_path / "set", SPLITS), p.model_results(tmp_path / "r.json", SPLITS[split]))
+    assert counts(data) == (2 * len(SPLITS[split]), 0, 0)
+
+
+def test_ids_alone_do_not_overrule_val(tmp_path):
+    data = load(
+        p.coco_folders(tmp_path / "set", SPLITS), p.model_results(tmp_path / "r.json", p.named("x", 12))
+    )
+    assert (len(data.images), codes(data)[0]) == (6, "nothing-matches")
+
+
+def test_several_splits_that_fit_are_asked_about(tmp_path, model):
+    truth, pred = p.data_yaml(tmp_path / "set", SPLITS), model(TRAIN + TEST)
+    assert [len(load(truth, pred, **each.options).images) for each in refusal(truth, pred).readings] == [
+        12,
+        4,
+    ]
+
+
+def test_predictions_choose_where_val_is_absent(tmp_path, model):
+    truth = p.data_yaml(tmp_path / "set", SPLITS)
+    for kind in ("images", "labels"):
+        shutil.rmtree(tmp_path / "set" / kind / "val")
+    assert counts(load(truth, model(TEST))) == (8, 0, 0)
+    assert refusal(truth, model(VAL)).code == "path-not-found"
+
+
+def test_a_further_key_of_a_data_yaml_is_a_split(tmp_path, model):
+    truth = p.data_yaml(tmp_path / "set", {"valid": VAL, "val_night": TEST})
+    assert (len(load(truth).images), len(load(truth, model(TEST)).images)) == (6, 4)
+
+
+def test_models_end_on_one_split(tmp_path, model):
+    truth = p.voc(tmp_path, SPLITS | {"trainval": TRAIN + VAL})
+
+    def images(*predicted):
+        paths = [model(names, f"{number}.csv") for number, names in enumerate(predicted)]
+        return [len(each.data.images) for each in reviewer.open_project(truth, *paths).models]
+
+    assert images(TEST, TEST[:1], []) == [4, 4, 4]
+    assert images(TRAIN + VAL, VAL) == [6, 6]
+    with pytest.raises(reviewer.InputError, match=r"different splits.*val, test"):
+        images(VAL, TEST)
+
+
+@pytest.mark.parametrize(
+    ("lists", "line"),
+    [
+        ("ImageSets", "{}"),
+        ("ImageSets/Segmentation", "{}"),
+        ("splits", "{}.jpg"),
+        (".", "C:\\data\\JPEGImages\\{}.jpg"),
+        (".", "JPEGImages/{0}.jpg Annotations/{0}.xml"),
+    ],
+)
+def test_voc_lists_outside_main(tmp_path, model, lists, line):
+    truth = p.voc(tmp_path / "set", SPLITS, lists, line)
+    for names in (VAL, TEST, TRAIN + VAL + TEST):
+        assert counts(load(truth, model(names))) == (2 * len(names), 0, 0)
+
+
+def test_a_list_of_other_things_is_no_split(tmp_path):
+    write(p.voc(tmp_path, {"notes": VAL}, "elsewhere") / "val.txt", "accuracy was good\n")
+    assert len(load(tmp_path).images) == 6
+
+
+def test_a_list_is_a_truth(tmp_path, model):
+    listed = p.picture_lists(tmp_path / "yolo", SPLITS) / "test.txt"
+    assert counts(load(listed, model(TEST))) == (8, 0, 0)
+    listed = p.voc(tmp_path / "voc", SPLITS) / "ImageSets/Main/test.txt"
+    assert counts(load(listed, model(TEST))) == (8, 0, 0)
+    assert refusal(listed, model(VAL)).code == "no-shared-images"
+
+
+@pytest.mark.parametrize("config", ["val: sets/pets/images/val", "path: sets/pets\nval: images/val"])
+@pytest.mark.parametrize("place", ["project/data", "project/cfg/datasets", "far/from/it"])
+def test_paths_from_the_projects_root_or_the_current_folder(tmp_path, monkeypatch, config, place):
+    p.yolo_split(tmp_path / "project/sets/pets", VAL, "val")
+    monkeypatch.chdir(tmp_path / "project" if place.startswith("far") else tmp_path)
+    assert len(load(write(tmp_path / place / "pets.yaml", f"{config}\nnames: [cat]")).objects) == 12
+
+
+def test_a_path_near_the_file_outranks_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(p.yolo_split(tmp_path / "other", TEST, "val"))
+    assert len(load(p.data_yaml(tmp_path / "set", {"val": VAL})).images) == 6
