@@ -11,6 +11,7 @@ from reviewer.core.files import input_files
 from reviewer.core.notes import Note
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import Setup
+from reviewer.formats.io.encoding import text_encoding
 from reviewer.formats.pairing.align import align
 from reviewer.formats.side_files.image_facts import read_image_columns
 from reviewer.formats.side_files.thresholds import read_thresholds
@@ -33,13 +34,14 @@ class Project:
         self.names = _model_names(datasets)
         self.notes: list[Note] = []  # those that belong to no one model
         self.thresholds: Mapping[str, float] | None = setup.class_conf  # a confidence by class name
-        if setup.thresholds:
-            self.thresholds, notes = read_thresholds(setup.thresholds, datasets[0])
-            self.notes += notes
         self._image_facts: Mapping[str, Sequence[str]] = {}
-        if setup.slice_by:
-            self._image_facts, notes = read_image_columns(setup.slice_by, datasets[0])
-            self.notes += notes
+        with text_encoding(setup.encoding):
+            if setup.thresholds:
+                self.thresholds, notes = read_thresholds(setup.thresholds, datasets[0])
+                self.notes += notes
+            if setup.slice_by:
+                self._image_facts, notes = read_image_columns(setup.slice_by, datasets[0])
+                self.notes += notes
         self.also_read: list[Path] = []  # further inputs, such as an anchor set
         self._review: ReviewSession | None = None
 

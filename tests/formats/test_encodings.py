@@ -13,7 +13,7 @@ from reviewer.core.wording import as_flag
 from tests.formats import scene, writers
 from tests.formats.scene import OBJECTS, PREDICTIONS, folder, load, objects, predictions, refusal, write
 
-TRUTHS = [form for form in writers.TRUTH_FORMS if form not in (writers.parquet, writers.kitti)]
+TRUTHS = [form for form in writers.TRUTH_FORMS if form is not writers.parquet]
 DOG = "狗"
 
 
@@ -162,3 +162,11 @@ def test_packed_files_say_what_to_do(tmp_path, name, ending):
     path = write(tmp_path / (f"found{ending}" if ending else name), content)
     for error in (refusal(path), refusal(writers.coco(tmp_path / "truth"), path)):
         assert (error.path, advice in error.message) == (path, True)
+
+
+@pytest.mark.parametrize("name", PACKED)
+def test_a_packed_file_alone_in_a_folder_says_what_to_do(tmp_path, name):
+    content, advice = PACKED[name]
+    alone = folder(tmp_path / "alone", {name: content, "README.txt": "Downloaded on Monday."})
+    for error in (refusal(alone), refusal(writers.coco(tmp_path / "truth"), alone)):
+        assert (error.path, advice in error.message) == (alone / name, True)

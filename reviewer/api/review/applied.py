@@ -39,7 +39,7 @@ class AppliedReview:
         text = "Verdicts conflict, so neither is applied. {conflict}."
         notes = [Note("verdicts-conflict", text, conflict=each) for each in self.conflicts]
         text = "No effect, as {problem}: {verdict} on {box}."
-        for effect in self.review.unfit:
+        for effect in self.review.of_whole_truth().unfit:
             verdict, box = effect.entry.summary or "note", str(effect.entry.key)
             notes.append(Note("verdicts-unfit", text, problem=effect.problem, verdict=verdict, box=box))
         return notes
@@ -76,7 +76,7 @@ class AppliedReview:
 
         if format is not None:
             check_choice("format", format, LABEL_FORMATS)
-        return write_labels(corrected(self.review), Path(folder), format, progress, process)
+        return write_labels(corrected(self.review.of_whole_truth()), Path(folder), format, progress, process)
 
 
 def at_same_point(reviewed: Evaluation, point: OperatingPoint, conf: float) -> OperatingPoint:

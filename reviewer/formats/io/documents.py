@@ -68,7 +68,7 @@ def _malformed(path: Path, data: bytes, problem: str, line: int) -> InputError:
 
 def xml_as_utf8(path: Path) -> bytes:
     """The file, with a declaration that says so. Python's parser, which trainers use, reads little else."""
-    content = read_text(path).encode()
+    content = read_bytes(path)
     declared = XML_DECLARATION.match(content)
     if declared is None or declared[2].lower() == b"utf-8":
         return content
@@ -85,6 +85,7 @@ def read_xml(path: Path) -> "Element":
     except DefusedXmlException as error:
         raise InputError("xml-entities", "XML entities are not allowed", path) from error
     except (ElementTree.ParseError, LookupError, ValueError) as error:
+        read_text(path)  # raises if the encoding is the cause
         cause, _, place = str(error).partition(": line ")
         raise invalid(path, place and f"line {place}", "XML", cause) from error
     level = [root]

@@ -1,4 +1,4 @@
-"""Evaluating only the images that have predictions, and putting the others back for an export."""
+"""Evaluating only the images that have predictions, and putting the others back for a review."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -49,18 +49,6 @@ def only_predicted(data: Dataset, own: Collection[str], of_any_model: Collection
     )
 
 
-def with_images_left_out(part: Dataset, origin: Ints) -> tuple[Dataset, Ints]:
-    """`part` with the rest of its truth, in the files' order. Its objects may have been corrected.
-
-    `origin` has each object's row before the corrections, or -1 for a new one. The result has its own.
-    """
-    if part.whole is None:
-        return part, origin
-    names = set(part.images.names)
-    evaluated = np.array([name in names for name in part.whole.images.names], bool)[part.whole.objects.image]
-    whole, part = on_same_images([part.whole, part])
-    rows = np.append(np.flatnonzero(evaluated), -1)  # an origin of -1 stays -1
-    origin = np.concatenate([np.flatnonzero(~evaluated), rows[origin]])
-    order = np.argsort(np.where(origin < 0, len(evaluated), origin), kind="stable")
-    objects = whole.objects.take(~evaluated).concat(part.objects).take(order)
-    return replace(whole, objects=objects), origin[order]
+def whole_truth(data: Dataset) -> Dataset:
+    """With the images that were left out, and with the classes and sizes that other models have added."""
+    return data if data.whole is None else on_same_images([data.whole, data])[0]

@@ -38,7 +38,7 @@ def label_files(revision: Revision, kind: str) -> Written:
     """The truth in one of `LABEL_FORMATS`, and in UTF-8 whatever the encoding of its source."""
     source = revision.original.source
     with text_encoding(source.encoding if source else None):
-        return _label_files(revision.of_whole_truth(), kind)
+        return _label_files(revision, kind)
 
 
 def _label_files(revision: Revision, kind: str) -> Written:

@@ -7,7 +7,6 @@ import numpy as np
 
 from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset, Shape
-from reviewer.formats.pairing.predicted_images import with_images_left_out
 
 BOUND_TO_BOX = Shape.OUTLINE | Shape.ROTATED  # keypoints stay true wherever the box goes
 
@@ -35,11 +34,6 @@ class Revision:
     def drops_shapes(self) -> bool:
         """Whether the original has outlines or rotations, and the user has asked for boxes alone."""
         return self.data.load_info.boxes_only and bool((self.original.shapes & BOUND_TO_BOX).any())
-
-    def of_whole_truth(self) -> "Revision":
-        """With the images that were not evaluated for having no predictions."""
-        original, _ = with_images_left_out(self.original, np.arange(len(self.original.objects)))
-        return Revision(original, *with_images_left_out(self.data, self.origin))
 
     def edits(self) -> dict[int, Edit]:
         """For the objects that were changed or removed, by their row in the original."""

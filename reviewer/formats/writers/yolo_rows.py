@@ -39,8 +39,8 @@ def beyond(boxes: Floats, tolerance: float = _TOLERANCE) -> Bools:
 
 
 def widths_of(lines: Iterable[str]) -> set[int]:
-    """How many numbers the rows have after their class."""
-    return {len(cells) - 1 for cells in map(cells_of, lines) if cells}
+    """How many numbers the rows have after their class. A class alone is an empty mask, and has no box."""
+    return {len(cells) - 1 for cells in map(cells_of, lines) if len(cells) > 1}
 
 
 def is_mixed(lines: Iterable[str]) -> bool:
@@ -54,7 +54,7 @@ def repaired(lines: list[str], polygons: bool) -> list[str]:
 
     def repair(line: str) -> str:
         cells = cells_of(line)
-        if not cells or (polygons and len(cells) > 5):
+        if len(cells) < 5 or (polygons and len(cells) > 5):
             return line
         numbers = np.array([cells[1:5]], float)
         box, overhangs = as_xywh(numbers, "cxcywh")[0], beyond(numbers).any()

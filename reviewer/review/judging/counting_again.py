@@ -28,7 +28,8 @@ def _in_present_frame(effect: Effect, review: Review) -> Entry | None:
     if not (then and then.frame and frame) or then.frame == frame:
         return entry
     same_shape = math.isclose(frame[0] / frame[1], then.frame[0] / then.frame[1], rel_tol=0.01)
-    is_resized = review.recogniser.is_resized(effect.image, then) if then.in_image else same_shape
+    in_truth = review.recogniser.lookup.image(entry.key.image)
+    is_resized = review.recogniser.is_resized(in_truth, then) if then.in_image else same_shape
     if not is_resized and FRACTIONS not in (frame, then.frame):
         return None
     key = entry.key._replace(xywh=rescaled(entry.key.xywh, then.frame, frame))

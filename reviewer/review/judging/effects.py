@@ -12,6 +12,7 @@ from reviewer.review.verdicts import Entry, Xywh
 
 ALREADY_THERE = 0.8  # the IoU from which a box to be added is a label that its class already has
 _AGREES = 0.5  # the IoU from which a prediction agrees with a corrected label
+LEFT_OUT = Note("image-left-out", "the image has no predictions, so the verdict counts only in exports")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Effect:
 
 def effect_alone(entry: Entry, lookup: BoxLookup, recogniser: Recogniser) -> Effect:
     key, image = entry.key, lookup.image(entry.key.image)
+    if image < 0 and recogniser.lookup.image(key.image) >= 0:
+        return Effect(entry, image, problem=LEFT_OUT)
     if image < 0:
         return Effect(entry, image, problem=Note("no-such-image", "the image is not in the data"))
     if why_set_aside := recogniser.why_set_aside(entry):

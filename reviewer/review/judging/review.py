@@ -10,8 +10,9 @@ import numpy as np
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.progress import Progress, no_progress, reported
+from reviewer.formats.pairing.predicted_images import whole_truth
 from reviewer.metrics.outcomes import Selection
-from reviewer.review.judging.effects import Effect, effect_alone
+from reviewer.review.judging.effects import LEFT_OUT, Effect, effect_alone
 from reviewer.review.judging.image_effects import ImageEffects
 from reviewer.review.recognition.lookup import BoxLookup
 from reviewer.review.recognition.recogniser import Recogniser
@@ -25,7 +26,9 @@ class Review:
 
     def __init__(self, data: Dataset, recogniser: Recogniser | None = None) -> None:
         self.data, self.lookup = data, BoxLookup(data)
-        self.recogniser = recogniser or Recogniser(self.lookup)
+        self.recogniser = recogniser or Recogniser(
+            self.lookup if data.whole is None else BoxLookup(whole_truth(data))
+        )
         self.entries: dict[BoxKey, Entry] = {}
         self._images: dict[int, ImageEffects] = {}
         self.checked = np.zeros(len(data.images), bool)
@@ -56,6 +59,12 @@ class Review:
             other._images[image] = self._in(image).updated(effects, self.lookup)
             other._mark(image, True)
         return other
+
+    def of_whole_truth(self) -> "Review":
+        """Where only the predicted images are evaluated, the same entries on all of the truth's."""
+        if self.data.whole is None:
+            return self
+        return Review(self.recogniser.lookup.data, self.recogniser).updated(self.entries.values())
 
     def _in(self, image: int) -> ImageEffects:
         return self._images.get(image, _NOTHING)
@@ -90,7 +99,7 @@ class Review:
     @property
     def unfit(self) -> list[Effect]:
         """The `effects` that no longer fit the data, and so change nothing."""
-        return [effect for effect in self.effects if effect.problem]
+        return [effect for effect in self.effects if effect.problem and effect.problem is not LEFT_OUT]
 
     def effect_of(self, entry: Entry) -> Effect:
         """Of one of `entries`."""

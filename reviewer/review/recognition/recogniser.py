@@ -50,15 +50,15 @@ def enough(found: Collection[bool]) -> bool:
 
 
 class Recogniser:
-    """It looks at the truth and the pictures alone, so several models can share one."""
+    """It looks at the whole truth and the pictures alone, so several models can share one."""
 
     def __init__(self, lookup: BoxLookup) -> None:
-        self._lookup, self._data = lookup, lookup.data
+        self.lookup, self._data = lookup, lookup.data
 
     def with_evidence(self, entries: Iterable[Entry]) -> list[Entry]:
         """Those without evidence are taken to be given on this data, and get its evidence."""
         return [
-            replace(entry, evidence=self._evidence(self._lookup.image(entry.key.image), entry.new_class))
+            replace(entry, evidence=self._evidence(self.lookup.image(entry.key.image), entry.new_class))
             if entry.lacks_evidence
             else entry
             for entry in entries
@@ -68,15 +68,15 @@ class Recogniser:
         """None if its evidence holds. The entry's image must be in the data."""
         if entry.evidence is None:
             return None
-        why = self._why_set_aside(self._lookup.image(entry.key.image), entry.new_class, entry.evidence)
-        has_its_label = why is _UNPROVEN and entry.key.side == "object" and self._lookup.row(entry.key) >= 0
+        why = self._why_set_aside(self.lookup.image(entry.key.image), entry.new_class, entry.evidence)
+        has_its_label = why is _UNPROVEN and entry.key.side == "object" and self.lookup.row(entry.key) >= 0
         return None if has_its_label else why
 
     def resembles(self, entries: Collection[Entry]) -> bool:
         """Whether these were given on this dataset, though it may have been edited or resized since."""
         noted = [(e.key.image, e.evidence) for e in entries if e.evidence and not e.evidence.unknown]
         sample = noted[:: len(noted) // _SAMPLE + 1]
-        return enough([self._resembles(self._lookup.image(name), then) for name, then in sample])
+        return enough([self._resembles(self.lookup.image(name), then) for name, then in sample])
 
     @cached_property
     def _truth_classes(self) -> set[str]:
@@ -96,13 +96,13 @@ class Recogniser:
 
     @cached_method
     def _in_class(self, name: str) -> tuple[NotedLabel, ...]:
-        return self._noted_labels(self._by_class.rows(self._lookup.label(name)), _IN_CLASS) if name else ()
+        return self._noted_labels(self._by_class.rows(self.lookup.label(name)), _IN_CLASS) if name else ()
 
     def _noted_labels(self, rows: Ints, most: int) -> tuple[NotedLabel, ...]:
         count, data, objects = min(most, len(rows)), self._data, self._data.objects
         return tuple(
             NotedLabel(
-                self._lookup.image_key(objects.image[row]).image,
+                self.lookup.image_key(objects.image[row]).image,
                 data.classes[objects.label[row]],
                 as_tuple(objects.xywh[row].round(6)),
             )
@@ -113,16 +113,16 @@ class Recogniser:
     def _evidence(self, image: int, new_class: str) -> Evidence:
         if image < 0:
             return UNKNOWN
-        own = self._noted_labels(self._lookup.in_image(True, image), _IN_IMAGE)
-        frame, name = self._lookup.frame(image), new_class if new_class in self._truth_classes else ""
+        own = self._noted_labels(self.lookup.in_image(True, image), _IN_IMAGE)
+        frame, name = self.lookup.frame(image), new_class if new_class in self._truth_classes else ""
         return Evidence(self._digest(image), frame, own, self._in_truth, name, self._in_class(name))
 
     @cached_method
     def _classes_at(self, noted: NotedLabel) -> set[str] | None:
         """The classes of the labels that now have its box; None if its image has gone."""
-        if (image := self._lookup.image(noted.image)) < 0:
+        if (image := self.lookup.image(noted.image)) < 0:
             return None
-        rows, _ = self._lookup.index(True, image).equal_to(noted.xywh, self._lookup.tolerance(image))
+        rows, _ = self.lookup.index(True, image).equal_to(noted.xywh, self.lookup.tolerance(image))
         return {self._data.classes[label] for label in self._data.objects.label[rows].tolist()}
 
     def _still_there(self, labels: Sequence[NotedLabel]) -> list[bool]:
@@ -131,7 +131,7 @@ class Recogniser:
 
     @cached_method
     def _why_set_aside(self, image: int, new_class: str, then: Evidence) -> Note | None:
-        frame = self._lookup.frame(image)
+        frame = self.lookup.frame(image)
         if then.frame and frame and then.frame != frame:
             text = "it was given in {then}, and the image is now in {now}"
             return Note("frame-changed", text, then=_described(then.frame), now=_described(frame))
@@ -152,9 +152,9 @@ class Recogniser:
         """Without a picture to compare, the image's labels tell, or else those of the whole truth."""
         if any(each.label in (self._classes_at(each) or ()) for each in then.in_image):
             return True
-        index = self._lookup.index(True, image)
+        index = self.lookup.index(True, image)
         adjusted = any(len(index.overlapping(each.xywh, _SAME_OBJECT)[0]) for each in then.in_image)
-        if then.in_image and len(self._lookup.in_image(True, image)) and not adjusted:
+        if then.in_image and len(self.lookup.in_image(True, image)) and not adjusted:
             return False  # it has other labels altogether
         return enough(self._still_there(then.in_truth)) if then.in_truth else not len(self._data.objects)
 
@@ -171,11 +171,11 @@ class Recogniser:
 
     def is_resized(self, image: int, then: Evidence) -> bool:
         """Whether the image's labels are still there, scaled as its frame is."""
-        before, after = then.frame, self._lookup.frame(image)
+        before, after = then.frame, self.lookup.frame(image)
         if not (then.in_image and before and after):
             return False
         boxes = ((each.label, rescaled(each.xywh, before, after)) for each in then.in_image)
-        return all(len(self._lookup.overlapping(True, image, *box, SAME_BOX)) for box in boxes)
+        return all(len(self.lookup.overlapping(True, image, *box, SAME_BOX)) for box in boxes)
 
 
 def _described(frame: tuple[float, float]) -> str:

@@ -75,7 +75,7 @@ class ReviewIndex:
     def __init__(self, data: Dataset) -> None:
         self._folder, self._source = reviews_folder(), data.source
         self._labels = data.load_info.gt_labels or (data.source and absolute(data.source.gt))
-        path_key = content_key = _content_key(data)
+        path_key = content_key = _content_key(data.whole or data)
         if source := data.source:
             path_key = _path_key(source.gt, source.split)
         self._indexes = [self._folder / "index" / key for key in (path_key, content_key, _names_key(data))]

@@ -28,8 +28,8 @@ def are_found(entries: Collection[Entry], review: Review) -> bool:
     """Whether the data has enough of the labels, or of the predictions, of those without evidence."""
     old = [entry for entry in entries if entry.lacks_evidence]
     return any(
-        enough([_is_found(entry, review.lookup) for entry in old if entry.key.side == side])
-        for side in ("object", "prediction")
+        enough([_is_found(entry, lookup) for entry in old if entry.key.side == side])
+        for side, lookup in (("object", review.recogniser.lookup), ("prediction", review.lookup))
     )
 
 
