@@ -7,15 +7,18 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from reviewer.api.project import Project
+from reviewer.core.notes import Reading
 from reviewer.core.progress import Progress
 from reviewer.core.setup import Setup
+from reviewer.ui.opening.columns import ColumnNamer
 from reviewer.ui.opening.drops import arranged, dropped_paths
 from reviewer.ui.opening.form import SourceForm
 from reviewer.ui.opening.loading import Failure, load
 from reviewer.ui.opening.preview import Card, Preview, cards_of
+from reviewer.ui.opening.tables import Table, tables_of
 from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.tasks.runner import TaskRunner
-from reviewer.ui.widgets.basics import STRETCH, column, configured, dialog_buttons, row
+from reviewer.ui.widgets.basics import STRETCH, column, configured, dialog_buttons, row, tool_button
 
 _TYPING_MILLISECONDS = 350
 _HINT = "Name the ground truth and the predictions, or drop them here. Their formats are recognised."
@@ -31,7 +34,10 @@ class OpenDialog(QDialog):
         self.result_so_far: Project | Failure | None = None
         self._open_when_read = False
         self.runner = TaskRunner(self)
-        self.form, self.preview = SourceForm(), Preview()
+        self._columns = ColumnNamer()
+        self._name_columns = tool_button("&Name the columns", self._toggle_columns, chip=True)
+        configured(self._name_columns, objectName="name_columns", visible=False)
+        self.form, self.preview = SourceForm(self._name_columns), Preview()
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
         buttons = dialog_buttons(
             QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel
@@ -42,6 +48,7 @@ class OpenDialog(QDialog):
         self.setLayout(
             column(
                 self.form,
+                self._columns,
                 self.preview,
                 row(progress, STRETCH, buttons),
                 grow=self.preview,
@@ -52,6 +59,8 @@ class OpenDialog(QDialog):
         self.resize(QSize(940, 520).boundedTo(self.screen().availableSize()))
 
         self.form.changed.connect(self._edited)
+        self.form.more_shown.connect(self._columns.hide)  # a small screen has room for only one of them
+        self._columns.named.connect(self._columns_named)
         self._typing.timeout.connect(self._read)
         self.preview.chosen.connect(self.offer)
         progress.cancel.clicked.connect(lambda: self.preview.say("Stopped. Open reads the files again."))
@@ -63,6 +72,7 @@ class OpenDialog(QDialog):
         """Opens the dialog on these files. With a `failure`, they have just been read."""
         self._setup = setup
         self.form.show_sources(setup.sources)
+        self._columns.hide()
         if self.form.has_options:
             self.form.show_more(True)
         self._edited()
@@ -75,6 +85,30 @@ class OpenDialog(QDialog):
         if sources and before.sources and sources[0].gt == before.sources[0].gt:
             return replace(before, sources=sources)
         return Setup(sources, before.iou, before.conf)
+
+    def _toggle_columns(self) -> None:
+        self._show_columns(self._columns.isHidden())
+        if not self._columns.isHidden():
+            self._columns.setFocus()
+
+    def _show_columns(self, shown: bool) -> None:
+        if shown:
+            self.form.show_more(False)
+        self._columns.setVisible(shown)
+
+    def _columns_named(self, model: int, reading: Reading) -> None:
+        self.form.show_sources(self.setup.reread(model, reading).sources)
+        self._edited()
+
+    def _offer_tables(self, result: Project | Failure, tables: list[Table]) -> None:
+        """A table that was not understood comes up by itself, unless the user is typing in its way."""
+        unclear = None
+        if isinstance(result, Failure) and not result.alternatives:
+            unclear = next((table for table in tables if table.is_cause_of(result.error)), None)
+        self._columns.set_tables(tables, unclear)
+        self._name_columns.setVisible(bool(tables))
+        if not tables or (unclear and not self.form.is_editing_options):
+            self._show_columns(bool(tables))
 
     def _forget(self) -> None:
         self.result_so_far, self._open_when_read = None, False
@@ -91,15 +125,18 @@ class OpenDialog(QDialog):
         self._typing.stop()
         setup = self.setup
 
-        def work(progress: Progress) -> tuple[Project | Failure, list[Card]]:
+        def work(progress: Progress) -> tuple[Project | Failure, list[Card], list[Table]]:
             result = failure or load(setup, progress)
-            return result, cards_of(result)
+            return result, cards_of(result), tables_of(result.setup)
 
         if setup.sources:
             self.runner.run(work, lambda answer: self._show(*answer))
 
-    def _show(self, result: Project | Failure, cards: list[Card]) -> None:
+    def _show(self, result: Project | Failure, cards: list[Card], tables: list[Table]) -> None:
         self.result_so_far = result
+        if len(result.setup.sources) > len(self.form.sources):  # a folder of runs has become its runs
+            self.form.show_sources(result.setup.sources)
+        self._offer_tables(result, tables)
         self.preview.show_result(result, cards)
         self.open_button.setEnabled(isinstance(result, Project) or not cards)  # a reading must be chosen
         # A diagnosis is worth a look before it is opened.

@@ -1,0 +1,92 @@
+"""The first rows of a table, with a list over each column in which the user says what it holds."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
+
+from reviewer.core.notes import Reading
+from reviewer.formats.columns import COLUMN_NAMES, SKIP
+from reviewer.ui.opening.tables import Table
+from reviewer.ui.widgets.basics import (
+    STRETCH,
+    Choice,
+    column,
+    configured,
+    label,
+    row,
+    scroll_area,
+    shortened,
+    tip,
+)
+
+_MOST_ROWS = 4
+_MOST_LETTERS = 22
+
+
+def _cell(text: str) -> QLabel:
+    shown = shortened(" ".join(text.split()), _MOST_LETTERS)
+    return configured(label(shown), indent=5, toolTip=tip(text[:500] * (shown != text)))
+
+
+class ColumnNamer(QWidget):
+    named = Signal(int, Reading)  # of which model, and with which columns
+
+    def __init__(self) -> None:
+        super().__init__()
+        configured(self, objectName="column_namer", visible=False)
+        self._tables: Sequence[Table] = ()
+        self._on_show: Table | None = None
+        self._names: list[str] = []
+        self._side = Choice("Table", lambda index: self._show(self._tables[index]), letters=34)
+        self._rows = scroll_area(QWidget())
+        heading = row(self._side, label("Say what each column holds.", quiet=True), STRETCH, spacing=10)
+        self.setLayout(column(heading, self._rows, spacing=6))
+        self.setFocusProxy(self._side)
+
+    def set_tables(self, tables: Sequence[Table], wanted: Table | None = None) -> None:
+        """Turns to `wanted`, or else stays with the side that is on show."""
+        self._tables = tables
+        self._side.set_options(enumerate(each.title for each in tables))
+        if tables:
+            same_side = (each for each in tables if self._on_show and each.title == self._on_show.title)
+            table = wanted or next(same_side, tables[0])
+            self._side.show_value(tables.index(table))
+            self._show(table)
+
+    def _show(self, table: Table) -> None:
+        before, self._on_show = self._on_show, table
+        if before and (before.rows, self._names) == (table.rows, table.names):
+            return  # so the list that has the keyboard keeps it
+        self._names = list(table.names)
+        grid = QGridLayout(card := QFrame())
+        configured(grid, horizontalSpacing=8, verticalSpacing=3, alignment=Qt.AlignmentFlag.AlignLeft)
+        card.setProperty("card", True)
+        self._rows.setWidget(card)
+        earlier: QWidget = self._side
+        for index, name in enumerate(self._names):
+            choice = self._choice(index, name)
+            choice.setAccessibleDescription(", ".join(cells[index] for cells in table.rows[:2]))
+            grid.addWidget(choice, 0, index)
+            self.setTabOrder(earlier, earlier := choice)
+        for line, cells in enumerate(table.rows[:_MOST_ROWS]):
+            for index, text in enumerate(cells):
+                grid.addWidget(_cell(text), line + 1, index)
+        for child in card.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            child.show()  # or they would count for the height only later
+        bar = self._rows.horizontalScrollBar().sizeHint().height()
+        self._rows.setFixedHeight(card.sizeHint().height() + bar)
+
+    def _choice(self, index: int, name: str) -> Choice:
+        def chosen(name: str) -> None:
+            self._names[index] = name
+            if table := self._on_show:
+                self.named.emit(table.model, Reading("", {table.keyword: ",".join(self._names)}))
+
+        meanings = COLUMN_NAMES | {name: COLUMN_NAMES.get(name, "")}  # a file's own header will do too
+        options: dict[object, str] = {name: "not used" if name == SKIP else name for name in meanings}
+        choice = Choice(f"Column {index + 1}", chosen, options, letters=min(max(len(name), 7), _MOST_LETTERS))
+        for place, meaning in enumerate(meanings.values()):
+            choice.setItemData(place, tip(meaning), Qt.ItemDataRole.ToolTipRole)
+        choice.show_value(name)
+        return choice
