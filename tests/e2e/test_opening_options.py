@@ -29,7 +29,7 @@ def test_an_encoding_is_asked_for_and_remembered(start, tmp_path):
     found = write(tmp_path / "dt.csv", f"{HEADER},score\na,狗,0,0,9,9,0.9".encode("gbk"))
     user = start(Setup())
     name_files(user, truth, found)
-    assert "“Encoding”" in read_again(user)
+    assert ("“Encoding”" in read_again(user), user.find("encoding").isVisible()) == (True, True)
     user.choose("encoding", "gbk")
     assert "狗" in read_again(user)
     confirm(user)
@@ -65,8 +65,12 @@ def test_the_columns_of_each_side_are_named_in_turn(start, tmp_path):
     cells = {each.text(): each.textFormat() for each in namer.findChildren(QLabel) if each.isVisible()}
     assert cells["<b>7</b>"] == Qt.TextFormat.PlainText
     assert (nameless(controls(dialog)), dialog.width() <= 1366, dialog.height() <= 700) == ([], True, True)
-    name_columns(user, "not used", "class", "image", "xmin", "ymin", "width", "height")
-    assert user.find("table").currentText() == "Predictions: dt.csv"
+    asked = name_columns(user, "not used", "class", "image", "xmin", "ymin", "width", "height")
+    assert ("Predictions: dt.csv" in asked, user.find("table").currentText()) == (
+        True,
+        "Ground truth: gt.csv",
+    )
+    user.choose("table", "Predictions: dt.csv")
     assert "2 objects" in name_columns(user, "score", "xmin", "ymin", "xmax", "ymax", "image", "class")
     confirm(user)
     (source,) = recent()[0].sources
@@ -80,7 +84,9 @@ def test_an_understood_table_is_named_anew_by_keyboard(start, tmp_path):
     user = start(Setup())
     dialog = name_files(user, truth, found)
     assert not user.find("column_namer").isVisible()
+    dialog.form.show_more(True)
     user.click("name_columns")
+    assert (user.find("encoding").isVisible(), dialog.height() <= 700) == (False, True)
     dialog.activateWindow()
     user.qtbot.waitUntil(dialog.isActiveWindow)
     for key in (
@@ -121,14 +127,14 @@ def test_a_folder_of_runs_opens_as_models(start, tmp_path, way):
 
 
 def test_the_split_is_asked_for_where_several_fit(start, tmp_path):
-    truth = yolo_project(tmp_path / "data", {"train": "xyz", "val": "abc", "test": "xyz"})
-    user = start(Setup((Source(truth, predicted(tmp_path / "found", "xyz")),)))
+    truth = yolo_project(tmp_path / "data", {"train": "uvxy", "val": "abc", "test": "wxyz"})
+    user = start(Setup((Source(truth, predicted(tmp_path / "found", "xy")),)))
     assert "--" not in read_again(user).replace(str(tmp_path), "")
     assert len(choices(user)) == 2
     user.click(choices(user)[1])
     user.settle()
     confirm(user)
-    assert (user.counts(), user.state.setup.sources[0].split in ("train", "test")) == ((3, 0, 0), True)
+    assert (user.counts(), user.state.setup.sources[0].split in ("train", "test")) == ((2, 0, 2), True)
 
 
 def test_only_the_predicted_images_are_one_click_away(start, tmp_path):

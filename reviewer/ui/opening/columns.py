@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 
 from reviewer.core.notes import Reading
+from reviewer.core.setup import Setup
 from reviewer.formats.columns import COLUMN_NAMES, SKIP
 from reviewer.ui.opening.tables import Table
 from reviewer.ui.widgets.basics import (
@@ -30,41 +32,53 @@ def _cell(text: str) -> QLabel:
 
 
 class ColumnNamer(QWidget):
-    named = Signal(int, Reading)  # of which model, and with which columns
+    named = Signal(Setup)
 
     def __init__(self) -> None:
         super().__init__()
         configured(self, objectName="column_namer", visible=False)
+        self.is_in_use = False  # the last change was made here
+        self._setup = Setup()
         self._tables: Sequence[Table] = ()
         self._on_show: Table | None = None
-        self._names: list[str] = []
         self._side = Choice("Table", lambda index: self._show(self._tables[index]), letters=34)
         self._rows = scroll_area(QWidget())
-        heading = row(self._side, label("Say what each column holds.", quiet=True), STRETCH, spacing=10)
-        self.setLayout(column(heading, self._rows, spacing=6))
+        self.setLayout(column(row(self._side, STRETCH), self._rows, spacing=6))
         self.setFocusProxy(self._side)
 
-    def set_tables(self, tables: Sequence[Table], wanted: Table | None = None) -> None:
-        """Turns to `wanted`, or else stays with the side that is on show."""
-        self._tables = tables
+    def await_tables(self) -> None:
+        """The files have changed, so those on show must not be named any more."""
+        self.is_in_use = False
+        self.setEnabled(False)
+
+    def set_tables(self, setup: Setup, tables: Sequence[Table]) -> None:
+        """Stays with the table on show, if it is among them."""
+        self._setup, self._tables = setup, tables
+        self.setEnabled(True)
         self._side.set_options(enumerate(each.title for each in tables))
         if tables:
-            same_side = (each for each in tables if self._on_show and each.title == self._on_show.title)
-            table = wanted or next(same_side, tables[0])
-            self._side.show_value(tables.index(table))
-            self._show(table)
+            same = (each for each in tables if self._on_show and each.title == self._on_show.title)
+            self.turn_to(next(same, tables[0]))
+        else:
+            self.hide()
+
+    def turn_to(self, table: Table) -> None:
+        self._side.show_value(self._tables.index(table))
+        self._show(table)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.is_in_use = False
 
     def _show(self, table: Table) -> None:
         before, self._on_show = self._on_show, table
-        if before and (before.rows, self._names) == (table.rows, table.names):
+        if before and (before.rows, before.names) == (table.rows, table.names):
             return  # so the list that has the keyboard keeps it
-        self._names = list(table.names)
         grid = QGridLayout(card := QFrame())
         configured(grid, horizontalSpacing=8, verticalSpacing=3, alignment=Qt.AlignmentFlag.AlignLeft)
         card.setProperty("card", True)
         self._rows.setWidget(card)
         earlier: QWidget = self._side
-        for index, name in enumerate(self._names):
+        for index, name in enumerate(table.names):
             choice = self._choice(index, name)
             choice.setAccessibleDescription(", ".join(cells[index] for cells in table.rows[:2]))
             grid.addWidget(choice, 0, index)
@@ -79,9 +93,11 @@ class ColumnNamer(QWidget):
 
     def _choice(self, index: int, name: str) -> Choice:
         def chosen(name: str) -> None:
-            self._names[index] = name
             if table := self._on_show:
-                self.named.emit(table.model, Reading("", {table.keyword: ",".join(self._names)}))
+                table.names[index], self.is_in_use = name, True
+                reading = Reading("", {table.keyword: ",".join(table.names)})
+                self._setup = self._setup.reread(table.model, reading)
+                self.named.emit(self._setup)
 
         meanings = COLUMN_NAMES | {name: COLUMN_NAMES.get(name, "")}  # a file's own header will do too
         options: dict[object, str] = {name: "not used" if name == SKIP else name for name in meanings}

@@ -7,7 +7,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from reviewer.api.project import Project
-from reviewer.core.notes import Reading
+from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress
 from reviewer.core.setup import Setup
 from reviewer.ui.opening.columns import ColumnNamer
@@ -19,6 +19,7 @@ from reviewer.ui.opening.tables import Table, tables_of
 from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets.basics import STRETCH, column, configured, dialog_buttons, row, tool_button
+from reviewer.ui.widgets.wording import capitalized, worded
 
 _TYPING_MILLISECONDS = 350
 _HINT = "Name the ground truth and the predictions, or drop them here. Their formats are recognised."
@@ -59,6 +60,7 @@ class OpenDialog(QDialog):
         self.resize(QSize(940, 520).boundedTo(self.screen().availableSize()))
 
         self.form.changed.connect(self._edited)
+        self.form.changed.connect(self._columns.await_tables)
         self.form.more_shown.connect(self._columns.hide)  # a small screen has room for only one of them
         self._columns.named.connect(self._columns_named)
         self._typing.timeout.connect(self._read)
@@ -73,8 +75,8 @@ class OpenDialog(QDialog):
         self._setup = setup
         self.form.show_sources(setup.sources)
         self._columns.hide()
-        if self.form.has_options:
-            self.form.show_more(True)
+        self._columns.await_tables()
+        self.form.show_more(self.form.has_options)
         self._edited()
         self._read(failure)
         self.open()
@@ -96,19 +98,22 @@ class OpenDialog(QDialog):
             self.form.show_more(False)
         self._columns.setVisible(shown)
 
-    def _columns_named(self, model: int, reading: Reading) -> None:
-        self.form.show_sources(self.setup.reread(model, reading).sources)
+    def _columns_named(self, setup: Setup) -> None:
+        self.form.show_sources(setup.sources)
         self._edited()
 
-    def _offer_tables(self, result: Project | Failure, tables: list[Table]) -> None:
-        """A table that was not understood comes up by itself, unless the user is typing in its way."""
-        unclear = None
-        if isinstance(result, Failure) and not result.alternatives:
-            unclear = next((table for table in tables if table.is_cause_of(result.error)), None)
-        self._columns.set_tables(tables, unclear)
-        self._name_columns.setVisible(bool(tables))
-        if not tables or (unclear and not self.form.is_editing_options):
-            self._show_columns(bool(tables))
+    def _ask_for(self, failure: Failure, tables: list[Table]) -> None:
+        """Brings up what would mend the failure: a table that was not understood, or a field."""
+        error = failure.error
+        unclear = next((table for table in tables if table.is_cause_of(error)), None)
+        if unclear and isinstance(error, InputError) and not self.form.is_editing_options:
+            if not self._columns.is_in_use:  # a table may load before all its columns are named
+                self._columns.turn_to(unclear)
+            self._show_columns(True)
+            cause = capitalized(worded(error.cause))
+            self.preview.say(f"Say what the columns hold in “{unclear.title}”, above.\n\n{cause}.")
+        elif self._columns.isHidden() and self.form.has_option_named_in(worded(error)):
+            self.form.show_more(True)
 
     def _forget(self) -> None:
         self.result_so_far, self._open_when_read = None, False
@@ -134,10 +139,11 @@ class OpenDialog(QDialog):
 
     def _show(self, result: Project | Failure, cards: list[Card], tables: list[Table]) -> None:
         self.result_so_far = result
-        if len(result.setup.sources) > len(self.form.sources):  # a folder of runs has become its runs
-            self.form.show_sources(result.setup.sources)
-        self._offer_tables(result, tables)
         self.preview.show_result(result, cards)
+        self._columns.set_tables(result.setup, tables)
+        self._name_columns.setVisible(bool(tables))
+        if isinstance(result, Failure) and not cards:
+            self._ask_for(result, tables)
         self.open_button.setEnabled(isinstance(result, Project) or not cards)  # a reading must be chosen
         # A diagnosis is worth a look before it is opened.
         sound = isinstance(result, Project) and not any(

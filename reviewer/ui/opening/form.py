@@ -9,7 +9,16 @@ from typing import Any, cast
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QGridLayout, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QGridLayout,
+    QLayout,
+    QLineEdit,
+    QSizePolicy,
+    QWidget,
+)
 
 from reviewer.core.source import Source
 from reviewer.formats import GT_FORMATS, PRED_FORMATS
@@ -173,9 +182,10 @@ class SourceForm(QWidget):
         return more
 
     def show_more(self, shown: bool) -> None:
-        self._more.setVisible(shown)
         if shown:
             self.more_shown.emit()
+        self._more.setVisible(shown)
+        cast(QLayout, self.layout()).activate()  # now, or the dialog would grow for what it has just hidden
 
     def _add_model(self) -> PathField:
         number = len(self._models) + 1
@@ -236,6 +246,9 @@ class SourceForm(QWidget):
                 _edit_of(text).setText(getattr(first, key, None) or "")
             for key, box in self._ticks.items():
                 box.setChecked(getattr(first, key, False))
+
+    def has_option_named_in(self, message: str) -> bool:
+        return any(f"“{title}”" in message for key, title in FIELDS.items() if key != "images")
 
     @property
     def is_editing_options(self) -> bool:
