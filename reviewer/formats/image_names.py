@@ -10,7 +10,7 @@ from typing import NamedTuple
 from reviewer.imaging.header import PICTURE_SUFFIXES
 
 # Folders that say what a file is, not which image it belongs to.
-_KIND_FOLDERS = {"", ".", "..", "images", "labels", "annotations", "jpegimages"}
+_KIND_FOLDERS = {"", ".", "..", "images", "labels", "annotations", "jpegimages", "img1"}
 _SUFFIXES = {suffix[1:] for suffix in PICTURE_SUFFIXES} | {"gif", "dng", "heic", "mpo", "pgm", "ppm", "dcm"}
 _MOST_OFFERED = 20  # known names that are kept for a name that fits several
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")

@@ -18,6 +18,7 @@ from reviewer.formats.pairing.catalog import Catalog
 from reviewer.formats.pairing.class_pairs import pair_classes
 from reviewer.formats.pairing.image_pairs import pair_images
 from reviewer.formats.pairing.layouts import settle_layouts
+from reviewer.formats.pairing.single_class import share_single_class
 from reviewer.formats.truths import Truth
 
 
@@ -35,7 +36,7 @@ def paired(truth: Truth, pred: Labels, source: Source, progress: Progress) -> Pa
         raise InputError("no-images", "the ground truth has no images", truth.labels.path)
 
     progress("Pairing images and classes", 0, 0)
-    sides, predicted, unpaired = pair_images(truth.labels, pred, catalog)
+    sides, predicted, unpaired = pair_images(*share_single_class(truth.labels, pred), catalog)
     sides = settle_layouts(sides)
     sizes = sides.sizes()
     relative = sides.relative(sizes)

@@ -11,6 +11,7 @@ from reviewer.core.progress import Progress
 from reviewer.core.source import Source
 from reviewer.formats.discovery.locate import locate
 from reviewer.formats.discovery.runs import runs_in, which_run
+from reviewer.formats.discovery.table_files import locate_table
 from reviewer.formats.io.files import is_blank
 from reviewer.formats.labels import Helpers, Labels, Request
 from reviewer.formats.spec import Spec
@@ -30,7 +31,7 @@ def read_side(
         if len(runs) > 1:
             raise which_run(path, runs)
         path = runs[0]
-    path, folder, files, kind = locate(path, spec, split)
+    path, folder, files, kind = (locate_table if columns else locate)(path, spec, split)
     # A detector that found nothing may leave an empty file. Among text files that is the rule.
     usual = path == folder and ".txt" in kind.suffixes
     blank = set() if spec.truth or usual else {name for name in files if is_blank(folder / name)}

@@ -18,11 +18,24 @@ def _keys(*names: str) -> str:
     return "".join(rf'(?=.*"(?:{name})"\s*:)' for name in names)
 
 
+def _rows(row: str) -> str:
+    """A pattern for text with such a row among its first five. A header or an odd box may come before."""
+    return r"\s*([^\n]*\n){0,4}?[ \t]*" + row.replace(" ", r"[ \t,;]+") + r"[ \t,;]*(\r|\n|$)"
+
+
 _JSON, _XML, _TXT = (".json",), (".xml",), (".txt",)
 _LINES = (".jsonl", ".ndjson", ".json")
 _LIST, _OBJECT = r"\s*\[", r"\s*\{"
 _ONE_PER_LINE = r"\s*\{[^\n]*\}\s*\n\s*\{"
 _KITTI_ROW = r"\s*[^\W\d]\S*[ \t]+\S+[ \t]+-?\d(\.0+)?([ \t]+[-+.\de]+){12,13}[ \t]*(\r|\n|$)"
+# Rows of MOT and VisDrone, in which a space stands for any separator.
+_ANY, _PIXELS = r"-?[\d.]+(e[-+]?\d+)?", r"([2-9]|[1-9]\d+)(\.\d*)?"
+_UP_TO_1 = r"(-?1(\.0*)?|0(\.\d*)?|[\d.]+e-\d+)"
+_VISDRONE_ROW = rf"{_ANY} {_ANY} \d+(\.\d*)? {_PIXELS} {_UP_TO_1} (\d|1[01]) (-1|[0-2]) (-1|[0-2])"
+_MOT_ROW = (
+    rf"\d+(\.0*)? (-1(\.0*)? {_ANY} {_ANY} {_PIXELS} {_ANY} {_ANY}( {_ANY}){{0,3}}"
+    rf"|\d+(\.0*)? {_ANY} {_ANY} {_PIXELS} {_PIXELS} {_UP_TO_1} {_ANY}( {_ANY})? ({_UP_TO_1}|2))"
+)
 _NOT_COCO = r'(?!.*"category_id"\s*:)(?!\s*\{.*"(?:categories|file_name)"\s*:)'
 _LABELME = _OBJECT + _keys("shapes|imagePath|imageData")
 _STUDIO = _keys("original_width|from_name|completions|was_cancelled|annotation_id|file_upload")
@@ -42,6 +55,8 @@ FORMATS = (
     Format("cvat", "cvat", "CVAT XML, for images or video", _XML, r".*?<annotations[\s>]"),
     Format("voc", "voc", "Pascal VOC XML", _XML, "", per_image=True),
     Format("voc-results", "voc_results", "VOC devkit results, a file per class", _TXT, None, per_image=True),
+    Format("visdrone", "visdrone", "VisDrone rows", _TXT, _rows(_VISDRONE_ROW), per_image=True),
+    Format("mot", "mot", "MOTChallenge rows", (".txt", ".csv"), _rows(_MOT_ROW), per_image=True),
     Format("kitti", "kitti", "KITTI labels", _TXT, _KITTI_ROW, per_image=True),
     Format("text", "text", "a text file of rows per image", _TXT, "", per_image=True),
     Format("yolo", "text", "YOLO text files", _TXT, None, per_image=True, implies=("cxcywh",)),

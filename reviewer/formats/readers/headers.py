@@ -66,7 +66,7 @@ _WORDY = {
 # Words that say whose column it is, by whether they mean the ground truth.
 _OWNER = {True: "groundtruth|gt|true", False: "predicted|prediction|pred|detected|detection|det"}
 _BOX_WORD = "(object|obj)?((bounding|bnd|b)?box|bb|rectangle|rect|roi)?"
-_UNIT = re.compile(r"(in)?(px|pixels?|norm(ali[sz]ed)?|rel(ative)?|abs(olute)?|coord(inate)?s?)$")
+_UNIT = re.compile(r"((?<!m)in)?(px|pixels?|norm(ali[sz]ed)?|rel(ative)?|abs(olute)?|coord(inate)?s?)$")
 
 _OUTLINES = "x1 y1 x2 y2 x3 y3 x4 y4, x0 y0 x1 y1 x2 y2 x3 y3"
 _CORNERS = (
@@ -101,7 +101,7 @@ class Box(NamedTuple):
 
 
 def key_of(header: str) -> str:
-    return re.sub(r"[^a-z0-9]|\(.*\)", "", header.lower())
+    return re.sub(r"\([^a-z]*\)|[^a-z0-9]", "", header.lower())
 
 
 def role_columns(role: str, headers: Sequence[str], truth: bool) -> list[int]:
@@ -125,7 +125,9 @@ def find_box(headers: Sequence[str], truth: bool) -> Box | None:
 
 def _box_keys(headers: Sequence[str], truth: bool) -> Iterator[list[str]]:
     """The keys as they stand, and then without the words around them: `Bounding Box X Min (px)` is `xmin`."""
-    keys = [key_of(header) for header in headers]
+    # Of `Xmin (%)` and `Xmin (px)`, the second is wanted.
+    has_pixels = any(re.search("(?i)px|pixel", header) for header in headers)
+    keys = ["" if has_pixels and "%" in header else key_of(header) for header in headers]
     yield [re.sub(r"^b?box(?=[xy](min|max|\d)|left|top|right|bottom)", "", key) for key in keys]
     parts = []  # the words before, the bare key, and the unit
     for key in keys:

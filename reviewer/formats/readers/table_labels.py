@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reviewer.core.arrays import Bools, Floats
+from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.dataset import Shape
 from reviewer.core.provenance import Provenance
 from reviewer.formats.image_names import without_suffix
@@ -35,9 +35,6 @@ def table_labels(
     if plan.classes:
         label = _class_column([texts[column] for column in plan.classes])
     extra = {role: numbers[column] for role, column in plan.others.items()}
-    sizes = np.full((len(image.values), 2), np.nan)
-    if "width" in extra and "height" in extra:
-        sizes[image.rows] = np.column_stack([extra["width"], extra["height"]])
     score = None if np.isnan(extra.get("score", np.nan)).all() else extra["score"]
     box = np.zeros((len(image.rows), 4))
     if not plan.packed:
@@ -52,7 +49,7 @@ def table_labels(
         label.rows,
         [_columns(request, plan, box, score)],
         provenance,
-        sizes=stated_sizes(sizes),
+        sizes=_image_sizes(plan, image, box, extra),
         ids=image.values if by_id else None,
         pictures_are_images=not plan.images,
         area=extra.get("area"),
@@ -76,6 +73,27 @@ def table_labels(
 
 def _file_names(request: Request, provenance: Provenance) -> Text:
     return Text([name.rpartition(".")[0] or name for name in request.files], provenance.list_column())
+
+
+def _image_sizes(plan: Plan, image: Text, box: Floats, extra: dict[str, Floats]) -> Floats:
+    """(images, 2) width and height, or NaN. Beside corners, `width` and `height` may be the box's."""
+    sizes = np.full((len(image.values), 2), np.nan)
+    if "width" not in extra or "height" not in extra:
+        return sizes
+    written = np.column_stack([extra["width"], extra["height"]])
+    if key_of(plan.headers[plan.others["width"]]) == "width" and plan.layout == "xyxy":
+        boxed = np.isfinite(box).all(axis=1)
+        own, spans = written[boxed], np.abs(box[boxed, 2:4] - box[boxed, :2])
+        in_other_units = own.max(initial=0) <= 1 or _vary(own, image.rows[boxed])
+        if in_other_units or ((np.abs(own - spans) <= 1.01).all() and box[boxed, :2].max() > 1):
+            return sizes
+    sizes[image.rows] = written
+    return stated_sizes(sizes)
+
+
+def _vary(sizes: Floats, image: Ints) -> bool:
+    """Whether two rows of one image, one after the other, give different sizes."""
+    return bool((np.abs(np.diff(sizes, axis=0))[np.diff(image) == 0] > 0).any())
 
 
 def _columns(request: Request, plan: Plan, box: Floats, score: Floats | None) -> Columns:

@@ -186,10 +186,8 @@ def _given_plan(request: Request, cells: Sequence[str], place: str) -> Plan:
 
 
 def _refuse_repeats(plan: Plan, request: Request, place: str) -> None:
-    # `Xmin (px)` and `Xmin (fraction)` give the box twice, and the first will do.
-    spellings = [re.sub(r"[\W_]", "", header.lower()) for header in plan.headers]
+    keys = [key_of(header) for header in plan.headers]
     for column in [*plan.images, *plan.classes, *plan.box, *plan.others.values()]:
-        keys = spellings if column in plan.box else [key_of(header) for header in plan.headers]
         is_size = keys[column] in ("width", "height")
         if keys.count(keys[column]) > 1 and (column in plan.box or not is_size):
             template = "there are two columns called {header}"

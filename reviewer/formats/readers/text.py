@@ -11,17 +11,16 @@ from dataclasses import replace
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, offsets, owners
-from reviewer.core.dataset import Shape
-from reviewer.core.notes import InputError
+from reviewer.core.notes import InputError, Note
 from reviewer.formats.io.files import read_text
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers import csv_table
-from reviewer.formats.readers.collector import is_upright_box, shape_notes
+from reviewer.formats.readers.left_out import boxless_note
+from reviewer.formats.readers.long_rows import empty_masks, ends_in_track_id, long_row_choices
 from reviewer.formats.readers.text_rows import Rows, read_rows
 from reviewer.formats.side_files.classes import names_beside, read_names
-from reviewer.formats.spec import Spec
+from reviewer.formats.spec import Spec, describe
 
-_POSE_ROWS_TO_BE_SURE = 10
 _PICTURE_FIRST = re.compile(r"(?i)\S+\.(jpe?g|png|bmp|tiff?|webp) ")  # and then a class
 
 
@@ -38,6 +37,10 @@ def read(request: Request) -> Labels:
 def read_labels(request: Request) -> Labels:
     spec = request.spec
     rows = read_rows(request)
+    notes = []
+    if (empty := empty_masks(rows)).any():
+        rows = rows.keeping(~empty)
+        notes.append(boxless_note(spec, int(empty.sum())))
     _refuse_other_layouts(request, rows)
     rows.refuse(
         rows.width < 4,
@@ -45,6 +48,13 @@ def read_labels(request: Request) -> Labels:
         "a row needs a class and at least 4 numbers, but this one ends in {width}",
     )
     rows.refuse(_any_in_row(rows, ~np.isfinite(rows.values)), "not-finite", "a value is not a finite number")
+    if (tracked := ends_in_track_id(request, rows)).any():
+        rows = rows.without_last(tracked)
+        if not spec.get("track"):
+            notes.append(
+                Note("layout", "In {side}, {reading}.", side=spec.side, reading=describe("track-id"))
+            )
+        spec = spec.stating("track-id")
     rows = _class_first(_numbers_into_names(rows, spec), spec)
     classes = [Category.of(word) for word in rows.words]
     broken = np.array([each.number is None and _is_number(each.text) for each in classes], bool)
@@ -71,6 +81,7 @@ def read_labels(request: Request) -> Labels:
         numbering="classes-from-0",
         format="text rows",
         family="text",
+        notes=notes,
     )
 
 
@@ -128,7 +139,7 @@ def _numbers_into_names(rows: Rows, spec: Spec) -> Rows:
         np.column_stack([rows.word, np.where(longer, lead, -1)]), axis=0, return_inverse=True
     )
     # If every row has one more, it could as well be a coordinate, with a score or a flag at the end.
-    ends_in_score = rows.values[offsets(rows.width)[1:] - 1].max() <= 1
+    ends_in_score = rows.last().max() <= 1
     if longer.all() and (
         len(keys) > max(len(rows) // 2, 3)
         or (ends_in_score and not scored and rows.first(5)[:, 1:4].max() > 1.5)
@@ -179,15 +190,15 @@ def _choices(rows: Rows, spec: Spec) -> Iterator[Columns]:
         yield Columns(rows.first(4), words=("no-score",))
     elif uniform and width == 5:
         yield from _with_score(rows.first(5), spec)
-    elif uniform and width == 6 and not spec.truth and not spec.get("shape") and _whole(rows.first(6)[:, 5]):
+    elif (
+        uniform
+        and width == 6
+        and not (spec.truth or spec.get("shape") or spec.get("track"))
+        and _whole(rows.last())
+    ):
         yield Columns(rows.first(4), rows.first(5)[:, 4], words=("score-last",))  # and then a track's id
     else:
-        poses = list(_poses(rows.first(width), spec)) if uniform and spec.allows("pose") else []
-        yield from poses
-        posed = any(each.likely for each in poses)
-        flagged = rows.values.max() > 1.5  # keypoints carry a visibility of 0, 1 or 2
-        if not (poses and spec.get("shape") == "pose") and not (posed and flagged):
-            yield replace(_polygons(rows, spec), likely=not posed or len(rows) < _POSE_ROWS_TO_BE_SURE)
+        yield from long_row_choices(rows, spec)
 
 
 def _with_score(table: Floats, spec: Spec) -> list[Columns]:
@@ -197,6 +208,8 @@ def _with_score(table: Floats, spec: Spec) -> list[Columns]:
     tracked = Columns(table[:, :4], words=("no-score",))
     if spec.get("score"):
         return [last, second, tracked]
+    if spec.get("track") == "track-id":  # which is gone by now, and came after the score
+        return [last]
     ranges = [
         (each, values.min(), values.max()) for each, values in ((last, table[:, 4]), (second, table[:, 0]))
     ]
@@ -205,68 +218,6 @@ def _with_score(table: Floats, spec: Spec) -> list[Columns]:
     past_1 = [each for each, _, high in ranges if high > 1.5 and each.numbers.max() <= 1.5]
     percentages = [each for each, low, high in ranges if low >= 0 and high <= 100]
     found = past_1 or found or percentages or [last, second]
-    if past_1 == [last] and _whole(table[:, 4]):
+    if past_1 == [last] and _whole(table[:, 4]) and not spec.get("track"):
         return [tracked] if spec.truth or table[:, 4].max() > 100 else [last, tracked]
     return found
-
-
-def _poses(table: Floats, spec: Spec) -> Iterator[Columns]:
-    """The readings as a box and keypoints of two or three numbers each, and perhaps a score."""
-    likely: dict[bool, bool] = {}  # by whether there is a score
-    for size in (3, 2):
-        points, extra = divmod(table.shape[1] - 4, size)
-        if points and extra <= 1:
-            keypoints = table[:, 4 : 4 + points * size].reshape(len(table), points, size)
-            likely[bool(extra)] = likely.get(bool(extra), False) or _are_keypoints(table[:, :4], keypoints)
-    if spec.truth and False in likely:
-        likely = {False: any(likely.values())}
-    for scored, fits in likely.items():
-        words = ("pose", "score-last" if scored else "no-score")
-        score, shape = table[:, -1] if scored else None, np.full(len(table), Shape.KEYPOINTS, np.int8)
-        yield Columns(table[:, :4], score, "cxcywh", words=words, likely=fits, shape=shape)
-
-
-def _are_keypoints(box: Floats, keypoints: Floats) -> bool:
-    """Whether the points carry visibility flags, or lie in their box and span a fair part of it."""
-    flags = keypoints[:, :, 2:]
-    if flags.size and np.isin(flags, (0, 1, 2)).all() and flags.max() == 2:
-        return True
-    xy = keypoints[:, :, :2]
-    reach = np.abs(xy - box[:, None, :2]) / np.maximum(box[:, None, 2:] / 2, 1e-9)
-    reach = reach.max(axis=2)[xy.any(axis=2)]  # a keypoint that is not labelled is at 0, 0
-    in_picture = (box[:, 2:] <= 2.2 * np.minimum(box[:, :2], 1 - box[:, :2])).mean() > 0.9
-    # With two points, every small rotated box would pass.
-    return bool(
-        xy.shape[1] >= 3 and in_picture and len(reach) and (reach <= 1.2).mean() > 0.9 and reach.max() > 0.4
-    )
-
-
-def _polygons(rows: Rows, spec: Spec) -> Columns:
-    """Polygons, with any YOLO boxes among them. An odd number of values ends in a score."""
-    odd = rows.width % 2 == 1
-    scored = bool(2 * odd.sum() + odd[0] > len(odd))  # as most rows, or else as the first
-    rows.refuse(
-        odd != scored,
-        "row-length",
-        "this row has {width} numbers after the class, which does not fit the other rows",
-    )
-    bounds = offsets(rows.width)
-    score = rows.values[bounds[1:] - 1] if scored else None
-    points = (np.delete(rows.values, bounds[1:] - 1) if scored else rows.values).reshape(-1, 2)
-    counts = rows.width // 2
-    starts = offsets(counts)[:-1]
-    low, high = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
-    rows.refuse(
-        (counts > 2) & (high > 1.5).any(axis=1),
-        "polygon-in-pixels",
-        "a row with {width} numbers is a polygon, whose points must be fractions of the picture",
-    )
-    centred = np.where((counts == 2)[:, None], rows.first(4), np.hstack([(low + high) / 2, high - low]))
-    words = ("polygons", "score-last" if scored else "no-score")
-    outlines = (
-        points[start : start + count] for start, count in zip(starts, counts, strict=True) if count > 2
-    )
-    just_boxes = spec.truth and all(is_upright_box([(x, y) for x, y in each.tolist()]) for each in outlines)
-    shape = None if just_boxes else (counts > 2).astype(np.int8) * Shape.OUTLINE
-    notes = shape_notes(spec, int((counts > 2).sum()))
-    return Columns(centred, score, "cxcywh", words=words, notes=notes, shape=shape)

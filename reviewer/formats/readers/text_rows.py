@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -51,6 +51,30 @@ class Rows:
         ):
             return self.values.reshape(len(self), -1)[:, :count]
         return self.values.take(offsets(self.width)[:-1, None] + np.arange(count))
+
+    def last(self) -> Floats:
+        """The last number of each row. It means nothing for a row without numbers."""
+        return self.values[offsets(self.width)[1:] - 1]
+
+    def without_last(self, marked: Bools) -> "Rows":
+        """The rows, with the last number taken from those that are marked."""
+        ends = offsets(self.width)[1:][marked] - 1
+        return replace(self, width=self.width - marked, values=np.delete(self.values, ends))
+
+    def keeping(self, kept: Bools) -> "Rows":
+        """Some of the rows, and the words that these start with."""
+        used, word = np.unique(self.word[kept], return_inverse=True)
+        return Rows(
+            self.stems,
+            [self.words[each] for each in used.tolist()],
+            self.file[kept],
+            word,
+            self.width[kept],
+            self.difficult[kept],
+            self.percent_signs[kept],
+            self.values[np.repeat(kept, self.width)],
+            self.provenance.take(kept),
+        )
 
 
 def _lines(text: str) -> tuple[list[str], Ints]:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ _FIELD = re.compile(r"""(\w+)\s*:\s*('[^']*'|"[^"]*"|\w+)""")  # of a TensorFlow
 _NAMES_KEY = re.compile(r"""(?m)^ ?["']?names["']?\s*[:=]""")
 _BOX_ROW = re.compile(r"(?m)\S([ \t,;]+-?\.?\d[-+\d.eE%]*){4}")
 _NAME_LISTS = re.compile(r"(?i)_?(predefined_)?(classes|class_?(names|list)|labels)\.txt|.*\.(names|labels)")
+_NUMBERED = re.compile(r"(?P<number>\d+)(?P<mark>\s*[:,;=\t ]\s*)(?P<name>\D.*)")
+_FILLER = re.compile(r"(?i)n/?a|none|unused|unknown|_*background_*|-")  # for an index that is not in use
 _HEADINGS = re.compile(
     r"(?i)(class|label|category|display|old|new)?[ _]?(name|id|index|class|label)?|from|to|source|target"
 )
@@ -55,12 +58,23 @@ def _names_in_table(path: Path) -> Names:
 
 def _name_per_line(path: Path) -> Names:
     lines = read_lines(path)
-    numbered = [re.fullmatch(r"(\d+)\s*[:,;=\t ]\s*(\D.*)", line) for line in lines]
-    numbers = [int(found[1][:9]) for found in numbered if found]
+    numbered = [found for line in lines if (found := _NUMBERED.fullmatch(line))]
+    numbers = [int(found["number"][:9]) for found in numbered]
     # `0 person` is an index and a name, but `20 km/h` is a name.
-    if lines and numbers in (list(range(len(lines))), list(range(1, len(lines) + 1))):
-        return {str(number): found[2] for number, found in zip(numbers, filter(None, numbered), strict=True)}
+    counts_lines = numbers in (list(range(len(lines))), list(range(1, len(lines) + 1)))
+    if counts_lines and not _are_quantities(numbered):
+        return {str(number): found["name"] for number, found in zip(numbers, numbered, strict=True)}
     return {str(index): line for index, line in enumerate(lines)}
+
+
+def _are_quantities(numbered: list[re.Match[str]]) -> bool:
+    """Whether most lines differ from another only in their number, as `1 star` and `2 stars` do."""
+    if any(found["mark"].strip(" ") for found in numbered):
+        return False
+    names = [found["name"].casefold() for found in numbered if not _FILLER.fullmatch(found["name"])]
+    counts = Counter(re.sub(r"(ies|es|s|e|y)\b", "", name) for name in names)  # without a plural's ending
+    repeated = sum(count for count in counts.values() if count > 1)
+    return 2 * repeated >= len(numbered) > 1
 
 
 def names_in(document: Any, path: Path) -> Names:
