@@ -166,3 +166,12 @@ def test_a_label_without_a_picture_keeps_its_verdict_and_exports_say_what_they_l
     assert [note.code for note in review.export_labels(tmp_path / "out")] == ["verdicts-unfit"]
     assert classes(load(tmp_path / "out")) == [("a", "dog"), ("b", "cat"), ("c", "cat"), ("d", "cat")]
     assert "no picture: 1 label file" in review.export_labels(tmp_path / "coco", "coco")[-1].message
+
+
+def test_an_empty_mask_goes_from_a_corrected_file_since_trainers_would_skip_the_image(tmp_path):
+    rows = "1\n0 0.1 0.1 0.5 0.1 0.5 0.5\n"
+    truth = folder(tmp_path / "labels", {"a.txt": rows, "b.txt": rows, "classes.txt": "cat\ndog"})
+    relabel(project := reviewer.open_project(truth), "a", "dog")
+    (note,) = project.review.export_labels(tmp_path / "out")
+    written = [(tmp_path / "out" / "labels" / name).read_text() for name in ("a.txt", "b.txt")]
+    assert (written, note.values["count"]) == (["1 0.1 0.1 0.5 0.1 0.5 0.5\n", rows], 1)

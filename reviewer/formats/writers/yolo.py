@@ -27,6 +27,7 @@ from reviewer.formats.writers.yolo_rows import (
     beyond,
     cells_of,
     centred,
+    has_empty_row,
     is_mixed,
     repaired,
     row_text,
@@ -44,8 +45,9 @@ _CUT = "Cut to the picture's edge, since YOLO's numbers run from 0 to 1: {count:
 _OUTSIDE = "Left out for lying outside the picture: {count:# object|# objects}."
 _NEW_CLASSES = "New in classes.txt, and to be added to your data.yaml: {count:# class|# classes}."
 _SKIPPED = (
-    "Ultralytics skips an image whose labels mix boxes and polygons, or have a number beyond 0 to 1. "
-    "Copied with such a fault, as {count:it has no corrections: # file|they have no corrections: # files}."
+    "Ultralytics skips an image whose labels mix boxes and polygons, or have a number beyond 0 to 1 or a "
+    "class alone. Copied with such a fault, as "
+    "{count:it has no corrections: # file|they have no corrections: # files}."
 )
 
 
@@ -154,7 +156,9 @@ def edit(revision: Revision, source: SourceLabels) -> Written:
 
     overhanging = labels.image[beyond(labels.columns.numbers)].tolist()
     faulty = {file_names.of_stem(labels.images[image]) for image in overhanging}
-    faulty |= {name for name, lines in files.items() if polygons and is_mixed(lines)}
+    faulty |= {
+        name for name, lines in files.items() if has_empty_row(lines) or (polygons and is_mixed(lines))
+    }
     for name in faulty & touched:
         files[name] = repaired(files[name], polygons)
     unnamed = all(name == str(number) for number, name in names.items())

@@ -1,6 +1,6 @@
 """The lines of a YOLO label file.
 
-Ultralytics skips an image whose file mixes boxes with polygons, or has a number beyond 0 to 1.
+Ultralytics skips an image whose file mixes boxes with polygons, has an empty row, or goes beyond 0 to 1.
 """
 
 import re
@@ -43,18 +43,25 @@ def widths_of(lines: Iterable[str]) -> set[int]:
     return {len(cells) - 1 for cells in map(cells_of, lines) if len(cells) > 1}
 
 
+def has_empty_row(lines: Iterable[str]) -> bool:
+    """Whether a row is a class alone, as an empty mask leaves it."""
+    return any(len(line.split()) == 1 and len(cells_of(line)) == 1 for line in lines)
+
+
 def is_mixed(lines: Iterable[str]) -> bool:
     """Of a file that may hold polygons."""
     return len(widths := widths_of(lines)) > 1 and 4 in widths
 
 
 def repaired(lines: list[str], polygons: bool) -> list[str]:
-    """With overhanging boxes cut to the picture, and with boxes among `polygons` as rectangles."""
+    """Without empty rows, with overhanging boxes cut, and with boxes among `polygons` as rectangles."""
     as_polygons = polygons and is_mixed(lines)
 
     def repair(line: str) -> str:
         cells = cells_of(line)
-        if len(cells) < 5 or (polygons and len(cells) > 5):
+        if 0 < len(cells) < 5:
+            return ""
+        if not cells or (polygons and len(cells) > 5):
             return line
         numbers = np.array([cells[1:5]], float)
         box, overhangs = as_xywh(numbers, "cxcywh")[0], beyond(numbers).any()
