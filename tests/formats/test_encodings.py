@@ -107,18 +107,19 @@ def test_a_name_that_is_no_text_encoding_is_refused_first(tmp_path, name):
     assert refusal(tmp_path / "missing", encoding=name).code == "unknown-encoding"
 
 
-def test_json_in_utf8_is_read_beside_files_in_a_given_encoding(tmp_path):
+def test_utf8_needs_its_mark_beside_files_in_a_given_encoding(tmp_path):
     truth = folder(tmp_path / "truth", {"a.txt": "猫 1 2 30 40".encode("gbk")})
     record = {"image": "a", "class": "猫", "xmin": 1, "ymin": 2, "xmax": 30, "ymax": 40, "score": 0.5}
     found = write(tmp_path / "found.json", json.dumps([record], ensure_ascii=False))
+    assert "byte-order mark" in refusal(truth, found, encoding="gbk", gt_format="xyxy").message
+    write(found, "\ufeff" + json.dumps([record], ensure_ascii=False))
     data = load(truth, found, encoding="gbk", gt_format="xyxy")
     assert (list(data.classes), len(data.predictions)) == (["猫"], 1)
 
 
 @pytest.mark.parametrize(("name", "given"), [("小猫", "gbk"), ("café", "cp1252")])
-def test_other_utf8_is_not_garbled_by_a_given_encoding(tmp_path, name, given):
+def test_a_byte_order_mark_wins_over_a_given_encoding(tmp_path, name, given):
     table = f"image,class,x1,y1,x2,y2\na,{name},1,2,3,4"
-    assert refusal(write(tmp_path / "t.csv", table), encoding=given).code == "mixed-encodings"
     assert list(load(write(tmp_path / "t.csv", "\ufeff" + table), encoding=given).classes) == [name]
 
 

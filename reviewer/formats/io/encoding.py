@@ -22,7 +22,6 @@ _MARKS = {
     b"<\0?\0": "utf-16-le",
     b"\0<\0?": "utf-16-be",
 }
-_JSON_ENDINGS = (".json", ".jsonl", ".ndjson", ".odgt")
 _given: ContextVar[str] = ContextVar("encoding", default=UTF8)
 
 
@@ -67,27 +66,15 @@ def encoding_of(path: Path, start: bytes) -> str:
     return _stated(path, start) or _given.get()
 
 
-def as_utf8(path: Path, content: bytes) -> bytes:
-    """A whole file that `encoding_of` does not find to be UTF-8. Raises `UnicodeError`."""
-    if codec := _stated(path, content):
-        return content.decode(codec).encode()
-    # UTF-8 seldom fails to decode as another encoding: it turns into other characters, and more of them.
-    as_unicode = content.decode(errors="ignore")
-    if as_unicode.encode() == content and len(as_unicode) < len(content.decode(_given.get(), "replace")):
-        if path.suffix.lower() in _JSON_ENDINGS:  # whose standard says UTF-8
-            return content
-        template = "the text is UTF-8, but {@encoding} says {name}"
-        remedy = "Save this file as UTF-8 with a byte-order mark, or all the files as UTF-8"
-        raise InputError("mixed-encodings", template, path, remedy=remedy, name=_given.get())
-    return content.decode(_given.get()).encode()
-
-
 def undecodable(path: Path, start: bytes = b"") -> InputError:
     if codec := _stated(path, start):
         template = "the text is not {name}, as the start of the file says it is"
         remedy = "Save it again as UTF-8, or correct the encoding that it declares"
+    elif (codec := _given.get()) != UTF8:
+        template = "the text is not {name}, which {@encoding} says of every file without a byte-order mark"
+        remedy = "Name the right encoding, or save this file as UTF-8 with a byte-order mark"
     else:
-        codec, template = _given.get(), "the text is not {name}"
+        template = "the text is not {name}"
         remedy = "Name its encoding with {@encoding}, such as cp1252 or gbk, or save the file as UTF-8"
     code = "not-utf8" if codec == UTF8 else "wrong-encoding"
     return InputError(code, template, path, remedy=remedy, name=codec.upper())

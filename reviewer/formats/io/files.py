@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from reviewer.core.notes import InputError
-from reviewer.formats.io.encoding import UTF8, as_utf8, encoding_of, undecodable
+from reviewer.formats.io.encoding import UTF8, encoding_of, undecodable
 from reviewer.formats.io.network import may_follow
 from reviewer.formats.io.packed import refuse_by_content
 
@@ -51,8 +51,8 @@ def opened(path: Path, limit: int = MAX_FILE_BYTES) -> Iterator[BinaryIO]:
         with path.open("rb", buffering=0) as file:
             start = file.read(_START_BYTES)
             refuse_by_content(path, start)
-            if encoding_of(path, start) != UTF8:
-                yield io.BytesIO(as_utf8(path, start + file.read()))
+            if (codec := encoding_of(path, start)) != UTF8:
+                yield io.BytesIO((start + file.read()).decode(codec).encode())
             elif b"\0" in start[:3]:  # UTF-16 without a byte-order mark
                 raise undecodable(path)
             else:
