@@ -24,7 +24,7 @@ def _rows(row: str) -> str:
 
 
 _JSON, _XML, _TXT = (".json",), (".xml",), (".txt",)
-_LINES = (".jsonl", ".ndjson", ".json")
+_LINES = (".jsonl", ".ndjson", ".odgt", ".json")
 _LIST, _OBJECT = r"\s*\[", r"\s*\{"
 _ONE_PER_LINE = r"\s*\{[^\n]*\}\s*\n\s*\{"
 _KITTI_ROW = r"\s*[^\W\d]\S*[ \t]+\S+[ \t]+-?\d(\.0+)?([ \t]+[-+.\de]+){12,13}[ \t]*(\r|\n|$)"
@@ -41,17 +41,22 @@ _LABELME = _OBJECT + _keys("shapes|imagePath|imageData")
 _STUDIO = _keys("original_width|from_name|completions|was_cancelled|annotation_id|file_upload")
 _CREATEML = _LIST + _keys("image|imagefilename", "annotations?") + r'(?!.*"bbox"\s*:)'
 _DARKNET = _keys("frame_id", "objects")
+# This decides only whether a folder of such files is one dataset. `any_json` tells single files apart.
+_RECORDS = r'(?!.*"(?:images|licenses)"\s*:)(?!(?!.*"bbox_mode")(?=.*"image_id")(?=.*"category_id"))' + _keys(
+    r"\w*box(?:es|2d)?|xyxy|xywh|predictions|detections|objects|regions|x1|xmin|confidence"
+)
 
 # The first that fits a file is taken.
 FORMATS = (
-    Format("jsonl", "coco_results", "JSON Lines", _LINES, _ONE_PER_LINE),
+    Format("jsonl", "any_json", "JSON Lines", _LINES, _ONE_PER_LINE),
     Format("labelme", "labelme", "LabelMe JSON", _JSON, _NOT_COCO + _LABELME, per_image=True),
     Format("label-studio", "label_studio", "Label Studio JSON", _JSON, _NOT_COCO + _STUDIO, per_image=True),
-    Format("darknet-json", "darknet_json", "darknet result JSON", _JSON, _DARKNET),
-    Format("createml", "createml", "CreateML JSON", _JSON, _CREATEML, per_image=True),
-    Format("coco", "coco", "COCO JSON: a dataset or a list of results", _JSON, ""),
-    Format("lvis", "coco", "LVIS JSON", _JSON, None),
-    Format("ultralytics", "coco_results", "Ultralytics predictions.json", _JSON, None, implies=("by-name",)),
+    Format("darknet-json", "any_json", "darknet result JSON", _JSON, _DARKNET),
+    Format("createml", "any_json", "CreateML JSON", _JSON, _CREATEML, per_image=True),
+    Format("records", "any_json", "JSON with a record for each image", _JSON, _RECORDS, per_image=True),
+    Format("coco", "any_json", "COCO JSON: a dataset or a list of results", _JSON, ""),
+    Format("lvis", "any_json", "LVIS JSON", _JSON, None),
+    Format("ultralytics", "any_json", "Ultralytics predictions.json", _JSON, None, implies=("by-name",)),
     Format("cvat", "cvat", "CVAT XML, for images or video", _XML, r".*?<annotations[\s>]"),
     Format("voc", "voc", "Pascal VOC XML", _XML, "", per_image=True),
     Format("voc-results", "voc_results", "VOC devkit results, a file per class", _TXT, None, per_image=True),

@@ -63,7 +63,9 @@ def main(source):
             "objects", {name: partial(reviewer.load, path) for name, path in paths.items()}, "objects", False
         )
         paths = {"coco results": source / "dt.json"}
-        paths |= written([writers.ultralytics, *writers.PREDICTION_FORMS], predictions, "model")
+        paths |= written(
+            [writers.ultralytics, writers.mmdetection, *writers.PREDICTION_FORMS], predictions, "model"
+        )
         loads = {name: partial(reviewer.load, truth, path) for name, path in paths.items()}
         compare("predictions", loads, "predictions", True)
 

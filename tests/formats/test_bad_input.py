@@ -29,7 +29,7 @@ pytestmark = pytest.mark.filterwarnings("error")
         ("p.json", f"[{RECORD}, {RECORD.replace('0.5', 'null')}]", "record 2", "score is missing"),
         ("p.json", f"[{RECORD}, {RECORD.replace(', 4', '')}]", "record 2", "4 numbers, not 3"),
         ("p.json", f"[{RECORD.replace('3', '1e300')}]", "record 1", "beyond"),
-        ("p.json", '{"epoch": 3}', "", "no other known format"),
+        ("p.json", '{"epoch": 3}', "", "no known format: its keys are epoch"),
         ("p.jsonl", f"{RECORD}\n\n{RECORD[:-1]}\n", "line 3", "cut short"),
         ("a.txt", "cat 0.5 1 2 3 4\n\ncat 0.5 1 2 nan 4", "line 3", "not a finite number"),
         ("a.txt", "cat 0.5 1 2 3 4\ncat 0.5 1 2", "line 2", "at least 4 numbers"),
@@ -142,9 +142,9 @@ def mutated(data, rng):
     return data[: spot.start()] + new + data[spot.end() :]
 
 
-def check_result_or_refusal(truth, pred, depth=0, **options):
+def check_result_or_refusal(gt, pred, depth=0, **options):
     try:
-        data = load(truth, pred, **options)
+        data = load(gt, pred, **options)
     except InputError as error:
         offered = error.readings
     else:
@@ -158,7 +158,7 @@ def check_result_or_refusal(truth, pred, depth=0, **options):
             assert set(boxes.image) <= set(range(len(data.images)))
             assert set(boxes.label) <= set(range(len(data.classes)))
     for reading in offered if depth < 2 else ():
-        check_result_or_refusal(truth, pred, depth + 1, **options | reading.options)
+        check_result_or_refusal(**{"gt": gt, "pred": pred} | options | reading.options, depth=depth + 1)
 
 
 def plain_results(root, boxes):
@@ -168,7 +168,10 @@ def plain_results(root, boxes):
 @pytest.mark.parametrize(
     ("form", "as_truth"),
     [(form, True) for form in writers.TRUTH_FORMS]
-    + [(form, False) for form in [*writers.PREDICTION_FORMS, writers.ultralytics, plain_results]],
+    + [
+        (form, False)
+        for form in [*writers.PREDICTION_FORMS, writers.ultralytics, writers.mmdetection, plain_results]
+    ],
 )
 def test_a_damaged_file_gives_a_result_or_an_input_error(tmp_path, form, as_truth):
     rng = random.Random(f"{form.__name__} {as_truth}")

@@ -13,7 +13,7 @@ from reviewer.core.wording import as_flag
 from tests.formats import scene, writers
 from tests.formats.scene import OBJECTS, PREDICTIONS, folder, load, objects, predictions, refusal, write
 
-TRUTHS = [form for form in writers.TRUTH_FORMS if form is not writers.parquet]
+TRUTHS = [form for form in writers.TRUTH_FORMS if "parquet" not in form.__name__]
 DOG = "狗"
 
 

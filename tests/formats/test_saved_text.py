@@ -52,8 +52,8 @@ TABLES = {
     "empty columns": lambda text: text.replace("\n", ",,\n"),
     "joined files": lambda text: text.replace("\nb", "\n" + text.partition("\n")[0] + "\nb", 1),
 }
-TEXT_TRUTHS = [form for form in writers.TRUTH_FORMS if form is not writers.parquet]
-TEXT_PREDICTIONS = [form for form in writers.PREDICTION_FORMS if form is not writers.parquet]
+TEXT_TRUTHS = [form for form in writers.TRUTH_FORMS if "parquet" not in form.__name__]
+TEXT_PREDICTIONS = [form for form in writers.PREDICTION_FORMS if "parquet" not in form.__name__]
 
 
 def resave(root, change, but=()):

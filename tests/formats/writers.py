@@ -229,17 +229,119 @@ def labelme(root, boxes):
 
 def createml(root, boxes):
     def item(box):
-        x, y, w, h = box[2:6]
-        return {
-            "label": box[1],
-            "coordinates": {"x": x + w / 2, "y": y + h / 2, "width": w, "height": h},
-        } | _score(box, "confidence")
+        return {"label": box[1], "coordinates": _centre(box)} | _score(box, "confidence")
 
     records = [
         {"image": f"{name}.jpg", "annotations": list(map(item, own))}
         for name, own in _by_image(boxes).items()
     ]
     return write(root / "createml.json", records)
+
+
+def _lines(path, records):
+    return write(path, "".join(json.dumps(each) + "\n" for each in records))
+
+
+def _centre(box):
+    x, y, w, h = box[2:6]
+    return {"x": x + w / 2, "y": y + h / 2, "width": w, "height": h}
+
+
+def hugging_face(root, boxes):
+    def objects(own):
+        lists = {"bbox": [box[2:6] for box in own], "category": [box[1] for box in own]}
+        return lists | ({"score": [box[6] for box in own]} if len(own[0]) > 6 else {})
+
+    records = [
+        {"file_name": f"{name}.jpg", "objects": objects(own)} for name, own in _by_image(boxes).items()
+    ]
+    return _lines(root / "metadata.jsonl", records)
+
+
+def hugging_face_parquet(root, boxes):
+    source, path = hugging_face(root, boxes), root / "data.parquet"
+    picture = "{'bytes': 'JPEG'::BLOB, 'path': file_name} AS image"
+    duckdb.read_json(str(source)).project(f"{picture}, objects").write_parquet(str(path))
+    source.unlink()
+    return path
+
+
+def mmdetection(root, boxes):
+    def record(own):
+        labels, scores = [CLASSES.index(box[1]) for box in own], [box[6] for box in own]
+        return {"labels": labels, "scores": scores, "bboxes": list(map(corners, own))}
+
+    return folder(root, {f"{name}.json": record(own) for name, own in _by_image(boxes).items()})
+
+
+def roboflow(root, boxes):
+    def response(name, own):
+        found = [
+            _centre(box) | {"confidence": box[6], "class": box[1], "class_id": CLASSES.index(box[1])}
+            for box in own
+        ]
+        return {
+            "time": 0.04,
+            "image": dict(zip(("width", "height"), SIZES[name], strict=True)),
+            "predictions": found,
+        }
+
+    return folder(root, {f"{name}.json": response(name, own) for name, own in _by_image(boxes).items()})
+
+
+def detectron2(root, boxes):
+    def record(number, name, own):
+        found = [{"bbox": corners(box), "bbox_mode": 0, "category_id": box[1]} | _score(box) for box in own]
+        size = {"height": SIZES[name][1], "width": SIZES[name][0]}
+        return {"file_name": f"{name}.jpg", "image_id": number, **size, "annotations": found}
+
+    records = [record(number, *image) for number, image in enumerate(_by_image(boxes).items(), 1)]
+    return write(root / "dicts.json", records)
+
+
+def bdd100k(root, boxes):
+    def label(box):
+        place = dict(zip(("x1", "y1", "x2", "y2"), corners(box), strict=True))
+        return {"category": box[1], "attributes": {"occluded": False}, "box2d": place} | _score(box)
+
+    frames = [
+        {"name": f"{name}.jpg", "labels": list(map(label, own))} for name, own in _by_image(boxes).items()
+    ]
+    return write(root / "det.json", frames)
+
+
+def crowdhuman(root, boxes):
+    def person(box):
+        return {"tag": box[1], "hbox": [*box[2:4], 2, 2], "fbox": box[2:6], "extra": {"box_id": 0}} | _score(
+            box
+        )
+
+    records = [{"ID": name, "gtboxes": list(map(person, own))} for name, own in _by_image(boxes).items()]
+    return _lines(root / "annotation.odgt", records)
+
+
+def megadetector(root, boxes):
+    def detection(box):
+        place = [each / side for each, side in zip(box[2:6], SIZES[box[0]] * 2, strict=True)]
+        return {"category": str(CLASSES.index(box[1]) + 1), "conf": box[6], "bbox": place}
+
+    images = [
+        {"file": f"{name}.jpg", "detections": list(map(detection, own))}
+        for name, own in _by_image(boxes).items()
+    ]
+    return write(root / "md.json", {"images": images, "detection_categories": dict(enumerate(CLASSES, 1))})
+
+
+def via(root, boxes):
+    def region(box):
+        shape = dict(zip(("name", "x", "y", "width", "height"), ("rect", *box[2:6]), strict=True))
+        return {"shape_attributes": shape, "region_attributes": {"animal": box[1]} | _score(box)}
+
+    images = {
+        f"{name}.jpg812": {"filename": f"{name}.jpg", "size": 812, "regions": list(map(region, own))}
+        for name, own in _by_image(boxes).items()
+    }
+    return write(root / "via_export_json.json", images)
 
 
 def studio_region(box, **more):
@@ -316,6 +418,7 @@ def parquet(root, boxes):
 
 
 _BOTH = [json_lines, text, yolo, kitti, voc, cvat, labelme, createml, label_studio, label_studio_min]
+_BOTH += [hugging_face, hugging_face_parquet, detectron2, bdd100k, crowdhuman, via]
 _TABLES = [tensorflow_csv, open_images, retinanet, parquet]
 TRUTH_FORMS = [coco, yolo_yaml, darknet, *_BOTH, *_TABLES]
 PREDICTION_FORMS = [
@@ -323,6 +426,8 @@ PREDICTION_FORMS = [
     json_per_image,
     ultralytics_summaries,
     darknet_json,
+    roboflow,
+    megadetector,
     voc_results,
     *_BOTH,
     *_TABLES,

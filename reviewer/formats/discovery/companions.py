@@ -14,7 +14,8 @@ _COMPANION = re.compile(
     r"|(train|val|valid|trainval|test)([-_]list)?)\.\w+"
 )
 _SIGNS_OF_BOXES = re.compile(
-    r'(?i)<annotation|"(shapes|images|coordinates|result|data)"|bbox|x_?min|x1|width|([,;\t]\d+){4}[,;\t]'
+    r'(?i)<annotation|"(shapes|images|coordinates|result|data|regions|detections|\w*box(es)?)"|bbox|x_?min|x1'
+    r"|width|([,;\t]\d+){4}[,;\t]"
 )
 
 _MOST_LOGS = 200  # more files of one kind than this are one for each image, and are not opened to check

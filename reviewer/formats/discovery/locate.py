@@ -179,7 +179,7 @@ def _largest_group(
     if splits and suffix_of(files[0]) != ".txt" and kind.name not in ("voc", "labelme"):
         boxes = [name for name in files if "instances" in name] or files
         return folder / split.choose(boxes, folder), []
-    if kind.per_image or (len(files) > 1 and kind.name == "coco" and '"box"' in _heads(folder, files)):
+    if kind.per_image:
         return folder, files
     if len(files) > 1:
         template, remedy = "the folder holds several datasets", "Give one of them: {files}"
@@ -188,10 +188,6 @@ def _largest_group(
             "several-datasets", template, folder, remedy=remedy, readings=readings, files=files[:8]
         )
     return folder / files[0], []
-
-
-def _heads(folder: Path, files: Sequence[str]) -> str:
-    return "".join(read_head(folder / name)[:500] for name in files[:50])
 
 
 def labels_beside(pictures: Path) -> Path | None:

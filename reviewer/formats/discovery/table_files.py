@@ -17,8 +17,7 @@ def locate_table(path: Path, spec: Spec, split: SplitChoice) -> tuple[Path, Path
     """As `locate`. A folder stands for its text files, or else for those with its commonest ending."""
     if not is_folder(path):
         check_file(path)
-        is_parquet = spec.name == "parquet" or suffix_of(path.name) in BY_NAME["parquet"].suffixes
-        return path, path.parent, [path.name], BY_NAME["parquet" if is_parquet else "text"]
+        return path, path.parent, [path.name], _format_of(path, spec)
     files = [name for name in walk(path, strict=True) if suffix_of(name) not in PICTURE_SUFFIXES]
     files = [name for name in files if not is_companion(path, name)]
     endings = Counter(map(suffix_of, files))
@@ -29,4 +28,11 @@ def locate_table(path: Path, spec: Spec, split: SplitChoice) -> tuple[Path, Path
     files = [name for name in files if suffix_of(name) == ending]
     if len(files) == 1:
         return locate_table(path / files[0], spec, split)
-    return path, path, files, BY_NAME["text"]
+    return path, path, files, BY_NAME["jsonl" if ending == ".json" else "text"]
+
+
+def _format_of(path: Path, spec: Spec) -> Format:
+    ending, kinds = suffix_of(path.name), (BY_NAME["parquet"], BY_NAME["jsonl"])
+    return next(
+        (each for each in kinds if spec.name == each.name or ending in each.suffixes), BY_NAME["text"]
+    )

@@ -1,10 +1,11 @@
 """DuckDB, which reads Parquet and writes CSV."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import duckdb
+import numpy as np
 
 from reviewer.core.tasks import Task
 
@@ -37,3 +38,16 @@ def run_queries(connection: Connection, queries: Callable[[], T], report: Callab
     connection.execute("SET enable_progress_bar = false")
     report()
     return Task(lambda _: queries(), interrupt=connection.interrupt).start().result(lambda *_: report())
+
+
+def fetch_columns(table: duckdb.DuckDBPyRelation, expressions: Sequence[str]) -> list[Any]:
+    """An array for each SQL expression, with NaN or None for its nulls."""
+    named = ", ".join(f"{expression} AS column_{at}" for at, expression in enumerate(expressions))
+    return [_unmasked(values) for values in table.project(named).fetchnumpy().values()]
+
+
+def _unmasked(values: Any) -> Any:
+    if not isinstance(values, np.ma.MaskedArray):
+        return values
+    null: Any = np.nan if values.dtype.kind == "f" else None
+    return np.where(values.mask, null, values.data)

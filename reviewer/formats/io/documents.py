@@ -18,8 +18,13 @@ _TOO_DEEP = "the file is nested too deeply"
 T = TypeVar("T")
 
 
-def read_json(path: Path, shape: type[T], what: str, data: bytes | None = None, line: int = 0) -> T:
-    """The file as `shape`; `what` names its format in messages. `data` is the file, or its given `line`."""
+def read_json(
+    path: Path, shape: type[T], what: str, data: bytes | None = None, line: int = 0, within: str = ""
+) -> T:
+    """The file as `shape`; `what` names its format in messages.
+
+    `data` is the file, its given `line`, or the part of it at the place `within`, such as `images[3]`.
+    """
     import msgspec
 
     from reviewer.formats.io.json_text import TOO_LARGE, decode_json, with_stand_ins
@@ -30,9 +35,10 @@ def read_json(path: Path, shape: type[T], what: str, data: bytes | None = None, 
         return document
     except msgspec.ValidationError as error:
         cause, _, place = str(error).replace("`", "").partition(" - at $")
-        place = f"line {line}" if line else f"at {place.lstrip('.')}" if place else ""
+        place = (within + place).replace(".[", "[").strip(".")
+        place = f"line {line}" if line else f"at {place}" if place else ""
         if cause == TOO_LARGE:
-            raise InputError("not-finite", "the value is NaN or infinite", path, place) from error
+            raise not_finite(path, place) from error
         raise invalid(path, place, what, cause[0].lower() + cause[1:]) from error
     except msgspec.DecodeError as error:
         raise _malformed(path, with_stand_ins(data), str(error), line) from error
@@ -40,6 +46,10 @@ def read_json(path: Path, shape: type[T], what: str, data: bytes | None = None, 
         raise not_utf8(path) from error
     except RecursionError as error:
         raise InputError("too-deep", _TOO_DEEP, path) from error
+
+
+def not_finite(path: Path | None, place: str) -> InputError:
+    return InputError("not-finite", "the value is NaN or infinite", path, place)
 
 
 def invalid(path: Path, place: str, what: str, problem: str) -> InputError:

@@ -51,11 +51,15 @@ class TruthClasses:
 
     def _listed(self, truth: Labels, numbers: set[int], names: Names) -> dict[int, str]:
         listed, word = by_number(names), truth.spec.get("numbering")
-        if listed and not word and min(listed) == 0 < min(numbers) and max(numbers) == max(listed) + 1:
-            word = "classes-from-1"
-            self.notes.append(
-                Note("class-numbering", "In the ground truth, {reading}.", reading=describe(word))
-            )
+        if listed and not word:
+            from_1 = list(listed) == list(range(1, len(listed) + 1))  # the list numbers its lines from 1
+            if min(listed) == 0 < min(numbers) and max(numbers) == max(listed) + 1:
+                word = "classes-from-1"
+            elif from_1 and min(numbers) == 0 and max(numbers) < len(listed):
+                word = "classes-from-0"
+            if word:
+                template = "In the ground truth, {reading}."
+                self.notes.append(Note("class-numbering", template, reading=describe(word)))
         return dict(named_tables(listed).get(word or "class-ids", listed))
 
     def __contains__(self, name: object) -> bool:

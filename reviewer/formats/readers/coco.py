@@ -1,9 +1,11 @@
 """A COCO or LVIS dataset: an object with `images`, `annotations` and `categories`."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -13,15 +15,14 @@ from reviewer.core.dataset import Federated
 from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance
 from reviewer.formats.io.documents import read_json
-from reviewer.formats.io.files import read_head
 from reviewer.formats.labels import Category, Columns, Labels, Request
-from reviewer.formats.readers import coco_results
 from reviewer.formats.readers.coco_annotations import read_annotations
 from reviewer.formats.readers.coding import cell_text
 from reviewer.formats.readers.collector import shape_notes, stated_sizes
 from reviewer.formats.readers.json_pieces import Id
 
 _NULL = msgspec.Raw(b"null")
+_IMAGE_ID = re.compile(rb'"image_id"\s*:')
 
 
 class _Image(msgspec.Struct, gc=False):
@@ -41,28 +42,27 @@ class _Category(msgspec.Struct, gc=False):
     frequency: object = None
 
 
-class _Dataset(msgspec.Struct):
-    images: list[_Image] | None = None
-    annotations: msgspec.Raw = _NULL  # the bulk of the file, which is decoded in pieces
-    categories: list[_Category] | None = None
+def is_dataset(members: Mapping[str, msgspec.Raw]) -> bool:
+    """Whether the fields of a JSON file are COCO's. One image's record may have `annotations` too."""
+    if members.get("annotations", _NULL) == _NULL:
+        return False
+    has_lists = "images" in members or "categories" in members
+    return has_lists or _IMAGE_ID.search(memoryview(members["annotations"])) is not None
 
 
-def read(request: Request) -> Labels:
+def read(request: Request, members: Mapping[str, msgspec.Raw]) -> Labels:
+    """`members` holds the file's fields, unparsed."""
     path = request.path
-    if len(request.files) != 1 or read_head(path).lstrip().startswith("["):
-        return coco_results.read(request)
-    document = read_json(path, _Dataset, "COCO JSON")
-    if document.annotations == _NULL:
-        if not document.images and "bbox" in read_head(path):
-            return coco_results.read(request)  # JSON Lines with one line
-        raise InputError(
-            "no-annotations", "this JSON has no 'annotations', and is in no other known format", path
-        )
-    rows = read_annotations(path, document.annotations, with_scores=not request.spec.truth)
+
+    def listed(key: str, shape: Any) -> Any:
+        return read_json(path, shape, "COCO JSON", bytes(members.get(key, _NULL)), within=key) or []
+
+    records, categories = listed("images", list[_Image] | None), listed("categories", list[_Category] | None)
+    rows = read_annotations(path, members["annotations"], with_scores=not request.spec.truth)
     (image_keys, image), (class_keys, label) = rows.image, rows.label
-    images = _images(document.images or [_Image(key) for key in image_keys], path)
+    images = _images(records or [_Image(key) for key in image_keys], path)
     ids = [cell_text(each.id) for each in images]
-    classes = _classes(document.categories or [], class_keys, path)
+    classes = _classes(categories, class_keys, path)
     image_index, class_index = ({key: index for index, key in enumerate(keys)} for keys in (ids, classes))
 
     labels = Labels(
@@ -76,7 +76,7 @@ def read(request: Request) -> Labels:
         Provenance([rows.records], range(len(image))),
         sizes=stated_sizes([(each.width, each.height) for each in images]),
         ids=ids,
-        complete=bool(document.images),
+        complete=bool(records),
         area=rows.area,
         crowd=rows.crowd,
         format="COCO JSON",
@@ -98,7 +98,7 @@ def read(request: Request) -> Labels:
         labels = labels.take(np.flatnonzero(~unlisted))
     labels = replace(labels, notes=shape_notes(request.spec, rows.enclosed, skipped))
     if any(each.neg_category_ids is not None for each in images):
-        federated = _federated(images, document.categories or [], class_index)
+        federated = _federated(images, categories, class_index)
         return replace(labels, format="LVIS JSON", federated=federated)
     return labels
 

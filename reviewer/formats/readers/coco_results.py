@@ -13,7 +13,6 @@ from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance, RecordList
 from reviewer.formats.io.files import opened, read_head
 from reviewer.formats.labels import Category, Columns, Labels, Request
-from reviewer.formats.readers import json_table
 from reviewer.formats.readers.coding import cell_text, coded, key_column
 from reviewer.formats.readers.collector import Corners, corners_to_xywh, extent, shape_notes
 from reviewer.formats.readers.json_pieces import PIECE_FAULTS, LongList, Piece, is_lines, read_records
@@ -26,9 +25,6 @@ _PLACE = "record {number}"
 
 
 def read(request: Request) -> Labels:
-    keys = set(re.findall(r'"([^"]+)"\s*:', read_head(request.path))) if len(request.files) == 1 else None
-    if keys is None or (keys and not _are_results(keys)):
-        return json_table.read(request)
     key = name_key(read_head(request.path))
     try:
         return _labels(request, _pieces(request, record_type(key)), key)
@@ -44,12 +40,16 @@ def read(request: Request) -> Labels:
     return _labels(request, [pack(records)], key)
 
 
-def _are_results(keys: set[str]) -> bool:
-    """Whether records with these keys are COCO's, and not those of some other table."""
+def are_results(head: str) -> bool:
+    """Whether a file that starts like this holds COCO's records, and not those of some other table."""
+    keys = set(re.findall(r'"([^"]+)"\s*:', head))
+    before, _, after = head.partition('"category_id"')
+    # In a dataset or an image's record, the class is further in, or is a list.
+    outermost = before.count("{") - before.count("}") == 1 and not re.match(r"\s*:\s*\[", after)
     other_score = "score" not in keys and any(map(is_score, keys))
-    return bool(
-        {"image_id", "category_id"} <= keys and keys & {"bbox", "poly", "segmentation"} and not other_score
-    )
+    has_shape = bool(keys & {"bbox", "poly", "segmentation"})
+    fits = {"image_id", "category_id"} <= keys and has_shape and outermost and not other_score
+    return fits or re.fullmatch(r"\s*\[\s*\]\s*", head) is not None
 
 
 def _pieces(request: Request, record: type[Record]) -> Iterator[Packed]:

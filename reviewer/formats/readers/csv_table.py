@@ -32,10 +32,10 @@ from reviewer.formats.readers.delimited import (
 from reviewer.formats.readers.headers import PACKED, find_box, key_of
 from reviewer.formats.readers.packing import new_codes
 from reviewer.formats.readers.table_labels import table_labels
-from reviewer.formats.readers.tables import Plan, given_names, numeric_columns, plan_columns
+from reviewer.formats.readers.tables import Plan, given_names, not_a_table, numeric_columns, plan_columns
 
 _VALUE = re.compile(r"(?i)^[-+.\[(]*(\d|nan$|na$|n/a$|null$|none$|-$)|\d \d")  # in a box's cell, unlike `x1`
-NOT_TABLES = (".json", ".jsonl", ".ndjson", ".xml", ".yaml", ".yml", ".data")
+NOT_TABLES = (".json", ".jsonl", ".ndjson", ".odgt", ".xml", ".yaml", ".yml", ".data")
 
 
 @dataclass(frozen=True)
@@ -77,8 +77,7 @@ def read(request: Request) -> Labels:
     if not request.columns:
         return read_table(request, find_header(request) or _without_header(request))
     if request.files and suffix_of(request.files[0]) in NOT_TABLES:
-        template = "{option} names the columns of a table or of text rows, and this file is neither"
-        raise InputError("not-a-table", template, request.path, option=request.spec.columns_option)
+        raise not_a_table(request)
     if not request.files:
         return Labels.empty(request.path, request.spec)
     names = given_names(request.columns)

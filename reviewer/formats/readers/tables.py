@@ -114,6 +114,11 @@ def plan_columns(
     return replace(plan, unused=[each for each in unused if key_of(each) not in _INDEX_KEYS])
 
 
+def not_a_table(request: Request) -> InputError:
+    template = "{option} names the columns of a table or of text rows, and this file is neither"
+    return InputError("not-a-table", template, request.path, option=request.spec.columns_option)
+
+
 def named_plan(names: Sequence[str]) -> Plan:
     """The plan of a format whose columns are fixed. Its `score` is read for the ground truth too."""
     plan = plan_of(names, truth=False)

@@ -1,0 +1,122 @@
+"""The regions of the VGG Image Annotator as columns: each one's box, class and score."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from reviewer.core.dataset import Shape
+from reviewer.core.notes import InputError, Reading
+from reviewer.core.wording import Option
+from reviewer.formats.labels import Request
+from reviewer.formats.readers.collector import Corners, corners_to_xywh, ellipse_corners, extent
+from reviewer.formats.readers.packing import packed_boxes
+from reviewer.formats.readers.tables import given_names, is_score
+
+_CLASS_KEY = re.compile(r"(?i)(object[ _]?)?(class(es)?|labels?|category)([ _]?name)?")
+_NO_BOX = (math.nan,) * 4
+
+
+class Outline(msgspec.Struct, gc=False):
+    """A region's `shape_attributes`, in pixels."""
+
+    name: str
+    x: float = math.inf  # so that a number that a shape lacks is refused as not finite
+    y: float = math.inf
+    width: float = math.inf
+    height: float = math.inf
+    cx: float = math.inf
+    cy: float = math.inf
+    r: float = math.inf
+    rx: float = math.inf
+    ry: float = math.inf
+    theta: float = 0  # in radians
+    all_points_x: tuple[float, ...] = ()
+    all_points_y: tuple[float, ...] = ()
+
+
+def packed_outlines(outlines: Sequence[Outline | None]) -> bytes:
+    """Five float64 each: left, top, width and height (NaN for points and lines), and a `Shape`."""
+    return packed_boxes(
+        (each.x, each.y, each.width, each.height, 0)
+        if each and each.name == "rect"
+        else (*_around(each), Shape.OUTLINE)
+        for each in outlines
+    )
+
+
+class Attributes(NamedTuple):
+    """The attributes of some regions."""
+
+    regions: int
+    columns: dict[str, list[Any]]  # those that any of them has filled in
+
+    @classmethod
+    def of(cls, attributes: Sequence[dict[str, Any] | None]) -> "Attributes":
+        regions = [each or {} for each in attributes]
+        columns = {key: [each.get(key) for each in regions] for key in set().union(*regions)}
+        filled = {
+            key: values
+            for key, values in columns.items()
+            if any(each not in (None, "", {}) for each in values)
+        }
+        return cls(len(regions), filled)
+
+
+def _around(shape: Outline | None) -> Corners:
+    match shape:
+        case Outline(name="circle"):
+            points = ellipse_corners(shape.cx, shape.cy, shape.r, shape.r, 0)
+        case Outline(name="ellipse"):
+            points = ellipse_corners(shape.cx, shape.cy, shape.rx, shape.ry, math.degrees(shape.theta))
+        case Outline(name="polygon"):
+            points = list(zip(shape.all_points_x, shape.all_points_y, strict=False))
+        case _:
+            points = []
+    return corners_to_xywh(extent(points)) if points else _NO_BOX
+
+
+def attribute_columns(parts: Sequence[Attributes], request: Request) -> dict[str, Any]:
+    """The columns `class` and `score`, if the regions have them."""
+    filled = {
+        key: list(chain.from_iterable(part.columns.get(key) or [None] * part.regions for part in parts))
+        for key in sorted({key for part in parts for key in part.columns})
+    }
+    scores = [filled.pop(key) for key in list(filled) if is_score(key)]
+    columns = {"score": scores[0]} if scores else {}
+    if (chosen := _class_key(filled, request)) is not None:
+        columns["class"] = values = filled[chosen]
+        if dict in map(type, values):
+            columns["class"] = [_ticked(each) if isinstance(each, dict) else each for each in values]
+    return {header: np.fromiter(values, object) for header, values in columns.items()}
+
+
+def _ticked(checkboxes: dict[str, object]) -> str:
+    return " + ".join(sorted(name for name, on in checkboxes.items() if on))
+
+
+def _class_key(filled: dict[str, list[Any]], request: Request) -> str | None:
+    """The attribute that the user names, that is called the class, or that is the only one to hold text."""
+    keys = sorted(filled)
+    named = [name.lower() for name in given_names(request.columns)]
+    if "class" in named[: len(keys)]:
+        return keys[named.index("class")]
+    called = [key for key in keys if _CLASS_KEY.fullmatch(key)]
+    likely = called or [key for key in keys if dict not in map(type, filled[key])] or keys
+    if len(likely) < 2:
+        return likely[0] if likely else None
+    keyword = request.spec.columns_option.keyword
+    values = {key: ",".join("class" if each == key else "-" for each in keys) for key in likely}
+    raise InputError(
+        "which-attribute",
+        "any of the region attributes {keys} could be the class",
+        request.path,
+        remedy="Choose one, in that order, with {options}",
+        readings=[Reading(f"The class is “{key}”", {keyword: value}) for key, value in values.items()],
+        keys=likely,
+        options=[Option(keyword, value) for value in values.values()],
+    )
