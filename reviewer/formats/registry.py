@@ -19,8 +19,9 @@ def _keys(*names: str) -> str:
 
 
 def _rows(row: str) -> str:
-    """A pattern for text with such a row among its first five. A header or an odd box may come before."""
-    return r"\s*([^\n]*\n){0,4}?[ \t]*" + row.replace(" ", r"[ \t,;]+") + r"[ \t,;]*(\r|\n|$)"
+    """A pattern for text with two such rows near its start, or one at its end. Odd ones may come before."""
+    line = '[ \t"]*' + row.replace(" ", '[ \t,;"]+') + r'[ \t,;"]*(\s*\n|\s*$)'
+    return rf"\s*([^\n]*\n){{0,4}}?{line}({line}|$)"
 
 
 _JSON, _XML, _TXT = (".json",), (".xml",), (".txt",)
@@ -31,7 +32,7 @@ _KITTI_ROW = r"\s*[^\W\d]\S*[ \t]+\S+[ \t]+-?\d(\.0+)?([ \t]+[-+.\de]+){12,13}[ 
 # Rows of MOT and VisDrone, in which a space stands for any separator.
 _ANY, _PIXELS = r"-?[\d.]+(e[-+]?\d+)?", r"([2-9]|[1-9]\d+)(\.\d*)?"
 _UP_TO_1 = r"(-?1(\.0*)?|0(\.\d*)?|[\d.]+e-\d+)"
-_VISDRONE_ROW = rf"{_ANY} {_ANY} \d+(\.\d*)? {_PIXELS} {_UP_TO_1} (\d|1[01]) (-1|[0-2]) (-1|[0-2])"
+_VISDRONE_ROW = rf"{_ANY} {_ANY} \d+(\.\d*)? {_PIXELS} {_UP_TO_1} (\d|1[01])(\.0*)?( (-1|[0-2])(\.0*)?){{2}}"
 _MOT_ROW = (
     rf"\d+(\.0*)? (-1(\.0*)? {_ANY} {_ANY} {_PIXELS} {_ANY} {_ANY}( {_ANY}){{0,3}}"
     rf"|\d+(\.0*)? {_ANY} {_ANY} {_PIXELS} {_PIXELS} {_UP_TO_1} {_ANY}( {_ANY})? ({_UP_TO_1}|2))"

@@ -72,3 +72,8 @@ def test_an_empty_mask_is_left_out(tmp_path, row):
 def test_a_point_is_no_empty_mask(tmp_path):
     error = refusal(folder(tmp_path, {"a.txt": "0 0.1 0.1 0.3 0.1 0.2 0.5\n0 0.5 0.5"}))
     assert (error.code, error.place) == ("row-length", "line 2")
+
+
+def test_poses_in_pixels(tmp_path):
+    data = load(folder(tmp_path, {"a.txt": "0 100 50 40 40 90 40 2 110 60 1"}))
+    assert data.objects.xywh.tolist() == [[80, 30, 40, 40]]

@@ -3,7 +3,7 @@
 import pytest
 
 import reviewer
-from tests.formats.scene import codes, folder, load, objects, picture, predictions, write
+from tests.formats.scene import codes, folder, load, objects, picture, predictions, refusal, write
 
 # A pedestrian in two frames, a static person, a car and a non-motorised vehicle.
 MOT_TRUTH = """1,1,10,20,30,60,1,1,0.8
@@ -101,3 +101,15 @@ def test_visdrone_results_beside_yolo_labels(tmp_path):
         tmp_path / "labels", {"a.txt": "1 0.2 0.2 0.2 0.2", "classes.txt": "pedestrian\npeople\nbicycle"}
     )
     assert counts(truth, folder(tmp_path / "results", {"a.txt": "10,10,20,20,0.9,2,-1,-1"})) == (1, 0, 0)
+
+
+@pytest.mark.parametrize(
+    "row", ["10.0,10.0,20.0,20.0,1.0,4.0,0.0,0.0", '"10","10","20","20","1","4","0","0"']
+)
+def test_visdrone_as_spreadsheets_save_it(tmp_path, row):
+    assert objects(load(write(tmp_path / "a.txt", f"\ufeff{row}\r\n\r\n"))) == [("a", "car", 10, 10, 20, 20)]
+
+
+def test_corners_in_pixels_are_not_taken_for_mot(tmp_path):
+    path = write(tmp_path / "a.txt", "3,10,40,50,40,50,1,10,1\n3,60,40,90,40,90,20,60,20\n")
+    assert refusal(path).code == "unknown-columns"

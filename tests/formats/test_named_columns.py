@@ -134,3 +134,30 @@ def test_the_first_rows_of_a_table_that_loads(tmp_path):
 def test_every_name_on_offer_is_taken(tmp_path):
     error = refusal(write(tmp_path / "t.csv", table()), gt_columns=",".join(COLUMN_NAMES))
     assert error.code == "column-count"
+
+
+def test_a_spreadsheets_error_in_the_first_row_is_no_comment(tmp_path):
+    error = refusal(write(tmp_path / "a.csv", "#DIV/0!,2,3,4\n1,2,3,4"), gt_columns="xmin,ymin,xmax,ymax")
+    assert (error.code, error.place) == ("not-a-number", "line 1")
+
+
+def test_a_padded_title_is_no_image(tmp_path):
+    path = write(tmp_path / "t.csv", "My boxes,,,,\nb.jpg,,,,\na.jpg,1,2,3,4")
+    assert list(load(path, gt_columns="image,xmin,ymin,xmax,ymax").images.names) == ["a.jpg", "b.jpg"]
+
+
+@pytest.mark.parametrize("ending", [".gt", ".csv"])
+def test_files_with_any_ending(tmp_path, ending):
+    truth = folder(tmp_path, {f"a{ending}": "1,2,4,6,cat", f"b{ending}": "", "README.md": "Boxes"})
+    for path, images in ((truth, 2), (truth / f"a{ending}", 1)):
+        data = load(path, gt_columns="xmin,ymin,xmax,ymax,class")
+        assert (objects(data), len(data.images)) == ([("a", "cat", 1, 2, 3, 4)], images)
+
+
+def test_a_text_file_with_known_headers_needs_no_names(tmp_path):
+    path = write(tmp_path / "boxes.txt", "image class xmin ymin xmax ymax\na.jpg cat 1 2 4 6\n")
+    assert objects(load(path)) == [("a", "cat", 1, 2, 3, 4)]
+
+
+def test_json_has_no_columns_to_name(tmp_path):
+    assert refusal(writers.coco(tmp_path), gt_columns=NAMES).code == "not-a-table"

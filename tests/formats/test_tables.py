@@ -174,3 +174,13 @@ def test_a_faulty_prediction_string(tmp_path):
     pred = table(tmp_path, "id,PredictionString", "a,0.5 1 2 3 4", "b,0.5 1 2 3 4 0.5 1", name="p.csv")
     error = refusal(classless(tmp_path), pred)
     assert (error.code, error.place) == ("row-length", "line 3")
+
+
+def test_track_ids_and_sources_are_not_classes(tmp_path):
+    rows = [f"a,{each % 2},site {each % 2},1,2,3,{4 + each}" for each in range(6)]
+    assert list(load(table(tmp_path, "image,track_id,source,x1,y1,x2,y2", *rows)).classes) == ["object"]
+
+
+def test_predicted_words_under_an_unknown_header_are_asked_about(tmp_path):
+    pred = table(tmp_path, "image,breed,x1,y1,x2,y2", "a,pug,1,2,3,4", "b,akita,1,2,3,4", name="p.csv")
+    assert refusal(classless(tmp_path), pred).code == "which-class-column"

@@ -61,10 +61,12 @@ class Table:
             cells = [cell.strip() for cell in cells_of(line, self.delimiter)]
             filled = [cell for cell in cells if cell]
             box = [cell for column, cell in enumerate(cells) if column in self.plan.box and cell]
-            is_short = len(cells) <= width // 2 and all(without_suffix(cell) == cell for cell in cells)
+            is_short = len(cells) <= width // 2 or (len(filled) == 1 and " " in filled[0] and not box)
+            is_title = is_short and all(without_suffix(cell) == cell for cell in cells)
+            is_comment = re.match(r"#(?![A-Z/0]+[!?]|N/A)", line)  # and not a spreadsheet's #DIV/0!
             # pandas heads columns that have no names with their numbers.
             is_numbered = len(filled) >= width - 1 and filled == list(map(str, range(len(filled))))
-            if is_short or line.startswith("#") or (is_numbered and not index):
+            if is_title or is_comment or (is_numbered and not index):
                 skip += skip == index
             elif any(_VALUE.search(cell) for cell in box):
                 break
@@ -122,7 +124,7 @@ def find_header(request: Request) -> Table | None:
     start = first_lines(request.path)
     spaced = ((index, SPACES, line.split()) for index, line in enumerate(start[:1]))
     for index, delimiter, cells in chain(possible_headers(start), spaced):
-        is_packed = len(cells) == 2 and key_of(cells[1]) in (*PACKED, "bbox")
+        is_packed = len(cells) == 2 and any(key_of(cell) in (*PACKED, "bbox") for cell in cells)
         if (len(cells) > 2 or is_packed) and find_box(cells, request.spec.truth):
             numeric = numeric_columns(cells_of(line, delimiter) for line in start[index + 1 :])
             return Table(delimiter, plan_columns(cells, request, f"line {index + 1}", numeric), index + 1)

@@ -37,7 +37,7 @@ def read(request: Request) -> Labels:
         template = "a MOT row needs a frame, a track id, a box and a score or flag, but has {width} values"
         raise InputError("row-length", template, request.folder / request.files[0], width=width)
     # In MOT15 and in most results, the eighth value is -1 or a position in the world.
-    has_classes = width >= len(_COLUMNS) and all(re.fullmatch(r"\d+(\.0*)?", row[7]) for row in rows)
+    has_classes = width >= len(_COLUMNS) and all(_is_class_number(row[7]) for row in rows)
     names = _COLUMNS if has_classes else _COLUMNS[:-1]
     labels = read_table(request, Table(delimiter, named_plan([*names, *[SKIP] * (width - len(names))])))
     labels = _on_frames(request, labels)
@@ -48,6 +48,11 @@ def read(request: Request) -> Labels:
     return _ground_truth(
         request, replace(labels, choices=[replace(columns, score=None)]), np.asarray(score) == 0
     )
+
+
+def _is_class_number(cell: str) -> bool:
+    number = Category.of(cell).number
+    return number is not None and number >= 0
 
 
 def _files_of_side(request: Request) -> list[str]:

@@ -20,6 +20,7 @@ _FRACTION = re.compile(r"[-+]?\d*[.,]\d+(e[-+]?\d+)?")
 _IDENTIFIER = re.compile(r".*(id|name|path|url|uri|key|stem|uuid|hash)")
 _IMAGE_WORD = re.compile(r"image|img|file|frame|pic|photo|slide|tile|scan|patient|study|sop|page")
 _OTHER_WORD = re.compile(r"track|anno|object|box|class|label|categ|rad|user|worker|row|det|pred|model")
+_NOT_CLASSES = re.compile(r"^id$|track|occlu|trunc|visib|annotator|radid|user|worker|source|fold|split|video")
 
 
 def settle_spare_columns(request: Request, plan: Plan, texts: Mapping[int, Text]) -> tuple[Plan, list[Note]]:
@@ -37,7 +38,9 @@ def settle_spare_columns(request: Request, plan: Plan, texts: Mapping[int, Text]
     spare = [column for column in plan.spare if column not in plan.images]
     if called_name := [column for column in spare if key_of(plan.headers[column]) == "name"]:
         return replace(plan, classes=called_name), notes
-    if possible := [each for each in spare if _could_be_classes(texts[each], texts[plan.images[0]])]:
+    spare = [column for column in spare if not _NOT_CLASSES.search(key_of(plan.headers[column]))]
+    image = texts[plan.images[0]]
+    if possible := [each for each in spare if _could_be_classes(texts[each], image, spec.truth)]:
         raise _which_class(request, plan, possible)
     return plan, notes
 
@@ -60,10 +63,10 @@ def _image_column(request: Request, plan: Plan, texts: Mapping[int, Text]) -> in
             return False
         if names_pictures(column) or _IMAGE_WORD.search(key(column)):
             return True
-        is_text = not all(map(str.isdigit, sample(column)))
+        is_text = len(sample(column)) > 1 and not all(map(str.isdigit, sample(column)))
         return bool(is_text or _IDENTIFIER.fullmatch(key(column))) and not _OTHER_WORD.search(key(column))
 
-    found = [column for column in plan.spare if is_plausible(column)]
+    found = [column for column in plan.spare if is_plausible(column) or key(column) == "name"]
     # Each sign narrows the choice, unless no column shows it.
     signs: list[Callable[[int], object]] = [
         names_pictures,
@@ -97,11 +100,15 @@ def _image_column(request: Request, plan: Plan, texts: Mapping[int, Text]) -> in
     )
 
 
-def _could_be_classes(column: Text, image: Text) -> bool:
-    """Whether a column has a few words or whole numbers that differ within an image, unlike `source`."""
+def _could_be_classes(column: Text, image: Text, truth: bool) -> bool:
+    """Whether a column has a few words or whole numbers. In the truth, many such describe the whole image."""
     values = [text for text in column.values if text]
-    if not 2 <= len(values) <= len(column.rows) / 2 or any(map(_FRACTION.fullmatch, values)):
+    are_words = not any(re.match(r"[-+.\d]", text) for text in values)
+    most = max(len(column.rows) / 2, 3 * are_words)
+    if not 2 <= len(values) <= most or any(map(_FRACTION.fullmatch, values)):
         return False
+    if are_words and not truth:
+        return True
     of_image = np.zeros(len(image.values), np.intp)
     of_image[image.rows] = column.rows
     return bool((of_image[image.rows] != column.rows).any())

@@ -10,11 +10,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from reviewer.core.arrays import Bools, Floats, offsets, owners
+from reviewer.core.arrays import Bools, Floats, offsets
 from reviewer.core.notes import InputError, Note
 from reviewer.formats.io.files import read_text
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers import csv_table
+from reviewer.formats.readers.delimited import first_rows
 from reviewer.formats.readers.left_out import boxless_note
 from reviewer.formats.readers.long_rows import empty_masks, ends_in_track_id, long_row_choices
 from reviewer.formats.readers.text_rows import Rows, read_rows
@@ -58,9 +59,23 @@ def read_labels(request: Request) -> Labels:
     rows = _class_first(_numbers_into_names(rows, spec), spec)
     classes = [Category.of(word) for word in rows.words]
     broken = np.array([each.number is None and _is_number(each.text) for each in classes], bool)
-    rows.refuse(broken[rows.word], "no-class", "a row must start with its class: a name or a whole number")
+    if broken.any():
+        rows.refuse(
+            broken[rows.word],
+            "no-class",
+            "a row must start with its class: a name or a whole number",
+            remedy="If the rows hold other columns, name them in order with {option}",
+            option=spec.columns_option,
+            rows=first_rows(request),
+        )
 
-    choices = list(_choices(rows, spec)) if len(rows) else [Columns(np.zeros((0, 4)))]
+    try:
+        choices = list(_choices(rows, spec)) if len(rows) else [Columns(np.zeros((0, 4)))]
+    except InputError as error:
+        # Long rows in pixels from the very first on are no polygons at all.
+        if error.code == "polygon-in-pixels" and not spec.get("shape") and rows.first(4)[0].max() > 2:
+            raise _unknown_columns(request, rows, rows.width > 0) from None
+        raise
     if not any(spec.allows(*each.words) for each in choices):
         template = "rows with {width} numbers after the class do not fit {option}"
         raise InputError(
@@ -80,7 +95,7 @@ def read_labels(request: Request) -> Labels:
         pictures_are_images=True,
         numbering="classes-from-0",
         format="text rows",
-        family="text",
+        family=None if tracked.any() else "text",
         notes=notes,
     )
 
@@ -91,10 +106,6 @@ def _refuse_other_layouts(request: Request, rows: Rows) -> None:
         return
     names_picture = np.array([_PICTURE_FIRST.match(word) is not None for word in rows.words], bool)
     odd = (rows.width < 4) | names_picture[rows.word]
-    if (rows.width > 6).any() and not request.spec.get("shape"):
-        # Long rows are polygons or poses, which are in fractions but for flags, a score and a track id.
-        large = np.bincount(owners(offsets(rows.width))[rows.values > 2], minlength=len(rows))
-        odd |= (rows.width > 6) & (large > 2)
     if 2 * odd.sum() > len(rows):
         raise _unknown_columns(request, rows, odd)
 
