@@ -102,6 +102,7 @@ def test_unknown_rows_point_to_the_option(tmp_path, name, content):
         (NAMES + ",-", "column-count"),
         (NAMES[2:], "column-count"),
         (NAMES.replace("xmin", "-"), "missing-column"),
+        ("x1,y1,x2,y2,x3,y3,image", "missing-column"),
         (NAMES.replace("-", "xmin"), "repeated-column"),
     ],
 )

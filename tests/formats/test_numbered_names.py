@@ -30,6 +30,7 @@ def test_the_number_is_part_of_the_name(tmp_path, listed):
     [
         (["0 person", "1 car"], [0, 1]),
         (["1 person", "2 car"], [1, 2]),
+        (["1 person", "2 car"], [0, 1]),
         (["0 N/A", "1 person", "2 N/A", "3 car"], [1, 3]),
         (["0: person", "1: car", "2: car"], [0, 2]),
     ],

@@ -15,10 +15,10 @@ from reviewer.formats.readers.headers import (
     SKIP,
     find_box,
     is_known,
+    is_score,
     key_of,
     role_columns,
 )
-from reviewer.formats.readers.headers import is_score as is_score
 
 _INDEX_KEYS = ("", "unnamed0")  # pandas' index has no name
 _BOX_NAMES = {
@@ -175,8 +175,8 @@ def _given_plan(request: Request, cells: Sequence[str], place: str) -> Plan:
             template, remedy = "{option} does not know '{name}'", "It takes {names}"
             raise error("unknown-column", template, remedy=remedy, name=name, names=list(COLUMN_NAMES))
     plan = plan_of(names, truth)
-    if plan is None:
-        remedy = "A box is {examples}"
+    if plan is None or (len(plan.box) < 8 and {"x3", "y3", "x4", "y4"} & set(map(key_of, names))):
+        remedy = "A box is {examples}, or all of x1, y1 to x4, y4"
         raise error("missing-column", "{option} names no whole box", remedy=remedy, examples=_BOX_EXAMPLES)
     if len(names) != len(cells):
         raise error(

@@ -14,8 +14,9 @@ from reviewer.core.notes import InputError, Reading
 from reviewer.core.wording import Option
 from reviewer.formats.labels import Request
 from reviewer.formats.readers.collector import Corners, corners_to_xywh, ellipse_corners, extent
+from reviewer.formats.readers.headers import is_score
 from reviewer.formats.readers.packing import packed_boxes
-from reviewer.formats.readers.tables import given_names, is_score
+from reviewer.formats.readers.tables import given_names
 
 _CLASS_KEY = re.compile(r"(?i)(object[ _]?)?(class(es)?|labels?|category)([ _]?name)?")
 _NO_BOX = (math.nan,) * 4
