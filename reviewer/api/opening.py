@@ -100,7 +100,7 @@ def setup_of(gt: StrPath, pred: Sequence[StrPath], options: Mapping[str, Any]) -
     if options.get("review"):
         raise InputError("two-reviews", "give the review file once: in place of the truth, or with {@review}")
     saved = saved_setup(truth)
-    sources = [replace(saved.sources[0], pred=Path(path), pred_format=None) for path in pred]
+    sources = [saved.sources[0].with_predictions(Path(path)) for path in pred]
     return with_options(replace(saved, sources=tuple(sources) or saved.sources), options)
 
 

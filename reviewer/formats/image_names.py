@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -95,9 +95,8 @@ def _dashed(stem: str) -> str:
 
 def _joined(name: Name, depth: int) -> str:
     """Ultralytics joins the names of the subfolders to the stem, here the last `depth` of them."""
-    return re.sub(
-        r"(?<![^_])images_", "", "_".join((*name.folders[max(len(name.folders) - depth, 0) :], name.loose))
-    )
+    folders = name.folders[-depth:] if depth else ()
+    return "_".join(("", *folders, name.loose)).replace("_images_", "_")  # `folders` lacks that one
 
 
 Key = Callable[[Name], str]
@@ -111,9 +110,19 @@ _KEYS: tuple[tuple[Key, Key], ...] = (
     (_loose, _uploaded),
     (_uploaded, _loose),
     (_as_upload, _uploaded),
-    (_as_export, _exported),
-    (_exported, _as_export),
 )
+
+
+def _keys(wanted: Sequence[str], known: Sequence[str]) -> Iterator[tuple[Key, Key]]:
+    """`_KEYS`, and then those that only some names call for."""
+    yield from _KEYS
+    if any(".rf." in name for name in known):
+        yield _as_export, _exported
+    if any(".rf." in name for name in wanted):
+        yield _exported, _as_export
+    for depth in range(1, max(name.count("/") for name in known) + 2):
+        if any(name.count("_") >= depth for name in wanted):
+            yield partial(_joined, depth=0), partial(_joined, depth=depth)
 
 
 def match_names(
@@ -135,11 +144,9 @@ def match_names(
         x, y = a.folders[-1:], b.folders[-1:]
         return bool(x != y and x and y and (x in right_parents or y in left_parents))
 
-    joins = range(1, max((name.count("/") for name in known), default=0) + 2)
-    joined: list[tuple[Key, Key]] = [
-        (partial(_joined, depth=0), partial(_joined, depth=depth)) for depth in joins
-    ]
-    for left_key, right_key in (*_KEYS, *joined):
+    for left_key, right_key in _keys(wanted, known):
+        if not waiting or not free:
+            break
         for depth in depths:
             if not waiting or not free:
                 break

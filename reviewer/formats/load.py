@@ -21,7 +21,7 @@ from reviewer.formats.pairing.predicted_images import only_predicted
 from reviewer.formats.pairing.split_fit import NEARLY_ALL, Fit, common_split, fit_of
 from reviewer.formats.read import read_side
 from reviewer.formats.spec import Spec
-from reviewer.formats.splits import WHOLE, is_training
+from reviewer.formats.splits import WHOLE, is_training, split_word
 from reviewer.formats.truths import Truth, Truths
 
 T = TypeVar("T")
@@ -131,15 +131,17 @@ def _fits(truths: Truths, voters: Sequence[_Model], models: Sequence[_Model]) ->
     """For each of `voters`, how it fits each split that can be read."""
     fits: list[dict[str, Fit]] = [{} for _ in voters]
     spare_training = False
-    for name in sorted(truths.open, key=lambda name: name != truths.default):
+    for name in sorted(truths.open, key=lambda name: (name != truths.default, is_training(name))):
         if (spare_training and is_training(name)) or isinstance(truth := truths.split(name), InputError):
             continue
         truth = _evaluated(truth, models)
         for model, own in zip(voters, fits, strict=True):
             own[name] = model.fit(truth)
+        # The training split is slow to read, and boxes that match on `val` or `test` are not of it.
         if name == truths.default != WHOLE:
-            # Boxes that match on the default split are not of the training split, which is slow to read.
             spare_training = all(own[name].is_plausible for own in fits)
+        elif split_word(name).startswith("test"):
+            spare_training |= all(own[name].holds_predictions and own[name].boxes_agree for own in fits)
     return fits
 
 

@@ -24,7 +24,7 @@ from reviewer.formats.truths import Truth
 
 class Paired(NamedTuple):
     data: Dataset
-    predicted: set[str]  # the images that the predictions name, by their names in `data`
+    predicted: set[str]  # under `only_predicted`, the images that the predictions name
     share_predicted: float  # of the images that have objects
     matches_well: bool  # on a sample of those images
 
@@ -48,12 +48,12 @@ def paired(truth: Truth, pred: Labels, source: Source, progress: Progress) -> Pa
         diagnosis = few_images(sides, predicted, classes, few, covered) + diagnosis
 
     data = assemble(sides, classes, sizes, relative, source)
-    names = catalog.shown_names()
-    info = load_info(sides, classes, data.images.names if listed == len(names) else names[:listed], unpaired)
+    names = catalog.shown_names() if source.only_predicted or listed < len(catalog) else []
+    info = load_info(sides, classes, names[:listed] if listed < len(catalog) else data.images.names, unpaired)
     has_objects = np.bincount(sides.truth.image, minlength=len(predicted)) > 0
     return Paired(
         replace(data, notes=(*diagnosis, *classes.notes, *data.notes), load_info=info),
-        {names[image] for image in np.flatnonzero(predicted).tolist()},
+        {names[image] for image in np.flatnonzero(predicted).tolist()} if source.only_predicted else set(),
         float(predicted[has_objects].mean()) if has_objects.any() else 1.0,
         covered.quality >= GOOD_QUALITY,
     )

@@ -49,11 +49,11 @@ def test_the_option_decides(tmp_path, model, layout):
     assert refusal(truth, model(TEST), split="val").code == "no-shared-images"
 
 
-@pytest.mark.parametrize("names", [VAL, VAL[:2], VAL + TRAIN])
-def test_the_training_labels_are_not_read_if_val_fits(tmp_path, model, names):
+@pytest.mark.parametrize("names", [VAL, VAL[:2], VAL + TRAIN, TEST])
+def test_the_training_labels_are_not_read_if_another_split_fits(tmp_path, model, names):
     truth, totals = p.data_yaml(tmp_path / "set", SPLITS), set()
     data = load_source(Source(truth, model(names)), lambda stage, done, total: totals.add(total))
-    assert len(data.images) == len(VAL)
+    assert len(data.images) == len(TEST if names == TEST else VAL)
     assert totals & {len(VAL), len(TRAIN)} == {len(VAL)}
 
 
@@ -140,6 +140,8 @@ def test_a_list_of_other_things_is_no_split(tmp_path):
 def test_a_list_is_a_truth(tmp_path, model):
     listed = p.picture_lists(tmp_path / "yolo", SPLITS) / "test.txt"
     assert counts(load(listed, model(TEST))) == (8, 0, 0)
+    (tmp_path / "yolo/classes.txt").rename(tmp_path / "yolo/labels/classes.txt")
+    assert load(listed).classes == ["cat"]
     listed = p.voc(tmp_path / "voc", SPLITS) / "ImageSets/Main/test.txt"
     assert counts(load(listed, model(TEST))) == (8, 0, 0)
     assert refusal(listed, model(VAL)).code == "no-shared-images"

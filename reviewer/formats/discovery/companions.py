@@ -66,8 +66,12 @@ def is_companion(folder: Path, name: str) -> bool:
 
 def _is_copy(name: str, names: Collection[str]) -> bool:
     """Detectron2 saves the truth beside its results, and MMDetection the boxes again with their masks."""
+    if not name.endswith(".json"):
+        return False
+    if name.endswith("_coco_format.json"):
+        return any(other.endswith("_results.json") for other in names)
     as_boxes = re.sub(r"\.(segm|keypoints)\.json$", ".bbox.json", name)
-    return name.endswith("_coco_format.json") or (as_boxes != name and as_boxes in names)
+    return as_boxes != name and as_boxes in names
 
 
 def _is_log(folder: Path, name: str) -> bool:

@@ -75,7 +75,7 @@ def read(request: Request) -> Labels:
         complete=bool(pictures),
         pictures_are_images=not pictures,
         picture_folders=[_common_folder(present, path)] if present else [],
-        names=_names_beside(path) if is_list else _names(config, path, finder),
+        names=_names_beside(folder, path) if is_list else _names(config, path, finder),
         format=f"{'darknet' if darknet else 'YOLO'} labels, split {split}",
         family="yolo",
         keypoint_size=_keypoint_size(config),
@@ -126,8 +126,8 @@ def _names(config: dict[str, Any], path: Path, finder: "_Finder") -> Names | Non
     return None if names is None else names_in({"names": names}, path)
 
 
-def _names_beside(pictures_list: Path) -> Names | None:
-    found = names_beside(pictures_list.parent, 1)
+def _names_beside(labels: Path, pictures_list: Path) -> Names | None:
+    found = names_beside(labels, 2) or names_beside(pictures_list.parent, 1)
     return read_names(found) if found else None
 
 
