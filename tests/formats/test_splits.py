@@ -84,10 +84,14 @@ def test_ids_alone_do_not_overrule_val(tmp_path):
 
 def test_several_splits_that_fit_are_asked_about(tmp_path, model):
     truth, pred = p.data_yaml(tmp_path / "set", SPLITS), model(TRAIN + TEST)
-    assert [len(load(truth, pred, **each.options).images) for each in refusal(truth, pred).readings] == [
-        12,
-        4,
-    ]
+    readings = refusal(truth, pred).readings
+    assert sorted(len(load(truth, pred, **each.options).images) for each in readings) == [4, 12]
+
+
+def test_a_file_for_each_class_chooses_the_split_too(tmp_path):
+    rows = [f"{name} 0.9 {x} {y} {x + w} {y + h}\n" for name in TEST for x, y, w, h in p.cats(name)]
+    pred = write(tmp_path / "results/cat.txt", "".join(rows)).parent
+    assert counts(load(p.voc(tmp_path / "set", SPLITS), pred)) == (8, 0, 0)
 
 
 def test_predictions_choose_where_val_is_absent(tmp_path, model):
