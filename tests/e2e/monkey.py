@@ -150,7 +150,7 @@ class Monkey:
     def load(self):
         which, store = self.random.randrange(len(self.sets)), self.window.store
         setup = Setup(tuple(data.source for data in self.sets[which]))
-        self.window.opener.runner.run(lambda job: Project(self.sets[which], setup).prepare(job), store.open)
+        self.window.opener.runner.run(Project(self.sets[which], setup).prepare, store.open)
         if self.random.random() < 0.7:
             self.window.opener.runner.finish()
         for dock in self.window.docks.docks.values():

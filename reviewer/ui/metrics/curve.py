@@ -75,7 +75,7 @@ class CurvePanel(Panel):
 
     def _point_at(self, recall: float, precision: float) -> None:
         state = self.store.state
-        # At equal precision or false alarms, the slider gives model A's confidence, and the others follow.
+        # At equal precision or false alarms, the slider is the confidence at which model A sets the target.
         model = state.model if state.equal_in == "confidence" or len(state.labels) > 1 else state.pair[0]
         curves = [
             curve for series, curve in zip(self._series, self._curves, strict=True) if series.model == model

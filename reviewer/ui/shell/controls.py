@@ -90,7 +90,7 @@ class Controls(Panel):
         hint = "Each class has its own confidence. Click to go back to one for all."
         self._per_class = tool_button("per class  ✕", lambda: store.change(class_conf=None), hint, chip=True)
         self._per_class.setObjectName("per_class")
-        hint = "The slider sets model A's confidence, and each other model's is matched to it. Click to undo."
+        hint = "Model A at the slider's confidence sets a target, which each model matches. Click to undo."
         self._matched = tool_button("", lambda: store.change(equal_in="confidence"), hint, chip=True)
         self._matched.setAccessibleName("Give every model the same confidence")
         self._protocol = Choice("Protocol", self._choose_protocol, letters=9)
