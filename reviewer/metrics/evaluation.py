@@ -90,7 +90,8 @@ class Evaluation:
         """The pairs to match, from this IoU up. They may be limited to some `predictions`, to save time."""
         searched_from, wide = self._wide
         if searched_from > least_iou:
-            return preferences(self.scope, self._search(least_iou, predictions))
+            overlaps = self._search(least_iou, predictions)  # before `scope`, which it builds in parallel
+            return preferences(self.scope, overlaps)
         close = wide[wide.iou >= least_iou]
         same = self.data.predictions.label.take(close.pred) == self.data.objects.label.take(close.obj)
         return preferences(self.scope, close[same])
