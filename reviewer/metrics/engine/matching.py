@@ -45,7 +45,10 @@ class MatchingBatch:
             ranks, bits = ranks[order], np.concatenate([hits.bits[more], bits[fewer]])[order]
             added = np.where(order < len(more), 1, -1)
         self.exception_ranks, self.exception_bits, self.exception_adds = ranks, bits, added
-        self.counted_before_hits = scope.counted_before(hits.ranks)
+
+    @cached_property
+    def counted_before_hits(self) -> Ints:
+        return self.scope.counted_before(self.hits.ranks)
 
     @cached_property
     def exceptions_before_hits(self) -> Ints:
