@@ -44,7 +44,7 @@ def _analysis(driver, scratch):
     command = {name: action.trigger for name, action in window.menus.actions.items()}
 
     def export_targets():
-        with patch("reviewer.ui.anchors.files.ask_file", return_value=scratch / "targets.csv"):
+        with patch("reviewer.ui.tasks.saver.ask_file", return_value=scratch / "targets.csv"):
             command["anchors_export_targets"]()
 
     return [
@@ -66,20 +66,20 @@ def _analysis(driver, scratch):
 
 
 def _review(driver, scratch, verdict_file):
-    window, exports = driver.window, driver.window.exports
+    window, exports, sharing = driver.window, driver.window.exports, driver.window.reviewing.sharing
     command = {name: action.trigger for name, action in window.menus.actions.items()}
     return [
         ("first suspect", command["next_suspect"]),
         ("a verdict that changes no label", command["model_error"]),
         ("a correction, to the reviewed figures", command["ignore"]),
-        ("merge verdicts", partial(window.reviewing.sharing.merge, verdict_file)),
+        ("merge verdicts", partial(sharing.merge, verdict_file)),
         ("undo the merge", command["undo"]),
         ("redo the merge", command["redo"]),
         ("list the verdicts", command["verdicts"]),
         ("export CSV, with the verdicts", partial(exports.csv, scratch / "report")),
-        ("export the verdicts", partial(exports.verdicts, scratch / "verdicts.csv")),
+        ("export the verdicts", partial(sharing.export_verdicts, scratch / "verdicts.csv")),
         *(
-            (f"export corrected labels as {title}", partial(exports.fixed_labels, kind, scratch / kind))
+            (f"export corrected labels as {title}", partial(sharing.export_labels, kind, scratch / kind))
             for kind, title in LABEL_FORMATS.items()
         ),
         ("reload", command["reload"]),

@@ -70,7 +70,7 @@ def report_stalls(driver):
     exports = {
         "csv": partial(window.exports.csv, scratch),
         "html": partial(window.exports.html, scratch / "report.html"),
-        "labels": partial(window.exports.fixed_labels, "coco", scratch / "labels"),
+        "labels": partial(window.reviewing.sharing.export_labels, "coco", scratch / "labels"),
     }
     stalls = {"open": driver.opening[1]}
     for name, export in exports.items():
@@ -79,7 +79,7 @@ def report_stalls(driver):
     shutil.rmtree(scratch)
 
     views = {name: actions.get(f"go_{name}", actions.get(name)).trigger for name in VIEWS}
-    for name, show in (views | {"one class": partial(store.choose_classes, (0,))}).items():
+    for name, show in (views | {"one class": partial(store.change, labels=(0,))}).items():
         steps = [show, *(partial(store.change, **move) for move in MOVES)]
         stalls[name] = max(driver.watch(step)[1] for step in steps)
         store.change(conf=0.25, pages=("picture",), labels=())

@@ -38,7 +38,7 @@ def nameless(widgets):
 
 def test_every_panel_and_page(demo):
     seen = set()
-    demo.window.store.choose_classes((0,))
+    demo.window.store.change(labels=(0,))
     for name in DOCKS:
         demo.dock(name)
         seen |= controls(demo.window)
@@ -58,7 +58,7 @@ def test_every_dialog(demo, tmp_path):
     demo.command("next_suspect")
     demo.command("model_error")
     runner = demo.window.reviewing.runner
-    demo.window.exports.verdicts(tmp_path / "theirs.csv")
+    demo.window.reviewing.sharing.export_verdicts(tmp_path / "theirs.csv")
     demo.settle()
     ignored = [replace(entry, verdict="ignore") for entry in demo.state.review.entries.values()]
     runner.run(runner.session.commit, ignored)

@@ -88,7 +88,7 @@ def test_the_forced_count_follows_the_threshold_and_the_classes(user):
     assert user.find("forced_only").text() == "1 forced (25.0%)"
     user.find("anchor_iou").setValue(0.8)
     assert user.find("forced_only").text() == "2 forced (50.0%)"
-    user.window.store.choose_classes((1,))
+    user.window.store.change(labels=(1,))
     assert user.find("forced_only").text() == "1 forced (50.0%)"
     user.click("forced_only")
     assert opened(user) == [2]

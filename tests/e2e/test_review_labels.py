@@ -89,7 +89,7 @@ def test_the_queue_is_cleared_with_one_key_each(user, tmp_path):
     user.find("confidence").setValue(0.82)
     assert (figures(user, "original"), figures(user)) == ((1, 2, 5), (3, 0, 2))
 
-    user.window.exports.fixed_labels("coco", tmp_path / "fixed")
+    user.window.reviewing.sharing.export_labels("coco", tmp_path / "fixed")
     user.settle()
     assert [each["id"] for each in json.loads((tmp_path / "fixed/gt.json").read_text())["annotations"]] == [
         100,
@@ -363,7 +363,7 @@ def test_a_damaged_review_does_not_keep_the_data_from_opening(user, start, setup
 def test_a_colleagues_verdicts_are_merged_and_conflicts_shown(user, start, setup, tmp_path):
     judge(user, BoxRef(True, p.PHANTOM), Key.Key_5)
     judge(user, BoxRef(False, p.UNLABELLED), Key.Key_2)
-    user.window.exports.verdicts(tmp_path / "theirs.csv")
+    user.window.reviewing.sharing.export_verdicts(tmp_path / "theirs.csv")
     user.settle()
 
     mine = start(Setup(setup.sources, review=tmp_path / "mine.review"))
@@ -427,13 +427,13 @@ def test_a_box_among_masks_is_refused_until_boxes_alone_are_chosen(start, setup,
     user.settle()
     judge(user, BoxRef(False, p.UNLABELLED), Key.Key_2)
     assert figures(user) == (4, 2, 3)
-    user.window.exports.fixed_labels("coco", tmp_path / "fixed")
+    user.window.reviewing.sharing.export_labels("coco", tmp_path / "fixed")
     assert "without their outlines or rotations: 6 objects" in dialog(user).findChild(QLabel).text()
     dialog(user).reject()
     assert "segmentation" not in (tmp_path / "fixed/gt.json").read_text()
 
     user.window.close()
     again = start(setup)
-    again.window.exports.fixed_labels("coco", tmp_path / "with-masks")
+    again.window.reviewing.sharing.export_labels("coco", tmp_path / "with-masks")
     assert (dialog(again).objectName(), (tmp_path / "with-masks").exists()) == ("needs_shape", False)
     dialog(again).reject()

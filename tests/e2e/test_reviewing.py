@@ -206,7 +206,7 @@ def test_names_are_never_read_as_html(start):
             [obj(spaced(0)), obj(spaced(1), label=1)], [det(spaced(0), 0.9)], [f"{name}.jpg"], [name, "b"]
         )
     )
-    user.window.store.choose_classes((0, 1))
+    user.window.store.change(labels=(0, 1))
     assert "R&&D" in user.find("filter").text()
     assert "&lt;b&gt;" in user.find("filter").toolTip()
     assert user.find("pr_curve").getPlotItem().legend.items[0][1].item.toPlainText() == name

@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QHideEvent, QPainter, QTransform
 from PySide6.QtWidgets import QDoubleSpinBox, QMenu, QStackedWidget, QToolButton
 
 from reviewer.anchors.coverage import Coverage
+from reviewer.anchors.custom import read_set, set_file
 from reviewer.anchors.rule import Matches
 from reviewer.anchors.sets import PRESETS, AnchorSet
+from reviewer.api.results.anchors import AnchorsResult
+from reviewer.core.files import write_file
 from reviewer.core.notes import InputError
 from reviewer.core.wording import counted
 from reviewer.metrics.choices import MAX_IOU, MIN_IOU
@@ -18,7 +20,6 @@ from reviewer.reports.anchors import by_class, by_size
 from reviewer.reports.figures import percent
 from reviewer.ui.anchors import ANCHOR_COMMANDS
 from reviewer.ui.anchors.dialog import AnchorDialog
-from reviewer.ui.anchors.files import AnchorFiles
 from reviewer.ui.anchors.overlay import ObjectAnchors
 from reviewer.ui.anchors.plots import BinPlot, RecallPlot, ShapePlot, SpreadPlot
 from reviewer.ui.anchors.selected import assigned, selected_object
@@ -29,7 +30,6 @@ from reviewer.ui.anchors.survey import (
     IOU,
     SUGGEST,
     VIEW,
-    Survey,
     coverage,
     current_survey,
     suggestion,
@@ -39,6 +39,7 @@ from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.progress import TaskProgress
+from reviewer.ui.tasks.saver import Saver
 from reviewer.ui.widgets.basics import (
     Choice,
     Line,
@@ -50,6 +51,7 @@ from reviewer.ui.widgets.basics import (
     tip,
     tool_button,
 )
+from reviewer.ui.widgets.saving import ask_existing, attempt
 from reviewer.ui.widgets.wording import capitalized, worded
 
 View = BinPlot | GroupTable | SuggestionView
@@ -64,7 +66,7 @@ class AnchorsPanel(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._sets = list(PRESETS.values())
-        self._files = AnchorFiles(self, store)
+        self._saver = Saver(self, store.said.emit)
         self._selected: ObjectAnchors | None = None
         self._about_selected = ""
         store.decorations.insert(0, self._draw_selected)  # under the review's marks
@@ -76,7 +78,7 @@ class AnchorsPanel(Panel):
             "By size": partial(GroupTable, store, "Size at input", by_size),
             "Shapes": partial(ShapePlot, store),
             "Recall": partial(RecallPlot, store),
-            SUGGEST: partial(SuggestionView, store, self._use_suggestion, self._save_suggestion),
+            SUGGEST: partial(SuggestionView, store, self._save),
         }
         self._made: dict[str, View] = {}
         self._message = configured(label(quiet=True, wrap=True), objectName="anchor_message", margin=12)
@@ -120,12 +122,8 @@ class AnchorsPanel(Panel):
         bars = [TaskProgress(self.runners[value]) for value in (coverage, suggestion)]
         for bar in bars:
             bar.cancel.clicked.connect(lambda: self._message.setText(_CANCELLED))
-        bars.append(TaskProgress(self._files.runner))
+        bars.append(TaskProgress(self._saver))
         self.setLayout(column(top, self._stack, *bars, bottom, grow=self._stack, margin=2, spacing=3))
-
-    @property
-    def _survey(self) -> Survey | None:
-        return current_survey(self.store.state)
 
     def use(self, anchors: AnchorSet) -> None:
         """Looks at the dataset with these anchors, at the threshold that they are trained with."""
@@ -139,8 +137,8 @@ class AnchorsPanel(Panel):
     def forget(self) -> None:
         super().forget()
         self._select(None)
-        for view in self._made.values():
-            view.forget()
+        for plot in self.findChildren(BinPlot):
+            plot.forget()
 
     def catch_up(self) -> None:
         super().catch_up()
@@ -203,10 +201,10 @@ class AnchorsPanel(Panel):
             configured(self._forced, text=text, accessibleName=f"Objects with only a forced anchor: {text}")
         if survey is None or (name == SUGGEST and suggested is None):
             self._say("Working…")
-        elif (view := self._view(name)).follows_point and not len(state.data.predictions):
+        elif isinstance(view := self._view(name), RecallPlot) and not len(state.data.predictions):
             self._say("Recall needs predictions")
         else:
-            view.show_survey(survey, state.point if view.follows_point else None)
+            view.show_survey(survey)
             self._stack.setCurrentWidget(view)
 
     def _say(self, text: str) -> None:
@@ -227,26 +225,25 @@ class AnchorsPanel(Panel):
         self._status.setToolTip(tip("\n".join([text, *notes])))
 
     def _open_forced(self) -> None:
-        if survey := self._survey:
-            everything = np.ones(len(survey.coverage), bool)
-            self.store.drill(survey.focus("Anchors", everything, "forced_only"), survey.labels)
+        if survey := current_survey(self.store.state):
+            self.store.drill(survey.focus("Anchors", "forced_only"), survey.labels)
 
     def open_set(self) -> None:
-        self._files.open_set(self.use)
+        if path := ask_existing(self, "Open an anchor set", "Anchor sets (*.json *.yaml *.yml)"):
+            self.store.state.project.also_read.append(path)
+            attempt(self, lambda: self.use(read_set(path)))
 
     def save_set(self) -> None:
-        self._files.save_set(ANCHORS(self.store.state))
+        self._save(ANCHORS(self.store.state))
+
+    def _save(self, anchors: AnchorSet) -> None:
+        if path := self._saver.ask("Save the anchor set", "anchors.json", "JSON (*.json)"):
+            inputs = self.store.state.project.inputs
+            self._saver.save(path, lambda to, _: write_file(to, set_file(anchors), inputs))
 
     def export_targets(self) -> None:
-        if self._survey:
-            self._files.export_targets(self._survey)
-        else:
+        state = self.store.state
+        if (covered := coverage(state)) is None:
             self.store.said.emit("Targets can be exported once the Anchors panel shows its results")
-
-    def _use_suggestion(self) -> None:
-        if self._survey and self._survey.suggested:
-            self.store.choose({VIEW: FIRST_VIEW, ANCHORS: self._survey.suggested.anchors})
-
-    def _save_suggestion(self) -> None:
-        if self._survey and self._survey.suggested:
-            self._files.save_set(self._survey.suggested.anchors)
+        elif path := self._saver.ask("Export the training targets", "anchor-targets.csv", "CSV (*.csv)"):
+            self._saver.save(path, AnchorsResult(state.project, covered, IOU(state)).write_targets)

@@ -10,7 +10,6 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent
 from reviewer.anchors.sets import AnchorSet
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.wording import counted
-from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.anchors import BANDS, Groups
 from reviewer.reports.columns import Table, cell
 from reviewer.reports.figures import percent
@@ -33,7 +32,6 @@ class BinPlot(Plot):
     """A subclass draws in `show_survey`, and tells `set_bins` where its bins are."""
 
     described = Signal(str)  # the bin under the pointer or the keyboard's cursor
-    follows_point = False
 
     def __init__(self, store: Store, name: str, x_title: str, y_title: str, subject: str) -> None:
         super().__init__(store, name, x_title, y_title)
@@ -47,7 +45,7 @@ class BinPlot(Plot):
         self.addItem(self._bars)
         self.addItem(self._cursor)
 
-    def show_survey(self, survey: Survey, point: OperatingPoint | None) -> None:
+    def show_survey(self, survey: Survey) -> None:
         raise NotImplementedError
 
     def span(self, low: float, high: float) -> None:
@@ -86,7 +84,7 @@ class BinPlot(Plot):
         if self._current is not None and self._shown:
             survey, groups, _ = self._shown
             title = f"{self._subject} {groups.names[self._current]}"
-            self._store.drill(survey.focus(title, groups.codes == self._current), survey.labels)
+            self._store.drill(survey.focus(title, "objects", groups.codes == self._current), survey.labels)
 
     def _hover(self, event: QMouseEvent) -> None:
         place = self.getViewBox().mapSceneToView(QPointF(self.mapToScene(event.position().toPoint())))
@@ -145,7 +143,7 @@ class SpreadPlot(BinPlot):
     def __init__(self, store: Store) -> None:
         super().__init__(store, "Anchor spread", "Best-anchor IoU", "Objects", "Best IoU")
 
-    def show_survey(self, survey: Survey, point: OperatingPoint | None) -> None:
+    def show_survey(self, survey: Survey) -> None:
         groups = survey.bands
         table = survey.table(groups)
         objects, matched = numbers(table, "objects"), numbers(table, "matched")
@@ -167,14 +165,12 @@ class SpreadPlot(BinPlot):
 class RecallPlot(BinPlot):
     """The model's recall in each band of best-anchor IoU. Bands with few objects are paler."""
 
-    follows_point = True
-
     def __init__(self, store: Store) -> None:
         super().__init__(store, "Anchor recall", "Best-anchor IoU", "Recall", "Best IoU")
 
-    def show_survey(self, survey: Survey, point: OperatingPoint | None) -> None:
+    def show_survey(self, survey: Survey) -> None:
         groups = survey.bands
-        table = survey.table(groups, point)
+        table = survey.table(groups, self._store.state.point)
         objects = numbers(table, "objects")
         # A sliver tells a recall of 0 from a band with no objects.
         heights = np.where(objects > 0, np.fmax(numbers(table, "recall"), 0.012), 0)
@@ -199,7 +195,7 @@ class ShapePlot(BinPlot):
         self._cells = np.hstack([corners, np.ones_like(corners)]) / _BINS
         self._framed: list[list[float]] = []
 
-    def show_survey(self, survey: Survey, point: OperatingPoint | None) -> None:
+    def show_survey(self, survey: Survey) -> None:
         bins = (_along(survey.coverage.xywh[:, 2:]) * _BINS).astype(int).clip(0, _BINS - 1)
         groups = Groups(self._names, bins[:, 0] * _BINS + bins[:, 1])
         table = survey.table(groups)

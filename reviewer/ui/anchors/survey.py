@@ -53,8 +53,9 @@ class Survey:
     def table(self, groups: Groups, point: OperatingPoint | None = None) -> Table:
         return group_table(self.coverage, groups, self.iou, point, self.among)
 
-    def focus(self, title: str, members: Bools, key: str = "objects") -> Focus:
-        """The objects behind a cell of `table`. Columns that are not counts give all the `members`."""
+    def focus(self, title: str, key: str, members: Bools | None = None) -> Focus:
+        """The objects behind a cell of `table`. Columns that are not counts give all its `members`."""
+        members = np.ones(len(self.coverage), bool) if members is None else members
         if key in _FITS:
             members = members & (self.coverage.fit(self.iou) == _FITS[key])
             title = f"{title}: {words(_FITS[key].name.lower())} at IoU {self.iou:g}"

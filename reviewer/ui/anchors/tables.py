@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from reviewer.anchors.coverage import Coverage
-from reviewer.metrics.point import OperatingPoint
+from reviewer.anchors.sets import AnchorSet
 from reviewer.reports.anchors import Groups, comparison_table, shape_lines, suggestion_notes
-from reviewer.ui.anchors.survey import Survey
+from reviewer.ui.anchors.survey import ANCHORS, FIRST_VIEW, VIEW, Survey, current_survey
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import STRETCH, button, column, configured, row
 from reviewer.ui.widgets.table import DataTable
@@ -31,8 +31,6 @@ def _columns(title: str, lacking: bool = False) -> list[Col]:
 
 
 class GroupTable(DataTable):
-    follows_point = False
-
     def __init__(
         self,
         store: Store,
@@ -44,52 +42,42 @@ class GroupTable(DataTable):
             f"Anchors by {title.lower()}", _columns(title), sort, "These classes have no objects"
         )
         self._store, self._title, self._cut = store, title, cut
-        self._shown: tuple[Survey, Groups] | None = None
         self.opened.connect(self._open_group)
 
-    def show_survey(self, survey: Survey, point: OperatingPoint | None) -> None:
-        self._shown = (survey, groups := self._cut(survey.coverage))
-        table = survey.table(groups)
+    def show_survey(self, survey: Survey) -> None:
+        table = survey.table(self._cut(survey.coverage))
         self.set_columns(_columns(self._title, bool(np.asarray(table["no_anchor"]).any())))
         self.show_rows(table, np.flatnonzero(np.asarray(table["objects"])))
 
-    def forget(self) -> None:
-        self._shown = None
-
     def _open_group(self, which: int, key: str) -> None:
-        if self._shown:
-            survey, groups = self._shown
-            focus = survey.focus(groups.names[which], groups.codes == which, key)
+        if survey := current_survey(self._store.state):
+            groups = self._cut(survey.coverage)
+            focus = survey.focus(groups.names[which], key, groups.codes == which)
             self._store.drill(focus, survey.labels)
 
 
 class SuggestionView(QWidget):
-    follows_point = False
-
-    def __init__(self, store: Store, use: Callable[[], object], save: Callable[[], object]) -> None:
+    def __init__(self, store: Store, save: Callable[[AnchorSet], None]) -> None:
         super().__init__()
         self._store = store
-        self._survey: Survey | None = None
+        self._anchors: AnchorSet  # those on show
         self._table = DataTable("Anchor suggestion", _columns("Anchors"))
         self._table.opened.connect(self._open_side)
         self._shapes = configured(
             QPlainTextEdit(), readOnly=True, objectName="suggested_shapes", accessibleName="Suggested shapes"
         )
         self._shapes.setMinimumHeight(30)
-        buttons = column(
-            configured(
-                button("Use", use, "Look at the dataset with these anchors"), objectName="use_anchors"
-            ),
-            button("Save…", save, "Write these anchors as a file"),
-            STRETCH,
+        use = configured(
+            button("Use", self._use, "Look at the dataset with these anchors"), objectName="use_anchors"
         )
-        lower = row(self._shapes, buttons, grow=self._shapes)
+        write = button("Save…", lambda: save(self._anchors), "Write these anchors as a file")
+        lower = row(self._shapes, column(use, write, STRETCH), grow=self._shapes)
         self.setLayout(column(self._table, lower, grow=lower))
 
-    def show_survey(self, survey: Survey, point: OperatingPoint | None) -> None:
+    def show_survey(self, survey: Survey) -> None:
         if (after := survey.suggested) is None:
             return
-        self._survey = survey
+        self._anchors = after.anchors
         table = comparison_table(survey.coverage, after, survey.iou, survey.among)
         self._table.set_columns(_columns("Anchors", bool(np.asarray(table["no_anchor"]).any())))
         self._table.show_rows(table)
@@ -97,12 +85,10 @@ class SuggestionView(QWidget):
         notes = [worded(note) for note in suggestion_notes(after)]
         self._shapes.setPlainText("\n".join([*notes, *shape_lines(after.anchors)]))
 
-    def forget(self) -> None:
-        self._survey = None
+    def _use(self) -> None:
+        self._store.choose({VIEW: FIRST_VIEW, ANCHORS: self._anchors})
 
     def _open_side(self, which: int, key: str) -> None:
-        if (survey := self._survey) and survey.suggested:
+        if (survey := current_survey(self._store.state)) and survey.suggested:
             survey = replace(survey, coverage=survey.suggested) if which else survey
-            everything = np.ones(len(survey.coverage), bool)
-            focus = survey.focus("Suggested" if which else "Anchors", everything, key)
-            self._store.drill(focus, survey.labels)
+            self._store.drill(survey.focus("Suggested" if which else "Anchors", key), survey.labels)

@@ -14,6 +14,7 @@ from reviewer.ui.widgets.theme import faded
 
 BACKDROP = QColor("#15171b")
 BLANK = QColor("#2a2d34")
+GREEN = QColor("#5be3a8")  # of the review: no outcome has it, and every mark also says what it is in words
 _CROWDED = 70  # from so many boxes, lines are thin and only errors are named: clearer, and far quicker
 _MOST_LABELS = 24
 _DIM = 0.3

@@ -43,7 +43,6 @@ class ComparePage(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.compared: ComparisonResult | None = None
-        self._changes: list[tuple[str, Reason | None]] = []
 
         self._sides = [
             Choice(f"Model {letter}", partial(self._choose, side), letters=8)
@@ -72,12 +71,8 @@ class ComparePage(Panel):
         self.changes.opened.connect(self._open)
 
         a, b = self._sides
-        choices = row(label("A"), a, label("B"), b, label("at"), self._equal_in)
-        choices.setStretch(1, 1)
-        choices.setStretch(3, 1)
-        tables = row()
-        tables.addWidget(self.deltas, 3)
-        tables.addWidget(self.changes, 2)
+        choices = row(label("A"), a, label("B"), b, label("at"), self._equal_in, grow={a: 1, b: 1})
+        tables = row(self.deltas, self.changes, grow={self.deltas: 3, self.changes: 2})
         verdict = row(self._verdict, TaskProgress(self.runners[_compared]), grow=self._verdict)
         self.setLayout(column(choices, verdict, tables, self._found, self.models, grow=tables, margin=4))
         self.setFocusProxy(self.changes)
@@ -115,9 +110,8 @@ class ComparePage(Panel):
 
     @shows(_counted_changes)
     def _list_changes(self, state: State, changes: list[tuple[str, Reason | None, int]]) -> None:
-        self._changes, rows = [], []
+        rows = []
         for kind, reason, count in changes:
-            self._changes.append((kind, reason))
             title = CHANGE_TITLES[kind].capitalize() if reason is None else f"      {words(reason.key)}"
             rows.append({"change": title, "count": count})
         self.changes.show_rows(from_records(rows))
@@ -135,7 +129,7 @@ class ComparePage(Panel):
         return f"{signed(delta.low)} to {signed(delta.high)}"
 
     def _open(self, i: int) -> None:
-        (kind, reason), pair = self._changes[i], self.store.state.pair
+        (kind, reason, _), pair = _counted_changes(self.store.state)[i], self.store.state.pair
         model = pair[kind in ("lost", "new")]
 
         def pick(state: State) -> Selection:

@@ -12,6 +12,7 @@ from reviewer.core.notes import InputError
 from reviewer.core.tasks import Work
 from reviewer.core.wording import Sentence
 from reviewer.metrics.choices import RESAMPLES, GoalKind
+from reviewer.metrics.curves import PooledCurve
 from reviewer.metrics.decisions.thresholds import Calibration, Goal, calibration
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.columns import from_records
@@ -42,6 +43,11 @@ _GOALS: dict[GoalKind, tuple[str, float, float]] = {
     "max_fp_per_image": ("FP per image at most", 0.1, 1000),
 }
 _GOAL = Setting(Goal())
+
+
+@derived
+def _pooled_curve(state: State) -> PooledCurve:
+    return state.pooled_curve(state.model, state.chosen)
 
 
 @derived
@@ -113,19 +119,11 @@ class ThresholdsPage(Panel):
         self.table = DataTable("Class thresholds", columns)
         self.table.opened.connect(lambda label: store.drill(focuses.EVERYTHING, (label,)))
 
-        plots = row()
-        plots.addWidget(self.rates, 3)
-        plots.addWidget(self.reliability, 2)
-        layout = column(
-            plots,
-            row(label("Goal"), goal, self._value, STRETCH, *self._buttons),
-            self._answer,
-            self.table,
-            margin=4,
+        plots = row(self.rates, self.reliability, grow={self.rates: 3, self.reliability: 2})
+        goals = row(label("Goal"), goal, self._value, STRETCH, *self._buttons)
+        self.setLayout(
+            column(plots, goals, self._answer, self.table, grow={plots: 5, self.table: 4}, margin=4)
         )
-        layout.setStretch(0, 5)
-        layout.setStretch(3, 4)
-        self.setLayout(layout)
         self.setFocusProxy(self.table)
 
     def forget(self) -> None:
@@ -138,7 +136,7 @@ class ThresholdsPage(Panel):
 
     @shows()
     def _show_rates(self, state: State) -> None:
-        curve = state.pooled_curve.evenly(state.evaluation.matching(state.iou))
+        curve = _pooled_curve(state).evenly(state.evaluation.matching(state.iou))
         self.rates.show_curves(
             [
                 (curve.confidence, getattr(curve.counts, rate), theme.series(i), True)

@@ -21,10 +21,9 @@ from reviewer.reports.figures import COLOURS
 from reviewer.reports.sentences import heading, sentence
 from reviewer.reports.tables import OUTCOME_NAMES, BoxRows
 from reviewer.review.judging.review import Review
-from reviewer.ui.canvas.overlay import BLANK, box_pen, draw_boxes, draw_tag
+from reviewer.ui.canvas.overlay import BLANK, GREEN, box_pen, draw_boxes, draw_tag
 from reviewer.ui.canvas.viewport import mapped
-from reviewer.ui.review.marks import GREEN
-from reviewer.ui.review.queue import remark
+from reviewer.ui.state.queue import remark
 from reviewer.ui.tasks.fetcher import Fetcher, Key, as_image
 from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.basics import configured, scaled

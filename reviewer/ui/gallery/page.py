@@ -15,8 +15,8 @@ from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows, box_columns
 from reviewer.ui.gallery.grid import Entries, GalleryGrid
 from reviewer.ui.panels.panel import Panel, shows
-from reviewer.ui.review.queue import SUSPECTS, queued_suspect
 from reviewer.ui.state.derived import derived
+from reviewer.ui.state.queue import SUSPECTS, queued_suspect
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import Choice, Line, column, configured, label, row

@@ -27,7 +27,7 @@ class ClassesPanel(Panel):
         super().__init__(store)
         self.table = DataTable("Classes", [], ("ap", False), "There are no classes")
         self.table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
-        self.table.chosen.connect(lambda labels: store.choose_classes(tuple(sorted(labels))))
+        self.table.chosen.connect(lambda labels: store.change(labels=tuple(sorted(labels))))
         self.table.opened.connect(lambda label, key: store.drill(focuses.column(key), (label,)))
         self.setLayout(column(self.table))
 

@@ -29,18 +29,12 @@ class CurvePanel(Panel):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._series: list[_Series] = []
-        self._curves: list[Curve] = []
         self.plot = Plot(store, "PR curve", "Recall", "Precision")
         self.plot.setToolTip(
             "Click or drag to set the confidence. The bold line is interpolated and the thin one raw."
         )
         self.plot.pointed.connect(self._point_at)
         self.setLayout(column(self.plot))
-
-    def forget(self) -> None:
-        super().forget()
-        self._series, self._curves = [], []
 
     @shows()
     def _show_legend(self, state: State) -> None:
@@ -49,10 +43,8 @@ class CurvePanel(Panel):
 
     @shows()
     def _show_curves(self, state: State) -> None:
-        self._series, models = _series(state), state.project.models
-        self._curves = [each.curve(models[each.model].matching(state.iou), CORNERS) for each in self._series]
         lines = []
-        for i, (series, curve) in enumerate(zip(self._series, self._curves, strict=True)):
+        for i, (series, curve) in enumerate(_curves(state)):
             shown, recall = series.model == state.model, curve.counts.recall
             if shown:
                 lines.append((recall, curve.counts.precision, theme.faded(theme.series(i), 0.45), False))
@@ -77,9 +69,7 @@ class CurvePanel(Panel):
         state = self.store.state
         # At equal precision or false alarms, the slider is the confidence at which model A sets the target.
         model = state.model if state.equal_in == "confidence" or len(state.labels) > 1 else state.pair[0]
-        curves = [
-            curve for series, curve in zip(self._series, self._curves, strict=True) if series.model == model
-        ]
+        curves = [curve for series, curve in _curves(state) if series.model == model]
         gaps = np.concatenate(
             [np.hypot(c.counts.recall - recall, c.counts.precision - precision) for c in curves]
         )
@@ -92,14 +82,14 @@ class CurvePanel(Panel):
 @derived
 def _series(state: State) -> list[_Series]:
     def series(title: str, model: int, labels: Ints | None) -> _Series:
-        evaluation = state.project.models[model]
-        return _Series(
-            title,
-            model,
-            labels,
-            evaluation.pooled_curve if labels is None else PooledCurve(evaluation.scope, labels),
-        )
+        return _Series(title, model, labels, state.pooled_curve(model, labels))
 
     if 1 < len(state.labels) <= len(SERIES_COLOURS):
         return [series(state.data.classes[label], state.model, np.array([label])) for label in state.labels]
     return [series(name, model, state.chosen) for model, name in enumerate(state.project.names)]
+
+
+@derived
+def _curves(state: State) -> list[tuple[_Series, Curve]]:
+    models = state.project.models
+    return [(each, each.curve(models[each.model].matching(state.iou), CORNERS)) for each in _series(state)]

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 
 from reviewer.api.project import Project
 from reviewer.core.bundled import demo_setup, is_demo
-from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress
 from reviewer.core.setup import REVIEW_SUFFIX, Setup
 from reviewer.review.storage.file import saved_setup
@@ -21,7 +20,7 @@ from reviewer.ui.opening.reader import LoadTask
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets import settings
-from reviewer.ui.widgets.saving import ask_existing, complain
+from reviewer.ui.widgets.saving import ask_existing
 
 _FIRST_PAINT_SECONDS = 0.1  # left to the window alone
 
@@ -63,7 +62,7 @@ class Opener(QObject):
         if review := path or ask_existing(
             self._window, "Resume a review", f"Reviews (*{REVIEW_SUFFIX})", own if own.is_dir() else None
         ):
-            self.runner.run(lambda progress: load(saved_setup(review), progress), self._loaded, self._refused)
+            self.runner.run(lambda progress: load(saved_setup(review), progress), self._loaded)
 
     def open(self, setup: Setup, reading: LoadTask | None = None) -> None:
         self.runner.run(lambda progress: load(setup, progress, reading), self._loaded)
@@ -103,12 +102,7 @@ class Opener(QObject):
             self.open(setup)
         else:
             datasets = [model.data for model in project.models]
-            self.runner.run(
-                lambda progress: Project(datasets, setup).prepare(progress), self._store.open, self._refused
-            )
-
-    def _refused(self, error: InputError) -> None:
-        complain(self._window, error)
+            self.runner.run(lambda progress: Project(datasets, setup).prepare(progress), self._store.open)
 
     def _loaded(self, result: Project | Failure) -> None:
         if isinstance(result, Failure):

@@ -8,7 +8,7 @@ from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows
 from reviewer.review.judging.review import Review
 from reviewer.ui.panels.panel import Panel, shows
-from reviewer.ui.review.queue import remark
+from reviewer.ui.state.queue import remark
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import column

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -32,7 +30,7 @@ class ImagesPanel(Panel):
             QLineEdit(), objectName="search", accessibleName="Search images", clearButtonEnabled=True
         )
         self.search.setPlaceholderText("Search  ( / )")
-        self.search.textChanged.connect(lambda text: self._list(search=text))
+        self.search.textChanged.connect(lambda text: store.change_listing(search=text))
         self.search.returnPressed.connect(self._show_first)
         self._only = {
             key: configured(QCheckBox(title), objectName=key)
@@ -40,13 +38,15 @@ class ImagesPanel(Panel):
         }
         for key, box in self._only.items():
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            box.toggled.connect(lambda on, key=key: self._list(**{key: on}))
+            box.toggled.connect(lambda on, key=key: store.change_listing(**{key: on}))
         self._count = Line(True, Qt.AlignmentFlag.AlignRight)
         columns = [Col("image", write=self._name), Col("fp", 3), Col("fn", 3), Col("errors", 3.5, "All")]
         self.table = DataTable("Images", columns, empty="No image passes the filters")
         self.table.picked.connect(store.show_image)
         self.table.opened.connect(self._open)
-        self.table.resorted.connect(lambda key, descending: self._list(sort=key, descending=descending))
+        self.table.resorted.connect(
+            lambda key, descending: store.change_listing(sort=key, descending=descending)
+        )
         filters = row(*self._only.values(), self._count, grow=self._count)
         self.setLayout(column(column(self.search, filters, margin=3), self.table, spacing=0))
         self.setFocusProxy(self.search)
@@ -58,9 +58,6 @@ class ImagesPanel(Panel):
             name = without_suffix(_ROBOFLOW_HASH.sub(".", name))
             name = metrics.elidedText(name, Qt.TextElideMode.ElideLeft, room) if self._start_alike else name
         return "✓ " * bool(self._checked[image]) + name
-
-    def _list(self, **changes: Any) -> None:
-        self.store.change(listing=replace(self.store.state.listing, **changes))
 
     def _show_first(self) -> None:
         if len(order := self.store.state.image_order):

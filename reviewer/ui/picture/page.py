@@ -15,7 +15,7 @@ from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.canvas.viewport import Viewport
 from reviewer.ui.canvas.widget import Canvas
 from reviewer.ui.panels.panel import Panel, shows
-from reviewer.ui.review.queue import SUSPECTS, queued_suspect, upcoming
+from reviewer.ui.state.queue import SUSPECTS, queued_suspect, upcoming
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.fetcher import Fetcher, Key
@@ -150,12 +150,7 @@ class PicturePage(Panel):
 
     def _selected_box(self) -> np.ndarray | None:
         state = self.store.state
-        if state.box is None:
-            return None
-        xywh: np.ndarray = (state.data.objects if state.box.is_object else state.data.predictions).xywh[
-            state.box.row
-        ]
-        return xywh
+        return None if state.box is None else state.side_of(state.box).xywh[state.box.row]
 
     def zoom_to_box(self) -> None:
         if (xywh := self._selected_box()) is not None:

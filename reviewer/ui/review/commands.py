@@ -18,16 +18,17 @@ from reviewer.review.shapes import NeedsShape
 from reviewer.review.verdicts import BoxKey, Verdict, Xywh
 from reviewer.ui.canvas.widget import Canvas
 from reviewer.ui.gallery.grid import GalleryGrid
-from reviewer.ui.review import dialogs, queue
+from reviewer.ui.review import dialogs
 from reviewer.ui.review.editor import BoxEditor
 from reviewer.ui.review.marks import draw_marks
-from reviewer.ui.review.queue import SUSPECTS
 from reviewer.ui.review.session import SessionRunner
 from reviewer.ui.review.sharing import Sharing
+from reviewer.ui.state.queue import SUSPECTS, next_waiting, upcoming
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
+from reviewer.ui.tasks.saver import Saver
 from reviewer.ui.widgets.dialogs import ask_text
-from reviewer.ui.widgets.wording import worded
+from reviewer.ui.widgets.wording import capitalized, worded
 
 
 class ReviewCommands:
@@ -37,11 +38,12 @@ class ReviewCommands:
         store: Store,
         canvas: Canvas,
         grid: GalleryGrid,
+        saver: Saver,
         show_dock: Callable[[], object],
     ) -> None:
         self._window, self._store, self._grid, self._show_dock = window, store, grid, show_dock
         self.runner = SessionRunner(window, store)
-        self.sharing = Sharing(window, store, self.runner, show_dock)
+        self.sharing = Sharing(window, store, self.runner, saver, show_dock)
         self.editor = BoxEditor(canvas, store)
         store.decorations += [partial(draw_marks, store, lambda: self.editor.active), self.editor.draw]
         self.runner.opened.connect(self._resume)
@@ -52,8 +54,7 @@ class ReviewCommands:
         return self._store.state
 
     def _say(self, template: str, **values: object) -> None:
-        text = worded(Sentence(template, **values))
-        self._store.said.emit(text[:1].upper() + text[1:])
+        self._store.said.emit(capitalized(worded(Sentence(template, **values))))
 
     def _resume(self, another: bool) -> None:
         session = self.runner.session
@@ -94,7 +95,7 @@ class ReviewCommands:
         if state.focus is not SUSPECTS:
             state = replace(state, box=None)
             self._show_dock()
-        if waiting := queue.upcoming(state):
+        if waiting := upcoming(state):
             self._store.show_suspect(waiting[0], SUSPECTS)
         elif state.suspects_done.all():
             self._say("Every suspect has a verdict" if len(state.suspects) else "No label is suspect")
@@ -145,7 +146,7 @@ class ReviewCommands:
     def _go_on(self, crops: Listed | None, done: Sequence[BoxRef]) -> None:
         state = self._state
         if state.page == "gallery" and crops is not None:
-            self._store.select(queue.next_waiting(state, crops, done))
+            self._store.select(next_waiting(state, crops, done))
         elif state.focus is SUSPECTS:
             self.next_suspect()
         else:
@@ -217,8 +218,7 @@ class ReviewCommands:
             self._store.select_several([box_at(state.rows, i) for i in shown])
 
     def toggle_unreviewed(self) -> None:
-        listing = self._state.listing
-        self._store.change(listing=replace(listing, unreviewed=not listing.unreviewed))
+        self._store.change_listing(unreviewed=not self._state.listing.unreviewed)
 
     def undo(self) -> None:
         self._step(self.runner.session.undo, "Undone: {what}")

@@ -119,17 +119,6 @@ def _listed(review: Review) -> tuple[list[Effect], Table]:
     }
 
 
-def _chosen(table: DataTable) -> list[int]:
-    """A list that always holds the selected rows."""
-    rows: list[int] = []
-
-    def follow(chosen: tuple[int, ...]) -> None:
-        rows[:] = chosen
-
-    table.chosen.connect(follow)
-    return rows
-
-
 def show_verdicts(parent: QWidget, runner: SessionRunner, show: Callable[[BoxKey], None]) -> None:
     dialog = new_dialog(parent, "verdicts_dialog", "Verdicts")
     titles = {
@@ -140,14 +129,14 @@ def show_verdicts(parent: QWidget, runner: SessionRunner, show: Callable[[BoxKey
         "problem": "No longer fits",
     }
     table, lead, listed = _table("Verdicts", titles, "No verdicts yet"), label(wrap=True), list[Effect]()
-    session, chosen = runner.session, _chosen(table)
+    session = runner.session
 
     def fill() -> None:
         review = session.review
         effects, columns = runner.modal.run(
             "Listing the verdicts", lambda _: _listed(review), len(review.entries), cancellable=False
         )
-        listed[:], chosen[:] = effects, []
+        listed[:] = effects
         again.setVisible(any(effect.set_aside for effect in effects))
         table.show_rows(columns)
         problems = Counter(effect.problem for effect in effects if effect.problem)
@@ -159,7 +148,8 @@ def show_verdicts(parent: QWidget, runner: SessionRunner, show: Callable[[BoxKey
 
     def chosen_keys() -> list[BoxKey]:
         """Without those that another window has removed meanwhile."""
-        return [key for i in chosen if (key := listed[i].entry.key) in session.review.entries]
+        keys = (listed[i].entry.key for i in table.selected_rows())
+        return [key for key in keys if key in session.review.entries]
 
     def remove() -> None:
         if runner.run(session.remove, chosen_keys()):
@@ -196,17 +186,15 @@ def show_conflicts(parent: QWidget, lead: str, conflicts: Sequence[Conflict], ru
         }
 
     columns = runner.modal.run("Listing the conflicts", listed, len(conflicts), cancellable=False)
-    chosen = _chosen(table)
 
-    def take(rows: list[int]) -> None:
+    def take(rows: Sequence[int]) -> None:
         if runner.run(runner.session.take_theirs, [conflicts[i] for i in rows]):
             left.difference_update(rows)
-            chosen.clear()
             table.show_rows(columns, np.array(sorted(left), int))
 
     table.show_rows(columns)
     choices = [
-        button("&Take the file's", lambda: take(list(chosen)), "For the selected rows"),
+        button("&Take the file's", lambda: take(table.selected_rows()), "For the selected rows"),
         button("Take &all of the file's", lambda: take(sorted(left))),
     ]
     message = label(

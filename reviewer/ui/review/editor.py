@@ -9,10 +9,10 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QTransform
 from reviewer.core.arrays import Bools, Floats
 from reviewer.review.recognition.lookup import as_tuple
 from reviewer.review.verdicts import Xywh
-from reviewer.ui.canvas.overlay import box_pen, draw_boxes
+from reviewer.ui.canvas.overlay import GREEN, box_pen, draw_boxes
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.canvas.widget import Canvas
-from reviewer.ui.review.marks import GREEN, draw_prompt
+from reviewer.ui.review.marks import draw_prompt
 from reviewer.ui.state.store import Store
 
 _REACH = 8  # pixels from an edge within which it is grabbed

@@ -4,18 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPoint, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QTransform
+from PySide6.QtGui import QPainter, QTransform
 
 from reviewer.api.review.queue import CONFIRMED_BY, Suspect
 from reviewer.review.judging.effects import Effect
 from reviewer.review.suspects import SuspectKind
-from reviewer.ui.canvas.overlay import BACKDROP, box_pen, draw_boxes, draw_tag
+from reviewer.ui.canvas.overlay import BACKDROP, GREEN, box_pen, draw_boxes, draw_tag
 from reviewer.ui.canvas.viewport import mapped
-from reviewer.ui.review.queue import key_of, queued_suspect, remark
+from reviewer.ui.state.queue import key_of, queued_suspect, remark
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.theme import faded
 
-GREEN = QColor("#5be3a8")  # no outcome has it, and every mark also says in words what it is
 _MOST_TAGS = 40
 _ON_CONFIRMING = {
     SuspectKind.MISSING_LABEL: "adds it",
@@ -52,7 +51,7 @@ def draw_marks(
     if "boxes" not in state.hidden:
         effects = [e for e in review.effects_in(state.image) if not e.problem and e.entry.key.side != "image"]
         _draw_effects(painter, transform, effects, 0 if "labels" in state.hidden else _MOST_TAGS)
-        also = [review.lookup.side(box.is_object).xywh[box.row] for box in state.also]
+        also = [state.side_of(box).xywh[box.row] for box in state.also]
         window, veil = QRectF(painter.window()), faded("white", 0.28)
         for box in mapped(transform, np.reshape(also, (-1, 4))).tolist():
             painter.fillRect(QRectF(*box).intersected(window), veil)

@@ -6,10 +6,9 @@ from functools import partial
 from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.reports.figures import words
 from reviewer.review.verdicts import VERDICTS
-from reviewer.ui.exporting.exports import Exports
 from reviewer.ui.review.commands import ReviewCommands
-from reviewer.ui.review.queue import key_of
 from reviewer.ui.state.commands import EXPORT, SEPARATOR, Command, Entry, Menu
+from reviewer.ui.state.queue import key_of
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 
@@ -26,7 +25,7 @@ def _has_entries(state: State) -> bool:
     return bool(state.review.entries)
 
 
-def review_menu(store: Store, do: ReviewCommands, exports: Exports) -> Menu:
+def review_menu(store: Store, do: ReviewCommands) -> Menu:
     once = partial(Command, repeats=False)  # a held key would judge unseen
     on_boxes = partial(once, enabled=_shows_boxes)
 
@@ -37,7 +36,7 @@ def review_menu(store: Store, do: ReviewCommands, exports: Exports) -> Menu:
         return Command(f"export_{name}", title, run, enabled=_has_entries)
 
     labels = [
-        export(kind, f"Corrected labels as {title}…", partial(exports.fixed_labels, kind))
+        export(kind, f"Corrected labels as {title}…", partial(do.sharing.export_labels, kind))
         for kind, title in LABEL_FORMATS.items()
     ]
     entries: list[Entry] = [
@@ -61,6 +60,6 @@ def review_menu(store: Store, do: ReviewCommands, exports: Exports) -> Menu:
         Command("verdicts", "&All verdicts…", do.list_verdicts),
         Command("merge_verdicts", "&Merge verdicts from a file…", do.sharing.merge),
         Command("keep_review", "&Keep the review in another file…", do.sharing.keep_in),
-        Menu(EXPORT, [export("verdicts", "V&erdicts as CSV…", exports.verdicts), *labels]),
+        Menu(EXPORT, [export("verdicts", "V&erdicts as CSV…", do.sharing.export_verdicts), *labels]),
     ]
     return Menu("&Review", entries)

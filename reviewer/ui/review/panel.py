@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QProgressBar, QSizePolicy
 
 from reviewer.core.notes import InputError
@@ -16,8 +16,8 @@ from reviewer.review.suspects import SuspectKind, Suspects
 from reviewer.review.verdicts import Verdict
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.review.figures import SideBySide, rematched
-from reviewer.ui.review.queue import SUSPECTS, key_of
 from reviewer.ui.state.derived import Background
+from reviewer.ui.state.queue import SUSPECTS, key_of
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import STRETCH, Line, button, column, configured, row, scaled, tool_button
@@ -111,8 +111,7 @@ class ReviewPanel(Panel):
         self._images.setText(f"{checked.sum():,} of {counted(len(checked), 'image')} checked")
         self._unfit.setText(f"{counted(unfit, 'verdict no longer fits', 'verdicts no longer fit')}")
         self._unfit.setVisible(bool(unfit))
-        with QSignalBlocker(self._only):
-            self._only.setChecked(state.listing.unreviewed)
+        self._only.setChecked(state.listing.unreviewed)
 
     @shows(rematched)
     def _show_figures(self, state: State, reviewed: Evaluation | None) -> None:

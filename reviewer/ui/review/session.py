@@ -14,11 +14,11 @@ from reviewer.core.notes import InputError
 from reviewer.core.tasks import Cancelled
 from reviewer.core.wording import sentence
 from reviewer.review.storage.bookmark import Bookmark
-from reviewer.ui.review.queue import SUSPECTS
+from reviewer.ui.state.queue import SUSPECTS
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.modal import ModalTasks
-from reviewer.ui.widgets.saving import complain
+from reviewer.ui.widgets.saving import show_refusal
 
 T = TypeVar("T")
 _POLL_MILLISECONDS = 1000  # how soon another window's verdicts show
@@ -66,7 +66,7 @@ class SessionRunner(QObject):
 
     def _greet(self, another: bool) -> None:
         if self.session.error:
-            complain(self._window, self.session.error)
+            show_refusal(self._window, self.session.error)
             return
         self._catch_up()
         self.opened.emit(another)
@@ -97,7 +97,7 @@ class SessionRunner(QObject):
         except Cancelled:
             return None
         except NotSaved as error:
-            complain(self._window, InputError(error.code, _NOT_SAVED, **error.values))
+            show_refusal(self._window, InputError(error.code, _NOT_SAVED, **error.values))
             return None
         finally:
             self._show(session)

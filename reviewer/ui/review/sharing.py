@@ -1,17 +1,21 @@
-"""Taking in colleagues' verdicts, and giving the review a file of its own."""
+"""The review's files: colleagues' verdicts, a file of its own, and its exports."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from reviewer.core.notes import InputError
+from reviewer.core.notes import InputError, Note
 from reviewer.core.setup import REVIEW_SUFFIX
-from reviewer.core.wording import sentence
-from reviewer.ui.review.dialogs import show_conflicts
+from reviewer.core.wording import counted, sentence
+from reviewer.review.shapes import NeedsShape
+from reviewer.ui.review.dialogs import inform, offer_boxes_only, show_conflicts
 from reviewer.ui.review.session import SessionRunner
 from reviewer.ui.state.store import Store
-from reviewer.ui.widgets.saving import ask_existing, ask_file, attempt, complain
+from reviewer.ui.tasks.saver import Saver
+from reviewer.ui.widgets.saving import ask_existing, ask_file, ask_new_folder, attempt, show_refusal
+from reviewer.ui.widgets.wording import worded
 
 _MERGED = "Merged {new:,} new of {offered:# verdict|# verdicts}."
 _MERGED_WITH_UNFIT = _MERGED + " {unfit:# does|# do} not fit this truth."
@@ -21,9 +25,15 @@ class Sharing:
     """Each method asks for its path unless it is given one."""
 
     def __init__(
-        self, window: QWidget, store: Store, runner: SessionRunner, show_dock: Callable[[], object]
+        self,
+        window: QWidget,
+        store: Store,
+        runner: SessionRunner,
+        saver: Saver,
+        show_dock: Callable[[], object],
     ) -> None:
         self._window, self._store, self._runner, self._show_dock = window, store, runner, show_dock
+        self._saver = saver
         runner.opened.connect(lambda: self._merge(store.state.project.setup.verdicts))
 
     def merge(self, path: Path | None = None) -> None:
@@ -34,7 +44,7 @@ class Sharing:
         try:
             merge = self._runner.run(self._runner.session.merge, *paths) if paths else None
         except InputError as error:
-            complain(self._window, error)
+            show_refusal(self._window, error)
             return
         if merge is None:
             return
@@ -53,5 +63,31 @@ class Sharing:
 
     def _keep_in(self, file: Path) -> None:
         if path := self._runner.run(self._runner.session.keep_in, file):
-            self._store.change(review_path=path)
             self._store.said.emit(f"The review is now kept in {path}")
+
+    def export_verdicts(self, path: Path | None = None) -> None:
+        if file := self._saver.ask("Export the verdicts", "verdicts.csv", "CSV (*.csv)", path):
+            self._saver.save(file, self._store.state.applied.export_verdicts)
+
+    def export_labels(self, kind: str, path: Path | None = None) -> None:
+        applied = self._store.state.applied
+
+        def done(folder: Path, notes: list[Note]) -> None:
+            self._store.said.emit(f"Saved {folder}")
+            remarks = [worded(note) for note in notes]
+            if unfit := sum(effect.entry.corrects for effect in applied.review.unfit):
+                count = counted(unfit, "correction")
+                remarks.insert(0, f"Not applied, as they no longer fit: {count}. See Review > All verdicts.")
+            if remarks:
+                inform(self._window, "\n\n".join([f"Saved {folder}", *remarks]))
+
+        def failed(error: InputError) -> None:
+            if isinstance(error, NeedsShape):
+                offer_boxes_only(self._window, self._store, error, "Nothing was written.")
+            else:
+                show_refusal(self._window, error)
+
+        title, name = "Name a new folder for the corrected labels", "corrected-labels"
+        if self._saver.is_free() and (folder := path or ask_new_folder(self._window, title, name)):
+            write = partial(applied.export_labels, folder, kind, process=True)
+            self._saver.run(write, partial(done, folder), failed)

@@ -94,23 +94,14 @@ class Controls(Panel):
         self._matched = tool_button("", lambda: store.change(equal_in="confidence"), hint, chip=True)
         self._matched.setAccessibleName("Give every model the same confidence")
         self._protocol = Choice("Protocol", self._choose_protocol, letters=9)
-        self._class = Choice("Class", store.choose_classes, letters=11)
+        self._class = Choice("Class", lambda labels: store.change(labels=labels), letters=11)
         self._model = Choice("Model", store.show_model, letters=12)
         self._model.setToolTip("The model on show. M flips to the next.")
-        layout = row(
-            self._iou,
-            self._conf,
-            self._per_class,
-            self._matched,
-            self._protocol,
-            self._class,
-            self._model,
-            STRETCH,
-            spacing=10,
+        sliders, chips = (self._iou, self._conf), (self._per_class, self._matched)
+        lists = (self._protocol, self._class, self._model)
+        self.setLayout(
+            row(*sliders, *chips, *lists, STRETCH, grow={self._iou: 40, self._conf: 50}, spacing=10)
         )
-        layout.setStretch(0, 40)
-        layout.setStretch(1, 50)
-        self.setLayout(layout)
         self.setFocusProxy(self._iou.slider)
         store.pending.deferred.connect(lambda: self._show_thresholds(store.state))
 

@@ -34,10 +34,9 @@ class StatusLine(Panel):
         self._expiry = QTimer(self, singleShot=True, interval=_MESSAGE_MILLISECONDS)
         self._expiry.timeout.connect(self._message.clear)
         store.said.connect(self._say)
-        layout = row(self._sizes, self._message, *map(TaskProgress, runners), self._notes)
+        lines = (self._sizes, self._message)
+        layout = row(*lines, *map(TaskProgress, runners), self._notes, grow=dict.fromkeys(lines, 1))
         layout.setContentsMargins(6, 0, 4, 0)
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
         self.setLayout(layout)
 
     def _say(self, text: str) -> None:

@@ -1,5 +1,7 @@
 """The main window. It only assembles the parts."""
 
+from functools import partial
+
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
@@ -67,9 +69,10 @@ class MainWindow(QMainWindow):
         controls = Controls(store)
         self.keyboard = Keyboard(self, self.centre, self.docks, controls, self._parts_on_show)
         canvas, grid = self.centre.picture.canvas, self.centre.gallery.grid
-        self.reviewing = ReviewCommands(self, store, canvas, grid, lambda: self.docks.bring_up("review"))
+        show_review = partial(self.docks.bring_up, "review")
+        self.reviewing = ReviewCommands(self, store, canvas, grid, self.exports.saver, show_review)
         table = CommandTable(self, store, self.opener, self.exports, self.centre, self.docks, self.keyboard)
-        self.menus = Menus(self, store, table.menus(review_menu(store, self.reviewing, self.exports)))
+        self.menus = Menus(self, store, table.menus(review_menu(store, self.reviewing)))
         self._pages = QStackedWidget()
         self._welcome = Welcome(self.opener)
         self._pages.addWidget(self._welcome)
@@ -90,7 +93,7 @@ class MainWindow(QMainWindow):
             number.editingFinished.connect(self._leave_number)
         status = StatusLine(
             store,
-            (self.opener.runner, self.exports.runner, store.pending),
+            (self.opener.runner, self.exports.saver, store.pending),
             lambda: self.docks.bring_up("notes"),
         )
         self.statusBar().addPermanentWidget(status, 1)
@@ -171,7 +174,7 @@ class MainWindow(QMainWindow):
         self.opener.drop(dropped_paths(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.exports.runner.finish()
+        self.exports.saver.finish()
         for runner in self.findChildren(TaskRunner):
             runner.shut_down()
         self.reviewing.runner.leave()

@@ -1,9 +1,9 @@
 """The boxes behind each kind of number."""
 
-from reviewer.metrics.outcomes import Outcome, Reason, Selection
+from reviewer.metrics.outcomes import Outcome, Reason
 from reviewer.metrics.selections import of_outcome, with_reason
 from reviewer.reports.figures import words
-from reviewer.ui.state.snapshot import Focus, State
+from reviewer.ui.state.snapshot import Focus
 
 _TITLES = {Outcome.TP: "true positives", Outcome.FP: "false positives", Outcome.FN: "false negatives"}
 _COUNTED: dict[str, tuple[Outcome, ...]] = {
@@ -34,11 +34,5 @@ def column(key: str, row: Focus = EVERYTHING) -> Focus:
 
 
 def in_image(name: str, image: int, among: Focus | None) -> Focus:
-    def pick(state: State) -> Selection:
-        data, boxes = state.data, (among or EVERYTHING).pick(state)
-        rows, objects = boxes.predictions, boxes.objects
-        return Selection(
-            rows[data.predictions.image[rows] == image], objects[data.objects.image[objects] == image]
-        )
-
-    return Focus(f"{among.title} in {name}" if among else name, pick, (among or EVERYTHING).lasting)
+    whole, title = among or EVERYTHING, f"{among.title} in {name}" if among else name
+    return Focus(title, lambda state: state.in_image(whole.pick(state), image), whole.lasting)

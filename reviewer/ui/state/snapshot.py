@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, MutableMapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from reviewer.api.results.comparison import ComparisonResult
 from reviewer.api.results.evaluation import EvaluationResult
 from reviewer.api.review.applied import AppliedReview
 from reviewer.core.arrays import Bools, Ints
-from reviewer.core.dataset import Dataset
+from reviewer.core.dataset import Boxes, Dataset
 from reviewer.core.notes import Note
 from reviewer.core.progress import Progress
 from reviewer.core.setup import Setup
@@ -71,7 +70,6 @@ class State(Recorded):
     box: BoxRef | None = None
     also: tuple[BoxRef, ...] = ()  # selected along with `box`
     reviews: tuple[Review, ...] = ()  # for each model
-    review_path: Path | None = None  # where the review has been moved to since it was opened
     pages: tuple[str, ...] = ("picture",)  # the last is on show, and Esc goes back through the others
     # The gallery's sort key and whether it falls, if chosen: for the suspects (True) or the rest.
     orders: Mapping[bool, tuple[str, bool]] = field(default_factory=dict)
@@ -130,7 +128,7 @@ class State(Recorded):
         """What would open the window as it now is."""
         kept = self.project.setup.thresholds if self.class_conf is self.project.thresholds else None
         by_name = None if kept or self.class_conf is None else dict(self.class_conf)
-        setup = replace(self.project.setup, review=self.review_path or self.project.setup.review, verdicts=())
+        setup = replace(self.project.setup, review=self.project.review.bookmark.setup.review, verdicts=())
         return replace(
             setup, iou=self.iou, conf=self.conf, thresholds=kept, model=self.model, class_conf=by_name
         )
@@ -156,9 +154,13 @@ class State(Recorded):
         return Changes(*map(self.point_of, self.pair))
 
     @property
+    def applied(self) -> AppliedReview:
+        return AppliedReview(self.review, self.evaluation, self.project.inputs)
+
+    @property
     def result(self) -> Callable[[], EvaluationResult]:
         """The slow work of reporting on the model on show, to be run in the background."""
-        verdicts = AppliedReview(self.review, self.evaluation) if self.review.entries else None
+        verdicts = self.applied if self.review.entries else None
         return partial(EvaluationResult, self.project, self.model, self.point, verdicts, self.conf)
 
     @derived
@@ -182,12 +184,9 @@ class State(Recorded):
             np.ceil(max(s.max(initial=1) for s in scores))
         )
 
-    @derived
-    def pooled_curve(self) -> PooledCurve:
-        """Of the chosen classes."""
-        return (
-            PooledCurve(self.evaluation.scope, self.chosen) if self.labels else self.evaluation.pooled_curve
-        )
+    def pooled_curve(self, model: int, labels: Ints | None) -> PooledCurve:
+        evaluation = self.project.models[model]
+        return evaluation.pooled_curve if labels is None else PooledCurve(evaluation.scope, labels)
 
     @derived
     def chosen(self) -> Ints | None:
@@ -267,16 +266,17 @@ class State(Recorded):
         return self.rows_among(self.selection)
 
     def rows_among(self, boxes: Selection) -> Bools:
-        data, rows = self.data, self.rows.boxes
-        return np.concatenate(
-            [
-                np.isin(
-                    rows.predictions,
-                    boxes.predictions[data.predictions.image[boxes.predictions] == self.image],
-                ),
-                np.isin(rows.objects, boxes.objects[data.objects.image[boxes.objects] == self.image]),
-            ]
+        rows, here = self.rows.boxes, self.in_image(boxes, self.image)
+        return np.append(np.isin(rows.predictions, here.predictions), np.isin(rows.objects, here.objects))
+
+    def in_image(self, boxes: Selection, image: int) -> Selection:
+        data, rows, objects = self.data, boxes.predictions, boxes.objects
+        return Selection(
+            rows[data.predictions.image[rows] == image], objects[data.objects.image[objects] == image]
         )
 
+    def side_of(self, box: BoxRef) -> Boxes:
+        return self.data.objects if box.is_object else self.data.predictions
+
     def image_of(self, box: BoxRef) -> int:
-        return int((self.data.objects if box.is_object else self.data.predictions).image[box.row])
+        return int(self.side_of(box).image[box.row])

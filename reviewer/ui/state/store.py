@@ -18,7 +18,7 @@ from reviewer.ui.state.pending import PendingChanges
 from reviewer.ui.state.snapshot import Focus, Listing, State
 
 # Fields that no slow value depends on, or that must never be behind what the user has typed or saved.
-_QUICK = {"listing", "hidden", "orientation", "reviews", "review_path", "settings"}
+_QUICK = {"listing", "hidden", "orientation", "reviews", "settings"}
 
 
 class Store(QObject):
@@ -115,6 +115,7 @@ class Store(QObject):
         state = State(
             project, setup.iou, setup.conf, project.thresholds, model, (0, model or 1), reviews=reviews
         )
+        project.also_read += old.project.also_read if old else []  # the anchor set outlasts the data
         kept = _kept_fields(old, state) if old else []
         state = replace(state, **{name: getattr(old, name) for name in kept})
         self._set(state if "image" in kept else replace(state, image=int(state.image_order[0])))
@@ -206,8 +207,8 @@ class Store(QObject):
         changes = self._model_changes(state.model if model is None else model) | {"box": None}
         self.change(focus=focus, labels=labels, listing=listing, pages=self._trail_to("gallery"), **changes)
 
-    def choose_classes(self, labels: tuple[int, ...]) -> None:
-        self.change(labels=labels)
+    def change_listing(self, **changes: Any) -> None:
+        self.change(listing=replace(self.state.listing, **changes))
 
     def clear_filters(self) -> None:
         self.change(focus=None, labels=(), listing=replace(self.state.listing, unreviewed=False))

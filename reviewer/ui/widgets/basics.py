@@ -26,6 +26,7 @@ from reviewer.ui.widgets import theme
 Object = TypeVar("Object", bound=QObject)
 STRETCH = None  # in a row or column, the space that takes what is left
 Part = QWidget | QLayout | None
+Growing = Part | Mapping[Part, int]  # the part that takes the spare room, or each one's share of it
 
 
 def configured(target: Object, **properties: object) -> Object:
@@ -184,22 +185,25 @@ class Choice(QComboBox):
         super().showPopup()
 
 
-def _filled(layout: QBoxLayout, parts: Iterable[Part], grow: Part, margin: int, spacing: int) -> QBoxLayout:
+def _filled(
+    layout: QBoxLayout, parts: Iterable[Part], grow: Growing, margin: int, spacing: int
+) -> QBoxLayout:
+    shares = grow if isinstance(grow, Mapping) else {grow: 1}
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
     for part in parts:
         if part is None:
             layout.addStretch(1)
         elif isinstance(part, QLayout):
-            layout.addLayout(part, int(part is grow))
+            layout.addLayout(part, shares.get(part, 0))
         else:
-            layout.addWidget(part, int(part is grow))
+            layout.addWidget(part, shares.get(part, 0))
     return layout
 
 
-def row(*parts: Part, grow: Part = None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+def row(*parts: Part, grow: Growing = None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
     return _filled(QHBoxLayout(), parts, grow, margin, spacing)
 
 
-def column(*parts: Part, grow: Part = None, margin: int = 0, spacing: int = 4) -> QBoxLayout:
+def column(*parts: Part, grow: Growing = None, margin: int = 0, spacing: int = 4) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, grow, margin, spacing)

@@ -70,10 +70,6 @@ def _message(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
     return box
 
 
-def complain(parent: QWidget, error: Exception) -> None:
-    _message(parent, QMessageBox.Icon.Warning, worded(error)).open()
-
-
 def show_refusal(part: QObject, error: Exception) -> None:
     """In the window that `part` belongs to. Several views may meet one error, and it is shown once."""
     while (owner := part.parent()) is not None:
@@ -81,14 +77,14 @@ def show_refusal(part: QObject, error: Exception) -> None:
     if not isinstance(part, QWidget):
         raise error
     if not any(box.isVisible() and box.text() == worded(error) for box in part.findChildren(QMessageBox)):
-        complain(part, error)
+        _message(part, QMessageBox.Icon.Warning, worded(error)).open()
 
 
 def attempt(parent: QWidget, action: Callable[[], object]) -> None:
     try:
         action()
     except InputError as error:
-        complain(parent, error)
+        show_refusal(parent, error)
 
 
 def write_image(path: Path, image: QImage, inputs: Sequence[Path] = ()) -> None:

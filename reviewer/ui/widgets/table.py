@@ -187,7 +187,7 @@ class DataTable(QTableView):
             }
         )
 
-    def _selected_rows(self) -> tuple[int, ...]:
+    def selected_rows(self) -> tuple[int, ...]:
         return tuple(self._model.order[self._selected_places()].tolist())
 
     def _sort_by(self, section: int) -> None:
@@ -196,7 +196,7 @@ class DataTable(QTableView):
             first = not isinstance(self._model.table[key], Text)
             descending = not first if self._model.sorted_by == (key, first) else first
             self.show_sort(key, descending)
-            self.show_rows(self._model.table, self._rows, self._selected_rows())
+            self.show_rows(self._model.table, self._rows, self.selected_rows())
             self.resorted.emit(key, descending)
 
     def selectionCommand(self, index: Index, event: QEvent | None = None) -> _Flag:
@@ -208,7 +208,7 @@ class DataTable(QTableView):
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         self.viewport().update()
         if not self._syncing:
-            rows = self._selected_rows()
+            rows = self.selected_rows()
             self.chosen.emit(rows)
             if rows:
                 self.picked.emit(rows[0])
