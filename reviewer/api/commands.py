@@ -15,6 +15,7 @@ from reviewer.api.opening import (
     PointOptions,
     ProjectOptions,
     check_keywords,
+    plain,
     project_of,
 )
 from reviewer.core.notes import InputError
@@ -22,7 +23,7 @@ from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU, REVIEW_SUFFIX
 from reviewer.core.source import StrPath
 from reviewer.core.wording import Option
-from reviewer.metrics.choices import RESAMPLES, EqualIn
+from reviewer.metrics.choices import MAX_IOU, MIN_IOU, RESAMPLES, EqualIn, check_number
 
 if TYPE_CHECKING:
     from reviewer.anchors.sets import AnchorSet, Placement
@@ -185,6 +186,7 @@ def anchor_coverage(
 
     check_keywords(options, InputOptions)
     _one_of(preset=preset, anchors=anchors)
+    check_number("match_iou", match_iou, MIN_IOU, MAX_IOU)
     if save and shapes == 0:
         raise InputError("nothing-to-save", "{@save} writes the suggestion, which {@shapes:0} turns off")
     changes = {"input_size": input_size, "strides": strides, "sizes": sizes, "ratios": ratios}
@@ -194,7 +196,7 @@ def anchor_coverage(
 
     from reviewer.api.results.anchors import AnchorsResult
 
-    result = AnchorsResult.of(project, anchor_set, iou, size, shapes, progress)
+    result = AnchorsResult.of(project, anchor_set, plain(iou), size, shapes, progress)
     if isinstance(anchors, str | PathLike):
         project.also_read.append(Path(anchors))
     if targets:
@@ -207,7 +209,7 @@ def anchor_coverage(
 
 def _one_of(**choices: object) -> tuple[Any, ...]:
     """The name and value of the one keyword that was given, or nothing."""
-    given = [(name, value) for name, value in choices.items() if value is not None]
+    given = [(name, plain(value)) for name, value in choices.items() if value is not None]
     if len(given) > 1:
         raise InputError(
             "options-clash", "give only one of {names}", names=[Option(name) for name, _ in given]
@@ -232,7 +234,11 @@ def _open(
             "expected a truth and {models:# path|# paths} to predictions, or {models:# dataset|# datasets}",
             models=models,
         )
-    return project_of(given, options, progress)
+    project = project_of(given, options, progress)
+    for source in (model.data.source for model in project.models if models):
+        if source and source.pred is None:
+            raise InputError("no-predictions", "this was loaded without predictions", source.gt)
+    return project
 
 
 def _finished(result: R, require: Tests, csv: StrPath | None, progress: Progress) -> R:

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import REVIEW_SUFFIX, Setup
-from reviewer.core.source import Source, StrPath
+from reviewer.core.source import Source, StrPath, as_path
 from reviewer.core.wording import Option
 from reviewer.formats import load_sources
-from reviewer.metrics.choices import check_number, parse_sides
+from reviewer.metrics.choices import MAX_IOU, MIN_IOU, check_number, parse_sides
 
 if TYPE_CHECKING:
     from reviewer.api.project import Project
@@ -51,32 +51,47 @@ class ProjectOptions(PointOptions, total=False):
     sizes: str | Sequence[float] | None
 
 
-_PATHS = ("images", "names", "pred_names", "class_map", "thresholds", "slice_by", "review")
-
-
 def check_keywords(given: Iterable[str], allowed: type) -> None:
     """Python does not check `**options` against their `TypedDict`."""
     if unknown := set(given) - set(allowed.__annotations__):
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
 
 
-def _paths(given: StrPath | Iterable[StrPath]) -> tuple[Path, ...]:
-    return (Path(given),) if isinstance(given, str | PathLike) else tuple(map(Path, given))
+def plain(value: Any) -> Any:
+    """A NumPy scalar as Python's own, which JSON and a review file can hold. Anything else stays as it is."""
+    return value.item() if getattr(value, "ndim", None) == 0 else value
+
+
+def _several(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _stored(name: str, value: Any) -> dict[str, Any]:
+    """An option as the fields of a `Setup` or a `Source`. Misuse raises before any file is read."""
+    match name:
+        case "thresholds" if hasattr(by_class := getattr(value, "by_class", value), "items"):
+            for _, conf in by_class.items():
+                check_number(name, conf)
+            by_name = {str(key): float(conf) for key, conf in by_class.items()}
+            return {"thresholds": None, "class_conf": by_name}
+        case "images" | "names" | "pred_names" | "class_map" | "thresholds" | "slice_by" | "review":
+            value = as_path(name, value)
+        case "verdicts":
+            value = tuple(as_path(name, each) for each in _several(value))
+        case "sizes":
+            value = parse_sides(",".join(map(str, _several(value))))
+        case "iou":
+            check_number(name, value, MIN_IOU, MAX_IOU)
+        case "conf":
+            check_number(name, value)
+    return {name: value}
 
 
 def with_options(setup: Setup, options: Mapping[str, Any]) -> Setup:
     """The options replace the setup's own, except for those that are None."""
-    given = {name: value for name, value in options.items() if value is not None}
-    if isinstance(given.get("thresholds"), Mapping):
-        for conf in given["thresholds"].values():
-            check_number("thresholds", conf)
-        given |= {"class_conf": dict(given["thresholds"]), "thresholds": None}
-    given |= {name: Path(given[name]) for name in _PATHS if given.get(name) is not None}
-    if "verdicts" in given:
-        given["verdicts"] = _paths(given["verdicts"])
-    if "sizes" in given:
-        sizes = given["sizes"]
-        given["sizes"] = parse_sides(sizes if isinstance(sizes, str) else ",".join(map(str, sizes)))
+    given: dict[str, Any] = {}
+    for name, value in options.items():
+        given |= {} if value is None else _stored(name, plain(value))
     about_files = {each.name: given.pop(each.name) for each in fields(Source) if each.name in given}
     return replace(setup, sources=tuple(replace(source, **about_files) for source in setup.sources), **given)
 
@@ -102,7 +117,7 @@ def load(
 ) -> "Dataset":
     """Reads and pairs ground truth and predictions. `options` are the `InputOptions`. Raises `InputError`."""
     check_keywords(options, InputOptions)
-    source = Source(Path(gt), None if pred is None else Path(pred))
+    source = Source(as_path("gt", gt), None if pred is None else as_path("pred", pred))
     return _read(with_options(Setup((source,)), options | {"images": images}).sources, no_progress)[0]
 
 
@@ -124,6 +139,8 @@ def open_project(
 
 def project_of(given: Sequence[Any], options: Mapping[str, Any], progress: Progress) -> "Project":
     """`given` is the paths of a truth and its predictions, or else datasets."""
+    if not callable(progress):
+        raise TypeError(f"progress must be a function, not {progress!r}")
     if all(isinstance(each, str | PathLike) for each in given):
         setup = setup_of(given[0], given[1:], options)
         datasets = _read(setup.sources, progress)
@@ -133,10 +150,10 @@ def project_of(given: Sequence[Any], options: Mapping[str, Any], progress: Progr
     from reviewer.api.project import Project
 
     project = Project(datasets, setup)
-    if isinstance(by_name := options.get("thresholds"), Mapping):
+    if options.get("thresholds") is not None and setup.thresholds is None:  # they were given by class
         from reviewer.formats.side_files.thresholds import threshold_notes
 
-        project.notes += threshold_notes(by_name, project.models[0].data)
+        project.notes += threshold_notes(setup.class_conf or {}, project.models[0].data)
     return project
 
 

@@ -4,7 +4,17 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from reviewer.core.notes import InputError
+from reviewer.core.wording import Option
+
 StrPath = str | PathLike[str]
+
+
+def as_path(keyword: str, given: object) -> Path:
+    if not isinstance(given, str | PathLike):
+        template = "{option} takes a path, not a {kind}"
+        raise InputError("not-a-path", template, option=Option(keyword), kind=type(given).__name__)
+    return Path(given)
 
 
 @dataclass(frozen=True)

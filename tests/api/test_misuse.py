@@ -19,6 +19,10 @@ from tests.builders import dataset, det, obj, one_of_each_error, spaced
         ("evaluate", {"sizes": [32, -1]}, "sizes"),
         ("evaluate", {"thresholds": {"bird": 0.5}}, "none of the dataset's classes"),
         ("evaluate", {"thresholds": {"cat": "high"}}, "thresholds="),
+        ("evaluate", {"thresholds": 0.5}, "thresholds= takes a path"),
+        ("evaluate", {"class_map": {"cat": "dog"}}, "class_map= takes a path"),
+        ("evaluate", {"conf": [0.5, 0.5]}, "conf="),
+        ("anchor_coverage", {"match_iou": 5}, "match_iou="),
         ("evaluate", {"gt_format": "cocoa"}, "gt_format="),
         ("evaluate", {"fixed_labels": "out"}, "verdicts="),
         ("evaluate", {"require": "recall"}, "require="),
@@ -51,6 +55,11 @@ def test_too_few_or_too_many_models(files):
         with pytest.raises(reviewer.InputError) as refusal:
             getattr(reviewer, call)(*arguments)
         assert refusal.value.code == "model-count"
+
+
+def test_a_truth_alone_is_not_scored_as_a_model_that_found_nothing(files):
+    with pytest.raises(reviewer.InputError, match="without predictions"):
+        reviewer.compare(reviewer.load(files[0]), reviewer.load(*files))
 
 
 def test_paths_and_data_do_not_mix(files):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from html.parser import HTMLParser
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -97,7 +98,12 @@ def test_thresholds_lead_back_into_an_evaluation(tmp_path):
     chosen = reviewer.thresholds(data, min_recall=0.75, save=tmp_path / "chosen.json")
     assert (chosen.conf, chosen.precision, chosen.reachable) == (0.897, 0.75, True)
     chosen.save(tmp_path / "chosen.csv")
-    for thresholds in (chosen.by_class, tmp_path / "chosen.json", str(tmp_path / "chosen.csv")):
+    for thresholds in (
+        chosen,
+        pd.Series(chosen.by_class),
+        tmp_path / "chosen.json",
+        str(tmp_path / "chosen.csv"),
+    ):
         result = reviewer.evaluate(data, thresholds=thresholds)
         assert (result.tp, result.fp) == (3, 1)
 
@@ -115,6 +121,27 @@ def test_a_comparison_of_arrays():
     assert (result.verdict, result.a.tp, result.b.tp) == ("better", 10, 35)
     assert result.objects == {"both": 5, "only_a": 5, "only_b": 30, "neither": 0}
     assert result.delta["recall"].value == pytest.approx(25 / 40)
+
+
+def test_models_may_list_the_images_in_different_orders():
+    truth = [{"boxes": [[0, 0, side, side]], "labels": [0]} for side in (10, 50)]
+    found = [truth[0] | {"scores": [0.9]}, {}]
+    a = reviewer.from_arrays(truth, found, images=["a.jpg", "b.jpg"])
+    b = reviewer.from_arrays(truth[::-1], found[::-1], images=["b.jpg", "a.jpg"])
+    assert reviewer.compare(a, b).objects == {"both": 1, "only_a": 0, "only_b": 0, "neither": 1}
+
+
+def test_numpy_scalars_are_numbers_like_any_other(files, tmp_path):
+    options = {"iou": np.float32(0.5), "max_dets": np.int64(9)}
+    assert reviewer.evaluate(*files, conf=np.float32(0.25), **options).to_dict()["tp"] == 2
+    assert (
+        reviewer.thresholds(*files, min_recall=np.float32(0.25), **options).to_dict()["goal"]["value"] == 0.25
+    )
+    path = tmp_path / "a.review"
+    reviewer.open_project(*files, review=path, thresholds={"cat": np.float32(0.875)}, **options).review.check(
+        0
+    )
+    assert reviewer.open_project(path).setup.max_dets == 9
 
 
 def test_requirements():

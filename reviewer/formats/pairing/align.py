@@ -25,8 +25,9 @@ def align(datasets: Sequence[Dataset]) -> list[Dataset]:
         _moved(data, images, classes, *place) for data, place in zip(datasets, places, strict=True)
     ]
 
+    theirs = first.objects.take(first.objects_by_image.order)
     for data in moved:
-        mine, theirs = data.objects, first.objects
+        mine = data.objects.take(data.objects_by_image.order)  # the images may be listed in another order
         same = np.array_equal(mine.image, theirs.image) and np.array_equal(mine.label, theirs.label)
         if not same or not np.allclose(mine.xywh, theirs.xywh, rtol=1e-9):
             raise InputError(
