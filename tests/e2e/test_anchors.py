@@ -215,6 +215,20 @@ def test_sets_and_targets_go_to_and_from_files(user, tmp_path, monkeypatch):
     assert user.find("forced_only").text() == "1 forced (25.0%)"
 
 
+def test_a_set_that_was_opened_is_never_written_over(user, tmp_path, monkeypatch):
+    path = tmp_path / "mine.json"
+    for dialog in ("getSaveFileName", "getOpenFileName"):
+        monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
+    more(user, "Save anchor set…")
+    saved = path.read_bytes()
+    more(user, "Open anchor set…")
+    user.window.store.change_setup(sizes=(16.0, 64.0))  # which makes a new project
+    user.settle()
+    more(user, "Export training targets…")
+    assert "mine.json" in user.window.findChild(QMessageBox).text()
+    assert path.read_bytes() == saved
+
+
 def test_the_anchors_tag_leaves_a_note_legible(user):
     store, canvas = user.window.store, user.find("canvas")
     runner = user.window.reviewing.runner

@@ -76,10 +76,6 @@ class Viewport(QObject):
 
 def mapped(transform: QTransform, xywh: Floats) -> Floats:
     """Boxes in a canvas's pixels."""
-    result: Floats = xywh * np.tile([transform.m11(), transform.m22()], 2) + [
-        transform.dx(),
-        transform.dy(),
-        0,
-        0,
-    ]
+    scale, shift = np.tile([transform.m11(), transform.m22()], 2), [transform.dx(), transform.dy(), 0, 0]
+    result: Floats = xywh * scale + shift
     return result

@@ -63,9 +63,8 @@ def _read(request: PictureRequest, parts: Sequence[tuple[Square, int]]) -> list[
 
 
 class GalleryGrid(QAbstractScrollArea):
-    moved = Signal(object)  # the user went to this `BoxRef`
-    toggled = Signal(object)  # with Ctrl held
-    spanned = Signal(list)  # with Shift held: every box from the first selected one to this
+    chosen = Signal(object)  # a list: the box that the user went to, or with Shift the whole span up to it
+    toggled = Signal(object)  # a `BoxRef`, with Ctrl held
     opened = Signal(object)
 
     def __init__(self) -> None:
@@ -151,14 +150,13 @@ class GalleryGrid(QAbstractScrollArea):
             signal.emit(box_at(self.entries, place))
 
     def _move(self, place: int, modifiers: Qt.KeyboardModifier) -> None:
-        first = position_of(self.entries, self.selected[0]) if self.entries and self.selected else None
-        if self.entries and first is not None and modifiers & Qt.KeyboardModifier.ShiftModifier:
-            step = 1 if place >= first else -1
-            self.spanned.emit(
-                [box_at(self.entries, at) for at in range(first, place + step, step)[:_MOST_SELECTED]]
-            )
-        else:
-            self._announce(self.moved, place)
+        if not self.entries:
+            return
+        extends = self.selected and modifiers & Qt.KeyboardModifier.ShiftModifier
+        first = position_of(self.entries, self.selected[0]) if extends else None
+        step = 1 if first is None or place >= first else -1
+        places = range(place if first is None else first, place + step, step)
+        self.chosen.emit([box_at(self.entries, at) for at in places[:_MOST_SELECTED]])
 
     def in_sight(self) -> list[BoxRef]:
         """The boxes of the crops whose middle is on show."""
@@ -221,18 +219,14 @@ class GalleryGrid(QAbstractScrollArea):
             around = suspect.with_partner(rows.xywh[i]) if suspect else rows.xywh[i]
             left, top, span = square = surroundings(around, request.blank)
             into_crop = QTransform.fromScale(side / span, side / span).translate(-left, -top)
-            drawn = (
-                [(rows.xywh[i], is_object[i])]
-                if partner is None
-                else [(partner, not is_object[i]), (rows.xywh[i], is_object[i])]
-            )
+            drawn = [(partner, not is_object[i]), (rows.xywh[i], is_object[i])]
             self._cells[place] = _Cell(
                 box_at(entries, place),
                 (request, (square, round(side * self.devicePixelRatioF()))),
                 Outcome(rows.outcome[i]),
                 title,
                 why,
-                [(mapped(into_crop, xywh[None]), bool(dashed)) for xywh, dashed in drawn],
+                [(mapped(into_crop, xywh[None]), bool(dashed)) for xywh, dashed in drawn if xywh is not None],
             )
 
     def _places_drawn(self) -> range:

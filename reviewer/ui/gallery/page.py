@@ -83,9 +83,8 @@ class GalleryPage(Panel):
         )
         self.setLayout(column(self.grid, footer, grow=self.grid, spacing=0))
         self.setFocusProxy(self.grid)
-        self.grid.moved.connect(store.select)
         self.grid.toggled.connect(store.toggle_selected)
-        self.grid.spanned.connect(store.select_several)
+        self.grid.chosen.connect(store.select_several)
         self.grid.opened.connect(store.inspect)
 
     def _resize_crops(self, side: int) -> None:

@@ -22,11 +22,12 @@ _SMALL = ("false_alarm_rate", "miss_rate", "map50", "map75", "map50_95")
 class _Count(QAbstractButton):
     """Its text is the count alone."""
 
-    def __init__(self, outcome: Outcome) -> None:
+    def __init__(self, outcome: Outcome, store: Store) -> None:
         key = outcome.name.lower()
         super().__init__()
         configured(self, objectName=key, accessibleName=outcome.name, focusPolicy=Qt.FocusPolicy.TabFocus)
         self._outcome = outcome
+        self.clicked.connect(lambda: store.drill(focuses.column(key), store.state.labels))
         self.setToolTip(tip(f"{figure(key).meaning} Click to see them."))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -51,14 +52,8 @@ class MetricsPanel(Panel):
         super().__init__(store)
         self._values: dict[str, Line | _Count] = {}
         self._titles: dict[str, Line] = {}
-        counts = []
-        for outcome in (Outcome.TP, Outcome.FP, Outcome.FN):
-            key = outcome.name.lower()
-            counts.append(count := _Count(outcome))
-            count.clicked.connect(
-                lambda _=False, key=key: store.drill(focuses.column(key), store.state.labels)
-            )
-            self._values[key] = count
+        counts = [_Count(outcome, store) for outcome in (Outcome.TP, Outcome.FP, Outcome.FN)]
+        self._values |= {count.objectName(): count for count in counts}
         card = QFrame()
         card.setProperty("card", True)
         card.setLayout(

@@ -12,6 +12,7 @@ from reviewer.core.wording import counted
 from reviewer.metrics.box_refs import box_at, position_of
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.reports.columns import Table, Text
+from reviewer.reports.figures import words
 from reviewer.review.suspects import SuspectKind, Suspects
 from reviewer.review.verdicts import Verdict
 from reviewer.ui.panels.panel import Panel, shows
@@ -25,13 +26,13 @@ from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 from reviewer.ui.widgets.wording import worded
 
-_VERDICTS: dict[Verdict, tuple[str, str]] = {
-    "model_error": ("Model error", "The labels are right as they are."),
-    "missing_label": ("Missing label", "Add the prediction to the labels."),
-    "wrong_class": ("Wrong class", "Give the label the prediction's class."),
-    "bad_box": ("Bad box", "Give the label the prediction's box."),
-    "not_an_object": ("Not an object", "Remove the label."),
-    "ignore": ("Ignore", "Count this as neither right nor wrong."),
+_VERDICT_HINTS: dict[Verdict, str] = {
+    "model_error": "The labels are right as they are.",
+    "missing_label": "Add the prediction to the labels.",
+    "wrong_class": "Give the label the prediction's class.",
+    "bad_box": "Give the label the prediction's box.",
+    "not_an_object": "Remove the label.",
+    "ignore": "Count this as neither right nor wrong.",
 }
 _TOOLS = {
     "choose_class": ("C  Class…", "Choose the class yourself."),
@@ -56,6 +57,7 @@ def _ranking(state: State) -> Work[Suspects] | None:
 class ReviewPanel(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
+        run = store.command_wanted.emit
         self._suspects, self._images = Line(), Line(quiet=True)
         self._suspects.setObjectName("suspects_progress")
         self._images.setObjectName("review_progress")
@@ -65,9 +67,9 @@ class ReviewPanel(Panel):
             QCheckBox("Unreviewed"), objectName="unreviewed", focusPolicy=Qt.FocusPolicy.TabFocus
         )
         self._only.setToolTip("List only what has no verdict yet (U)")
-        self._only.clicked.connect(lambda: self._run("unreviewed"))
-        onward = button("Next  (N)", partial(self._run, "next_suspect"), "The next suspect without a verdict")
-        self._unfit = tool_button("", partial(self._run, "verdicts"), "List them", chip=True)
+        self._only.clicked.connect(lambda: run("unreviewed"))
+        onward = button("Next  (N)", partial(run, "next_suspect"), "The next suspect without a verdict")
+        self._unfit = tool_button("", partial(run, "verdicts"), "List them", chip=True)
         self._unfit.setObjectName("unfit")
 
         columns = [Col("kind", 13.5, "Suspect"), Col("class")]
@@ -86,17 +88,18 @@ class ReviewPanel(Panel):
         grid = QGridLayout()
         grid.setSpacing(0)
         verdicts = {
-            str(each): (f"{key_of(each)}  {title}", hint) for each, (title, hint) in _VERDICTS.items()
+            str(v): (f"{key_of(v)}  {words(v).capitalize()}", hint) for v, hint in _VERDICT_HINTS.items()
         }
         for nth, (name, (text, hint)) in enumerate((verdicts | _TOOLS).items()):
-            key = configured(button(text, partial(self._run, name), hint), objectName=name, styleSheet=_KEY)
+            key = configured(
+                button(text, partial(self.store.command_wanted.emit, name), hint),
+                objectName=name,
+                styleSheet=_KEY,
+            )
             key.setFont(scaled(self.font(), 0.92))
             key.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             grid.addWidget(key, *divmod(nth, 2))
         return grid
-
-    def _run(self, command: str) -> None:
-        self.store.command_wanted.emit(command)
 
     def _show(self, position: int) -> None:
         self.store.show_suspect(box_at(self.store.state.suspects, position), SUSPECTS)

@@ -41,12 +41,8 @@ class Sharing:
             self._merge([path])
 
     def _merge(self, paths: Sequence[Path]) -> None:
-        try:
-            merge = self._runner.run(self._runner.session.merge, *paths) if paths else None
-        except InputError as error:
-            show_refusal(self._window, error)
-            return
-        if merge is None:
+        step = partial(self._runner.run, self._runner.session.merge, *paths)
+        if not paths or (merge := attempt(self._window, step)) is None:
             return
         text = sentence(_MERGED_WITH_UNFIT if merge.unfit else _MERGED, **vars(merge))
         self._store.said.emit(text)
@@ -55,15 +51,10 @@ class Sharing:
             show_conflicts(self._window, text, merge.conflicts, self._runner)
 
     def keep_in(self, path: Path | None = None) -> None:
-        types = f"Reviews (*{REVIEW_SUFFIX})"
-        if file := path or ask_file(
-            self._window, "Keep the review in a new file", f"labels{REVIEW_SUFFIX}", types
-        ):
-            attempt(self._window, lambda: self._keep_in(file))
-
-    def _keep_in(self, file: Path) -> None:
-        if path := self._runner.run(self._runner.session.keep_in, file):
-            self._store.said.emit(f"The review is now kept in {path}")
+        name, types, runner = f"labels{REVIEW_SUFFIX}", f"Reviews (*{REVIEW_SUFFIX})", self._runner
+        file = path or ask_file(self._window, "Keep the review in a new file", name, types)
+        if file and (kept := attempt(self._window, partial(runner.run, runner.session.keep_in, file))):
+            self._store.said.emit(f"The review is now kept in {kept}")
 
     def export_verdicts(self, path: Path | None = None) -> None:
         if file := self._saver.ask("Export the verdicts", "verdicts.csv", "CSV (*.csv)", path):

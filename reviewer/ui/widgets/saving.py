@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QBuffer, QObject, Qt
 from PySide6.QtGui import QImage
@@ -12,6 +13,7 @@ from reviewer.core.notes import InputError
 from reviewer.ui.widgets.settings import settings, text_setting
 from reviewer.ui.widgets.wording import worded
 
+T = TypeVar("T")
 PICTURE_TYPES = "PNG (*.png);;JPEG (*.jpg *.jpeg)"
 
 
@@ -23,10 +25,8 @@ def _remembered(key: str, chosen: str, is_folder: bool = False) -> Path | None:
 
 
 def ask_existing(parent: QWidget, title: str, types: str = "", folder: Path | None = None) -> Path | None:
-    return _remembered(
-        "open_folder",
-        QFileDialog.getOpenFileName(parent, title, str(folder or text_setting("open_folder")), types)[0],
-    )
+    chosen, _ = QFileDialog.getOpenFileName(parent, title, str(folder or text_setting("open_folder")), types)
+    return _remembered("open_folder", chosen)
 
 
 def ask_folder(parent: QWidget, title: str, key: str = "save_folder") -> Path | None:
@@ -43,10 +43,8 @@ def ask_new_folder(parent: QWidget, title: str, name: str) -> Path | None:
 
 def ask_file(parent: QWidget, title: str, name: str, types: str) -> Path | None:
     """A file to write. Without a suffix, it takes that of the suggested `name`."""
-    chosen = QFileDialog.getSaveFileName(parent, title, str(Path(text_setting("save_folder"), name)), types)[
-        0
-    ]
-    path = _remembered("save_folder", chosen)
+    start = str(Path(text_setting("save_folder"), name))
+    path = _remembered("save_folder", QFileDialog.getSaveFileName(parent, title, start, types)[0])
     if path is None or path.suffix:
         return path
     path = path.with_suffix(Path(name).suffix)
@@ -80,11 +78,13 @@ def show_refusal(part: QObject, error: Exception) -> None:
         _message(part, QMessageBox.Icon.Warning, worded(error)).open()
 
 
-def attempt(parent: QWidget, action: Callable[[], object]) -> None:
+def attempt(parent: QWidget, action: Callable[[], T]) -> T | None:
+    """Gives None if the action is refused, and then says why."""
     try:
-        action()
+        return action()
     except InputError as error:
         show_refusal(parent, error)
+        return None
 
 
 def write_image(path: Path, image: QImage, inputs: Sequence[Path] = ()) -> None:

@@ -5,8 +5,9 @@ from PySide6.QtGui import QPainter
 
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.columns import cell
+from reviewer.reports.figures import figure
 from reviewer.ui.widgets import theme
-from reviewer.ui.widgets.table_model import LEFT, RIGHT, Col, ColumnModel, is_left
+from reviewer.ui.widgets.table_model import LEFT, RIGHT, Col, ColumnModel
 from reviewer.ui.widgets.theme import Role
 
 # These are cut at the end. Other text is a name, which may differ from the next only at its end.
@@ -15,7 +16,7 @@ _PHRASES = ("reason", "meaning", "remark", "slice")
 
 def paint_column(painter: QPainter, model: ColumnModel, col: Col, rows: list[int], area: QRect) -> None:
     """`area` is the first row's cell."""
-    metrics, left = painter.fontMetrics(), is_left(col)
+    metrics, left = painter.fontMetrics(), figure(col.key).is_text
     ink, quiet = theme.colour(Role.Text), theme.colour(Role.PlaceholderText)
     by_text = {"0": quiet, "–": quiet}
     if col.key == "outcome":
@@ -25,11 +26,8 @@ def paint_column(painter: QPainter, model: ColumnModel, col: Col, rows: list[int
     elif col.link:
         ink = theme.colour(Role.Link)
     flags = int(LEFT if left else RIGHT | Qt.TextFlag.TextDontClip) | Qt.TextFlag.TextSingleLine
-    bar, pen, (x, y, width, height) = (
-        theme.faded(theme.series(0), 0.38),
-        None,
-        (area.x(), area.y(), area.width(), area.height()),
-    )
+    bar, pen = theme.faded(theme.series(0), 0.38), None
+    x, y, width, height = area.x(), area.y(), area.width(), area.height()
     cut = Qt.TextElideMode.ElideRight if col.key in _PHRASES else Qt.TextElideMode.ElideMiddle
     for row, text in zip(rows, model.texts(rows, col), strict=True):
         if col.bar:

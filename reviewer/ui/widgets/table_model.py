@@ -86,9 +86,5 @@ class ColumnModel(QAbstractTableModel):
             key, descending = self.sorted_by or ("", False)
             return col.heading + ("▴▾"[descending] if key == col.key else "")
         if role == Qt.ItemDataRole.TextAlignmentRole:
-            return LEFT if is_left(col) else RIGHT
+            return LEFT if figure(col.key).is_text else RIGHT
         return tip(figure(col.key).meaning) if role == Qt.ItemDataRole.ToolTipRole else None
-
-
-def is_left(col: Col) -> bool:
-    return figure(col.key).is_text
