@@ -6,10 +6,10 @@ height in pixels of the detector's input.
 
 import numpy as np
 
-from reviewer.anchors.rule import Matches, to_corners
+from reviewer.anchors.rule import Matches
 from reviewer.anchors.sets import AnchorSet
 from reviewer.core.arrays import Floats, Ints, expand_ranges, offsets, run_starts
-from reviewer.core.geometry import iou
+from reviewer.core.geometry import iou, to_corners
 
 _BATCH = 1 << 16  # cells at a time, to stay in the cache
 _SLACK = 1e-6  # keeps rounding from shutting out a cell; the real IoU then decides

@@ -7,7 +7,7 @@ import numpy as np
 
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Images
-from reviewer.core.progress import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress, reported
 from reviewer.imaging.header import PictureError, read_header
 
 _measured: WeakKeyDictionary[Images, Floats] = WeakKeyDictionary()
@@ -18,9 +18,7 @@ def picture_sizes(images: Images, progress: Progress = no_progress) -> Floats:
     if images not in _measured:
         sizes = images.sizes.copy()
         missing = np.flatnonzero(np.isnan(sizes[:, 0])).tolist()
-        for done, image in enumerate(missing):
-            if done % 500 == 0:
-                progress("Measuring pictures", done, len(missing))
+        for image in reported(missing, "Measuring pictures", progress):
             if path := images.paths[image]:
                 with suppress(PictureError):
                     sizes[image] = read_header(path).upright_size

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from reviewer.core import geometry
 from reviewer.core.arrays import Bools, Floats, Ints, best_first, offsets, run_starts, stable_order
+from reviewer.core.geometry import from_corners
 from reviewer.core.notes import InputError
 from reviewer.core.setup import DEFAULT_IOU
 
@@ -105,8 +106,8 @@ def assign_anchors(objects_xyxy: ArrayLike, anchors_xyxy: ArrayLike, iou: float 
     anchor of its own, even below that, as long as a free one overlaps it. Raises `InputError`.
     """
     if not 0 < iou <= 1:
-        raise InputError("uncoded", "{text}", text=f"the IoU must be above 0 and at most 1, not {iou}")
-    objects, anchors = corners(objects_xyxy, "objects"), corners(anchors_xyxy, "anchors")
+        raise InputError("out-of-range", "the IoU must be above 0 and at most 1, not {given}", given=iou)
+    objects, anchors = checked_corners(objects_xyxy, "objects"), checked_corners(anchors_xyxy, "anchors")
     left, top, right, bottom = anchors.T.copy()
     boxes, count = from_corners(anchors), len(objects)
     reaching, lists = [], []
@@ -125,7 +126,7 @@ def assign_anchors(objects_xyxy: ArrayLike, anchors_xyxy: ArrayLike, iou: float 
     return result
 
 
-def corners(boxes: ArrayLike, name: str) -> Floats:
+def checked_corners(boxes: ArrayLike, name: str) -> Floats:
     """The user's boxes as a checked (n, 4) array."""
     try:
         array = np.asarray(boxes, float)
@@ -143,11 +144,3 @@ def corners(boxes: ArrayLike, name: str) -> Floats:
         if wrong.any():
             raise InputError("bad-array", cause, place=f"{name}[{wrong.any(axis=1).argmax()}]")
     return array
-
-
-def from_corners(xyxy: Floats) -> Floats:
-    return np.hstack([xyxy[:, :2], xyxy[:, 2:] - xyxy[:, :2]])
-
-
-def to_corners(xywh: Floats) -> Floats:
-    return np.hstack([xywh[:, :2], xywh[:, :2] + xywh[:, 2:]])

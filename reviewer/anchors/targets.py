@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reviewer.anchors.rule import BACKGROUND, assign_anchors, corners, from_corners, to_corners
+from reviewer.anchors.rule import BACKGROUND, assign_anchors, checked_corners
 from reviewer.core.arrays import Floats, Ints
+from reviewer.core.geometry import from_corners, to_corners
 from reviewer.core.notes import InputError
 from reviewer.core.setup import DEFAULT_IOU
 
@@ -46,7 +47,7 @@ def training_targets(
     objects_xyxy: ArrayLike, labels: ArrayLike, anchors_xyxy: ArrayLike, iou: float = DEFAULT_IOU
 ) -> Targets:
     """The targets of one image. `labels` has a class number for each object. Raises `InputError`."""
-    objects, anchors = corners(objects_xyxy, "objects"), corners(anchors_xyxy, "anchors")
+    objects, anchors = checked_corners(objects_xyxy, "objects"), checked_corners(anchors_xyxy, "anchors")
     classes = np.asarray(labels)
     if classes.shape != (len(objects),) or (
         len(classes) and (classes.dtype.kind not in "iu" or classes.min() < 0)

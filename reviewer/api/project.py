@@ -40,7 +40,8 @@ class Project:
         if setup.slice_by:
             self._image_facts, notes = read_image_columns(setup.slice_by, datasets[0])
             self.notes += notes
-        self.also_read: list[Path] = []  # further inputs, such as an anchor set
+        # The inputs besides the data's own files. The review adds its files, and a command its anchor set.
+        self.also_read = list(filter(None, [setup.thresholds, setup.slice_by, setup.review, *setup.verdicts]))
         self._review: ReviewSession | None = None
 
     def __repr__(self) -> str:
@@ -63,14 +64,7 @@ class Project:
     @property
     def inputs(self) -> list[Path]:
         """The files that no export may overwrite."""
-        setup, review = self.setup, self._review
-        others = [
-            setup.thresholds,
-            setup.slice_by,
-            review.file.path if review else setup.review,
-            *setup.verdicts,
-        ]
-        return [*input_files(*(model.data for model in self.models)), *filter(None, others), *self.also_read]
+        return [*input_files(*(model.data for model in self.models)), *self.also_read]
 
     @property
     def review(self) -> "ReviewSession":
@@ -81,7 +75,8 @@ class Project:
         from reviewer.api.review.session import ReviewSession
 
         by_name = None if self.thresholds is None else dict(self.thresholds)
-        self._review = ReviewSession(self.models, replace(self.setup, class_conf=by_name), progress)
+        setup = replace(self.setup, class_conf=by_name)
+        self._review = ReviewSession(self.models, setup, self.also_read, progress)
         self.notes += self._review.notes
         return self._review
 

@@ -1,8 +1,17 @@
-"""Overlap of boxes given as left, top, width, height."""
+"""Boxes given as left, top, width, height: their corners, overlap and surroundings."""
 
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats
+
+
+def to_corners(xywh: Floats) -> Floats:
+    """Left, top, right, bottom, for one box or (n, 4)."""
+    return np.hstack([xywh[..., :2], xywh[..., :2] + xywh[..., 2:]])
+
+
+def from_corners(xyxy: Floats) -> Floats:
+    return np.hstack([xyxy[..., :2], xyxy[..., 2:] - xyxy[..., :2]])
 
 
 def iou(a: Floats, b: Floats, b_is_crowd: Bools | None = None) -> Floats:

@@ -1,6 +1,8 @@
-"""Keeping the user's text from running as a formula in a spreadsheet."""
+"""What the writers and readers of our CSV files share: a box's columns, and a guard against formulas."""
 
 import re
+
+BOX_COLUMNS = ("x", "y", "width", "height")
 
 # Text that a spreadsheet would run. Apostrophes in front count too, so that the guard can be undone.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")

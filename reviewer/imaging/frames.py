@@ -6,6 +6,7 @@ import numpy as np
 
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
+from reviewer.core.geometry import from_corners, to_corners
 from reviewer.imaging.header import PictureError, read_header
 from reviewer.imaging.request import Size, picture_request, stated_frame
 
@@ -24,9 +25,8 @@ def frame_and_rotation(data: Dataset, image: int) -> tuple[Size | None, int]:
     if path := data.images.paths[image]:
         with suppress(PictureError):
             request, header = picture_request(data, image), read_header(path)
-            return request.frame(request.shown_size(header)), 1 if request.turns(
-                header
-            ) else header.orientation
+            rotation = 1 if request.turns(header) else header.orientation
+            return request.frame(request.shown_size(header)), rotation
     return stated_frame(data, image), 1
 
 
@@ -35,31 +35,23 @@ def rescaled(xywh: Xywh, before: Size, after: Size) -> Xywh:
     return x * across, y * down, width * across, height * down
 
 
-def _corners(xywh: Floats) -> Floats:
-    return np.concatenate([xywh[..., :2], xywh[..., :2] + xywh[..., 2:]], axis=-1)
-
-
-def _sides(corners: Floats) -> Floats:
-    return np.concatenate([corners[..., :2], corners[..., 2:] - corners[..., :2]], axis=-1)
-
-
 def clipped(xywh: Floats, frame: Size) -> Floats:
     """The part of each box that is in the frame. A box that is all inside stays as it is, to the last bit."""
-    corners = _corners(xywh)
+    corners = to_corners(xywh)
     inside = corners.clip(0, frame * 2)
-    return np.where((inside == corners).all(axis=-1, keepdims=True), xywh, _sides(inside))
+    return np.where((inside == corners).all(axis=-1, keepdims=True), xywh, from_corners(inside))
 
 
 def rounded(xywh: Floats) -> Floats:
     """In whole pixels. A side that would vanish takes the pixels that it touches."""
-    corners = _corners(xywh)
+    corners = to_corners(xywh)
     nearest = corners.round()
     outward = np.concatenate([np.floor(corners[..., :2]), np.ceil(corners[..., 2:])], axis=-1)
-    return _sides(np.where(np.tile(nearest[..., :2] == nearest[..., 2:], 2), outward, nearest))
+    return from_corners(np.where(np.tile(nearest[..., :2] == nearest[..., 2:], 2), outward, nearest))
 
 
 def in_whole_pixels(data: Dataset, image: int) -> bool:
     """Whether the image's labels are. For an image without any, the first labels of the truth tell."""
     rows = data.objects_by_image.rows(image)
-    corners = _corners(data.objects.xywh[rows] if len(rows) else data.objects.xywh[:20])
+    corners = to_corners(data.objects.xywh[rows] if len(rows) else data.objects.xywh[:20])
     return not data.images.relative[image] and bool((abs(corners - corners.round()) < _NEARLY_WHOLE).all())

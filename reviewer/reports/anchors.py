@@ -1,34 +1,27 @@
 """Anchor coverage as tables, for the panel, the terminal, JSON and CSV alike."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from reviewer.anchors.coverage import Assignment, Coverage
-from reviewer.anchors.rule import Matches, to_corners
+from reviewer.anchors.rule import Matches
 from reviewer.anchors.sets import AnchorSet
 from reviewer.anchors.targets import encode
-from reviewer.core.arrays import Floats, Ints, ratio
+from reviewer.core.arrays import Ints, ratio
+from reviewer.core.geometry import to_corners
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.outcomes import Outcome
 from reviewer.metrics.point import OperatingPoint
-from reviewer.reports.columns import Table, Text, from_records, records
+from reviewer.reports.columns import Table, Text, from_records, records, xywh_columns
 
 BANDS = np.arange(11) / 10  # of best-anchor IoU
 _SIDES = (16, 32, 64, 128, 256, 512)
 _MOST_TARGETS = 20_000_000
 _FEW_PER_SHAPE = 10
 
-
-@dataclass(frozen=True, eq=False)
-class Groups:
-    """The groups' names, and the group of each object of a `Coverage`."""
-
-    names: Sequence[str]
-    codes: Ints
+Groups = Text  # the groups' names, and the group of each object of a `Coverage`
 
 
 def as_one(coverage: Coverage, name: str = "all") -> Groups:
@@ -116,14 +109,10 @@ def _naming(coverage: Coverage, which: Ints) -> Table:
     }
 
 
-def _box_columns(xywh: Floats, prefix: str = "") -> Table:
-    return {prefix + name: xywh[:, i] for i, name in enumerate(("x", "y", "width", "height"))}
-
-
 def object_table(coverage: Coverage, iou: float) -> Table:
     return {
         **_naming(coverage, np.arange(len(coverage))),
-        **_box_columns(coverage.data.objects.xywh[coverage.rows]),
+        **xywh_columns(coverage.data.objects.xywh[coverage.rows]),
         "input_width": coverage.xywh[:, 2],
         "input_height": coverage.xywh[:, 3],
         "best_iou": coverage.best_iou,
@@ -152,6 +141,6 @@ def target_table(coverage: Coverage, iou: float, progress: Progress = no_progres
         "anchor": pairs.anchor,
         "iou": pairs.iou,
         "forced": pairs.iou < iou,
-        **_box_columns(boxes, "anchor_"),
+        **xywh_columns(boxes, "anchor_"),
         **{name: offsets[:, i] for i, name in enumerate(("dx", "dy", "dw", "dh"))},
     }

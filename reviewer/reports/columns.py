@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reviewer.core.arrays import Ints, best_first
+from reviewer.core.arrays import Floats, Ints, best_first
+from reviewer.core.spreadsheet import BOX_COLUMNS
 
 _DIGITS = re.compile(r"\d+")
 _NOTEBOOK_ROWS = 30
@@ -45,6 +46,11 @@ def cells(column: Column, rows: list[int] | slice) -> list[Any]:
     if isinstance(column, Text):
         return [column.names[code] for code in column.codes[rows].tolist()]
     return [None if math.isnan(value) else value for value in column[rows].tolist()]
+
+
+def xywh_columns(xywh: Floats, prefix: str = "") -> Table:
+    """The four columns of (n, 4) boxes."""
+    return {prefix + name: xywh[:, i] for i, name in enumerate(BOX_COLUMNS)}
 
 
 def cell(column: Column, row: int) -> Any:

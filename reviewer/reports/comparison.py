@@ -7,11 +7,14 @@ import numpy as np
 from reviewer.metrics.choices import EQUAL_TITLES
 from reviewer.metrics.decisions.comparison import Baseline, Changes, Delta
 from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.selections import by_reason
 from reviewer.reports.columns import Table, from_records
 from reviewer.reports.figures import figure, signed
 from reviewer.reports.summary import headline
 from reviewer.reports.tables import RATES, class_table
+
+Side = tuple[str, Evaluation, OperatingPoint]  # a model, with its name
 
 FOUND_BY = "Objects found by both {both:,}, only A {only_a:,}, only B {only_b:,}, neither {neither:,}"
 CHANGE_TITLES = {
@@ -33,12 +36,13 @@ class Comparison:
     deltas: dict[str, Delta]
 
     @property
+    def sides(self) -> list[Side]:
+        return list(zip(self.names, self.models, (self.changes.a, self.changes.b), strict=True))
+
+    @property
     def short_of_baseline(self) -> list[str]:
         """The models that reach the baseline at no confidence."""
-        points = (self.changes.a, self.changes.b)
-        return [
-            name for name, point in zip(self.names, points, strict=True) if not self.baseline.is_met(point)
-        ]
+        return [name for name, _, point in self.sides if not self.baseline.is_met(point)]
 
     @property
     def verdict(self) -> str:

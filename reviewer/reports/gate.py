@@ -3,7 +3,6 @@
 import operator
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from reviewer.core.notes import InputError
@@ -15,24 +14,17 @@ _FORM = re.compile(
 )
 
 
-@dataclass(frozen=True)
 class Requirement:
-    text: str
-    classes: str | None  # a class's name, or * for every class that has objects
-    figure: str
-    test: str
-    limit: float
+    """`classes` is a class's name, `*` for every class that has objects, or None for all together."""
 
-    @staticmethod
-    def parse(text: str) -> "Requirement":
+    def __init__(self, text: str) -> None:
         match = _FORM.fullmatch(text)
         if not match:
             template = "{@require} {test!r} is not of the form 'map50>=0.6' or 'person:recall>=0.9'"
             raise InputError("bad-requirement", template, test=text)
-        classes, figure, test, limit, percent = match.groups()
-        return Requirement(
-            text, classes, figure, test, float(limit + "e-2" if percent and "e" not in limit else limit)
-        )
+        self.text = text
+        self.classes, self.figure, self.test, limit, percent = match.groups()
+        self.limit = float(limit + "e-2" if percent and "e" not in limit else limit)
 
     def failures(self, figures: Summary) -> list[str]:
         """A line for each way in which it is not met. An undefined figure meets nothing."""

@@ -20,7 +20,7 @@ from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.slices import Slicing
 from reviewer.reports import figures, sentences, tables
 from reviewer.reports.columns import records, take
-from reviewer.reports.comparison import CHANGE_TITLES, Comparison
+from reviewer.reports.comparison import CHANGE_TITLES, Comparison, Side
 from reviewer.reports.summary import settings, sizes_text, summary
 
 _WORST = 8  # crops of each kind of error
@@ -43,6 +43,7 @@ def html_report(
     `left_out` names any other models that were open.
     """
     data, result = point.data, summary(evaluation, point)
+    shown = compared.sides if compared else [(name, evaluation, point)]
     reasons = tables.reason_table(point) | {"map_cost": tables.cost_column(point.map_cost)}
     confused = [
         row
@@ -75,15 +76,10 @@ def html_report(
         slices=sorted(
             (r for r in records(tables.slice_table(point, slicings)) if r["objects"]), key=lambda r: r["f1"]
         )[:_MOST_ROWS],
-        charts=_charts(name, evaluation, point, compared) if data.predictions.scored else None,
+        charts=_charts(evaluation, point, shown) if data.predictions.scored else None,
         comparison=compared and _comparison(compared),
         worst=_worst(point, progress),
-        inputs=[(name, settings(data))]
-        if compared is None
-        else [
-            (title, settings(model.data))
-            for title, model in zip(compared.names, compared.models, strict=True)
-        ],
+        inputs=[(title, settings(model.data)) for title, model, _ in shown],
     )
     return page.encode(errors="replace")
 
@@ -98,14 +94,8 @@ def _line(title: str, x: Floats, y: Floats) -> dict[str, str]:
     return {"title": title, "points": " ".join(f"{a:.2f},{b:.2f}" for a, b in drawn.tolist())}
 
 
-def _charts(
-    name: str, evaluation: Evaluation, point: OperatingPoint, compared: Comparison | None
-) -> dict[str, Any]:
-    shown: Sequence[tuple[str, Evaluation, OperatingPoint]] = [(name, evaluation, point)]
-    if compared:
-        shown = list(
-            zip(compared.names, compared.models, (compared.changes.a, compared.changes.b), strict=True)
-        )
+def _charts(evaluation: Evaluation, point: OperatingPoint, shown: Sequence[Side]) -> dict[str, Any]:
+    """A precision-recall curve for each model that is `shown`, and one model's rates by confidence."""
     lines = []
     for title, model, at in shown:
         counts = model.pooled_curve(at.matching, _CURVE_CORNERS).counts

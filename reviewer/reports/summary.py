@@ -9,7 +9,7 @@ from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note
 from reviewer.core.wording import as_flag, counted
-from reviewer.metrics.counts import Totals, defined_mean
+from reviewer.metrics.counts import defined_mean
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.columns import Table, Text, records
@@ -23,23 +23,12 @@ STANDARD_MAPS = ("map50", "map75", "map50_95")
 SIDE_BY_SIDE = ("tp", "fp", "fn", "precision", "recall", "f1", "map", "map50_95")  # original and reviewed
 
 
-def pooled_figures(totals: Totals) -> Summary:
-    return {name: getattr(totals, name) for name in POOLED}
-
-
-def headline(evaluation: Evaluation, point: OperatingPoint) -> Summary:
-    return (
-        pooled_figures(point)
-        | {"map": point.map}
-        | {name: getattr(evaluation, name) for name in STANDARD_MAPS}
-    )
-
-
-def class_headline(evaluation: Evaluation, point: OperatingPoint, labels: Ints | None) -> Summary:
-    """The `headline` of some classes, or of all."""
-    chosen, aps = slice(None) if labels is None else labels, {"ap": point.ap, **evaluation.class_ap}
+def headline(evaluation: Evaluation, point: OperatingPoint, labels: Ints | None = None) -> Summary:
+    """The counts, rates and mAPs of some classes together, or of all."""
+    totals, chosen = point.classes.pooled(labels), slice(None) if labels is None else labels
+    aps = {"ap": point.ap, **evaluation.class_ap}
     maps = {f"m{key}": defined_mean(values[chosen]) for key, values in aps.items()}
-    return pooled_figures(point.classes.pooled(labels)) | maps
+    return {name: getattr(totals, name) for name in POOLED} | maps
 
 
 def note_records(notes: Iterable[Note]) -> list[Summary]:

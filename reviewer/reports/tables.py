@@ -13,7 +13,7 @@ from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import FN_REASONS, FP_REASONS, Outcome, Reason, Selection
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.slices import SliceMetrics, Slicing
-from reviewer.reports.columns import Table, Text, from_records, records, take
+from reviewer.reports.columns import Table, Text, from_records, records, take, xywh_columns
 
 RATES = ("precision", "recall", "f1")
 COUNT_COLUMNS = ("objects", "tp", "fp", "fn", *RATES)
@@ -85,7 +85,7 @@ class BoxRows:
             "outcome": Text(OUTCOME_NAMES, self.outcome),
             "score": self.score,
             "iou": self.iou,
-            **dict(zip(("x", "y", "width", "height"), self.xywh.T, strict=True)),
+            **xywh_columns(self.xywh),
             "reason": Text([reason.key for reason in Reason], self.reason),
         }
 

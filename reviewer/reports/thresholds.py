@@ -5,9 +5,8 @@ from dataclasses import asdict
 import numpy as np
 
 from reviewer.core.notes import InputError
-from reviewer.core.progress import Progress, no_progress
+from reviewer.core.progress import Progress
 from reviewer.core.setup import THRESHOLDS_VERSION
-from reviewer.metrics.choices import RESAMPLES
 from reviewer.metrics.curves import class_curves
 from reviewer.metrics.decisions.bootstrap import rate_intervals
 from reviewer.metrics.decisions.thresholds import FEW_OBJECTS, Goal, calibration, solve
@@ -19,12 +18,7 @@ from reviewer.reports.tables import RATES
 
 
 def threshold_summary(
-    evaluation: Evaluation,
-    iou: float,
-    goal: Goal,
-    resamples: int = RESAMPLES,
-    seed: int = 0,
-    progress: Progress = no_progress,
+    evaluation: Evaluation, iou: float, goal: Goal, resamples: int, seed: int, progress: Progress
 ) -> Summary:
     """The figures are measured at the confidences found, not read off the curve."""
     data = evaluation.data

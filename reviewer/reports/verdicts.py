@@ -7,9 +7,10 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.progress import Progress, no_progress, reported
-from reviewer.reports.columns import Table, Text, cell
+from reviewer.core.spreadsheet import BOX_COLUMNS
+from reviewer.reports.columns import Table, Text, cell, xywh_columns
 from reviewer.review.judging.review import Review
-from reviewer.review.storage.verdict_files import BOX_COLUMNS, FIXED_BOX_COLUMNS, entry_for_row
+from reviewer.review.storage.verdict_files import entry_for_row
 from reviewer.review.verdicts import VERDICTS, BoxKey, Entry, Side
 
 CAVEAT = "Labels were corrected mostly where a model disagreed, so the reviewed figures favour that model."
@@ -27,7 +28,7 @@ def _said(entries: Sequence[Entry], which: Ints) -> Table:
     return {
         "verdict": Text([entry.verdict for entry in entries], which),
         "fixed_class": Text([entry.fixed_class for entry in entries], which),
-        **dict(zip(FIXED_BOX_COLUMNS, fixed.T, strict=True)),
+        **xywh_columns(fixed, "fixed_"),
         "note": Text([entry.note for entry in entries], which),
     }
 
@@ -41,7 +42,7 @@ def verdict_table(review: Review) -> Table:
         "image": Text.of([key.image for key in keys]),
         "class": Text.of([key.label for key in keys]),
         "side": Text.of([key.side for key in keys]),
-        **dict(zip(BOX_COLUMNS, boxes.T, strict=True)),
+        **xywh_columns(boxes),
         "copy": Text.of([key.copy for key in keys]),
         **_said(entries, np.arange(len(effects))),
         "problem": Text.of([str(effect.problem or "") for effect in effects]),

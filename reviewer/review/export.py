@@ -9,7 +9,6 @@ from reviewer.core.tasks import Task, Work
 from reviewer.formats.writers import export
 from reviewer.formats.writers.common import Written
 from reviewer.formats.writers.folder import check_folder, write_folder
-from reviewer.formats.writers.revision import Revision
 from reviewer.review.judging.corrected import Corrected
 from reviewer.review.shapes import check_shapes
 
@@ -36,9 +35,8 @@ def label_files(fixed: Corrected, kind: str | None, progress: Progress) -> Writt
 
     Raises `NeedsShape` rather than write a shape that a correction has made wrong.
     """
-    revision = Revision(fixed.original, fixed.data, fixed.origin)
     kind = kind or fixed.original.load_info.gt_family or "coco"
-    if export.keeps_shapes(revision, kind):
+    if export.keeps_shapes(fixed, kind):
         check_shapes(fixed.original, fixed.new_boxes)
     progress("Correcting the labels", 0, 0)
-    return export.label_files(revision, kind)
+    return export.label_files(fixed, kind)

@@ -31,7 +31,7 @@ class Sitting:
     def __init__(self, truth, model=None, path=None):
         self.data = reviewer.load(truth, model)
         self.session = ReviewSession(
-            [reviewer.Evaluation(self.data)], Setup((self.data.source,), review=path)
+            [reviewer.Evaluation(self.data)], Setup((self.data.source,), review=path), []
         )
         self.file = self.session.file
 

@@ -62,7 +62,7 @@ class Result(ABC):
 
     def check(self, tests: str | Iterable[str]) -> list[str]:
         """A line for each way in which tests such as `map50>=0.6` or `person:recall>=0.9` are not met."""
-        requirements = [Requirement.parse(text) for text in ([tests] if isinstance(tests, str) else tests)]
+        requirements = [Requirement(text) for text in ([tests] if isinstance(tests, str) else tests)]
         figures = self._testable() if requirements else {}
         return [line for requirement in requirements for line in requirement.failures(figures)]
 

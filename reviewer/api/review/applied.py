@@ -30,7 +30,7 @@ class AppliedReview:
 
     review: Review
     original: Evaluation  # against the labels as they were read
-    inputs: Sequence[Path] = ()  # never overwritten, any more than the data's own files
+    inputs: Sequence[Path] = ()  # the files that `export_verdicts` never overwrites
     conflicts: Sequence[Conflict] = ()  # neither side of which is applied
 
     @property
@@ -57,8 +57,7 @@ class AppliedReview:
 
     def export_verdicts(self, path: StrPath, progress: Progress = no_progress) -> None:
         """Writes every entry as CSV."""
-        inputs = [*input_files(self.review.data), *self.inputs]
-        write_table(Path(path), verdict_table(self.review), inputs, progress)
+        write_table(Path(path), verdict_table(self.review), self.inputs, progress)
 
     def export_labels(
         self,
@@ -100,4 +99,4 @@ def apply_verdicts(
         changes, more = merged(review, read_verdicts(path, blank, progress), progress)
         review, conflicts = review.updated(changes, progress), conflicts + more
     review = review.updated(conflict.ours.withdrawn() for conflict in conflicts)
-    return AppliedReview(review, original, files, conflicts)
+    return AppliedReview(review, original, [*input_files(original.data), *files], conflicts)

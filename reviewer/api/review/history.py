@@ -51,12 +51,21 @@ class ReviewHistory:
     One thread at a time may use it. Others may read `reviews`, which is replaced and never altered.
     """
 
-    def __init__(self, datasets: Sequence[Dataset], setup: Setup, progress: Progress) -> None:
-        """Opens `setup.review`, or else the truth's own review. Nothing is written."""
-        self.reviews = tuple(Review.of_models(datasets))  # the same entries, laid over each model's data
+    def __init__(
+        self, datasets: Sequence[Dataset], setup: Setup, also_read: list[Path], progress: Progress
+    ) -> None:
+        """Opens `setup.review`, or else the truth's own review. Nothing is written.
+
+        `also_read` is the project's list of files that no export may overwrite. The review's files join it.
+        """
+        first = Review(datasets[0])
+        # The same entries, laid over each model's data.
+        self.reviews = (first, *(Review(data, first.recogniser) for data in datasets[1:]))
         self._index, self._is_registered = ReviewIndex(datasets[0]), False
         path = setup.review
         self.file, self.notes = (ReviewFile(path), []) if path else self._index.find(self.reviews)
+        self._also_read = also_read
+        also_read.append(self.path)
         self.error: InputError | None = None  # why the file was refused
         self._undoable: list[Change] = []
         self._redoable: list[Change] = []
@@ -181,6 +190,7 @@ class ReviewHistory:
             progress("Saving", 0, 0)
         file.catch_up()
         self.file, self.error = file, None
+        self._also_read.append(file.path)
         self.bookmark = replace(self.bookmark, setup=replace(self.bookmark.setup, review=file.path))
         self._index.register(file.path)
         return file.path

@@ -10,11 +10,11 @@ from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.geometry import iou
 from reviewer.core.progress import Progress, no_progress
+from reviewer.core.spreadsheet import BOX_COLUMNS
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Selection
 from reviewer.reports.columns import Table, Text
 from reviewer.review.judging.review import Review
-from reviewer.review.storage.verdict_files import BOX_COLUMNS
 from reviewer.review.suspects import SuspectKind, Suspects, find_suspects
 from reviewer.review.verdicts import Verdict
 

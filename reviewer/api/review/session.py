@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from reviewer.api.review import arguments
 from reviewer.api.review.applied import AppliedReview
@@ -46,12 +47,16 @@ class ReviewSession(ReviewHistory):
     method takes several, it changes all of them or none. Misuse raises `InputError`.
     """
 
-    def __init__(self, models: Sequence[Evaluation], setup: Setup, progress: Progress = no_progress) -> None:
+    def __init__(
+        self,
+        models: Sequence[Evaluation],
+        setup: Setup,
+        also_read: list[Path],
+        progress: Progress = no_progress,
+    ) -> None:
         """The models share one truth. `setup` names the review file, the model and the thresholds."""
-        super().__init__([model.data for model in models], setup, progress)
+        super().__init__([model.data for model in models], setup, also_read, progress)
         self.models, self.queues = models, Queues(models)
-        # The files that no export may overwrite, besides the data's own and the review file.
-        self._inputs = list(filter(None, [self.path, setup.thresholds, setup.slice_by, *setup.verdicts]))
 
     def __repr__(self) -> str:
         return f"ReviewSession(entries={len(self.review.entries)}, path={str(self.path)!r})"
@@ -97,7 +102,7 @@ class ReviewSession(ReviewHistory):
         self.catch_up()
         if self.error:
             raise self.error
-        inputs = [*input_files(*(model.data for model in self.models)), *self._inputs, self.path]
+        inputs = [*input_files(*(model.data for model in self.models)), *self._also_read]
         return AppliedReview(self.review, self.models[self.model], inputs)
 
     def suspects(self, progress: Progress = no_progress) -> ResultTable:
@@ -214,7 +219,7 @@ class ReviewSession(ReviewHistory):
         entries = [entry for path in files for entry in read_verdicts(path, self.review, progress)]
         changes, conflicts = merged(self.review, entries, progress)
         self.commit(changes, progress)
-        self._inputs += files
+        self._also_read += files
         keys = {entry.key for entry in changes}
         unfit = sum(effect.entry.key in keys for effect in self.review.unfit)
         return Merge(len(entries), len(changes), unfit, conflicts)

@@ -4,19 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset, Objects
+from reviewer.formats.writers.revision import Revision
 from reviewer.review.judging.effects import Effect
 from reviewer.review.judging.review import Review
 
 
 @dataclass(frozen=True, eq=False)
-class Corrected:
-    """`data` keeps the order of the images, classes and objects, and has any new ones at the end."""
-
-    original: Dataset
-    data: Dataset
-    origin: Ints  # for each object, its row in the original, or -1 if it was added
+class Corrected(Revision):
     new_boxes: list[Effect]  # the corrections that give a label its box
 
     def labels_alone(self) -> "Corrected":

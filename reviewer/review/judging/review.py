@@ -1,7 +1,7 @@
 """A review's entries, laid over one model's dataset."""
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable
 from copy import copy
 from itertools import count
 
@@ -24,18 +24,13 @@ class Review:
     """It never changes: `updated` gives another, and works only on the entries that are given."""
 
     def __init__(self, data: Dataset, recogniser: Recogniser | None = None) -> None:
+        """An empty one. Datasets that share their truth can share a `recogniser`."""
         self.data, self.lookup = data, BoxLookup(data)
         self.recogniser = recogniser or Recogniser(self.lookup)
         self.entries: dict[BoxKey, Entry] = {}
         self._images: dict[int, ImageEffects] = {}
         self.checked = np.zeros(len(data.images), bool)
         self._judged = {True: np.zeros(len(data.objects), bool), False: np.zeros(len(data.predictions), bool)}
-
-    @staticmethod
-    def of_models(datasets: Sequence[Dataset]) -> list["Review"]:
-        """An empty one for each of several datasets that share their truth."""
-        first = Review(datasets[0])
-        return [first, *(Review(data, first.recogniser) for data in datasets[1:])]
 
     def updated(self, entries: Iterable[Entry], progress: Progress = no_progress) -> "Review":
         if not (entries := list(entries)):

@@ -24,13 +24,15 @@ class Trust(Enum):
     SAME_LABELS = "they were given on exactly these labels"
 
 
-def are_found(entries: Collection[Entry], review: Review) -> bool:
-    """Whether the data has enough of the labels, or of the predictions, of those without evidence."""
+def trust_in(entries: Collection[Entry], reviews: Sequence[Review]) -> Trust:
+    """Whether a model's data has enough of the labels, or of the predictions, of those without evidence."""
     old = [entry for entry in entries if entry.lacks_evidence]
-    return any(
+    are_found = any(
         enough([_is_found(entry, review.lookup) for entry in old if entry.key.side == side])
+        for review in reviews
         for side in ("object", "prediction")
     )
+    return Trust.SAME_DATA if are_found else Trust.NONE
 
 
 def _is_found(entry: Entry, lookup: BoxLookup) -> bool:
@@ -39,11 +41,6 @@ def _is_found(entry: Entry, lookup: BoxLookup) -> bool:
     if key.side == "object" or (image := lookup.image(key.image)) < 0:
         return bool(lookup.alike(key) or lookup.alike(key._replace(label=entry.label, xywh=entry.xywh)))
     return bool(len(lookup.overlapping(False, image, key.label, key.xywh, _SAME_OBJECT)))
-
-
-def trust_in(entries: Collection[Entry], reviews: Sequence[Review]) -> Trust:
-    """For a review file's entries. `reviews` are those of the open models."""
-    return Trust.SAME_DATA if any(are_found(entries, review) for review in reviews) else Trust.NONE
 
 
 def with_inferred_evidence(

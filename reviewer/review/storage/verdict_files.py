@@ -13,19 +13,19 @@ import numpy as np
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress, reported
 from reviewer.core.setup import REVIEW_SUFFIX
+from reviewer.core.spreadsheet import BOX_COLUMNS
 from reviewer.formats.io.small_table import SideTable, read_side_table
 from reviewer.review.evidence import Evidence
 from reviewer.review.judging.review import Review
 from reviewer.review.judging.rules import NeedsFix, PairedBox, judged
 from reviewer.review.recognition.lookup import BoxLookup
 from reviewer.review.storage.file import read_review
-from reviewer.review.storage.missing_evidence import Trust, are_found, trust_in, with_inferred_evidence
+from reviewer.review.storage.missing_evidence import Trust, trust_in, with_inferred_evidence
 from reviewer.review.verdicts import FIXES, VERDICTS, BoxKey, Entry, Side, Verdict, Xywh
 
-BOX_COLUMNS = ("x", "y", "width", "height")
-FIXED_BOX_COLUMNS = tuple(f"fixed_{name}" for name in BOX_COLUMNS)
+_FIXED_BOX_COLUMNS = tuple(f"fixed_{name}" for name in BOX_COLUMNS)
 _ABOUT_BOX = ("image", "side", "class", "outcome", "score", "iou", "copy", *BOX_COLUMNS)
-_SAID = ("verdict", "fixed_class", "note", "evidence", *FIXED_BOX_COLUMNS)
+_SAID = ("verdict", "fixed_class", "note", "evidence", *_FIXED_BOX_COLUMNS)
 _SAME_IOU = 0.006  # as a spreadsheet may have rounded it
 _MISSES_TO_CHECK = 200
 
@@ -83,8 +83,8 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
     for line, cells in islice(missed, _MISSES_TO_CHECK if boxes else 0):
         with suppress(InputError):
             boxes.append(Entry(row_at(line, cells).key, "model_error"))
-    trusted = all(each.key.side != "object" for each in boxes) or are_found(boxes, review)
-    return with_inferred_evidence(entries, [review], Trust.SAME_DATA if trusted else Trust.NONE) + set_aside
+    trust = trust_in(boxes, [review]) if any(each.key.side == "object" for each in boxes) else Trust.SAME_DATA
+    return with_inferred_evidence(entries, [review], trust) + set_aside
 
 
 def _partner_with(lookup: BoxLookup, key: BoxKey, iou: float) -> int:
@@ -107,7 +107,7 @@ class _Row:
         self.side = cast(Side, cells["side"].lower()) or (
             "object" if self._outcome == "FN" or scoreless else "prediction"
         )
-        self.fix_columns = ("fixed_class",) if self._verdict == "wrong_class" else FIXED_BOX_COLUMNS
+        self.fix_columns = ("fixed_class",) if self._verdict == "wrong_class" else _FIXED_BOX_COLUMNS
 
     def _box(self, names: tuple[str, ...]) -> Xywh:
         x, y, width, height = (self._table.number(self.line, self._cells[name]) for name in names)
@@ -150,7 +150,7 @@ class _Row:
             twins.add(key := next((each for each in copies if each not in twins), copies[0]))
         key = review.entry_at(key).key
         label = cells["fixed_class"]
-        xywh = self._box(FIXED_BOX_COLUMNS) if any(cells[name] for name in FIXED_BOX_COLUMNS) else None
+        xywh = self._box(_FIXED_BOX_COLUMNS) if any(cells[name] for name in _FIXED_BOX_COLUMNS) else None
         said = next((entry for entry in found.get(key, ()) if entry.verdict == verdict), None)
         if self.side == "object" and said and not (label or xywh):
             return replace(said, note=cells["note"])

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QGridLayout, QSizePolicy
 
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.figures import COLOURS, figure
-from reviewer.reports.summary import class_headline
+from reviewer.reports.summary import headline
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state import focuses
 from reviewer.ui.state.snapshot import State
@@ -83,7 +83,7 @@ class MetricsPanel(Panel):
 
     @shows()
     def _show_figures(self, state: State) -> None:
-        figures = class_headline(state.evaluation, state.point, state.chosen)
+        figures = headline(state.evaluation, state.point, state.chosen)
         for key, widget in self._values.items():
             widget.setText(figure(key).write(figures[key]))
         self._titles["map"].setText(f"mAP at {state.iou:.2f}")

@@ -12,7 +12,7 @@ from reviewer.core.tasks import Work, delayed
 from reviewer.metrics.choices import MIN_IOU
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.reports.figures import DASH, figure
-from reviewer.reports.summary import SIDE_BY_SIDE, class_headline
+from reviewer.reports.summary import SIDE_BY_SIDE, headline
 from reviewer.reports.verdicts import CAVEAT
 from reviewer.review.judging.effects import Effect
 from reviewer.review.judging.review import Review
@@ -91,12 +91,12 @@ class SideBySide(QFrame):
         if reviewed or original is not self._original:
             self._original, self._reviewed = original, reviewed
         self._headings[1].setText("Reviewed" if reviewed else "Updating…")
-        before, after = class_headline(original, state.point, state.chosen), None
+        before, after = headline(original, state.point, state.chosen), None
         if self._reviewed is original:
             after = before
         elif self._reviewed is not None:
             point = at_same_point(self._reviewed, state.point, state.conf)
-            after = class_headline(self._reviewed, point, state.chosen)
+            after = headline(self._reviewed, point, state.chosen)
         for (side, key), value in self._values.items():
             figures = before if side == "original" else after
             value.setText(DASH if figures is None else figure(key).write(figures[key]))
