@@ -13,7 +13,7 @@ from reviewer.anchors.grid import Grid
 from reviewer.anchors.pictures import picture_sizes
 from reviewer.anchors.rule import BACKGROUND, Matches, own_anchors, positives
 from reviewer.anchors.sets import AnchorSet
-from reviewer.core.arrays import Bools, Floats, Ints, offsets, run_starts
+from reviewer.core.arrays import Bools, Floats, Ints, chunks, offsets
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.engine.scope import Scope
@@ -66,8 +66,8 @@ class Coverage:
         self.image, self.label = objects.image[self.rows], objects.label[self.rows]
         self.xywh = objects.xywh[self.rows] * self.scale[self.image]
 
-        parts = [self._settle(chunk) for chunk in self.chunks(_CHUNK, "Assigning anchors", progress)]
-        own = Matches.joined([own for own, _ in parts])
+        parts = [self._own_anchors(chunk) for chunk in self.chunks(_CHUNK, "Assigning anchors", progress)]
+        own = Matches.concat([own for own, _ in parts])
         self.own_anchor, self.own_iou = own.anchor, own.iou
         self.best_iou = np.concatenate([best for _, best in parts])  # with any anchor, free or not
 
@@ -76,12 +76,12 @@ class Coverage:
 
     def chunks(self, size: int, stage: str, progress: Progress) -> Iterator[Ints]:
         """Positions in `rows`, in runs of whole images with about `size` objects."""
-        starts = offsets(np.bincount(self.image))[self.image]
-        for chunk in np.split(np.arange(len(self)), np.flatnonzero(run_starts(starts // size))[1:]):
-            progress(stage, int(chunk[0]), len(self))
-            yield chunk
+        bounds = offsets(np.bincount(self.image))
+        for first, stop in chunks(bounds, size):
+            progress(stage, int(bounds[first]), len(self))
+            yield np.arange(bounds[first], bounds[stop])
 
-    def _settle(self, chunk: Ints) -> tuple[Matches, Floats]:
+    def _own_anchors(self, chunk: Ints) -> tuple[Matches, Floats]:
         image, xywh = self.image[chunk], self.xywh[chunk]
         peaks = self.grid.own_peaks(image, xywh)
         best = peaks.max(axis=1)

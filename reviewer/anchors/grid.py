@@ -8,7 +8,7 @@ import numpy as np
 
 from reviewer.anchors.rule import Matches
 from reviewer.anchors.sets import AnchorSet
-from reviewer.core.arrays import Floats, Ints, expand_ranges, offsets, run_starts
+from reviewer.core.arrays import Floats, Ints, chunks, expand_ranges, offsets
 from reviewer.core.geometry import iou, to_corners
 
 _BATCH = 1 << 16  # cells at a time, to stay in the cache
@@ -76,7 +76,7 @@ class Grid:
         centre = (box[:2] + box[2:] / 2) / step - self._offset
         low, high = np.ceil(centre - reach).clip(0, cells), np.floor(centre + reach).clip(-1, cells - 1)
         if most is not None:
-            # While one box spans the other the overlap is level, and ties go to the first such cell.
+            # While one box spans the other the overlap is constant, and ties go to the first such cell.
             first = np.ceil(centre - np.abs(sides - box[2:]) / 2 / step).clip(0, cells - 1)
             low, high = np.maximum(low, first - most[obj]), np.minimum(high, first + most[obj])
         start, span = low.astype(np.int64), np.maximum(high - low + 1, 0).astype(np.int64)
@@ -91,8 +91,7 @@ class Grid:
             anchor = base[which] + (cell[1] * cells[0, which] + cell[0]) * self._per_cell[level[which]]
             return Matches(obj[which], anchor, overlap)[(overlap >= floor[obj[which]]) & (overlap > 0)]
 
-        cuts = np.flatnonzero(run_starts(offsets(counts)[:-1] // _BATCH))[1:]
-        return Matches.joined([search(windows) for windows in np.split(np.arange(len(obj)), cuts)])
+        return Matches.concat([search(np.arange(*batch)) for batch in chunks(offsets(counts), _BATCH)])
 
 
 def _around(centres: Floats, sides: Floats) -> Floats:

@@ -7,7 +7,7 @@
 Among equal IoUs the lower anchor goes first, then the lower object.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,30 +17,19 @@ from reviewer.core import geometry
 from reviewer.core.arrays import Bools, Floats, Ints, best_first, offsets, run_starts, stable_order
 from reviewer.core.geometry import from_corners
 from reviewer.core.notes import InputError
+from reviewer.core.parallel_arrays import ParallelArrays
 from reviewer.core.setup import DEFAULT_IOU
 
 BACKGROUND = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Matches:
+class Matches(ParallelArrays):
     """Pairs of an object and an anchor of its image."""
 
     obj: Ints
     anchor: Ints
     iou: Floats
-
-    def __len__(self) -> int:
-        return len(self.obj)
-
-    def __getitem__(self, which: Ints | Bools) -> "Matches":
-        return Matches(self.obj[which], self.anchor[which], self.iou[which])
-
-    @staticmethod
-    def joined(parts: Sequence["Matches"]) -> "Matches":
-        none = np.zeros(0, np.int64)
-        columns = [(none, none, np.zeros(0)), *((part.obj, part.anchor, part.iou) for part in parts)]
-        return Matches(*map(np.concatenate, zip(*columns, strict=True)))
 
     def favourites(self, most: Ints) -> "Matches":
         """By object and then best first, keeping `most[obj]` for each."""
@@ -87,7 +76,7 @@ def positives(image: Ints, reaching: Matches, own: Matches) -> Matches:
     `reaching` are all pairs at or above the threshold, in order of object, and `own` is from `own_anchors`.
     """
     own = own[own.anchor != BACKGROUND]
-    pairs = Matches.joined([own, reaching])
+    pairs = Matches.concat([own, reaching])
     claim = np.append(np.full(len(own), 2.0), reaching.iou)  # above any IoU, so that step 2 overrides
     return pairs[_winners(image[pairs.obj], pairs.anchor, claim)]
 
@@ -119,8 +108,8 @@ def assign_anchors(objects_xyxy: ArrayLike, anchors_xyxy: ArrayLike, iou: float 
         # An object is refused at most once for each other object.
         lists.append(pairs[pairs.iou > 0].favourites(np.full(count, count)))
     image = np.zeros(count, np.intp)
-    own, _ = own_anchors(image, lambda *_: (Matches.joined(lists), np.zeros(count, bool)))
-    assigned = positives(image, Matches.joined(reaching), own)
+    own, _ = own_anchors(image, lambda *_: (Matches.concat(lists), np.zeros(count, bool)))
+    assigned = positives(image, Matches.concat(reaching), own)
     result = np.full(len(anchors), BACKGROUND)
     result[assigned.anchor] = assigned.obj
     return result

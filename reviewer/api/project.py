@@ -14,7 +14,6 @@ from reviewer.core.setup import Setup
 from reviewer.formats.pairing.align import align
 from reviewer.formats.side_files.image_facts import read_image_columns
 from reviewer.formats.side_files.thresholds import read_thresholds
-from reviewer.metrics.choices import COCO_SIDES
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.slices import Slicing, slicings
@@ -59,7 +58,7 @@ class Project:
 
     def slicings(self, model: int = 0) -> dict[str, Callable[[], Slicing]]:
         """The ways to slice the data, by their titles. Each is worked out when it is called."""
-        return slicings(self.models[model].data, self.setup.sizes or COCO_SIDES, self._image_facts)
+        return slicings(self.models[model].data, self.setup.sizes, self._image_facts)
 
     @property
     def inputs(self) -> list[Path]:

@@ -25,7 +25,7 @@ _TURNS = {
     7: (True, -1, -1),
     8: (True, -1, 1),
 }
-_BEHIND_GLASS = 128  # the grey that shows through transparent pixels
+_BACKDROP = 128  # the grey that shows through transparent pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +107,7 @@ def _eight_bit_colour(pixels: NDArray[Any]) -> Pixels:
     if channels in (2, 4):
         opaque = np.iinfo(pixels.dtype).max if pixels.dtype.kind in "iu" else 1
         alpha = pixels[:, :, -1:] / np.float32(opaque)
-        colour = (colour * alpha + _BEHIND_GLASS * (1 - alpha) + 0.5).astype(np.uint8)
+        colour = (colour * alpha + _BACKDROP * (1 - alpha) + 0.5).astype(np.uint8)
     return np.ascontiguousarray(np.broadcast_to(colour, (*colour.shape[:2], 3)))
 
 

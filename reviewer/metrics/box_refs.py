@@ -13,9 +13,6 @@ class BoxRef(NamedTuple):
     is_object: bool
     row: int  # in the dataset's objects or predictions
 
-    def as_selection(self) -> Selection:
-        return as_selection([self])
-
 
 def as_selection(boxes: Sequence[BoxRef]) -> Selection:
     return Selection(

@@ -11,9 +11,7 @@ from typing import Literal
 
 from reviewer.core.notes import InputError
 from reviewer.core.wording import Option
-from reviewer.metrics.protocols import PROTOCOLS
 
-PROTOCOL_NAMES = tuple(PROTOCOLS)
 MIN_IOU, MAX_IOU = 0.05, 0.95
 RESAMPLES = 1000
 COCO_SIDES = (32.0, 96.0)  # pixels, between small, medium and large objects

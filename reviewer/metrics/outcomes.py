@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reviewer.core.arrays import Ints
+from reviewer.core.arrays import Bools, Ints
 
 Codes = NDArray[np.int8]  # an `Outcome` or a `Reason` for each box
 
@@ -57,3 +58,12 @@ class Selection:
 
     def __len__(self) -> int:
         return len(self.predictions) + len(self.objects)
+
+    def column(self, of_objects: NDArray[Any], of_predictions: NDArray[Any]) -> NDArray[Any]:
+        """Each box's value, from a column of whichever side it is on. The predictions come first."""
+        return np.concatenate([of_predictions.take(self.predictions, 0), of_objects.take(self.objects, 0)])
+
+    def where(self, kept: Bools) -> "Selection":
+        """Some of the boxes. `kept` is in the order of `column`."""
+        first = len(self.predictions)
+        return Selection(self.predictions[kept[:first]], self.objects[kept[first:]])

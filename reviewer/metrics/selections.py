@@ -3,28 +3,22 @@
 import numpy as np
 
 from reviewer.core.arrays import Ints
-from reviewer.core.dataset import Boxes, Dataset
+from reviewer.core.dataset import Dataset
 from reviewer.metrics.counts import Counts
-from reviewer.metrics.errors.reasons import explain_objects, explain_predictions
-from reviewer.metrics.outcomes import Codes, Outcome, Reason, Selection
+from reviewer.metrics.errors.reasons import explain
+from reviewer.metrics.outcomes import Outcome, Reason, Selection
 from reviewer.metrics.point import OperatingPoint
 
 
 def of_classes(data: Dataset, boxes: Selection, labels: Ints) -> Selection:
     chosen = np.zeros(len(data.classes), bool)
     chosen[labels] = True
-    return Selection(
-        boxes.predictions[chosen[data.predictions.label[boxes.predictions]]],
-        boxes.objects[chosen[data.objects.label[boxes.objects]]],
-    )
+    return boxes.where(chosen[boxes.column(data.objects.label, data.predictions.label)])
 
 
 def of_outcome(point: OperatingPoint, boxes: Selection, *outcomes: Outcome) -> Selection:
     wanted = np.isin(np.arange(len(Outcome)), outcomes)
-    return Selection(
-        boxes.predictions[wanted[point.prediction_outcome[boxes.predictions]]],
-        boxes.objects[wanted[point.object_outcome[boxes.objects]]],
-    )
+    return boxes.where(wanted[boxes.column(point.object_outcome, point.prediction_outcome)])
 
 
 def with_reason(point: OperatingPoint, outcome: Outcome, reason: Reason) -> Selection:
@@ -35,22 +29,13 @@ def with_reason(point: OperatingPoint, outcome: Outcome, reason: Reason) -> Sele
 
 def image_counts(point: OperatingPoint, boxes: Selection) -> Counts:
     """Each image's TP, FP and FN, among these boxes."""
-    data = point.data
-
-    def count(side: Boxes, rows: Ints, outcome: Codes) -> Ints:
-        cells = side.image[rows] * len(Outcome) + outcome[rows]
-        return np.bincount(cells, minlength=len(data.images) * len(Outcome)).reshape(-1, len(Outcome))
-
-    tally = count(data.predictions, boxes.predictions, point.prediction_outcome)
-    tally += count(data.objects, boxes.objects, point.object_outcome)
+    data, outcome = point.data, boxes.column(point.object_outcome, point.prediction_outcome)
+    cells = boxes.column(data.objects.image, data.predictions.image) * len(Outcome) + outcome
+    tally = np.bincount(cells, minlength=len(data.images) * len(Outcome)).reshape(-1, len(Outcome))
     return Counts(tally[:, Outcome.TP], tally[:, Outcome.FP], tally[:, Outcome.FN])
 
 
 def by_reason(point: OperatingPoint, boxes: Selection) -> dict[Reason, Selection]:
     """These errors, split by reason."""
-    fp = explain_predictions(point, boxes.predictions).reason
-    fn = explain_objects(point, boxes.objects).reason
-    return {
-        Reason(code): Selection(boxes.predictions[fp == code], boxes.objects[fn == code])
-        for code in np.union1d(fp, fn).tolist()
-    }
+    reasons = explain(point, boxes).reason
+    return {Reason(code): boxes.where(reasons == code) for code in np.unique(reasons).tolist()}

@@ -78,10 +78,6 @@ def slicings(
     return cuts
 
 
-def _bins(edges: Sequence[float], values: Floats | Ints) -> Ints:
-    return np.searchsorted(edges, values, "right")
-
-
 def _range_names(edges: Sequence[float], unit: str = "") -> list[str]:
     between = [f"{low:g} to {high:g}{unit}" for low, high in pairwise(edges)]
     return [f"under {edges[0]:g}{unit}", *between, f"from {edges[-1]:g}{unit}"]
@@ -92,12 +88,12 @@ def _by_size(data: Dataset, sides: Sequence[float]) -> Slicing:
     if tuple(sides) == COCO_SIDES:
         names = [f"{word} ({name})" for word, name in zip(("small", "medium", "large"), names, strict=True)]
     areas, xywh = [side**2 for side in sides], data.predictions.xywh
-    return Slicing(names, _bins(areas, data.objects.area), _bins(areas, xywh[:, 2] * xywh[:, 3]))
+    return Slicing(names, np.digitize(data.objects.area, areas), np.digitize(xywh[:, 2] * xywh[:, 3], areas))
 
 
 def _by_aspect(data: Dataset) -> Slicing:
     def bins(boxes: Boxes) -> Ints:
-        return _bins(list(_ASPECTS.values())[1:], boxes.xywh[:, 2] / np.maximum(boxes.xywh[:, 3], 1e-9))
+        return np.digitize(boxes.xywh[:, 2] / np.maximum(boxes.xywh[:, 3], 1e-9), list(_ASPECTS.values())[1:])
 
     return Slicing(list(_ASPECTS), bins(data.objects), bins(data.predictions))
 
@@ -107,7 +103,8 @@ def _by_image(data: Dataset, names: Sequence[str], slice_of_image: Ints) -> Slic
 
 
 def _by_crowding(data: Dataset) -> Slicing:
-    return _by_image(data, list(_CROWDING), _bins(list(_CROWDING.values())[1:], data.objects_by_image.counts))
+    edges = list(_CROWDING.values())[1:]
+    return _by_image(data, list(_CROWDING), np.digitize(data.objects_by_image.counts, edges))
 
 
 def _by_text(data: Dataset, values: Sequence[str]) -> Slicing:
@@ -127,7 +124,7 @@ def _by_column(data: Dataset, values: Sequence[str]) -> Slicing:
     if distinct <= _MOST_DISTINCT_NUMBERS or ids:
         return _by_text(data, values)
     edges = np.unique(np.quantile(known, [0.25, 0.5, 0.75], method="higher")).tolist()
-    slice_of_image = np.where(np.isfinite(numbers), _bins(edges, numbers), len(edges) + 1)
+    slice_of_image = np.where(np.isfinite(numbers), np.digitize(numbers, edges), len(edges) + 1)
     return _by_image(data, [*_range_names(edges), "(none)"], slice_of_image)
 
 

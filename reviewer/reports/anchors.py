@@ -133,7 +133,7 @@ def target_table(coverage: Coverage, iou: float, progress: Progress = no_progres
                 most=_MOST_TARGETS,
                 iou=iou,
             )
-    pairs = Matches.joined(parts)
+    pairs = Matches.concat(parts)
     boxes = coverage.grid.boxes(coverage.image[pairs.obj], pairs.anchor)
     offsets = encode(to_corners(coverage.xywh[pairs.obj]), to_corners(boxes))
     return {

@@ -8,7 +8,7 @@ from reviewer.core.arrays import Floats, Ints, best_first
 from reviewer.core.dataset import Dataset
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.curves import class_curves
-from reviewer.metrics.errors.reasons import explain_objects, explain_predictions, pair_iou
+from reviewer.metrics.errors.reasons import explain, pair_iou
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import FN_REASONS, FP_REASONS, Outcome, Reason, Selection
 from reviewer.metrics.point import OperatingPoint
@@ -42,14 +42,11 @@ def image_table(data: Dataset, counts: Counts) -> Table:
 def box_columns(data: Dataset, boxes: Selection) -> tuple[Ints, Ints, Floats, Floats]:
     """The image, label, score and (n, 4) box of the predictions, then the objects."""
     found, true = data.predictions, data.objects
-    rows, objects = boxes.predictions, boxes.objects
-    scores = found.score[rows] if found.scored else np.full(len(rows), np.nan)
-    return (
-        np.concatenate([found.image[rows], true.image[objects]]),
-        np.concatenate([found.label[rows], true.label[objects]]),
-        np.concatenate([scores, np.full(len(objects), np.nan)]),
-        np.concatenate([found.xywh.take(rows, axis=0), true.xywh.take(objects, axis=0)]),
-    )
+    image, label = boxes.column(true.image, found.image), boxes.column(true.label, found.label)
+    score = np.full(len(boxes), np.nan)
+    if found.scored:
+        score[: len(boxes.predictions)] = found.score[boxes.predictions]
+    return image, label, score, boxes.column(true.xywh, found.xywh)
 
 
 class BoxRows:
@@ -61,13 +58,10 @@ class BoxRows:
         self.image, self.label, self.score, self.xywh = box_columns(point.data, boxes)
         self.is_object = np.arange(len(boxes)) >= len(rows)
         self.row = np.concatenate([rows, objects])
-        self.outcome = np.concatenate([point.prediction_outcome[rows], point.object_outcome[objects]])
-        first, second = explain_predictions(point, rows), explain_objects(point, objects)
-        self.reason = np.concatenate([first.reason, second.reason])
-        self.partner = np.concatenate([first.partner, second.partner])
-        self.iou = pair_iou(
-            point, np.concatenate([rows, second.partner]), np.concatenate([first.partner, objects])
-        )
+        self.outcome = boxes.column(point.object_outcome, point.prediction_outcome)
+        self.reason, self.partner = explain(point, boxes)
+        pairs = np.where(self.is_object, (self.partner, self.row), (self.row, self.partner))
+        self.iou = pair_iou(point, *pairs)
 
     def __len__(self) -> int:
         return len(self.row)
@@ -112,10 +106,7 @@ def reason_table(point: OperatingPoint, boxes: Selection | None = None) -> Table
     """The errors by reason, among all boxes or the chosen errors."""
     fp, fn = point.fp_reasons, point.fn_reasons
     if boxes is not None:
-        fp, fn = (
-            explain_predictions(point, boxes.predictions).reason,
-            explain_objects(point, boxes.objects).reason,
-        )
+        fp, fn = np.split(explain(point, boxes).reason, [len(boxes.predictions)])
     tallies = [
         np.bincount(codes, minlength=len(Reason))[list(kinds)]
         for codes, kinds in ((fp, FP_REASONS), (fn, FN_REASONS))

@@ -11,6 +11,7 @@ from enum import IntEnum
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints, best_first, fold_at, ratio, run_starts
+from reviewer.core.parallel_arrays import ParallelArrays
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.overlaps.repeats import find_repeats
@@ -36,19 +37,13 @@ class SuspectKind(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Suspects:
-    """Parallel columns, most suspicious first. A box is listed once."""
+class Suspects(ParallelArrays):
+    """The most suspicious first. A box is listed once."""
 
     kind: Ints
     row: Ints  # of a prediction for a missing label, and else of an object
     partner: Ints  # the prediction that disagrees with an object, a duplicate's twin, or -1
     suspicion: Floats
-
-    def __len__(self) -> int:
-        return len(self.row)
-
-    def __getitem__(self, which: Ints | Bools) -> "Suspects":
-        return Suspects(*(column[which] for column in vars(self).values()))
 
     @property
     def is_object(self) -> Bools:
@@ -70,7 +65,7 @@ class Suspects:
     def at(self, point: OperatingPoint) -> "Suspects":
         """Without the predictions that are under the confidence, or that match at this IoU."""
         every_object = np.ones(len(point.data.objects), bool)
-        return self[np.flatnonzero(self.column(every_object, point.prediction_outcome == Outcome.FP))]
+        return self[self.column(every_object, point.prediction_outcome == Outcome.FP)]
 
     def reviewed(self, review: Review) -> Bools:
         """A verdict on either of two duplicates settles both."""
@@ -82,26 +77,21 @@ class Suspects:
 
 def find_suspects(model: Evaluation, every_model: Sequence[Evaluation] = ()) -> Suspects:
     """The labels that `model` disagrees with. An object is unseen only if `every_model` misses it."""
-    evidence = _Evidence(model)
-    parts = [
-        evidence.missing(),
-        evidence.disputed(),
-        evidence.duplicates(),
-        _unseen(model, every_model or [model]),
-    ]
-    found = Suspects(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+    doubts, unseen = _Doubts(model), _unseen(model, every_model or [model])
+    found = Suspects.concat([doubts.missing(), doubts.disputed(), doubts.duplicates(), unseen])
     found = found[found.suspicion >= _LEAST]
     # A prediction that better explains a label's fault is not also a missing label.
     disputes = found[np.isin(found.kind, (SuspectKind.WRONG_CLASS, SuspectKind.BAD_BOX))]
     explains = _best(len(model.data.predictions), disputes.partner, disputes.suspicion)
     found = found[found.suspicion > found.column(np.zeros(len(model.data.objects)), explains)]
+    # Each box keeps only its strongest suspicion.
     keys = found.row * 2 + found.is_object
     order = best_first(keys, found.suspicion)
     found = found[order[run_starts(keys[order])]]
     return found[np.argsort(-found.suspicion, kind="stable")]
 
 
-def _of(kind: SuspectKind | Ints, row: Ints, partner: Ints | int, suspicion: Floats) -> Suspects:
+def _suspects(kind: SuspectKind | Ints, row: Ints, partner: Ints | int, suspicion: Floats) -> Suspects:
     return Suspects(np.broadcast_to(kind, len(row)), row, np.broadcast_to(partner, len(row)), suspicion)
 
 
@@ -117,7 +107,7 @@ def _best(count: int, index: Ints, values: Floats) -> Floats:
     return best
 
 
-class _Evidence:
+class _Doubts:
     """The suspects that one model's predictions give, with a method for each kind of doubt."""
 
     def __init__(self, model: Evaluation) -> None:
@@ -157,7 +147,7 @@ class _Evidence:
             self.data.predictions.take(rows), self.data.images, self.score[rows], _COVERS, any_class=True
         )
         suspicion[repeats.pred] = 0
-        return _of(SuspectKind.MISSING_LABEL, rows, -1, suspicion)
+        return _suspects(SuspectKind.MISSING_LABEL, rows, -1, suspicion)
 
     def disputed(self) -> Suspects:
         """A confident prediction of another class or another box, less any that agrees with the label."""
@@ -178,7 +168,7 @@ class _Evidence:
         looseness = np.interp(pairs.iou, (0.1, 0.3, _COVERS, _TIGHT), (0.3, 1, 1, 0))
         bad_box = own * (score - support(_TIGHT)) * looseness * self.tightness
         kind = np.where(same, SuspectKind.BAD_BOX, SuspectKind.WRONG_CLASS)
-        return _of(kind, pairs.obj, pairs.pred, np.where(same, bad_box, wrong_class))
+        return _suspects(kind, pairs.obj, pairs.pred, np.where(same, bad_box, wrong_class))
 
     def duplicates(self) -> Suspects:
         """Two labels of one class on one spot: the one that the model does not find, or else the later."""
@@ -187,7 +177,7 @@ class _Evidence:
             self.data.objects.take(rows), self.data.images, found[rows], _TIGHT, any_class=False
         )
         one, twin = rows[pairs.pred], rows[pairs.obj]
-        return _of(SuspectKind.DUPLICATE, one, twin, pairs.iou * (1 - found[one] / 2))
+        return _suspects(SuspectKind.DUPLICATE, one, twin, pairs.iou * (1 - found[one] / 2))
 
 
 def _unseen(model: Evaluation, every_model: Sequence[Evaluation]) -> Suspects:
@@ -202,4 +192,5 @@ def _unseen(model: Evaluation, every_model: Sequence[Evaluation]) -> Suspects:
     rows, area = np.flatnonzero(counts & ~seen), objects.xywh[:, 2] * objects.xywh[:, 3]
     larger_than = np.searchsorted(np.sort(area), area[rows]) / max(len(area), 1)
     # Squared, because a model that misses many objects says little by missing one more.
-    return _of(SuspectKind.UNSEEN, rows, -1, usually[objects.label[rows]] ** 2 * (0.4 + 0.3 * larger_than))
+    suspicion = usually[objects.label[rows]] ** 2 * (0.4 + 0.3 * larger_than)
+    return _suspects(SuspectKind.UNSEEN, rows, -1, suspicion)

@@ -113,13 +113,10 @@ def suspect_at(suspects: Suspects, position: int, data: Dataset) -> Suspect:
 
 def suspicion_of(suspects: Suspects, boxes: Selection, data: Dataset) -> Floats:
     """Of the predictions, then the objects; NaN for a box that is no suspect."""
-    parts = []
-    sides = (False, boxes.predictions, data.predictions), (True, boxes.objects, data.objects)
-    for is_object, rows, side in sides:
-        own, values = suspects[suspects.is_object == is_object], np.full(len(side), np.nan)
-        values[own.row] = own.suspicion
-        parts.append(values[rows])
-    return np.concatenate(parts)
+    of_objects, of_predictions = np.full(len(data.objects), np.nan), np.full(len(data.predictions), np.nan)
+    for values, own in ((of_objects, suspects.is_object), (of_predictions, ~suspects.is_object)):
+        values[suspects.row[own]] = suspects.suspicion[own]
+    return boxes.column(of_objects, of_predictions)
 
 
 def suspect_table(suspects: Suspects, review: Review) -> Table:

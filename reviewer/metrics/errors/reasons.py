@@ -7,7 +7,7 @@ import numpy as np
 from reviewer.core.arrays import Floats, Ints, best_first, run_starts
 from reviewer.core.geometry import iou
 from reviewer.metrics.box_outcomes import BoxOutcomes
-from reviewer.metrics.outcomes import Codes, Outcome, Reason
+from reviewer.metrics.outcomes import Codes, Outcome, Reason, Selection
 from reviewer.metrics.overlaps.search import measured_boxes
 
 # A false positive's partner is the nearest object of its own class, or of another.
@@ -19,6 +19,12 @@ class Explanation(NamedTuple):
 
     reason: Codes  # `Reason.NONE` unless the box is an error
     partner: Ints  # its match, or an error's near miss: a row on the other side, or -1
+
+
+def explain(point: BoxOutcomes, boxes: Selection) -> Explanation:
+    """Of the predictions, then the objects."""
+    sides = explain_predictions(point, boxes.predictions), explain_objects(point, boxes.objects)
+    return Explanation(*map(np.concatenate, zip(*sides, strict=True)))
 
 
 def explain_predictions(point: BoxOutcomes, rows: Ints) -> Explanation:

@@ -13,6 +13,7 @@ from reviewer.core.dataset import Boxes, Images
 from reviewer.core.geometry import iou
 from reviewer.core.notes import InputError
 from reviewer.core.parallel import parallel_map
+from reviewer.core.parallel_arrays import ParallelArrays
 from reviewer.metrics.overlaps.box_tree import BoxTree
 from reviewer.metrics.overlaps.strips import Strips
 
@@ -24,30 +25,17 @@ _CHUNK_GROUPS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs:
-    """Parallel columns, with one entry for each pair of boxes."""
+class Pairs(ParallelArrays):
+    """One entry for each pair of boxes."""
 
     pred: Ints  # in the first table, which usually holds predictions
     obj: Ints  # in the second, which usually holds objects
     iou: Floats
 
-    def __len__(self) -> int:
-        return len(self.pred)
-
-    def __getitem__(self, which: Ints | Bools) -> "Pairs":
-        # One search and three gathers are quicker than three masked copies.
-        places = np.flatnonzero(which) if which.dtype == bool else which
-        return Pairs(self.pred.take(places), self.obj.take(places), self.iou.take(places))
-
     def closest_first(self, last_wins_ties: bool = False) -> "Pairs":
         """Sorted by `pred`, then by falling IoU, then by rising `obj`, or falling if the last wins ties."""
         order = stable_order(self.obj)[:: -1 if last_wins_ties else 1]
         return self[order[best_first(self.pred[order], self.iou[order])]]
-
-    @staticmethod
-    def concat(parts: list["Pairs"]) -> "Pairs":
-        nothing = Pairs(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0))
-        return Pairs(*map(np.concatenate, zip(*(vars(p).values() for p in (nothing, *parts)), strict=True)))
 
 
 def find_overlaps(

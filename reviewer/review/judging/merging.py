@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reviewer.core.progress import Progress, no_progress, reported
-from reviewer.review.judging.review import Review, unused
+from reviewer.review.judging.review import Review, unused_key
 from reviewer.review.verdicts import BoxKey, Entry
 
 
@@ -79,6 +79,6 @@ def merged(
     known = set(map(_content, review.entries.values())) if set_aside else set()
     for theirs in set_aside:
         if _content(theirs) not in known:
-            key = unused(theirs.key, ChainMap(changes, review.entries))
+            key = unused_key(theirs.key, ChainMap(changes, review.entries))
             changes[key] = replace(theirs, key=key)
     return list(changes.values()), conflicts

@@ -115,7 +115,7 @@ class Review:
         if entry := self._in(image).entry_at(key, row, self.lookup.tolerance(image)):
             return entry
         own = key if row < 0 else self.lookup.box_key(key.side == "object", row)
-        return Entry(unused(own, self.entries))
+        return Entry(unused_key(own, self.entries))
 
     def _done(self, is_object: bool, rows: Ints) -> Bools:
         result: Bools = self._judged[is_object][rows] | self.checked[self.lookup.side(is_object).image[rows]]
@@ -134,6 +134,6 @@ class Review:
         return Selection(rows[~self._done(False, rows)], objects[~self._done(True, objects)])
 
 
-def unused(key: BoxKey, taken: Container[BoxKey]) -> BoxKey:
+def unused_key(key: BoxKey, taken: Container[BoxKey]) -> BoxKey:
     """The first generation of a key that is not taken."""
     return next(each for nth in count() if (each := key._replace(generation=nth)) not in taken)

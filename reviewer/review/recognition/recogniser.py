@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from reviewer.core.arrays import Grouping, Ints
+from reviewer.core.arrays import Ints
 from reviewer.core.cached import cached_method, cached_property
 from reviewer.core.notes import Note
 from reviewer.imaging.frames import FRACTIONS, rescaled
@@ -79,14 +79,6 @@ class Recogniser:
         return enough([self._resembles(self._lookup.image(name), then) for name, then in sample])
 
     @cached_property
-    def _truth_classes(self) -> set[str]:
-        return set(self._data.truth_classes)
-
-    @cached_property
-    def _by_class(self) -> Grouping:
-        return Grouping(self._data.objects.label, len(self._data.classes))
-
-    @cached_property
     def _in_truth(self) -> tuple[NotedLabel, ...]:
         return self._noted_labels(np.arange(len(self._data.objects)), _IN_TRUTH)
 
@@ -96,7 +88,8 @@ class Recogniser:
 
     @cached_method
     def _in_class(self, name: str) -> tuple[NotedLabel, ...]:
-        return self._noted_labels(self._by_class.rows(self._lookup.label(name)), _IN_CLASS) if name else ()
+        rows = np.flatnonzero(self._data.objects.label == self._lookup.label(name))
+        return self._noted_labels(rows, _IN_CLASS) if name else ()
 
     def _noted_labels(self, rows: Ints, most: int) -> tuple[NotedLabel, ...]:
         count, data, objects = min(most, len(rows)), self._data, self._data.objects
@@ -114,7 +107,7 @@ class Recogniser:
         if image < 0:
             return UNKNOWN
         own = self._noted_labels(self._lookup.in_image(True, image), _IN_IMAGE)
-        frame, name = self._lookup.frame(image), new_class if new_class in self._truth_classes else ""
+        frame, name = self._lookup.frame(image), new_class if new_class in self._data.truth_classes else ""
         return Evidence(self._digest(image), frame, own, self._in_truth, name, self._in_class(name))
 
     @cached_method
@@ -146,7 +139,7 @@ class Recogniser:
         now = [classes for each in then.in_class if (classes := self._classes_at(each))]
         took_it = [each for each in then.in_truth if each.label != name and self._classes_at(each) == {name}]
         lost_it = bool(now) and not any(name in each for each in now)
-        return name not in self._truth_classes or (lost_it and len(now) + len(took_it) > 1)
+        return name not in self._data.truth_classes or (lost_it and len(now) + len(took_it) > 1)
 
     def _has_same_labels(self, image: int, then: Evidence) -> bool:
         """Without a picture to compare, the image's labels tell, or else those of the whole truth."""

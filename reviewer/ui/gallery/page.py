@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSlider
 from reviewer.api.review.queue import suspicion_of
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.wording import counted
-from reviewer.metrics.box_refs import position_of
+from reviewer.metrics.box_refs import as_selection, position_of
 from reviewer.reports.columns import Column, sorted_rows
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows, box_columns
@@ -124,7 +124,7 @@ class GalleryPage(Panel):
         self.grid.show_current(place, reveal=self.has_moved(state, "box"))
         text = "Enter opens a box in its picture, and Esc comes back."
         if place is not None and state.box is not None:
-            why = sentence(BoxRows(state.point, state.box.as_selection()), 0)
+            why = sentence(BoxRows(state.point, as_selection([state.box])), 0)
             text = f"{state.data.images.names[state.image]}: {why}"
         if place is not None and state.also:
             text = f"{len(state.boxes):,} selected. A verdict applies to them all."
