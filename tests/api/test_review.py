@@ -199,6 +199,16 @@ def test_no_export_overwrites_an_input(review, files, tmp_path):
         review.export_labels(files[0].parent)
 
 
+def test_the_projects_other_exports_spare_the_reviews_files_too(files, tmp_path):
+    project = reviewer.open_project(*files)
+    project.review.judge(PHANTOM, "not_an_object")
+    project.review.export_verdicts(merged := tmp_path / "merged.csv")
+    assert merged not in project.inputs
+    project.review.merge(merged)
+    first, moved = project.review.path, project.review.keep_in(tmp_path / "moved.review")
+    assert {*files, merged, first, moved} <= set(project.inputs)
+
+
 class Stop(Exception):
     pass
 
