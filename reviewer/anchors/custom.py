@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from reviewer.anchors.sets import MAX_PIXELS, PRESETS, AnchorSet, Level, Ratio, Side, Whole
 from reviewer.core.notes import InputError
-from reviewer.core.source import StrPath
+from reviewer.core.source import StrPath, as_path
 from reviewer.formats.io.documents import read_json, read_yaml
 
 # What can be typed, with an example and its meaning.
@@ -32,7 +32,7 @@ def read_set(path: Path) -> AnchorSet:
 
 def chosen_set(preset: str | None, own: StrPath | AnchorSet | None) -> AnchorSet:
     if own is not None:
-        return own if isinstance(own, AnchorSet) else read_set(Path(own))
+        return own if isinstance(own, AnchorSet) else read_set(as_path("anchors", own))
     if preset is not None and preset not in PRESETS:
         template = "{@preset} does not know {name!r}; choose from {known}"
         raise InputError("unknown-preset", template, name=preset, known=list(PRESETS))
@@ -91,7 +91,7 @@ def edited(base: AnchorSet, changes: Mapping[str, Any]) -> AnchorSet:
 
 def parse_image_size(size: str | tuple[int, int]) -> tuple[float, float]:
     """`640x480`, or a width and a height."""
-    text = size if isinstance(size, str) else "x".join(map(str, size))
+    text = _as_typed(size).replace(", ", "x") if not isinstance(size, str) else size
     if found := re.fullmatch(r"\s*([1-9]\d{0,5})\s*[xX×]\s*([1-9]\d{0,5})\s*", text):
         return float(found[1]), float(found[2])
     template = "an image size is a width and a height, such as 640x480, not {given!r}"

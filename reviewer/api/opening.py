@@ -134,7 +134,10 @@ def open_project(
     which is by default the truth's own, in the user's data folder.
     """
     check_keywords(options, ProjectOptions)
-    return project_of([gt, *pred], {**options, "review": review}, progress)
+    project = project_of([gt, *pred], {**options, "review": review}, progress)
+    if project.setup.review:  # it may remember a confidence for each class
+        project.thresholds = project.review.bookmark.setup.class_conf
+    return project
 
 
 def project_of(given: Sequence[Any], options: Mapping[str, Any], progress: Progress) -> "Project":

@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.bundled import resource
 from reviewer.core.geometry import surroundings
+from reviewer.core.notes import Note
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.wording import as_flag
 from reviewer.imaging.request import picture_request
@@ -34,6 +35,7 @@ def html_report(
     evaluation: Evaluation,
     point: OperatingPoint,
     slicings: Mapping[str, Callable[[], Slicing]],
+    notes: Sequence[Note],
     compared: Comparison | None = None,
     progress: Progress = no_progress,
     left_out: Sequence[str] = (),
@@ -65,7 +67,7 @@ def html_report(
         protocol=evaluation.protocol,
         confidence=figures.confidence_text(point.conf),
         result=result,
-        notes=evaluation.notes,
+        notes=notes,
         classes=sorted((result["classes"][i] for i in tables.classes_in_use(evaluation)), key=_weakest_first),
         reasons=[
             row

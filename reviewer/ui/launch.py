@@ -3,8 +3,9 @@
 import os
 import signal
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from reviewer.api.opening import open_project
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
 from reviewer.ui.opening.reader import start_reading
@@ -12,6 +13,7 @@ from reviewer.ui.system_check import check_system
 
 if TYPE_CHECKING:
     from reviewer.api.project import Project
+    from reviewer.api.results.base import Result
     from reviewer.core.dataset import Dataset
     from reviewer.ui.shell.window import MainWindow
 
@@ -19,9 +21,12 @@ if TYPE_CHECKING:
 _open_windows: set["MainWindow"] = set()
 
 
-def show(data: "Dataset | Project") -> "MainWindow":
+def show(data: "Dataset | Project | Result") -> "MainWindow":
     """Opens the window. Returns at once if a QApplication exists, else runs until the window is closed."""
-    return launch(data)
+    from reviewer.api.project import Project
+
+    given: Any = getattr(data, "project", data)
+    return launch(given if isinstance(given, Project) else open_project(given))
 
 
 def launch(what: "Dataset | Project | Setup") -> "MainWindow":

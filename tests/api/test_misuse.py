@@ -22,6 +22,8 @@ from tests.builders import dataset, det, obj, one_of_each_error, spaced
         ("evaluate", {"thresholds": 0.5}, "thresholds= takes a path"),
         ("evaluate", {"class_map": {"cat": "dog"}}, "class_map= takes a path"),
         ("evaluate", {"conf": [0.5, 0.5]}, "conf="),
+        ("anchor_coverage", {"anchors": [(10, 13)]}, "anchors= takes a path"),
+        ("anchor_coverage", {"image_size": 640}, "a width and a height"),
         ("anchor_coverage", {"match_iou": 5}, "match_iou="),
         ("evaluate", {"gt_format": "cocoa"}, "gt_format="),
         ("evaluate", {"fixed_labels": "out"}, "verdicts="),

@@ -120,6 +120,7 @@ def test_a_comparison_of_arrays():
     result = reviewer.compare(finding(range(10)), finding(range(5, 40)))
     assert (result.verdict, result.a.tp, result.b.tp) == ("better", 10, 35)
     assert result.objects == {"both": 5, "only_a": 5, "only_b": 30, "neither": 0}
+    assert result.changed_boxes("lost")["image"] == ["0", "1", "2", "3", "4"]
     assert result.delta["recall"].value == pytest.approx(25 / 40)
 
 
@@ -142,6 +143,25 @@ def test_numpy_scalars_are_numbers_like_any_other(files, tmp_path):
         0
     )
     assert reviewer.open_project(path).setup.max_dets == 9
+
+
+def test_a_resumed_project_has_the_reviews_confidence_for_each_class(files, tmp_path):
+    reviewer.open_project(*files, review=tmp_path / "a.review", thresholds={"cat": 0.92}).review.check(0)
+    project = reviewer.open_project(tmp_path / "a.review")
+    assert (project.point().tp, project.review.point.tp) == (1, 1)
+
+
+def test_a_note_on_the_thresholds_reaches_every_report(files, tmp_path):
+    result = reviewer.evaluate(*files, thresholds={"cat": 0.5, "dgo": 0.5}, html=tmp_path / "a.html")
+    assert "unknown-thresholds" in [note["code"] for note in result.to_dict()["notes"]]
+    assert "dgo" in (tmp_path / "a.html").read_text("utf-8")
+
+
+def test_errors_in_sentences_and_scores_in_bins():
+    result = reviewer.evaluate(one_of_each_error())
+    why = {(row["outcome"], row["reason"]): row["why"] for row in result.explained.rows()}
+    assert (len(why), why["FP", "localization"]) == (10, "overlap 0.46; needs 0.50")
+    assert result.reliability.rows()[-1] == pytest.approx({"count": 2, "score": 0.925, "precision": 1})
 
 
 def test_requirements():

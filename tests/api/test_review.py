@@ -308,7 +308,7 @@ def test_a_newer_or_damaged_review_raises_and_is_left_as_it_is(review, opened, p
         (lambda r: r.use(iou=2), "must be from 0.05 to 0.95"),
         (lambda r: r.undo(), "nothing to undo"),
         (lambda r: r.merge(r.path.with_name("none.csv")), "none.csv"),
-        (lambda r: r.merge([r.path]), "paths= must be a path"),
+        (lambda r: r.merge([r.path]), "paths= takes a path"),
         (lambda r: r.export_labels(r.path.with_name("out"), format="kitti"), "format= must be one of"),
     ],
 )

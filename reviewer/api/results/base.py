@@ -22,7 +22,7 @@ class Result(ABC):
 
     def __init__(self, project: Project, notes: Iterable[Note]) -> None:
         self.project = project
-        self.notes = list(dict.fromkeys([*project.notes, *notes]))
+        self.notes = list(dict.fromkeys([*notes, *project.notes]))
         self.unmet: list[str] = []  # a line for each failure of the command's `require`
 
     @abstractmethod
@@ -60,9 +60,9 @@ class Result(ABC):
         figures: dict[str, Any] = json.loads(json.dumps(self._figures(), allow_nan=False))
         return figures
 
-    def check(self, tests: str | Iterable[str]) -> list[str]:
+    def check(self, tests: str | Iterable[str] | None) -> list[str]:
         """A line for each way in which tests such as `map50>=0.6` or `person:recall>=0.9` are not met."""
-        requirements = [Requirement(text) for text in ([tests] if isinstance(tests, str) else tests)]
+        requirements = [Requirement(text) for text in ([tests] if isinstance(tests, str) else tests or ())]
         figures = self._testable() if requirements else {}
         return [line for requirement in requirements for line in requirement.failures(figures)]
 

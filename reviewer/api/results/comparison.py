@@ -9,11 +9,12 @@ from reviewer.api.results.base import Result
 from reviewer.api.results.evaluation import EvaluationResult
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.source import StrPath
-from reviewer.metrics.choices import RESAMPLES, EqualIn
+from reviewer.metrics.choices import RESAMPLES, EqualIn, check_choice
 from reviewer.metrics.decisions.comparison import Baseline, Changes, deltas
 from reviewer.reports.columns import ResultTable, Table, Text, from_records, public
 from reviewer.reports.comparison import CHANGE_TITLES, Comparison
 from reviewer.reports.summary import Summary
+from reviewer.reports.tables import BoxRows
 
 COMPARISON_FILES = ("comparison.csv", "comparison_classes.csv", "comparison_changes.csv")
 
@@ -64,6 +65,11 @@ class ComparisonResult(Result):
     def changes(self) -> ResultTable:
         """Objects lost and gained, and false alarms new and gone, by the reason for the error."""
         return public(self._change_table())
+
+    def changed_boxes(self, change: str) -> ResultTable:
+        """The objects that are "lost" or "gained", or the false alarms that are "new" or "gone"."""
+        check_choice("change", change, CHANGE_TITLES)
+        return public(BoxRows(*self.comparison.changes.kinds[change]).table())
 
     def write_html(self, path: StrPath, progress: Progress = no_progress) -> None:
         """Writes the self-contained report of `--html`: model B's, with the comparison."""

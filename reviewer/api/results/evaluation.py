@@ -12,9 +12,11 @@ from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import DEFAULT_CONF
 from reviewer.core.source import StrPath
 from reviewer.core.wording import sentence
+from reviewer.metrics.decisions.thresholds import calibration
+from reviewer.metrics.outcomes import Outcome
 from reviewer.metrics.point import OperatingPoint
-from reviewer.reports import tables
-from reviewer.reports.columns import ResultTable, Table, public
+from reviewer.reports import sentences, tables
+from reviewer.reports.columns import ResultTable, Table, Text, public
 from reviewer.reports.figures import confidence_text, decimal, exact, percent
 from reviewer.reports.summary import Summary, key_value_table, note_records, settings, summary
 
@@ -46,8 +48,7 @@ class EvaluationResult(Result):
         self.evaluation, self.point = project.models[model], point
         self._verdicts, self._conf = verdicts, conf
         super().__init__(project, self.evaluation.notes)
-        self._verdict_notes = list(verdicts.notes) if verdicts else []
-        self.notes += self._verdict_notes
+        self.notes += verdicts.notes if verdicts else []
         self.tp, self.fp, self.fn = point.tp, point.fp, point.fn
         self.precision, self.recall, self.f1 = point.precision, point.recall, point.f1
         self.miss_rate, self.false_alarm_rate = point.miss_rate, point.false_alarm_rate
@@ -110,8 +111,21 @@ class EvaluationResult(Result):
         return public(self._box_table(no_progress))
 
     @property
+    def explained(self) -> ResultTable:
+        """The false positives, then the missed objects, each with `why` in a sentence."""
+        rows = tables.BoxRows(self.point, self.point.boxes(Outcome.FP, Outcome.FN))
+        return public(
+            rows.table() | {"why": Text.of([sentences.sentence(rows, i) for i in range(len(rows))])}
+        )
+
+    @property
     def pr_curves(self) -> ResultTable:
         return public(tables.curve_table(self.point))
+
+    @property
+    def reliability(self) -> ResultTable:
+        """Ten bins of score: how many predictions, their mean score, and the share of them that is right."""
+        return public(vars(calibration(self.point, self.point.hits.pred, self.point.false_positives)))
 
     @property
     def confusion(self) -> ResultTable:
@@ -135,7 +149,7 @@ class EvaluationResult(Result):
         return summary(self.evaluation, self.point) | ({"reviewed": self.reviewed} if self.reviewed else {})
 
     def _figures(self) -> Summary:
-        return self._summary | {"notes": note_records([*self.evaluation.notes, *self._verdict_notes])}
+        return self._summary | {"notes": note_records(self.notes)}
 
     def _main_table(self) -> ResultTable:
         return self.classes
@@ -161,8 +175,10 @@ class EvaluationResult(Result):
 
         covered = comparison.names if comparison else [self.name]
         left_out = [name for name in self.project.names if name not in covered]
-        slicings = self.project.slicings(self.model)
-        page = html_report(self.name, self.evaluation, self.point, slicings, comparison, progress, left_out)
+        slicings, notes = self.project.slicings(self.model), [*self.evaluation.notes, *self.project.notes]
+        page = html_report(
+            self.name, self.evaluation, self.point, slicings, notes, comparison, progress, left_out
+        )
         write_file(Path(path), page, self.project.inputs)
 
     def write_fixed_labels(
@@ -171,6 +187,4 @@ class EvaluationResult(Result):
         """Writes the truth with the verdicts applied into a new folder. Any remarks join the `notes`."""
         if self._verdicts is None:
             raise InputError("needs-option", "there is nothing to fix without {@verdicts}")
-        notes = self._verdicts.export_labels(Path(folder), format, progress)
-        self._verdict_notes += notes
-        self.notes += notes
+        self.notes += self._verdicts.export_labels(Path(folder), format, progress)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 from reviewer.core.notes import InputError
@@ -42,14 +41,6 @@ def _box_ref(review: Review, box: Any) -> BoxRef:
         cause = "{@boxes} names {side} {row}, but the rows start at 0 and there {count:is #|are #}"
         raise InputError("no-such-row", cause, side=SIDES[is_object], row=row, count=count)
     return BoxRef(is_object, row)
-
-
-def as_path(keyword: str, path: Any) -> Path:
-    try:
-        return Path(path)
-    except TypeError as error:
-        cause = "each of {option} must be a path, not {given!r}"
-        raise InputError("not-a-path", cause, option=Option(keyword), given=path) from error
 
 
 def as_xywh(keyword: str, box: Sequence[float]) -> Xywh:

@@ -16,7 +16,7 @@ from reviewer.core.files import input_files
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, no_progress, reported
 from reviewer.core.setup import Setup
-from reviewer.core.source import StrPath
+from reviewer.core.source import StrPath, as_path
 from reviewer.metrics.choices import check_choice, check_count, check_number
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome
@@ -215,7 +215,7 @@ class ReviewSession(ReviewHistory):
 
     def merge(self, *paths: StrPath, progress: Progress = no_progress) -> Merge:
         """Adds the verdicts of CSV or review files. Where they conflict, this review's verdict stays."""
-        files = [arguments.as_path("paths", path) for path in paths]
+        files = [as_path("paths", path) for path in paths]
         entries = [entry for path in files for entry in read_verdicts(path, self.review, progress)]
         changes, conflicts = merged(self.review, entries, progress)
         self.commit(changes, progress)
