@@ -15,7 +15,6 @@ from reviewer.formats.io.encoding import text_encoding
 from reviewer.formats.pairing.align import align
 from reviewer.formats.side_files.image_facts import read_image_columns
 from reviewer.formats.side_files.thresholds import read_thresholds
-from reviewer.metrics.choices import COCO_SIDES
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.slices import Slicing, slicings
@@ -42,7 +41,8 @@ class Project:
             if setup.slice_by:
                 self._image_facts, notes = read_image_columns(setup.slice_by, datasets[0])
                 self.notes += notes
-        self.also_read: list[Path] = []  # further inputs, such as an anchor set
+        # The inputs besides the data's own files. The review adds its files, and a command its anchor set.
+        self.also_read = list(filter(None, [setup.thresholds, setup.slice_by, setup.review, *setup.verdicts]))
         self._review: ReviewSession | None = None
 
     def __repr__(self) -> str:
@@ -60,19 +60,12 @@ class Project:
 
     def slicings(self, model: int = 0) -> dict[str, Callable[[], Slicing]]:
         """The ways to slice the data, by their titles. Each is worked out when it is called."""
-        return slicings(self.models[model].data, self.setup.sizes or COCO_SIDES, self._image_facts)
+        return slicings(self.models[model].data, self.setup.sizes, self._image_facts)
 
     @property
     def inputs(self) -> list[Path]:
         """The files that no export may overwrite."""
-        setup, review = self.setup, self._review
-        others = [
-            setup.thresholds,
-            setup.slice_by,
-            review.file.path if review else setup.review,
-            *setup.verdicts,
-        ]
-        return [*input_files(*(model.data for model in self.models)), *filter(None, others), *self.also_read]
+        return [*input_files(*(model.data for model in self.models)), *self.also_read]
 
     @property
     def review(self) -> "ReviewSession":
@@ -83,7 +76,8 @@ class Project:
         from reviewer.api.review.session import ReviewSession
 
         by_name = None if self.thresholds is None else dict(self.thresholds)
-        self._review = ReviewSession(self.models, replace(self.setup, class_conf=by_name), progress)
+        setup = replace(self.setup, class_conf=by_name)
+        self._review = ReviewSession(self.models, setup, self.also_read, progress)
         self.notes += self._review.notes
         return self._review
 

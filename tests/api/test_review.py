@@ -199,6 +199,16 @@ def test_no_export_overwrites_an_input(review, files, tmp_path):
         review.export_labels(files[0].parent)
 
 
+def test_the_projects_other_exports_spare_the_reviews_files_too(files, tmp_path):
+    project = reviewer.open_project(*files)
+    project.review.judge(PHANTOM, "not_an_object")
+    project.review.export_verdicts(merged := tmp_path / "merged.csv")
+    assert merged not in project.inputs
+    project.review.merge(merged)
+    first, moved = project.review.path, project.review.keep_in(tmp_path / "moved.review")
+    assert {*files, merged, first, moved} <= set(project.inputs)
+
+
 class Stop(Exception):
     pass
 
@@ -298,7 +308,7 @@ def test_a_newer_or_damaged_review_raises_and_is_left_as_it_is(review, opened, p
         (lambda r: r.use(iou=2), "must be from 0.05 to 0.95"),
         (lambda r: r.undo(), "nothing to undo"),
         (lambda r: r.merge(r.path.with_name("none.csv")), "none.csv"),
-        (lambda r: r.merge([r.path]), "paths= must be a path"),
+        (lambda r: r.merge([r.path]), "paths= takes a path"),
         (lambda r: r.export_labels(r.path.with_name("out"), format="kitti"), "format= must be one of"),
     ],
 )

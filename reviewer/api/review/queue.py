@@ -10,11 +10,11 @@ from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.geometry import iou
 from reviewer.core.progress import Progress, no_progress
+from reviewer.core.spreadsheet import BOX_COLUMNS
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Selection
 from reviewer.reports.columns import Table, Text
 from reviewer.review.judging.review import Review
-from reviewer.review.storage.verdict_files import BOX_COLUMNS
 from reviewer.review.suspects import SuspectKind, Suspects, find_suspects
 from reviewer.review.verdicts import Verdict
 
@@ -113,13 +113,10 @@ def suspect_at(suspects: Suspects, position: int, data: Dataset) -> Suspect:
 
 def suspicion_of(suspects: Suspects, boxes: Selection, data: Dataset) -> Floats:
     """Of the predictions, then the objects; NaN for a box that is no suspect."""
-    parts = []
-    sides = (False, boxes.predictions, data.predictions), (True, boxes.objects, data.objects)
-    for is_object, rows, side in sides:
-        own, values = suspects[suspects.is_object == is_object], np.full(len(side), np.nan)
-        values[own.row] = own.suspicion
-        parts.append(values[rows])
-    return np.concatenate(parts)
+    of_objects, of_predictions = np.full(len(data.objects), np.nan), np.full(len(data.predictions), np.nan)
+    for values, own in ((of_objects, suspects.is_object), (of_predictions, ~suspects.is_object)):
+        values[suspects.row[own]] = suspects.suspicion[own]
+    return boxes.column(of_objects, of_predictions)
 
 
 def suspect_table(suspects: Suspects, review: Review) -> Table:

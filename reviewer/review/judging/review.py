@@ -1,7 +1,7 @@
 """A review's entries, laid over one model's dataset."""
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable
 from copy import copy
 from itertools import count
 
@@ -25,6 +25,7 @@ class Review:
     """It never changes: `updated` gives another, and works only on the entries that are given."""
 
     def __init__(self, data: Dataset, recogniser: Recogniser | None = None) -> None:
+        """An empty one. Datasets that share their truth can share a `recogniser`."""
         self.data, self.lookup = data, BoxLookup(data)
         self.recogniser = recogniser or Recogniser(
             self.lookup if data.whole is None else BoxLookup(whole_truth(data))
@@ -33,12 +34,6 @@ class Review:
         self._images: dict[int, ImageEffects] = {}
         self.checked = np.zeros(len(data.images), bool)
         self._judged = {True: np.zeros(len(data.objects), bool), False: np.zeros(len(data.predictions), bool)}
-
-    @staticmethod
-    def of_models(datasets: Sequence[Dataset]) -> list["Review"]:
-        """An empty one for each of several datasets that share their truth."""
-        first = Review(datasets[0])
-        return [first, *(Review(data, first.recogniser) for data in datasets[1:])]
 
     def updated(self, entries: Iterable[Entry], progress: Progress = no_progress) -> "Review":
         if not (entries := list(entries)):
@@ -129,7 +124,7 @@ class Review:
         if entry := self._in(image).entry_at(key, row, self.lookup.tolerance(image)):
             return entry
         own = key if row < 0 else self.lookup.box_key(key.side == "object", row)
-        return Entry(unused(own, self.entries))
+        return Entry(unused_key(own, self.entries))
 
     def _done(self, is_object: bool, rows: Ints) -> Bools:
         result: Bools = self._judged[is_object][rows] | self.checked[self.lookup.side(is_object).image[rows]]
@@ -148,6 +143,6 @@ class Review:
         return Selection(rows[~self._done(False, rows)], objects[~self._done(True, objects)])
 
 
-def unused(key: BoxKey, taken: Container[BoxKey]) -> BoxKey:
+def unused_key(key: BoxKey, taken: Container[BoxKey]) -> BoxKey:
     """The first generation of a key that is not taken."""
     return next(each for nth in count() if (each := key._replace(generation=nth)) not in taken)

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QSlider
 from reviewer.api.review.queue import suspicion_of
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.wording import counted
-from reviewer.metrics.box_refs import position_of
+from reviewer.metrics.box_refs import as_selection, position_of
 from reviewer.reports.columns import Column, sorted_rows
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows, box_columns
 from reviewer.ui.gallery.grid import Entries, GalleryGrid
 from reviewer.ui.panels.panel import Panel, shows
-from reviewer.ui.review.queue import SUSPECTS, queued_suspect
 from reviewer.ui.state.derived import derived
+from reviewer.ui.state.queue import SUSPECTS, queued_suspect
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import Choice, Line, column, configured, label, row
@@ -83,9 +83,8 @@ class GalleryPage(Panel):
         )
         self.setLayout(column(self.grid, footer, grow=self.grid, spacing=0))
         self.setFocusProxy(self.grid)
-        self.grid.moved.connect(store.select)
         self.grid.toggled.connect(store.toggle_selected)
-        self.grid.spanned.connect(store.select_several)
+        self.grid.chosen.connect(store.select_several)
         self.grid.opened.connect(store.inspect)
 
     def _resize_crops(self, side: int) -> None:
@@ -125,7 +124,7 @@ class GalleryPage(Panel):
         self.grid.show_current(place, reveal=self.has_moved(state, "box"))
         text = "Enter opens a box in its picture, and Esc comes back."
         if place is not None and state.box is not None:
-            why = sentence(BoxRows(state.point, state.box.as_selection()), 0)
+            why = sentence(BoxRows(state.point, as_selection([state.box])), 0)
             text = f"{state.data.images.names[state.image]}: {why}"
         if place is not None and state.also:
             text = f"{len(state.boxes):,} selected. A verdict applies to them all."
