@@ -71,6 +71,7 @@ ARRANGEMENTS = {
     "lines as saved": lambda root, images: write(
         root / "p.json", "\ufeff" + lines(named(images)).replace("\n", " \r\n\r\n")
     ),
+    "lines with CR": lambda root, images: write(root / "p.jsonl", lines(named(images)).replace("\n", "\r")),
     "mapping": lambda root, images: write(root / "p.json", images),
     "under a key": lambda root, images: write(root / "p.json", {"classes": CLASSES, "run": named(images)}),
     "mapping under a key": lambda root, images: write(root / "p.json", {"info": {}, "results": images}),
@@ -454,3 +455,19 @@ def test_the_columns_of_a_json_table_can_be_named(tmp_path):
     assert "bild, art, rahmen" in str(refusal(path))
     assert objects(load(path, gt_columns="image,class,xyxy")) == [DOG_ROW]
     assert refusal(writers.coco(tmp_path), gt_columns="image,class,xyxy").code == "not-a-table"
+
+
+def test_a_table_with_empty_lists_is_no_record_for_each_image(tmp_path):
+    rows = [{"image": "b.jpg", "xyxy": []}] * 30 + [DOG | {"image": "a.jpg", "labels": []}]
+    data = load(write(tmp_path / "t.jsonl", lines(rows)))
+    assert (objects(data), len(data.images)) == ([DOG_ROW], 2)
+
+
+def test_boxes_under_another_key_are_not_passed_over(tmp_path):
+    error = refusal(write(tmp_path / "t.json", named({"a": {"things": [DOG]}, "b": {"items": [DOG]}})))
+    assert (error.code, error.place) == ("mixed-keys", "at [1]")
+
+
+def test_a_record_with_only_the_truth_has_no_predictions(tmp_path, truth):
+    records = named({"b": {"gt": [DOG]}, "a": {"gt": [DOG], "preds": as_objects(PREDICTIONS[:1])}})
+    assert predictions(load(truth, write(tmp_path / "p.json", records))) == PREDICTIONS[:1]

@@ -45,7 +45,8 @@ def are_results(head: str) -> bool:
     keys = set(re.findall(r'"([^"]+)"\s*:', head))
     before, _, after = head.partition('"category_id"')
     # In a dataset or an image's record, the class is further in, or is a list.
-    outermost = before.count("{") - before.count("}") == 1 and not re.match(r"\s*:\s*\[", after)
+    brackets = re.sub(r'"(?:[^"\\]|\\.)*+"', "", before)
+    outermost = brackets.count("{") - brackets.count("}") == 1 and not re.match(r"\s*:\s*\[", after)
     other_score = "score" not in keys and any(map(is_score, keys))
     has_shape = bool(keys & {"bbox", "poly", "segmentation"})
     fits = {"image_id", "category_id"} <= keys and has_shape and outermost and not other_score

@@ -16,11 +16,21 @@ import numpy as np
 from reviewer.core.notes import InputError
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
+from reviewer.formats.readers.headers import role_columns
 from reviewer.formats.readers.packing import packed_boxes, packed_numbers
 from reviewer.formats.readers.records import via
 from reviewer.formats.readers.records.fields import Field, Kind, Reading, choose_fields
 from reviewer.formats.readers.records.json_file import Arrangement, JsonFile, Record
-from reviewer.formats.readers.records.outline import Json, KeyPath, find_objects, place_for_objects
+from reviewer.formats.readers.records.outline import (
+    Json,
+    KeyPath,
+    find_objects,
+    has_box,
+    headers_of,
+    is_of_side,
+    leaves,
+    place_for_objects,
+)
 from reviewer.formats.readers.records.table import Table, table_to_labels, unequal_lists
 
 _RECORDS_TO_SAMPLE = 10  # of those with objects
@@ -54,7 +64,7 @@ def read(request: Request, first: JsonFile) -> Labels:
     if sample.arrangement.kind == "mapping" or (one_each and len(request.files) > 1):
         filed = "by image"
     reading = choose_fields(sample.records, sample.objects, request, sample.file_keys, filed)
-    loader = _Loader(reading)
+    loader = _Loader(reading, request.spec.truth)
     for batch in _batches(request, first, sample.arrangement):
         loader.add(batch)
     names = {}
@@ -85,18 +95,28 @@ def _sample(request: Request, first: JsonFile) -> _Sample:
             if not isinstance(parsed := record.parse(object), dict):
                 continue
             if objects := find_objects(parsed, truth):
-                found = found or _Sample(arrangement, objects, [], file_keys)
+                if not found or (is_of_side(objects, truth) and is_of_side(found.objects, not truth)):
+                    found = _Sample(arrangement, objects, [], file_keys)
                 found.records.append(parsed)
                 if len(found.records) == _RECORDS_TO_SAMPLE:
                     return found
+            elif not found and has_box(leaves([parsed]), truth) and _has_class(parsed, truth):
+                raise NoRecords  # they are the rows of a table
             elif not empty and (place := place_for_objects(parsed)):
-                example: Any = [{"label": "", "bbox": [0, 0, 0, 0]}]
-                for key in reversed(place[1:]):
-                    example = {key: example}
-                empty = _Sample(arrangement, place, [parsed | {place[0]: example}], file_keys)
+                empty = _Sample(arrangement, place, [_with_an_object(parsed, place)], file_keys)
     if not (sample := found or empty):
         raise NoRecords
     return sample
+
+
+def _has_class(record: Json, truth: bool) -> bool:
+    return bool(role_columns("class", list(headers_of(leaves([record]), truth)), truth))
+
+
+def _with_an_object(record: Json, place: KeyPath) -> Json:
+    """The record with a made-up object at `place`, to choose fields by where there is no other."""
+    inner = _with_an_object(record[place[0]], place[1:]) if place[1:] else [{"label": "", "bbox": [0] * 4}]
+    return record | {place[0]: inner}
 
 
 def _batches(
@@ -151,8 +171,8 @@ def _values(known: dict[KeyPath, list[Any]], path: KeyPath) -> list[Any]:
 class _Loader:
     """Gathers the chosen fields of batch after batch of records into a `Table`."""
 
-    def __init__(self, reading: Reading) -> None:
-        self.fields = reading.fields
+    def __init__(self, reading: Reading, truth: bool) -> None:
+        self.fields, self.truth = reading.fields, truth
         inner = {each.path: _TYPES[each.kind] for each in self.fields.values() if each.level == "object"}
         spellings = [(key,) for key in reading.producer.object_keys.split()]
         self.lists = list(dict.fromkeys([reading.objects, *spellings]))
@@ -178,11 +198,12 @@ class _Loader:
             parsed = [record.parse(self.shape) for record, _ in batch]  # which allows NaN, or names the fault
         of_records: dict[KeyPath, list[Any]] = {(): parsed}
         spellings = list(zip(*(_values(of_records, path) for path in self.lists), strict=True))
-        # A file without the list of objects, such as a run's settings, is about no image.
-        names = [
-            name if record.key or each.count(None) < len(each) else ""
-            for (record, name), each in zip(batch, spellings, strict=True)
-        ]
+        names = [name for _, name in batch]
+        for index, each in enumerate(spellings):
+            if each.count(None) == len(each):
+                record = batch[index][0]
+                self._check_empty(record)
+                names[index] = record.key or ""  # a file such as a run's settings is about no image
         lists = [next(filter(None, each), ()) for each in spellings]
         counts = list(map(len, lists))
         objects = list(
@@ -202,6 +223,15 @@ class _Loader:
         self.files += [record.file for record, _ in batch]
         self.filed_under += names
         self.counts += counts
+
+    def _check_empty(self, record: Record) -> None:
+        """Refuses a record that has its objects under another key than the sample has."""
+        if b"[" in record.text and (other := find_objects(record.parse(object), self.truth)):
+            if is_of_side(other, not self.truth) and is_of_side(self.lists[0], self.truth):
+                return
+            template = "the boxes are under '{here}', but other records have them under '{usual}'"
+            here, usual = ".".join(other), ".".join(self.lists[0])
+            raise InputError("mixed-keys", template, record.file, _place(record), here=here, usual=usual)
 
     def table(self) -> Table:
         columns = {header: _column(self.parts.pop(header), field) for header, field in self.fields.items()}

@@ -23,6 +23,7 @@ from reviewer.formats.readers.records.outline import (
 )
 
 _ITEMS_TO_TRY = 20
+_HEAD_BYTES = 2**16
 _START = re.compile(rb"\s*(.?)", re.DOTALL)
 _FIELD_KEY = re.compile(r"(?i)(\w*_)?(scores|classes|categories|images?|frames|info|meta(data)?|data)")
 _FILE_NAME = re.compile(rb'"filename"\s*:\s*"[^"]*"')
@@ -49,8 +50,10 @@ class Record(NamedTuple):
 class JsonFile:
     def __init__(self, path: Path) -> None:
         self.path, self.data = path, read_bytes(path)
-        if b'"frame_id"' in self.data[:4096] and b"\\" in self.data:
+        if b'"frame_id"' in self.data[:_HEAD_BYTES] and b"\\" in self.data:
             self.data = _FILE_NAME.sub(_with_slashes, self.data)
+        if b"\r" in self.data[:_HEAD_BYTES] and b"\n" not in self.data:
+            self.data = self.data.replace(b"\r", b"\n")
         self._parts: dict[str | None, Any] = {}
 
     @cached_property

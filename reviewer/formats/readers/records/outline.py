@@ -110,18 +110,19 @@ def parallel_lists(fields: Leaves, parent: KeyPath, truth: bool) -> dict[str, Ke
     }
 
 
+def is_of_side(path: KeyPath, truth: bool) -> bool:
+    """Whether a field's keys say that it is the truth's or, without `truth`, a model's."""
+    return any(_OF_SIDE[truth].search(key) for key in path)
+
+
 def find_objects(record: Json, truth: bool) -> KeyPath | None:
     """Where a record has a list with an entry for each object: the objects themselves, or their boxes."""
     fields = leaves([record])
     lists = {path: value for path, value in fields.items() if isinstance(value, list)}
     # A record may hold both the truth and the predictions.
-    own = [
-        path
-        for path, value in lists.items()
-        if _is_nested(value) and any(_OF_SIDE[truth].search(key) for key in path)
-    ]
+    own = [path for path, value in lists.items() if _is_nested(value) and is_of_side(path, truth)]
     for path in own + list(lists):
-        if own and path not in own and any(_OF_SIDE[not truth].search(key) for key in path):
+        if own and path not in own and is_of_side(path, not truth):
             continue
         if has_box(leaves(dicts_in(lists[path])), truth):
             return path
