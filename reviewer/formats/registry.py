@@ -43,8 +43,9 @@ _STUDIO = _keys("original_width|from_name|completions|was_cancelled|annotation_i
 _CREATEML = _LIST + _keys("image|imagefilename", "annotations?") + r'(?!.*"bbox"\s*:)'
 _DARKNET = _keys("frame_id", "objects")
 # This decides only whether a folder of such files is one dataset. `any_json` tells single files apart.
-_RECORDS = r'(?!.*"(?:images|licenses)"\s*:)(?!(?!.*"bbox_mode")(?=.*"image_id")(?=.*"category_id"))' + _keys(
-    r"\w*box(?:es|2d)?|xyxy|xywh|predictions|detections|objects|regions|x1|xmin|confidence"
+_RECORDS = (
+    r'(?!.*?"(?:images|licenses)"\s*:)(?!(?!.*"bbox_mode")(?=.*"image_id")(?=.*"category_id"))'
+    + _keys(r"\w*box(?:es|2d)?|xyxy|xywh|predictions|detections|objects|regions|x1|xmin|confidence")
 )
 
 # The first that fits a file is taken.

@@ -271,6 +271,16 @@ def test_yolo_polygons_become_coco_outlines(tmp_path):
     assert written["segmentation"] == [[100, 50, 180, 50, 140, 100]]
 
 
+def test_nan_in_unused_fields_is_written_as_valid_json(tmp_path):
+    cat = {"image_id": 1, "category_id": 1, "bbox": [20, 40, 60, 20]}
+    unused = dict.fromkeys(("segmentation", "keypoints", "depth"), float("nan"))
+    document = TURNED["truth.json"] | {"annotations": [cat | {"bbox": [1, 2, 3, 4]}, cat | unused]}
+    data = reviewer.load(write(tmp_path / "in/annotations.json", document))
+    write_labels(fixed(data, [on(data, True, 0, "not_an_object")]), tmp_path / "out", "coco")
+    (written,) = json.loads((tmp_path / "out/annotations.json").read_bytes())["annotations"]
+    assert [written[key] for key in unused] == [[], [], None]
+
+
 TURNED = {
     "truth.json": {
         "images": [{"id": 1, "file_name": "a.jpg"}],

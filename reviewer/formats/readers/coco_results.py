@@ -42,15 +42,16 @@ def read(request: Request) -> Labels:
 
 def are_results(head: str) -> bool:
     """Whether a file that starts like this holds COCO's records, and not those of some other table."""
-    keys = set(re.findall(r'"([^"]+)"\s*:', head))
-    before, _, after = head.partition('"category_id"')
+    before, has_class, after = head.partition('"category_id"')
+    if not has_class:
+        return re.fullmatch(r"\s*\[\s*\]\s*", head) is not None
     # In a dataset or an image's record, the class is further in, or is a list.
     brackets = re.sub(r'"(?:[^"\\]|\\.)*+"', "", before)
-    outermost = brackets.count("{") - brackets.count("}") == 1 and not re.match(r"\s*:\s*\[", after)
+    if brackets.count("{") - brackets.count("}") != 1 or re.match(r"\s*:\s*\[", after):
+        return False
+    keys = set(re.findall(r'"([^"]+)"\s*:', head))
     other_score = "score" not in keys and any(map(is_score, keys))
-    has_shape = bool(keys & {"bbox", "poly", "segmentation"})
-    fits = {"image_id", "category_id"} <= keys and has_shape and outermost and not other_score
-    return fits or re.fullmatch(r"\s*\[\s*\]\s*", head) is not None
+    return "image_id" in keys and bool(keys & {"bbox", "poly", "segmentation"}) and not other_score
 
 
 def _pieces(request: Request, record: type[Record]) -> Iterator[Packed]:

@@ -39,6 +39,10 @@ class CocoEditor:
         self.cleared = 0  # how many objects have lost their keypoints
         self._data, self._source, self._is_lvis = revision.data, source, revision.data.federated is not None
         annotations: list[Record] = self.document["annotations"]
+        for each in annotations:
+            for key in ("segmentation", "keypoints"):
+                if isinstance(each.get(key), float):  # NaN, from a table's empty cell
+                    each[key] = []
         self._images = {cell_text(each["id"]): each for each in self.document.get("images") or ()}
         self._categories: list[Record] = self.document.get("categories") or []
         ids = [each["id"] for each in self._categories] + [each["category_id"] for each in annotations]
