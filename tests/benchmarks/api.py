@@ -35,6 +35,11 @@ def run(folder):
 
     calls = {
         "load": load,
+        "evaluate, from the files": lambda: reviewer.evaluate(*load.args).to_dict(),
+        "evaluate, from loaded data": lambda: reviewer.evaluate(replace(data)).to_dict(),
+        "evaluate's table of boxes": lambda: reviewer.evaluate(replace(data)).boxes,
+        "thresholds, with intervals": lambda: reviewer.thresholds(replace(data)),
+        "compare, 100 resamples": lambda: reviewer.compare(replace(data), replace(data), resamples=100),
         "from_arrays": partial(reviewer.from_arrays, targets, predictions),
         **{f"first point, {name}": lambda name=name: fresh(name).at().map for name in protocols},
         "first point's outcomes": lambda: fresh().at().prediction_outcome,
