@@ -36,19 +36,18 @@ def load_each(
     together: bool,
 ) -> Iterator[Dataset | InputError]:
     """The work of `load_sources`, once the helpers have started on each source's predictions."""
-    truths: dict[Source, Truths] = {}
-    everyone = list(zip(sources, helpers, strict=True))
+    known: dict[Source, Truths] = {}
+    models = list(zip(sources, helpers, strict=True))
     together = together and len(set(map(Truths.key, sources))) == 1
-    for group in [everyone] if together else [[each] for each in everyone]:
-        if (key := Truths.key(group[0][0])) not in truths:
-            truths[key] = Truths(key, progress)
-        if isinstance(error := truths[key].first, InputError) and not truths[key].open:
-            yield from [error] * len(group)
+    for group in [models] if together else [[each] for each in models]:
+        if (key := Truths.key(group[0][0])) not in known:
+            known[key] = Truths(key, progress)
+        truths = known[key]
+        if isinstance(truths.first, InputError) and not truths.choices:
+            yield from [truths.first] * len(group)
             continue
         read = [_attempt(partial(_read_model, *each, progress, shared_format)) for each in group]
-        results = iter(
-            _load_models(truths[key], [each for each in read if isinstance(each, _Model)], progress)
-        )
+        results = iter(_load_models(truths, [each for each in read if isinstance(each, _Model)]))
         yield from (next(results) if isinstance(each, _Model) else each for each in read)
 
 
@@ -61,11 +60,13 @@ def _attempt(work: Callable[[], T]) -> T | InputError:
 
 @dataclass(frozen=True)
 class _Model:
+    """One model's predictions, read but not yet paired with a split."""
+
     source: Source
     pred: Labels
     progress: Progress
 
-    def beside(self, truth: Labels) -> Labels:
+    def read_for(self, truth: Labels) -> Labels:
         """Only the truth's image names show whether text files are one for each image or for each class."""
         return self._per_class if is_per_class(self.pred, truth) else self.pred
 
@@ -74,10 +75,10 @@ class _Model:
         return checked(read_side(self.source, replace(self.pred.spec, name="voc-results"), self.progress))
 
     def paired(self, truth: Truth) -> Paired:
-        return paired(truth, self.beside(truth.labels), self.source, self.progress)
+        return paired(truth, self.read_for(truth.labels), self.source, self.progress)
 
     def fit(self, truth: Truth) -> Fit:
-        return fit_of(truth.labels, self.beside(truth.labels), Catalog(*truth, self.progress))
+        return fit_of(truth.labels, self.read_for(truth.labels), Catalog(*truth, self.progress))
 
 
 def _read_model(source: Source, helpers: Helpers, progress: Progress, shared_format: bool) -> _Model:
@@ -87,17 +88,20 @@ def _read_model(source: Source, helpers: Helpers, progress: Progress, shared_for
     return _Model(source, checked(read_side(source, spec, progress, helpers)), progress)
 
 
-def _load_models(truths: Truths, models: list[_Model], progress: Progress) -> list[Dataset | InputError]:
-    """Puts all the models on one split. The others are read only if the default leaves a doubt."""
+def _load_models(truths: Truths, models: list[_Model]) -> list[Dataset | InputError]:
+    """Puts all the models on one split. Other splits are read only if the default leaves a doubt."""
     results = _on_split(truths.first, models)
+    # A model that found nothing has no say in the split.
     voters = [(model, result) for model, result in zip(models, results, strict=True) if model.pred.images]
-    if truths.open and not all(_fits_plainly(*each, truths.default) for each in voters):
+    if truths.choices and not all(_fits_plainly(*each, truths.default) for each in voters):
         try:
             fits = _fits(truths, [model for model, _ in voters], models)
             split = common_split(fits, truths.default, models[0].source.gt)
         except InputError as error:
             return [error] * len(models)
-        if split is not None and split != truths.default:
+        if split is None:
+            results = [_naming_unreadable(each, truths) for each in results]
+        elif split != truths.default:
             models = [replace(model, source=replace(model.source, split=split)) for model in models]
             results = [_saying_split(each, split) for each in _on_split(truths.split(split), models)]
     predicted = {name for each in results if isinstance(each, Paired) for name in each.predicted}
@@ -107,14 +111,14 @@ def _load_models(truths: Truths, models: list[_Model], progress: Progress) -> li
     ]
 
 
-def _evaluated(truth: Truth, models: Sequence[_Model]) -> Truth:
+def _pictured(truth: Truth, models: Sequence[_Model]) -> Truth:
     return Truth(*with_pictures_only(*truth, [model.pred for model in models]))
 
 
 def _on_split(truth: Truth | InputError, models: Sequence[_Model]) -> list[Paired | InputError]:
     if isinstance(truth, InputError):
         return [truth] * len(models)
-    truth = _evaluated(truth, models)
+    truth = _pictured(truth, models)
     return [_attempt(partial(model.paired, truth)) for model in models]
 
 
@@ -130,19 +134,30 @@ def _fits_plainly(model: _Model, result: Paired | InputError, split: str | None)
 def _fits(truths: Truths, voters: Sequence[_Model], models: Sequence[_Model]) -> list[dict[str, Fit]]:
     """For each of `voters`, how it fits each split that can be read."""
     fits: list[dict[str, Fit]] = [{} for _ in voters]
-    spare_training = False
-    for name in sorted(truths.open, key=lambda name: (name != truths.default, is_training(name))):
-        if (spare_training and is_training(name)) or isinstance(truth := truths.split(name), InputError):
+    skip_training = False
+    for name in sorted(truths.choices, key=lambda name: (name != truths.default, is_training(name))):
+        if (skip_training and is_training(name)) or isinstance(truth := truths.split(name), InputError):
             continue
-        truth = _evaluated(truth, models)
+        truth = _pictured(truth, models)
         for model, own in zip(voters, fits, strict=True):
             own[name] = model.fit(truth)
         # The training split is slow to read, and boxes that match on `val` or `test` are not of it.
-        if name == truths.default != WHOLE:
-            spare_training = all(own[name].is_plausible for own in fits)
-        elif split_word(name).startswith("test"):
-            spare_training |= all(own[name].holds_predictions and own[name].boxes_agree for own in fits)
+        is_default = name == truths.default != WHOLE
+        if is_default or split_word(name).startswith("test"):
+            skip_training |= all(
+                fit.is_beyond_chance and (fit.holds_predictions or (is_default and fit.is_mostly_predicted))
+                for fit in (own[name] for own in fits)
+            )
     return fits
+
+
+def _naming_unreadable(result: Paired | InputError, truths: Truths) -> Paired | InputError:
+    """Predictions that fit no split may be of one that could not be read."""
+    faults = [each for each in truths.unreadable().items() if each[1].code != "path-not-found"]
+    if not faults or not isinstance(result, InputError) or result.code != "no-shared-images":
+        return result
+    template = "no image of the predictions is in a split that can be read. For the split {split}: {error}"
+    return InputError("no-shared-images", template, result.path, split=faults[0][0], error=faults[0][1])
 
 
 def _saying_split(result: Paired | InputError, split: str) -> Paired | InputError:

@@ -13,7 +13,7 @@ from reviewer.formats.assemble import assemble, load_info
 from reviewer.formats.checks.diagnosis import GOOD_QUALITY, diagnose
 from reviewer.formats.checks.few_images import few_images
 from reviewer.formats.labels import Labels
-from reviewer.formats.pairing.agreement import coverage, sample_of
+from reviewer.formats.pairing.agreement import coverage, on_wrong_images, sample_of
 from reviewer.formats.pairing.catalog import Catalog
 from reviewer.formats.pairing.class_pairs import pair_classes
 from reviewer.formats.pairing.image_pairs import pair_images
@@ -26,7 +26,7 @@ class Paired(NamedTuple):
     data: Dataset
     predicted: set[str]  # under `only_predicted`, the images that the predictions name
     share_predicted: float  # of the images that have objects
-    matches_well: bool  # on a sample of those images
+    matches_well: bool  # on a sample of those images, and far better than on the wrong images
 
 
 def paired(truth: Truth, pred: Labels, source: Source, progress: Progress) -> Paired:
@@ -40,12 +40,12 @@ def paired(truth: Truth, pred: Labels, source: Source, progress: Progress) -> Pa
     sides = settle_layouts(sides)
     sizes = sides.sizes()
     relative = sides.relative(sizes)
-    few = sample_of(sides)
-    covered = coverage(few)
-    diagnosis = diagnose(few, covered)  # first, since only boxes that match can settle the classes
-    classes = pair_classes(sides, few, covered, source)
+    sample = sample_of(sides)
+    covered = coverage(sample)
+    diagnosis = diagnose(sample, covered)  # first, since only boxes that match can settle the classes
+    classes = pair_classes(sides, sample, covered, source)
     if not source.only_predicted and all(note.code != "nothing-matches" for note in diagnosis):
-        diagnosis = few_images(sides, predicted, classes, few, covered) + diagnosis
+        diagnosis = few_images(sides, predicted, classes, sample, covered) + diagnosis
 
     data = assemble(sides, classes, sizes, relative, source)
     names = catalog.shown_names() if source.only_predicted or listed < len(catalog) else []
@@ -55,5 +55,5 @@ def paired(truth: Truth, pred: Labels, source: Source, progress: Progress) -> Pa
         replace(data, notes=(*diagnosis, *classes.notes, *data.notes), load_info=info),
         {names[image] for image in np.flatnonzero(predicted).tolist()} if source.only_predicted else set(),
         float(predicted[has_objects].mean()) if has_objects.any() else 1.0,
-        covered.quality >= GOOD_QUALITY,
+        covered.quality >= max(GOOD_QUALITY, 2 * coverage(on_wrong_images(sample)).quality),
     )

@@ -28,7 +28,7 @@ class Truths:
         self.first = self._read(choice)
         self.default = choice.chosen  # the name of `first`; None if nothing says which split is meant
         # The splits that the predictions may choose among.
-        self.open = choice.declared if len(choice.declared) > 1 and not choice.wanted else ()
+        self.choices = choice.declared if len(choice.declared) > 1 and not choice.wanted else ()
         self._by_name = {choice.chosen: self.first}
 
     @staticmethod
@@ -40,6 +40,10 @@ class Truths:
         if name not in self._by_name:
             self._by_name[name] = self._read(SplitChoice(name))
         return self._by_name[name]
+
+    def unreadable(self) -> dict[str, InputError]:
+        """The splits that were tried and could not be read."""
+        return {name: each for name, each in self._by_name.items() if name and isinstance(each, InputError)}
 
     def _read(self, choice: SplitChoice) -> Truth | InputError:
         source = self._source

@@ -15,6 +15,8 @@ def named(prefix, count):
 def cats(name):
     """Left, top, width, height."""
     draw = random.Random(name).randrange
+    if name.startswith("portrait"):  # large and in the middle, so any two pictures overlap well
+        return [[draw(40, 90), draw(40, 90), draw(220, 300), draw(220, 300)]]
     return [[draw(0, 360), top + draw(0, 160), 40, 40] for top in (0, 200)]
 
 

@@ -1,13 +1,12 @@
 """Finding out why files that are valid as stated hardly match, and which reading would."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from reviewer.core.notes import Message, Note
 from reviewer.formats.labels import Labels
-from reviewer.formats.pairing.agreement import Coverage, coverage, on_images
+from reviewer.formats.pairing.agreement import Coverage, coverage, on_images, on_wrong_images
 from reviewer.formats.pairing.frames import Sides, as_xywh
 from reviewer.formats.pairing.repairs import propose_repair
 from reviewer.formats.spec import TOPICS, describe
@@ -86,9 +85,7 @@ def _is_chance(sample: Sides, covered: Coverage) -> bool:
 
 
 def _chance_matches(sample: Sides) -> int:
-    """The matches when each image's predictions are moved to another."""
-    images, place = np.unique(sample.pred.image, return_inverse=True)
-    return coverage(sample.with_side(replace(sample.pred, image=np.roll(images, 1)[place]))).matches
+    return coverage(on_wrong_images(sample)).matches
 
 
 def _changes(sample: Sides) -> Iterator[Change]:

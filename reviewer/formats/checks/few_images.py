@@ -29,19 +29,20 @@ def few_images(
     count, total = int(predicted.sum()), len(predicted)
     if not count or 2 * count >= total or total - count < _FEWEST_MISSING:
         return []
-    if 4 * count < len(pred.images):
-        remedy = "Check that both are of the same split."
-        values = {"count": count, "total": total, "predicted": len(pred.images)}
-        return [Note("nothing-matches", _OTHER_IMAGES, remedy=remedy, repair=None, **values)]
 
     # A model rightly has nothing for an image without objects of its classes.
     findable = np.isin(classes.of_truth, classes.of_pred)
     objects = np.bincount(truth.image[findable[truth.label] | ~findable.any()], minlength=total)
     missing = ~predicted[objects > 0]
-    if missing.sum() < _FEWEST_MISSING:
+    if missing.sum() < _FEWEST_MISSING or missing.mean() <= 0.5:
         return []
+    if 4 * count < len(pred.images) and missing.mean() > 0.75:
+        remedy = "Check that both are of the same split."
+        values = {"count": count, "total": total, "predicted": len(pred.images)}
+        return [Note("nothing-matches", _OTHER_IMAGES, remedy=remedy, repair=None, **values)]
+    # The share of these images on which the model would have found nothing, had it seen them.
     expected = float(((1 - _recall(sample, covered)) ** objects[objects > 0]).mean())
-    if missing.mean() <= max(0.5, expected + _MARGIN):
+    if missing.mean() <= expected + _MARGIN:
         return []
     remedy = "If the model was run on just those, use {@only_predicted}."
     repair = Reading("Only the images that have predictions", {"only_predicted": True})

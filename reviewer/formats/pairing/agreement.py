@@ -60,6 +60,12 @@ def sample_of(sides: Sides) -> Sides:
     return replace(sides, truth=on_images(sides.truth, chosen), pred=on_images(sides.pred, chosen))
 
 
+def on_wrong_images(sides: Sides) -> Sides:
+    """With each image's predictions moved to another image, to see how much agreement is chance."""
+    images, place = np.unique(sides.pred.image, return_inverse=True)
+    return sides.with_side(replace(sides.pred, image=np.roll(images, 1)[place]))
+
+
 def coverage(sides: Sides) -> Coverage:
     """Meant for a sample. Only an image's best predictions count: among hundreds, one fits by chance."""
     truth, pred, sizes = sides.truth, sides.pred, sides.sizes()

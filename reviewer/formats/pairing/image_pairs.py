@@ -53,6 +53,10 @@ def pair_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, B
         )
     target = np.array(matches.found, np.intp)
     unknown = np.flatnonzero(target < 0)
+    is_scored = [all(each.score is not None for each in side.choices) for side in (truth, pred)]
+    if 2 * len(unknown) > len(target) and pred.complete and is_scored == [True, False]:
+        template = "this has scores, and the predictions are a dataset without any"
+        raise InputError("swapped-sides", template, truth.path, remedy="Are the two paths swapped?")
     may_add = not truth.complete or pred.spec.get("unknown") == "keep-unknown"
     if len(unknown) == len(target) and not (may_add and _among_unlabelled(pred.images, catalog).any()):
         ids = f" (ids {examples(truth.ids)})" if truth.ids and pred.ids else ""
@@ -75,12 +79,16 @@ def pair_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, B
     return Sides(truth, pred, catalog), np.isin(np.arange(len(catalog)), target), names
 
 
-def shared_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, int]:
-    """Both sides on the images that they share, and how many those are. Nothing is refused or asked."""
+def shared_images(truth: Labels, pred: Labels, catalog: Catalog) -> tuple[Sides, Ints]:
+    """Both sides on the images that they share. Nothing is refused or asked.
+
+    Also gives, for each image of the predictions, the first of the catalog's that it may be, or -1.
+    """
     pred, matches = _join(truth, pred, catalog)
-    return Sides(truth, _on_catalog(pred, np.array(matches.found, np.intp), catalog), catalog), _paired(
-        matches
-    )
+    image_of = np.array(matches.found, np.intp)
+    sides = Sides(truth, _on_catalog(pred, image_of, catalog), catalog)
+    image_of[list(matches.unclear)] = [possible[0] for possible in matches.unclear.values()]
+    return sides, image_of
 
 
 def is_per_class(pred: Labels, truth: Labels) -> bool:
@@ -152,14 +160,20 @@ def _by_name(truth: Labels, pred: Labels, catalog: Catalog, nameless: bool) -> M
     matches = match_with_aliases(pred.images, catalog.names, aliases, label_folder(truth).as_posix())
     if not _paired(matches) and pred.aliases:
         matches = match_names(pred.aliases, catalog.names)
-    if not _paired(matches):
-        # Two Roboflow exports of one dataset. Where some hashes agree, those that differ are other pictures.
-        matches = match_names([before_roboflow(name) for name in pred.images], catalog.names)
+    if -1 in matches.found and _are_other_export(pred.images, catalog.names):
+        original = match_names([before_roboflow(name) for name in pred.images], catalog.names)
+        matches = max(matches, original, key=_paired)
     if not _paired(matches) and nameless and not truth.ids:
         # COCO's own files end in their id: COCO_val2014_000000000042.jpg.
         numbers = [re.sub(r".*\D(?=\d{12}$)", "", without_suffix(name)) for name in catalog.names]
         matches = match_names(pred.images, numbers)
     return matches
+
+
+def _are_other_export(names: Sequence[str], known: Sequence[str]) -> bool:
+    """Each Roboflow export has new hashes. Where some names agree, other hashes mean other pictures."""
+    stems = [{without_suffix(name.rpartition("/")[2]) for name in side} for side in (names, known)]
+    return any(".rf." in stem for stem in stems[0]) and stems[0].isdisjoint(stems[1])
 
 
 def _among_unlabelled(names: Sequence[str], catalog: Catalog) -> Ints:

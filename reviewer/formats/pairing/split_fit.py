@@ -1,51 +1,61 @@
 """Deciding which of the truth's splits the predictions are of, by their images and then by their boxes."""
 
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from reviewer.core.arrays import Bools
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.labels import Labels
-from reviewer.formats.pairing.agreement import Coverage, contenders
+from reviewer.formats.pairing.agreement import Coverage, contenders, on_wrong_images
 from reviewer.formats.pairing.catalog import Catalog
 from reviewer.formats.pairing.image_pairs import shared_images
 from reviewer.formats.pairing.layouts import best_coverage
 from reviewer.formats.splits import WHOLE, which_split
 
 NEARLY_ALL = 0.9  # of the images
-_SOME_AGREEMENT = 0.15  # a `Coverage.quality` that boxes on the wrong images seldom reach
+_SOME_AGREEMENT = 0.15  # a `Coverage.quality` that small boxes on the wrong images seldom reach
 
 
 class Fit(NamedTuple):
     """How one model's predictions fit one split."""
 
     truth: Labels
-    predicted: int  # how many images the predictions name
-    shared: int  # how many of those the split has
+    shared: Bools  # for each image that the predictions name, whether the split has it
+    share_predicted: float  # of the split's images that have objects, those that the predictions name
     coverage: Coverage
+    by_chance: Coverage  # of the same boxes on the wrong images
 
     @property
     def holds_predictions(self) -> bool:
-        return self.shared >= NEARLY_ALL * self.predicted
+        return bool(self.shared.mean() >= NEARLY_ALL)
 
     @property
     def is_mostly_predicted(self) -> bool:
-        return 2 * self.shared >= len(self.truth.images)
+        return self.share_predicted >= 0.5
 
     @property
     def boxes_agree(self) -> bool:
         return self.coverage.quality >= _SOME_AGREEMENT
 
     @property
-    def is_plausible(self) -> bool:
-        return self.boxes_agree and (self.holds_predictions or self.is_mostly_predicted)
+    def is_beyond_chance(self) -> bool:
+        """Large objects in the middle of their pictures agree fairly well with any picture's boxes."""
+        return self.boxes_agree and self.coverage.quality >= 2 * self.by_chance.quality
+
+    def has_images_of(self, other: "Fit") -> bool:
+        """Whether this split has most of the predicted images that the other has."""
+        return bool(2 * (self.shared & other.shared).sum() > other.shared.sum())
 
 
 def fit_of(truth: Labels, pred: Labels, catalog: Catalog) -> Fit:
-    sides, shared = shared_images(truth, pred, catalog)
-    return Fit(truth, len(pred.images), shared, best_coverage(sides))
+    sides, image_of = shared_images(truth, pred, catalog)
+    with_objects = np.unique(truth.image)
+    share = float(np.isin(with_objects, image_of).mean()) if len(with_objects) else 0.0
+    return Fit(truth, image_of >= 0, share, best_coverage(sides), best_coverage(on_wrong_images(sides)))
 
 
 def common_split(models: Sequence[Mapping[str, Fit]], default: str | None, path: Path) -> str | None:
@@ -68,24 +78,50 @@ def common_split(models: Sequence[Mapping[str, Fit]], default: str | None, path:
 
 
 def _best_splits(fits: Mapping[str, Fit], default: str | None) -> list[str]:
-    names = [name for name, fit in fits.items() if fit.shared]
-    if default is not None and (default in names or default not in fits):
-        # Splits often share their ids or file names, so it takes matching boxes to overrule the default.
-        names = [name for name in names if name == default or fits[name].boxes_agree]
-    holders = [name for name in names if fits[name].holds_predictions]
-    if not holders:
-        names = [name for name in names if fits[name].is_mostly_predicted] or names
-        return [name for name in names if name == default] or names
+    """The splits that fit one model equally well. The default wins a tie."""
+    fits = _candidates(fits, default)
+    # A model is silent on some images, so a split is measured against the one where it is least so.
+    fullest = max((fit.share_predicted for fit in fits.values()), default=0)
+    run_on = {name: fit for name, fit in fits.items() if 2 * fit.share_predicted >= fullest}
+    holders = {
+        name: fit
+        for name, fit in fits.items()
+        if fit.holds_predictions and all(map(fit.has_images_of, run_on.values()))
+    }
+    names = _smallest(holders, default) if holders else list(run_on)
+    return [name for name in names if name == default] or names
 
-    names = contenders({name: fits[name].coverage for name in holders})
-    most = max(fits[name].shared for name in names)
-    names = [name for name in names if fits[name].shared == most]
-    names = [name for name in names if fits[name].is_mostly_predicted] or names
-    # Of `val` and `trainval` the smaller stays, and of two names for the same images the default.
-    names.sort(key=lambda name: (len(fits[name].truth.images), name != default, name == WHOLE))
+
+def _candidates(fits: Mapping[str, Fit], default: str | None) -> dict[str, Fit]:
+    """The splits that have some of the predicted images. Splits often use the same ids or file names."""
+    fits = {name: fit for name, fit in fits.items() if fit.shared.any() or name == default}
+    if default is not None and (default not in fits or fits[default].shared.any()):
+        fits = {name: fit for name, fit in fits.items() if name == default or fit.boxes_agree}
+    return {
+        name: fit
+        for name, fit in fits.items()
+        if fit.shared.any() and not any(_outdoes(other, fit) for other in fits.values())
+    }
+
+
+def _outdoes(one: Fit, other: Fit) -> bool:
+    """Whether both have the same predicted images by name, and the boxes match `one` clearly better."""
+    if not (one.has_images_of(other) and other.has_images_of(one)):
+        return False
+    noise = 0.5 / math.sqrt(max(len(one.coverage.iou), 1))
+    is_ahead = one.coverage.quality - other.coverage.quality > 0.1 + noise
+    return is_ahead or contenders({"one": one.coverage, "other": other.coverage}) == ["one"]
+
+
+def _smallest(holders: Mapping[str, Fit], default: str | None) -> list[str]:
+    """Of `val` and `trainval` the smaller stays, and of two names for the same images the default."""
+    most = max(fit.shared.sum() for fit in holders.values())
+    names = [name for name, fit in holders.items() if fit.shared.sum() == most]
+    names = [name for name in names if holders[name].is_mostly_predicted] or names
+    names.sort(key=lambda name: (len(holders[name].truth.images), name != default, name == WHOLE))
     smallest: list[str] = []
     for name in names:
-        if not any(_is_within(fits[other].truth, fits[name].truth) for other in smallest):
+        if not any(_is_within(holders[other].truth, holders[name].truth) for other in smallest):
             smallest.append(name)
     return smallest
 
@@ -93,5 +129,6 @@ def _best_splits(fits: Mapping[str, Fit], default: str | None) -> list[str]:
 def _is_within(part: Labels, whole: Labels) -> bool:
     """Whether `whole` has all the images and boxes of `part`."""
     stems = [{without_suffix(name.rpartition("/")[2]) for name in side.images} for side in (part, whole)]
+    # As a string of 32 bytes, a box is one value that `isin` can look up.
     boxes = [np.ascontiguousarray(side.columns.numbers, float).view("S32") for side in (part, whole)]
     return stems[0] <= stems[1] and bool(np.isin(boxes[0], boxes[1]).all())
