@@ -11,7 +11,9 @@ from reviewer.imaging.header import PICTURE_SUFFIXES
 
 # Folders that say what a file is, not which image it belongs to.
 _KIND_FOLDERS = {"", ".", "..", "images", "labels", "annotations", "jpegimages", "img1"}
-_SUFFIXES = {suffix[1:] for suffix in PICTURE_SUFFIXES} | {"gif", "dng", "heic", "mpo", "pgm", "ppm", "dcm"}
+# Pictures that a trainer may read, but that cannot be shown here.
+OTHER_PICTURE_SUFFIXES = {".dcm", ".dng", ".gif", ".heic", ".heif", ".jp2", ".mpo", ".pfm", ".pgm", ".ppm"}
+_SUFFIXES = {suffix[1:] for suffix in PICTURE_SUFFIXES | OTHER_PICTURE_SUFFIXES}
 _MOST_OFFERED = 20  # known names that are kept for a name that fits several
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 _ROBOFLOW_SUFFIX = re.compile(rf"(?i)((_({'|'.join(sorted(_SUFFIXES))}))?\.rf\.[0-9a-z]+)+$")

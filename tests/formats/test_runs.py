@@ -120,3 +120,24 @@ def test_several_files_of_results_are_asked_about(tmp_path, truth):
         p.model_table(tmp_path / "output" / name, images)
     readings = refusal(truth, tmp_path / "output").readings
     assert [reviewer.evaluate(truth, **each.options).tp for each in readings] == [12, 8]
+
+
+@pytest.mark.parametrize("names", [["train"], ["train", "train2"]])
+def test_runs_that_saved_no_predictions(tmp_path, truth, names):
+    for name in names:
+        folder(tmp_path / "runs" / name, TRAINING)
+    assert refusal(truth, tmp_path / "runs").code == "no-saved-predictions"
+
+
+def test_folders_that_the_truth_has_too_are_no_runs(tmp_path):
+    for name, images in (("run1", VAL), ("run2", TEST)):
+        p.yolo_split(tmp_path / "set", images, name)
+        p.model_labels(tmp_path / "model" / name, images)
+    for truth in ("set", "set/labels"):
+        assert reviewer.evaluate(tmp_path / truth, tmp_path / "model").tp == 20
+
+
+def test_one_folder_for_both_sides(tmp_path):
+    (p.yolo_split(tmp_path / "set", VAL) / "labels").rename(tmp_path / "set/ground-truth")
+    p.model_labels(tmp_path / "set/detection-results", VAL[:4])
+    assert p.counts(reviewer.Evaluation(load(tmp_path / "set", tmp_path / "set"))) == (8, 0, 4)

@@ -162,3 +162,98 @@ def test_paths_from_the_projects_root_or_the_current_folder(tmp_path, monkeypatc
 def test_a_path_near_the_file_outranks_the_current_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(p.yolo_split(tmp_path / "other", TEST, "val"))
     assert len(load(p.data_yaml(tmp_path / "set", {"val": VAL})).images) == 6
+
+
+def test_the_current_folder_is_the_last_resort(tmp_path, monkeypatch):
+    p.yolo_split(tmp_path / "elsewhere/dataset", TEST, "val")
+    monkeypatch.chdir(tmp_path / "elsewhere")
+    root = p.yolo_split(tmp_path / "renamed", VAL, "val")
+    for config in ("val: dataset/images/val", "path: dataset\nval: images/val"):
+        assert len(load(write(root / "data.yaml", f"{config}\nnames: [cat]")).images) == 6
+
+
+def test_a_file_three_folders_below_the_project_opens_from_anywhere(tmp_path):
+    p.yolo_split(tmp_path / "sets/pets", VAL, "val")
+    config = write(tmp_path / "code/cfg/datasets/pets.yaml", "val: sets/pets/images/val\nnames: [cat]")
+    assert len(load(config).images) == 6
+
+
+@pytest.mark.parametrize("layout", [p.data_yaml, p.yolo_folders, p.coco_folders, p.voc])
+def test_a_folder_around_the_dataset(tmp_path, model, layout):
+    write(layout(tmp_path / "project/data/pets-1", SPLITS).parents[1] / "README.md", "")
+    assert counts(load(tmp_path / "project", model(TEST))) == (8, 0, 0)
+
+
+@pytest.mark.parametrize("split", SPLITS)
+@pytest.mark.parametrize("sizes", [(60, 20, 20), (60, 22, 20), (60, 20, 10)])
+def test_the_same_ids_and_objects_that_overlap_by_chance(tmp_path, split, sizes):
+    splits = {name: p.named(f"portrait-{name}", size) for name, size in zip(SPLITS, sizes, strict=True)}
+    data = load(p.coco_folders(tmp_path / "set", splits), p.model_results(tmp_path / "r.json", splits[split]))
+    assert sorted(data.images.names) == sorted(f"{name}.jpg" for name in splits[split])
+
+
+def test_val_stays_where_the_boxes_fit_two_splits_alike(tmp_path):
+    splits = {name: p.named(f"portrait-{name}", 20) for name in ("val", "test")}
+    pred = p.model_results(tmp_path / "r.json", p.named("portrait", 20))
+    assert load(p.coco_folders(tmp_path / "set", splits), pred).source.split is None
+
+
+def test_predictions_on_every_picture_are_not_of_the_largest_list(tmp_path, model):
+    train = p.named("a", 40)
+    truth = p.voc(tmp_path / "set", {"train": train, "val": VAL, "test": TEST, "trainval": train + VAL})
+    assert len(load(truth, model(train + VAL + TEST)).images) == 6
+
+
+def test_a_model_that_finds_less_on_val_than_on_train(tmp_path, model):
+    splits = {"train": p.named("a", 50), "val": p.named("v", 10)}
+    assert counts(load(p.data_yaml(tmp_path / "set", splits), model(splits["train"][:35] + VAL[:4]))) == (
+        8,
+        0,
+        12,
+    )
+
+
+def test_background_pictures_do_not_count_against_a_split(tmp_path, model):
+    train = p.named("a", 60)
+    truth = p.data_yaml(tmp_path / "set", {"train": train, "val": VAL})
+    p.yolo_split(tmp_path / "set", [], "val", pictures=p.named("empty", 30))
+    data = load(truth, model(train + VAL))
+    assert (len(data.images), counts(data)) == (36, (12, 0, 0))
+    assert not any(each.is_diagnosis for each in data.notes)
+
+
+def test_swapped_coco_files(tmp_path):
+    truth, pred = p.coco(tmp_path / "truth.json", VAL), p.model_results(tmp_path / "r.json", VAL)
+    assert refusal(pred, truth).code == "swapped-sides"
+
+
+def test_a_split_that_cannot_be_read_is_named_when_no_other_fits(tmp_path, model):
+    write(p.voc(tmp_path, SPLITS) / "ImageSets/Main/test.txt", "\n".join([*TEST, "deleted"]))
+    assert "no annotation file for 'deleted'" in refusal(tmp_path, model(TEST)).message
+
+
+def test_a_devkit_with_two_years_is_asked_about(tmp_path, model):
+    p.voc(tmp_path / "VOCdevkit/VOC2007", {"trainval": TRAIN, "test": TEST})
+    p.voc(tmp_path / "VOCdevkit/VOC2012", {"val": VAL})
+    first, _ = refusal(tmp_path / "VOCdevkit", model(TEST)).readings
+    assert counts(load(first.options["gt"], model(TEST))) == (8, 0, 0)
+
+
+def test_lists_beside_the_folder_of_labels_that_is_given(tmp_path, model):
+    labels = p.picture_lists(tmp_path / "set", SPLITS) / "labels"
+    assert counts(load(labels, model(TEST))) == (8, 0, 0)
+    assert len(load(labels).images) == 22
+
+
+def test_lists_beside_a_folder_with_pictures_and_labels(tmp_path, model):
+    root = p.picture_lists(tmp_path / "set", SPLITS)
+    shutil.copytree(root / "labels", root / "images", dirs_exist_ok=True)
+    shutil.rmtree(root / "labels")
+    assert counts(load(root, model(TEST))) == (8, 0, 0)
+
+
+@pytest.mark.parametrize(("place", "line"), [("lists", "/content/pets/images/{}.jpg"), (".", "{}.jpg")])
+def test_other_ways_to_list_pictures(tmp_path, model, place, line):
+    root = p.picture_lists(tmp_path / "set", SPLITS)
+    listed = write(root / place / "mine.txt", "\r\n".join(map(line.format, TEST)))
+    assert counts(load(listed, model(TEST))) == (8, 0, 0)

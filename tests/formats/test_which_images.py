@@ -139,6 +139,12 @@ def test_a_few_pictures_are_samples_if_the_model_had_the_others(tmp_path, pictur
     assert len(load(truth).images) == 24
 
 
+def test_a_picture_that_cannot_be_shown_is_a_picture(tmp_path):
+    truth = pictured(tmp_path / "set", NAMES[2:])
+    write(tmp_path / "set/images/val/i0.HEIC", b"")
+    assert load(truth).load_info.without_pictures == ("i1",)
+
+
 def test_label_files_without_pictures_are_exported_or_counted(tmp_path, model):
     project = reviewer.open_project(pictured(tmp_path / "set", NAMES[4:]), model(NAMES[4:]))
     assert corrected_export(project, tmp_path / "fixed") == []
@@ -163,6 +169,12 @@ def test_names_pair_across_roboflows_suffix(tmp_path, model, ours, theirs):
     truth = p.coco(tmp_path / "truth.json", [ours.format(name) for name in FEW])
     data = load(truth, model(FEW[::-1], written=theirs + ".jpg"))
     assert data.predictions.image.tolist()[::2] == [4, 3, 2, 1, 0]
+
+
+def test_a_new_export_of_pictures_of_which_some_came_from_roboflow(tmp_path, model):
+    truth = p.coco(tmp_path / "truth.json", ["a", f"b_jpg.rf.{HASH}"])
+    data = load(truth, model(["b", "a"], written="{}_jpg.rf." + OTHER_HASH + ".jpg"))
+    assert data.predictions.image.tolist() == [1, 1, 0, 0]
 
 
 def test_augmented_copies_stay_apart(tmp_path, model):

@@ -8,8 +8,9 @@ from pathlib import Path
 from reviewer.core.notes import InputError, Reading
 from reviewer.core.wording import Option
 from reviewer.formats.discovery.companions import is_companion, label_files, prediction_files
+from reviewer.formats.discovery.runs import SIGNS_OF_TRAINING
 from reviewer.formats.discovery.voc_lists import root_of_list
-from reviewer.formats.image_names import without_suffix
+from reviewer.formats.image_names import tidy, without_suffix
 from reviewer.formats.io.files import (
     absolute,
     check_file,
@@ -26,11 +27,15 @@ from reviewer.formats.io.packed import refuse_by_ending
 from reviewer.formats.registry import BY_NAME, FORMATS, Format
 from reviewer.formats.side_files.classes import is_config
 from reviewer.formats.spec import Spec
-from reviewer.formats.splits import SPLIT_NAME, SplitChoice, split_word
+from reviewer.formats.splits import SPLIT_NAME, WHOLE, SplitChoice, split_word
 
 _DEVKIT_NAME = re.compile(
     r"(^|/)(comp\d_[^/]*det_[^/_]+|det_(test|val|trainval))_[^/]*[^\d/]\.txt$|(^|/)comp\d_det_"
 )
+_LABEL_FOLDERS = ("labels", "annotations", "label_2")
+# Where Cartucho's and Padilla's tools keep the truth and the predictions, side by side.
+_SIDE_BY_SIDE = (("ground-truth", "detection-results"), ("groundtruths", "detections"))
+_HOW_TO_SAVE = "Validate the model with save_json=True, and give the folder that this makes"
 _CONFIGS = (".yaml", ".yml", ".data")
 _SUFFIXES = {suffix for each in FORMATS for suffix in each.suffixes}
 
@@ -45,17 +50,17 @@ def locate(path: Path, spec: Spec, split: SplitChoice) -> tuple[Path, Path, list
     else:
         check_file(path)
         files = []
-    if spec.truth and not files and suffix_of(path.name) == ".txt" and _lists_pictures(path):
+    if spec.truth and not files and suffix_of(path.name) == ".txt" and _listed_pictures(path):
         return path, path.parent, [path.name], BY_NAME["yolo-yaml"]
     folder = path if files or path.is_dir() else path.parent
     files = files or ([] if folder == path else [path.name])
     return path, folder, files, _format_of(folder, files, spec)
 
 
-def _lists_pictures(path: Path) -> bool:
-    """Whether a text file has the path of a picture on each line."""
+def _listed_pictures(path: Path) -> list[str]:
+    """The first lines of a text file that has the path of a picture on each. Empty for any other file."""
     lines = [line.strip() for line in read_head(path).splitlines()[:20] if line.strip()]
-    return bool(lines) and all(without_suffix(line) != line for line in lines)
+    return lines if all(without_suffix(line) != line for line in lines) else []
 
 
 def _format_of(folder: Path, files: Sequence[str], spec: Spec) -> Format:
@@ -105,7 +110,7 @@ def _search(
         if len(configs) == 1 or "data.yaml" in configs:
             return folder / ("data.yaml" if "data.yaml" in configs else configs[0]), []
         wanted = wanted | {".txt"}
-        if chosen := _chosen_list(folder, files, folders, split):
+        if chosen := _chosen_list(folder, split):
             return chosen, []
     if not spec.truth and "predictions.json" in files and ".json" in wanted:
         return folder / "predictions.json", []
@@ -118,41 +123,78 @@ def _search(
             return _search(folder / inner, spec, split, tried)
     everything = walk(folder, strict=True)
     groups = by_suffix(folder, everything, wanted)
+    if spec.truth and (inner := _nested_dataset(max(groups.values(), key=len, default=[]))):
+        return _search(folder / inner, spec, split, tried)
     if groups:
         return _largest_group(folder, groups, spec, split)
     if spec.truth and (beside := labels_beside(folder)) and exists(beside) and real(beside) not in tried:
         return _search(beside, spec, split, tried)
     if not spec.truth and all(name.endswith(".txt") and is_companion(folder, name) for name in everything):
         return folder, []  # a detector that found nothing writes no files
+    if not spec.truth and any(name.rpartition("/")[2] in SIGNS_OF_TRAINING for name in everything):
+        template = "the folder holds what training left, but no saved predictions"
+        raise InputError("no-saved-predictions", template, folder, remedy=_HOW_TO_SAVE)
     refuse_by_ending(*(folder / name for name in everything if not is_companion(folder, name)))
-    raise InputError(
-        "no-label-files", "the folder holds no label files ({endings})", folder, endings=sorted(wanted)
-    )
+    template = "the folder holds no label files ({endings})"
+    raise InputError("no-label-files", template, folder, endings=sorted(wanted))
 
 
-def _chosen_list(
-    folder: Path, files: Sequence[str], folders: Sequence[str], split: SplitChoice
-) -> Path | None:
-    """One of the lists of pictures that divide a folder `labels` beside them, or None for all of it."""
-    if "labels" not in folders or "annotations" in map(str.lower, folders) or split.chosen:
+def _chosen_list(folder: Path, split: SplitChoice) -> Path | None:
+    """One of the lists of pictures that divide a folder of YOLO labels, or None for all of it."""
+    if split.chosen:
         return None
-    names = [name.removesuffix(".txt") for name in files if name.endswith(".txt") and split_word(name)]
-    names = [name for name in names if _lists_pictures(folder / f"{name}.txt")]
-    if not names or any(map(SPLIT_NAME.fullmatch, listing(folder / "labels")[1])):
-        return None
-    name = split.choose_list(names, folder)
-    return folder / f"{name}.txt" if name in names else None
+    if lists := _picture_lists(folder):
+        return lists.get(split.choose_list(list(lists), folder))
+    if absolute(folder).name == "labels" and (lists := _picture_lists(absolute(folder).parent)):
+        return lists.get(split.choose([*lists, WHOLE], folder, WHOLE))
+    return None
+
+
+def _picture_lists(folder: Path) -> dict[str, Path]:
+    """By their names, lists such as val.txt, if the label files lie together in a subfolder."""
+    files, folders = listing(folder)
+    if not folders:
+        return {}
+    if "annotations" in map(str.lower, folders) or any(
+        map(SPLIT_NAME.fullmatch, listing(folder / "labels")[1])
+    ):
+        return {}
+    paths = [folder / name for name in files if name.endswith(".txt") and split_word(name)]
+    lists = {path.stem: path for path in paths if _listed_pictures(path)}
+    stems = [
+        without_suffix(Path(tidy(line)).name) for path in lists.values() for line in _listed_pictures(path)
+    ]
+    holders = [name for name in folders if any(exists(folder / name / f"{stem}.txt") for stem in stems)]
+    return lists if "labels" in folders or (len(holders) == 1 and not split_word(holders[0])) else {}
 
 
 def _inner_folder(folder: Path, folders: Sequence[str], spec: Spec, split: SplitChoice) -> str | None:
     """The folder to go on into, where a dataset is laid out in a usual way."""
     for name in folders:
-        if name.lower() in ("labels", "annotations", "label_2"):
+        if name.lower() in _LABEL_FOLDERS:
             return name
+    for truth, predictions in _SIDE_BY_SIDE:
+        if truth in folders and predictions in folders:
+            return truth if spec.truth else predictions
     splits = [name for name in folders if SPLIT_NAME.fullmatch(name)]
+    if not spec.truth and any(exists(folder / name / sign) for name in splits for sign in SIGNS_OF_TRAINING):
+        return None  # `train` and `train2` are runs
     if splits and (spec.truth or len(splits) > 1) and len(splits) * 2 >= len(folders):
         return split.choose(splits, folder)
-    return folders[0] if len(folders) == 1 and spec.truth and folders[0].startswith("VOC") else None
+    years = [name for name in folders if spec.truth and name.startswith("VOC")]
+    if len(years) > 1 and all(exists(folder / name / "ImageSets") for name in years):
+        raise _which_dataset(folder, years, spec)  # each has splits of its own
+    return years[0] if len(years) == len(folders) == 1 else None
+
+
+def _nested_dataset(files: Sequence[str]) -> str | None:
+    """The subfolder that holds all the label files, if they are divided into splits further down."""
+    folders = {tuple(name.split("/")[:-1]) for name in files}
+    if len({parts[:1] for parts in folders}) != 1:
+        return None
+    below = {part for parts in folders for part in parts[1:]}
+    is_divided = "Annotations" in below or len(list(filter(SPLIT_NAME.fullmatch, below))) > 1
+    return min(folders)[0] if is_divided else None
 
 
 def _largest_group(
@@ -182,12 +224,14 @@ def _largest_group(
     if kind.per_image:
         return folder, files
     if len(files) > 1:
-        template, remedy = "the folder holds several datasets", "Give one of them: {files}"
-        readings = [Reading(name, {"gt" if spec.truth else "pred": folder / name}) for name in files[:8]]
-        raise InputError(
-            "several-datasets", template, folder, remedy=remedy, readings=readings, files=files[:8]
-        )
+        raise _which_dataset(folder, files[:8], spec)
     return folder / files[0], []
+
+
+def _which_dataset(folder: Path, names: list[str], spec: Spec) -> InputError:
+    template, remedy = "the folder holds several datasets", "Give one of them: {files}"
+    readings = [Reading(name, {"gt" if spec.truth else "pred": folder / name}) for name in names]
+    return InputError("several-datasets", template, folder, remedy=remedy, readings=readings, files=names)
 
 
 def labels_beside(pictures: Path) -> Path | None:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from reviewer.core.notes import InputError, Reading
 from reviewer.formats.discovery.companions import prediction_files
-from reviewer.formats.io.files import exists, is_folder, listing, walk
+from reviewer.formats.io.files import exists, is_folder, listing, real, walk
 from reviewer.formats.registry import FORMATS
 from reviewer.formats.splits import SPLIT_NAME, split_word
 
 _SUFFIXES = {suffix for each in FORMATS if each.reader != "yolo_config" for suffix in each.suffixes}
 _RUN_NAME = re.compile(r"(?i)(train|val|predict|track|exp|run)[-_]?\d{0,3}")
 _RESULTS_NAME = re.compile(r"(?i)(.*[-_.])?(predictions?|preds|results?|detections?|bbox)\.(?!txt|xml)\w+")
-_SIGNS_OF_TRAINING = ("weights", "args.yaml", "opt.yaml")
+SIGNS_OF_TRAINING = ("weights", "args.yaml", "opt.yaml")
 _LEVELS = 2  # `runs` holds `detect`, which holds `val`
 
 
@@ -76,15 +76,22 @@ def _are_splits(runs: Sequence[Path], folder: Path) -> bool:
     return (
         all(each and len(each[2]) in (0, 4) for each in found)  # with a year, or no number
         and len(set(map(split_word, names))) == len(names)
-        and not any(exists(run / sign) for run in runs for sign in _SIGNS_OF_TRAINING)
+        and not any(exists(run / sign) for run in runs for sign in SIGNS_OF_TRAINING)
     )
 
 
 def _are_parts(runs: Sequence[Path], truth: Path) -> bool:
     """Whether they are one model's label files, in folders such as `day/labels` and `night/labels`."""
+    if all(_is_in_truth_too(run, truth) for run in runs):
+        return True
     if any(_RUN_NAME.fullmatch(run.name) or not is_folder(run / "labels") for run in runs):
         return False
-    if all(is_folder(truth / run.name) or is_folder(truth.parent / run.name / "images") for run in runs):
-        return True
     files = [name for run in runs for name in walk(run / "labels")]
     return len(set(files)) == len(files)
+
+
+def _is_in_truth_too(run: Path, truth: Path) -> bool:
+    """Whether the truth has a folder of this name. That says nothing for `val`, which is a run's name too."""
+    places = (truth / run.name, truth / "labels" / run.name, truth.parent / run.name / "images")
+    found = any(is_folder(place) and real(place) != real(run) for place in places)
+    return found and not SPLIT_NAME.fullmatch(run.name)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from reviewer.core.notes import Note
 from reviewer.formats.discovery.pictures import Pictures
-from reviewer.formats.image_names import match_names
+from reviewer.formats.image_names import OTHER_PICTURE_SUFFIXES, match_names
+from reviewer.formats.io.files import suffix_of, walk
 from reviewer.formats.labels import Labels
 
 _LEFT_OUT = (
@@ -26,27 +28,30 @@ def with_pictures_only(
     if not is_yolo or not pictures.dedicated or pictures.found in (0, len(truth.images)):
         return truth, pictures
     present = np.array([picture is not None for picture in pictures.of_image])
-    if 2 * pictures.found < len(present) and _are_samples(present.tolist(), truth, predictions):
+    unshown = [name for name in walk(pictures.folder) if suffix_of(name) in OTHER_PICTURE_SUFFIXES]
+    present[[image for image in match_names(unshown, truth.images).found if image >= 0]] = True
+    if present.all():
+        return truth, pictures
+    if 2 * present.sum() < len(present) and _are_samples(present.tolist(), truth, predictions):
         return truth, pictures
 
-    absent = [truth.images[image] for image in np.flatnonzero(~present).tolist()]
+    absent = list(compress(truth.images, ~present))
     kept = truth.take(np.flatnonzero(present[truth.image]))
     note = Note(
         "labels-without-pictures", _LEFT_OUT, count=len(absent), objects=len(truth) - len(kept), names=absent
     )
     kept = replace(
         kept.noting(note),
-        images=[truth.images[image] for image in np.flatnonzero(present).tolist()],
+        images=list(compress(truth.images, present)),
         image=(np.cumsum(present) - 1)[kept.image],
         without_pictures=absent,
     )
-    return kept, pictures._replace(of_image=[each for each in pictures.of_image if each is not None])
+    return kept, pictures._replace(of_image=list(compress(pictures.of_image, present)))
 
 
 def _are_samples(present: Sequence[bool], truth: Labels, predictions: Sequence[Labels]) -> bool:
     """Whether a few pictures are only a sample of the split's, as in a repository that cannot hold all."""
     found = {image for pred in predictions for image in match_names(pred.images, truth.images).found}
     predicted = sum(image >= 0 and not present[image] for image in found)
-    return not any(pred.images for pred in predictions) or predicted >= _ENOUGH_PREDICTED * present.count(
-        False
-    )
+    absent = present.count(False)
+    return predicted >= _ENOUGH_PREDICTED * absent or not any(pred.images for pred in predictions)

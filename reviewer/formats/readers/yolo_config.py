@@ -7,7 +7,7 @@ A `download` script is never run.
 import os
 import re
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from reviewer.core.notes import InputError
@@ -24,6 +24,8 @@ from reviewer.formats.splits import split_word
 from reviewer.imaging.header import PICTURE_SUFFIXES
 
 _SPLITS = ("train", "val", "valid", "validation", "test", "minival")
+_LEVELS_TO_PROJECT = 3  # as from ultralytics/cfg/datasets
+_FROM_CURRENT = "If it starts at another folder, make it absolute or start the reviewer in that folder"
 _NOT_FOLLOWED = (
     "A path inside a file is not followed to another computer: keep this file on that computer's share, "
     "or give the folder of labels in its place"
@@ -43,7 +45,7 @@ def read(request: Request) -> Labels:
     config = {str(key).lower(): value for key, value in config.items() if value not in ("", "null", "~", [])}
     split, entries = (path.stem, [path.name]) if is_list else _split_of(config, request)
 
-    finder = _Finder(path, config.get("path"))
+    finder = _Finder(path, ".." if is_list else config.get("path"))  # lists may have a folder of their own
     label_files: list[Path] = []
     pictures: dict[Path, Path] = {}  # by the label file that each would have
     for entry in entries:
@@ -138,18 +140,22 @@ class _Finder:
         self._here = here = absolute(config.parent)
         self._met_other_computer = False
         self.roots = [here]
-        # A trainer is started in the project's root, which may be above the file or anywhere else.
-        self._project_roots = [*here.parents[:2], absolute(Path())]
+        # A trainer is started in the project's root, which is usually above the file.
+        self._project_roots = here.parents[:_LEVELS_TO_PROJECT]
+        # It comes last, so that a file means the same from wherever it is opened, if it can.
+        self._current = [absolute(Path())]
         if isinstance(root, str):
             name = Path(tidy(root)).name
             # Ultralytics keeps datasets in a folder `datasets`, beside the project.
             near = [here / tidy(root), here / name, here / "datasets" / name, here.parent / "datasets" / name]
             if name not in ("", ".."):
                 near += [project / tidy(root) for project in self._project_roots]
+                self._current.insert(0, self._current[0] / tidy(root))
             self.roots = [*(absolute(each) for each in near if self._exists(each)), here]
 
     def not_found(self, template: str, written: str, file: Path, place: str = "") -> InputError:
-        remedy = _NOT_FOLLOWED if self._met_other_computer else ""
+        remedy = "" if PureWindowsPath(written).root else _FROM_CURRENT
+        remedy = _NOT_FOLLOWED if self._met_other_computer else remedy
         return InputError("path-not-found", template, file, place, remedy=remedy, written=written)
 
     def _exists(self, path: Path) -> bool:
@@ -169,7 +175,8 @@ class _Finder:
         from_project = [root.joinpath(*parts) for root in self._project_roots]
         # A lone name, or Roboflow's `../valid/images`, could lead from there into another dataset.
         place = len(roots) if len(parts) > 1 and parts[0] != ".." else len(near)
-        for path in map(absolute, [*near[:place], *from_project, *near[place:]]):
+        from_current = [root.joinpath(*parts) for root in self._current]
+        for path in map(absolute, [*near[:place], *from_project, *near[place:], *from_current]):
             labels = labels_beside(path) if labels_too and not path.suffix else None
             if found := next((each for each in (path, labels) if each and self._exists(each)), None):
                 return found
@@ -181,9 +188,13 @@ def _label_folder(pictures: Path) -> Path:
     return beside if beside and exists(beside) else pictures
 
 
+def _picture_folder(folder: Path) -> Path:
+    return folder / "images" if {"images", "labels"} <= set(listing(folder)[1]) else folder
+
+
 def _in_folder(folder: Path) -> tuple[list[Path], dict[Path, Path]]:
-    if {"images", "labels"} <= set(listing(folder)[1]):
-        folder = folder / "images"
+    """The label files of a folder of pictures, and each picture by the label file that it would have."""
+    folder = _picture_folder(folder)
     labels = _label_folder(folder)
     files = [
         labels / name
@@ -196,6 +207,7 @@ def _in_folder(folder: Path) -> tuple[list[Path], dict[Path, Path]]:
 
 def _in_list(path: Path, finder: _Finder) -> tuple[list[Path], dict[Path, Path]]:
     """The label files and pictures of a list of pictures. A picture that is not there is `Path()`."""
+    # By a folder as it is written: where its pictures and its labels are, and the files in those two.
     folders: dict[str, tuple[Path, Path, set[str], set[str]]] = {}
     files, pictures = [], {}
     for line in read_lines(path):
@@ -204,6 +216,7 @@ def _in_list(path: Path, finder: _Finder) -> tuple[list[Path], dict[Path, Path]]
             found = finder.find(written or ".", path.parent, labels_too=True)
             if found is None:
                 raise finder.not_found("the folder of '{written}' was not found", line, path)
+            found = found if exists(found / name) else _picture_folder(found)
             labels = _label_folder(found)
             folders[written] = found, labels, set(listing(found)[0]), set(listing(labels)[0])
         found, labels, present, labelled = folders[written]
