@@ -20,8 +20,8 @@ def _keys(*names: str) -> str:
 
 def _rows(row: str) -> str:
     """A pattern for text with two such rows near its start, or one at its end. Odd ones may come before."""
-    line = '[ \t"]*' + row.replace(" ", '[ \t,;"]+') + r'[ \t,;"]*(\s*\n|\s*$)'
-    return rf"\s*([^\n]*\n){{0,4}}?{line}({line}|$)"
+    line = '[ \t"]*' + row.replace(" ", '[ \t,;"]+') + r'[ \t,;"]*(\s*[\r\n]|\s*$)'
+    return rf"(?i)\s*([^\r\n]*(\r\n|\r(?!\n)|\n)){{0,4}}?{line}({line}|$)"
 
 
 _JSON, _XML, _TXT = (".json",), (".xml",), (".txt",)
@@ -29,14 +29,18 @@ _LINES = (".jsonl", ".ndjson", ".odgt", ".json")
 _LIST, _OBJECT = r"\s*\[", r"\s*\{"
 _ONE_PER_LINE = r"\s*\{[^\n]*\}\s*\n\s*\{"
 _KITTI_ROW = r"\s*[^\W\d]\S*[ \t]+\S+[ \t]+-?\d(\.0+)?([ \t]+[-+.\de]+){12,13}[ \t]*(\r|\n|$)"
-# Rows of MOT and VisDrone, in which a space stands for any separator.
-_ANY, _PIXELS = r"-?[\d.]+(e[-+]?\d+)?", r"([2-9]|[1-9]\d+)(\.\d*)?"
-_UP_TO_1 = r"(-?1(\.0*)?|0(\.\d*)?|[\d.]+e-\d+)"
-_VISDRONE_ROW = rf"{_ANY} {_ANY} \d+(\.\d*)? {_PIXELS} {_UP_TO_1} (\d|1[01])(\.0*)?( (-1|[0-2])(\.0*)?){{2}}"
-_MOT_ROW = (
-    rf"\d+(\.0*)? (-1(\.0*)? {_ANY} {_ANY} {_PIXELS} {_ANY} {_ANY}( {_ANY}){{0,3}}"
-    rf"|\d+(\.0*)? {_ANY} {_ANY} {_PIXELS} {_PIXELS} {_UP_TO_1} {_ANY}( {_ANY})? ({_UP_TO_1}|2))"
-)
+# Rows of MOT and VisDrone, in which a space stands for any separator. NumPy saves 12 as 1.200e+01.
+_ANY = r"-?[\d.]+(e[-+]?\d+)?"
+_ZEROS = r"(\.0*)?(e\+00)?"  # after a whole number
+_WHOLE = rf"(\d+{_ZEROS}|[\d.]+e\+0[1-9])"
+_PIXELS = r"(([2-9]|[1-9]\d+)(\.\d*)?(e\+00)?|[\d.]+e\+0[1-9])"  # 2 or more, and so no fraction
+_FRACTION = r"(0\.\d*|[\d.]+e-\d+)"
+_UP_TO_1 = rf"((-?1|0){_ZEROS}|{_FRACTION})"
+_VISDRONE_CLASS = rf"((\d|1[01]){_ZEROS}|1\.[01]0*e\+01)"
+_VISDRONE_ROW = rf"{_ANY} {_ANY} (?!-){_ANY} {_PIXELS} {_UP_TO_1} {_VISDRONE_CLASS}( (-1|[0-2]){_ZEROS}){{2}}"
+_MOT_DETECTION = rf"{_WHOLE} -1{_ZEROS} {_ANY} {_ANY} {_PIXELS} {_ANY} {_ANY}( {_ANY}){{0,3}}"
+_MOT_TRACK = rf"{_WHOLE} {_WHOLE} {_ANY} {_ANY} {_PIXELS} {_PIXELS}"
+_MOT_ROW = rf"({_MOT_DETECTION}|{_MOT_TRACK} ({_UP_TO_1} {_ANY}( {_ANY})? ({_UP_TO_1}|2)|{_FRACTION}))"
 _NOT_COCO = r'(?!.*"category_id"\s*:)(?!\s*\{.*"(?:categories|file_name)"\s*:)'
 _LABELME = _OBJECT + _keys("shapes|imagePath|imageData")
 _STUDIO = _keys("original_width|from_name|completions|was_cancelled|annotation_id|file_upload")
@@ -45,7 +49,7 @@ _DARKNET = _keys("frame_id", "objects")
 # This decides only whether a folder of such files is one dataset. `any_json` tells single files apart.
 _RECORDS = (
     r'(?!.*?"(?:images|licenses)"\s*:)(?!(?!.*"bbox_mode")(?=.*"image_id")(?=.*"category_id"))'
-    + _keys(r"\w*box(?:es|2d)?|xyxy|xywh|predictions|detections|objects|regions|x1|xmin|confidence")
+    + _keys(r"\w*[bB]ox(?:es|_?2d)?|xyxy|xywh|predictions|detections|objects|regions|x1|xmin|confidence")
 )
 
 # The first that fits a file is taken.

@@ -11,7 +11,6 @@ import pytest
 
 from reviewer import Project
 from reviewer.core.tasks import Task
-from reviewer.formats.readers import parquet_table
 from tests import faults
 
 MAIN = Path(__file__).parents[2] / "main.py"
@@ -57,12 +56,10 @@ def test_the_traceback_is_given_on_request(run, files, monkeypatch):
 
 
 def test_a_database_without_memory_does_not_blame_the_file(run, files, tmp_path, monkeypatch):
-    def too_much(connection, request):
-        connection.execute("SET memory_limit = '1MB'")
-        connection.execute("SELECT list(range) FROM range(10000000)")
-
-    duckdb.sql("SELECT 1").write_parquet(str(tmp_path / "p.parquet"))
-    monkeypatch.setattr(parquet_table, "_cells", too_much)
+    rows = "SELECT repeat('a', 9999999) AS image, 'cat' AS class, 1 AS x1, 1 AS y1, 9 AS x2, 9 AS y2"
+    duckdb.sql(rows).write_parquet(str(tmp_path / "p.parquet"))
+    connect = duckdb.connect
+    monkeypatch.setattr(duckdb, "connect", lambda config: connect(config=config | {"memory_limit": "1MB"}))
     assert_one_message(run("evaluate", files[0], tmp_path / "p.parquet"), "out of memory")
 
 

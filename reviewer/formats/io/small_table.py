@@ -36,14 +36,14 @@ def table_rows(
 ) -> Iterator[tuple[int, list[str]]]:
     """The rows after the first `skip` lines, each with its line number and at least as long as `header`.
 
-    Empty rows, comments and repeats of the header, which joined files have, are left out.
+    Empty rows, comments, Markdown fences and repeats of the header in joined files are left out.
     """
     width, headers = len(header), (list(header), [title.strip() for title in header])
     reader = csv.reader(islice(lines, skip, None), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for row in reader:
             line = skip + reader.line_num
-            if not "".join(row).strip() or (row[0].startswith("#") and not "".join(row[1:]).strip()):
+            if not "".join(row).strip() or (row[0].startswith(("#", "```")) and not "".join(row[1:]).strip()):
                 continue
             if len(row) > width and "".join(row[width:]).strip():
                 template = "the row has {cells} cells, but there are {width} columns"

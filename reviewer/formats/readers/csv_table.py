@@ -33,8 +33,12 @@ from reviewer.formats.readers.headers import PACKED, find_box, key_of
 from reviewer.formats.readers.packing import new_codes
 from reviewer.formats.readers.table_labels import table_labels
 from reviewer.formats.readers.tables import Plan, given_names, not_a_table, numeric_columns, plan_columns
+from reviewer.formats.readers.text_rows import split_cells
 
 _VALUE = re.compile(r"(?i)^[-+.\[(]*(\d|nan$|na$|n/a$|null$|none$|-$)|\d \d")  # in a box's cell, unlike `x1`
+_TOTAL = re.compile(r"(?i)^((grand )?totals?|sum):?$")
+# The errors of a table whose boxes may be inside lists or objects.
+_NO_PLAIN_BOX = ("missing-column", "unknown-columns", "column-count", "box-length")
 NOT_TABLES = (".json", ".jsonl", ".ndjson", ".odgt", ".xml", ".yaml", ".yml", ".data")
 
 
@@ -51,8 +55,18 @@ class Table:
         """The number of lines before a file's first row, and the lines from there on."""
         with text_lines(path) as lines:
             start = list(islice(lines, LINES_TO_SEARCH))
+            if self.skip is None and self._has_other_delimiter(start):
+                lines = (self.delimiter.join(split_cells(line)) + "\n" for line in chain(start, lines))
+                start = list(islice(lines, LINES_TO_SEARCH))
             skip = self._heading(start) if self.skip is None else self.skip
             yield skip, chain(start[skip:], lines)
+
+    def _has_other_delimiter(self, lines: Sequence[str]) -> bool:
+        """Whether one file among several was saved differently, so that its rows would pass for titles."""
+        is_parted = (2 * line.count(self.delimiter) >= len(self.plan.headers) - 1 for line in lines)
+        if self.delimiter == SPACES or any(is_parted):
+            return False
+        return any(sum(map(is_number, split_cells(line))) >= 4 for line in lines)
 
     def _heading(self, lines: Sequence[str]) -> int:
         """How many of the lines are titles, a header, or the likes of DOTA's `gsd:0.14`."""
@@ -76,8 +90,21 @@ class Table:
 
 
 def read(request: Request) -> Labels:
-    if not request.columns:
+    try:
+        if request.columns:
+            return _read_named(request)
         return read_table(request, find_header(request) or _without_header(request))
+    except InputError as error:
+        if error.code not in _NO_PLAIN_BOX or len(request.files) != 1:
+            raise
+        from reviewer.formats.readers import nested_cells  # late, since it loads the JSON readers
+
+        if (labels := nested_cells.read(replace(request, path=request.folder / request.files[0]))) is None:
+            raise
+        return labels
+
+
+def _read_named(request: Request) -> Labels:
     if request.files and suffix_of(request.files[0]) in NOT_TABLES:
         raise not_a_table(request)
     if not request.files:
@@ -195,6 +222,7 @@ def _read_by_row(request: Request, table: Table) -> Labels:
     positions, rows = [], []
     for _, path in request.each():
         numbers = []
+        row: list[str] = []
         with table.body(path) as (skip, lines):
             if table.delimiter == SPACES:
                 lines = (_with_tabs(line, headers) for line in lines)
@@ -202,9 +230,17 @@ def _read_by_row(request: Request, table: Table) -> Labels:
             for number, row in table_rows(path, chain([""] * skip, lines), skip, delimiter, headers):
                 numbers.append(number - 1)
                 rows.append([row[column] for column in wanted])
+        if row and _is_total(row, table.plan):
+            del numbers[-1], rows[-1]
         positions.append(np.array(numbers, np.int32))
     cells = dict(zip(wanted, zip(*rows, strict=True) if rows else [()] * len(wanted), strict=True))
     return cell_labels(request, table.plan, cells, _provenance(request, positions))
+
+
+def _is_total(row: Sequence[str], plan: Plan) -> bool:
+    """Whether a file's last row is a spreadsheet's sum. On receipts, `total` is a class."""
+    other_text = any(row[column].strip() for column in plan.texts if column)
+    return bool(_TOTAL.search(row[0].strip())) and 0 not in plan.classes and not other_text
 
 
 def _with_tabs(line: str, names: Sequence[str]) -> str:
@@ -253,6 +289,7 @@ def _read_clean(request: Request, table: Table) -> Labels | None:
         or len(values) != sum(map(len, positions))
         or values.shape[1] != len(plan.headers)
         or any(re.search(needs_care, text) for known in codes.values() for text in known)
+        or any(map(_TOTAL.search, codes.get(0, ())))
     ):
         return None
     texts = {

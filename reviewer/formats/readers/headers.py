@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 SKIP = "-"
@@ -49,8 +50,8 @@ _USUAL = {
     "score": " ".join(SCORES),
     "width": "imagewidth imgwidth imgw width",
     "height": "imageheight imgheight imgh height",
-    "crowd": "iscrowd isgroupof crowd",
-    "difficult": "difficult",
+    "crowd": "iscrowd isgroupof crowd ignoreflag",
+    "difficult": "difficult isdifficult ignore",
     "area": "area",
 }
 NUMBER_ROLES = ("score", "width", "height", "crowd", "difficult", "area")
@@ -59,7 +60,7 @@ _PICTURE = "(source|input|original|orig)?(image|img|picture|photo)"
 _WORDY = {
     "image": rf"(id|name|path)?{_PICTURE}(file)?(name|path|id|url|uri)?",
     "class": r"(object|obj|b?box)?(id|name)?(class|label|category|cls|species)"
-    r"(label)?(id|name|index|idx|number|num|no)?",
+    r"(label)?(id|name|index|idx|number|num|no)?|annotationtag|tagname",
     "width": rf"{_PICTURE}(width|w)(px|pixels)?",
     "height": rf"{_PICTURE}(height|h)(px|pixels)?",
 }
@@ -72,14 +73,20 @@ _OUTLINES = "x1 y1 x2 y2 x3 y3 x4 y4, x0 y0 x1 y1 x2 y2 x3 y3"
 _CORNERS = (
     "xmin ymin xmax ymax, minx miny maxx maxy, x0 y0 x1 y1, x1 y1 x2 y2, left top right bottom, "
     "xtl ytl xbr ybr, topleftx toplefty bottomrightx bottomrighty, xleft ytop xright ybottom, "
-    "upperleftx upperlefty lowerrightx lowerrighty, startx starty endx endy, xstart ystart xend yend"
+    "upperleftx upperlefty lowerrightx lowerrighty, startx starty endx endy, xstart ystart xend yend, "
+    "upperleftcornerx upperleftcornery lowerrightcornerx lowerrightcornery, x y x2 y2"
 )
 _POSITIONS = {
     "cxcywh": "cx cy, xc yc, xcenter ycenter, centerx centery, xcentre ycentre, centrex centrey",
     "xywh": "xmin ymin, left top, x1 y1, bboxx bboxy, minx miny, topleftx toplefty, xleft ytop, leftx topy",
     None: "x y",  # a corner for some tools, and the centre for others
 }
-_BOX_SIZES = ("bboxwidth bboxheight", "bboxw bboxh", "boxwidth boxheight", "w h", "width height")
+# Beside a size that says it is the box's, a plain `width` and `height` are the picture's.
+_BOX_SIZES = [
+    *(f"{word}width {word}height" for word in ("bbox", "box", "bb", "boundingbox")),
+    *(f"{word}w {word}h" for word in ("bbox", "box", "bb", "")),
+    "width height",
+]
 PACKED = ("predictionstring", "predstring", "boxesstring")  # a cell that holds all of an image's boxes
 # The keys that make up a box, and its layout if they tell it.
 _BOXES: list[tuple[list[str], str | None]] = [
@@ -108,17 +115,26 @@ def role_columns(role: str, headers: Sequence[str], truth: bool) -> list[int]:
     """The columns whose header gives them a role, such as "class", best first."""
     keys = [key_of(header) for header in headers]
     usual = [keys.index(key) for key in _USUAL[role].split() if key in keys]
-    pattern = f"({_OWNER[truth]})?{_WORDY[role]}" if role in _WORDY else "(?!)"
-    wordy = [column for column, key in enumerate(keys) if re.fullmatch(pattern, key)]
+    if role not in _WORDY:
+        return usual
+    found = [re.fullmatch(f"(?P<side>{_OWNER[truth]})?(?P<rest>{_WORDY[role]})", key) for key in keys]
+    wordy = [column for column, each in enumerate(found) if each]
+    # Beside `predicted_label`, `label` is the truth's.
+    own = {column: each["rest"] for column, each in enumerate(found) if each and each["side"]}
+    if role == "class" and own:
+        return [*own, *(column for column in usual if keys[column] not in own.values())]
     # `name` may be the picture's and `width` the box's, so neither stands in the way of a wordy header.
     return usual if {keys[each] for each in usual} - {"name", role} else list(dict.fromkeys(usual + wordy))
 
 
 def find_box(headers: Sequence[str], truth: bool) -> Box | None:
     """The columns of the box. Of a box that is given twice, the corners are taken."""
-    for keys in _box_keys(headers, truth):
+    # Beside `pred_xmin`, `xmin` is the truth's.
+    own = [header if re.match(_OWNER[truth], key_of(header)) else "" for header in headers]
+    for keys in chain(_box_keys(own, truth) if any(own) else (), _box_keys(headers, truth)):
+        present = set(keys)
         for wanted, layout in _BOXES:
-            if set(wanted) <= set(keys):
+            if present.issuperset(wanted):
                 return Box([keys.index(key) for key in wanted], layout)
     return None
 

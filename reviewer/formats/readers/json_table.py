@@ -1,5 +1,6 @@
 """A JSON list or JSON Lines with a record for each box, read as a table."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,17 +18,22 @@ _ROWS_TO_SAMPLE = 30
 
 
 def read(request: Request) -> Labels:
-    rows = [_flat(record) for record in read_records(request.path, Json)]
+    records = list(read_records(request.path, Json))
+    provenance = Provenance.in_order(request.path, "record {number}", len(records))
+    return replace(row_labels(request, records, provenance), format="JSON records")
+
+
+def row_labels(request: Request, records: Sequence[Json], provenance: Provenance) -> Labels:
+    rows = [_flat(record) for record in records]
     keys = list(dict.fromkeys(key for row in rows for key in row))
     numeric = numeric_columns([row.get(key) for key in keys] for row in rows[:_ROWS_TO_SAMPLE])
     headers = ["xyxy" if key == "box2d" else key for key in keys]  # as in BDD100K's results
     plan = plan_columns(headers, request, numeric=numeric)
     cells = {column: [row.get(keys[column]) for row in rows] for column in plan.texts + plan.numbers}
-    provenance = Provenance.in_order(request.path, "record {number}", len(rows))
     if b"NaN" in read_bytes(request.path):  # which is no empty cell
         for row in (row for column in cells.values() for row, cell in enumerate(column) if _has_nan(cell)):
             raise not_finite(*provenance.where(row))
-    return replace(cell_labels(request, plan, cells, provenance), format="JSON records")
+    return cell_labels(request, plan, cells, provenance)
 
 
 def _has_nan(cell: object) -> bool:

@@ -12,14 +12,13 @@ from pathlib import Path
 import numpy as np
 
 from reviewer.core.arrays import Bools
-from reviewer.core.notes import InputError
+from reviewer.core.notes import InputError, Note
 from reviewer.formats.io.files import absolute, exists, is_folder, read_lines, read_text
 from reviewer.formats.labels import Category, Labels, Request
 from reviewer.formats.readers.collector import shape_notes, stated_sizes
 from reviewer.formats.readers.csv_table import Table, read_table
 from reviewer.formats.readers.delimited import sample_rows
 from reviewer.formats.readers.headers import SKIP
-from reviewer.formats.readers.left_out import with_ignored_regions, without_rows
 from reviewer.formats.readers.tables import named_plan
 
 _COLUMNS = ("image", SKIP, "left", "top", "width", "height", "score", "class")
@@ -110,20 +109,25 @@ def _ground_truth(request: Request, labels: Labels, ignored: Bools) -> Labels:
             {str(index): name for index, name in enumerate(read_lines(listed), 1)} if exists(listed) else {}
         )
         classes = [Category.of(each.text, names.get(str(each.number))) for each in labels.classes]
-        return with_ignored_regions(replace(labels, classes=classes), ignored)
+        return _ignoring(replace(labels, classes=classes), ignored)
 
     in_mot20 = np.array(["MOT20-" in str(absolute(request.folder / name)) for name in request.files], bool)
     distracts = np.isin(number, _DISTRACTORS)
     distracts |= (number == _NON_MOTORISED_VEHICLE) & in_mot20[labels.provenance.list_column()]
     other = (number != 1) & ~distracts
-    labels = replace(
-        labels,
-        spec=request.spec,
-        classes=[_PEDESTRIAN, Category.of("")],
-        label=(distracts | ignored | other).astype(np.intp),
-    )
+    labels = replace(labels, spec=request.spec, classes=[_PEDESTRIAN], label=np.zeros_like(labels.label))
     if other.any():
         skipped = Counter({"vehicles, occluders and crowds": int(other.sum())})
         labels = labels.noting(*shape_notes(request.spec, 0, skipped))
-    labels = with_ignored_regions(without_rows(labels, other), (distracts | ignored)[~other])
-    return replace(labels, classes=[_PEDESTRIAN])
+    return _ignoring(labels.take(np.flatnonzero(~other)), (distracts | ignored)[~other])
+
+
+def _ignoring(labels: Labels, ignored: Bools) -> Labels:
+    """As in TrackEval, an ignored box excuses a prediction that matches it, and not all that lie inside."""
+    if not ignored.any():
+        return labels
+    template = (
+        "{count:# box is a distractor or is flagged 0|# boxes are distractors or are flagged 0}. "
+        "Like a difficult object, each is never missed, and a prediction that matches it is ignored."
+    )
+    return replace(labels, difficult=ignored).noting(Note("distractors", template, count=int(ignored.sum())))

@@ -20,7 +20,11 @@ _FRACTION = re.compile(r"[-+]?\d*[.,]\d+(e[-+]?\d+)?")
 _IDENTIFIER = re.compile(r".*(id|name|path|url|uri|key|stem|uuid|hash)")
 _IMAGE_WORD = re.compile(r"image|img|file|frame|pic|photo|slide|tile|scan|patient|study|sop|page")
 _OTHER_WORD = re.compile(r"track|anno|object|box|class|label|categ|rad|user|worker|row|det|pred|model")
-_NOT_CLASSES = re.compile(r"^id$|track|occlu|trunc|visib|annotator|radid|user|worker|source|fold|split|video")
+# Keys whose few values are no classes, and keys that may well hold them.
+NOT_CLASSES = re.compile(r"^id$|track|occlu|trunc|visib|annotator|radid|user|worker|source|fold|split|video")
+_CLASS_WORD = re.compile(
+    r"class|label|categ|type|kind|tag$|species|breed|defect|damage|disease|finding|diagnos"
+)
 
 
 def settle_spare_columns(request: Request, plan: Plan, texts: Mapping[int, Text]) -> tuple[Plan, list[Note]]:
@@ -38,9 +42,11 @@ def settle_spare_columns(request: Request, plan: Plan, texts: Mapping[int, Text]
     spare = [column for column in plan.spare if column not in plan.images]
     if called_name := [column for column in spare if key_of(plan.headers[column]) == "name"]:
         return replace(plan, classes=called_name), notes
-    spare = [column for column in spare if not _NOT_CLASSES.search(key_of(plan.headers[column]))]
+    spare = [column for column in spare if not NOT_CLASSES.search(key_of(plan.headers[column]))]
     image = texts[plan.images[0]]
-    if possible := [each for each in spare if _could_be_classes(texts[each], image, spec.truth)]:
+    if possible := [
+        each for each in spare if _could_be_classes(plan.headers[each], texts[each], image, spec.truth)
+    ]:
         raise _which_class(request, plan, possible)
     return plan, notes
 
@@ -100,14 +106,17 @@ def _image_column(request: Request, plan: Plan, texts: Mapping[int, Text]) -> in
     )
 
 
-def _could_be_classes(column: Text, image: Text, truth: bool) -> bool:
-    """Whether a column has a few words or whole numbers. In the truth, many such describe the whole image."""
+def _could_be_classes(header: str, column: Text, image: Text, truth: bool) -> bool:
+    """Whether a column has a few words or whole numbers.
+
+    If these never differ within an image, they may describe the whole image, as its site or weather does.
+    """
     values = [text for text in column.values if text]
     are_words = not any(re.match(r"[-+.\d]", text) for text in values)
     most = max(len(column.rows) / 2, 3 * are_words)
     if not 2 <= len(values) <= most or any(map(_FRACTION.fullmatch, values)):
         return False
-    if are_words and not truth:
+    if (are_words and not truth) or _CLASS_WORD.search(key_of(header)):
         return True
     of_image = np.zeros(len(image.values), np.intp)
     of_image[image.rows] = column.rows

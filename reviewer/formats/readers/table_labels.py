@@ -76,16 +76,17 @@ def _file_names(request: Request, provenance: Provenance) -> Text:
 
 
 def _image_sizes(plan: Plan, image: Text, box: Floats, extra: dict[str, Floats]) -> Floats:
-    """(images, 2) width and height, or NaN. Beside corners, `width` and `height` may be the box's."""
+    """(images, 2) width and height, or NaN. A plain `width` and `height` may be a box's."""
     sizes = np.full((len(image.values), 2), np.nan)
     if "width" not in extra or "height" not in extra:
         return sizes
     written = np.column_stack([extra["width"], extra["height"]])
-    if key_of(plan.headers[plan.others["width"]]) == "width" and plan.layout == "xyxy":
+    if key_of(plan.headers[plan.others["width"]]) == "width":
         boxed = np.isfinite(box).all(axis=1)
         own, spans = written[boxed], np.abs(box[boxed, 2:4] - box[boxed, :2])
         in_other_units = own.max(initial=0) <= 1 or _vary(own, image.rows[boxed])
-        if in_other_units or ((np.abs(own - spans) <= 1.01).all() and box[boxed, :2].max() > 1):
+        are_spans = plan.layout == "xyxy" and (np.abs(own - spans) <= 1.01).all()
+        if in_other_units or (are_spans and box[boxed, :2].max() > 1):
             return sizes
     sizes[image.rows] = written
     return stated_sizes(sizes)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from reviewer.core.notes import InputError
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.labels import Request
-from reviewer.formats.readers.headers import is_score
+from reviewer.formats.readers.headers import is_score, role_columns
 from reviewer.formats.readers.records.outline import (
     Json,
     KeyPath,
@@ -133,7 +133,8 @@ def _with_rare_fields(
     in_objects = any(field.level == "object" for field in fields.values())
     present = {_spelling(header) for header in fields | of_record}
     if truth:
-        rare = ["difficult", *([] if present & {"crowd", "isgroupof"} else ["iscrowd"])]
+        flags = {"difficult": "difficult", "iscrowd": "crowd"}  # each key's role
+        rare = [key for key, role in flags.items() if not role_columns(role, list(present), truth)]
     else:
         rare = [] if any(map(is_score, present)) or not in_objects else ["score"]
     return fields | {

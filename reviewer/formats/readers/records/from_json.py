@@ -25,11 +25,12 @@ from reviewer.formats.readers.records.outline import (
     Json,
     KeyPath,
     find_objects,
+    has_better_place,
     has_box,
     headers_of,
-    is_of_side,
     leaves,
     place_for_objects,
+    side_rank,
 )
 from reviewer.formats.readers.records.table import Table, table_to_labels, unequal_lists
 
@@ -95,10 +96,13 @@ def _sample(request: Request, first: JsonFile) -> _Sample:
             if not isinstance(parsed := record.parse(object), dict):
                 continue
             if objects := find_objects(parsed, truth):
-                if not found or (is_of_side(objects, truth) and is_of_side(found.objects, not truth)):
+                # Where this side's list is empty, the other side's is found in its place.
+                if not found or side_rank(objects, truth) < side_rank(found.objects, truth):
                     found = _Sample(arrangement, objects, [], file_keys)
-                found.records.append(parsed)
-                if len(found.records) == _RECORDS_TO_SAMPLE:
+                if len(found.records) < _RECORDS_TO_SAMPLE:
+                    found.records.append(parsed)
+                is_full = len(found.records) == _RECORDS_TO_SAMPLE
+                if is_full and not has_better_place(parsed, found.objects, truth):
                     return found
             elif not found and has_box(leaves([parsed]), truth) and _has_class(parsed, truth):
                 raise NoRecords  # they are the rows of a table
@@ -227,7 +231,7 @@ class _Loader:
     def _check_empty(self, record: Record) -> None:
         """Refuses a record that has its objects under another key than the sample has."""
         if b"[" in record.text and (other := find_objects(record.parse(object), self.truth)):
-            if is_of_side(other, not self.truth) and is_of_side(self.lists[0], self.truth):
+            if side_rank(other, self.truth) > max(side_rank(self.lists[0], self.truth), 0):
                 return
             template = "the boxes are under '{here}', but other records have them under '{usual}'"
             here, usual = ".".join(other), ".".join(self.lists[0])

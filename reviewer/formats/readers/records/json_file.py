@@ -48,8 +48,9 @@ class Record(NamedTuple):
 
 
 class JsonFile:
-    def __init__(self, path: Path) -> None:
-        self.path, self.data = path, read_bytes(path)
+    def __init__(self, path: Path, data: bytes | None = None) -> None:
+        """`data` is JSON to read in place of what the file holds."""
+        self.path, self.data = path, read_bytes(path) if data is None else data
         if b'"frame_id"' in self.data[:_HEAD_BYTES] and b"\\" in self.data:
             self.data = _FILE_NAME.sub(_with_slashes, self.data)
         if b"\r" in self.data[:_HEAD_BYTES] and b"\n" not in self.data:
@@ -140,7 +141,8 @@ def _is_by_image(members: Mapping[str, Raw]) -> bool:
     first = dict(islice(members.items(), _ITEMS_TO_TRY))
     if not first or {_start(text)[1] for text in first.values()} - {b"n"} not in ({b"["}, {b"{"}):
         return False
-    if any(key.isdigit() or without_suffix(key) != key for key in first):
+    names = [key.rstrip("-0123456789") for key in first]  # VIA adds the file's size to its name
+    if any(map(str.isdigit, first)) or any(without_suffix(name) != name for name in (*first, *names)):
         return True
     return len(first) > 1 and not any(
         OBJECTS_KEY.fullmatch(key) or _FIELD_KEY.fullmatch(key) for key in first

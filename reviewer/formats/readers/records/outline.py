@@ -76,6 +76,8 @@ def headers_of(fields: Mapping[KeyPath, Any], truth: bool) -> dict[str, KeyPath]
     headers: dict[str, KeyPath] = {}
     for path in sorted(fields, key=rank):
         header = header_of(path[-1], truth)
+        if header == "ignore" and len(path) > 1:
+            continue  # it may be about a part, such as CrowdHuman's head
         if not isinstance(fields[path], list) or box_columns((header,), truth):
             headers.setdefault(header, path)
     return headers
@@ -110,9 +112,18 @@ def parallel_lists(fields: Leaves, parent: KeyPath, truth: bool) -> dict[str, Ke
     }
 
 
-def is_of_side(path: KeyPath, truth: bool) -> bool:
-    """Whether a field's keys say that it is the truth's or, without `truth`, a model's."""
-    return any(_OF_SIDE[truth].search(key) for key in path)
+def side_rank(path: KeyPath, truth: bool) -> int:
+    """-1 if a field's keys say that it is of the side being read, 1 if of the other side, and otherwise 0."""
+    own, other = (any(_OF_SIDE[side].search(key) for key in path) for side in (truth, not truth))
+    return -1 if own else int(other)
+
+
+def has_better_place(record: Json, objects: KeyPath, truth: bool) -> bool:
+    """Whether a record has an empty list that is more surely this side's than `objects` is."""
+    return any(
+        value == [] and OBJECTS_KEY.fullmatch(path[-1]) and side_rank(path, truth) < side_rank(objects, truth)
+        for path, value in leaves([record]).items()
+    )
 
 
 def find_objects(record: Json, truth: bool) -> KeyPath | None:
@@ -120,10 +131,10 @@ def find_objects(record: Json, truth: bool) -> KeyPath | None:
     fields = leaves([record])
     lists = {path: value for path, value in fields.items() if isinstance(value, list)}
     # A record may hold both the truth and the predictions.
-    own = [path for path, value in lists.items() if _is_nested(value) and is_of_side(path, truth)]
-    for path in own + list(lists):
-        if own and path not in own and is_of_side(path, not truth):
-            continue
+    has_own = any(_is_nested(value) and side_rank(path, truth) < 0 for path, value in lists.items())
+    for path in sorted(lists, key=lambda path: side_rank(path, truth)):
+        if has_own and side_rank(path, truth) > 0:
+            break
         if has_box(leaves(dicts_in(lists[path])), truth):
             return path
         beside = parallel_lists(fields, path[:-1], truth)

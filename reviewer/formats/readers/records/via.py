@@ -14,8 +14,9 @@ from reviewer.core.notes import InputError, Reading
 from reviewer.core.wording import Option
 from reviewer.formats.labels import Request
 from reviewer.formats.readers.collector import Corners, corners_to_xywh, ellipse_corners, extent
-from reviewer.formats.readers.headers import is_score
+from reviewer.formats.readers.headers import is_score, key_of
 from reviewer.formats.readers.packing import packed_boxes
+from reviewer.formats.readers.spare_columns import NOT_CLASSES
 from reviewer.formats.readers.tables import given_names
 
 _CLASS_KEY = re.compile(r"(?i)(object[ _]?)?(class(es)?|labels?|category)([ _]?name)?")
@@ -107,7 +108,8 @@ def _class_key(filled: dict[str, list[Any]], request: Request) -> str | None:
     if "class" in named[: len(keys)]:
         return keys[named.index("class")]
     called = [key for key in keys if _CLASS_KEY.fullmatch(key)]
-    likely = called or [key for key in keys if dict not in map(type, filled[key])] or keys
+    possible = [key for key in keys if not NOT_CLASSES.search(key_of(key))]
+    likely = called or [key for key in possible if dict not in map(type, filled[key])] or possible
     if len(likely) < 2:
         return likely[0] if likely else None
     keyword = request.spec.columns_option.keyword
