@@ -39,8 +39,8 @@ def test_total_may_be_a_class(tmp_path, header):
 
 
 def test_each_side_reads_its_own_columns(tmp_path):
-    header = "image,label,xmin,ymin,xmax,ymax,predicted_label,score,pred_xmin,pred_ymin,pred_xmax,pred_ymax"
-    path = write(tmp_path / "t.csv", f"{header}\na,cat,10,20,40,80,dog,0.5,12,20,40,80\n")
+    header = "image,label,x1,y1,x2,y2,confidence,predicted_label,pred_score,pred_x1,pred_y1,pred_x2,pred_y2"
+    path = write(tmp_path / "t.csv", f"{header}\na,cat,10,20,40,80,1,dog,0.5,12,20,40,80\n")
     data = load(path, path)
     assert objects(data) == [("a", "cat", 10, 20, 30, 60)]
     assert predictions(data) == [("a", "dog", 12, 20, 28, 60, 0.5)]
@@ -95,6 +95,8 @@ def test_a_class_that_is_the_same_throughout_each_image_is_asked_about(tmp_path)
     error = refusal(path := write(tmp_path / "t.csv", f"image,defect_type,x1,y1,x2,y2\n{rows}"))
     assert sorted(load(path, **error.readings[0].options).classes) == ["dent", "scratch"]
     assert list(load(write(path, f"image,site,x1,y1,x2,y2\n{rows}")).classes) == ["object"]
+    pred = write(tmp_path / "p.csv", f"image,class,x1,y1,x2,y2\n{rows}")
+    assert "gt_columns" in str(refusal(path, pred))
 
 
 def test_a_list_of_objects_in_a_cell(tmp_path):

@@ -20,9 +20,13 @@ def share_single_class(truth: Labels, pred: Labels) -> tuple[Labels, Labels]:
     used = [other.classes[each] for each in np.flatnonzero(np.bincount(other.label)).tolist()]
     names = [each.name or (other.names or {}).get(each.text, each.text) for each in used]
     if len(set(names)) > 1 and len(classless):
-        template = "there are several classes here ({names:3}), but no column for the class in {side}"
+        template = (
+            "there are several classes here ({names:3}), but no column for the class in {side}, "
+            "unless you name one with {option}"
+        )
+        side, option = classless.spec.side, classless.spec.columns_option
         raise other.doubt(
-            "no-class-column", template, [("one-class",)], names=names, side=classless.spec.side
+            "no-class-column", template, [("one-class",)], names=names, side=side, option=option
         )
     if not used or not len(classless):
         return truth, pred

@@ -35,7 +35,8 @@ from reviewer.formats.readers.table_labels import table_labels
 from reviewer.formats.readers.tables import Plan, given_names, not_a_table, numeric_columns, plan_columns
 from reviewer.formats.readers.text_rows import split_cells
 
-_VALUE = re.compile(r"(?i)^[-+.\[(]*(\d|nan$|na$|n/a$|null$|none$|-$)|\d \d")  # in a box's cell, unlike `x1`
+# What a box's cell may hold, unlike a header such as `x1`.
+_BOX_VALUE = re.compile(r"(?i)^[-+.\[(]*(\d|nan$|na$|n/a$|null$|none$|-$)|\d \d")
 _TOTAL = re.compile(r"(?i)^((grand )?totals?|sum):?$")
 # The errors of a table whose boxes may be inside lists or objects.
 _NO_PLAIN_BOX = ("missing-column", "unknown-columns", "column-count", "box-length")
@@ -58,7 +59,7 @@ class Table:
             if self.skip is None and self._has_other_delimiter(start):
                 lines = (self.delimiter.join(split_cells(line)) + "\n" for line in chain(start, lines))
                 start = list(islice(lines, LINES_TO_SEARCH))
-            skip = self._heading(start) if self.skip is None else self.skip
+            skip = self._lines_above_rows(start) if self.skip is None else self.skip
             yield skip, chain(start[skip:], lines)
 
     def _has_other_delimiter(self, lines: Sequence[str]) -> bool:
@@ -68,7 +69,7 @@ class Table:
             return False
         return any(sum(map(is_number, split_cells(line))) >= 4 for line in lines)
 
-    def _heading(self, lines: Sequence[str]) -> int:
+    def _lines_above_rows(self, lines: Sequence[str]) -> int:
         """How many of the lines are titles, a header, or the likes of DOTA's `gsd:0.14`."""
         width, skip = len(self.plan.headers), 0
         for index, line in enumerate(lines):
@@ -82,7 +83,7 @@ class Table:
             is_numbered = len(filled) >= width - 1 and filled == list(map(str, range(len(filled))))
             if is_title or is_comment or (is_numbered and not index):
                 skip += skip == index
-            elif any(_VALUE.search(cell) for cell in box):
+            elif any(_BOX_VALUE.search(cell) for cell in box):
                 break
             elif box:  # a header, with any titles above it
                 skip = index + 1
@@ -112,7 +113,7 @@ def _read_named(request: Request) -> Labels:
     names = given_names(request.columns)
     delimiter, rows = sample_rows(request, len(names))
     with _showing_rows(request):
-        plan = plan_columns(_fitted(rows[0], names, delimiter) if rows else names, request)
+        plan = plan_columns(_with_whole_class(rows[0], names, delimiter) if rows else names, request)
     labels = read_table(request, Table(delimiter, plan))
     if plan.images and len(request.files) > 1:
         file = labels.provenance.list_column()
@@ -134,7 +135,7 @@ def _showing_rows(request: Request) -> Iterator[None]:
         raise
 
 
-def _fitted(cells: list[str], names: Sequence[str], delimiter: str) -> list[str]:
+def _with_whole_class(cells: list[str], names: Sequence[str], delimiter: str) -> list[str]:
     """A row with as many cells as there are names, if a class's spaces are all that made it longer."""
     surplus = len(cells) - len(names)
     start = next((column for column, name in enumerate(names) if key_of(name) in ("class", "label")), None)
@@ -204,7 +205,7 @@ def _retinanet_headers(cells: list[str]) -> list[str] | None:
 
 def read_table(request: Request, table: Table) -> Labels:
     with _showing_rows(request):
-        labels = _read_clean(request, table)
+        labels = _read_at_once(request, table)
         return _read_by_row(request, table) if labels is None else labels
 
 
@@ -245,10 +246,12 @@ def _is_total(row: Sequence[str], plan: Plan) -> bool:
 
 def _with_tabs(line: str, names: Sequence[str]) -> str:
     """A text row with tabs between its cells. A comment stays one cell."""
-    return "#" if line.lstrip().startswith("#") else "\t".join(_fitted(cells_of(line, SPACES), names, SPACES))
+    if line.lstrip().startswith("#"):
+        return "#"
+    return "\t".join(_with_whole_class(cells_of(line, SPACES), names, SPACES))
 
 
-def _read_clean(request: Request, table: Table) -> Labels | None:
+def _read_at_once(request: Request, table: Table) -> Labels | None:
     """The quick way, for a table whose rows are all complete and whose numbers are all plain."""
     plan, spaced = table.plan, table.delimiter == SPACES
     if len(plan.box) == 1:

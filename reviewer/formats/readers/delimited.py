@@ -48,11 +48,11 @@ def sample_rows(request: Request, width: int = 0) -> tuple[str, list[list[str]]]
     found: tuple[str, list[list[str]]] = (SPACES, [])
     for name in request.files[:_FILES_TO_SEARCH]:
         lines = [line for line in first_lines(request.folder / name) if line.strip()[:1] not in ("", "#")]
-        tables = {mark: _regular([cells_of(line, mark) for line in lines]) for mark in DELIMITERS + SPACES}
+        tables = {mark: _usual_rows([cells_of(line, mark) for line in lines]) for mark in DELIMITERS + SPACES}
         tables = {mark: rows for mark, rows in tables.items() if rows}
         if not tables:
             continue
-        delimiter = _likeliest(tables, width, suffix_of(name) in (".csv", ".tsv"))
+        delimiter = _likeliest_delimiter(tables, width, suffix_of(name) in (".csv", ".tsv"))
         found = delimiter, tables[delimiter]
         if len(found[1][0]) > 2 or len(found[1][0]) == width:
             break
@@ -64,7 +64,7 @@ def first_rows(request: Request) -> list[list[str]]:
     return sample_rows(request)[1][:ROWS_TO_SHOW]
 
 
-def _regular(rows: Sequence[list[str]]) -> list[list[str]]:
+def _usual_rows(rows: Sequence[list[str]]) -> list[list[str]]:
     """The rows with the commonest number of cells, without any columns at the end that are empty in all."""
     rows = [[cell.strip() for cell in row] for row in rows if "".join(row).strip()]
     filled = [max(column for column, cell in enumerate(row) if cell) + 1 for row in rows]
@@ -78,7 +78,7 @@ def _regular(rows: Sequence[list[str]]) -> list[list[str]]:
     ]
 
 
-def _likeliest(tables: dict[str, list[list[str]]], width: int, is_csv: bool) -> str:
+def _likeliest_delimiter(tables: dict[str, list[list[str]]], width: int, is_csv: bool) -> str:
     def numbers(mark: str) -> int:
         return max(sum(map(is_number, row)) for row in tables[mark])
 

@@ -115,8 +115,8 @@ def role_columns(role: str, headers: Sequence[str], truth: bool) -> list[int]:
     """The columns whose header gives them a role, such as "class", best first."""
     keys = [key_of(header) for header in headers]
     usual = [keys.index(key) for key in _USUAL[role].split() if key in keys]
-    if role not in _WORDY:
-        return usual
+    if role not in _WORDY:  # beside `pred_score`, `confidence` may be an annotator's
+        return sorted(usual, key=lambda column: not keys[column].startswith("pred"))
     found = [re.fullmatch(f"(?P<side>{_OWNER[truth]})?(?P<rest>{_WORDY[role]})", key) for key in keys]
     wordy = [column for column, each in enumerate(found) if each]
     # Beside `predicted_label`, `label` is the truth's.

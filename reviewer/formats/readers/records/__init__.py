@@ -2,5 +2,5 @@
 
 `json_file` splits a file into records. From a sample of them `outline` finds the objects, and `fields` says
 which fields to load, with what `producers` knows of the tool that wrote them. `from_json` or `from_parquet`
-loads those fields into a `Table`, and `table` makes `Labels` of it by the producer's `conventions`.
+loads those fields into a `LoadedFields`, and `table` makes `Labels` of it by the producer's `conventions`.
 """

@@ -39,8 +39,8 @@ class Field(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reading:
-    """How to read some records."""
+class Selection:
+    """Which fields of the records to load, and what they mean."""
 
     producer: Producer
     objects: KeyPath  # the list with an entry for each object
@@ -54,7 +54,7 @@ def choose_fields(
     request: Request,
     file_keys: Collection[str] = (),
     filed: Literal["by image", "alone", ""] = "",
-) -> Reading:
+) -> Selection:
     """`file_keys` are the keys beside the records. `filed` says whether a key or a file's name can name them.
 
     Records filed "by image" are a mapping or a file each. One that is "alone" is all there is.
@@ -78,7 +78,7 @@ def choose_fields(
             "shape": Field(("shape_attributes",), "object", "shape"),
             "attributes": Field(("region_attributes",), "object", "attributes"),
         }
-        return Reading(producer, objects, kept | shape, None)
+        return Selection(producer, objects, kept | shape, None)
 
     plan = _plan(fields, outer, inner, request)
     # What an image's objects say of their picture may be a temporary file or a URL.
@@ -95,21 +95,21 @@ def choose_fields(
     wanted = {plan.headers[at]: list(fields.values())[at]._replace(kind=kind) for at, kind in kinds.items()}
     if request.spec.truth and IMAGE_ID in fields and fields[IMAGE_ID].level == "record":
         wanted.setdefault(IMAGE_ID, fields[IMAGE_ID])
-    return Reading(producer, objects, _producers_fields(producer, request.spec.truth) | wanted, plan)
+    return Selection(producer, objects, _producers_fields(producer, request.spec.truth) | wanted, plan)
 
 
 def _object_fields(samples: Sequence[Json], objects: KeyPath, inner: Leaves, truth: bool) -> dict[str, Field]:
     fields = {header: Field(path, "object") for header, path in headers_of(inner, truth).items()}
     box = box_columns(tuple(fields), truth)
     if box and len(fields) > len(box):
-        return _distinct(fields)
+        return _one_spelling_each(fields)
     # The list holds just boxes, so the rest is in lists beside it.
     each_record = [leaves([record]) for record in samples]
     for header, path in parallel_lists(leaves(samples), objects[:-1], truth).items():
         fitting = sum(_length(each.get(path)) == _length(each.get(objects)) for each in each_record)
         if 2 * fitting > len(samples) or is_score(header) or header in _ALWAYS_PARALLEL:
             fields.setdefault(header, Field(path, "parallel"))
-    return _distinct(fields)
+    return _one_spelling_each(fields)
 
 
 def _length(value: object) -> int:
@@ -120,7 +120,7 @@ def _spelling(header: str) -> str:
     return "".join(filter(str.isalnum, header.lower()))
 
 
-def _distinct(fields: dict[str, Field]) -> dict[str, Field]:
+def _one_spelling_each(fields: dict[str, Field]) -> dict[str, Field]:
     """Only the first of headers such as `file_name` and `filename`."""
     first = {_spelling(header): header for header in reversed(fields)}
     return {header: field for header, field in fields.items() if first[_spelling(header)] == header}
@@ -157,10 +157,11 @@ def _record_fields(outer: Leaves, of_objects: dict[str, Field], truth: bool) -> 
         repeats = _spelling(header) in taken or (scored and is_score(header))
         if header and not repeats and not isinstance(outer[path], list) and not box_columns((header,), truth):
             fields.setdefault(header, Field(path, "record"))
-    return _distinct(fields)
+    return _one_spelling_each(fields)
 
 
 def _plan(fields: dict[str, Field], outer: Leaves, inner: Leaves, request: Request) -> Plan:
+    """`outer` holds an example of each field of a record, and `inner` of each field of an object."""
     headers, found = list(fields), list(fields.values())
     numeric = [
         column

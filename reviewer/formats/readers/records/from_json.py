@@ -19,7 +19,7 @@ from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.headers import role_columns
 from reviewer.formats.readers.packing import packed_boxes, packed_numbers
 from reviewer.formats.readers.records import via
-from reviewer.formats.readers.records.fields import Field, Kind, Reading, choose_fields
+from reviewer.formats.readers.records.fields import Field, Kind, Selection, choose_fields
 from reviewer.formats.readers.records.json_file import Arrangement, JsonFile, Record
 from reviewer.formats.readers.records.outline import (
     Json,
@@ -32,7 +32,7 @@ from reviewer.formats.readers.records.outline import (
     place_for_objects,
     side_rank,
 )
-from reviewer.formats.readers.records.table import Table, table_to_labels, unequal_lists
+from reviewer.formats.readers.records.table import LoadedFields, to_labels, unequal_lists
 
 _RECORDS_TO_SAMPLE = 10  # of those with objects
 _BATCH_BYTES = 2**17  # so that a batch's Python objects are gone before they leave the processor's cache
@@ -64,16 +64,16 @@ def read(request: Request, first: JsonFile) -> Labels:
     filed: Literal["by image", "alone", ""] = "alone" if one_each else ""
     if sample.arrangement.kind == "mapping" or (one_each and len(request.files) > 1):
         filed = "by image"
-    reading = choose_fields(sample.records, sample.objects, request, sample.file_keys, filed)
-    loader = _Loader(reading, request.spec.truth)
+    selection = choose_fields(sample.records, sample.objects, request, sample.file_keys, filed)
+    loader = _Loader(selection, request.spec.truth)
     for batch in _batches(request, first, sample.arrangement):
         loader.add(batch)
     names = {}
-    if (key := reading.producer.class_names) in first.members:
+    if (key := selection.producer.class_names) in first.members:
         names = read_json(
             first.path, dict[str, str], "JSON for classes", bytes(first.members[key]), within=key
         )
-    return table_to_labels(request, reading, loader.table(), names)
+    return to_labels(request, selection, loader.table(), names)
 
 
 def _files(request: Request, first: JsonFile) -> Iterator[tuple[str, JsonFile]]:
@@ -173,21 +173,21 @@ def _values(known: dict[KeyPath, list[Any]], path: KeyPath) -> list[Any]:
 
 
 class _Loader:
-    """Gathers the chosen fields of batch after batch of records into a `Table`."""
+    """Gathers the chosen fields of batch after batch of records into a `LoadedFields`."""
 
-    def __init__(self, reading: Reading, truth: bool) -> None:
-        self.fields, self.truth = reading.fields, truth
+    def __init__(self, selection: Selection, truth: bool) -> None:
+        self.fields, self.truth = selection.fields, truth
         inner = {each.path: _TYPES[each.kind] for each in self.fields.values() if each.level == "object"}
-        spellings = [(key,) for key in reading.producer.object_keys.split()]
-        self.lists = list(dict.fromkeys([reading.objects, *spellings]))
+        spellings = [(key,) for key in selection.producer.object_keys.split()]
+        self.lists = list(dict.fromkeys([selection.objects, *spellings]))
         types = {
             each.path: _TYPES[each.kind] if each.level == "record" else _list_of(_TYPES[each.kind])
             for each in self.fields.values()
             if each.path and each.level != "object"
         }
         if inner:
-            types |= dict.fromkeys(self.lists, _list_of(_struct(inner), reading.objects == ("regions",)))
-        types.setdefault(reading.objects, list[msgspec.Raw] | None)
+            types |= dict.fromkeys(self.lists, _list_of(_struct(inner), selection.objects == ("regions",)))
+        types.setdefault(selection.objects, list[msgspec.Raw] | None)
         self.shape = _struct(types)
         self.decode = msgspec.json.Decoder(self.shape, strict=False).decode
         self.files: list[Path] = []
@@ -237,9 +237,9 @@ class _Loader:
             here, usual = ".".join(other), ".".join(self.lists[0])
             raise InputError("mixed-keys", template, record.file, _place(record), here=here, usual=usual)
 
-    def table(self) -> Table:
+    def table(self) -> LoadedFields:
         columns = {header: _column(self.parts.pop(header), field) for header, field in self.fields.items()}
-        return Table(self.files, self.filed_under, np.array(self.counts, np.intp), columns)
+        return LoadedFields(self.files, self.filed_under, np.array(self.counts, np.intp), columns)
 
 
 def _place(record: Record) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from reviewer.formats.io.database import Connection, fetch_columns
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.records.fields import Field, Reading, choose_fields
+from reviewer.formats.readers.records.fields import Field, Selection, choose_fields
 from reviewer.formats.readers.records.outline import (
     Json,
     KeyPath,
@@ -19,7 +19,7 @@ from reviewer.formats.readers.records.outline import (
     leaves,
     value_at,
 )
-from reviewer.formats.readers.records.table import Table, table_to_labels, unequal_lists
+from reviewer.formats.readers.records.table import LoadedFields, to_labels, unequal_lists
 
 
 def read(
@@ -29,25 +29,25 @@ def read(
     example = _example_record(source)
     if (objects := find_objects(example, request.spec.truth)) is None:
         return None
-    reading = choose_fields([example], objects, request)
-    if reading.plan is None:
+    selection = choose_fields([example], objects, request)
+    if selection.plan is None:
         return None
     present = {"object": leaves(dicts_in(value_at(example, objects))), "record": leaves([example])}
-    columns = _record_columns(source, reading, present["record"], request)
+    columns = _record_columns(source, selection, present["record"], request)
     counts = columns.pop("").astype(np.intp)
     wanted = {
         header: field
-        for header, field in reading.fields.items()
+        for header, field in selection.fields.items()
         if field.level != "record"
         and field.path in present["object" if field.level == "object" else "record"]
     }
     columns |= _object_columns(source, objects, wanted)
-    for header, field in reading.fields.items():
+    for header, field in selection.fields.items():
         rows = len(counts) if field.level == "record" else counts.sum()
         columns.setdefault(header, np.full(rows, np.nan if field.kind == "number" else None))
-    table = Table([request.path] * len(counts), [""] * len(counts), counts, columns)
+    table = LoadedFields([request.path] * len(counts), [""] * len(counts), counts, columns)
     features = _hugging_face_features(connection, file)
-    labels = table_to_labels(request, reading, table, _class_names(features, reading))
+    labels = to_labels(request, selection, table, _class_names(features, selection))
     if features:
         return replace(labels, format="Hugging Face dataset", complete=request.spec.truth)
     return replace(labels, format=labels.format.replace("JSON", "Parquet"))
@@ -80,17 +80,17 @@ def _column(path: KeyPath) -> str:
 
 
 def _record_columns(
-    source: duckdb.DuckDBPyRelation, reading: Reading, present: Mapping[KeyPath, Any], request: Request
+    source: duckdb.DuckDBPyRelation, selection: Selection, present: Mapping[KeyPath, Any], request: Request
 ) -> dict[str, Any]:
     """The records' own fields, and under "" how many objects each has."""
     fields = {
-        key: each for key, each in reading.fields.items() if each.level != "object" and each.path in present
+        key: each for key, each in selection.fields.items() if each.level != "object" and each.path in present
     }
     parts = [
         _column(each.path) if each.level == "record" else f"coalesce(len({_column(each.path)}), -1)"
         for each in fields.values()
     ]
-    counts, *fetched = fetch_columns(source, [f"coalesce(len({_column(reading.objects)}), 0)", *parts])
+    counts, *fetched = fetch_columns(source, [f"coalesce(len({_column(selection.objects)}), 0)", *parts])
     columns = {"": counts}
     for (header, field), column in zip(fields.items(), fetched, strict=True):
         if field.level == "record":
@@ -141,12 +141,12 @@ def _hugging_face_features(connection: Connection, file: str) -> Any:
         return None
 
 
-def _class_names(features: Any, reading: Reading) -> dict[str, str]:
+def _class_names(features: Any, selection: Selection) -> dict[str, str]:
     """The names of a class column that is a `ClassLabel`, by number."""
-    plan = reading.plan
-    for field in [reading.fields[plan.headers[at]] for at in plan.classes] if plan else ():
+    plan = selection.plan
+    for field in [selection.fields[plan.headers[at]] for at in plan.classes] if plan else ():
         feature = features
-        for key in (*(reading.objects if field.level == "object" else ()), *field.path, "names"):
+        for key in (*(selection.objects if field.level == "object" else ()), *field.path, "names"):
             feature = _entry_type(feature).get(key)
         if isinstance(feature, list):
             return {str(number): str(name) for number, name in enumerate(feature)}

@@ -15,9 +15,8 @@ class Producer:
     signs: str  # fields that its files have, with spaces between them; `a|b` is either
     only: str = ""  # if given, its records have no fields but these
     object_keys: str = ""  # the keys of its list of objects, where it has several spellings
-    layout: str | None = (
-        None  # qualifiers, as in `Columns` and `Labels`; None where the format leaves it open
-    )
+    # Qualifiers, as in `Columns` and `Labels`; None where the format leaves one open.
+    layout: str | None = None
     units: str | None = None
     numbering: str | None = None
     complete: bool = True  # it lists the images without objects too

@@ -20,18 +20,18 @@ from reviewer.formats.readers.collector import shape_notes, stated_sizes, to_num
 from reviewer.formats.readers.packing import new_codes
 from reviewer.formats.readers.records import via
 from reviewer.formats.readers.records.conventions import as_producer_means
-from reviewer.formats.readers.records.fields import FILED_UNDER, IMAGE_ID, Field, Reading
+from reviewer.formats.readers.records.fields import FILED_UNDER, IMAGE_ID, Field, Selection
 from reviewer.formats.readers.records.producers import Producer
 from reviewer.formats.readers.tables import Plan, plan_columns
 
-Columns = dict[str, Any]  # arrays, by header
+Arrays = dict[str, Any]  # by header
 
 
-class Table(NamedTuple):
+class LoadedFields(NamedTuple):
     files: Sequence[Path]  # per record
     filed_under: Sequence[str]  # per record, its key in a mapping or the stem of its own file; or ""
     counts: Ints  # per record, how many objects it has
-    columns: Columns  # by the headers of `Reading.fields`, with a row for each record or for each object
+    columns: Arrays  # by the headers of `Selection.fields`, with a row for each record or for each object
 
 
 def unequal_lists(field: Field, length: int, boxes: int, file: Path, place: str) -> InputError:
@@ -39,12 +39,14 @@ def unequal_lists(field: Field, length: int, boxes: int, file: Path, place: str)
     return InputError("unequal-lists", template, file, place, key=field.path[-1], length=length, boxes=boxes)
 
 
-def table_to_labels(request: Request, reading: Reading, table: Table, names: Mapping[str, str]) -> Labels:
+def to_labels(
+    request: Request, selection: Selection, table: LoadedFields, names: Mapping[str, str]
+) -> Labels:
     """`names` holds the names that the file gives to class ids."""
-    producer = reading.producer
-    of_records = {key: table.columns[key] for key, each in reading.fields.items() if each.level == "record"}
+    producer = selection.producer
+    of_records = {key: table.columns[key] for key, each in selection.fields.items() if each.level == "record"}
     of_objects = {key: column for key, column in table.columns.items() if key not in of_records}
-    if (plan := reading.plan) is None:
+    if (plan := selection.plan) is None:
         of_objects, plan = _via_columns(of_objects, of_records, request)
     image_header = plan.headers[plan.images[0]]
     images = list(table.filed_under)
@@ -76,7 +78,7 @@ def table_to_labels(request: Request, reading: Reading, table: Table, names: Map
         _check_one_dataset(labels, table.files)
 
     enclosed = 0
-    if reading.plan is None:
+    if selection.plan is None:
         shape = of_objects["shape"][source]
         labels, enclosed = (
             replace(labels, choices=[replace(labels.choices[0], shape=shape)]),
@@ -92,7 +94,7 @@ def table_to_labels(request: Request, reading: Reading, table: Table, names: Map
     return replace(labels, notes=notes, complete=complete, format=producer.name)
 
 
-def _via_columns(of_objects: Columns, of_records: Columns, request: Request) -> tuple[Columns, Plan]:
+def _via_columns(of_objects: Arrays, of_records: Arrays, request: Request) -> tuple[Arrays, Plan]:
     outlines = of_objects["shape"]
     columns = {"xywh": outlines[:, :4]} | via.attribute_columns(of_objects["attributes"], request)
     image = "filename" if "filename" in of_records else FILED_UNDER
@@ -119,7 +121,7 @@ def _check_one_dataset(labels: Labels, files: Sequence[Path]) -> None:
         )
 
 
-def _provenance(table: Table, images: Sequence[str], starts: Ints) -> Provenance:
+def _provenance(table: LoadedFields, images: Sequence[str], starts: Ints) -> Provenance:
     lists = [
         RecordList(file, "image {parent}, object {number}", image)
         if image
@@ -131,7 +133,7 @@ def _provenance(table: Table, images: Sequence[str], starts: Ints) -> Provenance
 
 
 def _usable(
-    of_objects: Columns, plan: Plan, producer: Producer, request: Request
+    of_objects: Arrays, plan: Plan, producer: Producer, request: Request
 ) -> tuple[Bools, Counter[str]]:
     """The objects to keep, and how many of each kind are left out."""
     box = [of_objects[plan.headers[at]] for at in plan.box if plan.headers[at] in of_objects]
