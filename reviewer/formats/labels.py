@@ -20,7 +20,7 @@ from reviewer.core.wording import Sentence
 from reviewer.formats.spec import Spec, describe
 from reviewer.formats.splits import SplitChoice
 
-_WHOLE_NUMBER = re.compile(r"-?\d{1,18}(\.0*)?|\d\.\d{1,20}e\+0\d", re.ASCII)
+_WHOLE_NUMBER = re.compile(r"-?\d{1,18}(\.0*)?|\d\.\d{1,20}[eE]\+0\d", re.ASCII)
 _PER_BOX = ("image", "label", "area", "crowd", "difficult", "percent_signs")  # the arrays of `Labels`
 
 Helpers = Sequence[Task[Any]]  # those that `read_ahead` has started on a file

@@ -134,11 +134,11 @@ RECTANGLE = {"name": "rect", "x": 10, "y": 20, "width": 30, "height": 60}
 
 
 def test_vias_csv(tmp_path):
-    header = ["filename", "region_count", "region_shape_attributes", "region_attributes"]
+    header = ["Filename", "region_count", "Region_Shape_Attributes", "region_attributes"]
     triangle = {"name": "polygon", "all_points_x": [1, 9, 5], "all_points_y": [2, 2, 8]}
     regions = [(RECTANGLE, {"animal": "cat", "pose": "up"}), (triangle, {"animal": "dog", "pose": "up"})]
     rows = [["a.jpg", 2, *map(json.dumps, each)] for each in regions]
-    path = table(tmp_path, header, *rows, ["b.jpg", 0, {}, {}])
+    path = table(tmp_path, header, *rows, ["b.jpg", 0, {}, {}], ["Total", 4])
     data = load(path, **refusal(path).readings[0].options)
     assert [box[1:] for box in objects(data)] == [("cat", 10, 20, 30, 60), ("dog", 1, 2, 8, 6)]
     assert len(data.images) == 2
@@ -155,7 +155,7 @@ def test_via_with_one_image(tmp_path, attributes, label):
 
 
 @pytest.mark.parametrize("end", ["\n", "\r"])
-@pytest.mark.parametrize("number", ["%g", "%.18e"])
+@pytest.mark.parametrize("number", ["%g", "%.18e", "%.2E"])
 @pytest.mark.parametrize("tail", [[], [-1, -1, -1]])
 def test_a_trackers_rows_as_numpy_saves_them(tmp_path, end, number, tail):
     rows = [[frame, 3, 10, 20, 30, 60, 0.5, *tail] for frame in (1, 12)]

@@ -27,6 +27,7 @@ from reviewer.formats.readers.delimited import (
     first_rows,
     is_number,
     sample_rows,
+    says_total,
     text_lines,
 )
 from reviewer.formats.readers.headers import PACKED, find_box, key_of
@@ -37,7 +38,6 @@ from reviewer.formats.readers.text_rows import split_cells
 
 # What a box's cell may hold, unlike a header such as `x1`.
 _BOX_VALUE = re.compile(r"(?i)^[-+.\[(]*(\d|nan$|na$|n/a$|null$|none$|-$)|\d \d")
-_TOTAL = re.compile(r"(?i)^((grand )?totals?|sum):?$")
 # The errors of a table whose boxes may be inside lists or objects.
 _NO_PLAIN_BOX = ("missing-column", "unknown-columns", "column-count", "box-length")
 NOT_TABLES = (".json", ".jsonl", ".ndjson", ".odgt", ".xml", ".yaml", ".yml", ".data")
@@ -241,7 +241,7 @@ def _read_by_row(request: Request, table: Table) -> Labels:
 def _is_total(row: Sequence[str], plan: Plan) -> bool:
     """Whether a file's last row is a spreadsheet's sum. On receipts, `total` is a class."""
     other_text = any(row[column].strip() for column in plan.texts if column)
-    return bool(_TOTAL.search(row[0].strip())) and 0 not in plan.classes and not other_text
+    return says_total(row[0]) and 0 not in plan.classes and not other_text
 
 
 def _with_tabs(line: str, names: Sequence[str]) -> str:
@@ -292,7 +292,7 @@ def _read_at_once(request: Request, table: Table) -> Labels | None:
         or len(values) != sum(map(len, positions))
         or values.shape[1] != len(plan.headers)
         or any(re.search(needs_care, text) for known in codes.values() for text in known)
-        or any(map(_TOTAL.search, codes.get(0, ())))
+        or any(map(says_total, codes.get(0, ())))
     ):
         return None
     texts = {

@@ -15,6 +15,7 @@ from reviewer.formats.readers.text_rows import split_cells
 
 SPACES = " "  # as a delimiter: whatever parts the cells of text rows
 _NUMBER = re.compile(r"\s*[-+]?[\d.,]*\d\.?([eE][-+]?\d+)?%?\s*")
+_TOTAL = re.compile(r"(?i)\s*((grand )?totals?|sum):?\s*")
 _FILES_TO_SEARCH = 200  # for one that has rows
 ROWS_TO_SHOW = 8
 
@@ -32,6 +33,10 @@ def first_lines(path: Path) -> list[str]:
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
+
+
+def says_total(cell: str) -> bool:
+    return bool(_TOTAL.fullmatch(cell))
 
 
 def cells_of(line: str, delimiter: str) -> list[str]:

@@ -17,7 +17,7 @@ from reviewer.core.provenance import Provenance, RecordList
 from reviewer.formats.io.small_table import possible_headers, split_line, table_rows
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers import json_table
-from reviewer.formats.readers.delimited import first_lines, text_lines
+from reviewer.formats.readers.delimited import first_lines, says_total, text_lines
 from reviewer.formats.readers.headers import find_box
 from reviewer.formats.readers.records import from_json
 from reviewer.formats.readers.records.json_file import JsonFile
@@ -34,7 +34,7 @@ def read(request: Request) -> Labels | None:
     if any("original_width" in line and "rotation" in line for line in start):
         return None  # Label Studio's, whose x, y, width and height are percentages
     for index, delimiter, cells in possible_headers(start):
-        headers = [cell.strip() for cell in cells]
+        headers = [cell.strip().lower() for cell in cells]
         rows = [split_line(line, delimiter) for line in start[index + 1 :]]
         if columns := _nested_columns(headers, rows, request.spec.truth):
             labels = _labels(request, _records(request, index + 1, delimiter, headers, columns))
@@ -70,6 +70,8 @@ def _records(
     records = {}
     with text_lines(request.path) as lines:
         for line, row in table_rows(request.path, lines, skip, delimiter, headers):
+            if says_total(row[0]) and not any(row[column].strip() for column in columns):
+                continue
             record: Json = {header: cell for header, cell in zip(headers, row, strict=False) if header}
             for column in columns:
                 try:
