@@ -141,3 +141,9 @@ def test_one_folder_for_both_sides(tmp_path):
     (p.yolo_split(tmp_path / "set", VAL) / "labels").rename(tmp_path / "set/ground-truth")
     p.model_labels(tmp_path / "set/detection-results", VAL[:4])
     assert p.counts(reviewer.Evaluation(load(tmp_path / "set", tmp_path / "set"))) == (8, 0, 4)
+
+
+def test_darknets_results_among_reports_and_older_results(tmp_path, truth):
+    rows = "".join(f"{n} 0.9 {x} {y} {x + w} {y + h}\n" for n in VAL for x, y, w, h in p.cats(n))
+    files = {"comp4_det_test_cat.txt": rows, "old/comp4_det_test_cat.txt": rows, "missed.txt": "none at all"}
+    assert p.counts(reviewer.Evaluation(load(truth, folder(tmp_path / "results", files)))) == (12, 0, 0)

@@ -257,3 +257,13 @@ def test_other_ways_to_list_pictures(tmp_path, model, place, line):
     root = p.picture_lists(tmp_path / "set", SPLITS)
     listed = write(root / place / "mine.txt", "\r\n".join(map(line.format, TEST)))
     assert counts(load(listed, model(TEST))) == (8, 0, 0)
+
+
+def test_a_project_from_another_computer_with_its_settings_in_a_subfolder(tmp_path, model):
+    p.yolo_split(tmp_path / "data/pets", VAL)
+    write(tmp_path / "data/valid.txt", "".join(f"/home/kim/net/data/pets/images/{n}.jpg\n" for n in VAL))
+    config = write(tmp_path / "cfg/pets.data", "valid = /home/kim/net/data/valid.txt")
+    assert len(load(config).objects) == 12
+    p.yolo_split(tmp_path, TEST, "val")  # `images/val` alone could be any dataset
+    config = write(tmp_path / "cfg/dogs.yaml", "val: /home/kim/dogs/images/val\nnames: [dog]")
+    assert refusal(config).code == "path-not-found"

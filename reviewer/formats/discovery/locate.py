@@ -114,6 +114,9 @@ def _search(
             return chosen, []
     if not spec.truth and "predictions.json" in files and ".json" in wanted:
         return folder / "predictions.json", []
+    per_class = [name for name in files if re.fullmatch(r"comp\d_det_.*\.txt", name)]
+    if not spec.truth and per_class and spec.name in ("", "voc-results"):
+        return folder, per_class  # and not the reports and older results that gather around them
 
     wanted = wanted - set(_CONFIGS)
     by_suffix = label_files if spec.truth else prediction_files

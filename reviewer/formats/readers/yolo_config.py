@@ -6,6 +6,7 @@ A `download` script is never run.
 
 import os
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -163,24 +164,32 @@ class _Finder:
         return written_exists(path, self._here)
 
     def find(self, written: str, first: Path | None = None, labels_too: bool = False) -> Path | None:
-        parts = Path(tidy(written)).parts
-        # Of `valid/images`, `images` alone could be any split.
-        kept = 2 if len(parts) > 1 and parts[-1] == "images" and parts[-2].lower() in _SPLITS else 1
-        roots = [first, *self.roots] if first else self.roots
-        near = [
-            root.joinpath(*parts[dropped:])
-            for dropped in range(max(len(parts) - kept, 0) + 1)
-            for root in roots
-        ]
-        from_project = [root.joinpath(*parts) for root in self._project_roots]
-        # A lone name, or Roboflow's `../valid/images`, could lead from there into another dataset.
-        place = len(roots) if len(parts) > 1 and parts[0] != ".." else len(near)
-        from_current = [root.joinpath(*parts) for root in self._current]
-        for path in map(absolute, [*near[:place], *from_project, *near[place:], *from_current]):
+        """`first` is a folder to try before the others. With `labels_too`, labels stand in for pictures."""
+        for path in map(absolute, self._places(tidy(written), [first, *self.roots] if first else self.roots)):
             labels = labels_beside(path) if labels_too and not path.suffix else None
             if found := next((each for each in (path, labels) if each and self._exists(each)), None):
                 return found
         return None
+
+    def _places(self, written: str, roots: Sequence[Path]) -> Iterator[Path]:
+        """Where a path may lead, likeliest first."""
+        parts = Path(written).parts
+        # Of `valid/images`, `images` alone could be any split.
+        fewest = 2 if len(parts) > 1 and parts[-1] == "images" and parts[-2].lower() in _SPLITS else 1
+        yield from (root / written for root in roots)
+        # A lone name, or Roboflow's `../valid/images`, could lead from above into another dataset.
+        if len(parts) > 1 and parts[0] != "..":
+            yield from (root / written for root in self._project_roots)
+        yield from _shortened(parts, roots, fewest)
+        yield from (root / written for root in (*self._project_roots, *self._current))
+        if PureWindowsPath(written).root:  # the project was copied from another computer
+            yield from _shortened(parts, self._project_roots, 2 if Path(written).suffix else 3)
+
+
+def _shortened(parts: Sequence[str], roots: Sequence[Path], fewest: int) -> Iterator[Path]:
+    """The path without more and more of its first folders, down to `fewest` parts, from each root."""
+    for dropped in range(1, len(parts) - fewest + 1):
+        yield from (root.joinpath(*parts[dropped:]) for root in roots)
 
 
 def _label_folder(pictures: Path) -> Path:
