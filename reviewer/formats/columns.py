@@ -9,10 +9,10 @@ from reviewer.core.source import Source
 from reviewer.formats.discovery.table_files import locate_table
 from reviewer.formats.io.files import absolute, suffix_of
 from reviewer.formats.labels import Request
-from reviewer.formats.readers import delimited
-from reviewer.formats.readers.csv_table import NOT_TABLES
-from reviewer.formats.readers.headers import COLUMN_NAMES, SKIP
-from reviewer.formats.readers.tables import given_names, plan_of
+from reviewer.formats.readers.shared.headers import COLUMN_NAMES, SKIP
+from reviewer.formats.readers.tables import delimited
+from reviewer.formats.readers.tables.csv_table import NOT_TABLES
+from reviewer.formats.readers.tables.plan import given_names, plan_of
 from reviewer.formats.spec import Spec
 from reviewer.formats.splits import SplitChoice
 

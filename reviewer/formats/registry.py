@@ -24,6 +24,7 @@ def _rows(row: str) -> str:
     return rf"(?i)\s*([^\r\n]*(\r\n|\r(?!\n)|\n)){{0,4}}?{line}({line}|$)"
 
 
+BOX_ROWS, YOLO_CONFIG = "text.box_rows", "text.yolo_config"  # readers that discovery asks about
 _JSON, _XML, _TXT = (".json",), (".xml",), (".txt",)
 _LINES = (".jsonl", ".ndjson", ".odgt", ".json")
 _LIST, _OBJECT = r"\s*\[", r"\s*\{"
@@ -65,15 +66,17 @@ FORMATS = (
     Format("ultralytics", "any_json", "Ultralytics predictions.json", _JSON, None, implies=("by-name",)),
     Format("cvat", "cvat", "CVAT XML, for images or video", _XML, r".*?<annotations[\s>]"),
     Format("voc", "voc", "Pascal VOC XML", _XML, "", per_image=True),
-    Format("voc-results", "voc_results", "VOC devkit results, a file per class", _TXT, None, per_image=True),
-    Format("visdrone", "visdrone", "VisDrone rows", _TXT, _rows(_VISDRONE_ROW), per_image=True),
-    Format("mot", "mot", "MOTChallenge rows", (".txt", ".csv"), _rows(_MOT_ROW), per_image=True),
-    Format("kitti", "kitti", "KITTI labels", _TXT, _KITTI_ROW, per_image=True),
-    Format("text", "text", "a text file of rows per image", _TXT, "", per_image=True),
-    Format("yolo", "text", "YOLO text files", _TXT, None, per_image=True, implies=("cxcywh",)),
-    Format("yolo-yaml", "yolo_config", "a YOLO data.yaml", (".yaml", ".yml"), ""),
-    Format("darknet", "yolo_config", "a darknet obj.data", (".data",), ""),
-    Format("csv", "csv_table", "CSV or TSV table", (".csv", ".tsv"), ""),
+    Format(
+        "voc-results", "text.voc_results", "VOC devkit results, a file per class", _TXT, None, per_image=True
+    ),
+    Format("visdrone", "tables.visdrone", "VisDrone rows", _TXT, _rows(_VISDRONE_ROW), per_image=True),
+    Format("mot", "tables.mot", "MOTChallenge rows", (".txt", ".csv"), _rows(_MOT_ROW), per_image=True),
+    Format("kitti", "text.kitti", "KITTI labels", _TXT, _KITTI_ROW, per_image=True),
+    Format("text", BOX_ROWS, "a text file of rows per image", _TXT, "", per_image=True),
+    Format("yolo", BOX_ROWS, "YOLO text files", _TXT, None, per_image=True, implies=("cxcywh",)),
+    Format("yolo-yaml", YOLO_CONFIG, "a YOLO data.yaml", (".yaml", ".yml"), ""),
+    Format("darknet", YOLO_CONFIG, "a darknet obj.data", (".data",), ""),
+    Format("csv", "any_csv", "CSV or TSV table", (".csv", ".tsv"), ""),
     Format("parquet", "parquet_table", "Parquet table", (".parquet", ".pq"), ""),
 )
 BY_NAME = {each.name: each for each in FORMATS}
@@ -90,7 +93,7 @@ _TEXT_LAYOUTS = {"xyxy": "left, top, right, bottom", "xywh": "left, top, width, 
 GT_FORMATS = {each.name: each.description for each in FORMATS if each.name not in _PREDICTIONS_ONLY} | {
     f"text:{word}": f"text rows: class, {box}" for word, box in _TEXT_LAYOUTS.items()
 }
-PRED_FORMATS = {each.name: each.description for each in FORMATS if each.reader != "yolo_config"} | {
+PRED_FORMATS = {each.name: each.description for each in FORMATS if each.reader != YOLO_CONFIG} | {
     f"text:score-{place},{word}": f"text rows: class, {row.format(box)}"
     for place, row in (("second", "score, {}"), ("last", "{}, score"))
     for word, box in _TEXT_LAYOUTS.items()

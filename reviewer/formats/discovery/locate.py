@@ -24,7 +24,7 @@ from reviewer.formats.io.files import (
     walk,
 )
 from reviewer.formats.io.packed import refuse_by_ending
-from reviewer.formats.registry import BY_NAME, FORMATS, Format
+from reviewer.formats.registry import BOX_ROWS, BY_NAME, FORMATS, YOLO_CONFIG, Format
 from reviewer.formats.side_files.classes import is_config
 from reviewer.formats.spec import Spec
 from reviewer.formats.splits import SPLIT_NAME, WHOLE, SplitChoice, split_word
@@ -67,9 +67,9 @@ def _format_of(folder: Path, files: Sequence[str], spec: Spec) -> Format:
     if spec.name:
         named = BY_NAME[spec.name]
         # `yolo` covers its data.yaml, and `darknet` its label files.
-        if named.reader not in ("text", "yolo_config") or not files:
+        if named.reader not in (BOX_ROWS, YOLO_CONFIG) or not files:
             return named
-        config = [each for each in FORMATS if each.reader == "yolo_config"]
+        config = [each for each in FORMATS if each.reader == YOLO_CONFIG]
         return next((each for each in config if suffix_of(files[0]) in each.suffixes), BY_NAME["text"])
     if not files:
         return BY_NAME["text"]

@@ -7,10 +7,10 @@ from pathlib import Path
 from reviewer.core.notes import InputError, Reading
 from reviewer.formats.discovery.companions import prediction_files
 from reviewer.formats.io.files import exists, is_folder, listing, real, walk
-from reviewer.formats.registry import FORMATS
+from reviewer.formats.registry import FORMATS, YOLO_CONFIG
 from reviewer.formats.splits import SPLIT_NAME, split_word
 
-_SUFFIXES = {suffix for each in FORMATS if each.reader != "yolo_config" for suffix in each.suffixes}
+_SUFFIXES = {suffix for each in FORMATS if each.reader != YOLO_CONFIG for suffix in each.suffixes}
 _RUN_NAME = re.compile(r"(?i)(train|val|predict|track|exp|run)[-_]?\d{0,3}")
 _RESULTS_NAME = re.compile(r"(?i)(.*[-_.])?(predictions?|preds|results?|detections?|bbox)\.(?!txt|xml)\w+")
 SIGNS_OF_TRAINING = ("weights", "args.yaml", "opt.yaml")

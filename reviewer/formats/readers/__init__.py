@@ -1,1 +1,1 @@
-"""One module per format. Each has `read(request: Request) -> Labels` and a line in `registry`."""
+"""The readers. Each has `read(request: Request) -> Labels` and a line in `registry.py`."""

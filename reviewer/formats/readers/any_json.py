@@ -8,11 +8,13 @@ from reviewer.core.notes import InputError
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.io.files import read_head
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers import coco, coco_results, json_table
+from reviewer.formats.readers.coco import dataset as coco
+from reviewer.formats.readers.coco import results as coco_results
 from reviewer.formats.readers.records import from_json
 from reviewer.formats.readers.records.json_file import Arrangement, JsonFile
 from reviewer.formats.readers.records.outline import dicts_in, is_one_object, leaves, names_an_image
-from reviewer.formats.readers.tables import not_a_table
+from reviewer.formats.readers.tables import json_table
+from reviewer.formats.readers.tables.plan import not_a_table
 
 _RECORDS_TO_TRY = 20
 _LONGEST_ROW = 2**16  # in bytes

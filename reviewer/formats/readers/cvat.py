@@ -8,7 +8,7 @@ from reviewer.core.dataset import Shape
 from reviewer.core.notes import Note
 from reviewer.formats.io.documents import read_xml
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.collector import Collector, Envelope, ellipse_corners, rotated
+from reviewer.formats.readers.shared.collector import Collector, Envelope, ellipse_corners, rotated
 from reviewer.formats.splits import WHOLE
 
 MAX_FRAMES = 1_000_000

@@ -13,7 +13,13 @@ from reviewer.core.notes import Note
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.collector import Collector, Envelope, corners_to_xywh, ellipse_corners, rotated
+from reviewer.formats.readers.shared.collector import (
+    Collector,
+    Envelope,
+    corners_to_xywh,
+    ellipse_corners,
+    rotated,
+)
 
 Json = dict[str, Any]
 

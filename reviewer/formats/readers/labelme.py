@@ -8,7 +8,7 @@ import msgspec
 from reviewer.core.dataset import Shape
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.collector import Collector, Corners, Point, extent
+from reviewer.formats.readers.shared.collector import Collector, Corners, Point, extent
 
 _PLACE = "at shapes[{position}]"
 

@@ -13,10 +13,10 @@ from reviewer.core.provenance import Provenance
 from reviewer.formats.io.database import Connection, connect, fetch_columns, run_queries
 from reviewer.formats.io.files import absolute, check_file
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.cells import cell_labels
 from reviewer.formats.readers.records import from_parquet
 from reviewer.formats.readers.records.from_parquet import box_parts
-from reviewer.formats.readers.tables import Plan, plan_columns
+from reviewer.formats.readers.tables.cells import cell_labels
+from reviewer.formats.readers.tables.plan import Plan, plan_columns
 
 _NUMERIC = re.compile(r"FLOAT|DOUBLE|DECIMAL\(.*\)|\w*INT(EGER)?")
 

@@ -11,7 +11,7 @@ from reviewer.formats.image_names import match_names
 from reviewer.formats.io.documents import read_xml
 from reviewer.formats.io.files import read_lines
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.collector import Collector, Envelope, rotated, to_number
+from reviewer.formats.readers.shared.collector import Collector, Envelope, rotated, to_number
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 

@@ -5,7 +5,7 @@ from typing import Any
 from reviewer.core.cached import cached_method
 from reviewer.core.dataset import Dataset
 from reviewer.formats.io.documents import read_json
-from reviewer.formats.readers.coding import cell_text
+from reviewer.formats.readers.shared.coding import cell_text
 from reviewer.formats.writers.common import rectangle, size_of
 from reviewer.formats.writers.revision import Edit, Revision
 from reviewer.formats.writers.source import SourceLabels

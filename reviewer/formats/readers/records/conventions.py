@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from reviewer.formats.labels import Category, Labels
-from reviewer.formats.readers.coding import cell_text, coded, text_column
-from reviewer.formats.readers.packing import new_codes
 from reviewer.formats.readers.records.producers import Producer
+from reviewer.formats.readers.shared.coding import cell_text, coded, text_column
+from reviewer.formats.readers.shared.packing import new_codes
 
 ObjectField = Callable[[str], Any]  # from a field that the producer names to an array with a row for each box
 

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 from reviewer.core.notes import InputError
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.labels import Request
-from reviewer.formats.readers.headers import is_score, role_columns
 from reviewer.formats.readers.records.outline import (
     Json,
     KeyPath,
@@ -21,7 +20,8 @@ from reviewer.formats.readers.records.outline import (
     value_at,
 )
 from reviewer.formats.readers.records.producers import PRODUCERS, VIA, Producer
-from reviewer.formats.readers.tables import Plan, plan_columns
+from reviewer.formats.readers.shared.headers import is_score, role_columns
+from reviewer.formats.readers.tables.plan import Plan, plan_columns
 
 Kind = Literal["text", "number", "box", "shape", "attributes"]  # the last two are VIA's
 

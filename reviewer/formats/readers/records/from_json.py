@@ -16,8 +16,6 @@ import numpy as np
 from reviewer.core.notes import InputError
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.headers import role_columns
-from reviewer.formats.readers.packing import packed_boxes, packed_numbers
 from reviewer.formats.readers.records import via
 from reviewer.formats.readers.records.fields import Field, Kind, Selection, choose_fields
 from reviewer.formats.readers.records.json_file import Arrangement, JsonFile, Record
@@ -33,6 +31,8 @@ from reviewer.formats.readers.records.outline import (
     side_rank,
 )
 from reviewer.formats.readers.records.table import LoadedFields, to_labels, unequal_lists
+from reviewer.formats.readers.shared.headers import role_columns
+from reviewer.formats.readers.shared.packing import packed_boxes, packed_numbers
 
 _RECORDS_TO_SAMPLE = 10  # of those with objects
 _BATCH_BYTES = 2**17  # so that a batch's Python objects are gone before they leave the processor's cache

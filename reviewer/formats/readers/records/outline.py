@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from reviewer.formats.image_names import without_suffix
-from reviewer.formats.readers.headers import find_box
 from reviewer.formats.readers.records.producers import HEADER_OF_KEY
+from reviewer.formats.readers.shared.headers import find_box
 
 Json = dict[str, Any]
 KeyPath = tuple[str, ...]  # the keys that lead to a field, through objects inside one another

@@ -14,15 +14,15 @@ from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.notes import InputError, Note
 from reviewer.core.provenance import Provenance, RecordList
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.cells import cell_labels
-from reviewer.formats.readers.coding import cell_text, coded, text_column
-from reviewer.formats.readers.collector import shape_notes, stated_sizes, to_number
-from reviewer.formats.readers.packing import new_codes
 from reviewer.formats.readers.records import via
 from reviewer.formats.readers.records.conventions import as_producer_means
 from reviewer.formats.readers.records.fields import FILED_UNDER, IMAGE_ID, Field, Selection
 from reviewer.formats.readers.records.producers import Producer
-from reviewer.formats.readers.tables import Plan, plan_columns
+from reviewer.formats.readers.shared.coding import cell_text, coded, text_column
+from reviewer.formats.readers.shared.collector import shape_notes, stated_sizes, to_number
+from reviewer.formats.readers.shared.packing import new_codes
+from reviewer.formats.readers.tables.cells import cell_labels
+from reviewer.formats.readers.tables.plan import Plan, plan_columns
 
 Arrays = dict[str, Any]  # by header
 

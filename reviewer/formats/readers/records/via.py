@@ -13,11 +13,11 @@ from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError, Reading
 from reviewer.core.wording import Option
 from reviewer.formats.labels import Request
-from reviewer.formats.readers.collector import Corners, corners_to_xywh, ellipse_corners, extent
-from reviewer.formats.readers.headers import is_score, key_of
-from reviewer.formats.readers.packing import packed_boxes
-from reviewer.formats.readers.spare_columns import NOT_CLASSES
-from reviewer.formats.readers.tables import given_names
+from reviewer.formats.readers.shared.collector import Corners, corners_to_xywh, ellipse_corners, extent
+from reviewer.formats.readers.shared.headers import is_score, key_of
+from reviewer.formats.readers.shared.packing import packed_boxes
+from reviewer.formats.readers.tables.plan import given_names
+from reviewer.formats.readers.tables.spare_columns import NOT_CLASSES
 
 _CLASS_KEY = re.compile(r"(?i)(object[ _]?)?(class(es)?|labels?|category)([ _]?name)?")
 _NO_BOX = (math.nan,) * 4

@@ -13,10 +13,10 @@ from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError
 from reviewer.core.provenance import RecordList
 from reviewer.formats.io.documents import read_json
-from reviewer.formats.readers.coding import as_text, key_column
-from reviewer.formats.readers.collector import corners_to_xywh, extent, is_upright_box, rotated
-from reviewer.formats.readers.json_pieces import PIECE_FAULTS, Id, LongList
-from reviewer.formats.readers.packing import packed_boxes, packed_keys, packed_numbers
+from reviewer.formats.readers.shared.coding import as_text, key_column
+from reviewer.formats.readers.shared.collector import corners_to_xywh, extent, is_upright_box, rotated
+from reviewer.formats.readers.shared.json_pieces import PIECE_FAULTS, Id, LongList
+from reviewer.formats.readers.shared.packing import packed_boxes, packed_keys, packed_numbers
 
 _FILLED = re.compile(rb"[\[{]\D*\d")  # how a field starts unless it is missing, null, NaN or an empty list
 

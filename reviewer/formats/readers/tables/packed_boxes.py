@@ -10,9 +10,9 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.notes import Note
 from reviewer.formats.labels import Category, Columns, Labels
-from reviewer.formats.readers.coding import Text, text_column
-from reviewer.formats.readers.left_out import without_boxless
-from reviewer.formats.readers.text_rows import split_cells
+from reviewer.formats.readers.shared.coding import Text, text_column
+from reviewer.formats.readers.shared.left_out import without_boxless
+from reviewer.formats.readers.shared.text_rows import split_cells
 from reviewer.formats.spec import describe
 
 _NO_BOXES = re.compile(r"(?i)no_?box|nan|none|null")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reviewer.core.arrays import Ints, run_starts
-from reviewer.formats.readers.packing import Keys, new_codes
+from reviewer.formats.readers.shared.packing import Keys, new_codes
 
 
 class Text(NamedTuple):

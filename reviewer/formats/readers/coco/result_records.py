@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, cast
 
 import msgspec
 
-from reviewer.formats.readers.json_pieces import Id
-from reviewer.formats.readers.packing import Keys, packed_boxes, packed_keys, packed_numbers
+from reviewer.formats.readers.shared.json_pieces import Id
+from reviewer.formats.readers.shared.packing import Keys, packed_boxes, packed_keys, packed_numbers
 
 NAME_KEYS = ("category_name", "class_name", "label_name")  # these can only hold the class's name
 _VAGUE_NAME_KEYS = ("category", "class", "label", "name")

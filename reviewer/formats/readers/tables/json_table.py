@@ -8,9 +8,9 @@ from reviewer.core.provenance import Provenance
 from reviewer.formats.io.documents import not_finite
 from reviewer.formats.io.files import read_bytes
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.cells import cell_labels
-from reviewer.formats.readers.json_pieces import read_records
-from reviewer.formats.readers.tables import numeric_columns, plan_columns
+from reviewer.formats.readers.shared.json_pieces import read_records
+from reviewer.formats.readers.tables.cells import cell_labels
+from reviewer.formats.readers.tables.plan import numeric_columns, plan_columns
 
 Json = dict[str, Any]
 

@@ -12,7 +12,7 @@ from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance, RecordList
 from reviewer.formats.io.files import read_text
 from reviewer.formats.labels import Request
-from reviewer.formats.readers.packing import new_codes
+from reviewer.formats.readers.shared.packing import new_codes
 
 _BATCH_LINES = 5000
 _NUMBER = re.compile(r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)%?", re.ASCII)

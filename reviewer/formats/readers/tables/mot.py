@@ -15,11 +15,11 @@ from reviewer.core.arrays import Bools
 from reviewer.core.notes import InputError, Note
 from reviewer.formats.io.files import absolute, exists, is_folder, read_lines, read_text
 from reviewer.formats.labels import Category, Labels, Request
-from reviewer.formats.readers.collector import shape_notes, stated_sizes
-from reviewer.formats.readers.csv_table import Table, read_table
-from reviewer.formats.readers.delimited import sample_rows
-from reviewer.formats.readers.headers import SKIP
-from reviewer.formats.readers.tables import named_plan
+from reviewer.formats.readers.shared.collector import shape_notes, stated_sizes
+from reviewer.formats.readers.shared.headers import SKIP
+from reviewer.formats.readers.tables.csv_table import Table, read_table
+from reviewer.formats.readers.tables.delimited import sample_rows
+from reviewer.formats.readers.tables.plan import named_plan
 
 _COLUMNS = ("image", SKIP, "left", "top", "width", "height", "score", "class")
 _PEDESTRIAN = Category("pedestrian", None, "pedestrian")

@@ -19,7 +19,7 @@ from reviewer.formats.io.documents import read_yaml
 from reviewer.formats.io.files import absolute, exists, listing, read_lines, suffix_of, walk, written_exists
 from reviewer.formats.io.network import may_follow
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.text import read_labels
+from reviewer.formats.readers.text.box_rows import read_labels
 from reviewer.formats.side_files.classes import Names, names_beside, names_in, read_names
 from reviewer.formats.splits import split_word
 from reviewer.imaging.header import PICTURE_SUFFIXES

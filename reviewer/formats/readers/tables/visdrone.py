@@ -11,11 +11,11 @@ from reviewer.core.arrays import Bools, Grouping, expand_ranges, offsets
 from reviewer.core.geometry import iou
 from reviewer.core.notes import Note
 from reviewer.formats.labels import Category, Labels, Request
-from reviewer.formats.readers.csv_table import Table, read_table
-from reviewer.formats.readers.delimited import sample_rows
-from reviewer.formats.readers.headers import SKIP
-from reviewer.formats.readers.left_out import with_ignored_regions
-from reviewer.formats.readers.tables import named_plan
+from reviewer.formats.readers.shared.headers import SKIP
+from reviewer.formats.readers.shared.left_out import with_ignored_regions
+from reviewer.formats.readers.tables.csv_table import Table, read_table
+from reviewer.formats.readers.tables.delimited import sample_rows
+from reviewer.formats.readers.tables.plan import named_plan
 
 _COLUMNS = ("left", "top", "width", "height", "score", "class", SKIP, SKIP)
 # Numbered from 1.

@@ -10,9 +10,9 @@ from reviewer.core.notes import InputError, Note, Reading
 from reviewer.core.wording import Option
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.labels import Request
-from reviewer.formats.readers.coding import Text
-from reviewer.formats.readers.headers import key_of
-from reviewer.formats.readers.tables import Plan
+from reviewer.formats.readers.shared.coding import Text
+from reviewer.formats.readers.shared.headers import key_of
+from reviewer.formats.readers.tables.plan import Plan
 
 _VALUES_TO_SAMPLE = 100
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d+(e[-+]?\d+)?")

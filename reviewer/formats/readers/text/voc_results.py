@@ -3,7 +3,7 @@
 import re
 
 from reviewer.formats.labels import Category, Columns, Labels, Request
-from reviewer.formats.readers.text_rows import read_rows
+from reviewer.formats.readers.shared.text_rows import read_rows
 
 # comp4_det_test_<class>, perhaps with a run's id after comp4. The class may hold underscores.
 _PREFIX = re.compile(r"^(.*?_)??det_[^_]+_")

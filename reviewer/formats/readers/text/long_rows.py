@@ -11,8 +11,8 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, offsets, repeated_rows
 from reviewer.core.dataset import Shape
 from reviewer.formats.labels import Columns, Labels, Request
-from reviewer.formats.readers.collector import is_upright_box, shape_notes
-from reviewer.formats.readers.text_rows import Rows
+from reviewer.formats.readers.shared.collector import is_upright_box, shape_notes
+from reviewer.formats.readers.shared.text_rows import Rows
 from reviewer.formats.spec import Spec
 
 _POSE_ROWS_TO_BE_SURE = 10

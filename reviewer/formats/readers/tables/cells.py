@@ -11,10 +11,10 @@ from reviewer.core.arrays import Floats
 from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.coding import Text, text_column
-from reviewer.formats.readers.collector import not_a_number
-from reviewer.formats.readers.table_labels import table_labels
-from reviewer.formats.readers.tables import Plan
+from reviewer.formats.readers.shared.coding import Text, text_column
+from reviewer.formats.readers.shared.collector import not_a_number
+from reviewer.formats.readers.tables.plan import Plan
+from reviewer.formats.readers.tables.table_labels import table_labels
 
 _WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0} | dict.fromkeys(
     ("", "na", "n/a", "null", "none", "-"), np.nan

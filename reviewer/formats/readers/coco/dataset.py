@@ -16,10 +16,10 @@ from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Category, Columns, Labels, Request
-from reviewer.formats.readers.coco_annotations import read_annotations
-from reviewer.formats.readers.coding import cell_text
-from reviewer.formats.readers.collector import shape_notes, stated_sizes
-from reviewer.formats.readers.json_pieces import Id
+from reviewer.formats.readers.coco.annotations import read_annotations
+from reviewer.formats.readers.shared.coding import cell_text
+from reviewer.formats.readers.shared.collector import shape_notes, stated_sizes
+from reviewer.formats.readers.shared.json_pieces import Id
 
 _NULL = msgspec.Raw(b"null")
 _IMAGE_ID = re.compile(rb'"image_id"\s*:')

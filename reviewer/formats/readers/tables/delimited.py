@@ -11,7 +11,7 @@ from pathlib import Path
 from reviewer.formats.io.files import opened, suffix_of
 from reviewer.formats.io.small_table import DELIMITERS, LINES_TO_SEARCH, split_line
 from reviewer.formats.labels import Request
-from reviewer.formats.readers.text_rows import split_cells
+from reviewer.formats.readers.shared.text_rows import split_cells
 
 SPACES = " "  # as a delimiter: whatever parts the cells of text rows
 _NUMBER = re.compile(r"\s*[-+]?[\d.,]*\d\.?([eE][-+]?\d+)?%?\s*")

@@ -14,11 +14,11 @@ from reviewer.core.arrays import Bools, Floats, offsets
 from reviewer.core.notes import InputError, Note
 from reviewer.formats.io.files import read_text
 from reviewer.formats.labels import Category, Columns, Labels, Request
-from reviewer.formats.readers import csv_table
-from reviewer.formats.readers.delimited import first_rows
-from reviewer.formats.readers.left_out import boxless_note
-from reviewer.formats.readers.long_rows import empty_masks, ends_in_track_id, long_row_choices
-from reviewer.formats.readers.text_rows import Rows, read_rows
+from reviewer.formats.readers.shared.left_out import boxless_note
+from reviewer.formats.readers.shared.text_rows import Rows, read_rows
+from reviewer.formats.readers.tables import csv_table
+from reviewer.formats.readers.tables.delimited import first_rows
+from reviewer.formats.readers.text.long_rows import empty_masks, ends_in_track_id, long_row_choices
 from reviewer.formats.side_files.classes import names_beside, read_names
 from reviewer.formats.spec import Spec, describe
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from reviewer.formats.labels import Category, Columns, Labels, Request
-from reviewer.formats.readers.left_out import with_ignored_regions
-from reviewer.formats.readers.text_rows import read_rows
+from reviewer.formats.readers.shared.left_out import with_ignored_regions
+from reviewer.formats.readers.shared.text_rows import read_rows
 
 _NUMBERS = 14  # after the class: truncation, occlusion, angle, the box's corners, and seven in 3D
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from reviewer.core.notes import InputError
 from reviewer.formats.labels import Request
-from reviewer.formats.readers.collector import to_number
-from reviewer.formats.readers.headers import (
+from reviewer.formats.readers.shared.collector import to_number
+from reviewer.formats.readers.shared.headers import (
     COLUMN_NAMES,
     NUMBER_ROLES,
     PACKED,

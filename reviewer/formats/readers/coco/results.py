@@ -13,12 +13,19 @@ from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance, RecordList
 from reviewer.formats.io.files import opened, read_head
 from reviewer.formats.labels import Category, Columns, Labels, Request
-from reviewer.formats.readers.coding import cell_text, coded, key_column
-from reviewer.formats.readers.collector import Corners, corners_to_xywh, extent, shape_notes
-from reviewer.formats.readers.headers import is_score
-from reviewer.formats.readers.json_pieces import PIECE_FAULTS, LongList, Piece, is_lines, read_records
-from reviewer.formats.readers.packing import new_codes
-from reviewer.formats.readers.result_records import NAME_KEYS, Packed, Record, name_key, pack, record_type
+from reviewer.formats.readers.coco.result_records import (
+    NAME_KEYS,
+    Packed,
+    Record,
+    name_key,
+    pack,
+    record_type,
+)
+from reviewer.formats.readers.shared.coding import cell_text, coded, key_column
+from reviewer.formats.readers.shared.collector import Corners, corners_to_xywh, extent, shape_notes
+from reviewer.formats.readers.shared.headers import is_score
+from reviewer.formats.readers.shared.json_pieces import PIECE_FAULTS, LongList, Piece, is_lines, read_records
+from reviewer.formats.readers.shared.packing import new_codes
 
 _SHORTEST_RECORD = len('{"image_id":1,"category_id":1}')
 _PLACE = "record {number}"

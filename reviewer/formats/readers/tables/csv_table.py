@@ -18,9 +18,12 @@ from reviewer.formats.image_names import without_suffix
 from reviewer.formats.io.files import suffix_of
 from reviewer.formats.io.small_table import LINES_TO_SEARCH, possible_headers, table_rows
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.cells import cell_labels
-from reviewer.formats.readers.coding import as_text
-from reviewer.formats.readers.delimited import (
+from reviewer.formats.readers.shared.coding import as_text
+from reviewer.formats.readers.shared.headers import PACKED, find_box, key_of
+from reviewer.formats.readers.shared.packing import new_codes
+from reviewer.formats.readers.shared.text_rows import split_cells
+from reviewer.formats.readers.tables.cells import cell_labels
+from reviewer.formats.readers.tables.delimited import (
     SPACES,
     cells_of,
     first_lines,
@@ -30,16 +33,11 @@ from reviewer.formats.readers.delimited import (
     says_total,
     text_lines,
 )
-from reviewer.formats.readers.headers import PACKED, find_box, key_of
-from reviewer.formats.readers.packing import new_codes
-from reviewer.formats.readers.table_labels import table_labels
-from reviewer.formats.readers.tables import Plan, given_names, not_a_table, numeric_columns, plan_columns
-from reviewer.formats.readers.text_rows import split_cells
+from reviewer.formats.readers.tables.plan import Plan, given_names, not_a_table, numeric_columns, plan_columns
+from reviewer.formats.readers.tables.table_labels import table_labels
 
 # What a box's cell may hold, unlike a header such as `x1`.
 _BOX_VALUE = re.compile(r"(?i)^[-+.\[(]*(\d|nan$|na$|n/a$|null$|none$|-$)|\d \d")
-# The errors of a table whose boxes may be inside lists or objects.
-_NO_PLAIN_BOX = ("missing-column", "unknown-columns", "column-count", "box-length")
 NOT_TABLES = (".json", ".jsonl", ".ndjson", ".odgt", ".xml", ".yaml", ".yml", ".data")
 
 
@@ -91,18 +89,9 @@ class Table:
 
 
 def read(request: Request) -> Labels:
-    try:
-        if request.columns:
-            return _read_named(request)
-        return read_table(request, find_header(request) or _without_header(request))
-    except InputError as error:
-        if error.code not in _NO_PLAIN_BOX or len(request.files) != 1:
-            raise
-        from reviewer.formats.readers import nested_cells  # late, since it loads the JSON readers
-
-        if (labels := nested_cells.read(replace(request, path=request.folder / request.files[0]))) is None:
-            raise
-        return labels
+    if request.columns:
+        return _read_named(request)
+    return read_table(request, find_header(request) or _without_header(request))
 
 
 def _read_named(request: Request) -> Labels:

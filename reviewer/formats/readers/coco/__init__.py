@@ -1,0 +1,1 @@
+"""COCO's JSON: a dataset, and a list of results."""

@@ -1,0 +1,1 @@
+"""What readers of several kinds build on."""
