@@ -32,7 +32,7 @@ def locate_table(path: Path, spec: Spec, split: SplitChoice) -> tuple[Path, Path
 
 
 def _format_of(path: Path, spec: Spec) -> Format:
-    ending, kinds = suffix_of(path.name), (BY_NAME["parquet"], BY_NAME["jsonl"])
+    ending, kinds = suffix_of(path.name), (BY_NAME["parquet"], BY_NAME["jsonl"], BY_NAME["csv"])
     return next(
         (each for each in kinds if spec.name == each.name or ending in each.suffixes), BY_NAME["text"]
     )

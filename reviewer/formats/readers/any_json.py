@@ -1,23 +1,12 @@
-"""Telling JSON apart by its structure: COCO's two kinds, a table of boxes, or a record for each image."""
+"""Telling JSON apart by its structure: COCO's two kinds here, and any other in `other_json`."""
 
 from dataclasses import replace
-from itertools import islice
-from typing import Any
 
-from reviewer.core.notes import InputError
-from reviewer.formats.io.documents import read_json
 from reviewer.formats.io.files import read_head
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.coco import dataset as coco
 from reviewer.formats.readers.coco import results as coco_results
-from reviewer.formats.readers.records import from_json
-from reviewer.formats.readers.records.json_file import Arrangement, JsonFile
-from reviewer.formats.readers.records.outline import dicts_in, is_one_object, leaves, names_an_image
-from reviewer.formats.readers.tables import json_table
-from reviewer.formats.readers.tables.plan import not_a_table
-
-_RECORDS_TO_TRY = 20
-_LONGEST_ROW = 2**16  # in bytes
+from reviewer.formats.readers.shared.json_file import JsonFile
 
 
 def read(request: Request) -> Labels:
@@ -28,45 +17,8 @@ def read(request: Request) -> Labels:
     if alone and not request.columns and coco_results.are_results(read_head(one_file.path)):
         return coco_results.read(one_file)
     file = JsonFile(one_file.path)
-    if alone and coco.is_dataset(file.members):
-        if request.columns:
-            raise not_a_table(one_file)
+    if alone and not request.columns and coco.is_dataset(file.members):
         return coco.read(one_file, file.members)
-    rows = _first_rows(file, request.spec.truth) if alone else []
-    # In a folder, a list of boxes that name no image is about the image that its file is named after.
-    is_table = request.path != request.folder or request.columns or names_an_image(leaves(rows))
-    if is_table and any(is_one_object(row, request.spec.truth) for row in rows):
-        return json_table.read(one_file)
-    try:
-        return from_json.read(request, file)
-    except from_json.NoRecords:
-        if rows:  # with columns that the user may name
-            return json_table.read(one_file)
-        raise _unknown(file) from None
+    from reviewer.formats.readers import other_json  # late, since COCO needs none of its readers
 
-
-def _first_rows(file: JsonFile, truth: bool) -> list[dict[str, Any]]:
-    """The first objects of a list or of JSON Lines, which may have just one line."""
-    if file.members:
-        if len(file.data) > _LONGEST_ROW or b"\n" in file.data.strip():
-            return []
-        row = read_json(file.path, dict[str, Any], "JSON")
-        return [row] if is_one_object(row, truth) else []
-    records = file.records(Arrangement("lines" if file.is_lines else "list"))
-    return dicts_in([each.parse(object) for each in islice(records, _RECORDS_TO_TRY)])
-
-
-def _unknown(file: JsonFile) -> InputError:
-    keys = [key[:30] for key in file.members]
-    template = "this JSON is in no known format: its keys are {keys:8}"
-    if not keys:
-        template = "this JSON is in no known format: it starts with {start}"
-    return InputError(
-        "unknown-json",
-        template,
-        file.path,
-        remedy="Expected COCO's 'images' and 'annotations', a list of boxes that each have an image, a class "
-        "and a 'bbox', or a record for each image with a list of objects or with 'boxes' and 'labels'",
-        keys=keys,
-        start=" ".join(read_head(file.path)[:200].split())[:60],
-    )
+    return other_json.read(request, file)

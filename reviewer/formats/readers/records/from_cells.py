@@ -17,9 +17,9 @@ from reviewer.core.provenance import Provenance, RecordList
 from reviewer.formats.io.small_table import possible_headers, split_line, table_rows
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.records import from_json
-from reviewer.formats.readers.records.json_file import JsonFile
 from reviewer.formats.readers.records.outline import OBJECTS_KEY, Json, is_one_object
 from reviewer.formats.readers.shared.headers import find_box
+from reviewer.formats.readers.shared.json_file import JsonFile
 from reviewer.formats.readers.tables import json_table
 from reviewer.formats.readers.tables.delimited import first_lines, says_total, text_lines
 

@@ -17,8 +17,8 @@ from reviewer.core.notes import InputError
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.records import via
+from reviewer.formats.readers.records.arrangement import Arrangement, Record, arrangement_of, records_in
 from reviewer.formats.readers.records.fields import Field, Kind, Selection, choose_fields
-from reviewer.formats.readers.records.json_file import Arrangement, JsonFile, Record
 from reviewer.formats.readers.records.outline import (
     Json,
     KeyPath,
@@ -32,6 +32,7 @@ from reviewer.formats.readers.records.outline import (
 )
 from reviewer.formats.readers.records.table import LoadedFields, to_labels, unequal_lists
 from reviewer.formats.readers.shared.headers import role_columns
+from reviewer.formats.readers.shared.json_file import JsonFile
 from reviewer.formats.readers.shared.packing import packed_boxes, packed_numbers
 
 _RECORDS_TO_SAMPLE = 10  # of those with objects
@@ -81,7 +82,7 @@ def _files(request: Request, first: JsonFile) -> Iterator[tuple[str, JsonFile]]:
 
 
 def _has_one_record(file: JsonFile, arrangement: Arrangement) -> bool:
-    return len(list(islice(file.records(arrangement), 2))) < 2
+    return len(list(islice(records_in(file, arrangement), 2))) < 2
 
 
 def _sample(request: Request, first: JsonFile) -> _Sample:
@@ -90,9 +91,9 @@ def _sample(request: Request, first: JsonFile) -> _Sample:
     found: _Sample | None = None
     empty: _Sample | None = None
     for _, file in _files(request, first):
-        arrangement = found.arrangement if found else file.arrangement(truth)
+        arrangement = found.arrangement if found else arrangement_of(file, truth)
         file_keys = list(file.members) if arrangement.key else []
-        for record in file.records(arrangement):
+        for record in records_in(file, arrangement):
             if not isinstance(parsed := record.parse(object), dict):
                 continue
             if objects := find_objects(parsed, truth):
@@ -131,7 +132,7 @@ def _batches(
     size = done = 0
     for stem, file in _files(request, first):
         alone = _has_one_record(file, arrangement) if arrangement.kind == "list" else True
-        for record in file.records(arrangement):
+        for record in records_in(file, arrangement):
             batch.append((record, record.key or (stem if alone and record.line < 2 else "")))
             size += len(record.text)
             if size >= _BATCH_BYTES:
