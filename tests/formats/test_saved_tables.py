@@ -171,3 +171,12 @@ def test_a_distractor_excuses_one_prediction_that_matches_it(tmp_path):
     result = reviewer.evaluate(truth, pred).to_dict()
     assert (result["tp"], result["fp"], result["fn"]) == (0, 2, 1)
     assert "distractors" in codes(load(truth, pred))
+
+
+@pytest.mark.parametrize("size", ["width_norm,height_norm", "bw,bh"])
+def test_the_pictures_width_is_not_taken_for_that_of_a_box_in_fractions(tmp_path, size):
+    header = f"image,class,x_center,y_center,{size},width,height"
+    path = write(tmp_path / "t.csv", f"{header}\na,cat,0.25,0.5,0.1,0.2,200,100\n")
+    assert "x_center is in fractions but width is in pixels" in str(refusal(path))
+    data = load(path, gt_columns="image,class,cx,cy,width,height,image_width,image_height")
+    assert objects(data) == [("a", "cat", 40, 40, 20, 20)]

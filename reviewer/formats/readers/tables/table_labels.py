@@ -7,6 +7,7 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.dataset import Shape
+from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.labels import Category, Columns, Labels, Request
@@ -18,6 +19,8 @@ from reviewer.formats.readers.tables.packed_boxes import unpacked
 from reviewer.formats.readers.tables.plan import Plan
 from reviewer.formats.readers.tables.spare_columns import settle_spare_columns
 from reviewer.formats.spec import ONLY_CLASS
+
+_SMALLEST_PICTURE = 16  # pixels
 
 
 def table_labels(
@@ -39,6 +42,7 @@ def table_labels(
     box = np.zeros((len(image.rows), 4))
     if not plan.packed:
         box = np.column_stack([numbers[column] for column in plan.box])
+        _refuse_mixed_units(request, plan, box)
     by_id = not request.spec.truth and plan.images and key_of(plan.headers[plan.images[0]]).endswith("id")
     labels = Labels(
         request.path,
@@ -69,6 +73,25 @@ def table_labels(
     classless = np.array([not each.text for each in labels.classes], bool)
     labels.refuse(classless[labels.label], "no-class", "the row has no class")
     return labels
+
+
+def _refuse_mixed_units(request: Request, plan: Plan, box: Floats) -> None:
+    """Beside a position in fractions, a `width` in pixels is the picture's, and the box's is elsewhere."""
+    if plan.named or len(plan.box) != 4 or key_of(plan.headers[plan.box[2]]) != "width":
+        return
+    position, size = box[:, :2], box[:, 2:]
+    if (position >= 1).any() or (size < _SMALLEST_PICTURE).any() or not (position > 0).any():
+        return
+    raise InputError(
+        "unknown-columns",
+        "{x} is in fractions but {width} is in pixels, so it may be the picture's",
+        request.path,
+        remedy="Name the columns in order with {option}, with image_width and image_height for the picture's",
+        x=plan.headers[plan.box[0]],
+        width=plan.headers[plan.box[2]],
+        option=request.spec.columns_option,
+        rows=[list(plan.headers)],
+    )
 
 
 def _file_names(request: Request, provenance: Provenance) -> Text:
