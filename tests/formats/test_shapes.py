@@ -195,6 +195,12 @@ def test_devkit_results_keep_stems_and_underscores(tmp_path):
     assert predictions(load(truth, pred)) == [("007", "potted_plant", 1, 1, 8, 8, 0.5)]
 
 
+def test_a_devkit_file_under_another_name_is_not_dropped(tmp_path):
+    truth = folder(tmp_path / "truth", {"a.xml": voc_file(voc_object("cat", (1, 1, 9, 9)))})
+    rows = {"comp4_det_test_cat.txt": "a 0.5 1 1 9 9", "dog.txt": "a 0.4 1 1 9 9", "report.txt": "mAP 0.5"}
+    assert [box[1] for box in predictions(load(truth, folder(tmp_path / "model", rows)))] == ["cat", "dog"]
+
+
 def test_kitti_dont_care_excuses_every_class(tmp_path):
     data = load(writers.kitti(tmp_path, [*OBJECTS[:2], ("a", "DontCare", 1, 2, 3, 4)]))
     assert objects(data) == sorted([*OBJECTS[:2], ("a", "cat", 1, 2, 3, 4), ("a", "dog", 1, 2, 3, 4)])

@@ -32,6 +32,7 @@ from reviewer.formats.splits import SPLIT_NAME, WHOLE, SplitChoice, split_word
 _DEVKIT_NAME = re.compile(
     r"(^|/)(comp\d_[^/]*det_[^/_]+|det_(test|val|trainval))_[^/]*[^\d/]\.txt$|(^|/)comp\d_det_"
 )
+_RESULT_ROW = re.compile(r"\s*\S+([ \t]+[-+.\de]+){5}[ \t]*(\r|\n|$)")  # an image, a score and a box
 _LABEL_FOLDERS = ("labels", "annotations", "label_2")
 # Where Cartucho's and Padilla's tools keep the truth and the predictions, side by side.
 _SIDE_BY_SIDE = (("ground-truth", "detection-results"), ("groundtruths", "detections"))
@@ -114,8 +115,7 @@ def _search(
             return chosen, []
     if not spec.truth and "predictions.json" in files and ".json" in wanted:
         return folder / "predictions.json", []
-    per_class = [name for name in files if re.fullmatch(r"comp\d_det_.*\.txt", name)]
-    if not spec.truth and per_class and spec.name in ("", "voc-results"):
+    if not spec.truth and spec.name in ("", "voc-results") and (per_class := _devkit_results(folder, files)):
         return folder, per_class  # and not the reports and older results that gather around them
 
     wanted = wanted - set(_CONFIGS)
@@ -140,6 +140,16 @@ def _search(
     refuse_by_ending(*(folder / name for name in everything if not is_companion(folder, name)))
     template = "the folder holds no label files ({endings})"
     raise InputError("no-label-files", template, folder, endings=sorted(wanted))
+
+
+def _devkit_results(folder: Path, files: Sequence[str]) -> list[str]:
+    """The VOC devkit's files, with any beside them that have rows of boxes too. Empty if it has none here."""
+    texts = [name for name in files if name.endswith(".txt")]
+    if not any(re.match(r"comp\d_.*det_", name) for name in texts):
+        return []
+    return [
+        name for name in texts if _DEVKIT_NAME.search(name) or _RESULT_ROW.match(read_head(folder / name))
+    ]
 
 
 def _chosen_list(folder: Path, split: SplitChoice) -> Path | None:
