@@ -85,6 +85,7 @@ def test_what_a_failed_helper_has_left_is_decoded_by_the_reader(tmp_path, two_he
 @pytest.mark.parametrize(("name", "value"), [("executable", "no-such-python"), ("frozen", True)])
 def test_results_are_read_where_no_helper_starts(tmp_path, two_helpers, monkeypatch, name, value):
     monkeypatch.setattr(sys, name, value, raising=False)
+    monkeypatch.setattr(sys, "_base_executable", sys.executable)  # what Windows starts
     path = write(tmp_path / "p.json", records())
     with ExitStack() as stack:
         assert read_ahead.start_helpers(path, stack) == []
