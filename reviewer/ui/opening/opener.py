@@ -1,6 +1,5 @@
 """Every way of opening data. A load that fails leaves the open data as it was."""
 
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from reviewer.api.project import Project
 from reviewer.core.bundled import demo_setup, is_demo
-from reviewer.core.progress import Progress
 from reviewer.core.setup import REVIEW_SUFFIX, Setup
+from reviewer.core.tasks import delayed
 from reviewer.review.storage.file import saved_setup
 from reviewer.review.storage.index import reviews_folder
 from reviewer.ui.opening.dialog import OpenDialog
@@ -89,11 +88,7 @@ class Opener(QObject):
         project = self._store.state.project
         if project is not self._worked_on:
             self._worked_on = project
-
-            def rank(progress: Progress) -> None:
-                time.sleep(_FIRST_PAINT_SECONDS)
-                project.review.queues.rank_all(progress)
-
+            rank = delayed(_FIRST_PAINT_SECONDS, lambda progress: project.review.queues.rank_all(progress))
             self._ahead.run(rank, lambda _: None)
 
     def _change(self, setup: Setup) -> None:
