@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntFlag
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -17,6 +17,10 @@ from reviewer.core.cached import cached_property
 from reviewer.core.notes import Note
 from reviewer.core.provenance import Provenance
 from reviewer.core.source import LoadInfo, Source
+
+if TYPE_CHECKING:  # plain boxes never load these
+    from reviewer.core.shapes.skeleton import Skeleton
+    from reviewer.core.shapes.table import Shapes
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +42,8 @@ class Boxes:
 
     image: Ints  # index into `Dataset.images`
     label: Ints  # index into `Dataset.classes`
-    xywh: Floats  # (n, 4), C-contiguous
+    xywh: Floats  # (n, 4), C-contiguous. Where the file states none, it is the box around the shape
+    shapes: "Shapes | None" = field(default=None, kw_only=True)  # None where all are plain boxes
     provenance: Provenance | None = field(default=None, kw_only=True)  # None where no box is from a file
 
     def __len__(self) -> int:
@@ -50,7 +55,8 @@ class Boxes:
     def take(self, rows: Ints | Bools | slice) -> Self:
         """Some of the rows, with every column."""
         taken = {name: column[rows] for name, column in self._columns().items()}
-        return replace(self, provenance=self.provenance and self.provenance.take(rows), **taken)
+        provenance, shapes = self.provenance and self.provenance.take(rows), self.shapes
+        return replace(self, provenance=provenance, shapes=shapes and shapes.take(rows), **taken)
 
     def concat(self, other: Self) -> Self:
         """These rows, then the other's. Where only one table has a column, the other's rows hold zeros."""
@@ -67,7 +73,15 @@ class Boxes:
                 each.provenance or Provenance.in_order(None, "", len(each)) for each in (self, other)
             )
             joined["provenance"] = mine.concat(theirs)
+        if self.shapes or other.shapes:
+            from reviewer.core.shapes.table import concat_shapes
+
+            joined["shapes"] = concat_shapes(self.shapes, len(self), other.shapes, len(other))
         return replace(self, **joined)
+
+    def where(self, row: int) -> tuple[Path | None, str]:
+        """A row's file and its place there, as `InputError` takes them."""
+        return self.provenance.where(row) if self.provenance else (None, f"row {row}")
 
 
 class Shape(IntFlag):
@@ -85,12 +99,16 @@ class Objects(Boxes):
     crowd: Bools  # a region of many objects, which absorbs predictions and is never missed
     difficult: Bools  # ignored; all False when the user asked to count difficult objects
     shape: Ints | None = None  # `Shape` flags; None where all are plain boxes
+    area_stated: Bools | None = None  # `area` is the file's own; None where it never is
+    keypoints_ignored: Bools | None = None  # COCO's `num_keypoints` is 0, whatever the points are
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions(Boxes):
     score: Floats
     scored: bool = True  # False when the files hold no scores: all are then 1, and AP is withheld
+    own_boxes: bool = True  # False when the files state only shapes
+    area: Floats | None = None  # for COCO's size ranges, where it is not width x height
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +133,8 @@ class Dataset:
     load_info: LoadInfo = field(default_factory=LoadInfo)
     federated: Federated | None = None
     whole: "Dataset | None" = None  # all of the truth, where only the predicted images are evaluated
+    # The keypoints of each class that the truth describes, by its name. The name "" stands for any other.
+    skeletons: Mapping[str, "Skeleton"] = field(default_factory=dict)
 
     @cached_property
     def objects_by_image(self) -> Grouping:
@@ -128,6 +148,13 @@ class Dataset:
     def shapes(self) -> Ints:
         """The `Shape` of each object."""
         return np.zeros(len(self.objects), np.int8) if self.objects.shape is None else self.objects.shape
+
+    def skeleton(self, label: int, count: int) -> "Skeleton":
+        """Of a class, for an object or a prediction that has so many keypoints."""
+        from reviewer.core.shapes.skeleton import Skeleton
+
+        stated = self.skeletons.get(self.classes[label]) or self.skeletons.get("") or Skeleton()
+        return stated.completed(count)
 
     @property
     def truth_classes(self) -> Sequence[str]:

@@ -4,6 +4,8 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Floats
 
+MAX_COORDINATE = 1e9
+
 
 def to_corners(xywh: Floats) -> Floats:
     """Left, top, right, bottom, for one box or (n, 4)."""

@@ -21,6 +21,8 @@ class Setup:
     conf: float = DEFAULT_CONF
     protocol: str | None = None  # None is the truth's own
     max_dets: int | None = None
+    geometry: str | None = None  # None is the data's own
+    oks_sigmas: tuple[float, ...] = ()
     thresholds: Path | None = None
     slice_by: Path | None = None
     sizes: tuple[float, ...] = ()
