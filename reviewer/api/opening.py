@@ -15,7 +15,15 @@ from reviewer.core.setup import REVIEW_SUFFIX, Setup
 from reviewer.core.source import Source, StrPath, as_path
 from reviewer.core.wording import Option
 from reviewer.formats import load_models, load_sources
-from reviewer.metrics.choices import MAX_IOU, MIN_IOU, check_number, parse_sides
+from reviewer.metrics.choices import (
+    GEOMETRIES,
+    MAX_IOU,
+    MIN_IOU,
+    check_choice,
+    check_number,
+    parse_sides,
+    parse_sigmas,
+)
 
 if TYPE_CHECKING:
     from reviewer.api.project import Project
@@ -43,6 +51,8 @@ class MatchingOptions(InputOptions, total=False):
     iou: float | None
     protocol: str | None
     max_dets: int | None
+    geometry: str | None
+    oks_sigmas: str | Sequence[float] | None
 
 
 class PointOptions(MatchingOptions, total=False):
@@ -86,6 +96,10 @@ def _stored(name: str, value: Any) -> dict[str, Any]:
             value = ",".join(map(str, _several(value)))
         case "sizes":
             value = parse_sides(",".join(map(str, _several(value))))
+        case "oks_sigmas":
+            value = parse_sigmas(",".join(map(str, _several(value))))
+        case "geometry":
+            check_choice(name, value, GEOMETRIES)
         case "iou":
             check_number(name, value, MIN_IOU, MAX_IOU)
         case "conf":

@@ -16,6 +16,7 @@ from reviewer.formats.pairing.align import align
 from reviewer.formats.side_files.image_facts import read_image_columns
 from reviewer.formats.side_files.thresholds import read_thresholds
 from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.geometries.choice import default_geometry
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.slices import Slicing, slicings
 
@@ -29,7 +30,11 @@ class Project:
     def __init__(self, datasets: Sequence[Dataset], setup: Setup) -> None:
         datasets = align(datasets)  # they now share their images, classes and objects
         self.setup = setup
-        self.models = [Evaluation(data, setup.protocol, setup.max_dets) for data in datasets]
+        geometry = setup.geometry or default_geometry(datasets)
+        self.models = [
+            Evaluation(data, setup.protocol, setup.max_dets, geometry=geometry, oks_sigmas=setup.oks_sigmas)
+            for data in datasets
+        ]
         self.names = _model_names(datasets)
         self.notes: list[Note] = []  # those that belong to no one model
         self.thresholds: Mapping[str, float] | None = setup.class_conf  # a confidence by class name
@@ -60,7 +65,8 @@ class Project:
 
     def slicings(self, model: int = 0) -> dict[str, Callable[[], Slicing]]:
         """The ways to slice the data, by their titles. Each is worked out when it is called."""
-        return slicings(self.models[model].data, self.setup.sizes, self._image_facts)
+        evaluation = self.models[model]
+        return slicings(evaluation.data, self.setup.sizes, self._image_facts, evaluation.geometry)
 
     @property
     def inputs(self) -> list[Path]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
 from reviewer.formats import GT_FORMATS, PRED_FORMATS
 from reviewer.formats.registry import LABEL_FORMATS
-from reviewer.metrics.choices import MAX_IOU, MIN_IOU, RESAMPLES
+from reviewer.metrics.choices import GEOMETRIES, MAX_IOU, MIN_IOU, RESAMPLES
 from reviewer.metrics.protocols import PROTOCOLS
 
 GT_HELP = "the ground truth: a file or a folder"
@@ -78,6 +78,9 @@ def add_matching(parser: ArgumentParser, confidence: bool = True) -> None:
             help="a confidence for each class, from `reviewer thresholds`",
         )
     add("--protocol", choices=PROTOCOLS, help="whose rules to follow (default: coco, or lvis for LVIS truth)")
+    what = "what is matched (default: rotated if both sides are, else box if the predictions state one)"
+    add("--geometry", choices=GEOMETRIES, help=what)
+    add("--oks-sigmas", metavar="A,B,...", help="one for each keypoint (default: the truth's, or COCO's)")
     add(
         "--max-dets",
         metavar="N",

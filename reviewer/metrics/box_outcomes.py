@@ -75,7 +75,7 @@ class BoxOutcomes(Totals):
     def matched_object(self) -> Ints:
         """For each prediction, the row of the object that it found or was ignored for, or -1."""
         partner = np.full(len(self.data.predictions), -1, np.int32)
-        partner[self.used] = self.matching.partners(self.used)
+        partner[self.used] = self.matching.partners(self.used)[0]
         return partner
 
     @cached_property

@@ -15,6 +15,8 @@ from reviewer.core.wording import Option
 MIN_IOU, MAX_IOU = 0.05, 0.95
 RESAMPLES = 1000
 COCO_SIDES = (32.0, 96.0)  # pixels, between small, medium and large objects
+# What can be matched, and its title.
+GEOMETRIES = {"box": "Boxes", "rotated": "Rotated boxes", "mask": "Masks", "keypoints": "Keypoints"}
 
 GoalKind = Literal["f1", "min_recall", "min_precision", "max_fp_per_image"]
 EqualIn = Literal["confidence", "precision", "false-alarms"]
@@ -54,8 +56,23 @@ def check_count(keyword: str, value: object, least: int = 0) -> None:
 
 def parse_sides(text: str) -> tuple[float, ...]:
     """The sides, in pixels, at which object sizes are cut: `"32, 96"` gives `(32.0, 96.0)`."""
-    with suppress(ValueError):
-        sides = tuple(float(part) for part in text.replace(",", " ").split())
-        if sides and all(0 < side < 1e9 for side in sides):
-            return sides
+    if sides := _positive_numbers(text):
+        return sides
     raise InputError("bad-sizes", "sizes are numbers above 0, such as 32,96, not {given!r}", given=text)
+
+
+def parse_sigmas(text: str) -> tuple[float, ...]:
+    """OKS's sigma for each keypoint: `"0.026, 0.025"` gives `(0.026, 0.025)`."""
+    if sigmas := _positive_numbers(text):
+        return sigmas
+    template = "{@oks_sigmas} takes a number above 0 for each keypoint, such as 0.05,0.05,0.1, not {given!r}"
+    raise InputError("bad-sigmas", template, given=text)
+
+
+def _positive_numbers(text: str) -> tuple[float, ...]:
+    """Nothing, unless the text is a list of them."""
+    with suppress(ValueError):
+        numbers = tuple(float(part) for part in text.replace(",", " ").split())
+        if all(0 < number < 1e9 for number in numbers):
+            return numbers
+    return ()

@@ -1,4 +1,4 @@
-"""One dataset under one protocol, ready to answer at any IoU and confidence."""
+"""One dataset under one protocol and geometry, ready to answer at any IoU and confidence."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ from reviewer.core.notes import InputError, Note
 from reviewer.core.parallel import together
 from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
 from reviewer.metrics.choices import MAX_IOU, MIN_IOU, check_count, check_number
-from reviewer.metrics.coco_summary import CAP, COCO_IOUS, coco_summary
+from reviewer.metrics.coco_summary import COCO_IOUS, coco_cap, coco_summary
 from reviewer.metrics.counts import defined_mean
 from reviewer.metrics.curves import Curve, PooledCurve
 from reviewer.metrics.engine.matcher import Matcher, preferences
@@ -21,6 +21,7 @@ from reviewer.metrics.engine.matching import Matching
 from reviewer.metrics.engine.neighbours import Neighbours
 from reviewer.metrics.engine.ranking import Ranking
 from reviewer.metrics.engine.scope import Scope, present_objects, protocol_scope
+from reviewer.metrics.geometries.choice import geometry_for
 from reviewer.metrics.outcomes import BACKGROUND_IOU
 from reviewer.metrics.overlaps.search import Pairs, find_overlaps
 from reviewer.metrics.point import OperatingPoint
@@ -47,20 +48,44 @@ class Evaluation:
     Work is done when first needed and then kept, so questions may come in any order.
     `protocol` is by default the truth's own: "lvis" for LVIS truth, and "coco" for any other.
     `max_dets` keeps the best so many predictions of each image and class; by default all are kept.
+    `geometry` is what is matched: "box", "rotated", "mask" or "keypoints"; by default the data's own.
+    For keypoints, OKS stands wherever IoU does, and `oks_sigmas` has a sigma for each point.
     """
 
-    def __init__(self, data: Dataset, protocol: str | None = None, max_dets: int | None = None) -> None:
+    def __init__(
+        self,
+        data: Dataset,
+        protocol: str | None = None,
+        max_dets: int | None = None,
+        *,
+        geometry: str | None = None,
+        oks_sigmas: Sequence[float] | None = None,
+    ) -> None:
         if not isinstance(data, Dataset):
             template = "{@data} must be a Dataset, from reviewer.load or reviewer.from_arrays, not a {kind}"
             raise InputError("not-a-dataset", template, kind=type(data).__name__)
         if max_dets is not None:
             check_count("max_dets", max_dets, 1)
         self.data, self.protocol, self.max_dets = data, protocol_for(data, protocol), max_dets
-        self._present = present_objects(data, self.protocol)
+        self.oks_sigmas = () if oks_sigmas is None else tuple(np.ravel(np.array(oks_sigmas, object)))
+        self.geometry = geometry_for(data, geometry, self.protocol, self.oks_sigmas)
+        self._present = present_objects(self.geometry, self.protocol)
         self._latest: Matching | None = None
         self._latest_curve: tuple[float, Curve] | None = None
         self._neighbours: dict[float, Neighbours] = {}
         self._wide = (math.inf, Pairs.concat([]))  # the least IoU and the pairs of a search across classes
+
+    def but(
+        self, *, data: Dataset | None = None, protocol: str | None = None, geometry: str | None = None
+    ) -> "Evaluation":
+        """A new evaluation with the same settings, apart from those that are given."""
+        return Evaluation(
+            data or self.data,
+            protocol or self.protocol.name,
+            self.max_dets,
+            geometry=geometry or self.geometry.name,
+            oks_sigmas=self.oks_sigmas,
+        )
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -68,7 +93,7 @@ class Evaluation:
 
     @cached_property
     def scope(self) -> Scope:
-        return protocol_scope(self.data, self.ranking, self.protocol, self._present)
+        return protocol_scope(self.geometry, self.ranking, self.protocol, self._present)
 
     def _search(self, least_iou: float, predictions: Bools | None = None, any_class: bool = False) -> Pairs:
         data = self.data
@@ -76,11 +101,10 @@ class Evaluation:
             find_overlaps,
             data.predictions,
             data.objects,
-            data.images,
+            self.geometry,
             least_iou,
             any_class=any_class,
             crowd=data.objects.crowd,
-            plus_one=self.protocol.plus_one,
             among=(predictions, self._present),
             by_image=(data.predictions_by_image, data.objects_by_image),
         )
@@ -194,7 +218,7 @@ class Evaluation:
     @cached_property
     def _coco(self) -> dict[str, float | None]:
         if self.protocol.name != "coco":
-            return Evaluation(self.data, "coco", self.max_dets).coco_summary()
+            return self.but(protocol="coco").coco_summary()
         over_cap = self._over_cap
         if over_cap is None or "_usual_pairs" in vars(self):
             pairs = self._usual_pairs
@@ -205,13 +229,13 @@ class Evaluation:
     @cached_property
     def _over_cap(self) -> Bools | None:
         """For each rank, whether COCO's cap leaves it out. None when it leaves out nothing."""
-        if self.data.predictions_by_image.counts.max(initial=0) <= CAP:
+        if self.data.predictions_by_image.counts.max(initial=0) <= (cap := coco_cap(self.geometry)):
             return None
-        over = self.ranking.place >= CAP
+        over = self.ranking.place >= cap
         return over if over.any() else None
 
     def coco_summary(self) -> dict[str, float | None]:
-        """The twelve official figures, with COCO's rules and its cap of 100. Undefined ones are None."""
+        """The official figures, with COCO's rules and cap (100, or 20 for keypoints). Undefined is None."""
         return dict(self._coco)
 
     def lvis_summary(self) -> dict[str, float | None]:
@@ -224,8 +248,8 @@ class Evaluation:
     @cached_property
     def notes(self) -> list[Note]:
         """The dataset's notes, then those about this evaluation."""
-        notes, dropped = list(self.data.notes), len(self.data.predictions) - len(self.ranking)
-        if dropped:
+        notes = [*self.data.notes, *self.geometry.notes]
+        if dropped := len(self.data.predictions) - len(self.ranking):
             dets, cap = self.max_dets, self.protocol.image_cap
             notes.append(Note("max-dets", _LEFT_OUT[bool(dets), bool(cap)], n=dropped, dets=dets, cap=cap))
         if self.data.federated and not self.protocol.federated:
@@ -239,7 +263,7 @@ class Evaluation:
                 "The COCO summary keeps only the best {cap} predictions of an image and class, "
                 "so its AP differs from the mAP, which counts them all."
             )
-            notes.append(Note("coco-cap", template, cap=CAP))
+            notes.append(Note("coco-cap", template, cap=coco_cap(self.geometry)))
         return notes
 
     def _cap_matters(self) -> bool:

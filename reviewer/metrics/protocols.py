@@ -37,6 +37,10 @@ class Protocol:
     federated: bool = False
     # How many predictions an image keeps, over all classes.
     image_cap: int | None = None
+    # Rotated boxes are compared by ProbIoU, not by their IoU.
+    prob_iou: bool = False
+    # OKS takes an object's size from its box, and an object without labelled keypoints counts as missed.
+    oks_by_box: bool = False
 
     def applies_to(self, data: "Dataset") -> bool:
         return not self.federated or data.federated is not None
@@ -71,6 +75,8 @@ _ULTRALYTICS = Protocol(
     "Ultralytics from 8.4.176: predictions on crowds are false, AP is a trapezoid that tops out at 0.995.",
     "trapezoid",
     plain_truth=True,
+    prob_iou=True,
+    oks_by_box=True,
 )
 _YOLOV5 = replace(
     _ULTRALYTICS,

@@ -17,6 +17,7 @@ from reviewer.metrics.counts import Counts
 from reviewer.metrics.engine.average_precision import AveragePrecision
 from reviewer.metrics.engine.matching import Matching
 from reviewer.metrics.engine.scope import Scope
+from reviewer.metrics.geometries.base import Geometry
 from reviewer.metrics.outcomes import Selection
 from reviewer.metrics.point import OperatingPoint
 
@@ -60,14 +61,20 @@ class Slicing:
 
 
 def slicings(
-    data: Dataset, sides: Sequence[float] = COCO_SIDES, columns: Mapping[str, Sequence[str]] | None = None
+    data: Dataset,
+    sides: Sequence[float] = COCO_SIDES,
+    columns: Mapping[str, Sequence[str]] | None = None,
+    geometry: Geometry | None = None,
 ) -> dict[str, Callable[[], Slicing]]:
-    """The cuts that apply to `data`, each made when called. `columns` hold one value for each image."""
+    """The cuts that apply to `data`, each made when called. `columns` hold one value for each image.
+
+    Sizes are as `geometry` measures them, or else as boxes.
+    """
     for side in sides:
         check_number("sizes", side, 0)
     cuts: dict[str, Callable[[], Slicing]] = {}
     if not data.images.relative.any():
-        cuts["object size"] = partial(_by_size, data, sorted(set(sides) or COCO_SIDES))
+        cuts["object size"] = partial(_by_size, geometry or Geometry(data), sorted(set(sides) or COCO_SIDES))
         cuts["aspect ratio"] = partial(_by_aspect, data)
     cuts["objects per image"] = partial(_by_crowding, data)
     folders = [name.rpartition("/")[0] for name in data.images.names]
@@ -83,12 +90,12 @@ def _range_names(edges: Sequence[float], unit: str = "") -> list[str]:
     return [f"under {edges[0]:g}{unit}", *between, f"from {edges[-1]:g}{unit}"]
 
 
-def _by_size(data: Dataset, sides: Sequence[float]) -> Slicing:
+def _by_size(geometry: Geometry, sides: Sequence[float]) -> Slicing:
     names = _range_names(sides, " px")
     if tuple(sides) == COCO_SIDES:
         names = [f"{word} ({name})" for word, name in zip(("small", "medium", "large"), names, strict=True)]
-    areas, xywh = [side**2 for side in sides], data.predictions.xywh
-    return Slicing(names, np.digitize(data.objects.area, areas), np.digitize(xywh[:, 2] * xywh[:, 3], areas))
+    both, limits = (geometry.object_areas, geometry.prediction_areas()), [side**2 for side in sides]
+    return Slicing(names, *(np.digitize(areas, limits) for areas in both))
 
 
 def _by_aspect(data: Dataset) -> Slicing:

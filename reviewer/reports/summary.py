@@ -46,6 +46,7 @@ def summary(evaluation: Evaluation, point: OperatingPoint) -> Summary:
     data, protocol = evaluation.data, evaluation.protocol.name
     return {
         "protocol": protocol,
+        "geometry": evaluation.geometry.name,
         "iou": point.iou,
         "conf": None if isinstance(point.conf, np.ndarray) else point.conf,
         "max_dets": evaluation.max_dets,

@@ -8,7 +8,7 @@ from reviewer.core.arrays import Floats, Ints, best_first
 from reviewer.core.dataset import Dataset
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.curves import class_curves
-from reviewer.metrics.errors.reasons import explain, pair_iou
+from reviewer.metrics.errors.reasons import explain
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import FN_REASONS, FP_REASONS, Outcome, Reason, Selection
 from reviewer.metrics.point import OperatingPoint
@@ -59,9 +59,7 @@ class BoxRows:
         self.is_object = np.arange(len(boxes)) >= len(rows)
         self.row = np.concatenate([rows, objects])
         self.outcome = boxes.column(point.object_outcome, point.prediction_outcome)
-        self.reason, self.partner = explain(point, boxes)
-        pairs = np.where(self.is_object, (self.partner, self.row), (self.row, self.partner))
-        self.iou = pair_iou(point, *pairs)
+        self.reason, self.partner, self.iou = explain(point, boxes)
 
     def __len__(self) -> int:
         return len(self.row)

@@ -144,7 +144,7 @@ class _Doubts:
         rows, suspicion = rows[clear], (self.score[rows] * self._trust(rows) * (1 - same - other / 2))[clear]
         # One object is asked about once, through the best of the predictions on it.
         repeats = find_repeats(
-            self.data.predictions.take(rows), self.data.images, self.score[rows], _COVERS, any_class=True
+            self.data.predictions.take(rows), self.model.geometry, self.score[rows], _COVERS, any_class=True
         )
         suspicion[repeats.pred] = 0
         return _suspects(SuspectKind.MISSING_LABEL, rows, -1, suspicion)
@@ -174,7 +174,7 @@ class _Doubts:
         """Two labels of one class on one spot: the one that the model does not find, or else the later."""
         rows, found = np.flatnonzero(~self.model.scope.ignored), np.append(self.score, 0)[self.found_by]
         pairs = find_repeats(
-            self.data.objects.take(rows), self.data.images, found[rows], _TIGHT, any_class=False
+            self.data.objects.take(rows), self.model.geometry, found[rows], _TIGHT, any_class=False
         )
         one, twin = rows[pairs.pred], rows[pairs.obj]
         return _suspects(SuspectKind.DUPLICATE, one, twin, pairs.iou * (1 - found[one] / 2))

@@ -3,7 +3,6 @@
 from reviewer.api.project import Project
 from reviewer.api.results.base import Result
 from reviewer.core.progress import Progress, no_progress
-from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.protocols import PROTOCOLS
 from reviewer.reports.columns import ResultTable, Table, from_records, public
@@ -21,7 +20,7 @@ class ProtocolsResult(Result):
         for name, protocol in PROTOCOLS.items():
             if protocol.applies_to(point.data):
                 progress(f"Matching as {protocol.title} does", len(self._rows), len(PROTOCOLS))
-                other = own if protocol is own.protocol else Evaluation(point.data, name, own.max_dets)
+                other = own if protocol is own.protocol else own.but(protocol=name)
                 figures = headline(other, other.at(point.iou, point.conf))
                 shown = {key: figures[key] for key in ("map", *STANDARD_MAPS, "tp", "fp", "fn")}
                 self._rows.append({"protocol": name, **shown, "rules": protocol.description})

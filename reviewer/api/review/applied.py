@@ -46,8 +46,8 @@ class AppliedReview:
 
     @cached_property
     def evaluation(self) -> Evaluation:
-        """Against the corrected labels, under the original's protocol."""
-        return Evaluation(corrected(self.review).data, self.original.protocol.name, self.original.max_dets)
+        """Against the corrected labels, under the original's protocol and geometry."""
+        return self.original.but(data=corrected(self.review).data)
 
     def summary(self, point: OperatingPoint, conf: float) -> Summary:
         """`reviewed` in the JSON of `evaluate`. For the arguments, see `at_same_point`."""

@@ -129,7 +129,7 @@ class Changes:
     def _shared_false_positives(self) -> Pairs:
         """B's false positives matched to A's by COCO's rules, as positions in each `false_positives`."""
         new, old = _false_positive_boxes(self.b), _false_positive_boxes(self.a)
-        overlaps = find_overlaps(new, old, self.a.data.images, min(self.a.iou, 0.5))
+        overlaps = find_overlaps(new, old, self.a.scope.geometry, min(self.a.iou, 0.5))
         return one_to_one(overlaps, last_wins_ties=True)
 
     @property

@@ -112,13 +112,19 @@ class Matching:
         outcome[rows.take(self.hit_ranks)] = Outcome.TP
         return outcome
 
-    def partners(self, rows: Ints) -> Ints:
-        """For these prediction rows, the object that each finds or is absorbed by, or -1."""
-        ranks, partner = self.scope.ranking.rank_of[rows].astype(np.intp), np.full(len(rows), -1, np.int32)
+    def partners(self, rows: Ints) -> tuple[Ints, Floats]:
+        """For these prediction rows, the object that each finds or is absorbed by and their IoU.
+
+        Those are -1 and NaN where there is none, and for the row -1.
+        """
+        ranks = np.full(len(rows), -1)
+        ranks[rows >= 0] = self.scope.ranking.rank_of[rows[rows >= 0]]
+        partner, iou = np.full(len(rows), -1, np.int32), np.full(len(rows), np.nan)
         for pairs in filter(len, (self.hits, self.absorbed)):
             place = np.minimum(np.searchsorted(pairs.pred, ranks), len(pairs) - 1)
-            np.copyto(partner, pairs.obj[place], where=pairs.pred[place] == ranks)
-        return partner
+            found = np.flatnonzero(pairs.pred[place] == ranks)
+            partner[found], iou[found] = pairs.obj[place[found]], pairs.iou[place[found]]
+        return partner, iou
 
     @cached_property
     def per_image(self) -> tuple[ImageTally, ImageTally]:

@@ -10,6 +10,7 @@ from reviewer.core.dataset import Dataset, Federated
 from reviewer.metrics.engine.average_precision import AveragePrecision
 from reviewer.metrics.engine.ranking import Ranking
 from reviewer.metrics.engine.tally import ImageTally
+from reviewer.metrics.geometries.base import Geometry
 from reviewer.metrics.outcomes import Codes, Outcome
 from reviewer.metrics.protocols import Protocol
 
@@ -24,6 +25,7 @@ class Scope:
     data: Dataset
     ranking: Ranking
     protocol: Protocol
+    geometry: Geometry
     present: Bools  # for each object: it can be matched at all
     ignored: Bools  # for each object: it is never missed, and a prediction on it is neither right nor wrong
     ignored_if_unmatched: Bools | None  # for each rank: it is not counted. None where all are counted
@@ -68,26 +70,25 @@ class Scope:
         return outcome
 
 
-def present_objects(data: Dataset, protocol: Protocol) -> Bools:
+def present_objects(geometry: Geometry, protocol: Protocol) -> Bools:
     """For each object: the protocol keeps it in the truth, so a prediction can match it."""
-    objects = data.objects
+    objects = geometry.data.objects
     if protocol.plain_truth:
         columns = objects.image, objects.label, *objects.xywh.T, objects.difficult, objects.crowd
         return ~objects.crowd & ~repeated_rows(*columns)
-    return objects.area > 0 if protocol.skips_empty_objects else np.ones(len(objects), bool)
+    return geometry.object_areas > 0 if protocol.skips_empty_objects else np.ones(len(objects), bool)
 
 
-def protocol_scope(data: Dataset, ranking: Ranking, protocol: Protocol, present: Bools) -> Scope:
-    objects, predictions = data.objects, data.predictions
-    uncounted = None
+def protocol_scope(geometry: Geometry, ranking: Ranking, protocol: Protocol, present: Bools) -> Scope:
+    data, uncounted = geometry.data, [geometry.uncounted_predictions]
     if protocol.skips_empty_predictions:
-        uncounted = predictions.xywh[:, 2] * predictions.xywh[:, 3] <= 0
+        uncounted.append(geometry.prediction_areas() <= 0)
     if protocol.federated and data.federated is not None:
-        unchecked = _unchecked(data, present, data.federated)
-        uncounted = unchecked if uncounted is None else uncounted | unchecked
-    ignored = ~present | objects.crowd | objects.difficult
+        uncounted.append(_unchecked(data, present, data.federated))
+    ignored = ~present | data.objects.crowd | data.objects.difficult | geometry.ignored_objects
+    marks = [each[ranking.rows] for each in uncounted if each is not None]
     return Scope(
-        data, ranking, protocol, present, ignored, None if uncounted is None else uncounted[ranking.rows]
+        data, ranking, protocol, geometry, present, ignored, np.any(marks, axis=0) if marks else None
     )
 
 

@@ -5,10 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, best_first, run_starts
-from reviewer.core.geometry import iou
 from reviewer.metrics.box_outcomes import BoxOutcomes
 from reviewer.metrics.outcomes import Codes, Outcome, Reason, Selection
-from reviewer.metrics.overlaps.search import measured_boxes
 
 # A false positive's partner is the nearest object of its own class, or of another.
 _OWN_CLASS, _OTHER_CLASS = (Reason.LOCALIZATION, Reason.DUPLICATE), (Reason.CLASS, Reason.BOTH)
@@ -19,30 +17,31 @@ class Explanation(NamedTuple):
 
     reason: Codes  # `Reason.NONE` unless the box is an error
     partner: Ints  # its match, or an error's near miss: a row on the other side, or -1
+    iou: Floats  # with its partner, or NaN
 
 
 def explain(point: BoxOutcomes, boxes: Selection) -> Explanation:
     """Of the predictions, then the objects."""
     sides = explain_predictions(point, boxes.predictions), explain_objects(point, boxes.objects)
-    return Explanation(*map(np.concatenate, zip(*sides, strict=True)))
+    return Explanation._make(map(np.concatenate, zip(*sides, strict=True)))
 
 
 def explain_predictions(point: BoxOutcomes, rows: Ints) -> Explanation:
     near = point.neighbours
     outcome = point.prediction_outcome[rows]
     reason = near.reasons(rows, point.iou) * (outcome == Outcome.FP)
-    partner = np.select(
-        [np.isin(reason, _OWN_CLASS), np.isin(reason, _OTHER_CLASS)],
-        [near.same_class.obj[rows], near.other_class.obj[rows]],
-        np.where(outcome == Outcome.UNUSED, -1, point.matching.partners(rows)),
-    )
-    return Explanation(reason, partner)
+    partner, iou = point.matching.partners(np.where(outcome == Outcome.UNUSED, -1, rows))
+    for reasons, nearest in (_OWN_CLASS, near.same_class), (_OTHER_CLASS, near.other_class):
+        which = np.flatnonzero(np.isin(reason, reasons))
+        partner[which], iou[which] = nearest.obj[rows[which]], nearest.iou[rows[which]]
+    return Explanation(reason, partner, iou)
 
 
 def explain_objects(point: BoxOutcomes, rows: Ints) -> Explanation:
     """A missed object takes the first reason that fits, and among equals the closest prediction."""
     data, near = point.data, point.neighbours
     partner = point.matching.found_by[rows]
+    iou = point.matching.partners(partner)[1]
     missed = point.object_outcome[rows] == Outcome.FN
     reason = (np.where(partner >= 0, Reason.LOW_CONFIDENCE, Reason.MISSED) * missed).astype(np.int8)
 
@@ -62,17 +61,5 @@ def explain_objects(point: BoxOutcomes, rows: Ints) -> Explanation:
     best = order[run_starts(pairs.obj[order])]
     explained = unexplained[pairs.obj[best]]
     reason[explained], partner[explained] = kind[best], pairs.pred[best]
-    return Explanation(reason, partner)
-
-
-def pair_iou(point: BoxOutcomes, predictions: Ints, objects: Ints) -> Floats:
-    """The IoU of each prediction with its object, as the protocol measures it. NaN where either is -1."""
-    data, plus_one = point.data, point.scope.protocol.plus_one
-    paired = np.flatnonzero((predictions >= 0) & (objects >= 0))
-    result = np.full(len(predictions), np.nan)
-    result[paired] = iou(
-        measured_boxes(data.predictions, predictions[paired], data.images, plus_one),
-        measured_boxes(data.objects, objects[paired], data.images, plus_one),
-        data.objects.crowd[objects[paired]],
-    )
-    return result
+    iou[explained] = pairs.iou[best]
+    return Explanation(reason, partner, iou)

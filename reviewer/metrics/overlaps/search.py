@@ -1,7 +1,7 @@
 """The pairs of boxes that overlap, between any two box tables.
 
-`BoxTree` and `Strips` propose the candidates, and `iou` measures them. Another geometry would replace
-those two steps in `find_overlaps`: the rest of the program sees only `Pairs`.
+`BoxTree` and `Strips` propose the candidates by their envelopes, and a `Geometry` measures them. The rest of
+the program sees only `Pairs`.
 """
 
 from dataclasses import dataclass
@@ -10,18 +10,16 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Grouping, Ints, best_first, chunks, offsets, stable_order
 from reviewer.core.dataset import Boxes, Images
-from reviewer.core.geometry import iou
 from reviewer.core.notes import InputError
 from reviewer.core.parallel import parallel_map
 from reviewer.core.parallel_arrays import ParallelArrays
+from reviewer.metrics.geometries.base import Geometry
 from reviewer.metrics.overlaps.box_tree import BoxTree
 from reviewer.metrics.overlaps.strips import Strips
 
 MOST_PAIRS = 10_000_000  # on one image
 
-# Images are searched a chunk at a time, so that the temporary arrays stay in the processor's cache.
-_CHUNK_BOXES = 40_000
-_CHUNK_GROUPS = 1_000_000
+_CHUNK_GROUPS = 1_000_000  # images are searched a chunk at a time, with at most so many images x classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,21 +39,21 @@ class Pairs(ParallelArrays):
 def find_overlaps(
     first: Boxes,
     second: Boxes,
-    images: Images,
+    geometry: Geometry,
     least_iou: float,
     *,
     any_class: bool = False,
     crowd: Bools | None = None,
-    plus_one: bool = False,
     among: tuple[Bools | None, Bools | None] = (None, None),
     by_image: tuple[Grouping, Grouping] | None = None,
 ) -> Pairs:
     """Every pair of rows with one image and class and an IoU of `least_iou` (above 0) or more, unordered.
 
     `crowd` marks the rows of `second` against which the IoU is the share of the other box that lies inside.
-    `plus_one` makes each box a pixel wider and taller, and `among` marks the rows of each table to search.
-    `by_image` saves grouping the rows again. Raises `InputError` beyond `MOST_PAIRS` on one image.
+    `among` marks the rows of each table to search, and `by_image` saves grouping the rows again.
+    Raises `InputError` beyond `MOST_PAIRS` on one image, and for a shape that cannot be measured.
     """
+    images = geometry.data.images
     classes = 1 if any_class else int(max(first.label.max(initial=0), second.label.max(initial=0))) + 1
     by_image = by_image or (Grouping(first.image, len(images)), Grouping(second.image, len(images)))
     may_overflow = by_image[0].counts * by_image[1].counts > MOST_PAIRS
@@ -80,33 +78,26 @@ def find_overlaps(
         has_group = np.flatnonzero((group := group_of_key[keys]) >= 0)
         predictions, group = predictions[has_group], group[has_group].astype(np.intp)
 
-        boxes = measured_boxes(first, predictions, images, plus_one)
-        object_boxes = measured_boxes(second, objects, images, plus_one)
         is_crowd = np.zeros(len(objects), bool) if crowd is None else crowd[objects]
-        tree = BoxTree(object_boxes, group=object_group, crowd=is_crowd)
-        strips = Strips(object_boxes, tree.leaf, is_crowd, least_iou)
+        both = geometry.between(first, predictions, second, objects, is_crowd, least_iou)
+        tree = BoxTree(both.second, group=object_group, crowd=is_crowd)
+        strips = Strips(both.second, tree.leaf, is_crowd, both.envelope_iou)
         found, measured = [], np.zeros(stop, np.intp) if may_overflow[start:stop].any() else None
-        for rows, xywh, leaf in tree.leaves(predictions, boxes, group, least_iou):
+        for places, xywh, leaf in tree.leaves(np.arange(len(group)), both.first, group, both.envelope_iou):
             for pred, obj in strips.candidates(xywh, leaf):
-                overlap = iou(xywh.take(pred, axis=0), object_boxes.take(obj, axis=0), is_crowd.take(obj))
+                overlap = both.iou(pred := places.take(pred), obj)
                 close = np.flatnonzero(overlap >= least_iou)
-                found.append(Pairs(rows.take(pred[close]), objects.take(obj[close]), overlap.take(close)))
+                found.append(
+                    Pairs(predictions.take(pred[close]), objects.take(obj[close]), overlap.take(close))
+                )
                 if measured is not None:  # pairs under `least_iou` count too, since they take as long
                     measured += np.bincount(second.image[objects[obj[overlap > 0]]], minlength=stop)
                     _check_pair_counts(measured, images)
         return found
 
-    work = offsets(by_image[0].counts + classes * _CHUNK_BOXES // _CHUNK_GROUPS)
-    parts = parallel_map(search, chunks(work, _CHUNK_BOXES), len(first))
+    work = offsets(by_image[0].counts + by_image[1].counts + classes * geometry.chunk // _CHUNK_GROUPS)
+    parts = parallel_map(search, chunks(work, geometry.chunk), len(first) * geometry.cost)
     return Pairs.concat([pairs for part in parts for pairs in part])
-
-
-def measured_boxes(boxes: Boxes, rows: Ints, images: Images, plus_one: bool) -> Floats:
-    """(rows, 4): the boxes as a protocol measures them. Fractions of an unknown size never gain a pixel."""
-    xywh = boxes.xywh.take(rows, axis=0)
-    if plus_one:
-        xywh[:, 2:] += ~images.relative[boxes.image[rows], None]
-    return xywh
 
 
 def _check_pair_counts(counts: Ints, images: Images) -> None:
