@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from reviewer.formats.io.files import absolute
 from reviewer.formats.labels import Labels
 from reviewer.formats.pairing.class_pairs import PairedClasses
 from reviewer.formats.pairing.frames import Sides
+
+if TYPE_CHECKING:
+    from reviewer.core.shapes.skeleton import Skeleton
 
 
 def assemble(sides: Sides, classes: PairedClasses, sizes: Floats, relative: Bools, source: Source) -> Dataset:
@@ -34,6 +38,7 @@ def assemble(sides: Sides, classes: PairedClasses, sizes: Floats, relative: Bool
 
     truth, pred = renumbered(sides.truth, classes.of_truth), renumbered(sides.pred, classes.of_pred)
     objects = _objects(truth, image_of[truth.image], sides.boxes(truth, sizes), source.count_difficult)
+    objects = replace(objects, shapes=sides.shapes(truth, sizes))
     score, score_notes = scores(pred)
     predictions = Predictions(
         pred.image if in_order else image_of[pred.image],
@@ -41,13 +46,21 @@ def assemble(sides: Sides, classes: PairedClasses, sizes: Floats, relative: Bool
         sides.boxes(pred, sizes),
         np.ones(len(pred)) if score is None else np.ascontiguousarray(score),
         scored=score is not None or not len(pred),
+        own_boxes=pred.columns.own_boxes,
+        area=pred.area if not pred.columns.own_boxes and _keeps_areas(pred) else None,
+        shapes=None if "boxes-only" in pred.spec.words else sides.shapes(pred, sizes),
         provenance=pred.provenance,
     )
     names, paths = catalog.shown_names(), [catalog.path(each) for each in order]
     images = Images([names[each] for each in order], paths, sizes[order], relative[order])
     notes = [*_side_notes(sides, source), *notes, *score_notes]
     federated = _federated(truth, classes, image_of)
-    return Dataset(images, classes.names, objects, predictions, notes, source, federated=federated)
+    data = Dataset(images, classes.names, objects, predictions, notes, source, federated=federated)
+    if not objects.shapes and not predictions.shapes:
+        return data
+    from reviewer.formats.checks.shapes import tidied
+
+    return tidied(replace(data, skeletons=_skeletons(truth, classes)))
 
 
 def load_info(
@@ -76,14 +89,37 @@ def _described(side: Labels) -> str:
 
 
 def _objects(truth: Labels, image: Ints, xywh: Floats, count_difficult: bool) -> Objects:
-    area = xywh[:, 2] * xywh[:, 3]
-    if truth.area is not None and not truth.in_fractions and not truth.spec.get("resize"):
-        area = np.where(truth.area >= 0, truth.area, area)
+    area, stated = xywh[:, 2] * xywh[:, 3], None
+    if truth.area is not None and _keeps_areas(truth):
+        stated = truth.area >= 0
+        area = np.where(stated, truth.area, area)
     never = np.zeros(len(truth), bool)
     crowd = never if truth.crowd is None else truth.crowd
     difficult = never if truth.difficult is None or count_difficult else truth.difficult
     shape = truth.columns.shape
-    return Objects(image, truth.label, xywh, area, crowd, difficult, shape, provenance=truth.provenance)
+    return Objects(
+        image,
+        truth.label,
+        xywh,
+        area,
+        crowd,
+        difficult,
+        shape,
+        stated,
+        truth.keypoints_ignored,
+        provenance=truth.provenance,
+    )
+
+
+def _keeps_areas(side: Labels) -> bool:
+    """Whether the file's own areas are in the pixels of the dataset."""
+    return not side.in_fractions and not side.spec.get("resize")
+
+
+def _skeletons(truth: Labels, classes: PairedClasses) -> dict[str, "Skeleton"]:
+    labels = zip(truth.classes, classes.of_truth.tolist(), strict=True)
+    names = {each.text: classes.names[label] for each, label in labels if label >= 0} | {"": ""}
+    return {names[text]: skeleton for text, skeleton in truth.skeletons.items() if text in names}
 
 
 def _federated(truth: Labels, classes: PairedClasses, image_of: Ints) -> Federated | None:

@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,13 @@ from reviewer.core.wording import Sentence
 from reviewer.formats.spec import Spec, describe
 from reviewer.formats.splits import SplitChoice
 
+if TYPE_CHECKING:  # plain boxes never load these
+    from reviewer.core.shapes.skeleton import Skeleton
+    from reviewer.core.shapes.table import Shapes
+
 _WHOLE_NUMBER = re.compile(r"-?\d{1,18}(\.0*)?|\d\.\d{1,20}[eE]\+0\d", re.ASCII)
-_PER_BOX = ("image", "label", "area", "crowd", "difficult", "percent_signs")  # the arrays of `Labels`
+# The arrays of `Labels`.
+_PER_BOX = ("image", "label", "area", "crowd", "difficult", "keypoints_ignored", "percent_signs")
 
 Helpers = Sequence[Task[Any]]  # those that `read_ahead` has started on a file
 
@@ -81,11 +86,19 @@ class Columns:
     likely: bool = True  # False for a way that only agreement with the other side can speak for
     notes: Sequence[Note] = ()  # to give if this way is chosen
     shape: Ints | None = None  # `Shape` flags; None where all are plain boxes
+    shapes: "Shapes | None" = None  # in the units of `numbers`; None where all are plain boxes
+    own_boxes: bool = True  # False where the file states only shapes, and `numbers` are the boxes around them
 
     def take(self, rows: Ints) -> "Columns":
         score = None if self.score is None else self.score[rows]
         shape = None if self.shape is None else self.shape[rows]
-        return replace(self, numbers=self.numbers[rows], score=score, shape=shape)
+        return replace(
+            self,
+            numbers=self.numbers[rows],
+            score=score,
+            shape=shape,
+            shapes=self.shapes and self.shapes.take(rows),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,9 +125,11 @@ class Labels:
     area: Floats | None = None  # per box; NaN where there is none
     crowd: Bools | None = None
     difficult: Bools | None = None
+    keypoints_ignored: Bools | None = None
     percent_signs: Bools | None = None  # the score was written as 45%, and is 0.45 by now
 
     federated: Federated | None = None  # by `images` and `classes`; frequencies by a class's text
+    skeletons: Mapping[str, "Skeleton"] = field(default_factory=dict)  # by a class's text; "" for any other
     names: dict[str, str] | None = None  # for numbered classes, from a file that came with the labels
     numbering: str | None = None  # the qualifier that the format's class numbers usually follow
     keypoint_size: int | None = None  # how many numbers a keypoint has, where a data.yaml says

@@ -44,11 +44,11 @@ def _holds_results(path: Path) -> bool:
 
 def _decode_from_end(path: Path, turn: int, helpers: int, progress: Progress) -> Iterator[Any]:
     """The helpers take the pieces in turns."""
-    from reviewer.formats.readers.coco.result_records import name_key, pack, record_type
+    from reviewer.formats.readers.coco.result_records import pack, record_type
     from reviewer.formats.readers.shared.json_pieces import LongList, is_lines
 
     gc.disable()  # the process is ours, and records hold no cycles
-    record = record_type(name_key(read_head(path)))
+    record = record_type(read_head(path))
     with opened(path) as file:
         text = LongList.in_file(file, is_lines(path))
         pieces = text.pieces()[::-1][turn::helpers]

@@ -64,6 +64,12 @@ TOPICS = {
         "picture-sizes": "sizes come from the pictures, not from the file",
     },
     "outlines": {"boxes-only": "outlines and rotations are left out of corrected labels"},
+    "angle": {
+        "radians": "angles are radians, clockwise",
+        "degrees": "angles are degrees, clockwise",
+        "radians-ccw": "angles are radians, counter-clockwise",
+        "degrees-ccw": "angles are degrees, counter-clockwise",
+    },
     "annotation": {
         "first-annotation": "the first of a task's annotations counts",
         "last-annotation": "the last of a task's annotations counts",

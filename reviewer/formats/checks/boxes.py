@@ -6,11 +6,12 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, repeated_rows
 from reviewer.core.dataset import Boxes, Dataset, Predictions
+from reviewer.core.geometry import MAX_COORDINATE
 from reviewer.core.notes import InputError, Note
 from reviewer.formats.labels import Labels
 
 MAX_BOXES_PER_IMAGE = 100_000
-MAX_COORDINATE = 1e9
+_TOO_FAR = "a coordinate is beyond {limit:,.0f}"
 
 CUT_CONFIDENCE = 0.1
 _ROWS_TO_SAMPLE = 20_000
@@ -35,9 +36,18 @@ def check_numbers(side: Labels) -> None:
         if not -MAX_COORDINATE <= numbers.min() <= numbers.max() <= MAX_COORDINATE:
             missing, beyond = ~np.isfinite(numbers), np.abs(numbers) > MAX_COORDINATE
             side.refuse(missing.any(axis=1), "not-finite", "a coordinate is missing, or not a finite number")
-            side.refuse(
-                beyond.any(axis=1), "too-far", "a coordinate is beyond {limit:,.0f}", limit=MAX_COORDINATE
-            )
+            side.refuse(beyond.any(axis=1), "too-far", _TOO_FAR, limit=MAX_COORDINATE)
+        for points in (columns.shapes.corners, columns.shapes.keypoints) if columns.shapes else ():
+            if (
+                points is not None
+                and max(np.fmax.reduce(points, None), -np.fmin.reduce(points, None)) > MAX_COORDINATE
+            ):
+                side.refuse(
+                    (np.abs(points) > MAX_COORDINATE).any(axis=(1, 2)),
+                    "too-far",
+                    _TOO_FAR,
+                    limit=MAX_COORDINATE,
+                )
         if columns.score is not None:
             missing = ~(np.abs(columns.score) <= MAX_COORDINATE)
             side.refuse(missing, "not-finite", "the score is missing, or not a finite number")
@@ -94,4 +104,7 @@ def _score_notes(predictions: Predictions, unused_columns: Sequence[str]) -> Ite
 
 def _repeats(boxes: Boxes, limit: int | None = None) -> Bools:
     """The boxes that equal an earlier one in image, class and position."""
-    return repeated_rows(boxes.image[:limit], boxes.label[:limit], *boxes.xywh[:limit].T)
+    columns = [boxes.image[:limit], boxes.label[:limit], *boxes.xywh[:limit].T]
+    if boxes.shapes and boxes.shapes.corners is not None:  # two that cross have one upright box
+        columns += [*np.nan_to_num(boxes.shapes.corners[:limit, 0].T)]
+    return repeated_rows(*columns)

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
-from reviewer.core.arrays import Ints
-from reviewer.core.dataset import Dataset, Images
+from reviewer.core.arrays import Floats, Ints
+from reviewer.core.dataset import Boxes, Dataset, Images
 from reviewer.core.notes import InputError
 from reviewer.formats.image_names import match_names
 from reviewer.formats.pairing.spelling import loosely
+
+B = TypeVar("B", bound=Boxes)
 
 
 def align(datasets: Sequence[Dataset]) -> list[Dataset]:
@@ -77,8 +80,13 @@ def _moved(data: Dataset, images: Images, classes: Sequence[str], image: Ints, l
     if (sized := data.images.relative & ~images.relative[image]).any():
         scale = np.tile(np.where(sized[:, None], images.sizes[image], 1), 2)
         area = objects.area * scale[objects.image, 0] * scale[objects.image, 1]
-        objects = replace(objects, xywh=objects.xywh * scale[objects.image], area=area)
-        found = replace(found, xywh=found.xywh * scale[found.image])
+        objects, found = replace(_scaled(objects, scale), area=area), _scaled(found, scale)
     objects = replace(objects, image=image[objects.image], label=label[objects.label])
     found = replace(found, image=image[found.image], label=label[found.label])
     return replace(data, images=images, classes=classes, objects=objects, predictions=found)
+
+
+def _scaled(boxes: B, scale: Floats) -> B:
+    """`scale` is (images, 4)."""
+    shapes = boxes.shapes and boxes.shapes.moved(lambda points, rows: points * scale[boxes.image[rows], :2])
+    return replace(boxes, xywh=boxes.xywh * scale[boxes.image], shapes=shapes)

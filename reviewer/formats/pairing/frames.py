@@ -1,12 +1,16 @@
-"""Bringing both sides' boxes to left, top, width, height in the pixels of one frame."""
+"""Bringing both sides' boxes and shapes to left, top, width, height in the pixels of one frame."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.formats.labels import Labels
 from reviewer.formats.pairing.catalog import Catalog
+
+if TYPE_CHECKING:
+    from reviewer.core.shapes.table import Shapes
 
 
 def signed_xywh(numbers: Floats, layout: str) -> Floats:
@@ -54,13 +58,23 @@ class Sides:
     def boxes(self, side: Labels, sizes: Floats) -> Floats:
         """A side's boxes in pixels. Fractions of an unknown size stay fractions."""
         xywh = as_xywh(side.columns.numbers, side.layout)
-        if not _needs_sizes(side):
-            return xywh
-        frame = np.tile(np.nan_to_num(sizes, nan=1), 2)[side.image]
+        return self._in_pixels(side, xywh, side.image, sizes) if _needs_sizes(side) else xywh
+
+    def shapes(self, side: Labels, sizes: Floats) -> "Shapes | None":
+        """Likewise its shapes. A point goes wherever a box of no size would."""
+
+        def move(points: Floats, rows: Ints) -> Floats:
+            return self._in_pixels(side, np.pad(points, ((0, 0), (0, 2))), side.image[rows], sizes)[:, :2]
+
+        shapes = side.columns.shapes
+        return shapes.moved(move) if shapes and _needs_sizes(side) else shapes
+
+    def _in_pixels(self, side: Labels, xywh: Floats, image: Ints, sizes: Floats) -> Floats:
+        frame = np.tile(np.nan_to_num(sizes, nan=1), 2)[image]
         if resize := side.spec.get("resize"):
-            xywh = _unresized(side, xywh, resize, frame[:, :2])
+            xywh = _unresized(side, xywh, image, resize, frame[:, :2])
         elif side.spec.get("frame") == "stored-frame":
-            xywh = self._upright(side, xywh, frame)
+            xywh = self._upright(side, xywh, image, frame)
         elif side.in_fractions:
             xywh = xywh * frame
         return np.ascontiguousarray(xywh)
@@ -79,13 +93,13 @@ class Sides:
             raise self.catalog.no_size(int(stuck[0]), side.path)
         return unknown & fractions
 
-    def _upright(self, side: Labels, xywh: Floats, frame: Floats) -> Floats:
+    def _upright(self, side: Labels, xywh: Floats, image: Ints, frame: Floats) -> Floats:
         """Applies each picture's EXIF orientation to boxes that were measured without it."""
         orientations = np.ones(len(self.catalog), int)
-        for image in np.unique(side.image).tolist():
-            header = self.catalog.header(image)
-            orientations[image] = header.orientation if header else 1
-        orientation: Ints = orientations[side.image]
+        for each in np.unique(image).tolist():
+            header = self.catalog.header(each)
+            orientations[each] = header.orientation if header else 1
+        orientation: Ints = orientations[image]
         if not side.in_fractions:
             return upright(xywh, orientation, frame)
         return upright(xywh * _swapped(frame, orientation), orientation, frame)
@@ -104,10 +118,10 @@ def upright(xywh: Floats, orientation: Ints, frame: Floats) -> Floats:
     return xywh
 
 
-def _unresized(side: Labels, xywh: Floats, resize: str, size: Floats) -> Floats:
+def _unresized(side: Labels, xywh: Floats, image: Ints, resize: str, size: Floats) -> Floats:
     """Boxes that were measured on resized pictures, in the pixels of the originals of `size`."""
     if resize == "own-sizes":
-        own = size if side.sizes is None else side.sizes[side.image]
+        own = size if side.sizes is None else side.sizes[image]
         target = np.where(np.isnan(own), size, own)
     else:
         target = np.broadcast_to([float(each) for each in resize.rpartition("-")[2].split("x")], size.shape)

@@ -1,6 +1,6 @@
 """What a writer is given: a dataset, and what has changed in it since it was loaded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,8 @@ class Revision:
     original: Dataset
     data: Dataset
     origin: Ints  # for each object of `data`, its row in the original, or -1 if it was added
+    # The objects of `data` that were given a new shape, by their row there.
+    reshaped: frozenset[int] = field(default=frozenset(), kw_only=True)
 
     @property
     def drops_shapes(self) -> bool:

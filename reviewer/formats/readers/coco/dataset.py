@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -14,6 +15,7 @@ from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Federated
 from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance
+from reviewer.core.shapes.skeleton import Skeleton
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.coco.annotations import read_annotations
@@ -40,6 +42,9 @@ class _Category(msgspec.Struct, gc=False):
     name: str | int | None = None
     supercategory: object = None
     frequency: object = None
+    keypoints: object = None
+    skeleton: object = None
+    sigmas: object = None
 
 
 def is_dataset(members: Mapping[str, msgspec.Raw]) -> bool:
@@ -64,6 +69,9 @@ def read(request: Request, members: Mapping[str, msgspec.Raw]) -> Labels:
     ids = [cell_text(each.id) for each in images]
     classes = _classes(categories, class_keys, path)
     image_index, class_index = ({key: index for index, key in enumerate(keys)} for keys in (ids, classes))
+    provenance = Provenance.in_order(path, "at annotations[{position}]", len(image))
+    columns = Columns(rows.xywh, rows.score, "xywh", "pixels")
+    columns, _, empty = rows.shapes.completing(columns, provenance, request.spec)
 
     labels = Labels(
         path,
@@ -72,13 +80,15 @@ def read(request: Request, members: Mapping[str, msgspec.Raw]) -> Labels:
         list(classes.values()),
         np.array([image_index.get(key, -1) for key in image_keys], np.intp)[image],
         np.array([class_index[key] for key in class_keys], np.intp)[label],
-        [Columns(rows.xywh, rows.score, "xywh", "pixels", shape=rows.shape)],
-        Provenance([rows.records], range(len(image))),
+        [columns],
+        provenance,
         sizes=stated_sizes([(each.width, each.height) for each in images]),
         ids=ids,
         complete=bool(records),
         area=rows.area,
         crowd=rows.crowd,
+        keypoints_ignored=rows.keypoints_ignored,
+        skeletons={cell_text(each.id): _skeleton(each) for each in categories if each.keypoints},
         format="COCO JSON",
         family="coco",
     )
@@ -86,7 +96,7 @@ def read(request: Request, members: Mapping[str, msgspec.Raw]) -> Labels:
     unlisted = labels.image < 0
     skipped = +Counter(
         {
-            "annotations without a box": len(rows.boxless),
+            "annotations without a box": len(empty),
             "annotations whose image_id is not in 'images'": int(unlisted.sum()),
         }
     )
@@ -94,9 +104,9 @@ def read(request: Request, members: Mapping[str, msgspec.Raw]) -> Labels:
         if unlisted.all():
             template = "image_id {id} is not in 'images', and nor is any other"
             labels.refuse(unlisted, "unknown-image-id", template, id=image_keys[0])
-        unlisted[rows.boxless] = True
+        unlisted[empty] = True
         labels = labels.take(np.flatnonzero(~unlisted))
-    labels = replace(labels, notes=shape_notes(request.spec, rows.enclosed, skipped))
+    labels = replace(labels, notes=shape_notes(request.spec, 0, skipped))
     if any(each.neg_category_ids is not None for each in images):
         federated = _federated(images, categories, class_index)
         return replace(labels, format="LVIS JSON", federated=federated)
@@ -112,6 +122,23 @@ def _federated(images: Sequence[_Image], categories: Sequence[_Category], index:
         pairs([each.neg_category_ids for each in images]),
         pairs([each.not_exhaustive_category_ids for each in images]),
         {cell_text(each.id): each.frequency for each in categories if isinstance(each.frequency, str)},
+    )
+
+
+def _skeleton(category: _Category) -> Skeleton:
+    """Whatever of it is well formed. COCO counts the ends of bones from 1, but some tools from 0."""
+
+    def listed(value: object, kind: Any) -> Any:
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(value, tuple[kind, ...], strict=False)
+        return ()
+
+    bones = listed(category.skeleton, tuple[int, int])
+    first = min([1, *(end for bone in bones for end in bone)])
+    return Skeleton(
+        tuple(map(str, listed(category.keypoints, str | int))),
+        tuple((one - first, other - first) for one, other in bones),
+        listed(category.sigmas, Annotated[float, msgspec.Meta(gt=0)]),
     )
 
 

@@ -6,20 +6,21 @@ from typing import Any, NamedTuple, cast
 
 import msgspec
 
+from reviewer.formats.readers.coco.shape_records import PackedShapes, Shaped, pack_shapes
 from reviewer.formats.readers.shared.json_pieces import Id
-from reviewer.formats.readers.shared.packing import Keys, packed_boxes, packed_keys, packed_numbers
+from reviewer.formats.readers.shared.packing import Keys, packed_keys, packed_numbers
 
 NAME_KEYS = ("category_name", "class_name", "label_name")  # these can only hold the class's name
 _VAGUE_NAME_KEYS = ("category", "class", "label", "name")
+_LONG_BOX = re.compile(r'"bbox"\s*:\s*\[([^,\]]*,){4}')
 
 
-class Record(msgspec.Struct, gc=False):
+class Record(Shaped, gc=False):
     image_id: Id
     category_id: Id
     bbox: tuple[float, float, float, float] | None = None
     score: float | None = None
     file_name: str | None = None
-    poly: tuple[float, ...] | None = None  # the corners of Ultralytics' rotated boxes
     category_name: object = None
 
 
@@ -29,7 +30,7 @@ class Packed(NamedTuple):
     boxes: bytes
     scores: bytes
     scored: bool  # any record has a score
-    boxless: dict[int, tuple[float, ...] | None]  # the `poly` of each row that has no bbox
+    shapes: PackedShapes
 
 
 def name_key(head: str) -> str:
@@ -38,18 +39,17 @@ def name_key(head: str) -> str:
     return next(with_text, NAME_KEYS[0])
 
 
-def record_type(key: str, any_box: bool = False) -> type[Record]:
-    """A `Record` with the class's name under `key`. With `any_box`, a bbox may have any length."""
-    fields: list[Any] = [("category_name", object, msgspec.field(default=None, name=key))]
-    fields += [("bbox", tuple[float, ...] | None, None)] if any_box else []
+def record_type(head: str, any_box: bool = False) -> type[Record]:
+    """The `Record` of a file that starts with `head`. With `any_box`, a bbox may have any length."""
+    fields: list[Any] = [("category_name", object, msgspec.field(default=None, name=name_key(head)))]
+    if any_box or _LONG_BOX.search(head):  # a fixed length is quicker to decode
+        fields.append(("bbox", tuple[float, ...] | None, None))
     return cast("type[Record]", msgspec.defstruct("Record", fields, bases=(Record,)))
 
 
 def pack(rows: Sequence[Record]) -> Packed:
-    boxes, scores = [row.bbox or () for row in rows], [row.score for row in rows]
-    boxless = {} if all(boxes) else {index: row.poly for index, row in enumerate(rows) if not row.bbox}
-    for index in boxless:
-        boxes[index] = (0, 0, 0, 0)
+    boxes, shapes = pack_shapes(rows, [row.bbox for row in rows])
+    scores = [row.score for row in rows]
     images: list[Hashable] = [row.image_id for row in rows]
     labels: list[Hashable] = [row.category_id for row in rows]
     if named := [row for row in rows if row.file_name or row.category_name]:
@@ -59,6 +59,4 @@ def pack(rows: Sequence[Record]) -> Packed:
             names = [row.category_name if isinstance(row.category_name, str) else None for row in rows]
             labels = list(zip(labels, names, strict=True))
     scored = any(score is not None for score in scores)
-    return Packed(
-        packed_keys(images), packed_keys(labels), packed_boxes(boxes), packed_numbers(scores), scored, boxless
-    )
+    return Packed(packed_keys(images), packed_keys(labels), boxes, packed_numbers(scores), scored, shapes)

@@ -3,16 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from reviewer.core.arrays import Ints
 from reviewer.core.notes import InputError
-from reviewer.core.provenance import Provenance, RecordList
+from reviewer.core.provenance import Provenance
 from reviewer.formats.io.files import opened, read_head
 from reviewer.formats.labels import Category, Columns, Labels, Request
+from reviewer.formats.readers.coco.found_shapes import FoundShapes
 from reviewer.formats.readers.coco.result_records import (
     NAME_KEYS,
     Packed,
@@ -22,29 +22,24 @@ from reviewer.formats.readers.coco.result_records import (
     record_type,
 )
 from reviewer.formats.readers.shared.coding import cell_text, coded, key_column
-from reviewer.formats.readers.shared.collector import Corners, corners_to_xywh, extent, shape_notes
+from reviewer.formats.readers.shared.collector import shape_notes
 from reviewer.formats.readers.shared.headers import is_score
 from reviewer.formats.readers.shared.json_pieces import PIECE_FAULTS, LongList, Piece, is_lines, read_records
 from reviewer.formats.readers.shared.packing import new_codes
 
 _SHORTEST_RECORD = len('{"image_id":1,"category_id":1}')
 _PLACE = "record {number}"
+_PLACING_KEYS = {"bbox", "keypoints", "obb", "poly", "rbox", "segmentation"}
 
 
 def read(request: Request) -> Labels:
-    key = name_key(read_head(request.path))
+    head = read_head(request.path)
     try:
-        return _labels(request, _pieces(request, record_type(key)), key)
+        return _labels(request, _pieces(request, record_type(head)), name_key(head))
     except PIECE_FAULTS:
         # Decoding it whole either works or finds the true place of the fault.
-        records = read_records(request.path, record_type(key, any_box=True))
-    for position, record in enumerate(records):
-        if record.bbox and len(record.bbox) != 4:
-            where = RecordList(request.path, _PLACE).where(position)
-            raise InputError(
-                "box-length", "bbox needs 4 numbers, not {count}", *where, count=len(record.bbox)
-            )
-    return _labels(request, [pack(records)], key)
+        records = read_records(request.path, record_type(head, any_box=True))
+    return _labels(request, [pack(records)], name_key(head))
 
 
 def are_results(head: str) -> bool:
@@ -58,7 +53,7 @@ def are_results(head: str) -> bool:
         return False
     keys = set(re.findall(r'"([^"]+)"\s*:', head))
     other_score = "score" not in keys and any(map(is_score, keys))
-    return "image_id" in keys and bool(keys & {"bbox", "poly", "segmentation"}) and not other_score
+    return "image_id" in keys and bool(keys & _PLACING_KEYS) and not other_score
 
 
 def _pieces(request: Request, record: type[Record]) -> Iterator[Packed]:
@@ -81,23 +76,21 @@ def _labels(request: Request, pieces: Iterable[Packed], key_of_names: str) -> La
     path = request.path
     room = path.stat().st_size // _SHORTEST_RECORD  # memory that is never written to costs nothing
     xywh, score = np.empty((room, 4)), np.empty(room)
-    image_keys, class_keys, boxless = [], [], []
-    count, enclosed, scored = 0, 0, False
+    image_keys, class_keys, found = [], [], FoundShapes()
+    count, scored = 0, False
     for piece in pieces:
         boxes = np.frombuffer(piece.boxes).reshape(-1, 4)
         rows = slice(count, count + len(boxes))
         xywh[rows], score[rows] = boxes, np.frombuffer(piece.scores)
-        for index, poly in piece.boxless.items():
-            if poly:
-                xywh[count + index] = _around(poly, path, count + index)
-                enclosed += 1
-            else:
-                boxless.append(count + index)
+        found.add(piece.shapes, count)
         image_keys.append(piece.image)
         class_keys.append(piece.label)
         count, scored = rows.stop, scored or piece.scored
-    if len(boxless) == count > 0:
-        raise InputError("no-box", "no record has a bbox, and masks and keypoints are not evaluated", path)
+    provenance = Provenance.in_order(path, _PLACE, count)
+    columns = Columns(xywh[:count], score[:count] if scored else None, "xywh", "pixels")
+    columns, area, empty = found.completing(columns, provenance, request.spec)
+    if len(empty) == count > 0:
+        raise InputError("no-box", "no record has a bbox, a rotated box, a mask or keypoints", path)
 
     written, image = key_column(image_keys)
     images: dict[tuple[str, str | None], int] = new_codes()  # by id and file name
@@ -114,14 +107,15 @@ def _labels(request: Request, pieces: Iterable[Packed], key_of_names: str) -> La
         classes,
         image if len(images) == len(written) else merged[image],
         label,
-        [Columns(xywh[:count], score[:count] if scored else None, "xywh", "pixels")],
-        Provenance.in_order(path, _PLACE, count),
+        [columns],
+        provenance,
+        area=area,
         ids=None if request.spec.truth else [key for key, _ in images],
         numbering="classes-from-1" if ultralytics else "class-ids",
         format="JSON Lines" if is_lines(path) else listed,
-        notes=shape_notes(request.spec, enclosed, +Counter({"records without a box": len(boxless)})),
+        notes=shape_notes(request.spec, 0, +Counter({"records without a box": len(empty)})),
     )
-    return labels.take(np.delete(np.arange(count), boxless)) if boxless else labels
+    return labels.take(np.delete(np.arange(count), empty)) if len(empty) else labels
 
 
 def _classes(written: Sequence[Any], label: Ints, surely_names: bool) -> tuple[list[Category], Ints]:
@@ -138,9 +132,3 @@ def _classes(written: Sequence[Any], label: Ints, surely_names: bool) -> tuple[l
     classes = new_codes()
     merged = coded([Category.of(key, name or only_name.get(key)) for key, name in pairs], classes)
     return list(classes), label if len(classes) == len(written) else merged[label]
-
-
-def _around(poly: tuple[float, ...], path: Path, position: int) -> Corners:
-    if len(poly) % 2:
-        raise InputError("no-box", "the record has no bbox", *RecordList(path, _PLACE).where(position))
-    return corners_to_xywh(extent(list(zip(poly[::2], poly[1::2], strict=True))))

@@ -1,0 +1,119 @@
+"""COCO's `segmentation`: polygons, or a mask as RLE, compressed or plain. The text is parsed on demand."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from reviewer.core.arrays import Ints
+from reviewer.core.geometry import MAX_COORDINATE
+from reviewer.core.shapes.masks import Masks, MaskTable
+from reviewer.core.shapes.ragged import Ragged
+from reviewer.core.shapes.rle import compressed
+from reviewer.core.shapes.runs import MOST_PIXELS
+from reviewer.core.wording import Sentence
+from reviewer.formats.readers.shared.packing import packed_boxes
+
+_FILLED = re.compile(rb"[\[{]\D*\d")  # how the field starts unless it is null, NaN or an empty list
+_SURELY_FILLED = 64  # bytes
+_NOT_A_MASK = Sentence("the segmentation is neither a list of polygons nor an RLE with size and counts")
+_ODD = Sentence("a polygon has an odd number of coordinates")
+_TOO_FAR = Sentence("a polygon has a coordinate beyond {limit:,.0f}", limit=MAX_COORDINATE)
+
+
+class _Rle(msgspec.Struct, gc=False):
+    size: tuple[float, float]  # height, width
+    counts: str | list[int]
+
+
+_Segmentation = _Rle | list[list[float]]
+_MANY = msgspec.json.Decoder(list[_Segmentation], strict=False)
+_FAULTS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+
+
+def segmentations(text: bytearray, lengths: Ints) -> Masks | None:
+    """From each record's JSON text. None where no record has a mask."""
+    texts, present = Ragged.of(np.frombuffer(text, np.uint8), lengths), lengths > len("null")
+    for row in np.flatnonzero(present & (lengths < _SURELY_FILLED)).tolist():
+        present[row] = _FILLED.match(text, texts.bounds[row], texts.bounds[row + 1]) is not None
+    index = np.where(present, np.arange(len(lengths), dtype=np.int32), -1)
+    return Masks(_Segmentations(texts), index) if present.any() else None
+
+
+@dataclass(frozen=True, eq=False)
+class _Segmentations:
+    texts: Ragged
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def take(self, rows: Ints) -> MaskTable:
+        view, bounds = self.texts.values.data, self.texts.bounds
+        texts = [view[a:b] for a, b in zip(bounds[rows].tolist(), bounds[rows + 1].tolist(), strict=True)]
+        try:
+            return _table(_MANY.decode(b"[%b]" % b",".join(texts)))
+        except _FAULTS:
+            parsed = [_leniently(text) for text in texts]
+            table = _table([each or [] for each in parsed])
+            unread = {row: _NOT_A_MASK for row, each in enumerate(parsed) if each is None}
+            return replace(table, faults={**table.faults, **unread})
+
+
+def _leniently(text: memoryview) -> Any:
+    """Some tools write one polygon without the outer list, or its points as pairs."""
+    with suppress(*_FAULTS):
+        return msgspec.json.decode(text, type=_Segmentation, strict=False)
+    with suppress(*_FAULTS):
+        return [msgspec.json.decode(text, type=list[float], strict=False)]
+    with suppress(*_FAULTS):
+        polygons = msgspec.json.decode(text, type=list[list[tuple[float, float]]], strict=False)
+        return [[value for point in polygon for value in point] for polygon in polygons]
+    return None
+
+
+def _table(masks: Sequence[Any]) -> MaskTable:
+    is_rle = [type(mask) is _Rle for mask in masks]
+    rles = _rles([mask for mask in masks if type(mask) is _Rle])
+    if len(rles) == len(masks):
+        return rles
+    polygons = _polygons([mask for mask in masks if type(mask) is not _Rle])
+    if not len(rles):
+        return polygons
+    return MaskTable.concat([polygons, rles]).take(np.argsort(np.argsort(is_rle, kind="stable")))
+
+
+def _rles(masks: Sequence[_Rle]) -> MaskTable:
+    texts = [mask.counts if isinstance(mask.counts, str) else _text(mask.counts) for mask in masks]
+    counts = np.frombuffer("".join(texts).encode("ascii", "replace"), np.uint8)
+    sizes = np.frombuffer(packed_boxes([mask.size for mask in masks])).reshape(-1, 2)[:, ::-1]
+    return MaskTable.of_rles(Ragged.of(counts, [*map(len, texts)]), sizes)
+
+
+def _text(counts: list[int]) -> str:
+    """Plain counts, compressed. Any that no mask can have leave it broken, for the decoder to report."""
+    if counts and not 0 <= min(counts) <= max(counts) <= MOST_PIXELS:
+        counts = [-1]
+    return compressed(Ragged.of(np.array(counts, np.int64), [len(counts)])).values.tobytes().decode()
+
+
+def _polygons(masks: list[list[list[float]]]) -> MaskTable:
+    faults = {}
+    if min([len(polygon) for mask in masks for polygon in mask], default=6) == 2:
+        # [[x, y], [x, y], ...] is one polygon.
+        masks = [[[*chain(*mask)]] if set(map(len, mask)) == {2} else mask for mask in masks]
+    if any(len(polygon) % 2 for mask in masks for polygon in mask):
+        faults = {row: _ODD for row, mask in enumerate(masks) if any(len(polygon) % 2 for polygon in mask)}
+    # Fewer than three points enclose nothing.
+    kept = [[polygon for polygon in mask if len(polygon) >= 6 and not len(polygon) % 2] for mask in masks]
+    flat: list[Any] = [polygon for mask in kept for polygon in mask]
+    points = np.frombuffer(packed_boxes(flat)).reshape(-1, 2)
+    table = MaskTable.of_polygons(Ragged.of(points, [len(each) // 2 for each in flat]), [*map(len, kept)])
+    if len(far := np.flatnonzero(np.abs(points.ravel()) > MAX_COORDINATE)):
+        rows = np.searchsorted(table.polygons.bounds[table.first_polygon], far // 2, "right") - 1
+        faults |= dict.fromkeys(rows.tolist(), _TOO_FAR)
+    return replace(table, faults=faults)
