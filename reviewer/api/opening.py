@@ -104,6 +104,7 @@ def _stored(name: str, value: Any) -> dict[str, Any]:
             check_number(name, value, MIN_IOU, MAX_IOU)
         case "conf":
             check_number(name, value)
+            return {name: value, "model_thresholds": ()}
     return {name: value}
 
 
@@ -157,7 +158,7 @@ def open_project(
     check_keywords(options, ProjectOptions)
     project = project_of([gt, *pred], {**options, "review": review}, progress, every_run=True)
     if project.setup.review:  # it may remember a confidence for each class
-        project.thresholds = project.review.bookmark.setup.class_conf
+        project.class_confs |= project.review.class_confs
     return project
 
 

@@ -1,20 +1,24 @@
 """A truth, the models that are evaluated on it, and their settings."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from reviewer.api import class_thresholds
+from reviewer.api.class_thresholds import ByClass, ByModel
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.files import input_files
-from reviewer.core.notes import Note
+from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import Setup
 from reviewer.formats.io.encoding import text_encoding
 from reviewer.formats.pairing.align import align
 from reviewer.formats.side_files.image_facts import read_image_columns
-from reviewer.formats.side_files.thresholds import read_thresholds
+from reviewer.formats.side_files.thresholds import read_goal, read_thresholds
+from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.geometries.choice import default_geometry
 from reviewer.metrics.point import OperatingPoint
@@ -37,18 +41,39 @@ class Project:
         ]
         self.names = _model_names(datasets)
         self.notes: list[Note] = []  # those that belong to no one model
-        self.thresholds: Mapping[str, float] | None = setup.class_conf  # a confidence by class name
+        self.thresholds: ByClass | None = setup.class_conf  # as given, for whichever model
+        self.class_confs = class_thresholds.remembered(setup, datasets)  # of the models that have their own
+        goal: Any = setup.goal
         self._image_facts: Mapping[str, Sequence[str]] = {}
         with text_encoding(setup.encoding):
             if setup.thresholds:
                 self.thresholds, notes = read_thresholds(setup.thresholds, datasets[0])
                 self.notes += notes
+                chosen_for = read_goal(setup.thresholds)
+                self._hand_out(self.thresholds, setup.thresholds.name, solved=chosen_for is not None)
+                is_new = all(each.file != setup.thresholds for each in setup.model_thresholds)
+                goal = chosen_for if chosen_for and is_new else goal
             if setup.slice_by:
                 self._image_facts, notes = read_image_columns(setup.slice_by, datasets[0])
                 self.notes += notes
+        self.goal = Goal()
+        with suppress(InputError):  # an unknown goal is no reason to refuse the confidences
+            self.goal = Goal(*goal or ())
         # The inputs besides the data's own files. The review adds its files, and a command its anchor set.
         self.also_read = list(filter(None, [setup.thresholds, setup.slice_by, setup.review, *setup.verdicts]))
         self._review: ReviewSession | None = None
+
+    def _hand_out(self, by_class: ByClass, source: str, solved: bool) -> None:
+        """Gives the confidences of a thresholds file to their model."""
+        datasets = [model.data for model in self.models]
+        model = class_thresholds.file_owner(by_class, datasets, self.setup)
+        self.class_confs[model] = by_class
+        if solved and not class_thresholds.were_chosen_on(by_class, datasets[model]):
+            template = (
+                "The confidences of {source} were not chosen on the predictions of {name}. "
+                "They suit only the model that they were chosen for."
+            )
+            self.notes.append(Note("other-thresholds", template, source=source, name=self.names[model]))
 
     def __repr__(self) -> str:
         data = self.models[0].data
@@ -56,12 +81,25 @@ class Project:
 
     def point(self, model: int = 0, explain: bool = False) -> OperatingPoint:
         """A model's outcomes at the project's IoU and confidence. `explain` is as for `Evaluation.at`."""
-        conf = self.confidence(self.setup.conf, self.thresholds)
+        conf = self.confidence(self.setup.conf, self.class_confs.get(model))
         return self.models[model].at(self.setup.iou, conf, explain=explain)
 
-    def confidence(self, conf: float, by_class: Mapping[str, float] | None) -> float | Floats:
+    def confidence(self, conf: float, by_class: ByClass | None) -> float | Floats:
         """What `Evaluation.at` takes, for any of the models. `conf` is for classes that are not named."""
         return conf if by_class is None else self.models[0].class_confidences(by_class, conf)
+
+    def remembering(self, class_confs: ByModel, goal: Goal) -> Setup:
+        """The setup with these in place of its own. It names its thresholds file while that is in use."""
+        in_use = any(each is self.thresholds for each in class_confs.values())
+        file = self.setup.thresholds if in_use else None
+        datasets = [model.data for model in self.models]
+        return replace(
+            self.setup,
+            thresholds=file,
+            model_thresholds=class_thresholds.to_remember(class_confs, datasets, file, self.thresholds),
+            class_conf=None,
+            goal=None if goal == Goal() else (goal.kind, goal.value),
+        )
 
     def slicings(self, model: int = 0) -> dict[str, Callable[[], Slicing]]:
         """The ways to slice the data, by their titles. Each is worked out when it is called."""
@@ -81,8 +119,7 @@ class Project:
     def _open_review(self, progress: Progress) -> "ReviewSession":
         from reviewer.api.review.session import ReviewSession
 
-        by_name = None if self.thresholds is None else dict(self.thresholds)
-        setup = replace(self.setup, class_conf=by_name)
+        setup = self.remembering(self.class_confs, self.goal)
         self._review = ReviewSession(self.models, setup, self.also_read, progress)
         self.notes += self._review.notes
         return self._review

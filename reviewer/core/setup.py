@@ -13,6 +13,16 @@ THRESHOLDS_VERSION = 1  # of the file that `thresholds` names
 
 
 @dataclass(frozen=True)
+class ModelThresholds:
+    """One model's confidence for each class, by name."""
+
+    model: int  # its position
+    pred: Path | None  # its predictions, which still tell it from others once the models have changed
+    by_class: dict[str, float]
+    file: Path | None = None  # the thresholds file that they came from
+
+
+@dataclass(frozen=True)
 class Setup:
     """Apart from `sources`, each field is the command-line option of its name."""
 
@@ -28,9 +38,11 @@ class Setup:
     sizes: tuple[float, ...] = ()
     review: Path | None = None  # None finds the truth's own, in the user's data folder
     verdicts: tuple[Path, ...] = ()  # to merge into the review on opening
-    # Where the user left off. These two have no option.
+    # Where the user left off. These have no option.
     model: int = 0
-    class_conf: dict[str, float] | None = None
+    model_thresholds: tuple[ModelThresholds, ...] = ()
+    class_conf: dict[str, float] | None = None  # the same, where it is not said which model they are for
+    goal: tuple[str, float] | None = None  # the kind and value of what confidences are chosen for
     version: int = 2  # of the stored form; see `upgraded`
 
     @property

@@ -19,10 +19,11 @@ COCO_SIDES = (32.0, 96.0)  # pixels, between small, medium and large objects
 GEOMETRIES = {"box": "Boxes", "rotated": "Rotated boxes", "mask": "Masks", "keypoints": "Keypoints"}
 
 GoalKind = Literal["f1", "min_recall", "min_precision", "max_fp_per_image"]
-EqualIn = Literal["confidence", "precision", "false-alarms"]
+EqualIn = Literal["confidence", "precision", "recall", "false-alarms"]
 EQUAL_TITLES: dict[EqualIn, str] = {
     "confidence": "one confidence",
     "precision": "equal precision",
+    "recall": "equal recall",
     "false-alarms": "equal false alarms",
 }
 

@@ -49,8 +49,9 @@ class Comparison:
         if short := " or ".join(self.short_of_baseline):
             baseline = EQUAL_TITLES[self.baseline.equal_in]
             return f"{self._on_map} No confidence of {short} gives {baseline}; the nearest is used."
-        if isinstance(self.changes.b.conf, np.ndarray):
-            return f"{self._on_map} The counts use one set of per-class confidences, which suits one model."
+        per_class = [name for name, _, point in self.sides if isinstance(point.conf, np.ndarray)]
+        if len(per_class) == 1:
+            return f"{self._on_map} Only {per_class[0]} has a confidence for each class."
         return self._on_map
 
     @property

@@ -275,7 +275,7 @@ def test_the_model_and_its_class_thresholds_come_back(start, files):
     other = saved(ranked("T", 1), files[0].parent / "other")[1]
     first = start(Setup((Source(files[0], other), Source(*files))))
     first.window.store.show_model(1)
-    first.window.store.change(class_conf={"cat": 0.85})
+    first.window.store.set_class_conf({"cat": 0.85})
     first.window.close()
     user = start(recent()[0])
     assert (user.state.model, user.counts()) == (1, (2, 2, 5))

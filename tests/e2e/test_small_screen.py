@@ -28,7 +28,7 @@ def test_every_reason_and_its_meaning_is_in_sight(demo):
 
 
 def test_the_classes_need_no_scrolling_with_their_own_confidences(demo):
-    demo.window.store.change(class_conf={"nut": 0.5})
+    demo.window.store.set_class_conf({"nut": 0.5})
     demo.settle()
     assert demo.find("classes").horizontalScrollBar().maximum() == 0
 
@@ -37,7 +37,7 @@ def test_the_classes_need_no_scrolling_with_their_own_confidences(demo):
 def test_a_comparison_leaves_room_for_class_names_and_errors(start, tmp_path, class_conf):
     data = dataset([obj(spaced(0))], [det(spaced(0), 0.9)], classes=["fiber_cable"])
     user = start(Setup(tuple(Source(*saved(data, tmp_path, f"{name}.json")) for name in "ab")))
-    user.window.store.change(class_conf=class_conf)
+    user.window.store.set_class_conf(class_conf)
     user.settle()
     table = user.find("classes")
     assert table.horizontalScrollBar().maximum() == 0

@@ -142,3 +142,17 @@ def test_a_model_meets_the_baseline_with_its_most_recall(equal_in, tp):
 def test_different_truths_are_not_compared():
     with pytest.raises(InputError, match="cannot be compared"):
         align([ranked("T", 2), ranked("T", 3)])
+
+
+def test_at_equal_recall_each_model_keeps_the_fewest_predictions():
+    a = Evaluation(ranked("TTTFF", 10))
+    baseline = Baseline(a.at(), "recall")
+    points = [
+        baseline.point_of(model)
+        for model in (a, Evaluation(ranked("TFTFTFT", 10)), Evaluation(ranked("FTF", 10)))
+    ]
+    assert [(each.tp, each.fp, baseline.is_met(each)) for each in points] == [
+        (3, 0, True),
+        (3, 2, True),
+        (1, 1, False),
+    ]

@@ -47,7 +47,7 @@ class ComparisonResult(Result):
     ) -> "ComparisonResult":
         """Of the first two models, with the project's own settings."""
         baseline = Baseline(project.point(0), equal)
-        changes = Changes(*map(baseline.point_of, project.models[:2]))
+        changes = Changes(*(baseline.point_of(project.models[i], project.point(i).conf) for i in (0, 1)))
         return cls(project, (0, 1), baseline, changes, resamples, seed, progress)
 
     def __str__(self) -> str:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from reviewer.api.class_thresholds import remembered, to_remember
 from reviewer.core.dataset import Dataset
 from reviewer.core.files import replacing
 from reviewer.core.notes import InputError
@@ -79,7 +80,8 @@ class ReviewHistory:
         # Files that are opened by their own paths, or at another confidence, keep their own settings.
         self.resumes_settings = bool(setup.review) and setup.conf == saved.setup.conf
         if self.resumes_settings:
-            setup = replace(setup, class_conf=setup.class_conf or saved.setup.class_conf)
+            by_model = remembered(saved.setup, datasets) | remembered(setup, datasets)
+            setup = replace(setup, model_thresholds=to_remember(by_model, datasets), class_conf=None)
         labels = datasets[0].load_info.gt_labels
         self.bookmark = replace(saved, setup=setup, labels=labels)  # it is saved with every change
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from reviewer.api.class_thresholds import ByModel, remembered
 from reviewer.api.review import arguments
 from reviewer.api.review.applied import AppliedReview
 from reviewer.api.review.arguments import SIDES, Box
@@ -75,8 +76,16 @@ class ReviewSession(ReviewHistory):
         """The outcomes of the model in use. They decide which box of the other side a verdict is about."""
         return self._point_of(self.bookmark.setup)
 
+    @property
+    def class_confs(self) -> ByModel:
+        """The confidence for each class, of the models that have their own."""
+        return self._class_confs_of(self.bookmark.setup)
+
+    def _class_confs_of(self, setup: Setup) -> ByModel:
+        return remembered(setup, [model.data for model in self.models])
+
     def _point_of(self, setup: Setup) -> OperatingPoint:
-        model, by_name = self.models[setup.model], setup.class_conf
+        model, by_name = self.models[setup.model], self._class_confs_of(setup).get(setup.model)
         conf = setup.conf if by_name is None else model.class_confidences(by_name, setup.conf)
         return model.at(setup.iou, conf)
 
@@ -92,7 +101,7 @@ class ReviewSession(ReviewHistory):
             setup = replace(setup, iou=float(iou))
         if conf is not None:
             check_number("conf", conf)
-            setup = replace(setup, conf=float(conf), class_conf=None, thresholds=None)
+            setup = replace(setup, conf=float(conf), model_thresholds=(), class_conf=None, thresholds=None)
         self.point, self.bookmark = self._point_of(setup), replace(self.bookmark, setup=setup)
 
     # Reading

@@ -1,6 +1,7 @@
 """A confidence for each class, from the JSON or the CSV that `reviewer thresholds` writes."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -21,6 +22,15 @@ class _Class(msgspec.Struct):
 class _Thresholds(msgspec.Struct):
     classes: list[_Class]
     version: int = THRESHOLDS_VERSION
+
+
+class _Goal(msgspec.Struct):
+    kind: str
+    value: float
+
+
+class _WithGoal(msgspec.Struct):
+    goal: _Goal
 
 
 def read_thresholds(path: Path, data: Dataset) -> tuple[dict[str, float], list[Note]]:
@@ -60,3 +70,11 @@ def _from_json(path: Path) -> list[tuple[str, float]]:
         template = "these thresholds were saved by a newer version of Detection Reviewer"
         raise InputError("newer-version", template, path)
     return [(entry.name, entry.conf) for entry in stored.classes if entry.conf is not None]
+
+
+def read_goal(path: Path) -> tuple[str, float] | None:
+    """What the confidences were chosen for. Only a file that was saved as JSON says."""
+    with suppress(InputError):
+        goal = read_json(path, _WithGoal, "as a thresholds file").goal
+        return goal.kind, goal.value
+    return None

@@ -25,7 +25,7 @@ FIGURES = ("map50_95", "map50", "map75", "map", "precision", "recall", "f1")
 
 @dataclass(frozen=True, eq=False)
 class Baseline:
-    """What the compared models have in common: the confidence, precision or false alarms of `point`."""
+    """What compared models have in common: the confidence, precision, recall or false alarms of `point`."""
 
     point: OperatingPoint
     equal_in: EqualIn
@@ -33,17 +33,27 @@ class Baseline:
     def __post_init__(self) -> None:
         check_choice("equal", self.equal_in, EQUAL_TITLES)
 
-    def point_of(self, model: Evaluation) -> OperatingPoint:
-        """A model's point of most recall that meets the baseline. The model that set it may gain too."""
+    def point_of(self, model: Evaluation, conf: float | Floats | None = None) -> OperatingPoint:
+        """A model's best point that meets the baseline. The model that set it may gain too.
+
+        `conf` is the model's own, for where nothing else is held equal. By default it is the baseline's.
+        """
         _check_comparable(self.point, model)
         point, images = self.point, len(self.point.data.images)
-        if self.equal_in == "confidence" or not model.data.predictions.scored:
-            return point if model.scope is point.scope else model.at(point.iou, point.conf)
-        goal = Goal("max_fp_per_image", point.fp / max(images, 1))
+        conf = point.conf if conf is None else conf
+        if self.equal_in != "confidence" and model.data.predictions.scored:
+            solved = defined(solve(model.curve(point.iou), 1, self._goal, images).conf[0])
+            conf = conf if solved is None else solved
+        is_same = model.scope is point.scope and np.array_equal(conf, point.conf)
+        return point if is_same else model.at(point.iou, conf)
+
+    @property
+    def _goal(self) -> Goal:
         if self.equal_in == "precision":
-            goal = Goal("min_precision", self._precision)
-        conf = defined(solve(model.curve(point.iou), 1, goal, images).conf[0])
-        return model.at(point.iou, point.conf if conf is None else conf)
+            return Goal("min_precision", self._precision)
+        if self.equal_in == "recall":
+            return Goal("min_recall", self.point.recall or 0)
+        return Goal("max_fp_per_image", self.point.fp / max(len(self.point.data.images), 1))
 
     @property
     def _precision(self) -> float:
@@ -52,6 +62,8 @@ class Baseline:
     def is_met(self, point: OperatingPoint) -> bool:
         if self.equal_in == "precision":
             return (point.precision or 0) >= self._precision
+        if self.equal_in == "recall":
+            return point.tp >= self.point.tp
         return self.equal_in == "confidence" or point.fp <= self.point.fp
 
 

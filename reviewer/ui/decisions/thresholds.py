@@ -5,44 +5,35 @@ from functools import partial
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDoubleSpinBox
 
 from reviewer.api.results.thresholds import ThresholdsResult
 from reviewer.core.notes import InputError
 from reviewer.core.tasks import Work
 from reviewer.core.wording import Sentence
-from reviewer.metrics.choices import RESAMPLES, GoalKind
+from reviewer.metrics.choices import RESAMPLES
 from reviewer.metrics.curves import PooledCurve
-from reviewer.metrics.decisions.thresholds import Calibration, Goal, calibration
+from reviewer.metrics.decisions.thresholds import Calibration, calibration
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.columns import from_records
 from reviewer.reports.figures import decimal, figure
 from reviewer.reports.summary import Summary
 from reviewer.reports.tables import RATES
 from reviewer.reports.thresholds import rate_text, threshold_remark
+from reviewer.ui.decisions.goal import GoalChoice
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.panels.plot import Plot
 from reviewer.ui.state import focuses
-from reviewer.ui.state.derived import Background, Setting, derived
+from reviewer.ui.state.derived import Background, derived
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.progress import QUIET_MILLISECONDS
 from reviewer.ui.widgets import theme
-from reviewer.ui.widgets.basics import STRETCH, Choice, button, column, configured, label, row
+from reviewer.ui.widgets.basics import STRETCH, button, column, label, row
 from reviewer.ui.widgets.saving import ask_file, attempt
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 from reviewer.ui.widgets.theme import Role
 from reviewer.ui.widgets.wording import capitalized, worded
-
-# Each goal's title, first value and largest value.
-_GOALS: dict[GoalKind, tuple[str, float, float]] = {
-    "f1": ("Best F1", 0, 0),
-    "min_recall": ("Recall at least", 0.9, 1),
-    "min_precision": ("Precision at least", 0.9, 1),
-    "max_fp_per_image": ("FP per image at most", 0.1, 1000),
-}
-_GOAL = Setting(Goal())
 
 
 @derived
@@ -70,7 +61,7 @@ def _with_intervals(state: State) -> Work[ThresholdsResult] | None:
 
 
 def _solving(state: State, resamples: int) -> Work[ThresholdsResult]:
-    subject = (state.project, state.model, state.iou, _GOAL(state))
+    subject = (state.project, state.model, state.iou, state.goal)
     return lambda progress: ThresholdsResult(*subject, resamples, progress=progress)
 
 
@@ -78,7 +69,6 @@ class ThresholdsPage(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.result: ThresholdsResult | None = None
-        self._kind: GoalKind = "f1"
         self._outdated = QTimer(self, singleShot=True, interval=QUIET_MILLISECONDS)
         self._outdated.timeout.connect(lambda: self._show(None, "Solving…"))
 
@@ -92,24 +82,12 @@ class ThresholdsPage(Panel):
         self.rates.addItem(self._line)
         self.reliability = Plot(store, "Reliability diagram", "Score", "Share that is right")
 
-        self._value = configured(
-            QDoubleSpinBox(),
-            objectName="goal_value",
-            accessibleName="Goal value",
-            decimals=3,
-            singleStep=0.01,
-        )
-        self._value.setKeyboardTracking(False)
-        self._value.valueChanged.connect(self._set_goal)
-        self._value.hide()
-        goal = Choice("Goal", self._choose_goal, {kind: title for kind, (title, *_) in _GOALS.items()}, 17)
+        self._goal = GoalChoice("Goal", lambda goal: store.change(goal=goal))
         self._answer = label(wrap=True)
         self._answer.setObjectName("threshold_answer")
         self._buttons = [
             button("Use overall", self.use_overall, "Set the confidence found for all classes together"),
-            button(
-                "Use per class", self.use_per_class, "Give each class its own confidence, in the whole window"
-            ),
+            button("Use per class", self.use_per_class, "Give each class of this model its own confidence"),
             button("Save…", self.save, worded(Sentence("As JSON for {@thresholds}, or as a CSV table"))),
         ]
         columns = [Col("name"), Col("objects", 6), Col("conf", 10)]
@@ -120,7 +98,7 @@ class ThresholdsPage(Panel):
         self.table.opened.connect(lambda label: store.drill(focuses.EVERYTHING, (label,)))
 
         plots = row(self.rates, self.reliability, grow={self.rates: 3, self.reliability: 2})
-        goals = row(label("Goal"), goal, self._value, STRETCH, *self._buttons)
+        goals = row(self._goal, STRETCH, *self._buttons)
         self.setLayout(
             column(plots, goals, self._answer, self.table, grow={plots: 5, self.table: 4}, margin=4)
         )
@@ -164,15 +142,9 @@ class ThresholdsPage(Panel):
         )
         self.reliability.set_x_title(f"Score. Calibration error {decimal(bins.error)}")
 
-    def _choose_goal(self, kind: GoalKind) -> None:
-        self._kind, (_, first, most) = kind, _GOALS[kind]
-        self._value.setVisible(kind != "f1")
-        self._value.setMaximum(most)
-        self._value.setValue(first)
-        self._set_goal()
-
-    def _set_goal(self) -> None:
-        self.store.choose({_GOAL: Goal(self._kind, self._value.value())})
+    @shows()
+    def _show_goal(self, state: State) -> None:
+        self._goal.show_goal(state.goal)
 
     @shows(_answer, _with_intervals)
     def _show_answer(
@@ -213,11 +185,12 @@ class ThresholdsPage(Panel):
 
     def use_overall(self) -> None:
         if result := self._usable:
-            self.store.change(conf=result.conf, class_conf=None, equal_in="confidence")
+            assert result.conf is not None
+            self.store.use_confidence(self.store.state.model, result.conf)
 
     def use_per_class(self) -> None:
         if result := self._usable:
-            self.store.change(class_conf=result.by_class, equal_in="confidence")
+            self.store.set_class_conf(result.by_class)
 
     def save(self) -> None:
         result = self._usable

@@ -61,8 +61,8 @@ class ReviewCommands:
         if not another or (bookmark := session.file.bookmark) is None:
             return
         if session.resumes_settings:
-            class_conf = self._state.class_conf or bookmark.setup.class_conf
-            self._store.change(class_conf=class_conf, image=self._state.image)
+            class_confs = {**session.class_confs, **self._state.class_confs}
+            self._store.change(class_confs=class_confs, image=self._state.image)
             model = bookmark.setup.model
             self._store.select_in(model if 0 <= model < len(session.models) else 0, None)
         self._show_dock()

@@ -1,7 +1,6 @@
 """Runs the steps of the project's review session for the window, and shows what comes of them."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -29,10 +28,10 @@ _NOT_SAVED = (
 
 
 def _bookmark(state: State) -> Bookmark:
-    lookup, by_name = state.review.lookup, None if state.class_conf is None else dict(state.class_conf)
+    lookup = state.review.lookup
     selected = lookup.image_key(state.image) if state.box is None else lookup.box_key(*state.box)
     labels = state.data.load_info.gt_labels
-    return Bookmark(replace(state.setup, class_conf=by_name), selected, state.focus is SUSPECTS, labels)
+    return Bookmark(state.setup, selected, state.focus is SUSPECTS, labels)
 
 
 class SessionRunner(QObject):

@@ -87,8 +87,8 @@ class Controls(Panel):
         self._conf = Threshold(
             "confidence", "Confidence", f"{figure('conf').meaning} Keys: [ and ]", 200, store.set_conf
         )
-        hint = "Each class has its own confidence. Click to go back to one for all."
-        self._per_class = tool_button("per class  ✕", lambda: store.change(class_conf=None), hint, chip=True)
+        hint = "In this model, each class has its own confidence. Click to go back to one for all."
+        self._per_class = tool_button("per class  ✕", lambda: store.set_class_conf(None), hint, chip=True)
         self._per_class.setObjectName("per_class")
         hint = "Model A at the slider's confidence sets a target, which each model matches. Click to undo."
         self._matched = tool_button("", lambda: store.change(equal_in="confidence"), hint, chip=True)

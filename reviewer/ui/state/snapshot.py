@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from reviewer.api.class_thresholds import ByClass, ByModel
 from reviewer.api.project import Project
 from reviewer.api.results.comparison import ComparisonResult
 from reviewer.api.results.evaluation import EvaluationResult
@@ -22,6 +23,7 @@ from reviewer.metrics.choices import EqualIn
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.curves import PooledCurve
 from reviewer.metrics.decisions.comparison import Baseline, Changes
+from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
@@ -59,7 +61,8 @@ class State(Recorded):
     project: Project
     iou: float
     conf: float
-    class_conf: Mapping[str, float] | None = None  # by name; the other classes use `conf`
+    class_confs: ByModel = field(default_factory=dict)  # other models, and other classes, use `conf`
+    goal: Goal = field(default_factory=Goal)
     model: int = 0  # the one on show
     pair: tuple[int, int] = (0, 1)  # models A and B of the comparison, if there are several
     equal_in: EqualIn = "confidence"
@@ -85,6 +88,10 @@ class State(Recorded):
     @property
     def data(self) -> Dataset:
         return self.evaluation.data
+
+    @property
+    def class_conf(self) -> ByClass | None:
+        return self.class_confs.get(self.model)
 
     @property
     def review(self) -> Review:
@@ -126,24 +133,25 @@ class State(Recorded):
     @property
     def setup(self) -> Setup:
         """What would open the window as it now is."""
-        kept = self.project.setup.thresholds if self.class_conf is self.project.thresholds else None
-        by_name = None if kept or self.class_conf is None else dict(self.class_conf)
-        setup = replace(self.project.setup, review=self.project.review.bookmark.setup.review, verdicts=())
-        return replace(
-            setup, iou=self.iou, conf=self.conf, thresholds=kept, model=self.model, class_conf=by_name
-        )
+        setup = self.project.remembering(self.class_confs, self.goal)
+        review = self.project.review.bookmark.setup.review
+        return replace(setup, iou=self.iou, conf=self.conf, model=self.model, review=review, verdicts=())
 
     @derived
     def baseline(self) -> Baseline:
         """Model A at the user's confidence sets it."""
-        conf = self.project.confidence(self.conf, self.class_conf)
+        conf = self.project.confidence(self.conf, self.class_confs.get(self.pair[0]))
         return Baseline(self.project.models[self.pair[0]].at(self.iou, conf), self.equal_in)
 
     @derived
     def point_of(self) -> Callable[[int], OperatingPoint]:
         """Each model's operating point."""
-        models, baseline = self.project.models, self.baseline
-        return cache(lambda model: baseline.point_of(models[model]))
+        project, baseline, conf, by_model = self.project, self.baseline, self.conf, self.class_confs
+        return cache(
+            lambda model: baseline.point_of(
+                project.models[model], project.confidence(conf, by_model.get(model))
+            )
+        )
 
     @property
     def point(self) -> OperatingPoint:

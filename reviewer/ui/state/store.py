@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QPainter, QTransform
 
+from reviewer.api.class_thresholds import ByClass, ByModel
 from reviewer.api.project import Project
 from reviewer.core.setup import Setup
 from reviewer.metrics.box_refs import BoxRef, box_at, position_of
@@ -18,7 +19,7 @@ from reviewer.ui.state.pending import PendingChanges
 from reviewer.ui.state.snapshot import Focus, Listing, State
 
 # Fields that no slow value depends on, or that must never be behind what the user has typed or saved.
-_QUICK = {"listing", "hidden", "orientation", "reviews", "settings"}
+_QUICK = {"listing", "hidden", "orientation", "reviews", "settings", "goal"}
 
 
 class Store(QObject):
@@ -113,7 +114,14 @@ class Store(QObject):
         old, setup, reviews = self._state, project.setup, project.review.reviews
         model = setup.model if 0 <= setup.model < len(project.models) else 0
         state = State(
-            project, setup.iou, setup.conf, project.thresholds, model, (0, model or 1), reviews=reviews
+            project,
+            setup.iou,
+            setup.conf,
+            project.class_confs,
+            project.goal,
+            model,
+            (0, model or 1),
+            reviews=reviews,
         )
         project.also_read += old.project.also_read if old else []  # the anchor set outlasts the data
         kept = _kept_fields(old, state) if old else []
@@ -130,7 +138,23 @@ class Store(QObject):
         self.set_iou(self.coming.iou + by)
 
     def set_conf(self, conf: float) -> None:
-        self.change(conf=conf, class_conf=None)
+        self.change(conf=conf, class_confs=self._class_confs_without(self.coming.model))
+
+    def set_class_conf(self, by_class: ByClass | None) -> None:
+        """Gives the model on show a confidence for each class, or takes them away."""
+        others = self._class_confs_without(model := self.coming.model)
+        if by_class is None:
+            self.change(class_confs=others)
+        else:
+            self.change(class_confs={**others, model: by_class}, equal_in="confidence")
+
+    def use_confidence(self, model: int, conf: float) -> None:
+        """Shows a model at exactly this confidence."""
+        others = self._class_confs_without(model)
+        self.change(**self._model_changes(model), conf=conf, class_confs=others, equal_in="confidence")
+
+    def _class_confs_without(self, model: int) -> ByModel:
+        return {other: each for other, each in self.coming.class_confs.items() if other != model}
 
     def nudge_conf(self, by: float) -> None:
         low, high = self.state.score_range
