@@ -51,7 +51,7 @@ class LoadInfo:
     class_pairs: tuple[tuple[str, str], ...] = ()
     # images that only the predictions name
     unpaired_images: tuple[str, ...] = ()
-    # "coco", "voc" or "yolo" if the truth is in one of the formats that labels can be written back to
+    # "coco", "voc", "yolo" or "dota" if the truth is in a format that labels can be written back to
     gt_family: str | None = None
     # the file or folder that holds the truth's labels, to which a data.yaml only leads
     gt_labels: Path | None = None

@@ -135,7 +135,7 @@ class Labels:
     keypoint_size: int | None = None  # how many numbers a keypoint has, where a data.yaml says
     unused_columns: Sequence[str] = ()  # the headers of a table's numbers that were passed over
     format: str = ""  # for people
-    family: str | None = None  # "coco", "voc", "yolo", or "text" for rows that may turn out to be YOLO's
+    family: str | None = None  # "coco", "voc", "yolo", "dota", or "text" for rows that may be YOLO's
     notes: Sequence[Note] = ()
 
     @classmethod

@@ -42,6 +42,11 @@ _VISDRONE_ROW = rf"{_ANY} {_ANY} (?!-){_ANY} {_PIXELS} {_UP_TO_1} {_VISDRONE_CLA
 _MOT_DETECTION = rf"{_WHOLE} -1{_ZEROS} {_ANY} {_ANY} {_PIXELS} {_ANY} {_ANY}( {_ANY}){{0,3}}"
 _MOT_TRACK = rf"{_WHOLE} {_WHOLE} {_ANY} {_ANY} {_PIXELS} {_PIXELS}"
 _MOT_ROW = rf"({_MOT_DETECTION}|{_MOT_TRACK} ({_UP_TO_1} {_ANY}( {_ANY})? ({_UP_TO_1}|2)|{_FRACTION}))"
+_CELL = rf"[ \t]+{_ANY}"
+_DOTA_ROW = rf"{_ANY}({_CELL}){{7}}[ \t]+(?!({_ANY}|nan|-?inf)(\s|$))[\w-]*[^\W\d]"
+_DOTA_LABELS = rf"(?i)\s*((imagesource|gsd|acquisition dates?):|{_DOTA_ROW})"
+# An image, a score and four corners. YOLO's rows of that length hold fractions.
+_DOTA_RESULT = rf"\s*\S+[ \t]+{_UP_TO_1}(?=({_CELL}){{0,3}}[ \t]+{_PIXELS}\s)({_CELL}){{8}}[ \t]*(\r|\n|$)"
 _NOT_COCO = r'(?!.*"category_id"\s*:)(?!\s*\{.*"(?:categories|file_name)"\s*:)'
 _LABELME = _OBJECT + _keys("shapes|imagePath|imageData")
 _STUDIO = _keys("original_width|from_name|completions|was_cancelled|annotation_id|file_upload")
@@ -69,6 +74,8 @@ FORMATS = (
     Format(
         "voc-results", "text.voc_results", "VOC devkit results, a file per class", _TXT, None, per_image=True
     ),
+    Format("dota", "text.dota", "DOTA labels", _TXT, _DOTA_LABELS, per_image=True),
+    Format("dota-results", "text.voc_results", "DOTA results, a file per class", _TXT, _DOTA_RESULT, True),
     Format("visdrone", "tables.visdrone", "VisDrone rows", _TXT, _rows(_VISDRONE_ROW), per_image=True),
     Format("mot", "tables.mot", "MOTChallenge rows", (".txt", ".csv"), _rows(_MOT_ROW), per_image=True),
     Format("kitti", "text.kitti", "KITTI labels", _TXT, _KITTI_ROW, per_image=True),
@@ -88,7 +95,7 @@ LABEL_FORMATS = {
     "voc": "Pascal VOC XML",
 }
 
-_PREDICTIONS_ONLY = ("darknet-json", "ultralytics", "voc-results")
+_PREDICTIONS_ONLY = ("darknet-json", "ultralytics", "voc-results", "dota-results")
 _TEXT_LAYOUTS = {"xyxy": "left, top, right, bottom", "xywh": "left, top, width, height"}
 GT_FORMATS = {each.name: each.description for each in FORMATS if each.name not in _PREDICTIONS_ONLY} | {
     f"text:{word}": f"text rows: class, {box}" for word, box in _TEXT_LAYOUTS.items()

@@ -23,6 +23,7 @@ TOPICS = {
     "classes": {"one-class": "all boxes count as one class"},
     "track": {"track-id": "rows end in a track id", "no-track-id": "rows hold no track id"},
     "shape": {"polygons": "long rows are polygons", "pose": "long rows are a box and its keypoints"},
+    "keypoint": {"points-xy": "a keypoint is x and y", "points-xyv": "a keypoint is x, y and visibility"},
     "score": {
         "score-second": "the score comes before the box",
         "score-last": "the score comes after the box",
@@ -63,7 +64,7 @@ TOPICS = {
         "stored-frame": "boxes were measured before the picture's EXIF rotation",
         "picture-sizes": "sizes come from the pictures, not from the file",
     },
-    "outlines": {"boxes-only": "outlines and rotations are left out of corrected labels"},
+    "outlines": {"boxes-only": "shapes are not scored, and the truth's are left out of corrected labels"},
     "angle": {
         "radians": "angles are radians, clockwise",
         "degrees": "angles are degrees, clockwise",

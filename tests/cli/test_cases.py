@@ -6,7 +6,7 @@ import pytest
 
 from tests.conftest import SHARED
 
-KINDS = ("names", "path", "records", "rows", "split", "table", "text")
+KINDS = ("names", "path", "records", "rows", "shapes", "split", "table", "text")
 
 
 @pytest.mark.parametrize("kind", KINDS)

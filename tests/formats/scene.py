@@ -92,6 +92,16 @@ def predictions(data):
     return rows(data, data.predictions)
 
 
+def shapes(boxes):
+    """The `Shape` of each row."""
+    return boxes.shapes.each(np.arange(len(boxes)))
+
+
+def near(points):
+    """Equal to any nested numbers that are within a millionth of these."""
+    return pytest.approx(np.array(points, float), abs=1e-6)
+
+
 def codes(data):
     return [note.code for note in data.notes]
 

@@ -4,13 +4,11 @@ import duckdb
 import pytest
 
 from reviewer.core.source import Source
-from reviewer.core.wording import Option
 from reviewer.formats.columns import COLUMN_NAMES, first_rows, names_in_use
 from tests.formats import writers
 from tests.formats.scene import (
     OBJECTS,
     PREDICTIONS,
-    codes,
     corners,
     folder,
     load,
@@ -72,17 +70,12 @@ def test_a_class_with_spaces_and_decimal_commas(tmp_path):
     )
 
 
-def test_dota_is_shown_and_then_named(tmp_path):
+def test_four_corners_by_name(tmp_path):
     truth = folder(tmp_path, {"P1.txt": DOTA, "P2.txt": "imagesource:GoogleEarth\ngsd:null\n"})
-    error = refusal(truth)
-    assert (error.place, error.values["option"]) == ("line 3", Option("gt_columns"))
-    assert "20 10 30 20 20 40 10 20 small-vehicle 0" in error.message
-    assert error.values["rows"] == [line.split() for line in DOTA.splitlines()[2:]]
-
     data = load(truth, gt_columns="x1,y1,x2,y2,x3,y3,x4,y4,class,difficult")
     assert objects(data) == [("P1", "ship", 5, 5, 4, 3), ("P1", "small-vehicle", 10, 10, 20, 30)]
     assert (len(data.images), data.objects.difficult.tolist()) == (2, [False, True])
-    assert "enclosing-boxes" in codes(data)
+    assert data.objects.shapes.corners[0].tolist() == [[20, 10], [30, 20], [20, 40], [10, 20]]
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,7 @@ def test_yolo_boxes_and_polygons_in_one_file(tmp_path):
         yolo_file(tmp_path, "0 0.5 0.5 0.2 0.4\n0 0.1 0.1 0.3 0.1 0.2 0.5\n0 .4 .4 .6 .4 .6 .6 .4 .6")
     )
     assert boxes(data) == [[80, 30, 40, 40], [20, 10, 40, 40], [80, 40, 40, 20]]
-    assert "2 polygons" in note(data, "enclosing-boxes").message
+    assert [[len(each) for each in shape.polygons] for shape in scene.shapes(data.objects)] == [[], [3], [4]]
 
 
 def test_yolo_polygons_with_scores(tmp_path):

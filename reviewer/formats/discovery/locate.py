@@ -34,6 +34,7 @@ _DEVKIT_NAME = re.compile(
 )
 _RESULT_ROW = re.compile(r"\s*\S+([ \t]+[-+.\de]+){5}[ \t]*(\r|\n|$)")  # an image, a score and a box
 _LABEL_FOLDERS = ("labels", "annotations", "label_2")
+_DOTA_FOLDERS = ("labeltxt", "annfiles")  # the devkit's, and MMRotate's
 # Where Cartucho's and Padilla's tools keep the truth and the predictions, side by side.
 _SIDE_BY_SIDE = (("ground-truth", "detection-results"), ("groundtruths", "detections"))
 _HOW_TO_SAVE = "Validate the model with save_json=True, and give the folder that this makes"
@@ -183,9 +184,10 @@ def _picture_lists(folder: Path) -> dict[str, Path]:
 
 def _inner_folder(folder: Path, folders: Sequence[str], spec: Spec, split: SplitChoice) -> str | None:
     """The folder to go on into, where a dataset is laid out in a usual way."""
-    for name in folders:
-        if name.lower() in _LABEL_FOLDERS:
-            return name
+    for usual in (_LABEL_FOLDERS, _DOTA_FOLDERS):
+        for name in folders:
+            if name.lower() in usual:
+                return name
     for truth, predictions in _SIDE_BY_SIDE:
         if truth in folders and predictions in folders:
             return truth if spec.truth else predictions

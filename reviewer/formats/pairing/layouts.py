@@ -19,6 +19,7 @@ from reviewer.formats.pairing.agreement import (
 )
 from reviewer.formats.pairing.catalog import Catalog
 from reviewer.formats.pairing.frames import Sides, signed_xywh
+from reviewer.formats.pairing.poses import with_the_truths_keypoints
 from reviewer.formats.spec import describe
 
 Words = tuple[str, ...]
@@ -40,6 +41,7 @@ class Candidate(NamedTuple):
 
 def settle_layouts(sides: Sides) -> Sides:
     """States each side's layout in its spec, or raises `InputError` with the readings that remain."""
+    sides = with_the_truths_keypoints(sides)
     truths, preds = _narrowed(candidates(sides.truth, sides.catalog)), candidates(sides.pred, sides.catalog)
     if len(truths) > 1 or len(preds) > 1:
         sample = sample_of(sides)

@@ -6,13 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints
-from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.shared.coding import Text
-from reviewer.formats.readers.shared.collector import shape_notes, stated_sizes
+from reviewer.formats.readers.shared.collector import stated_sizes
 from reviewer.formats.readers.shared.headers import key_of, says_percent
 from reviewer.formats.readers.shared.left_out import without_boxless
 from reviewer.formats.readers.tables.packed_boxes import unpacked
@@ -51,7 +50,7 @@ def table_labels(
         [Category.of(text) for text in label.values],
         image.rows,
         label.rows,
-        [_columns(request, plan, box, score)],
+        [_columns(plan, box, score)],
         provenance,
         sizes=_image_sizes(plan, image, box, extra),
         ids=image.values if by_id else None,
@@ -120,13 +119,12 @@ def _vary(sizes: Floats, image: Ints) -> bool:
     return bool((np.abs(np.diff(sizes, axis=0))[np.diff(image) == 0] > 0).any())
 
 
-def _columns(request: Request, plan: Plan, box: Floats, score: Floats | None) -> Columns:
+def _columns(plan: Plan, box: Floats, score: Floats | None) -> Columns:
     """`box` is (n, 4), or (n, 8) with x and y of four corners."""
     if len(plan.box) == 8:
-        points = box.reshape(-1, 4, 2)
-        corners = np.hstack([points.min(axis=1), points.max(axis=1)])
-        notes = shape_notes(request.spec, int(np.isfinite(corners).all(axis=1).sum()))
-        return Columns(corners, score, "xyxy", notes=notes, shape=np.full(len(box), Shape.OUTLINE, np.int8))
+        from reviewer.formats.readers.shared.corners import corner_columns
+
+        return corner_columns(box, score)
     columns = Columns(box, score, plan.layout)
     if len(plan.box) == 4:
         return replace(columns, layouts=("xywh", "cxcywh"))

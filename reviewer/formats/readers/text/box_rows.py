@@ -7,12 +7,14 @@ score from the rows, and `pairing.layouts` chooses among them.
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, offsets
 from reviewer.core.notes import InputError, Note
-from reviewer.formats.io.files import read_text
+from reviewer.formats.io.files import read_text, suffix_of
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.shared.left_out import boxless_note
 from reviewer.formats.readers.shared.text_rows import Rows, read_rows
@@ -22,6 +24,9 @@ from reviewer.formats.readers.text.long_rows import empty_masks, ends_in_track_i
 from reviewer.formats.side_files.classes import names_beside, read_names
 from reviewer.formats.spec import Spec, describe
 
+if TYPE_CHECKING:
+    from reviewer.formats.readers.text.pose_config import PoseConfig
+
 _PICTURE_FIRST = re.compile(r"(?i)\S+\.(jpe?g|png|bmp|tiff?|webp) ")  # and then a class
 
 
@@ -30,12 +35,27 @@ def read(request: Request) -> Labels:
     labels = csv_table.read(request) if request.columns or has_header else read_labels(request)
     if all(each.name for each in labels.classes):
         return labels
-    # Above predictions lies the ground truth's list as often as the model's, so only their own counts.
-    path = names_beside(request.folder, 2 if request.spec.truth else 0)
+    path = _names_file(request)
     return replace(labels, names=read_names(path), format=f"text rows with {path.name}") if path else labels
 
 
-def read_labels(request: Request) -> Labels:
+def _names_file(request: Request) -> Path | None:
+    # Above predictions lies the ground truth's list as often as the model's, so only their own counts.
+    return names_beside(request.folder, 2 if request.spec.truth else 0)
+
+
+def _declared_pose(request: Request, config: Path | None) -> "PoseConfig | None":
+    """The keypoints of the truth's data.yaml, which is `config` or lies near the labels."""
+    path = config or (_names_file(request) if request.spec.truth else None)
+    if not path or suffix_of(path.name) not in (".yaml", ".yml") or "kpt_shape" not in read_text(path):
+        return None
+    from reviewer.formats.readers.text.pose_config import read_pose_config
+
+    return read_pose_config(path)
+
+
+def read_labels(request: Request, config: Path | None = None) -> Labels:
+    """`config` is the file that led to the labels."""
     spec = request.spec
     rows = read_rows(request)
     notes = []
@@ -49,7 +69,10 @@ def read_labels(request: Request) -> Labels:
         "a row needs a class and at least 4 numbers, but this one ends in {width}",
     )
     rows.refuse(_any_in_row(rows, ~np.isfinite(rows.values)), "not-finite", "a value is not a finite number")
-    if (tracked := ends_in_track_id(request, rows)).any():
+    pose = _declared_pose(request, config) if rows.width.max(initial=0) > 5 else None
+    is_declared = pose and (rows.width == 4 + pose.keypoints * pose.size).any()
+    tracked = np.zeros(len(rows), bool) if is_declared else ends_in_track_id(request, rows)
+    if tracked.any():
         rows = rows.without_last(tracked)
         if not spec.get("track"):
             notes.append(
@@ -70,7 +93,7 @@ def read_labels(request: Request) -> Labels:
         )
 
     try:
-        choices = list(_choices(rows, spec)) if len(rows) else [Columns(np.zeros((0, 4)))]
+        choices = list(_choices(rows, spec, pose)) if len(rows) else [Columns(np.zeros((0, 4)))]
     except InputError as error:
         # Long rows in pixels from the very first on are no polygons at all.
         if error.code == "polygon-in-pixels" and not spec.get("shape") and rows.first(4)[0].max() > 2:
@@ -93,7 +116,9 @@ def read_labels(request: Request) -> Labels:
         difficult=rows.difficult,
         percent_signs=rows.percent_signs,
         pictures_are_images=True,
+        skeletons=pose.skeletons(classes) if pose else {},
         numbering="classes-from-0",
+        keypoint_size=pose.size if pose else None,
         format="text rows",
         family=None if tracked.any() else "text",
         notes=notes,
@@ -193,7 +218,7 @@ def _class_first(rows: Rows, spec: Spec) -> Rows:
     return rows
 
 
-def _choices(rows: Rows, spec: Spec) -> Iterator[Columns]:
+def _choices(rows: Rows, spec: Spec, pose: "PoseConfig | None") -> Iterator[Columns]:
     """Each meaning that rows of this length may have."""
     width = int(rows.width[0])
     uniform = bool((rows.width == width).all())
@@ -209,7 +234,7 @@ def _choices(rows: Rows, spec: Spec) -> Iterator[Columns]:
     ):
         yield Columns(rows.first(4), rows.first(5)[:, 4], words=("score-last",))  # and then a track's id
     else:
-        yield from long_row_choices(rows, spec)
+        yield from long_row_choices(rows, spec, pose)
 
 
 def _with_score(table: Floats, spec: Spec) -> list[Columns]:

@@ -5,17 +5,18 @@ Ultralytics writes the shape, then the score if it was asked to, then a track id
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reviewer.core.arrays import Bools, Floats, offsets, repeated_rows
-from reviewer.core.dataset import Shape
+from reviewer.core.arrays import Bools, Floats, repeated_rows
 from reviewer.formats.labels import Columns, Labels, Request
-from reviewer.formats.readers.shared.collector import is_upright_box, shape_notes
 from reviewer.formats.readers.shared.text_rows import Rows
 from reviewer.formats.spec import Spec
 
-_POSE_ROWS_TO_BE_SURE = 10
+if TYPE_CHECKING:  # plain boxes never load the modules of shapes
+    from reviewer.formats.readers.text.pose_config import PoseConfig
+
 _TRACKED_ROWS_TO_BE_SURE = 5
 _TRIANGLE = 6  # the numbers of the shortest polygon
 
@@ -84,78 +85,23 @@ def _ends_in_visibility(rows: Rows) -> bool:
 
 def _likely_poses(rows: Rows, spec: Spec) -> set[bool]:
     """For each likely reading of the rows as poses, whether it has a score."""
-    return {each.score is not None for each in _poses(rows, spec) if each.likely}
+    from reviewer.formats.readers.text.pose_rows import poses
+
+    return {each.scored for each in poses(rows, spec) if each.likely}
 
 
-def long_row_choices(rows: Rows, spec: Spec) -> Iterator[Columns]:
-    """The readings as poses and as polygons that the numbers allow."""
-    poses = list(_poses(rows, spec))
+def long_row_choices(rows: Rows, spec: Spec, pose: "PoseConfig | None") -> Iterator[Columns]:
+    """The readings as poses and as polygons that the numbers allow. `pose` is what a data.yaml declares."""
+    from reviewer.formats.readers.text import polygon_rows, pose_rows
+
+    if pose and spec.allows("pose"):
+        yield pose_rows.declared_poses(rows, spec, pose.keypoints, pose.size)
+        return
+    pose_rows.refuse_uneven_poses(rows, spec)
+    poses = list(pose_rows.pose_choices(rows, spec))
     yield from poses
     posed = any(each.likely for each in poses)
     flagged = rows.values.max() > 1.5  # keypoints carry a visibility of 0, 1 or 2
     if not (poses and spec.get("shape") == "pose") and not (posed and flagged):
-        yield replace(_polygons(rows, spec), likely=not posed or len(rows) < _POSE_ROWS_TO_BE_SURE)
-
-
-def _poses(rows: Rows, spec: Spec) -> Iterator[Columns]:
-    """The readings as a box and keypoints of two or three numbers each, and perhaps a score."""
-    if (rows.width != rows.width[0]).any() or not spec.allows("pose"):
-        return
-    table = rows.first(int(rows.width[0]))
-    likely: dict[bool, bool] = {}  # by whether there is a score
-    for size in (3, 2):
-        points, extra = divmod(table.shape[1] - 4, size)
-        if points > 0 and extra <= 1:
-            keypoints = table[:, 4 : 4 + points * size].reshape(len(table), points, size)
-            likely[bool(extra)] = likely.get(bool(extra), False) or _are_keypoints(table[:, :4], keypoints)
-    if spec.truth and False in likely:
-        likely = {False: any(likely.values())}
-    for scored, fits in likely.items():
-        words = ("pose", "score-last" if scored else "no-score")
-        score, shape = table[:, -1] if scored else None, np.full(len(table), Shape.KEYPOINTS, np.int8)
-        yield Columns(table[:, :4], score, "cxcywh", words=words, likely=fits, shape=shape)
-
-
-def _are_keypoints(box: Floats, keypoints: Floats) -> bool:
-    """Whether the points carry visibility flags, or lie in their box and span a fair part of it."""
-    flags = keypoints[:, :, 2:]
-    if flags.size and np.isin(flags, (0, 1, 2)).all() and flags.max() == 2:
-        return True
-    xy = keypoints[:, :, :2]
-    reach = np.abs(xy - box[:, None, :2]) / np.maximum(box[:, None, 2:] / 2, 1e-9)
-    reach = reach.max(axis=2)[xy.any(axis=2)]  # a keypoint that is not labelled is at 0, 0
-    in_picture = (box[:, 2:] <= 2.2 * np.minimum(box[:, :2], 1 - box[:, :2])).mean() > 0.9
-    # With two points, every small rotated box would pass.
-    return bool(
-        xy.shape[1] >= 3 and in_picture and len(reach) and (reach <= 1.2).mean() > 0.9 and reach.max() > 0.4
-    )
-
-
-def _polygons(rows: Rows, spec: Spec) -> Columns:
-    """Polygons, with any YOLO boxes among them. An odd number of values ends in a score."""
-    odd = rows.width % 2 == 1
-    scored = bool(2 * odd.sum() + odd[0] > len(odd))  # as most rows, or else as the first
-    rows.refuse(
-        odd != scored,
-        "row-length",
-        "this row has {width} numbers after the class, which does not fit the other rows",
-    )
-    score = rows.last() if scored else None
-    points = rows.without_last(odd).values.reshape(-1, 2)
-    counts = rows.width // 2
-    starts = offsets(counts)[:-1]
-    low, high = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
-    rows.refuse(
-        (counts > 2) & (high > 1.5).any(axis=1),
-        "polygon-in-pixels",
-        "a row with {width} numbers is a polygon, whose points must be fractions of the picture",
-    )
-    centred = np.where((counts == 2)[:, None], rows.first(4), np.hstack([(low + high) / 2, high - low]))
-    words = ("polygons", "score-last" if scored else "no-score")
-    outlines = (
-        points[start : start + count] for start, count in zip(starts, counts, strict=True) if count > 2
-    )
-    just_boxes = spec.truth and all(is_upright_box([(x, y) for x, y in each.tolist()]) for each in outlines)
-    shape = None if just_boxes else (counts > 2).astype(np.int8) * Shape.OUTLINE
-    notes = shape_notes(spec, int((counts > 2).sum()))
-    return Columns(centred, score, "cxcywh", words=words, notes=notes, shape=shape)
+        likely = not posed or len(rows) < pose_rows.ROWS_TO_BE_SURE
+        yield replace(polygon_rows.polygon_columns(rows), likely=likely)

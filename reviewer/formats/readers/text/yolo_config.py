@@ -64,11 +64,10 @@ def read(request: Request) -> Labels:
     folder = _common_folder([*label_files, *pictures], path)
     start = len(os.path.join(folder, ""))  # noqa: PTH118
     files = sorted({tidy(str(each)[start:]) for each in label_files})
-    labels = read_labels(replace(request, path=folder, folder=folder, files=files))
+    labels = read_labels(replace(request, path=folder, folder=folder, files=files), None if is_list else path)
     choices = labels.choices
     if not darknet and not is_list and not request.spec.get("shape"):
-        ruled_out = "polygons" if "kpt_shape" in config else "pose"
-        choices = [each for each in choices if ruled_out not in each.words] or choices
+        choices = [each for each in choices if "pose" not in each.words] or choices
     empty = sorted({tidy(str(each)[start:]).removesuffix(".txt") for each in pictures} - set(labels.images))
     present = [each for each in pictures.values() if each.name]
     return replace(
@@ -81,7 +80,6 @@ def read(request: Request) -> Labels:
         names=_names_beside(folder, path) if is_list else _names(config, path, finder),
         format=f"{'darknet' if darknet else 'YOLO'} labels, split {split}",
         family="yolo",
-        keypoint_size=_keypoint_size(config),
     )
 
 
@@ -106,12 +104,6 @@ def _split_of(config: dict[str, Any], request: Request) -> tuple[str, list[str]]
 def _is_split(key: str, value: object) -> bool:
     """For a further key such as `test_night`, but not `val_ratio` or `train_labels`."""
     return bool(split_word(key)) and "label" not in key and bool(re.search(r"[/\\]|\.txt", str(value)))
-
-
-def _keypoint_size(config: dict[str, Any]) -> int | None:
-    """`kpt_shape` is the number of keypoints, and then the numbers to each."""
-    shape = config.get("kpt_shape")
-    return int(shape[-1]) if isinstance(shape, list) and shape[-1] in ("2", "3") else None
 
 
 def _darknet_config(path: Path) -> dict[str, str]:
