@@ -91,6 +91,12 @@ class MaskTable:
             {starts[nth] + row: why for nth, part in enumerate(parts) for row, why in part.faults.items()},
         )
 
+    @classmethod
+    def interleaved(cls, first: "MaskTable", second: "MaskTable", from_second: Bools) -> "MaskTable":
+        """The masks of both, each in its own order."""
+        places = np.where(from_second, len(first) + np.cumsum(from_second), np.cumsum(~from_second)) - 1
+        return cls.concat([first, second]).take(places)
+
     def shape(self, row: int) -> Shape:
         if row in self.faults or is_too_large(self.sizes[row, None])[0]:
             return Shape()
@@ -121,8 +127,8 @@ class _Chain:
 
     def take(self, rows: Ints) -> MaskTable:
         later = rows >= len(self.first)
-        parts = [self.first.take(rows[~later]), self.second.take(rows[later] - len(self.first))]
-        return MaskTable.concat(parts).take(np.argsort(np.argsort(later, kind="stable")))
+        parts = self.first.take(rows[~later]), self.second.take(rows[later] - len(self.first))
+        return MaskTable.interleaved(*parts, later)
 
 
 @dataclass(frozen=True, eq=False)

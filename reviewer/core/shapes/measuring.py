@@ -18,9 +18,9 @@ from reviewer.core.shapes.runs import MOST_PIXELS, Runs
 Where = Callable[[int], tuple[Path | None, str]]  # a row's file and its place there
 
 MOST_CROSSINGS = 10_000_000  # of one mask's polygons with the columns of its picture
-MASKS_AT_ONCE = 3_000
+MASKS_AT_ONCE = 8_000
 MASK_COST = 50  # one takes about as long to handle as so many boxes
-_BLOCK = 150_000  # characters or crossings, so that the temporary arrays stay in the processor's cache
+_BLOCK = 2_000_000  # characters or crossings, which bounds the memory of the temporary arrays
 
 _TOO_LARGE = (
     "a mask of {width:,.0f}×{height:,.0f} pixels is too large; the limit is {most:,} pixels, "

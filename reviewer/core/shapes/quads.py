@@ -1,24 +1,43 @@
 """Rotated boxes, each held as four corners in order around it: (n, 4, 2). They need not be rectangles."""
 
+from collections.abc import Callable
 from itertools import combinations
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reviewer.core.arrays import Bools, Floats
 
-_BLOCK = 4_000  # pairs, so that the temporary arrays stay in the processor's cache
+_BLOCK = 8_000  # rows
 _NEXT = [1, 2, 3, 0]
 _ACROSS, _DOWN = np.array([-0.5, 0.5, 0.5, -0.5]), np.array([-0.5, -0.5, 0.5, 0.5])
 
 
+def _in_blocks(work: Callable[..., NDArray[Any]], *tables: Floats) -> NDArray[Any]:
+    """`work` on a few thousand rows at a time, so that its temporary arrays stay in the processor's cache."""
+    first = work(*(table[:_BLOCK] for table in tables))
+    result = np.empty((len(tables[0]), *first.shape[1:]), first.dtype)
+    result[:_BLOCK] = first
+    for start in range(_BLOCK, len(result), _BLOCK):
+        result[start : start + _BLOCK] = work(*(table[start : start + _BLOCK] for table in tables))
+    return result
+
+
 def from_rotated(boxes: Floats) -> Floats:
     """From (n, 5): centre x, centre y, width, height, and radians from x towards y (clockwise on screen)."""
-    x, y, width, height, angle = np.ascontiguousarray(boxes.T)
-    cos, sin, corners = np.cos(angle), np.sin(angle), np.empty((len(boxes), 4, 2))
-    for corner, (across, down) in enumerate(zip(_ACROSS, _DOWN, strict=True)):
-        corners[:, corner, 0] = x + across * width * cos - down * height * sin
-        corners[:, corner, 1] = y + across * width * sin + down * height * cos
-    return corners
+
+    def corners(part: Floats) -> Floats:
+        x, y, width, height, angle = np.ascontiguousarray(part.T)
+        cos, sin, across, down = (
+            np.cos(angle),
+            np.sin(angle),
+            _ACROSS[:, None] * width,
+            _DOWN[:, None] * height,
+        )
+        return np.array([x + across * cos - down * sin, y + across * sin + down * cos]).T
+
+    return _in_blocks(corners, boxes)
 
 
 def from_upright(xywh: Floats) -> Floats:
@@ -66,9 +85,7 @@ def untangled(corners: Floats) -> tuple[Floats, Bools]:
 
     Four points whose sides cross have just one order in which they do not.
     """
-    x, y = np.ascontiguousarray(corners.T)
-    dx, dy = x[_NEXT] - x, y[_NEXT] - y
-    turns = np.sign(dx * dy[_NEXT] - dy * dx[_NEXT])  # at corners 1, 2, 3 and 0
+    turns = _in_blocks(_turns, corners).T
     crossed = (turns[0] * turns[2] < 0) & (turns[1] * turns[3] < 0)
     if crossed.any():
         rows, corners = np.flatnonzero(crossed), corners.copy()
@@ -77,10 +94,17 @@ def untangled(corners: Floats) -> tuple[Floats, Bools]:
     return corners, crossed
 
 
+def _turns(corners: Floats) -> NDArray[np.int8]:
+    """(n, 4): 1, -1 or 0, for the way that the outline turns at corners 1, 2, 3 and 0."""
+    x, y = np.ascontiguousarray(corners.T)
+    dx, dy = x[_NEXT] - x, y[_NEXT] - y
+    cross = dx * dy[_NEXT] - dy * dx[_NEXT]
+    return (cross > 0).astype(np.int8).T - (cross < 0).T
+
+
 def shared_areas(first: Floats, second: Floats) -> Floats:
     """The area that each row shares with the same row of the other. Neither needs to be convex."""
-    blocks = (slice(start, start + _BLOCK) for start in range(0, len(first), _BLOCK))
-    return np.concatenate([np.zeros(0), *(_shared(first[block], second[block]) for block in blocks)])
+    return _in_blocks(_shared, first, second)
 
 
 def _shared(first: Floats, second: Floats) -> Floats:

@@ -23,7 +23,7 @@ class Explanation(NamedTuple):
 def explain(point: BoxOutcomes, boxes: Selection) -> Explanation:
     """Of the predictions, then the objects."""
     sides = explain_predictions(point, boxes.predictions), explain_objects(point, boxes.objects)
-    return Explanation._make(map(np.concatenate, zip(*sides, strict=True)))
+    return Explanation._make(np.concatenate([sides[0][nth], sides[1][nth]]) for nth in range(3))
 
 
 def explain_predictions(point: BoxOutcomes, rows: Ints) -> Explanation:

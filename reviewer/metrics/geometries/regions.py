@@ -33,8 +33,8 @@ def regions_between(
         np.minimum(shared, np.minimum(own, other), out=shared)
 
         def iou() -> Floats:
-            union: Floats = np.where(is_crowd, own, own + other - shared)
-            return shared / np.maximum(union, _TINY)
+            union = np.maximum(np.where(is_crowd, own, own + other - shared), _TINY)
+            return np.asarray(shared / union)
 
         near = np.flatnonzero(iou() >= least_iou * (1 - 1e-9))
         shared[near] = np.minimum(shared_areas(pred.take(near), obj.take(near)), shared.take(near))

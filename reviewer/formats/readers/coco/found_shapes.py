@@ -15,14 +15,19 @@ _LENGTH_BYTES = 4
 
 class FoundShapes:
     def __init__(self) -> None:
-        # By the name of the field in `PackedShapes`, its values and its lengths.
-        self._fields: dict[str, tuple[bytearray, bytearray]] = defaultdict(lambda: (bytearray(), bytearray()))
+        self._texts: list[tuple[int, PackedRows]] = []  # of the masks, with each piece's first row
+        # By the name of any other field of `PackedShapes`, its numbers and how many each row has.
+        self._numbers: dict[str, tuple[bytearray, bytearray]] = defaultdict(
+            lambda: (bytearray(), bytearray())
+        )
         self._boxless: list[Ints] = []
 
     def add(self, piece: PackedShapes, first_row: int) -> None:
-        for name, rows in zip(piece._fields, piece, strict=True):
-            if isinstance(rows, PackedRows):
-                values, lengths = self._fields[name]
+        if piece.masks:
+            self._texts.append((first_row, piece.masks))
+        for name in ("keypoints", "rotated", "long_boxes"):
+            if rows := getattr(piece, name):
+                values, lengths = self._numbers[name]
                 values += rows.values
                 lengths += bytes(first_row * _LENGTH_BYTES - len(lengths)) + rows.lengths
         if piece.boxless:
@@ -36,12 +41,15 @@ class FoundShapes:
         Then the areas of those that are masks, if any, and the rows that have neither a box nor a shape.
         """
         boxless = np.concatenate([np.zeros(0, np.intp), *self._boxless])
-        if not self._fields:
+        if not self._texts and not self._numbers:
             return columns, None, boxless
+        from reviewer.formats.readers.coco.segmentations import segmentations
         from reviewer.formats.readers.coco.shapes import with_shapes
 
         fields = {}
-        for name, (values, lengths) in self._fields.items():
+        for name, (values, lengths) in self._numbers.items():
             lengths += bytes(len(columns.numbers) * _LENGTH_BYTES - len(lengths))
             fields[name] = values, np.frombuffer(lengths, np.int32)
-        return with_shapes(columns, fields, boxless, provenance, spec)
+        return with_shapes(
+            columns, segmentations(self._texts, len(columns.numbers)), fields, boxless, provenance, spec
+        )

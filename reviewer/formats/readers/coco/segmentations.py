@@ -10,13 +10,14 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from reviewer.core.arrays import Ints
+from reviewer.core.arrays import Ints, offsets
 from reviewer.core.geometry import MAX_COORDINATE
 from reviewer.core.shapes.masks import Masks, MaskTable
 from reviewer.core.shapes.ragged import Ragged
 from reviewer.core.shapes.rle import compressed
 from reviewer.core.shapes.runs import MOST_PIXELS
 from reviewer.core.wording import Sentence
+from reviewer.formats.readers.coco.shape_records import PackedRows
 from reviewer.formats.readers.shared.packing import packed_boxes
 
 _FILLED = re.compile(rb"[\[{]\D*\d")  # how the field starts unless it is null, NaN or an empty list
@@ -36,25 +37,34 @@ _MANY = msgspec.json.Decoder(list[_Segmentation], strict=False)
 _FAULTS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
-def segmentations(text: bytearray, lengths: Ints) -> Masks | None:
-    """From each record's JSON text. None where no record has a mask."""
-    texts, present = Ragged.of(np.frombuffer(text, np.uint8), lengths), lengths > len("null")
-    for row in np.flatnonzero(present & (lengths < _SURELY_FILLED)).tolist():
-        present[row] = _FILLED.match(text, texts.bounds[row], texts.bounds[row + 1]) is not None
-    index = np.where(present, np.arange(len(lengths), dtype=np.int32), -1)
-    return Masks(_Segmentations(texts), index) if present.any() else None
+def segmentations(pieces: Sequence[tuple[int, PackedRows]], count: int) -> Masks | None:
+    """From the JSON text of each piece of a file, and its first row. None where no record has a mask."""
+    places = np.zeros((count, 3), np.int32)
+    for nth, (first, piece) in enumerate(pieces):
+        bounds = offsets(np.frombuffer(piece.lengths, np.int32))
+        rows = places[first : first + len(bounds) - 1]
+        rows[:, 0], rows[:, 1], rows[:, 2] = nth, bounds[:-1], bounds[1:]
+    texts, lengths = [piece.values for _, piece in pieces], places[:, 2] - places[:, 1]
+    present = lengths > len("null")
+    short = np.flatnonzero(present & (lengths < _SURELY_FILLED))
+    present[short] = [
+        bool(_FILLED.match(texts[nth], start, stop)) for nth, start, stop in places[short].tolist()
+    ]
+    index = np.where(present, np.arange(count, dtype=np.int32), -1)
+    return Masks(_Segmentations(texts, places), index) if present.any() else None
 
 
 @dataclass(frozen=True, eq=False)
 class _Segmentations:
-    texts: Ragged
+    pieces: Sequence[bytes]
+    places: Ints  # (n, 3): each record's piece, and where its text starts and stops there
 
     def __len__(self) -> int:
-        return len(self.texts)
+        return len(self.places)
 
     def take(self, rows: Ints) -> MaskTable:
-        view, bounds = self.texts.values.data, self.texts.bounds
-        texts = [view[a:b] for a, b in zip(bounds[rows].tolist(), bounds[rows + 1].tolist(), strict=True)]
+        pieces, places = self.pieces, zip(*self.places.take(rows, axis=0).T.tolist(), strict=True)
+        texts = [pieces[nth][start:stop] for nth, start, stop in places]
         try:
             return _table(_MANY.decode(b"[%b]" % b",".join(texts)))
         except _FAULTS:
@@ -64,7 +74,7 @@ class _Segmentations:
             return replace(table, faults={**table.faults, **unread})
 
 
-def _leniently(text: memoryview) -> Any:
+def _leniently(text: bytes) -> Any:
     """Some tools write one polygon without the outer list, or its points as pairs."""
     with suppress(*_FAULTS):
         return msgspec.json.decode(text, type=_Segmentation, strict=False)
@@ -77,24 +87,23 @@ def _leniently(text: memoryview) -> Any:
 
 
 def _table(masks: Sequence[Any]) -> MaskTable:
-    is_rle = [type(mask) is _Rle for mask in masks]
     rles = _rles([mask for mask in masks if type(mask) is _Rle])
     if len(rles) == len(masks):
         return rles
     polygons = _polygons([mask for mask in masks if type(mask) is not _Rle])
     if not len(rles):
         return polygons
-    return MaskTable.concat([polygons, rles]).take(np.argsort(np.argsort(is_rle, kind="stable")))
+    return MaskTable.interleaved(polygons, rles, np.array([type(mask) is _Rle for mask in masks]))
 
 
 def _rles(masks: Sequence[_Rle]) -> MaskTable:
-    texts = [mask.counts if isinstance(mask.counts, str) else _text(mask.counts) for mask in masks]
+    texts = [mask.counts if type(mask.counts) is str else _text(mask.counts) for mask in masks]
     counts = np.frombuffer("".join(texts).encode("ascii", "replace"), np.uint8)
     sizes = np.frombuffer(packed_boxes([mask.size for mask in masks])).reshape(-1, 2)[:, ::-1]
     return MaskTable.of_rles(Ragged.of(counts, [*map(len, texts)]), sizes)
 
 
-def _text(counts: list[int]) -> str:
+def _text(counts: Any) -> str:
     """Plain counts, compressed. Any that no mask can have leave it broken, for the decoder to report."""
     if counts and not 0 <= min(counts) <= max(counts) <= MOST_PIXELS:
         counts = [-1]

@@ -44,13 +44,14 @@ def pack_shapes(rows: Sequence[Shaped], boxes: list[Any]) -> tuple[bytes, Packed
         boxless = [row for row, is_upright in enumerate(upright) if not is_upright]
         shapes = PackedShapes(long_boxes=_numbers(others), boxless=boxless)
         boxes = [box if is_upright else _NO_BOX for box, is_upright in zip(boxes, upright, strict=True)]
-    if [row for row in rows if row.keypoints or row.obb or row.poly or row.rbox or row.segmentation]:
-        texts = [row.segmentation for row in rows]
-        shapes = shapes._replace(
-            masks=PackedRows(b"".join(texts), _int32([*map(len, texts)])) if any(texts) else None,
-            keypoints=_numbers([row.keypoints for row in rows]),
-            rotated=_numbers([row.poly or row.obb or row.rbox for row in rows]),
+    if any(texts := [row.segmentation for row in rows]):
+        shapes = shapes._replace(masks=PackedRows(b"".join(texts), _int32([*map(len, texts)])))
+    if [row for row in rows if row.keypoints or row.obb or row.poly or row.rbox]:
+        keypoints, rotated = (
+            [row.keypoints for row in rows],
+            [row.poly or row.obb or row.rbox for row in rows],
         )
+        shapes = shapes._replace(keypoints=_numbers(keypoints), rotated=_numbers(rotated))
     return packed_boxes(boxes), shapes
 
 

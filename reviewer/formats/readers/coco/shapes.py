@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from reviewer.core.arrays import Bools, Floats, Ints, expand_ranges
+from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.notes import InputError, Note
 from reviewer.core.provenance import Provenance
 from reviewer.core.shapes import quads
+from reviewer.core.shapes.masks import Masks
 from reviewer.core.shapes.measuring import mask_extents
 from reviewer.core.shapes.ragged import Ragged
 from reviewer.core.shapes.skeleton import MOST_KEYPOINTS
 from reviewer.core.shapes.table import Shapes, padded_points
 from reviewer.formats.labels import Columns
-from reviewer.formats.readers.coco.segmentations import segmentations
 from reviewer.formats.readers.shared.angles import clockwise_radians
 from reviewer.formats.spec import Spec, describe
 
@@ -26,14 +26,14 @@ _MOST_PADDING = 50_000_000  # keypoints that are only there to fill up shorter r
 
 def with_shapes(
     columns: Columns,
+    masks: Masks | None,
     fields: Mapping[str, tuple[bytearray, Ints]],
     boxless: Ints,
     provenance: Provenance,
     spec: Spec,
 ) -> tuple[Columns, Floats | None, Ints]:
-    """`FoundShapes.completing`. `fields` has the values and lengths of those in `PackedShapes`."""
+    """`FoundShapes.completing`. `fields` has the values and lengths of the others in `PackedShapes`."""
     records = _Records(provenance, spec)
-    masks = segmentations(*fields["masks"]) if "masks" in fields else None
     keypoints = records.keypoints(*fields["keypoints"]) if "keypoints" in fields else None
     corners = records.rotated(*fields["rotated"], boxless) if "rotated" in fields else None
     if "long_boxes" in fields:
@@ -130,24 +130,27 @@ class _Records:
 
     def _corners(self, values: bytearray, lengths: Ints, usual: str | None) -> Floats:
         """`usual` is the qualifier for the angles that the field's name implies."""
-        numbers, corners = (
-            Ragged.of(np.frombuffer(values), np.maximum(lengths, 0)),
-            np.full((len(lengths), 4, 2), np.nan),
-        )
+        numbers, lengths = np.frombuffer(values), np.maximum(lengths, 0)
+        corners = np.empty((len(lengths), 4, 2))
         for size in (5, 8):
-            rows = np.flatnonzero(lengths == size)
-            table = numbers.values[expand_ranges(numbers.bounds[rows], lengths[rows])].reshape(-1, size)
+            if not (rows := lengths == size).any():
+                continue
+            table = (numbers if rows.all() else numbers[np.repeat(rows, lengths)]).reshape(-1, size)
             if not np.isfinite(table).all():
-                where = self._provenance.where(int(rows[np.isfinite(table).all(axis=1).argmin()]))
-                raise InputError("not-finite", "a coordinate is missing, or not a finite number", *where)
-            if size == 5 and len(rows):
-                table[:, 4], word = clockwise_radians(
-                    table[:, 4], self._spec, self._provenance.where(0)[0], usual
-                )
-                if word not in (usual, self._spec.get("angle")):
-                    reading = f"boxes are centre x, centre y, width, height and angle; {describe(word)}"
-                    self.notes.append(
-                        Note("layout", "In {side}, {reading}.", side=self._spec.side, reading=reading)
-                    )
-            corners[rows] = quads.from_rotated(table) if size == 5 else table.reshape(-1, 4, 2)
+                row = int(np.flatnonzero(rows)[np.isfinite(table).all(axis=1).argmin()])
+                template = "a coordinate is missing, or not a finite number"
+                raise InputError("not-finite", template, *self._provenance.where(row))
+            found = self._turned(table, usual) if size == 5 else table.reshape(-1, 4, 2)
+            if rows.all():
+                return found
+            corners[rows] = found
+        corners[(lengths != 5) & (lengths != 8)] = np.nan
         return corners
+
+    def _turned(self, table: Floats, usual: str | None) -> Floats:
+        spec = self._spec
+        table[:, 4], word = clockwise_radians(table[:, 4], spec, self._provenance.where(0)[0], usual)
+        if word not in (usual, spec.get("angle")):
+            template = "In {side}, boxes are centre x, centre y, width, height and angle; {angles}."
+            self.notes.append(Note("layout", template, side=spec.side, angles=describe(word)))
+        return quads.from_rotated(table)
