@@ -11,14 +11,14 @@ from multiprocessing import get_context
 import numpy as np
 
 import reviewer
-from tests.benchmarks import api, engine, process
+from tests.benchmarks import api, engine, process, shapes
 from tests.benchmarks.common import workload
 
 SHAPES = ("small", "coco", "dense", "longtail")
 SMALL_AND_LARGE = ("small", "coco")
 BY_SHAPE = ("engine", "process", "window", "job", "commands", "python", "loading")
 SCRIPTS = ("anchors", "review")
-PARTS = (*BY_SHAPE, "scale", "growth", "pictures", *SCRIPTS)
+PARTS = (*BY_SHAPE, "geometries", "scale", "growth", "pictures", *SCRIPTS)
 
 
 def in_window(module, function, *arguments):
@@ -77,6 +77,10 @@ def main():
     for shape in arguments.shapes if parts & set(BY_SHAPE) else ():
         print(shape)
         run_shape(shape, workload(shape, arguments.seed), parts)
+    for kind in shapes.KINDS if "geometries" in parts else ():
+        print(kind)
+        shapes.run(kind, folder := workload(kind, arguments.seed, generator="make_shapes.py"))
+        in_window("shapes", "window", kind, folder)
     if "scale" in parts:
         print("coco, with 10 times the images")
         run_scale(arguments.seed)

@@ -7,14 +7,23 @@ import tempfile
 import time
 from pathlib import Path
 
-GENERATOR = Path(__file__).resolve().parents[3] / "shared" / "tools" / "make_workload.py"
+TOOLS = Path(__file__).resolve().parents[3] / "shared" / "tools"
 
 
-def workload(shape, seed=0, scale=1):
+def workload(shape, seed=0, scale=1, generator="make_workload.py"):
     """The folder that holds `gt.json` and `dt.json`. It is made once, in the temporary folder."""
     folder = Path(tempfile.gettempdir()) / "reviewer-workloads" / f"{shape}-{seed}-{scale:g}"
     if not (folder / "dt.json").exists():
-        command = [sys.executable, GENERATOR, shape, folder, "--seed", str(seed), "--scale", str(scale)]
+        command = [
+            sys.executable,
+            TOOLS / generator,
+            shape,
+            folder,
+            "--seed",
+            str(seed),
+            "--scale",
+            str(scale),
+        ]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return folder
 

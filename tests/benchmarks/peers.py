@@ -26,7 +26,8 @@ def silence():
 
 
 class Peer:
-    def __init__(self, name, truth, predictions):
+    def __init__(self, name, truth, predictions, geometry="bbox"):
+        self.geometry = geometry
         self.name, self.module = name, importlib.import_module(MODULES[name])
         with silence():
             self.truth = self.module.COCO(str(truth))
@@ -34,7 +35,7 @@ class Peer:
 
     def evaluated(self, iou=None):
         """With an `iou`, at that one alone, over all sizes together and with no cap."""
-        run = self.module.COCOeval(self.truth, self.predictions, "bbox")
+        run = self.module.COCOeval(self.truth, self.predictions, self.geometry)
         if iou is not None:
             params = run.params
             params.iouThrs, params.areaRng, params.areaRngLbl, params.maxDets = (

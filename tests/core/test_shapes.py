@@ -40,7 +40,7 @@ def random_pixels(rng, width, height):
     if kind == 1:  # runs that go on from one column to the next
         return np.repeat(rng.integers(2, size=(1, width)), height, axis=0).astype(np.uint8)
     y, x = np.mgrid[:height, :width]
-    blob = np.hypot(x - rng.uniform(0, width), y - rng.uniform(0, height)) < rng.uniform(1, width / 2)
+    blob = np.hypot(x - rng.uniform(0, width), y - rng.uniform(0, height)) < rng.uniform(0, width / 2)
     return (blob ^ (rng.random((height, width)) < (0, 0.02, 0.5)[kind - 2])).astype(np.uint8)
 
 

@@ -124,7 +124,7 @@ def test_nan_in_text_stays_and_a_truths_score_is_unused(tmp_path):
     document = writers.coco_document([("a", name, 1, 2, 3, 4, math.nan) for name in names], classes=names)
     document["annotations"][0]["segmentation"] = math.nan
     data = load(write(tmp_path / "t.json", document))
-    assert (data.classes, data.objects.shape.any()) == (names, False)
+    assert (data.classes, data.objects.shapes) == (names, None)
 
 
 def test_nan_in_a_used_field_names_its_record(tmp_path):

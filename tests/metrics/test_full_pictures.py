@@ -7,6 +7,7 @@ import pytest
 
 from reviewer import Evaluation, InputError
 from reviewer.core.geometry import iou
+from reviewer.metrics.geometries.base import Geometry
 from reviewer.metrics.overlaps import search
 from reviewer.metrics.overlaps.box_tree import LEAF_BOXES, BoxTree
 from reviewer.metrics.overlaps.repeats import find_repeats
@@ -30,7 +31,7 @@ def assert_every_pair_is_found(data, floor, any_class):
     )
     overlap = iou(found.xywh[pred], true.xywh[obj], true.crowd[obj])
     close = overlap >= floor
-    pairs = find_overlaps(found, true, data.images, floor, any_class=any_class, crowd=true.crowd)
+    pairs = find_overlaps(found, true, Geometry(data), floor, any_class=any_class, crowd=true.crowd)
     pairs = pairs[np.lexsort((pairs.obj, pairs.pred))]
     assert np.array_equal([pairs.pred, pairs.obj, pairs.iou], [pred[close], obj[close], overlap[close]])
 
@@ -55,7 +56,7 @@ def test_any_two_tables_can_be_searched():
     one, other = dataset([], boxes), dataset([], [det((0, 0, 10, 8), 0.9)])
 
     def found(least_iou, **options):
-        pairs = find_overlaps(one.predictions, other.predictions, one.images, least_iou, **options)
+        pairs = find_overlaps(one.predictions, other.predictions, Geometry(one), least_iou, **options)
         return dict(zip(pairs.pred.tolist(), pairs.iou.tolist(), strict=True))
 
     assert found(0.5) == found(0.7, any_class=True) == {0: 80 / 100}
@@ -144,7 +145,7 @@ def test_piles_that_overlap_little_are_refused_only_at_a_low_iou():
 def test_a_repeat_is_a_box_that_a_better_one_overlaps(seed):
     data = awkward(seed)
     found = data.predictions
-    pairs = find_repeats(found, data.images, found.score, 0.5, any_class=True)
+    pairs = find_repeats(found, Geometry(data), found.score, 0.5, any_class=True)
     one, other = np.nonzero(found.image[:, None] == found.image)
     worse = (found.score[one] < found.score[other]) | (
         (found.score[one] == found.score[other]) & (one > other)
@@ -159,6 +160,6 @@ def test_of_each_heap_only_the_best_is_no_repeat():
     heap = piled(20_000).predictions
     boxes = heap.xywh + np.array([500, 0, 0, 0]) * (np.arange(20_000) % 2)[:, None]
     data = one_picture(boxes[:1], boxes, heap.score)
-    pairs = find_repeats(data.predictions, data.images, heap.score, 0.5, any_class=True)
+    pairs = find_repeats(data.predictions, Geometry(data), heap.score, 0.5, any_class=True)
     best = [2 * heap.score[::2].argmax(), 2 * heap.score[1::2].argmax() + 1]
     assert np.setdiff1d(np.arange(20_000), pairs.pred).tolist() == sorted(best)

@@ -132,7 +132,7 @@ def test_an_iou_that_is_exactly_on_the_threshold_matches(tmp_path):
 def test_prob_iou_of_two_equal_boxes_side_by_side(tmp_path):
     """Bhattacharyya's distance is then d² / (8 variance), and a side of 60 has the variance 300."""
     step = 30 * np.array([np.cos(0.5), np.sin(0.5)])
-    data = pair(tmp_path, {"obb": [50, 40, 60, 20, 0.5]}, {"obb": [*([50, 40] + step), 60, 20, 0.5]})
+    data = pair(tmp_path, {"obb": [50, 40, 60, 20, 0.5]}, {"obb": [*np.add([50, 40], step), 60, 20, 0.5]})
     assert overlap(data, protocol="ultralytics") == pytest.approx(
         1 - (1 - np.exp(-900 / 2400)) ** 0.5, abs=1e-6
     )

@@ -5,6 +5,7 @@ from pytest import approx  # noqa: PT013
 
 from reviewer import Evaluation, Outcome
 from reviewer.metrics.errors.reasons import explain_objects, explain_predictions
+from reviewer.metrics.geometries.base import Geometry
 from reviewer.metrics.outcomes import Reason
 from reviewer.metrics.overlaps.search import find_overlaps
 from tests.builders import dataset, det, obj
@@ -40,7 +41,7 @@ DATA = dataset(
 
 def test_the_ranks_and_the_overlaps():
     assert Evaluation(DATA).ranking.rows.tolist() == [0, 3, 1, 2, 4, 5, 6]
-    pairs = find_overlaps(DATA.predictions, DATA.objects, DATA.images, 0.5, crowd=DATA.objects.crowd)
+    pairs = find_overlaps(DATA.predictions, DATA.objects, Geometry(DATA), 0.5, crowd=DATA.objects.crowd)
     found = {(pred, row): iou for pred, row, iou in zip(pairs.pred, pairs.obj, pairs.iou, strict=True)}
     assert found == {(0, A): 9 / 11, (0, B): 7 / 13, (1, A): 10 / 12, (1, B): 8 / 14, (4, E): 1, (5, D): 1}
 

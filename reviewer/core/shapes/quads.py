@@ -98,8 +98,9 @@ def _turns(corners: Floats) -> NDArray[np.int8]:
     """(n, 4): 1, -1 or 0, for the way that the outline turns at corners 1, 2, 3 and 0."""
     x, y = np.ascontiguousarray(corners.T)
     dx, dy = x[_NEXT] - x, y[_NEXT] - y
-    cross = dx * dy[_NEXT] - dy * dx[_NEXT]
-    return (cross > 0).astype(np.int8).T - (cross < 0).T
+    cross = np.nan_to_num(dx * dy[_NEXT] - dy * dx[_NEXT], copy=False)
+    turns: NDArray[np.int8] = np.sign(cross).astype(np.int8).T
+    return turns
 
 
 def shared_areas(first: Floats, second: Floats) -> Floats:

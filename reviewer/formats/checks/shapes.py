@@ -6,7 +6,7 @@ import numpy as np
 
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note
-from reviewer.core.shapes.quads import untangled
+from reviewer.core.shapes.quads import extents, untangled
 
 _CROSSED = (
     "In {side}, the sides of {count:# rotated box cross|# rotated boxes cross}, first at {where}. "
@@ -38,4 +38,5 @@ def _paired_numbers(data: Dataset) -> Dataset:
         return data
     points = found.reshape(len(found), -1, 2)
     shapes = replace(data.predictions.shapes, keypoints=np.dstack([points, points[..., 0] * 0 + 1]))
-    return replace(data, predictions=replace(data.predictions, shapes=shapes))
+    xywh = data.predictions.xywh if data.predictions.own_boxes else np.nan_to_num(extents(points))
+    return replace(data, predictions=replace(data.predictions, xywh=xywh, shapes=shapes))

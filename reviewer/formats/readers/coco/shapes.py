@@ -34,7 +34,9 @@ def with_shapes(
 ) -> tuple[Columns, Floats | None, Ints]:
     """`FoundShapes.completing`. `fields` has the values and lengths of the others in `PackedShapes`."""
     records = _Records(provenance, spec)
-    keypoints = records.keypoints(*fields["keypoints"]) if "keypoints" in fields else None
+    keypoints = None
+    if "keypoints" in fields and (spec.truth or len(boxless) or "boxes-only" not in spec.words):
+        keypoints = records.keypoints(*fields["keypoints"])
     corners = records.rotated(*fields["rotated"], boxless) if "rotated" in fields else None
     if "long_boxes" in fields:
         long = records.long_boxes(*fields["long_boxes"], columns.score)
@@ -120,7 +122,9 @@ class _Records:
         self._refuse(~np.isin(lengths, (0, 5, 8)), "box-length", _BOX_LENGTH, lengths)
         if not self._spec.get("angle") and (fives := lengths == 5).any():
             last = np.frombuffer(values)[np.cumsum(lengths)[fives] - 1]
-            is_score = last.any() and ((last >= 0) & (last <= 1)).all() and score is None
+            is_score = (
+                last.any() and ((last >= 0) & (last <= 1)).all() and score is None and not self._spec.truth
+            )
             # Detectron2 writes five numbers in every record, so a few among fours are a slip.
             if is_score or (score is not None and np.allclose(last, score[fives])) or fives.mean() <= 0.5:
                 remedy = "If the fifth is an angle, give its unit, as in {option}"
