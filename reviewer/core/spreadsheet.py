@@ -3,10 +3,16 @@
 import re
 
 BOX_COLUMNS = ("x", "y", "width", "height")
+CELL_CHARACTERS = 30_000  # spreadsheets cut a cell at 32,767
 
 # Text that a spreadsheet would run. Apostrophes in front count too, so that the guard can be undone.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 _NEGATIVE_NUMBER = re.compile(r"-[\d.]+(e-?\d+)?")
+
+
+def continued(column: str, nth: int) -> str:
+    """The name of each column that a long text is spread over: `shape`, `shape_2` and so on."""
+    return f"{column}_{nth + 1}" if nth else column
 
 
 def guarded(text: str) -> str:

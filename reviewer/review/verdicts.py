@@ -1,9 +1,12 @@
 """What a reviewer can say, and about what. Nothing here refers to a row, a model or a threshold."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from reviewer.review.evidence import Evidence
+
+if TYPE_CHECKING:
+    from reviewer.core.shapes.shape import Shape
 
 Xywh = tuple[float, float, float, float]  # left, top, width and height, as in the dataset
 Side = Literal["object", "prediction", "drawn", "image"]
@@ -23,6 +26,18 @@ VERDICTS: tuple[Verdict, ...] = (
 FIXES = ("wrong_class", "bad_box")  # one object may need both
 
 
+class ShapedBox(NamedTuple):
+    """An upright box, with the shape in it if there is one."""
+
+    xywh: Xywh
+    shape: "Shape | None" = None
+
+    @property
+    def has_region(self) -> bool:
+        """Whether it has a mask or a rotation."""
+        return self.shape is not None and bool(self.shape.corners or self.shape.polygons or self.shape.rle)
+
+
 class BoxKey(NamedTuple):
     """What a verdict is about: a box, by its image, class and geometry, or a whole image."""
 
@@ -30,7 +45,7 @@ class BoxKey(NamedTuple):
     side: Side
     label: str = ""
     xywh: Xywh = (0.0, 0.0, 0.0, 0.0)
-    copy: str = ""  # such as "2 of 2", among objects that are alike in all the rest
+    copy: str = ""  # such as "2 of 2" or "shape 2 of 2", among boxes that are alike in all the rest
     generation: int = 0  # above 0 where an entry that is set aside has the key, so that both are kept
 
     def __str__(self) -> str:
@@ -48,9 +63,8 @@ class Entry:
     fixed_class: str = ""
     fixed_box: Xywh | None = None
     note: str = ""
-    # The review file has room for these two, and they are kept as they come.
-    tags: tuple[str, ...] = ()
-    fixed_shape: str = ""  # JSON
+    tags: tuple[str, ...] = ()  # the review file has room for them, and they are kept as they come
+    fixed_shape: str = ""  # the parts of a shape that come with its `new_box`: see `reshaping.stored`
     evidence: Evidence | None = field(default=None, compare=False)  # None while it is being given
 
     def __bool__(self) -> bool:
@@ -108,10 +122,12 @@ class Entry:
         verdicts = {self.verdict, earlier.verdict}
         if not (verdicts <= set(FIXES) or verdicts == {"missing_label"}):
             return kept
+        boxed = earlier if earlier.fixed_box and not self.fixed_box else self
         return replace(
             kept,
             fixed_class=self.fixed_class or earlier.fixed_class,
-            fixed_box=self.fixed_box or earlier.fixed_box,
+            fixed_box=boxed.fixed_box,
+            fixed_shape=boxed.fixed_shape or earlier.fixed_shape * (not boxed.fixed_box),
         )
 
     def withdrawn(self) -> "Entry":

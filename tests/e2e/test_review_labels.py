@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QDialog, QLabel, QMessageBox, QPushButton
+from PySide6.QtWidgets import QDialog, QMessageBox, QPushButton
 
 import reviewer
 from reviewer.cli import main
@@ -413,27 +413,3 @@ def test_a_verdict_on_a_changed_picture_is_shown_and_can_be_counted_again(start,
     user.qtbot.keyClick(user.find("verdicts"), Key.Key_Backspace)  # a Mac's delete key
     assert saved(user) == []
     dialog(user).reject()
-
-
-def test_a_box_among_masks_is_refused_until_boxes_alone_are_chosen(start, setup, tmp_path):
-    gt = setup.sources[0].gt
-    gt.write_text(gt.read_text().replace('"segmentation": []', '"segmentation": [[1, 2, 3, 4, 5, 9]]'))
-    user = start(setup)
-    user.dock("review")
-    judge(user, BoxRef(True, p.MISNAMED), Key.Key_3)
-    judge(user, BoxRef(False, p.UNLABELLED), Key.Key_2)
-    assert (dialog(user).objectName(), len(saved(user))) == ("needs_shape", 1)
-    user.click("boxes_only")
-    user.settle()
-    judge(user, BoxRef(False, p.UNLABELLED), Key.Key_2)
-    assert figures(user) == (4, 2, 3)
-    user.window.reviewing.sharing.export_labels("coco", tmp_path / "fixed")
-    assert "without their outlines or rotations: 6 objects" in dialog(user).findChild(QLabel).text()
-    dialog(user).reject()
-    assert "segmentation" not in (tmp_path / "fixed/gt.json").read_text()
-
-    user.window.close()
-    again = start(setup)
-    again.window.reviewing.sharing.export_labels("coco", tmp_path / "with-masks")
-    assert (dialog(again).objectName(), (tmp_path / "with-masks").exists()) == ("needs_shape", False)
-    dialog(again).reject()

@@ -1,10 +1,10 @@
 """Checking what a Python user passes to a review session."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from reviewer.core.notes import InputError
 from reviewer.core.wording import Option
@@ -13,6 +13,10 @@ from reviewer.review.judging.merging import Conflict
 from reviewer.review.judging.review import Review
 from reviewer.review.verdicts import BoxKey, Xywh
 
+if TYPE_CHECKING:
+    from reviewer.core.shapes.shape import Shape
+
+ShapeLike: TypeAlias = "Shape | Mapping[str, Any] | str"  # the last is JSON
 Box = tuple[str, int] | BoxRef  # "object" or "prediction", and its row in the dataset
 SIDES = ("prediction", "object")  # by whether a box is an object
 
@@ -43,13 +47,25 @@ def _box_ref(review: Review, box: Any) -> BoxRef:
     return BoxRef(is_object, row)
 
 
-def as_xywh(keyword: str, box: Sequence[float]) -> Xywh:
+def as_xywh(keyword: str, box: Sequence[float] | None) -> Xywh:
     with suppress(TypeError, ValueError):
-        x, y, width, height = map(float, () if isinstance(box, str) else box)
+        x, y, width, height = map(float, () if box is None or isinstance(box, str) else box)
         if all(map(math.isfinite, (x, y, width, height))) and min(width, height) > 0:
             return x, y, width, height
     cause = "{option} must be left, top, width and height, with both sides above 0, not {given!r}"
     raise InputError("bad-box", cause, option=Option(keyword), given=box)
+
+
+def box_and_shape(box_keyword: str, box: Sequence[float] | None, shape: object) -> tuple[Xywh | None, str]:
+    """The shape as an entry holds it. If it has a mask or a rotation, the box is the one around that."""
+    xywh = None if box is None else as_xywh(box_keyword, box)
+    if shape is None:
+        return xywh, ""
+    from reviewer.review.reshaping.fitting import box_around
+    from reviewer.review.reshaping.stored import from_values, to_json
+
+    checked = from_values(shape)
+    return box_around(checked) or xywh, to_json(checked)
 
 
 def class_name(review: Review, keyword: str, name: str) -> str:

@@ -1,6 +1,7 @@
 """From a verdict on some boxes to the entries that record it. Nothing is saved here."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -12,9 +13,8 @@ from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.tables import BoxRows
 from reviewer.review.judging.review import Review
 from reviewer.review.judging.rules import PairedBox, judged
-from reviewer.review.shapes import check_shapes
 from reviewer.review.suspects import SuspectKind, Suspects
-from reviewer.review.verdicts import Entry, Verdict, Xywh
+from reviewer.review.verdicts import BoxKey, Entry, Verdict, Xywh
 
 
 def paired(
@@ -47,13 +47,14 @@ def verdict_entries(
     verdict: Verdict,
     label: str,
     xywh: Xywh | None,
+    shape: str,
     progress: Progress,
 ) -> list[list[Entry]]:
     """For each box, its entry. One before it withdraws an earlier verdict that was kept on another box."""
     by_box = []
     for ref, box in reported(boxes.items(), "Judging the boxes", progress):
         try:
-            entry = judged(review, box, verdict, label, xywh)
+            entry = judged(review, box, verdict, label, xywh, shape)
         except InputError as error:
             error.place = str(box.key) if len(boxes) > 1 else ""
             raise
@@ -63,12 +64,20 @@ def verdict_entries(
     return by_box
 
 
+def drawn_entry(review: Review, key: BoxKey, shape: str) -> Entry:
+    """Another shape in the box of an object that was drawn before is another object."""
+    shape = shape if review.truth_shapes else ""
+    keys = (key._replace(copy=f"shape {nth}" * (nth > 1)) for nth in count(1))
+    earlier = next(e for e in map(review.entry_at, keys) if not e.verdict or e.fixed_shape == shape)
+    return Entry(earlier.key, "missing_label", fixed_shape=shape).after(earlier)
+
+
 def effective(
     review: Review, by_box: list[list[Entry]], progress: Progress = no_progress
 ) -> tuple[list[Entry], Review]:
     """The entries of the boxes on which the verdict has an effect, and the review with those applied.
 
-    Raises `InputError` if no verdict is left, and `NeedsShape` if any could not be written to the truth.
+    Raises `InputError` if no verdict is left.
     """
 
     def entries_of(boxes: Iterable[list[Entry]]) -> list[Entry]:
@@ -82,5 +91,4 @@ def effective(
     if useless and not kept:
         problem = next(iter(useless.values()))
         raise InputError(problem.code, problem.template, **problem.values)
-    check_shapes(review.data, (trial.effect_of(entry) for entry in kept if entry.corrects))
     return kept, trial

@@ -1,5 +1,6 @@
 """The review of a project's labels: all that a reviewer can ask and do, in Python or in the window."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,8 +8,8 @@ from pathlib import Path
 from reviewer.api.class_thresholds import ByModel, remembered
 from reviewer.api.review import arguments
 from reviewer.api.review.applied import AppliedReview
-from reviewer.api.review.arguments import SIDES, Box
-from reviewer.api.review.changes import effective, paired, verdict_entries
+from reviewer.api.review.arguments import SIDES, Box, ShapeLike
+from reviewer.api.review.changes import drawn_entry, effective, paired, verdict_entries
 from reviewer.api.review.history import Change, ReviewHistory
 from reviewer.api.review.queue import Queues, suspect_table
 from reviewer.core.cached import cached_property
@@ -123,7 +124,7 @@ class ReviewSession(ReviewHistory):
     def verdicts(self) -> ResultTable:
         """Every entry, in the columns of the exported CSV. `key` stands in place of `evidence`."""
         review = self.applied().review
-        table = public(verdict_table(review))
+        table = public(verdict_table(review, cell_size=sys.maxsize))
         del table["evidence"]
         table["key"] = [effect.entry.key for effect in review.effects]
         return table
@@ -159,20 +160,23 @@ class ReviewSession(ReviewHistory):
         *,
         fixed_class: str | None = None,
         fixed_box: Sequence[float] | None = None,
+        fixed_shape: "ShapeLike | None" = None,
         as_suspects: bool = True,
         progress: Progress = no_progress,
     ) -> Change:
         """Gives one verdict to the boxes. The fix is the prediction's, unless one is given.
 
         `fixed_box` is left, top, width and height. A fix for a prediction that is on no label adds a label.
+        `fixed_shape` has any of `corners`, `polygons`, `rle` and `keypoints`. Other parts are kept.
         With `as_suspects`, a box in the queue takes the fix that it is listed with, and not its near miss.
         """
         review, refs = self.review, arguments.box_refs(self.review, boxes)
         check_choice("verdict", verdict, VERDICTS)
         label = "" if fixed_class is None else arguments.class_name(review, "fixed_class", fixed_class)
-        xywh = None if fixed_box is None else arguments.as_xywh("fixed_box", fixed_box)
-        if (label or xywh) and verdict not in (*FIXES, "missing_label"):
+        xywh, shape = arguments.box_and_shape("fixed_box", fixed_box, fixed_shape)
+        if (label or xywh or shape) and verdict not in (*FIXES, "missing_label"):
             cause = "{verdict} takes neither {@fixed_class} nor {@fixed_box}"
+            cause = "{verdict} takes no {@fixed_shape}" if shape else cause
             raise InputError("needless-fix", cause, verdict=verdict)
         for box in refs:
             if not box.is_object and self.point.prediction_outcome[box.row] == Outcome.UNUSED:
@@ -180,20 +184,30 @@ class ReviewSession(ReviewHistory):
                 raise InputError("unused-prediction", cause, row=box.row)
         queue = self.queues.ranked(self.model, progress) if as_suspects else None
         pairs = paired(review, self.point, refs, queue, progress)
-        return self._give(verdict_entries(review, pairs, verdict, label, xywh, progress), progress)
+        return self._give(verdict_entries(review, pairs, verdict, label, xywh, shape, progress), progress)
 
     def _give(self, by_box: list[list[Entry]], progress: Progress) -> Change:
         kept, ready = effective(self.review, by_box, progress)
         return self.commit(kept, progress, ready)
 
     def add(
-        self, image: str | int, label: str, box: Sequence[float], progress: Progress = no_progress
+        self,
+        image: str | int,
+        label: str,
+        box: Sequence[float] | None = None,
+        progress: Progress = no_progress,
+        *,
+        shape: "ShapeLike | None" = None,
     ) -> Change:
-        """Adds an object that both sides missed. `box` is left, top, width and height."""
-        name, xywh = arguments.class_name(self.review, "label", label), arguments.as_xywh("box", box)
+        """Adds an object that both sides missed. `box` is left, top, width and height.
+
+        `shape` is as `fixed_shape` in `judge`. With a mask or a rotated box, no `box` is needed.
+        """
+        name = arguments.class_name(self.review, "label", label)
+        xywh, stored = arguments.box_and_shape("box", box, shape)
+        xywh = xywh or arguments.as_xywh("box", box)
         key = arguments.image_key(self.review, image)._replace(side="drawn", label=name, xywh=xywh)
-        entry = Entry((earlier := self.review.entry_at(key)).key, "missing_label").after(earlier)
-        return self._give([[entry]], progress)
+        return self._give([[drawn_entry(self.review, key, stored)]], progress)
 
     def note(self, boxes: Box | Iterable[Box], text: str, progress: Progress = no_progress) -> Change:
         """Replaces the boxes' notes. A note is no verdict, and outlasts one."""

@@ -34,9 +34,11 @@ def corrected(review: Review) -> Corrected:
     objects = data.objects.concat(Objects(index, index, np.zeros((added, 4)), np.zeros(added), flag, flag))
     kept, new_rows = np.ones(count + added, bool), iter(range(count, count + added))
     ignored = objects.crowd if _ignores_as_crowd(data) else objects.difficult
+    by_row: dict[int, Effect] = {}
     for effect in effects:
         entry = effect.entry
         row = next(new_rows) if entry.adds else effect.obj
+        by_row[row] = effect
         kept[row], objects.image[row] = not entry.removes, effect.image
         objects.label[row] = classes.setdefault(entry.label, len(classes))
         ignored[row] |= entry.verdict == "ignore"
@@ -45,6 +47,16 @@ def corrected(review: Review) -> Corrected:
             before, after = objects.xywh[row, 2:].prod(), effect.box[2] * effect.box[3]
             objects.area[row] = after * (objects.area[row] / before) if before else after
             objects.xywh[row] = effect.box
+    fixed, reshaped = replace(data, classes=list(classes), objects=objects), list[int]()
+    if review.truth_shapes:
+        from reviewer.review.judging.corrected_shapes import with_corrected_shapes
+
+        fixed, reshaped = with_corrected_shapes(review, fixed, by_row)
     rows = np.flatnonzero(kept)
-    fixed = replace(data, classes=list(classes), objects=objects.take(rows))
-    return Corrected(data, fixed, np.where(rows < count, rows, -1), [each for each in effects if each.box])
+    return Corrected(
+        data,
+        replace(fixed, objects=fixed.objects.take(rows)),
+        np.where(rows < count, rows, -1),
+        [each for each in effects if each.box],
+        reshaped=frozenset(np.searchsorted(rows, reshaped).tolist()),
+    )

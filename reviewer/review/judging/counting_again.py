@@ -35,5 +35,13 @@ def _in_present_frame(effect: Effect, review: Review) -> Entry | None:
     key = entry.key._replace(xywh=rescaled(entry.key.xywh, then.frame, frame))
     if key.side == "object" and lookup.row(key) < 0:  # the resized label may have been rounded
         rows = lookup.overlapping(True, effect.image, key.label, key.xywh, SAME_BOX)
-        key = lookup.box_key(True, int(rows[0])) if len(rows) == 1 else key
+        if key.copy.startswith("shape") and len(rows):
+            twin = lookup.box_key(True, int(rows[0]))._replace(copy=key.copy)
+            key = twin if lookup.row(twin) >= 0 else key
+        elif len(rows) == 1:
+            key = lookup.box_key(True, int(rows[0]))
+    if entry.fixed_shape:
+        from reviewer.review.reshaping.corrections import after_resize
+
+        entry = replace(entry, fixed_shape=after_resize(entry.fixed_shape, then.frame, frame))
     return replace(entry, key=key, fixed_box=entry.fixed_box and rescaled(entry.fixed_box, then.frame, frame))

@@ -1,18 +1,25 @@
 """What one entry does in a dataset, whatever the other entries say."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reviewer.core.notes import Note
+from reviewer.core.notes import InputError, Note
 from reviewer.imaging.frames import clipped, in_whole_pixels, rounded
+from reviewer.review.judging.overlapping import overlapping
 from reviewer.review.recognition.lookup import BoxLookup, as_tuple
 from reviewer.review.recognition.recogniser import Recogniser
-from reviewer.review.verdicts import Entry, Xywh
+from reviewer.review.verdicts import Entry, ShapedBox, Xywh
+
+if TYPE_CHECKING:
+    from reviewer.core.shapes.shape import Shape
+    from reviewer.review.reshaping.truth import TruthShapes
 
 ALREADY_THERE = 0.8  # the IoU from which a box to be added is a label that its class already has
 _AGREES = 0.5  # the IoU from which a prediction agrees with a corrected label
 LEFT_OUT = Note("image-left-out", "the image has no predictions, so the verdict counts only in exports")
+_IGNORED_ALREADY = Note("ignored-already", "the truth ignores that already")
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class Effect:
     box: Xywh | None = None  # the entry's `new_box`, as the truth can hold it
     problem: Note | None = None  # why it no longer fits, and so has no effect
     set_aside: bool = False  # the problem is that it may be about another picture, frame or class
+    shape: "Shape | None" = None  # all of the shape that goes with `box`, in a truth that has shapes
 
     @property
     def obj(self) -> int:
@@ -35,8 +43,14 @@ class Effect:
     def corrects(self) -> bool:
         return self.entry.corrects and not self.problem
 
+    def label_in(self, lookup: BoxLookup) -> ShapedBox:
+        """The box and the shape, once corrected."""
+        return ShapedBox(self.box, self.shape) if self.box else lookup.shaped_at(self.entry.key)
 
-def effect_alone(entry: Entry, lookup: BoxLookup, recogniser: Recogniser) -> Effect:
+
+def effect_alone(
+    entry: Entry, lookup: BoxLookup, recogniser: Recogniser, truth: "TruthShapes | None"
+) -> Effect:
     key, image = entry.key, lookup.image(entry.key.image)
     if image < 0 and recogniser.lookup.image(key.image) >= 0:
         return Effect(entry, image, problem=LEFT_OUT)
@@ -48,8 +62,23 @@ def effect_alone(entry: Entry, lookup: BoxLookup, recogniser: Recogniser) -> Eff
     box = entry.new_box and _as_label(entry.new_box, lookup, image)
     if problem := _problem(entry, lookup, image, row, box):
         return Effect(entry, image, row, problem=problem)
-    is_prediction = key.side == "prediction" and row >= 0
-    return Effect(entry, image, row, row if is_prediction else _agreeing(entry, lookup, image), box)
+    label = ShapedBox(box) if box else lookup.shaped_at(key)
+    if box and truth:
+        from reviewer.review.reshaping.corrections import corrected_label
+
+        try:
+            label = corrected_label(lookup, truth, entry, image, row, box)
+        except InputError as error:
+            return Effect(entry, image, row, problem=Note(error.code, error.template, **error.values))
+    if box and entry.adds and entry.verdict == "ignore":
+        objects, (rows, _) = (
+            lookup.data.objects,
+            overlapping(lookup, True, image, label, ALREADY_THERE, entry.label),
+        )
+        if (objects.crowd[rows] | objects.difficult[rows]).any():
+            return Effect(entry, image, row, problem=_IGNORED_ALREADY)
+    pred = row if key.side == "prediction" and row >= 0 else _agreeing(entry, label, lookup, image)
+    return Effect(entry, image, row, pred, box and label.xywh, shape=label.shape if box else None)
 
 
 def _as_label(xywh: Xywh, lookup: BoxLookup, image: int) -> Xywh:
@@ -66,33 +95,31 @@ def _problem(entry: Entry, lookup: BoxLookup, image: int, row: int, box: Xywh | 
     images = lookup.data.images
     if entry.key.side == "object" and row < 0:
         return Note("no-such-object", "the truth has no such object")
-    if entry.fixed_shape and entry.corrects:
-        return Note("shape-unsupported", "it holds a shape, which needs a later version of this program")
     if box and (images.sizes[image, 0] > 2 if max(entry.xywh) <= 1.5 else images.relative[image]):
         return Note("mixed-units", "one of the box and its image is in fractions, one in pixels")
     if box and min(box[2:]) <= 0:
         return Note("outside-picture", "the box covers none of the picture")
-    if box and entry.adds and entry.verdict == "ignore":
-        objects, rows = lookup.data.objects, lookup.overlapping(True, image, entry.label, box, ALREADY_THERE)
-        if (objects.crowd[rows] | objects.difficult[rows]).any():
-            return Note("ignored-already", "the truth ignores that already")
     return None
 
 
-def _agreeing(entry: Entry, lookup: BoxLookup, image: int) -> int:
+def _agreeing(entry: Entry, corrected: ShapedBox, lookup: BoxLookup, image: int) -> int:
     """The prediction that a corrected label agrees with."""
     key, found = entry.key, lookup.data.predictions
 
-    def best(label: str, xywh: Xywh) -> int:
-        rows = lookup.overlapping(False, image, label, xywh, _AGREES)
+    def best(label: str, box: ShapedBox) -> int:
+        rows, _ = overlapping(lookup, False, image, box, _AGREES, label)
         return int(rows[found.score[rows].argmax()]) if len(rows) else -1
 
-    pred = best(entry.label, entry.xywh) if entry.corrects and not entry.removes else -1
+    pred = (
+        best(entry.label, corrected if corrected.has_region else ShapedBox(entry.xywh))
+        if entry.corrects and not entry.removes
+        else -1
+    )
     if pred >= 0 or not entry.corrects or key.side != "object":
         return pred
     # The prediction that found the label as it was, unless another label explains it too.
-    pred = best(key.label, key.xywh)
+    pred = best(key.label, lookup.shaped_at(key))
     if pred < 0:
         return -1
-    labels = lookup.overlapping(True, image, key.label, as_tuple(found.xywh[pred]), _AGREES)
+    labels, _ = overlapping(lookup, True, image, lookup.shaped(False, pred), _AGREES, key.label)
     return pred if len(labels) == 1 else -1

@@ -10,6 +10,7 @@ from reviewer.core.cached import cached_property
 from reviewer.core.notes import Note
 from reviewer.metrics.overlaps.box_tree import BoxTree
 from reviewer.review.judging.effects import ALREADY_THERE, Effect
+from reviewer.review.judging.overlapping import box_floor, narrowed, overlapping
 from reviewer.review.recognition.lookup import BoxLookup
 from reviewer.review.verdicts import BoxKey, Entry
 
@@ -39,7 +40,7 @@ class ImageEffects:
         changed = [effect for key, effect in self.alone.items() if key not in kept or effect.obj in objects]
         changed += [effect for effect in news if effect.obj >= 0]
         settled = {key: effect for key, effect in kept.items() if effect.entry.adds}
-        if _any_overlap(changed, settled.values()):
+        if _any_overlap(changed, settled.values(), lookup):
             settled = {}
         return ImageEffects(alone, effects | settled | _repeats(effects.values(), settled, lookup))
 
@@ -72,13 +73,14 @@ class ImageEffects:
         return next((e for e in near if (e.key.side, e.key.label, e.key.copy) == kind), None)
 
 
-def _any_overlap(changed: Sequence[Effect], added: Collection[Effect]) -> bool:
+def _any_overlap(changed: Sequence[Effect], added: Collection[Effect], lookup: BoxLookup) -> bool:
     """Whether a label, as it was or as it is corrected, lies on an added box."""
     boxes = {box for each in changed if each.entry.corrects for box in (each.entry.key.xywh, each.box) if box}
     if not boxes or not added:
         return False
     index = BoxTree(np.array([effect.box or effect.entry.xywh for effect in added]))
-    return any(len(index.overlapping(box, ALREADY_THERE * 0.9)[0]) for box in boxes)  # a key may be rounded
+    floor = box_floor(ALREADY_THERE * 0.9, bool(lookup.data.objects.shapes))  # a key may be rounded
+    return any(len(index.overlapping(box, floor)[0]) for box in boxes)
 
 
 def _repeats(
@@ -94,19 +96,20 @@ def _repeats(
     crowd = lookup.data.objects.crowd
     corrected = {effect.obj: effect for effect in effects if effect.obj >= 0 and effect.corrects}
     labels = [*added, *(each for each in corrected.values() if not (each.entry.removes or crowd[each.obj]))]
-    boxes = [effect.box or effect.entry.xywh for effect in labels]
-    index, counts = BoxTree(np.array(boxes)), np.arange(len(labels)) >= len(added)
+    boxes = [effect.label_in(lookup) for effect in labels]
+    index, counts = BoxTree(np.array([box.xywh for box in boxes])), np.arange(len(labels)) >= len(added)
     repeats = {}
     for nth, effect in enumerate(added):
         key, label = effect.entry.key, effect.entry.label
         if key in settled:
             counts[nth] = not settled[key].problem
             continue
-        rows = lookup.overlapping(True, effect.image, label, boxes[nth], ALREADY_THERE)
-        near, _ = index.overlapping(boxes[nth], ALREADY_THERE)
-        if any(row not in corrected for row in rows[~crowd[rows]].tolist()) or any(
-            labels[other].entry.label == label for other in near[counts[near]]
-        ):
+        box, image = boxes[nth], effect.image
+        rows, _ = overlapping(lookup, True, image, box, ALREADY_THERE, label)
+        near, ious = index.overlapping(box.xywh, box_floor(ALREADY_THERE, box.has_region))
+        rivals = [at for at, other in enumerate(near) if counts[other] and labels[other].entry.label == label]
+        near, _ = narrowed(lookup, image, box, (near[rivals], ious[rivals]), boxes.__getitem__, ALREADY_THERE)
+        if len(near) or any(row not in corrected for row in rows[~crowd[rows]].tolist()):
             repeats[key] = replace(effect, problem=_REPEATED)
         else:
             counts[nth] = True

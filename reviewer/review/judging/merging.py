@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reviewer.core.arrays import Floats
 from reviewer.core.progress import Progress, no_progress, reported
+from reviewer.review.judging.effects import Effect
 from reviewer.review.judging.review import Review, unused_key
 from reviewer.review.verdicts import BoxKey, Entry
 
@@ -20,7 +22,8 @@ class Conflict:
     def sides(self) -> tuple[str, str]:
         """What each says."""
         ours, theirs = self.ours.summary, self.theirs.summary
-        return ours, f"{theirs}, with another box" if ours == theirs else theirs
+        other = "shape" if self.ours.fixed_shape or self.theirs.fixed_shape else "box"
+        return ours, f"{theirs}, with another {other}" if ours == theirs else theirs
 
     def __str__(self) -> str:
         return f"{self.ours.key}: {', or '.join(self.sides)}"
@@ -42,8 +45,20 @@ def _content(entry: Entry) -> tuple[object, ...]:
     return replace(entry, key=entry.key._replace(generation=0)), entry.evidence
 
 
-def _agree(a: Entry, b: Entry, tolerance: float) -> bool:
-    return (a.verdict, a.label) == (b.verdict, b.label) and np.allclose(a.xywh, b.xywh, 0, tolerance)
+def _agree(review: Review, a: Entry, b: Entry) -> bool:
+    tolerance = review.lookup.tolerance(review.lookup.image(a.key.image))
+    if (a.verdict, a.label) != (b.verdict, b.label):
+        return False
+    if a.fixed_shape == b.fixed_shape:
+        return np.allclose(a.xywh, b.xywh, 0, tolerance)
+    one, other = (_numbers(review.effect_alone(entry)) for entry in (a, b))
+    return len(one) == len(other) > 0 and np.allclose(one, other, 0, tolerance)
+
+
+def _numbers(effect: Effect) -> Floats:
+    """All that says where a corrected label is."""
+    parts = [*effect.shape.outlines(), effect.shape.keypoints] if effect.shape else []
+    return np.concatenate([effect.box or (), *map(np.ravel, parts)])
 
 
 def merged(
@@ -59,8 +74,7 @@ def merged(
             continue
         ours = review.entry_at(theirs.key)
         ours, theirs = changes.get(ours.key, ours), replace(theirs, key=ours.key)
-        tolerance = review.lookup.tolerance(review.lookup.image(ours.key.image))
-        if ours.verdict and theirs.verdict and not _agree(ours, theirs, tolerance):
+        if ours.verdict and theirs.verdict and not _agree(review, ours, theirs):
             conflicts.append(Conflict(ours, theirs))
         elif (both := _joined(ours if ours.verdict else theirs, ours, theirs)) != ours:
             changes[ours.key] = both

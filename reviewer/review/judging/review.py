@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Container, Iterable
 from copy import copy
 from itertools import count
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from reviewer.review.recognition.lookup import BoxLookup
 from reviewer.review.recognition.recogniser import Recogniser
 from reviewer.review.verdicts import BoxKey, Entry
 
+if TYPE_CHECKING:
+    from reviewer.review.reshaping.truth import TruthShapes
+
 _NOTHING = ImageEffects({}, {})
 
 
@@ -30,6 +34,7 @@ class Review:
         self.recogniser = recogniser or Recogniser(
             self.lookup if data.whole is None else BoxLookup(whole_truth(data))
         )
+        self.truth_shapes = _truth_shapes(self.recogniser.lookup.data)
         self.entries: dict[BoxKey, Entry] = {}
         self._images: dict[int, ImageEffects] = {}
         self.checked = np.zeros(len(data.images), bool)
@@ -47,13 +52,17 @@ class Review:
             other.entries.pop(entry.key, None)
             if entry:
                 other.entries[entry.key] = entry
-            effect = effect_alone(entry, self.lookup, self.recogniser)
+            effect = self.effect_alone(entry)
             news[effect.image].append(effect)
         for image, effects in reported(news.items(), "Applying the verdicts", progress):
             other._mark(image, False)
             other._images[image] = self._in(image).updated(effects, self.lookup)
             other._mark(image, True)
         return other
+
+    def effect_alone(self, entry: Entry) -> Effect:
+        """What any entry would do here, if there were no others."""
+        return effect_alone(entry, self.lookup, self.recogniser, self.truth_shapes)
 
     def of_whole_truth(self) -> "Review":
         """Where only the predicted images are evaluated, the same entries on all of the truth's."""
@@ -141,6 +150,14 @@ class Review:
     def unreviewed(self, boxes: Selection) -> Selection:
         rows, objects = boxes.predictions, boxes.objects
         return Selection(rows[~self._done(False, rows)], objects[~self._done(True, objects)])
+
+
+def _truth_shapes(data: Dataset) -> "TruthShapes | None":
+    if data.objects.shapes is None:
+        return None
+    from reviewer.review.reshaping.truth import TruthShapes
+
+    return TruthShapes(data)
 
 
 def unused_key(key: BoxKey, taken: Container[BoxKey]) -> BoxKey:

@@ -4,12 +4,13 @@ Half of an error is often on the other side: `wrong_class` on a prediction corre
 That is worked out once, here, so the entry holds whatever the thresholds or the model may later be.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reviewer.core.notes import InputError
 from reviewer.metrics.outcomes import BACKGROUND_IOU
+from reviewer.review.judging.overlapping import overlapping
 from reviewer.review.judging.review import Review
 from reviewer.review.recognition.lookup import BoxLookup, as_tuple
 from reviewer.review.verdicts import FIXES, BoxKey, Entry, Verdict, Xywh
@@ -33,35 +34,52 @@ class PairedBox:
 
 
 def judged(
-    review: Review, box: PairedBox, verdict: Verdict, label: str = "", xywh: Xywh | None = None
+    review: Review,
+    box: PairedBox,
+    verdict: Verdict,
+    label: str = "",
+    xywh: Xywh | None = None,
+    shape: str = "",
 ) -> Entry:
-    """`label` and `xywh` are the fix; by default it is the prediction's. Raises `InputError`."""
+    """`label`, `xywh` and `shape` are the fix; by default it is the prediction's. Raises `InputError`.
+
+    `shape` is as in `Entry.fixed_shape`. One that has only keypoints needs no `xywh`.
+    """
     lookup, key = review.lookup, box.key
-    if verdict in FIXES and box.is_unlabelled and (label or xywh):
+    if verdict in FIXES and box.is_unlabelled and (label or xywh or shape):
         verdict = "missing_label"
     if verdict == "missing_label" and (key.side == "object" or box.matched):
         raise InputError("labelled-already", "this has a label already, so it is not a missing label")
     if verdict not in FIXES and verdict != "missing_label":
-        label, xywh = "", None
+        label, xywh, shape = "", None, ""
 
     offered: tuple[str, Xywh] | None = None
+    source = lookup.row(key) if key.side == "prediction" else -1  # the prediction that offers them
     if key.side == "object":
-        if verdict in FIXES and (row := _partner_of(lookup, box, verdict)) >= 0:
+        if verdict in FIXES and (source := _partner_of(lookup, box, verdict)) >= 0:
             found = lookup.data.predictions
-            offered = lookup.data.classes[found.label[row]], as_tuple(found.xywh[row])
+            offered = lookup.data.classes[found.label[source]], as_tuple(found.xywh[source])
     elif verdict in FIXES or (box.matched and verdict in ("not_an_object", "ignore")):
         if (row := _partner_of(lookup, box, verdict)) < 0:
             remedy = "If it is an object, it is a missing label"
             raise InputError("no-label-near", "no label is near this prediction", remedy=remedy)
         offered, key = (key.label, key.xywh), lookup.box_key(True, row)
 
+    earlier = review.entry_at(key)
+    if xywh or shape:
+        source, xywh = -1, xywh or earlier.xywh
     if verdict == "wrong_class" and not (label := label or (offered[0] if offered else "")):
         raise NeedsFix("needs-class", "no prediction of another class is on this object", remedy=_GIVE_CLASS)
     if verdict == "bad_box" and not (xywh := xywh or (offered[1] if offered else None)):
         raise NeedsFix("needs-box", "no prediction is near this object", remedy="Give {@fixed_box}")
     if verdict == "wrong_class" and label == key.label:
         raise NeedsFix("same-class", "the class is {name} already", remedy=_GIVE_CLASS, name=label)
-    return Entry(review.entry_at(key).key, verdict, label, xywh)
+    entry = Entry(earlier.key, verdict, label, xywh, fixed_shape=shape)
+    if not (entry.new_box and review.truth_shapes and lookup.image(key.image) >= 0):
+        return replace(entry, fixed_shape="")
+    from reviewer.review.reshaping.corrections import with_shape
+
+    return with_shape(lookup, review.truth_shapes, entry, earlier, source)
 
 
 def _partner_of(lookup: BoxLookup, box: PairedBox, verdict: Verdict) -> int:
@@ -75,7 +93,7 @@ def _partner_of(lookup: BoxLookup, box: PairedBox, verdict: Verdict) -> int:
         return box.partner
     if image < 0:
         return -1
-    rows, overlap = lookup.index(wants_object, image).overlapping(key.xywh, BACKGROUND_IOU / 2)
+    rows, overlap = overlapping(lookup, wants_object, image, lookup.shaped_at(key), BACKGROUND_IOU / 2)
     near = ~data.objects.crowd[rows] if wants_object else np.ones(len(rows), bool)
     same, covers = boxes.label[rows] == label, near & (overlap >= _COVERS)
     merit = overlap

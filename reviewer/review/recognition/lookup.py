@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from reviewer.formats.labels import clean_name
 from reviewer.formats.pairing.spelling import Spellings
 from reviewer.imaging.frames import frame_of
 from reviewer.metrics.overlaps.box_tree import BoxTree
-from reviewer.review.verdicts import BoxKey, Xywh
+from reviewer.review.verdicts import BoxKey, ShapedBox, Xywh
 
 # How far a coordinate may have been rounded, by a spreadsheet or by another format.
 _PIXELS, _FRACTION = 0.051, 0.000051
@@ -37,6 +38,16 @@ def _bare_name(name: str) -> str:
     """
     stem = without_suffix(name)
     return stem.lstrip("0") if stem.isdigit() else stem
+
+
+def _mark(box: ShapedBox) -> float:
+    """A number that tells apart the shapes in one box. Rounding or resizing them hardly changes it."""
+    if not box.shape:
+        return 0
+    keypoints = np.reshape([point[:2] for point in box.shape.keypoints], (-1, 2))
+    points = np.concatenate([*box.shape.outlines(), keypoints])
+    x, y = ((points - box.xywh[:2]) / np.maximum(box.xywh[2:], 1e-9)).T
+    return round(float(np.mean(x * y + x / np.pi + y / np.e)), 12) if len(points) else 0
 
 
 class BoxLookup:
@@ -92,8 +103,23 @@ class BoxLookup:
         rows = self.in_image(is_object, image)
         return BoxTree(self.side(is_object).xywh.take(rows, axis=0), rows)
 
+    @cached_method
+    def shaped(self, is_object: bool, row: int) -> ShapedBox:
+        """Where the truth is read as boxes only, so are both sides, apart from their keypoints."""
+        boxes = self.side(is_object)
+        shape = boxes.shapes.each(np.array([row]))[0] if boxes.shapes else None
+        if shape and self.data.load_info.boxes_only:
+            shape = replace(shape, corners=(), polygons=(), rle=None)
+        return ShapedBox(as_tuple(boxes.xywh[row]), shape)
+
+    def shaped_at(self, key: BoxKey) -> ShapedBox:
+        """The key's box, with its shape if it is in the data."""
+        is_object = key.side == "object"
+        row = self.row(key) if self.side(is_object).shapes else -1
+        return ShapedBox(key.xywh) if row < 0 else self.shaped(is_object, row)
+
     def overlapping(self, is_object: bool, image: int, label: str, xywh: Xywh, floor: float) -> Ints:
-        """The rows of one side and class whose IoU with a box is at least `floor`."""
+        """The rows of one side and class whose upright box overlaps another by at least `floor`."""
         rows, _ = self.index(is_object, image).overlapping(xywh, floor)
         return rows.compress(self.side(is_object).label[rows] == self.label(label))
 
@@ -107,6 +133,9 @@ class BoxLookup:
             label=self.data.classes[boxes.label[row]],
             xywh=as_tuple(boxes.xywh[row]),
         )
+        if boxes.shapes and (groups := self.by_shape(key)):
+            nth = next(nth for nth, rows in enumerate(groups) if row in rows)
+            return key._replace(copy=f"shape {nth + 1} of {len(groups)}")
         twins = self.alike(key) if is_object else []
         copy = f"{bisect_left(twins, row) + 1} of {len(twins)}"
         return key._replace(copy=copy) if len(twins) > 1 else key
@@ -114,6 +143,20 @@ class BoxLookup:
     def alike(self, key: BoxKey) -> list[int]:
         """The rows that have this image, side, class and geometry."""
         return self._search(BoxKey(*key[:4]))
+
+    def by_shape(self, key: BoxKey) -> list[list[int]]:
+        """The rows that are `alike`, if their shapes differ, as the two bars of an X do; else none.
+
+        They are in an order that depends on their shapes alone. Identical predictions share a place.
+        """
+        is_object = key.side == "object"
+        if not self.side(is_object).shapes or len(rows := self.alike(key)) < 2:
+            return []
+        marks = {row: _mark(self.shaped(is_object, row)) for row in rows}
+        groups = [[row for row in rows if marks[row] == mark] for mark in sorted(set(marks.values()))]
+        if len(groups) < 2:
+            return []
+        return [[row] for rows in groups for row in rows] if is_object else groups
 
     @cached_method
     def _search(self, key: BoxKey) -> list[int]:
@@ -128,6 +171,10 @@ class BoxLookup:
     def row(self, key: BoxKey) -> int:
         """Its row, or -1. A verdict on one of two twins does not pass to the one that is left."""
         rows = self.alike(key)
+        if key.copy.startswith("shape"):
+            groups = self.by_shape(key)
+            places = {f"shape {nth + 1} of {len(groups)}": rows[0] for nth, rows in enumerate(groups)}
+            return places.get(key.copy, -1)
         if key.side != "object" or (len(rows) == 1 and not key.copy):
             return rows[0] if rows else -1
         copy = re.fullmatch(rf"([1-9][0-9]{{0,8}}) of {len(rows)}", key.copy)

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import count, islice, takewhile
 from pathlib import Path
 from typing import cast, get_args
 
@@ -13,16 +13,17 @@ import numpy as np
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress, reported
 from reviewer.core.setup import REVIEW_SUFFIX
-from reviewer.core.spreadsheet import BOX_COLUMNS
+from reviewer.core.spreadsheet import BOX_COLUMNS, continued
 from reviewer.formats.io.encoding import text_encoding
 from reviewer.formats.io.small_table import SideTable, read_side_table
 from reviewer.review.evidence import Evidence
+from reviewer.review.judging.overlapping import overlapping
 from reviewer.review.judging.review import Review
 from reviewer.review.judging.rules import NeedsFix, PairedBox, judged
 from reviewer.review.recognition.lookup import BoxLookup
 from reviewer.review.storage.file import read_review
 from reviewer.review.storage.missing_evidence import Trust, trust_in, with_inferred_evidence
-from reviewer.review.verdicts import FIXES, VERDICTS, BoxKey, Entry, Side, Verdict, Xywh
+from reviewer.review.verdicts import FIXES, VERDICTS, BoxKey, Entry, ShapedBox, Side, Verdict, Xywh
 
 _FIXED_BOX_COLUMNS = tuple(f"fixed_{name}" for name in BOX_COLUMNS)
 _ABOUT_BOX = ("image", "side", "class", "outcome", "score", "iou", "copy", *BOX_COLUMNS)
@@ -44,8 +45,12 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
         cause = "a table of verdicts needs the columns {names}"
         raise InputError("missing-columns", cause, path, names=lacking)
 
+    spread = (table.column(continued("fixed_shape", nth)) for nth in count())
+    shape_columns = [at for at in takewhile(lambda at: at is not None, spread) if at is not None]
+
     def row_at(line: int, cells: list[str]) -> _Row:
         named = {name: "" if at is None else cells[at] for name, at in columns.items()}
+        named["fixed_shape"] = "".join(cells[at] for at in shape_columns)
         spelt = {name: review.lookup.spelt(named[name]) for name in ("class", "fixed_class")}
         return _Row(table, line, named | spelt)
 
@@ -95,10 +100,23 @@ def _partner_with(lookup: BoxLookup, key: BoxKey, iou: float) -> int:
     image, wants_object = lookup.image(key.image), key.side != "object"
     if image < 0 or not iou > 0:
         return -1
-    rows, overlap = lookup.index(wants_object, image).overlapping(key.xywh, max(iou - _SAME_IOU, _SAME_IOU))
+    box, least = lookup.shaped_at(key), max(iou - _SAME_IOU, _SAME_IOU)
+    # The table does not say whether boxes or shapes were matched.
+    measured = [overlapping(lookup, wants_object, image, each, least) for each in {box, ShapedBox(key.xywh)}]
+    rows, overlap = map(np.concatenate, zip(*measured, strict=True))
     gap = np.abs(overlap - iou)
-    close = rows[gap <= min(gap.min(initial=1) + 1e-9, _SAME_IOU)]
-    return int(close[0]) if len(close) == 1 else -1
+    close = set(rows[gap <= min(gap.min(initial=1) + 1e-9, _SAME_IOU)].tolist())
+    return int(close.pop()) if len(close) == 1 else -1
+
+
+def _told_apart(lookup: BoxLookup, key: BoxKey, score: float | None) -> BoxKey | None:
+    """A key that names one of several shapes in a box, as a prediction's score may. None if nothing does."""
+    if key.copy or not (groups := lookup.by_shape(key)):
+        return key
+    if key.side == "object" or score is None:
+        return None
+    gaps = np.array([np.abs(lookup.data.predictions.score[rows] - score).min() for rows in groups])
+    return lookup.box_key(False, groups[gaps.argmin()][0]) if (gaps == gaps.min()).sum() == 1 else None
 
 
 class _Row:
@@ -131,6 +149,31 @@ class _Row:
             cause = "the evidence is damaged; empty that cell to vouch for the row yourself"
             raise InputError("damaged-evidence", cause) from error
 
+    @property
+    def shape(self) -> str:
+        if text := self._cells["fixed_shape"]:
+            from reviewer.review.reshaping.stored import from_json
+
+            from_json(text)
+        return text
+
+    def _number(self, name: str) -> float | None:
+        return self._table.number(self.line, self._cells[name]) if self._cells[name] else None
+
+    def _own_key(self, lookup: BoxLookup) -> BoxKey:
+        key = self.key
+        if lookup.by_shape(key) and not (key := _told_apart(lookup, key, self._number("score")) or key).copy:
+            cause = (
+                "several shapes have this box; judge it in the window, or say which in a column named copy"
+            )
+            raise InputError(
+                "same-box",
+                cause,
+                remedy="For example: {copy}",
+                copy=lookup.box_key(self.side == "object", lookup.alike(key)[0]).copy,
+            )
+        return key
+
     def entry(self, review: Review, twins: set[BoxKey], found: dict[BoxKey, list[Entry]]) -> Entry:
         """`twins` are the identical objects that earlier rows took, and `found` what those rows said."""
         cells, verdict, lookup = self._cells, self._verdict, review.lookup
@@ -146,8 +189,8 @@ class _Row:
         if not cells["class"]:
             raise InputError("no-class", "the box has no class")
 
-        key = self.key
-        if self.side == "object" and not cells["side"] and len(rows := lookup.alike(key)) > 1:
+        key, shape = self._own_key(lookup), self.shape
+        if self.side == "object" and not (cells["side"] or key.copy) and len(rows := lookup.alike(key)) > 1:
             # `boxes.csv` does not number identical objects, so each of its rows takes one, from the last.
             copies = [lookup.box_key(True, row) for row in reversed(rows)]
             twins.add(key := next((each for each in copies if each not in twins), copies[0]))
@@ -155,20 +198,26 @@ class _Row:
         label = cells["fixed_class"]
         xywh = self._box(_FIXED_BOX_COLUMNS) if any(cells[name] for name in _FIXED_BOX_COLUMNS) else None
         said = next((entry for entry in found.get(key, ()) if entry.verdict == verdict), None)
-        if self.side == "object" and said and not (label or xywh):
+        if self.side == "object" and said and not (label or xywh or shape):
             return replace(said, note=cells["note"])
         if self.side == "object" and lookup.row(key) < 0:
-            return Entry(key, verdict, label, xywh, cells["note"])  # to be listed as no longer fitting
+            return Entry(key, verdict, label, xywh, cells["note"], fixed_shape=shape)  # it no longer fits
 
-        iou = self._table.number(self.line, cells["iou"]) if cells["iou"] else 0
-        box = PairedBox(key, _partner_with(lookup, key, iou), self._outcome == "TP")
-        return replace(judged(review, box, verdict, label, xywh), note=cells["note"])
+        box = PairedBox(key, _partner_with(lookup, key, self._number("iou") or 0), self._outcome == "TP")
+        entry = replace(judged(review, box, verdict, label, xywh, shape), note=cells["note"])
+        if not (shape and entry.new_box):
+            return entry
+        # The row holds all of the shape, whatever this review has said of the box.
+        return replace(entry, fixed_box=xywh or (None if entry.adds else entry.fixed_box), fixed_shape=shape)
 
 
-def entry_for_row(review: Review, key: BoxKey, outcome: str, iou: float) -> Entry | None:
+def entry_for_row(review: Review, key: BoxKey, outcome: str, iou: float, score: float | None) -> Entry | None:
     """The entry that a row of `boxes.csv` can carry: one that reading the row back would give again."""
     lookup, is_object = review.lookup, key.side == "object"
-    entry = next(filter(None, (review.on_box(is_object, row) for row in lookup.alike(key))), None)
+    if (own := _told_apart(lookup, key, score)) is None:
+        return None
+    key, rows = own, [lookup.row(own)] if own.copy else lookup.alike(own)
+    entry = next(filter(None, (review.on_box(is_object, row) for row in rows)), None)
     if entry is None or is_object:
         return entry
     box = PairedBox(key, _partner_with(lookup, key, iou), outcome == "TP")

@@ -14,7 +14,6 @@ from reviewer.core.tasks import Cancelled
 from reviewer.core.wording import Sentence
 from reviewer.metrics.box_refs import BoxRef, Listed, box_at, position_of
 from reviewer.review.judging.rules import NeedsFix
-from reviewer.review.shapes import NeedsShape
 from reviewer.review.verdicts import BoxKey, Verdict, Xywh
 from reviewer.ui.canvas.widget import Canvas
 from reviewer.ui.gallery.grid import GalleryGrid
@@ -138,10 +137,7 @@ class ReviewCommands:
             self._refuse(error)
 
     def _refuse(self, error: Sentence) -> None:
-        if isinstance(error, NeedsShape):
-            dialogs.offer_boxes_only(self._window, self._store, error, "Nothing was changed.")
-        else:
-            self._say("{reason}. Nothing was changed", reason=error)
+        self._say("{reason}. Nothing was changed", reason=error)
 
     def _go_on(self, crops: Listed | None, done: Sequence[BoxRef]) -> None:
         state = self._state

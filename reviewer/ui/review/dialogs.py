@@ -15,40 +15,21 @@ from reviewer.reports.columns import Table, Text
 from reviewer.review.judging.effects import Effect
 from reviewer.review.judging.merging import Conflict
 from reviewer.review.judging.review import Review
-from reviewer.review.shapes import NeedsShape
 from reviewer.review.verdicts import BoxKey, Entry
 from reviewer.ui.review.session import SessionRunner
-from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import button, configured, label
 from reviewer.ui.widgets.dialogs import new_dialog, open_dialog
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
-from reviewer.ui.widgets.wording import worded
 
 _Button = QDialogButtonBox.StandardButton
 _NAME = Qt.ItemDataRole.UserRole
-_BOXES_ONLY = (
-    "If you train on boxes, you can correct the boxes only, and then try again. The exported labels will "
-    "have no outlines or rotations. Your own files keep theirs."
-)
 
 
 def inform(parent: QWidget, text: str) -> None:
     message = label(text, wrap=True)
     message.setMinimumWidth(440)
     open_dialog(new_dialog(parent, "information", "Detection Reviewer"), message, buttons=_Button.Ok)
-
-
-def offer_boxes_only(parent: QWidget, store: Store, refusal: NeedsShape, outcome: str) -> None:
-    """`outcome` says what did not happen."""
-    dialog = new_dialog(parent, "needs_shape", "A box is not enough")
-    message = label(f"{outcome} {worded(refusal.cause)}\n\n{_BOXES_ONLY}", wrap=True)
-    message.setMinimumWidth(480)
-    choose = configured(button("Correct &boxes only", dialog.accept), objectName="boxes_only")
-    dialog.accepted.connect(lambda: store.setup_wanted.emit(store.state.setup.reread(0, refusal.readings[0])))
-    open_dialog(dialog, message, buttons=_Button.Cancel, beside=[choose])
-    for buttons in dialog.findChildren(QDialogButtonBox):  # Space may have been meant for the window
-        buttons.button(_Button.Cancel).setFocus()
 
 
 class _Search(QLineEdit):

@@ -6,11 +6,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from reviewer.core.notes import InputError, Note
+from reviewer.core.notes import Note
 from reviewer.core.setup import REVIEW_SUFFIX
 from reviewer.core.wording import counted, sentence
-from reviewer.review.shapes import NeedsShape
-from reviewer.ui.review.dialogs import inform, offer_boxes_only, show_conflicts
+from reviewer.ui.review.dialogs import inform, show_conflicts
 from reviewer.ui.review.session import SessionRunner
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.saver import Saver
@@ -72,13 +71,7 @@ class Sharing:
             if remarks:
                 inform(self._window, "\n\n".join([f"Saved {folder}", *remarks]))
 
-        def failed(error: InputError) -> None:
-            if isinstance(error, NeedsShape):
-                offer_boxes_only(self._window, self._store, error, "Nothing was written.")
-            else:
-                show_refusal(self._window, error)
-
         title, name = "Name a new folder for the corrected labels", "corrected-labels"
         if self._saver.is_free() and (folder := path or ask_new_folder(self._window, title, name)):
             write = partial(applied.export_labels, folder, kind, process=True)
-            self._saver.run(write, partial(done, folder), failed)
+            self._saver.run(write, partial(done, folder), partial(show_refusal, self._window))

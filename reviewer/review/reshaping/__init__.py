@@ -1,0 +1,1 @@
+"""The shape that a correction gives a label. Data with boxes alone never imports these modules."""

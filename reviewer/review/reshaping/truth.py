@@ -1,0 +1,70 @@
+"""Which parts of a shape the labels of a truth have, and so which a new label takes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reviewer.core.cached import cached_method
+from reviewer.core.dataset import Dataset
+from reviewer.core.shapes.quads import untangled
+from reviewer.core.shapes.shape import Shape, as_points
+from reviewer.core.shapes.table import Shapes
+from reviewer.metrics.geometries.keypoints import keypoint_counts
+from reviewer.review.reshaping.fitting import UNLABELLED
+
+_SURE = 0.5  # the confidence from which a predicted keypoint becomes a labelled one
+
+
+class TruthShapes:
+    def __init__(self, data: Dataset) -> None:
+        self._data, shapes = data, data.objects.shapes or Shapes()
+        self.rotated = shapes.corners is not None and not data.load_info.boxes_only
+        self.masks = shapes.masks is not None and not data.load_info.boxes_only
+
+    @cached_method
+    def keypoint_count(self, name: str) -> int:
+        """Of a class. One that has no labels yet is like the rest, unless each class states its own."""
+        data, counts = self._data, keypoint_counts(self._data.objects)
+        own = counts[data.objects.label == data.classes.index(name)] if name in data.classes else counts[:0]
+        if not own.any() and (skeleton := data.skeletons.get(name)) and skeleton.names:
+            return len(skeleton.names) * bool(counts.any())
+        if not len(own) and data.load_info.gt_family != "coco":
+            own = counts
+        return int(np.bincount(own[own > 0], minlength=1).argmax())
+
+    def keeps_keypoints(self, old: str, new: str) -> bool:
+        """Whether a label's keypoints mean the same in another class."""
+        names = {each.names for name in (old, new) if (each := self._data.skeletons.get(name)) and each.names}
+        return old == new or (len(names) < 2 and self.keypoint_count(old) == self.keypoint_count(new))
+
+    def parts_of(self, shape: Shape, name: str) -> Shape:
+        """Those that a label of a class can have. A rotated box and a polygon of four points are alike."""
+        corners, polygons = shape.corners, shape.polygons
+        if self.rotated and not self.masks and not corners and [*map(len, polygons)] == [4]:
+            corners = as_points(untangled(np.array(polygons))[0][0])
+        if self.masks and not self.rotated and corners and not (polygons or shape.rle):
+            polygons = (corners,)
+        return Shape(
+            corners if self.rotated else (),
+            polygons if self.masks else (),
+            shape.rle if self.masks else None,
+            shape.keypoints if len(shape.keypoints) == self.keypoint_count(name) else (),
+        )
+
+    def from_prediction(self, shape: Shape, name: str, frame: tuple[float, float] | None) -> Shape:
+        """Confident keypoints become visible, and the rest unlabelled. A faulty mask is left out."""
+        shape = self.parts_of(shape, name)
+        if shape.rle and not (fits_frame(shape, frame) and shape.rle.runs().areas[0]):
+            shape = replace(shape, rle=None)
+        says_nothing = not any(point[2] for point in shape.keypoints)  # COCO's results need not fill it in
+        keypoints = tuple(
+            (x, y, 2.0) if (confidence >= _SURE or says_nothing) and (x or y) else UNLABELLED
+            for x, y, confidence in shape.keypoints
+        )
+        polygons = tuple(polygon for polygon in shape.polygons if len(polygon) > 2)
+        return replace(shape, polygons=polygons, keypoints=keypoints)
+
+
+def fits_frame(shape: Shape, frame: tuple[float, float] | None) -> bool:
+    """An RLE must be the size of its picture."""
+    return not (shape.rle and frame) or (shape.rle.width, shape.rle.height) == tuple(map(round, frame))
