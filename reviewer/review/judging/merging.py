@@ -57,8 +57,9 @@ def _agree(review: Review, a: Entry, b: Entry) -> bool:
 
 def _numbers(effect: Effect) -> Floats:
     """All that says where a corrected label is."""
-    parts = [*effect.shape.outlines(), effect.shape.keypoints] if effect.shape else []
-    return np.concatenate([effect.box or (), *map(np.ravel, parts)])
+    shape = effect.shape
+    parts = [*shape.outlines(), np.array(shape.keypoints)] if shape else []
+    return np.concatenate([effect.box or (), *(part.ravel() for part in parts)])
 
 
 def merged(

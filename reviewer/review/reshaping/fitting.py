@@ -45,7 +45,7 @@ def carried(shape: Shape, xywh: Xywh) -> Shape:
         return Shape(keypoints=shape.keypoints)
     scale = np.divide(xywh[2:], old[2:])
     moved = region(shape).moved(lambda points: (points - old[:2]) * scale + xywh[:2])
-    if shape.corners and is_rectangle(np.array(shape.corners)) and not np.isclose(*scale, 1e-9, 0):
+    if shape.corners and is_rectangle(np.array(shape.corners)) and abs(scale[0] / scale[1] - 1) > 1e-9:
         moved = replace(moved, corners=as_points(_rectangle_like(np.array(moved.corners), xywh)))
     return replace(moved, keypoints=shape.keypoints)
 

@@ -51,7 +51,7 @@ def from_json(text: str) -> Shape:
         stored = msgspec.json.decode(text or "{}", type=_Stored)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise InputError("bad-shape", "the shape cannot be read: {why}", why=str(error)) from error
-    rle = stored.rle and Rle(*stored.rle.size, stored.rle.counts)
+    rle = Rle(*stored.rle.size, stored.rle.counts) if stored.rle else None
     if len(stored.corners) not in (0, 4):
         raise InputError("bad-shape", "a rotated box has 4 corners, not {count}", count=len(stored.corners))
     if rle and stored.polygons:
