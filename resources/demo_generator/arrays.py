@@ -36,6 +36,15 @@ def box_of(mask: Array) -> Box:
     return left, top, width, height
 
 
+def polygons_of(mask: Array, tolerance: float, left: int = 0, top: int = 0) -> list[list[int]]:
+    """COCO's polygons around a mask's pieces, true to `tolerance` pixels. Holes and specks are left out."""
+    # A contour runs through pixels' middles, so it is taken of the grid of their corners.
+    corners = cv2.dilate(np.pad(mask.astype(np.uint8), (0, 1)), np.ones((2, 2), np.uint8))
+    contours = cv2.findContours(corners, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=(left, top))[0]
+    pieces = (cv2.approxPolyDP(each, tolerance, True) for each in contours if cv2.contourArea(each) >= 20)
+    return [[*map(int, piece.ravel())] for piece in pieces if len(piece) > 2]
+
+
 def iou(a: Box, b: Box) -> float:
     width = min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0])
     height = min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1])

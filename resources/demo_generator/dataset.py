@@ -27,6 +27,7 @@ def write_demo(folder: Path, pictures: int = PICTURES) -> None:
                 "category_id": found.category_id,
                 "bbox": found.box,
                 "score": round(found.score, 4),
+                "segmentation": found.polygons,
             }
             for number, path in enumerate(images, start=1)
             for found in detector.detect(path.read_bytes())
@@ -55,6 +56,7 @@ def _write_scenes(folder: Path, pictures: int) -> list[Path]:
                     "bbox": label.box,
                     "area": int(label.mask.sum()),
                     "iscrowd": int(label.crowd),
+                    "segmentation": label.polygons,
                 }
             )
     truth = {

@@ -3,12 +3,13 @@
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from .arrays import Array, Box, Rng, box_of
+from .arrays import Array, Box, Rng, box_of, polygons_of
 from .belt import BELTS, HEIGHT, RAIL, WIDTH, render_belt
 from .camera import photograph
-from .catalogue import BRASS, CLASSES, CLUTTER, NUT, WASHER, ZINC, Kind, Material, category_id
+from .catalogue import BRASS, CLASSES, CLUTTER, NUT, SPRING, WASHER, ZINC, Kind, Material, category_id
 from .lighting import LIGHTINGS, Light
 from .sprites import Sprite, lay, render_sprite, spread
 
@@ -37,6 +38,15 @@ class Label:
     @property
     def box(self) -> Box:
         return box_of(self.mask)
+
+    @property
+    def polygons(self) -> list[list[int]]:
+        """A spring is outlined as a person would do it: around its coils, and not between them."""
+        mask: Array = self.mask.astype(np.uint8)
+        if self.category_id == category_id(SPRING):
+            brush = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (31, 31))
+            mask = cv2.morphologyEx(np.pad(mask, 31), cv2.MORPH_CLOSE, brush)[31:-31, 31:-31]
+        return polygons_of(mask, 1.4)
 
 
 @dataclass(frozen=True)

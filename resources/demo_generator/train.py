@@ -31,7 +31,7 @@ def main() -> None:
         objects = [label for label in scene.labels if not label.crowd]
         for detector in DETECTORS:
             examples[detector.name] += [
-                (row, _target(box, objects)) for box, row in detector.candidates(scene.jpeg)
+                (row, _target(region.box, objects)) for region, row in detector.candidates(scene.jpeg)
             ]
     for detector in DETECTORS:
         measurements, targets = map(np.array, zip(*examples[detector.name], strict=True))

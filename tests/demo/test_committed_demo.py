@@ -55,7 +55,7 @@ def count_outcomes(predictions):
 
 
 def test_the_demo_fits_its_size_budget():
-    assert sum(path.stat().st_size for path in DEMO.rglob("*") if path.is_file()) < 2_700_000
+    assert sum(path.stat().st_size for path in DEMO.rglob("*") if path.is_file()) < 3_100_000
 
 
 def test_truth_pictures_and_conditions_agree():
@@ -82,6 +82,22 @@ def test_every_kind_of_error_occurs(detector):
     kinds += ["found with low confidence", "missed outright"]
     assert [kind for kind in kinds if not counts[kind]] == []
     assert counts["found"] > 0.6 * len(TRUTH["annotations"])
+
+
+@each_detector
+def test_some_boxes_fit_where_their_masks_do_not(detector, reference):
+    masks = reference("pycocotools.mask")
+
+    def mask(record):
+        return masks.merge(masks.frPyObjects(record["segmentation"], 683, 1024))
+
+    fits = [
+        masks.iou([mask(p)], [mask(a)], [0])[0, 0] >= 0.5
+        for p in predictions_of(detector)
+        for a in TRUTH["annotations"]
+        if p["score"] >= 0.25 and p["category_id"] == a["category_id"] and overlap(p, a) >= 0.5
+    ]
+    assert 2 <= fits.count(False) < len(fits) / 10, fits.count(False)
 
 
 @each_detector

@@ -20,7 +20,7 @@ def find_regions(picture: Array) -> Candidates:
         for mask in masks
         for region in blobs(cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_CLOSE, disc(5)))
     ]
-    return [(region.box, _measure(region, difference, foreground)) for region in distinct(regions)]
+    return [(region, _measure(region, difference, foreground)) for region in distinct(regions)]
 
 
 def _belt_colour(lab: Array) -> Array:

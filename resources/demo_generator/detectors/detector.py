@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..arrays import Array, Box, iou
+from ..arrays import Array, Box, iou, polygons_of
 from .classifier import Classifier
 from .regions import Candidates
 
@@ -18,6 +18,7 @@ SUPPRESSION_IOU = 0.65
 @dataclass(frozen=True)
 class Detection:
     box: Box
+    polygons: list[list[int]]
     category_id: int
     score: float
 
@@ -42,12 +43,17 @@ class Detector:
         candidates = self.candidates(jpeg)
         if not candidates:
             return []
-        boxes, measurements = zip(*candidates, strict=True)
+        regions, measurements = zip(*candidates, strict=True)
         # Column 0 is the background, so the others are numbered like the categories.
         scores = Classifier.load(self.weights).probabilities(np.array(measurements))[:, 1:]
         found = [
-            Detection(box, int(row.argmax()) + 1, float(row.max()))
-            for box, row in zip(boxes, scores, strict=True)
+            Detection(
+                region.box,
+                polygons_of(region.mask, 2.5, *region.box[:2]),
+                int(row.argmax()) + 1,
+                float(row.max()),
+            )
+            for region, row in zip(regions, scores, strict=True)
             if row.max() >= LOWEST_SCORE
         ]
         return _suppress(found)

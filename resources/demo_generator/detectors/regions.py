@@ -23,8 +23,8 @@ class Region:
         return picture[top : top + height, left : left + width]
 
 
-Candidates = list[tuple[Box, Array]]
-"""Boxes, each with the measurements from which a classifier names it."""
+Candidates = list[tuple[Region, Array]]
+"""Regions, each with the measurements from which a classifier names it."""
 
 
 def disc(diameter: int) -> Array:

@@ -20,7 +20,7 @@ def find_regions(picture: Array) -> Candidates:
     regions += [piece for region in regions for depth in (0.35, 0.7) for piece in _split(region, depth)]
     regions += _circles(grey)
     gradient = np.dstack(cv2.spatialGradient(grey)).astype(np.float32)
-    return [(region.box, _measure(region, edges, gradient)) for region in distinct(regions)]
+    return [(region, _measure(region, edges, gradient)) for region in distinct(regions)]
 
 
 def _split(region: Region, depth: float) -> Iterator[Region]:
