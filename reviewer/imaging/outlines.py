@@ -1,5 +1,7 @@
 """A shape as lines to draw: only the part that is in view, and no finer than can be seen."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints
@@ -13,6 +15,17 @@ View = tuple[float, float, float, float]  # left, top, right and bottom, in the 
 _MOST_STROKES = 3_000  # of a mask that is traced. One with more in view is sampled more coarsely
 _FEW_STROKES = 100  # a mask that is never sampled
 _FEW_POINTS = 12  # a loop that is never thinned
+
+
+def shown_part(shape: Shape, geometry: str) -> Shape:
+    """What is drawn of a shape: the part that is matched, or all of it where boxes are."""
+    if geometry == "box":
+        return shape
+    if geometry == "keypoints":
+        return Shape(keypoints=shape.keypoints)
+    if geometry == "rotated" and shape.corners:
+        return Shape(corners=shape.corners)
+    return replace(shape, keypoints=())
 
 
 class Outline:

@@ -15,6 +15,7 @@ from reviewer.core.notes import Note
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.wording import as_flag
 from reviewer.imaging.request import picture_request
+from reviewer.metrics.box_refs import BoxRef, box_at
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Reason, Selection
 from reviewer.metrics.point import OperatingPoint
@@ -163,14 +164,20 @@ def _crop(rows: tables.BoxRows, i: int) -> dict[str, Any]:
         (pixels,) = read_crops(request, [square], _CROP_SIDE)
         jpeg = "" if pixels is None else base64.b64encode(as_jpeg(pixels)).decode()
 
-    def placed(xywh: Floats | None) -> list[float] | None:
-        return None if xywh is None else ((xywh - [*square[:2], 0, 0]) * 100 / square[2]).round(2).tolist()
+    def placed(box: BoxRef) -> dict[str, Any]:
+        boxes, shape = data.objects if box.is_object else data.predictions, None
+        if boxes.shapes:
+            from reviewer.reports.svg_shapes import svg_shape
+
+            shape = svg_shape(rows.point, box, square, _CROP_SIDE)
+        xywh = ((boxes.xywh[box.row] - [*square[:2], 0, 0]) * 100 / square[2]).round(2).tolist()
+        return {"shape": shape, "box": None if shape and rows.point.scope.geometry.name != "box" else xywh}
 
     return {
         "jpeg": jpeg,
         "problem": problem,
-        "box": placed(rows.xywh[i]),
-        "partner": placed(rows.partner_xywh(i)),
+        "own": placed(box_at(rows, i)),
+        "partner": (partner := rows.partner_of(i)) and placed(partner),
         "heading": sentences.heading(rows, i),
         "sentence": sentences.sentence(rows, i),
         "image": data.images.names[rows.image[i]],

@@ -6,6 +6,7 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, best_first
 from reviewer.core.dataset import Dataset
+from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.curves import class_curves
 from reviewer.metrics.errors.reasons import explain
@@ -63,6 +64,9 @@ class BoxRows:
 
     def __len__(self) -> int:
         return len(self.row)
+
+    def partner_of(self, i: int) -> BoxRef | None:
+        return None if self.partner[i] < 0 else BoxRef(not self.is_object[i], int(self.partner[i]))
 
     def partner_xywh(self, i: int) -> Floats | None:
         data = self.point.data

@@ -11,6 +11,7 @@ from reviewer.core.dataset import Dataset
 from reviewer.core.geometry import iou
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.spreadsheet import BOX_COLUMNS
+from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Selection
 from reviewer.reports.columns import Table, Text
@@ -77,6 +78,7 @@ class Suspect:
     label: str
     why: str
     partner_xywh: Floats | None  # the prediction that speaks against it, or the label that it repeats
+    partner: BoxRef | None = None
 
     @property
     def title(self) -> str:
@@ -108,7 +110,8 @@ def suspect_at(suspects: Suspects, position: int, data: Dataset) -> Suspect:
         prediction = row if is_prediction else partner
         values |= {"score": found.score[prediction], "predicted": data.classes[found.label[prediction]]}
     why = (_WHY if found.scored else _WHY_WITHOUT_SCORES)[kind].format(**values)
-    return Suspect(kind, data.classes[own.label[row]], why, other)
+    against = None if partner < 0 else BoxRef(kind == SuspectKind.DUPLICATE, int(partner))
+    return Suspect(kind, data.classes[own.label[row]], why, other, against)
 
 
 def suspicion_of(suspects: Suspects, boxes: Selection, data: Dataset) -> Floats:

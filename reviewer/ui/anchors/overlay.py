@@ -11,7 +11,8 @@ from reviewer.anchors.rule import Matches
 from reviewer.core.arrays import Floats
 from reviewer.core.wording import counted
 from reviewer.reports.figures import SERIES_COLOURS
-from reviewer.ui.canvas.overlay import BACKDROP, box_pen, draw_boxes, draw_tag
+from reviewer.ui.canvas.boxes import box_pen, draw_boxes
+from reviewer.ui.canvas.overlay import BACKDROP, draw_tag
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.widgets.theme import faded
 

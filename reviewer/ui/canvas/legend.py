@@ -7,7 +7,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 
 from reviewer.reports.figures import COLOURS
-from reviewer.ui.canvas.overlay import BLANK, box_pen, draw_boxes
+from reviewer.ui.canvas.boxes import box_pen, draw_boxes
+from reviewer.ui.canvas.look import has_shapes
+from reviewer.ui.canvas.overlay import BLANK
 from reviewer.ui.canvas.scene import LAYERS
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.snapshot import State
@@ -21,6 +23,7 @@ ENTRIES = {
     "found": ("Found", "objects that were found"),
     "ignored": ("Ignored", "crowds, difficult objects and the predictions on them"),
 }
+SHAPES = ("Shapes", "outlines, rotated boxes and skeletons")
 _ICON = QSize(20, 16)
 
 
@@ -41,19 +44,21 @@ class Legend(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._buttons = {}
-        for layer, (title, meaning) in ENTRIES.items():
+        for layer, (title, meaning) in (ENTRIES | {"shapes": SHAPES}).items():
             toggle = self._buttons[layer] = tool_button(
                 title, partial(store.toggle_layer, layer), f"Show or hide {meaning}"
             )
             toggle.setObjectName(f"show_{layer}")
             toggle.setCheckable(True)
-            toggle.setIcon(_swatch(layer))
-            toggle.setIconSize(_ICON)
+            if layer in LAYERS:
+                toggle.setIcon(_swatch(layer))
+                toggle.setIconSize(_ICON)
             toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.setLayout(row(*self._buttons.values(), spacing=0))
 
     @shows()
     def _show_layers(self, state: State) -> None:
+        self._buttons["shapes"].setVisible(has_shapes(state.data))
         for layer, toggle in self._buttons.items():
             shown = not {layer, "boxes"} & state.hidden
             font = toggle.font()

@@ -2,12 +2,16 @@
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+from PySide6.QtGui import QColor, QPainter, QTransform
 
 from reviewer.core.arrays import Floats, Ints
+from reviewer.metrics.box_refs import box_at, position_of
 from reviewer.metrics.outcomes import Outcome, Reason
 from reviewer.reports.figures import COLOURS
 from reviewer.reports.sentences import heading
+from reviewer.ui.canvas.boxes import box_pen as box_pen
+from reviewer.ui.canvas.boxes import draw_boxes as draw_boxes
+from reviewer.ui.canvas.look import LIGHT_FILL
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.widgets.theme import faded
@@ -29,34 +33,6 @@ _STACK = (
 )
 
 
-def box_pen(colour: QColor | str, dashed: bool, width: float) -> QPen:
-    pen = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.MiterJoin)
-    if dashed:
-        pen.setDashPattern([6 / max(width, 1), 4 / max(width, 1)])
-    return pen
-
-
-def draw_boxes(painter: QPainter, boxes: Floats, pen: QPen, halo: bool = False) -> None:
-    """`boxes` are in pixels. A halo keeps a line visible on a picture of its own colour."""
-    if not len(boxes):
-        return
-    # A dashed edge far outside the view would be worked through dash by dash.
-    window = painter.window()
-    corners = (
-        np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
-        .clip(-20, [window.width() + 20, window.height() + 20] * 2)
-        .round()
-    )
-    corners[:, 2:] = np.maximum(corners[:, 2:] - corners[:, :2], 1)
-    rectangles = [QRect(*box) for box in corners.astype(int).tolist()]
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    if halo:
-        painter.setPen(box_pen(faded("black", 0.35 * pen.color().alphaF()), False, pen.widthF() + 2))
-        painter.drawRects(rectangles)
-    painter.setPen(pen)
-    painter.drawRects(rectangles)
-
-
 def draw_tag(painter: QPainter, text: str, colour: QColor | str, corner: QPoint, room: int) -> None:
     metrics = painter.fontMetrics()
     text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room - 6)
@@ -67,13 +43,17 @@ def draw_tag(painter: QPainter, text: str, colour: QColor | str, corner: QPoint,
 
 
 def draw_overlay(painter: QPainter, scene: Scene, transform: QTransform, hovered: int | None = None) -> None:
-    rows, window = scene.rows, painter.window()
-    boxes, drawn = mapped(transform, rows.xywh), scene.drawn
+    rows, look, window = scene.rows, scene.look, painter.window()
+    boxes, drawn = mapped(transform, scene.extents), scene.drawn
     x, y, width, height = boxes[drawn].T
     drawn = drawn[(x < window.width()) & (y < window.height()) & (x + width >= 0) & (y + height >= 0)]
     bright = drawn if scene.emphasised is None else drawn[scene.emphasised[drawn]]
     roomy = len(bright) < _CROWDED
     dim = [] if scene.emphasised is None else [(drawn[~scene.emphasised[drawn]], _DIM)]
+    is_apart = np.zeros(len(rows), bool)  # a pair whose difference is shown is drawn last, and unfilled
+    if key := _draw_difference(painter, scene, transform):
+        pair = (scene.selected, position_of(rows, scene.partner_of(scene.selected or 0)))
+        is_apart[[i for i in pair if i is not None]] = True
 
     for group, opacity in (*dim, (bright, 1.0)):
         for outcome, is_object in _STACK:
@@ -81,54 +61,75 @@ def draw_overlay(painter: QPainter, scene: Scene, transform: QTransform, hovered
             if not len(which):
                 continue
             quiet = outcome == Outcome.IGNORED or (outcome == Outcome.TP and is_object)
-            pen = box_pen(
-                faded(COLOURS[outcome], opacity), is_object, 1 if quiet or not roomy or opacity < 1 else 2
-            )
-            draw_boxes(painter, boxes[which], pen, halo=pen.width() > 1)
+            bold = roomy and opacity == 1 and not quiet
+            pen = box_pen(faded(COLOURS[outcome], opacity), is_object, 1 + bold)
+            chosen = rows.row[which[~is_apart[which]]]
+            look.draw(painter, transform, is_object, chosen, pen, halo=bold, fill=LIGHT_FILL * bold)
     # A prediction under the confidence is not drawn otherwise, yet it is the reason for the miss.
     unseen = rows.partner[bright[(rows.reason[bright] == Reason.LOW_CONFIDENCE) & roomy]]
-    draw_boxes(
-        painter,
-        mapped(transform, rows.point.data.predictions.xywh[unseen]),
-        box_pen(faded("white", 0.5), False, 1),
-    )
+    look.draw(painter, transform, False, unseen, box_pen(faded("white", 0.5), False, 1))
 
     if "boxes" in scene.hidden:
         return
     lit = [i for i in dict.fromkeys((scene.selected, hovered)) if i is not None]
     for i in lit:
-        _draw_highlight(painter, scene, i, boxes[i], transform)
+        fill = 0 if is_apart[i] else 0.1 if i == scene.selected else 0.05
+        _draw_highlight(painter, scene, i, boxes[i], transform, fill)
     errors = np.isin(rows.outcome[bright], (Outcome.FP, Outcome.FN))
     found = rows.is_object[bright] & (rows.outcome[bright] == Outcome.TP)
     named = np.concatenate([bright[errors], bright[~errors & ~found & roomy]])
-    _draw_labels(painter, scene, lit, named[: 0 if "labels" in scene.hidden else _MOST_LABELS], boxes, drawn)
+    named = named[: 0 if "labels" in scene.hidden else _MOST_LABELS]
+    _draw_labels(painter, scene, transform, lit, named, drawn)
+    if key:
+        _draw_key(painter, key)
 
 
-def _draw_highlight(painter: QPainter, scene: Scene, i: int, box: Floats, transform: QTransform) -> None:
-    rows, selected = scene.rows, i == scene.selected
-    colour, is_object = COLOURS[Outcome(rows.outcome[i])], bool(rows.is_object[i])
-    if scene.partners and (partner := rows.partner_xywh(i)) is not None:
-        draw_boxes(
-            painter,
-            mapped(transform, partner[None]),
-            box_pen(faded("white", 0.9), not is_object, 2),
-            halo=True,
-        )
-    painter.fillRect(
-        QRectF(*box.tolist()).intersected(painter.window()), faded(colour, 0.1 if selected else 0.05)
-    )
-    draw_boxes(painter, box[None], box_pen(colour, is_object, 3), halo=True)
+def _draw_difference(painter: QPainter, scene: Scene, transform: QTransform) -> dict[str, str]:
+    """Between the shapes of the selected row and its partner. Returns the colour of each thing shown."""
+    rows, i = scene.rows, scene.selected
+    if i is None or not scene.look.with_shapes or "boxes" in scene.hidden:
+        return {}
+    from reviewer.ui.canvas.difference import draw_difference
+
+    partner = scene.partner_of(i)
+    return draw_difference(painter, scene.look, transform, box_at(rows, i), partner) if partner else {}
+
+
+def _draw_key(painter: QPainter, colours: dict[str, str]) -> None:
+    """At the top right, clear of a caption."""
+    metrics, line = painter.fontMetrics(), painter.fontMetrics().height()
+    width = max(map(metrics.horizontalAdvance, colours)) + line + 14
+    area = QRect(painter.window().width() - width - 8, 30, width, line * len(colours) + 8)
+    painter.fillRect(area, faded(BACKDROP, 0.85))
+    painter.setPen(Qt.GlobalColor.white)
+    for nth, (meaning, colour) in enumerate(colours.items()):
+        left, top = area.x() + 6, area.y() + 4 + nth * line
+        painter.fillRect(left, top + 3, line - 6, line - 6, QColor(colour))
+        painter.drawText(left + line, top + metrics.ascent(), meaning)
+
+
+def _draw_highlight(
+    painter: QPainter, scene: Scene, i: int, box: Floats, transform: QTransform, fill: float
+) -> None:
+    rows, look, selected = scene.rows, scene.look, i == scene.selected
+    colour, own = COLOURS[Outcome(rows.outcome[i])], box_at(rows, i)
+    is_shaped = look.drawing(own) is not None
+    if partner := scene.partner_of(i):
+        look.draw_one(painter, transform, partner, box_pen(faded("white", 0.9), partner.is_object, 2), True)
+    if not is_shaped:
+        painter.fillRect(QRectF(*box.tolist()).intersected(painter.window()), faded(colour, fill))
+    look.draw_one(painter, transform, own, box_pen(colour, own.is_object, 3), True, fill)
     if selected and max(box[2:]) < 14:
         painter.setPen(box_pen(colour, False, 2))
         painter.drawEllipse(QRectF(*box.tolist()).center(), 22, 22)
 
 
 def _draw_labels(
-    painter: QPainter, scene: Scene, forced: list[int], others: Ints, boxes: Floats, drawn: Ints
+    painter: QPainter, scene: Scene, transform: QTransform, forced: list[int], others: Ints, drawn: Ints
 ) -> None:
     """The `others` are named only where there is room: clear of other labels and of small boxes."""
     rows, metrics, window = scene.rows, painter.fontMetrics(), painter.window()
-    height = metrics.height()
+    height, boxes = metrics.height(), mapped(transform, scene.extents)
     small = drawn[boxes[drawn, 2] * boxes[drawn, 3] < (3 * height) ** 2][:_CROWDED]
     taken = [QRectF(*box).toRect() for box in boxes[small].tolist()]
     for i in dict.fromkeys([*forced, *others.tolist()]):
@@ -139,9 +140,16 @@ def _draw_labels(
         if text != name and room < 7 * height:
             continue
         width = metrics.horizontalAdvance(text) + 6
-        left = min(max(round(x) - 1, 0), window.width() - width)
-        tops = (y - height - 1, max(y, 0), y + box_height + 1)
-        places = [QRect(left, round(top), width, height) for top in tops if top >= 0]
+        upper = lower = x
+        if not scene.look.with_boxes and (drawing := scene.look.drawing(box_at(rows, i))):
+            tips = drawing.tips[:, 0] * transform.m11() + transform.dx()
+            upper, lower = np.maximum(tips - width / 2, x).clip(-1e6, 1e6).tolist()
+        corners = ((upper, y - height - 1), (upper, max(y, 0)), (lower, y + box_height + 1))
+        places = [
+            QRect(min(max(round(left) - 1, 0), window.width() - width), round(top), width, height)
+            for left, top in corners
+            if top >= 0
+        ]
         free = (place for place in places if not any(map(place.intersects, taken)))
         if place := next(free, places[0] if i in forced else None):
             taken.append(place)

@@ -3,12 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QTransform
 
 from reviewer.core.arrays import Bools, Floats, Ints
+from reviewer.core.cached import cached_property
+from reviewer.metrics.box_refs import BoxRef, box_at
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.tables import BoxRows
+from reviewer.ui.canvas.look import Look
+from reviewer.ui.canvas.viewport import mapped
 
-# The layers that can be hidden, besides "labels" and "boxes" (all of them): (outcome, is an object).
+# What can be hidden, besides "labels", "shapes" and "boxes" (all of them): (outcome, is an object).
 LAYERS = {
     "tp": (Outcome.TP, False),
     "fp": (Outcome.FP, False),
@@ -17,6 +23,7 @@ LAYERS = {
     "ignored": (Outcome.IGNORED, True),
 }
 _REACH = 5  # pixels from an edge that still count as on it
+_HELD, _IN_BOX, _NOT_HELD = range(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +33,9 @@ class Scene:
     emphasised: Bools | None = None  # the rest are dimmed
     selected: int | None = None
     partners: bool = True  # whether a highlighted box is shown with its match or near miss
+
+    def partner_of(self, i: int) -> BoxRef | None:
+        return self.rows.partner_of(i) if self.partners else None
 
     @property
     def drawn(self) -> Ints:
@@ -39,14 +49,49 @@ class Scene:
             )
         return np.flatnonzero(shown)
 
-    def pick(self, boxes: Floats, x: float, y: float) -> int | None:
-        """The box whose edge is at this point, else the smallest that holds it. All are in pixels."""
+    @cached_property
+    def look(self) -> Look:
+        return Look.of(self.rows.point, self.hidden)
+
+    @cached_property
+    def extents(self) -> Floats:
+        """(n, 4) the box around all that is drawn of each row."""
+        rows, drawn = self.rows, self.drawn
+        if not self.look.with_shapes:
+            return rows.xywh
+        extents = rows.xywh.copy()
+        for is_object in False, True:
+            side = drawn[rows.is_object[drawn] == is_object]
+            extents[side] = self.look.extents(is_object, rows.row[side])
+        return extents
+
+    def pick(self, transform: QTransform, window: QRectF, at: QPointF) -> int | None:
+        """The row whose line is at this point of a canvas, else the smallest that holds it.
+
+        A shape that holds it comes before the box around another shape.
+        """
         drawn = self.drawn
-        left, top, width, height = boxes[drawn].T
-        outside = np.maximum(np.maximum(left - x, x - left - width), np.maximum(top - y, y - top - height))
-        near = np.flatnonzero(outside <= _REACH)
-        if not len(near):
-            return None
-        from_edge = np.abs(outside[near])
-        best = np.lexsort(((width * height)[near], np.where(from_edge <= _REACH, from_edge, np.inf)))[0]
-        return int(drawn[near[best]])
+        near = drawn[_outside(mapped(transform, self.extents[drawn]), at) <= _REACH]
+        boxes = mapped(transform, self.rows.xywh[near])
+        outside = _outside(boxes, at)
+        from_line, hold = np.abs(outside), np.where(outside <= 0, _HELD, _NOT_HELD)
+        for nth, i in enumerate(near.tolist() if self.look.with_shapes else []):
+            if drawing := self.look.drawing(box_at(self.rows, i)):
+                from reviewer.ui.canvas.drawings import Sight
+
+                sight, point = Sight(window, transform), transform.inverted()[0].map(at)
+                to_box = from_line[nth] if self.look.with_boxes else np.inf
+                in_box = _IN_BOX if self.look.with_boxes and outside[nth] <= 0 else _NOT_HELD
+                from_line[nth] = min(drawing.distance(point, sight), to_box)
+                hold[nth] = _HELD if drawing.holds(point, sight) else in_box
+        from_line[from_line > _REACH] = np.inf
+        order = np.lexsort((boxes[:, 2] * boxes[:, 3], hold, from_line))
+        order = order[(from_line[order] <= _REACH) | (hold[order] != _NOT_HELD)]
+        return int(near[order[0]]) if len(order) else None
+
+
+def _outside(boxes: Floats, at: QPointF) -> Floats:
+    """How far a point is outside each box. It is negative inside."""
+    (left, top, width, height), x, y = boxes.T, at.x(), at.y()
+    outside: Floats = np.max([left - x, x - left - width, top - y, y - top - height], axis=0)
+    return outside

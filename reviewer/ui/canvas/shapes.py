@@ -4,81 +4,18 @@ Qt strokes a wide line about twenty times more slowly than a hairline, so a wide
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
-from reviewer.core.arrays import Floats
 from reviewer.core.shapes.shape import Shape
 from reviewer.core.shapes.skeleton import Skeleton
-from reviewer.imaging.outlines import Outline, Pose, View
+from reviewer.ui.canvas.drawings import Drawing, Sight
+from reviewer.ui.canvas.look import LIGHT_FILL
 from reviewer.ui.widgets.theme import faded
-
-LIGHT_FILL = 0.14
-_TILE = 512  # pixels. A view is rounded out to these, so that panning seldom needs new paths
-_LARGE = 3000  # pixels across, from which a shape is cut to the view
-_KEPT_PATHS = 4  # of one shape, for as many views
-
-
-class Sight:
-    """What a painter shows of a frame."""
-
-    def __init__(self, window: QRectF, transform: QTransform, ratio: float = 1) -> None:
-        self.transform, self.scale = transform, max(transform.m11(), transform.m22())
-        self.pixel: float = 2.0 ** math.floor(-math.log2(self.scale * ratio))
-        seen, tile = transform.inverted()[0].mapRect(window.adjusted(-9, -9, 9, 9)), _TILE * self.pixel
-        left, top = (math.floor(edge / tile) * tile for edge in (seen.left(), seen.top()))
-        right, bottom = (math.ceil(edge / tile) * tile for edge in (seen.right(), seen.bottom()))
-        self.view: View = (left, top, right, bottom)
-
-    @classmethod
-    def of(cls, painter: QPainter, transform: QTransform) -> "Sight":
-        return cls(QRectF(painter.window()), transform, painter.device().devicePixelRatioF())
-
-
-def path_of(lines: Iterable[Floats], closed: bool) -> QPainterPath:
-    path = QPainterPath()
-    for line in lines:
-        path.addPolygon(QPolygonF([QPointF(x, y) for x, y in line.tolist()]))
-        if closed:
-            path.closeSubpath()
-    return path
-
-
-class Drawing:
-    """One shape, with the paths that were made of it. It is false where there is nothing to draw."""
-
-    def __init__(self, shape: Shape, skeleton: Skeleton | None = None, predicted: bool = False) -> None:
-        self.outline = Outline(shape) or None
-        self.pose = (Pose(shape, skeleton, predicted) or None) if shape.keypoints else None
-        self.bones = path_of(self.pose.bones if self.pose else (), closed=False)
-        self.bounds: View = (0, 0, 0, 0)
-        if parts := [part.bounds for part in (self.outline, self.pose) if part]:
-            lefts, tops, rights, bottoms = zip(*parts, strict=True)
-            self.bounds = (min(lefts), min(tops), max(rights), max(bottoms))
-        self.size = max(self.bounds[2] - self.bounds[0], self.bounds[3] - self.bounds[1])
-        self._regions: dict[tuple[float, View | None], list[QPainterPath]] = {}
-
-    def __bool__(self) -> bool:
-        return self.outline is not None or self.pose is not None
-
-    def regions(self, sight: Sight) -> list[QPainterPath]:
-        """The mask or the rotated box is their union."""
-        if (outline := self.outline) is None:
-            return []
-        is_cut = outline.is_intricate or self.size > _LARGE * sight.pixel
-        key = (sight.pixel, sight.view if is_cut else None)
-        if key not in self._regions:
-            if len(self._regions) >= _KEPT_PATHS:
-                del self._regions[next(iter(self._regions))]
-            loops = outline.loops(*key)
-            parts = [loops] if outline.is_rle else [[loop] for loop in loops]
-            self._regions[key] = [path_of(part, closed=True) for part in parts]
-        return self._regions[key]
-
 
 _drawing = lru_cache(256)(Drawing)
 
@@ -99,15 +36,16 @@ def draw_shape(
     `predicted` says that keypoints have a confidence, and not a label's visibility.
     """
     drawing = _drawing(shape, skeleton, predicted)
-    draw_shapes(painter, [drawing], Sight.of(painter, transform), pen, fill, halo)
+    draw_shapes(painter, [drawing], transform, pen, fill, halo)
     return bool(drawing)
 
 
 def draw_shapes(
-    painter: QPainter, drawings: Sequence[Drawing], sight: Sight, pen: QPen, fill: float, halo: bool
+    painter: QPainter, drawings: Sequence[Drawing], transform: QTransform, pen: QPen, fill: float, halo: bool
 ) -> None:
     """`fill` is an opacity. A halo keeps a line visible on a picture of its own colour."""
     lines, colour = QPainterPath(), faded(pen.color(), fill * pen.color().alphaF())
+    sight = Sight.of(painter, transform)
     painter.save()
     painter.setTransform(sight.transform, True)
     for drawing in drawings:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QTransform, QWheelEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip, QWidget
 
@@ -12,7 +12,7 @@ from reviewer.reports.tables import OUTCOME_NAMES
 from reviewer.ui.canvas.backdrop import draw_picture
 from reviewer.ui.canvas.overlay import BACKDROP, draw_overlay
 from reviewer.ui.canvas.scene import Scene
-from reviewer.ui.canvas.viewport import Viewport, mapped
+from reviewer.ui.canvas.viewport import Viewport
 from reviewer.ui.widgets.basics import configured, scaled, tip
 
 ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
@@ -88,9 +88,7 @@ class Canvas(QWidget):
     def _at(self, event: QMouseEvent) -> int | None:
         if self.scene is None:
             return None
-        return self.scene.pick(
-            mapped(self.transform, self.scene.rows.xywh), event.position().x(), event.position().y()
-        )
+        return self.scene.pick(self.transform, QRectF(self.rect()), event.position())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
@@ -133,6 +131,7 @@ class Canvas(QWidget):
         if i is not None and self.scene is not None:
             rows = self.scene.rows
             kind = f"{OUTCOME_NAMES[rows.outcome[i]]} {'object' if rows.is_object[i] else 'prediction'}"
-            iou = "" if rows.partner[i] < 0 else f", IoU {rows.iou[i]:.3f}"
+            similarity = rows.point.scope.geometry.similarity
+            iou = "" if rows.partner[i] < 0 else f", {similarity} {rows.iou[i]:.3f}"
             text = f"{heading(rows, i)}\n{kind}{iou}\n{sentence(rows, i)}"
         QToolTip.showText(event.globalPosition().toPoint(), tip(text), self)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, Q
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from reviewer.api.review.queue import Suspect
-from reviewer.core.arrays import Bools, Floats, Ints
+from reviewer.core.arrays import Bools, Ints
 from reviewer.core.geometry import Square, surroundings
 from reviewer.imaging.crops import read_crops
 from reviewer.imaging.decode import Pixels
@@ -21,8 +21,9 @@ from reviewer.reports.figures import COLOURS
 from reviewer.reports.sentences import heading, sentence
 from reviewer.reports.tables import OUTCOME_NAMES, BoxRows
 from reviewer.review.judging.review import Review
-from reviewer.ui.canvas.overlay import BLANK, GREEN, box_pen, draw_boxes, draw_tag
-from reviewer.ui.canvas.viewport import mapped
+from reviewer.ui.canvas.boxes import box_pen
+from reviewer.ui.canvas.look import LIGHT_FILL, Look
+from reviewer.ui.canvas.overlay import BLANK, GREEN, draw_tag
 from reviewer.ui.state.queue import remark
 from reviewer.ui.tasks.fetcher import Fetcher, Key, as_image
 from reviewer.ui.widgets import theme
@@ -39,6 +40,7 @@ class Entries:
     """Boxes in the order that they are shown."""
 
     point: OperatingPoint
+    look: Look
     is_object: Bools
     row: Ints
     orientation: Orientation = "auto"
@@ -55,7 +57,8 @@ class _Cell:
     outcome: Outcome
     title: str
     why: str
-    boxes: list[tuple[Floats, bool]]  # the partner if any, then the box, in the crop's pixels; and if dashed
+    partner: BoxRef | None
+    into_crop: QTransform
 
 
 def _read(request: PictureRequest, parts: Sequence[tuple[Square, int]]) -> list[Pixels | None]:
@@ -212,21 +215,21 @@ class GalleryGrid(QAbstractScrollArea):
             for image in set(rows.image.tolist())
         }
         for i, place in enumerate(places.tolist()):
-            request, partner = requests[rows.image[i]], rows.partner_xywh(i)
+            request, partner = requests[rows.image[i]], rows.partner_of(i)
             title, why = f"{OUTCOME_NAMES[rows.outcome[i]]}  {heading(rows, i)}", sentence(rows, i)
             if suspect := entries.suspect(box_at(entries, place)):
-                title, why, partner = suspect.title, suspect.why, suspect.partner_xywh
+                title, why, partner = suspect.title, suspect.why, suspect.partner
             around = suspect.with_partner(rows.xywh[i]) if suspect else rows.xywh[i]
             left, top, span = square = surroundings(around, request.blank)
             into_crop = QTransform.fromScale(side / span, side / span).translate(-left, -top)
-            drawn = [(partner, not is_object[i]), (rows.xywh[i], is_object[i])]
             self._cells[place] = _Cell(
                 box_at(entries, place),
                 (request, (square, round(side * self.devicePixelRatioF()))),
                 Outcome(rows.outcome[i]),
                 title,
                 why,
-                [(mapped(into_crop, xywh[None]), bool(dashed)) for xywh, dashed in drawn if xywh is not None],
+                partner,
+                into_crop,
             )
 
     def _places_drawn(self) -> range:
@@ -264,14 +267,13 @@ class GalleryGrid(QAbstractScrollArea):
         else:
             painter.drawImage(crop, as_image(pixels))
         painter.setClipRect(crop)
-        for boxes, dashed in cell.boxes:
-            own = boxes is cell.boxes[-1][0]
-            pen = box_pen(
-                COLOURS.get(cell.outcome, "white") if own else theme.faded("white", 0.75),
-                dashed,
-                2 if own else 1,
-            )
-            draw_boxes(painter, boxes + np.array([crop.x(), crop.y(), 0, 0]), pen, halo=own)
+        if self.entries:
+            look, into_crop = self.entries.look, cell.into_crop * QTransform.fromTranslate(crop.x(), crop.y())
+            if cell.partner:
+                pen = box_pen(theme.faded("white", 0.75), cell.partner.is_object, 1)
+                look.draw_one(painter, into_crop, cell.partner, pen, False)
+            pen = box_pen(COLOURS.get(cell.outcome, "white"), cell.box.is_object, 2)
+            look.draw_one(painter, into_crop, cell.box, pen, True, LIGHT_FILL)
         if self.review and (entry := self.review.on_box(*cell.box)):
             painter.setFont(scaled(self.font(), 0.88))
             draw_tag(painter, remark(entry), GREEN, crop.topLeft(), side)

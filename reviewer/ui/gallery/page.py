@@ -13,6 +13,7 @@ from reviewer.metrics.box_refs import as_selection, position_of
 from reviewer.reports.columns import Column, sorted_rows
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows, box_columns
+from reviewer.ui.canvas.look import Look
 from reviewer.ui.gallery.grid import Entries, GalleryGrid
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.derived import derived
@@ -109,8 +110,9 @@ class GalleryPage(Panel):
             self._subject = subject
             self.grid.verticalScrollBar().setValue(0)
         boxes = state.selection
+        look = Look.of(state.point, state.hidden)
         self.grid.show_entries(
-            Entries(state.point, *arranged, state.orientation, partial(queued_suspect, state))
+            Entries(state.point, look, *arranged, state.orientation, partial(queued_suspect, state))
         )
         self._count.setText(
             counted(len(boxes), "box", "boxes") if state.focus else counted(len(boxes), "error")

@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
 from reviewer.ui.anchors import ANCHOR_COMMANDS
 from reviewer.ui.canvas.legend import ENTRIES
+from reviewer.ui.canvas.look import has_shapes
 from reviewer.ui.exporting.exports import Exports
 from reviewer.ui.metrics.protocols import show_protocols
 from reviewer.ui.opening.opener import Opener
@@ -125,6 +126,7 @@ class CommandTable:
             SEPARATOR,
             layer("boxes", "Show &boxes", "T"),
             layer("labels", "Show &labels", "L"),
+            replace(layer("shapes", "Show &shapes", "S"), enabled=lambda state: has_shapes(state.data)),
             *(layer(name, f"Show {meaning}") for name, (_, meaning) in ENTRIES.items()),
             SEPARATOR,
             Menu("EXIF o&rientation", [orientation(*each) for each in _ORIENTATIONS.items()]),

@@ -1,0 +1,125 @@
+"""Qt's paths of shapes. They are made when a row is first drawn, and kept."""
+
+import math
+from collections.abc import Iterable
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter, QPainterPath, QPolygonF, QTransform
+
+from reviewer.core.arrays import Floats, Ints
+from reviewer.core.cached import cached_property
+from reviewer.core.dataset import Boxes, Dataset
+from reviewer.core.shapes.shape import Shape
+from reviewer.core.shapes.skeleton import Skeleton
+from reviewer.imaging.outlines import Outline, Pose, View, shown_part
+
+_TILE = 512  # pixels. A view is rounded out to these, so that panning seldom needs new paths
+_LARGE = 3000  # pixels across, from which a shape is cut to the view
+_KEPT_VIEWS = 4  # of one shape
+_KEPT_ROWS = 3000  # of one table, besides those of the latest request
+
+
+class Sight:
+    """What a painter shows of a frame."""
+
+    def __init__(self, window: QRectF, transform: QTransform, ratio: float = 1) -> None:
+        self.transform, self.scale = transform, max(transform.m11(), transform.m22())
+        self.pixel: float = 2.0 ** math.floor(-math.log2(self.scale * ratio))
+        seen, tile = transform.inverted()[0].mapRect(window.adjusted(-9, -9, 9, 9)), _TILE * self.pixel
+        left, top = (math.floor(edge / tile) * tile for edge in (seen.left(), seen.top()))
+        right, bottom = (math.ceil(edge / tile) * tile for edge in (seen.right(), seen.bottom()))
+        self.view: View = (left, top, right, bottom)
+
+    @classmethod
+    def of(cls, painter: QPainter, transform: QTransform) -> "Sight":
+        return cls(QRectF(painter.window()), transform, painter.device().devicePixelRatioF())
+
+
+def path_of(lines: Iterable[Floats], closed: bool) -> QPainterPath:
+    path = QPainterPath()
+    for line in lines:
+        path.addPolygon(QPolygonF([QPointF(x, y) for x, y in line.tolist()]))
+        if closed:
+            path.closeSubpath()
+    return path
+
+
+class Drawing:
+    """One shape, with the paths that were made of it. It is false where there is nothing to draw."""
+
+    def __init__(self, shape: Shape, skeleton: Skeleton | None = None, predicted: bool = False) -> None:
+        self.outline = Outline(shape) or None
+        self.pose = (Pose(shape, skeleton, predicted) or None) if shape.keypoints else None
+        self.bones = path_of(self.pose.bones if self.pose else (), closed=False)
+        self.bounds: View = (0, 0, 0, 0)
+        if parts := [part.bounds for part in (self.outline, self.pose) if part]:
+            lefts, tops, rights, bottoms = zip(*parts, strict=True)
+            self.bounds = (min(lefts), min(tops), max(rights), max(bottoms))
+        self.size = max(self.bounds[2] - self.bounds[0], self.bounds[3] - self.bounds[1])
+        self._views: dict[tuple[float, View | None], tuple[list[Floats], list[QPainterPath]]] = {}
+
+    def __bool__(self) -> bool:
+        return self.outline is not None or self.pose is not None
+
+    def _seen(self, sight: Sight) -> tuple[list[Floats], list[QPainterPath]]:
+        if (outline := self.outline) is None:
+            return [], []
+        is_cut = outline.is_intricate or self.size > _LARGE * sight.pixel
+        key = (sight.pixel, sight.view if is_cut else None)
+        if key not in self._views:
+            if len(self._views) >= _KEPT_VIEWS:
+                del self._views[next(iter(self._views))]
+            loops = outline.loops(*key)
+            parts = [loops] if outline.is_rle else [[loop] for loop in loops]
+            self._views[key] = loops, [path_of(part, closed=True) for part in parts]
+        return self._views[key]
+
+    def regions(self, sight: Sight) -> list[QPainterPath]:
+        """The mask or the rotated box is their union."""
+        return self._seen(sight)[1]
+
+    def holds(self, point: QPointF, sight: Sight) -> bool:
+        """A skeleton alone holds all that lies within its bounds."""
+        if self.outline is None:
+            left, top, right, bottom = self.bounds
+            return left <= point.x() <= right and top <= point.y() <= bottom
+        return any(region.contains(point) for region in self.regions(sight))
+
+    def distance(self, point: QPointF, sight: Sight) -> float:
+        """From the nearest line or keypoint, in the painter's pixels."""
+        loops = self._seen(sight)[0]
+        starts, ends = [np.zeros((0, 2)), *loops], [np.zeros((0, 2))]
+        ends += [part for loop in loops for part in (loop[1:], loop[:1])]
+        if pose := self.pose:
+            starts += [pose.points[pose.placed], pose.bones[:, 0]]
+            ends += [pose.points[pose.placed], pose.bones[:, 1]]
+        start = np.concatenate(starts)
+        line, offset = np.concatenate(ends) - start, [point.x(), point.y()] - start
+        along = ((line * offset).sum(axis=1) / np.maximum((line**2).sum(axis=1), 1e-300)).clip(0, 1)
+        return float(np.hypot(*(offset - line * along[:, None]).T).min(initial=np.inf)) * sight.scale
+
+    @cached_property
+    def tips(self) -> Floats:
+        """(2, 2) its highest point and its lowest, which a label can touch."""
+        parts = self.outline.loops(self.size / 40 or 1) if self.outline else []
+        points = np.concatenate([*parts, *([self.pose.points[self.pose.placed]] if self.pose else [])])
+        leftwards = points[:, 0] / 1000  # settles a level edge
+        return points[[(points[:, 1] + leftwards).argmin(), (points[:, 1] - leftwards).argmax()]]
+
+
+_kept: WeakKeyDictionary[Boxes, dict[tuple[str, int], Drawing | None]] = WeakKeyDictionary()
+
+
+def drawings_of(data: Dataset, boxes: Boxes, rows: Ints, geometry: str) -> list[Drawing | None]:
+    """None for a row with no shape, or with one that cannot be read."""
+    kept, keys = _kept.setdefault(boxes, {}), [(geometry, row) for row in rows.tolist()]
+    if boxes.shapes and (new := [key[1] for key in keys if key not in kept]):
+        if len(kept) > _KEPT_ROWS + len(keys):
+            kept = _kept[boxes] = {key: kept[key] for key in keys if key in kept}
+        for row, whole in zip(new, boxes.shapes.each(np.array(new)), strict=True):
+            shape = shown_part(whole, geometry)
+            skeleton = data.skeleton(boxes.label[row], len(shape.keypoints)) if shape.keypoints else None
+            kept[geometry, row] = Drawing(shape, skeleton, boxes is not data.objects) or None
+    return [kept.get(key) for key in keys]

@@ -1,0 +1,96 @@
+"""Whether a row of a dataset is drawn as its box, as its shape, or as both."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtGui import QPainter, QPen, QTransform
+
+from reviewer.core.arrays import Floats, Ints
+from reviewer.core.dataset import Boxes, Dataset
+from reviewer.metrics.box_refs import BoxRef
+from reviewer.metrics.point import OperatingPoint
+from reviewer.ui.canvas.boxes import box_pen, draw_boxes
+from reviewer.ui.canvas.viewport import mapped
+
+if TYPE_CHECKING:  # plain boxes never load it
+    from reviewer.ui.canvas.drawings import Drawing
+
+LIGHT_FILL = 0.14
+
+
+def has_shapes(data: Dataset) -> bool:
+    return data.objects.shapes is not None or data.predictions.shapes is not None
+
+
+@dataclass(frozen=True)
+class Look:
+    """Where boxes are matched, a thin shape lies in its box. Otherwise the shape stands in for the box."""
+
+    data: Dataset
+    geometry: str = "box"
+    with_shapes: bool = False
+
+    @classmethod
+    def of(cls, point: OperatingPoint, hidden: Collection[str] = ()) -> "Look":
+        return cls(point.data, point.scope.geometry.name, has_shapes(point.data) and "shapes" not in hidden)
+
+    @property
+    def with_boxes(self) -> bool:
+        """Whether rows that have a shape show their boxes."""
+        return self.geometry == "box" or not self.with_shapes
+
+    def side(self, is_object: bool) -> Boxes:
+        return self.data.objects if is_object else self.data.predictions
+
+    def drawings(self, is_object: bool, rows: Ints) -> "list[Drawing | None]":
+        """None for a row that has nothing to draw but its box."""
+        if not self.with_shapes or self.side(is_object).shapes is None:
+            return [None] * len(rows)
+        from reviewer.ui.canvas.drawings import drawings_of
+
+        return drawings_of(self.data, self.side(is_object), rows, self.geometry)
+
+    def drawing(self, box: BoxRef) -> "Drawing | None":
+        return self.drawings(box.is_object, np.array([box.row]))[0]
+
+    def extents(self, is_object: bool, rows: Ints) -> Floats:
+        """(n, 4) the box around all that is drawn of each row."""
+        xywh = self.side(is_object).xywh[rows]
+        drawings = self.drawings(is_object, rows)
+        if shaped := [nth for nth, drawing in enumerate(drawings) if drawing]:
+            low, high = np.hsplit(np.array([drawing.bounds for drawing in drawings if drawing]), 2)
+            if self.with_boxes:
+                corner, size = np.hsplit(xywh[shaped], 2)
+                low, high = np.minimum(low, corner), np.maximum(high, corner + size)
+            xywh[shaped] = np.hstack([low, high - low])
+        return xywh
+
+    def draw(
+        self,
+        painter: QPainter,
+        transform: QTransform,
+        is_object: bool,
+        rows: Ints,
+        pen: QPen,
+        halo: bool = False,
+        fill: float = 0,
+    ) -> None:
+        """`fill` is the opacity of the pen's colour inside a shape."""
+        drawings = self.drawings(is_object, rows)
+        if shaped := [drawing for drawing in drawings if drawing]:
+            from reviewer.ui.canvas.shapes import draw_shapes
+
+            if self.with_boxes:
+                thin = box_pen(pen.color(), bool(pen.dashPattern()), max(pen.width() - 1, 1))
+                draw_shapes(painter, shaped, transform, thin, fill / 2, halo=False)
+            else:
+                draw_shapes(painter, shaped, transform, pen, fill, halo)
+                rows = rows[[drawing is None for drawing in drawings]]
+        draw_boxes(painter, mapped(transform, self.side(is_object).xywh[rows]), pen, halo)
+
+    def draw_one(
+        self, painter: QPainter, transform: QTransform, box: BoxRef, pen: QPen, halo: bool, fill: float = 0
+    ) -> None:
+        self.draw(painter, transform, box.is_object, np.array([box.row]), pen, halo, fill)
