@@ -60,3 +60,18 @@ def plain_voc(data, label, threshold, eleven_points, extra=1):
         else [Fraction(k + 1, total) for k in range(total)]
     )
     return np.mean([max((p for recall, p in points if recall >= level), default=0) for level in levels])
+
+
+def plain_nms(data, threshold, any_class=False, overlap=None):
+    """For each suppressed row, the row that suppresses it. `overlap` takes the worse row and the better."""
+    found, kept, causes = data.predictions, {}, {}
+    boxes = found.xywh.tolist()
+    overlap = overlap or (lambda a, b: plain_iou(boxes[a], boxes[b]))
+    for row in sorted(range(len(found)), key=lambda row: -found.score[row]):
+        group = kept.setdefault((found.image[row], any_class or found.label[row]), [])
+        better = next((other for other in group if overlap(row, other) > threshold), None)
+        if better is None:
+            group.append(row)
+        else:
+            causes[row] = better
+    return causes

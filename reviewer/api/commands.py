@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 from reviewer.api.opening import (
-    InputOptions,
     MatchingOptions,
+    NmsOptions,
     PointOptions,
     ProjectOptions,
     check_keywords,
@@ -180,12 +180,12 @@ def anchor_coverage(
     targets: StrPath | None = None,
     csv: StrPath | None = None,
     progress: Progress = no_progress,
-    **options: Unpack[InputOptions],
+    **options: Unpack[NmsOptions],
 ) -> "AnchorsResult":
     """The `anchors` command: which objects a set of anchors can learn, and shapes that would learn more."""
     from reviewer.anchors.custom import chosen_set, edited, parse_image_size
 
-    check_keywords(options, InputOptions)
+    check_keywords(options, NmsOptions)
     _one_of(preset=preset, anchors=anchors)
     check_number("match_iou", match_iou, MIN_IOU, MAX_IOU)
     if save and shapes == 0:

@@ -20,6 +20,7 @@ from reviewer.metrics.choices import (
     MAX_IOU,
     MIN_IOU,
     check_choice,
+    check_nms,
     check_number,
     parse_sides,
     parse_sigmas,
@@ -47,7 +48,12 @@ class InputOptions(TypedDict, total=False):
     only_predicted: bool
 
 
-class MatchingOptions(InputOptions, total=False):
+class NmsOptions(InputOptions, total=False):
+    nms: float | None
+    nms_any_class: bool | None
+
+
+class MatchingOptions(NmsOptions, total=False):
     iou: float | None
     protocol: str | None
     max_dets: int | None
@@ -102,6 +108,8 @@ def _stored(name: str, value: Any) -> dict[str, Any]:
             check_choice(name, value, GEOMETRIES)
         case "iou":
             check_number(name, value, MIN_IOU, MAX_IOU)
+        case "nms":
+            check_nms(value)
         case "conf":
             check_number(name, value)
             return {name: value, "model_thresholds": ()}
@@ -110,7 +118,7 @@ def _stored(name: str, value: Any) -> dict[str, Any]:
 
 def with_options(setup: Setup, options: Mapping[str, Any]) -> Setup:
     """The options replace the setup's own, except for those that are None."""
-    given: dict[str, Any] = {}
+    given: dict[str, Any] = {"nms_any_class": False} if options.get("nms") is not None else {}
     for name, value in options.items():
         given |= {} if value is None else _stored(name, plain(value))
     about_files = {each.name: given.pop(each.name) for each in fields(Source) if each.name in given}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ from reviewer.formats.io.encoding import text_encoding
 from reviewer.formats.pairing.align import align
 from reviewer.formats.side_files.image_facts import read_image_columns
 from reviewer.formats.side_files.thresholds import read_goal, read_thresholds
+from reviewer.metrics.choices import NMS_OFF
 from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.geometries.choice import default_geometry
@@ -59,9 +61,27 @@ class Project:
         self.goal = Goal()
         with suppress(InputError):  # an unknown goal is no reason to refuse the confidences
             self.goal = Goal(*goal or ())
+        self._set_nms(setup.nms, setup.nms_any_class)
         # The inputs besides the data's own files. The review adds its files, and a command its anchor set.
         self.also_read = list(filter(None, [setup.thresholds, setup.slice_by, setup.review, *setup.verdicts]))
         self._review: ReviewSession | None = None
+        self._origin: Project | None = None
+
+    def _set_nms(self, nms: float | None, any_class: bool) -> None:
+        self.models = [model.with_nms(nms, any_class) for model in self.models]
+        self.setup = replace(self.setup, nms=nms, nms_any_class=any_class)
+
+    def with_nms(self, nms: float | None, any_class: bool = False) -> "Project":
+        """The same project, and the same review, with another NMS setting. Little work is done again."""
+        other = copy(self)
+        other._origin = self.origin
+        other._set_nms(NMS_OFF if nms is None else nms, any_class)
+        return other
+
+    @property
+    def origin(self) -> "Project":
+        """The project as it was opened, which all that come from `with_nms` share."""
+        return self._origin or self
 
     def _hand_out(self, by_class: ByClass, source: str, solved: bool) -> None:
         """Gives the confidences of a thresholds file to their model."""
@@ -119,6 +139,8 @@ class Project:
     def _open_review(self, progress: Progress) -> "ReviewSession":
         from reviewer.api.review.session import ReviewSession
 
+        if self._origin:
+            return self._origin._review or self._origin._open_review(progress)
         setup = self.remembering(self.class_confs, self.goal)
         self._review = ReviewSession(self.models, setup, self.also_read, progress)
         self.notes += self._review.notes

@@ -38,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     text = "(default: %(default)s)"
     add("--match-iou", type=options.overlap, default=DEFAULT_IOU, help=f"of a true positive {text}")
     add("--conf", type=options.number, default=DEFAULT_CONF, help=f"the least score {text}")
+    options.add_nms(add)
     options.add_input(parser)
     options.add_output(parser, gate=False)
 

@@ -2,12 +2,13 @@
 
 import math
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
 from pathlib import Path
 
 from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
 from reviewer.formats import GT_FORMATS, PRED_FORMATS
 from reviewer.formats.registry import LABEL_FORMATS
-from reviewer.metrics.choices import GEOMETRIES, MAX_IOU, MIN_IOU, RESAMPLES
+from reviewer.metrics.choices import GEOMETRIES, MAX_IOU, MIN_IOU, NMS_OFF, RESAMPLES
 from reviewer.metrics.protocols import PROTOCOLS
 
 GT_HELP = "the ground truth: a file or a folder"
@@ -23,6 +24,12 @@ def number(text: str) -> float:
 def overlap(text: str) -> float:
     if not MIN_IOU <= (value := number(text)) <= MAX_IOU:
         raise ArgumentTypeError(f"must be from {MIN_IOU} to {MAX_IOU}, not {text}")
+    return value
+
+
+def nms(text: str) -> float:
+    if not MIN_IOU <= (value := NMS_OFF if text == "off" else number(text)) <= NMS_OFF:
+        raise ArgumentTypeError(f"must be from {MIN_IOU} to {NMS_OFF:g}, or off, not {text}")
     return value
 
 
@@ -87,6 +94,13 @@ def add_matching(parser: ArgumentParser, confidence: bool = True) -> None:
         type=count,
         help="keep the best N predictions of an image and class (default: all)",
     )
+    add_nms(add)
+
+
+def add_nms(add: Callable[..., object]) -> None:
+    text = "first suppress each prediction that a better one overlaps by more than this (default: off)"
+    add("--nms", metavar="IOU", type=nms, help=text)
+    add("--nms-any-class", action="store_const", const=True, help="let --nms work across classes")
 
 
 def add_slices(parser: ArgumentParser) -> None:

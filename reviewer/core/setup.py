@@ -33,6 +33,8 @@ class Setup:
     max_dets: int | None = None
     geometry: str | None = None  # None is the data's own
     oks_sigmas: tuple[float, ...] = ()
+    nms: float | None = None  # None is that of `thresholds`, if it has one. 1 is off whatever they say
+    nms_any_class: bool = False
     thresholds: Path | None = None
     slice_by: Path | None = None
     sizes: tuple[float, ...] = ()

@@ -44,12 +44,21 @@ class BoxOutcomes(Totals):
         starts = self.scope.ranking.bounds[:-1]
         return self.scope.ranking.rows[expand_ranges(starts, self._cuts - starts)]
 
+    def suppressed(self, rows: Ints | None = None) -> Ints:
+        """Those of the prediction `rows`, or of all, that reach the confidence but that NMS suppresses."""
+        found, suppression = self.data.predictions, self.scope.ranking.suppression
+        if suppression is None:
+            return np.zeros(0, np.intp)
+        if rows is None:
+            return np.flatnonzero(suppression.mask & self._reaches(found.score, found.label))
+        return rows[suppression.mask[rows] & self._reaches(found.score[rows], found.label[rows])]
+
     @cached_property
     def prediction_outcome(self) -> Codes:
         """The `Outcome` of each row of `data.predictions`."""
         predictions = self.data.predictions
         under = (~self._reaches(predictions.score, predictions.label)).view(np.int8)
-        under *= np.int8(Outcome.UNUSED)  # which is the highest
+        under *= np.int8(Outcome.UNUSED)  # which is the highest that a matching has
         outcome: Codes = np.maximum(under, self.matching.outcome, out=under)
         return outcome
 

@@ -13,6 +13,7 @@ from reviewer.core.notes import InputError
 from reviewer.core.wording import Option
 
 MIN_IOU, MAX_IOU = 0.05, 0.95
+NMS_OFF = 1.0  # no overlap is above it
 RESAMPLES = 1000
 COCO_SIDES = (32.0, 96.0)  # pixels, between small, medium and large objects
 # What can be matched, and its title.
@@ -53,6 +54,16 @@ def check_count(keyword: str, value: object, least: int = 0) -> None:
     if not isinstance(value, Integral):
         template = "{option} must be a whole number, not {value}"
         raise InputError("not-a-whole-number", template, option=Option(keyword), value=value)
+
+
+def check_nms(nms: object, any_class: object = False) -> None:
+    if nms is not None:
+        check_number("nms", nms, MIN_IOU, NMS_OFF)
+    if any_class not in (True, False):
+        template = "{@nms_any_class} must be True or False, not {value!r}"
+        raise InputError("not-a-flag", template, value=any_class)
+    if any_class and nms is None:
+        raise InputError("needs-option", "{@nms_any_class} needs an IoU, given with {@nms}")
 
 
 def parse_sides(text: str) -> tuple[float, ...]:

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note
 from reviewer.core.parallel import together
 from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
-from reviewer.metrics.choices import MAX_IOU, MIN_IOU, check_count, check_number
+from reviewer.metrics.choices import MAX_IOU, MIN_IOU, NMS_OFF, check_count, check_nms, check_number
 from reviewer.metrics.coco_summary import COCO_IOUS, coco_cap, coco_summary
 from reviewer.metrics.counts import defined_mean
 from reviewer.metrics.curves import Curve, PooledCurve
@@ -25,7 +27,10 @@ from reviewer.metrics.geometries.choice import geometry_for
 from reviewer.metrics.outcomes import BACKGROUND_IOU
 from reviewer.metrics.overlaps.search import Pairs, find_overlaps
 from reviewer.metrics.point import OperatingPoint
-from reviewer.metrics.protocols import protocol_for
+from reviewer.metrics.protocols import PROTOCOLS, protocol_for
+
+if TYPE_CHECKING:
+    from reviewer.metrics.nms.suppressor import Suppression, Suppressor
 
 # Most uses never go under this IoU, and the pairs below it are the many.
 _USUAL_IOU = 0.5
@@ -50,6 +55,8 @@ class Evaluation:
     `max_dets` keeps the best so many predictions of each image and class; by default all are kept.
     `geometry` is what is matched: "box", "rotated", "mask" or "keypoints"; by default the data's own.
     For keypoints, OKS stands wherever IoU does, and `oks_sigmas` has a sigma for each point.
+    `nms` suppresses each prediction that a better, kept one overlaps by more than this IoU.
+    That one is of its own class, unless `nms_any_class`. It comes before `max_dets`.
     """
 
     def __init__(
@@ -60,6 +67,8 @@ class Evaluation:
         *,
         geometry: str | None = None,
         oks_sigmas: Sequence[float] | None = None,
+        nms: float | None = None,
+        nms_any_class: bool = False,
     ) -> None:
         if not isinstance(data, Dataset):
             template = "{@data} must be a Dataset, from reviewer.load or reviewer.from_arrays, not a {kind}"
@@ -70,25 +79,71 @@ class Evaluation:
         self.oks_sigmas = () if oks_sigmas is None else tuple(np.ravel(np.array(oks_sigmas, object)))
         self.geometry = geometry_for(data, geometry, self.protocol, self.oks_sigmas)
         self._present = present_objects(self.geometry, self.protocol)
+        self._start(nms, nms_any_class, None)
+        if self.nms is not None:
+            self._plain: Evaluation | None = self._twin(None, False, None)
+
+    def _start(self, nms: float | None, any_class: bool, plain: "Evaluation | None") -> None:
+        check_nms(nms, any_class)
+        self.nms = None if nms is None or nms >= NMS_OFF else float(nms)
+        self.nms_any_class, self._plain = bool(any_class) and self.nms is not None, plain
         self._latest: Matching | None = None
         self._latest_curve: tuple[float, Curve] | None = None
         self._neighbours: dict[float, Neighbours] = {}
         self._wide = (math.inf, Pairs.concat([]))  # the least IoU and the pairs of a search across classes
 
+    def _twin(self, nms: float | None, any_class: bool, plain: "Evaluation | None") -> "Evaluation":
+        twin = object.__new__(Evaluation)
+        for name in ("data", "protocol", "max_dets", "oks_sigmas", "geometry", "_present"):
+            setattr(twin, name, getattr(self, name))
+        twin._start(nms, any_class, plain)
+        return twin
+
     def but(
         self, *, data: Dataset | None = None, protocol: str | None = None, geometry: str | None = None
     ) -> "Evaluation":
         """A new evaluation with the same settings, apart from those that are given."""
-        return Evaluation(
+        other = Evaluation(
             data or self.data,
             protocol or self.protocol.name,
             self.max_dets,
             geometry=geometry or self.geometry.name,
             oks_sigmas=self.oks_sigmas,
+            nms=self.nms,
+            nms_any_class=self.nms_any_class,
         )
+        same = other.data.predictions is self.data.predictions and other.geometry.name == self.geometry.name
+        if same and self.nms is not None:
+            other.without_nms.suppressor = self.suppressor
+        return other
+
+    def with_nms(self, nms: float | None, any_class: bool = False) -> "Evaluation":
+        """The same with another NMS setting, or none. It reuses the work that does not depend on that."""
+        twin = self._twin(nms, any_class, self.without_nms)
+        return self.without_nms if twin.nms is None else twin
+
+    @property
+    def without_nms(self) -> "Evaluation":
+        return self._plain or self
+
+    @cached_property
+    def suppressor(self) -> "Suppressor":
+        """It measures by the exact IoU, so that every protocol is given the same predictions."""
+        from reviewer.metrics.nms.suppressor import Suppressor
+
+        if self._plain:
+            return self._plain.suppressor
+        return Suppressor(geometry_for(self.data, self.geometry.name, PROTOCOLS["coco"], self.oks_sigmas))
+
+    @cached_property
+    def suppression(self) -> "Suppression | None":
+        """Which predictions NMS suppresses, if it is on."""
+        return None if self.nms is None else self.suppressor(self.nms, self.nms_any_class)
 
     @cached_property
     def ranking(self) -> Ranking:
+        if self.suppression:
+            return self.without_nms.ranking.after(self.suppression)
         return Ranking(self.data, self.max_dets, self.protocol.image_cap)
 
     @cached_property
@@ -97,6 +152,8 @@ class Evaluation:
 
     def _search(self, least_iou: float, predictions: Bools | None = None, any_class: bool = False) -> Pairs:
         data = self.data
+        if self.suppression and predictions is None:
+            predictions = ~self.suppression.mask
         search = partial(
             find_overlaps,
             data.predictions,
@@ -112,7 +169,7 @@ class Evaluation:
 
     def _preferences(self, least_iou: float, predictions: Bools | None = None) -> Pairs:
         """The pairs to match, from this IoU up. They may be limited to some `predictions`, to save time."""
-        searched_from, wide = self._wide
+        searched_from, wide = min(self._wide, self.without_nms._wide, key=lambda search: search[0])
         if searched_from > least_iou:
             overlaps = self._search(least_iou, predictions)  # before `scope`, which it builds in parallel
             return preferences(self.scope, overlaps)
@@ -138,6 +195,8 @@ class Evaluation:
         """The overlaps across classes that explain the errors at this IoU."""
         check_number("iou", iou, MIN_IOU, MAX_IOU)
         least_iou = BACKGROUND_IOU if iou >= BACKGROUND_IOU else MIN_IOU
+        if self._plain and self._plain._wide[0] <= least_iou:
+            return self._plain.neighbours(iou)
         if least_iou not in self._neighbours:
             if (wide := self._wide)[0] > least_iou:
                 wide = self._wide = (least_iou, self._search(least_iou, any_class=True))
@@ -146,10 +205,17 @@ class Evaluation:
 
     def prepare(self) -> None:
         """Do now all the slow work that a later `at` could need."""
+        if self._plain:
+            self._plain.prepare_overlaps(MIN_IOU)
         for iou in (MIN_IOU, DEFAULT_IOU):
             point = self.at(iou, explain=True)
             point.fn_reasons, point.images  # noqa: B018
         self.class_ap, self.notes, self.pooled_curve(point.matching, 2)
+
+    def prepare_overlaps(self, iou: float) -> None:
+        """Finds the overlaps with the truth that every NMS setting can share, from this IoU up."""
+        with suppress(InputError):  # where they are too many, each setting searches among what it keeps
+            self.without_nms.neighbours(iou)
 
     def matching(self, iou: float) -> Matching:
         """Which prediction takes which object at this IoU, whatever the confidence."""
@@ -249,7 +315,11 @@ class Evaluation:
     def notes(self) -> list[Note]:
         """The dataset's notes, then those about this evaluation."""
         notes = [*self.data.notes, *self.geometry.notes]
-        if dropped := len(self.data.predictions) - len(self.ranking):
+        dropped = len(self.data.predictions) - len(self.ranking)
+        if self.suppression:
+            notes.append(self.suppression.note)
+            dropped -= self.suppression.count
+        if dropped:
             dets, cap = self.max_dets, self.protocol.image_cap
             notes.append(Note("max-dets", _LEFT_OUT[bool(dets), bool(cap)], n=dropped, dets=dets, cap=cap))
         if self.data.federated and not self.protocol.federated:

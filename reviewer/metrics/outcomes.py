@@ -20,7 +20,8 @@ class Outcome(IntEnum):
     FP = 1
     FN = 2
     IGNORED = 3
-    UNUSED = 4  # a prediction under the confidence, or beyond `max_dets`
+    UNUSED = 4  # a prediction under the confidence, suppressed, or beyond `max_dets`
+    SUPPRESSED = 5  # what lists of boxes call an unused prediction that NMS removed
 
 
 class Reason(IntEnum):

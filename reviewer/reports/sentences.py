@@ -45,6 +45,13 @@ def sentence(rows: BoxRows, i: int) -> str:
         return f"{'found' if is_object else 'matches its object'}, overlap {iou:.2f}"
     if outcome == Outcome.IGNORED:
         return _ignored(rows, i)
+    if suppression := point.scope.ranking.suppression:
+        from reviewer.reports.suppressed import lost_to_nms, suppressed_by
+
+        if outcome == Outcome.SUPPRESSED:
+            return suppressed_by(suppression, int(rows.row[i]))
+        if outcome == Outcome.FN and (lost := lost_to_nms(point, suppression, int(rows.row[i]))):
+            return lost
     if outcome == Outcome.UNUSED:
         return "scored {}; the threshold is {}".format(*_apart(rows.score[i], conf))
     if reason == Reason.LOW_CONFIDENCE:

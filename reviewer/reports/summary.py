@@ -35,6 +35,17 @@ def note_records(notes: Iterable[Note]) -> list[Summary]:
     return [{"code": note.code, "message": note.worded(as_flag)} for note in notes]
 
 
+def nms_figures(evaluation: Evaluation) -> Summary:
+    """The NMS that was applied, and how many predictions it suppressed at any score."""
+    suppressed = evaluation.suppression.count if evaluation.suppression else 0
+    return {"nms": evaluation.nms, "nms_any_class": evaluation.nms_any_class, "suppressed": suppressed}
+
+
+def nms_notes(evaluation: Evaluation) -> list[Note]:
+    """For a result that leaves out the evaluation's other notes."""
+    return [evaluation.suppression.note] if evaluation.suppression else []
+
+
 def _official(evaluation: Evaluation) -> Summary:
     """The protocol's own summary, if it has one."""
     name = evaluation.protocol.name
@@ -50,6 +61,7 @@ def summary(evaluation: Evaluation, point: OperatingPoint) -> Summary:
         "iou": point.iou,
         "conf": None if isinstance(point.conf, np.ndarray) else point.conf,
         "max_dets": evaluation.max_dets,
+        **nms_figures(evaluation),
         "images": len(data.images),
         "objects": len(data.objects),
         "ignored_objects": int(evaluation.scope.ignored.sum()),
@@ -79,7 +91,10 @@ def settings(data: Dataset) -> Summary:
 def sizes_text(evaluation: Evaluation) -> str:
     data, ignored = evaluation.data, int(evaluation.scope.ignored.sum())
     objects = counted(len(data.objects), "object") + (f" ({ignored:,} ignored)" if ignored else "")
-    return f"{counted(len(data.images), 'image')}, {objects}, {counted(len(data.predictions), 'prediction')}"
+    predictions = counted(len(data.predictions), "prediction")
+    if evaluation.suppression:
+        predictions += f" ({evaluation.suppression.count:,} suppressed)"
+    return f"{counted(len(data.images), 'image')}, {objects}, {predictions}"
 
 
 def key_value_table(figures: Summary) -> Table:

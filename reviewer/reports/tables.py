@@ -18,7 +18,7 @@ from reviewer.reports.columns import Table, Text, from_records, records, take, x
 
 RATES = ("precision", "recall", "f1")
 COUNT_COLUMNS = ("objects", "tp", "fp", "fn", *RATES)
-OUTCOME_NAMES = ("TP", "FP", "FN", "ignored", "unused")
+OUTCOME_NAMES = ("TP", "FP", "FN", "ignored", "unused", "suppressed")
 
 
 def count_columns(counts: Counts) -> Table:
@@ -60,6 +60,8 @@ class BoxRows:
         self.is_object = np.arange(len(boxes)) >= len(rows)
         self.row = np.concatenate([rows, objects])
         self.outcome = boxes.column(point.object_outcome, point.prediction_outcome)
+        if suppression := point.scope.ranking.suppression:
+            self.outcome[np.flatnonzero(suppression.mask[rows])] = Outcome.SUPPRESSED
         self.reason, self.partner, self.iou = explain(point, boxes)
 
     def __len__(self) -> int:

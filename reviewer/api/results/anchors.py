@@ -22,7 +22,7 @@ from reviewer.reports import anchors as tables
 from reviewer.reports.columns import ResultTable, Table, from_records, public, records
 from reviewer.reports.csv_files import write_table
 from reviewer.reports.figures import exact
-from reviewer.reports.summary import Summary, note_records
+from reviewer.reports.summary import Summary, nms_notes, note_records
 
 
 class AnchorsResult(Result):
@@ -37,7 +37,9 @@ class AnchorsResult(Result):
         suggested: Coverage | None = None,
     ) -> None:
         remarks = tables.suggestion_notes(suggested) if suggested else []
-        super().__init__(project, [*coverage.data.notes, *coverage.notes, *remarks])
+        super().__init__(
+            project, [*coverage.data.notes, *coverage.notes, *remarks, *nms_notes(project.models[0])]
+        )
         self._coverage, self._suggested, self.iou, self.point = coverage, suggested, iou, point
         self.anchors: AnchorSet = coverage.anchors
         self.suggested: AnchorSet | None = suggested.anchors if suggested else None

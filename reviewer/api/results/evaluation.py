@@ -13,7 +13,7 @@ from reviewer.core.setup import DEFAULT_CONF
 from reviewer.core.source import StrPath
 from reviewer.core.wording import sentence
 from reviewer.metrics.decisions.thresholds import calibration
-from reviewer.metrics.outcomes import Outcome
+from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports import sentences, tables
 from reviewer.reports.columns import ResultTable, Table, Text, public
@@ -113,7 +113,15 @@ class EvaluationResult(Result):
     @property
     def explained(self) -> ResultTable:
         """The false positives, then the missed objects, each with `why` in a sentence."""
-        rows = tables.BoxRows(self.point, self.point.boxes(Outcome.FP, Outcome.FN))
+        return self._explained(self.point.boxes(Outcome.FP, Outcome.FN))
+
+    @property
+    def suppressed(self) -> ResultTable:
+        """The predictions that reach the confidence but that NMS suppresses. `why` names the better box."""
+        return self._explained(Selection(self.point.suppressed()))
+
+    def _explained(self, boxes: Selection) -> ResultTable:
+        rows = tables.BoxRows(self.point, boxes)
         return public(
             rows.table() | {"why": Text.of([sentences.sentence(rows, i) for i in range(len(rows))])}
         )

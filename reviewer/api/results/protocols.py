@@ -7,15 +7,16 @@ from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.protocols import PROTOCOLS
 from reviewer.reports.columns import ResultTable, Table, from_records, public
 from reviewer.reports.figures import confidence_text, exact
-from reviewer.reports.summary import STANDARD_MAPS, Summary, headline
+from reviewer.reports.summary import STANDARD_MAPS, Summary, headline, nms_figures, nms_notes
 
 
 class ProtocolsResult(Result):
     def __init__(
         self, project: Project, model: int, point: OperatingPoint, progress: Progress = no_progress
     ) -> None:
-        super().__init__(project, point.data.notes)
         self._point, own = point, project.models[model]
+        super().__init__(project, [*point.data.notes, *nms_notes(own)])
+        self._nms = nms_figures(own)
         self._rows: list[Summary] = []
         for name, protocol in PROTOCOLS.items():
             if protocol.applies_to(point.data):
@@ -34,7 +35,7 @@ class ProtocolsResult(Result):
         return public(from_records(self._rows))
 
     def _figures(self) -> Summary:
-        return {"iou": self._point.iou, "protocols": self._rows}
+        return {"iou": self._point.iou, **self._nms, "protocols": self._rows}
 
     def _main_table(self) -> ResultTable:
         return self.protocols

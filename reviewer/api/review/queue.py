@@ -9,6 +9,7 @@ import numpy as np
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.geometry import iou
+from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.spreadsheet import BOX_COLUMNS
 from reviewer.metrics.box_refs import BoxRef
@@ -60,10 +61,18 @@ class Queues:
             if self._ranking.acquire(timeout=_REPORT_SECONDS):  # another thread may be half way through
                 try:
                     if not self.is_ranked(model):
-                        self._suspects[model] = find_suspects(self._models[model], self._models)
+                        self._suspects[model] = self._find(model)
                 finally:
                     self._ranking.release()
         return self._suspects[model]
+
+    def _find(self, model: int) -> Suspects:
+        """From the predictions before NMS, so that the queue keeps its order at every setting."""
+        plain = [each.without_nms for each in self._models]
+        try:
+            return find_suspects(plain[model], plain)
+        except InputError:  # raw output may be too much to match before it is suppressed
+            return find_suspects(self._models[model], self._models)
 
     def rank_all(self, progress: Progress = no_progress) -> None:
         for model in range(len(self._models)):

@@ -180,7 +180,9 @@ class ReviewSession(ReviewHistory):
             raise InputError("needless-fix", cause, verdict=verdict)
         for box in refs:
             if not box.is_object and self.point.prediction_outcome[box.row] == Outcome.UNUSED:
-                cause = "prediction {row} is left out by {@conf} or {@max_dets}, and so cannot be judged"
+                cause = (
+                    "prediction {row} is left out by {@conf}, {@nms} or {@max_dets}, so it cannot be judged"
+                )
                 raise InputError("unused-prediction", cause, row=box.row)
         queue = self.queues.ranked(self.model, progress) if as_suspects else None
         pairs = paired(review, self.point, refs, queue, progress)

@@ -1,28 +1,41 @@
 """The one order in which predictions are matched and counted."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, best_first, offsets, run_starts, stable_order
 from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Dataset
 
+if TYPE_CHECKING:
+    from reviewer.metrics.nms.suppressor import Suppression
+
 
 class Ranking:
     """Predictions by class, then falling score; equal scores go by image, then file order.
 
     A *rank* is a position in this order, and a *row* is a position in `Dataset.predictions`.
-    Predictions beyond `max_dets` of their image and class, or `image_cap` of their image, have no rank.
+    A prediction that NMS suppresses has no rank. Nor have those of the rest that are beyond `max_dets` of
+    their image and class, or `image_cap` of their image.
     """
 
-    def __init__(self, data: Dataset, max_dets: int | None = None, image_cap: int | None = None) -> None:
-        self._data = data
+    def __init__(
+        self,
+        data: Dataset,
+        max_dets: int | None = None,
+        image_cap: int | None = None,
+        suppression: "Suppression | None" = None,
+    ) -> None:
+        self._data, self._caps, self.suppression = data, (max_dets, image_cap), suppression
         predictions = data.predictions
         by_image = data.predictions_by_image.order
+        if suppression is not None:
+            by_image = by_image[np.flatnonzero(~suppression.mask.take(by_image))]
         if image_cap is not None and data.predictions_by_image.counts.max(initial=0) > image_cap:
-            best = best_first(predictions.image, predictions.score)
-            by_image = best[
-                np.arange(len(best)) - data.predictions_by_image.bounds[predictions.image[best]] < image_cap
-            ]
+            image = predictions.image.take(by_image)
+            best = by_image.take(best_first(image, predictions.score.take(by_image)))
+            by_image = best[np.arange(len(best)) - offsets(np.bincount(image)).take(image) < image_cap]
         label, score = predictions.label.take(by_image), predictions.score.take(by_image)
         order = best_first(label, score)
         # The ranks of class c are bounds[c] up to bounds[c + 1].
@@ -35,6 +48,16 @@ class Ranking:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def after(self, suppression: "Suppression") -> "Ranking":
+        """This ranking without the suppressed. It is sorted again only if that lets others under a cap."""
+        if len(self) < len(self._data.predictions):
+            return Ranking(self._data, *self._caps, suppression)
+        kept, result = np.flatnonzero(~suppression.mask.take(self.rows)), object.__new__(Ranking)
+        result._data, result._caps, result.suppression = self._data, self._caps, suppression
+        result.bounds = np.searchsorted(kept, self.bounds)
+        result.rows, result.score = self.rows.take(kept), self.score.take(kept)
+        return result
 
     @cached_property
     def rank_of(self) -> Ints:

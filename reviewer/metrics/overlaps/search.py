@@ -46,17 +46,18 @@ def find_overlaps(
     crowd: Bools | None = None,
     among: tuple[Bools | None, Bools | None] = (None, None),
     by_image: tuple[Grouping, Grouping] | None = None,
+    limited: bool = True,
 ) -> Pairs:
     """Every pair of rows with one image and class and an IoU of `least_iou` (above 0) or more, unordered.
 
     `crowd` marks the rows of `second` against which the IoU is the share of the other box that lies inside.
     `among` marks the rows of each table to search, and `by_image` saves grouping the rows again.
-    Raises `InputError` beyond `MOST_PAIRS` on one image, and for a shape that cannot be measured.
+    Raises `InputError` for a faulty shape and, if `limited`, beyond `MOST_PAIRS` on one image.
     """
     images = geometry.data.images
     classes = 1 if any_class else int(max(first.label.max(initial=0), second.label.max(initial=0))) + 1
     by_image = by_image or (Grouping(first.image, len(images)), Grouping(second.image, len(images)))
-    may_overflow = by_image[0].counts * by_image[1].counts > MOST_PAIRS
+    may_overflow = limited & (by_image[0].counts * by_image[1].counts > MOST_PAIRS)
 
     def keyed_rows(side: int, start: int, stop: int) -> tuple[Ints, Ints]:
         """One table's rows on these images, and a number for the image and class of each."""
@@ -106,6 +107,6 @@ def _check_pair_counts(counts: Ints, images: Images) -> None:
             "too-many-pairs",
             "more than {most:,} pairs of boxes overlap, which is too many to match",
             place=f"image {images.names[int(counts.argmax())]}",
-            remedy="Remove repeated boxes, as non-maximum suppression does",
+            remedy="Remove repeated boxes, as {@nms:0.7} does for predictions",
             most=MOST_PAIRS,
         )

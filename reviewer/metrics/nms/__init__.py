@@ -1,0 +1,1 @@
+"""Greedy non-maximum suppression (NMS) of the predictions. `Evaluation` imports it only when it is used."""
