@@ -55,8 +55,10 @@ def test_any_two_tables_can_be_searched():
     boxes = [det((0, 0, 10, 10), 0.9), det((0, 0, 10, 5), 0.9, label=1), det((0, 0, 10, 10), 0.9, image=1)]
     one, other = dataset([], boxes), dataset([], [det((0, 0, 10, 8), 0.9)])
 
-    def found(least_iou, **options):
-        pairs = find_overlaps(one.predictions, other.predictions, Geometry(one), least_iou, **options)
+    def found(least_iou, plus_one=False, **options):
+        pairs = find_overlaps(
+            one.predictions, other.predictions, Geometry(one, plus_one), least_iou, **options
+        )
         return dict(zip(pairs.pred.tolist(), pairs.iou.tolist(), strict=True))
 
     assert found(0.5) == found(0.7, any_class=True) == {0: 80 / 100}

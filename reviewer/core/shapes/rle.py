@@ -65,65 +65,63 @@ def decoded(text: Ragged, sizes: Ints) -> tuple[Runs, Bools]:
     `sizes` is (n, 2), the width and height of each picture, which has at most `MOST_PIXELS`.
     """
     numbers, padded, broken = _numbers(text)
-    filled = np.flatnonzero(numbers.lengths)
-    pairs, firsts = numbers.values.reshape(-1, 2), numbers.bounds[filled] // 2
-    lengths = numbers.lengths // 2
+    filled, bounds = np.flatnonzero(numbers.lengths), numbers.bounds // 2
+    pairs, firsts, pads = numbers.values.reshape(-1, 2), bounds[filled], bounds[1:][padded] - 1
     # Unset runs are one chain of differences, and set runs another. The first count is in neither.
     leading = pairs[firsts, 0]
     pairs[firsts, 0] = 0
     for chain in pairs.T:
         _accumulate(chain, firsts)
-    pairs[firsts, 0] = leading
-    pairs[numbers.bounds[1:][padded] // 2 - 1, 1] = 0
-    if numbers.values.min(initial=0) < 0:
-        broken |= numbers.reduce(np.minimum, numbers.values) < 0
-    empty = np.flatnonzero(pairs[:, 1] == 0)
+    pairs[firsts, 0], pairs[pads, 1] = leading, 0
+    broken |= _has_negative(numbers)
+    kept = pairs[:, 1] != 0
     broken[filled] |= _accumulate(numbers.values, firsts * 2) != sizes[filled].prod(axis=1)
+    broken |= _has_negative(numbers)  # a sum has overflowed
 
-    bounds, kept = offsets(lengths), np.ones(len(pairs), bool)
     if broken.any():
-        empty = np.union1d(empty, np.flatnonzero(np.repeat(broken, lengths)))
-    kept[empty] = False
-    runs = pairs.astype(np.int32).view(np.int64).ravel()[kept].view(np.int32).reshape(-1, 2)
-    return Runs(Ragged(runs, bounds - np.searchsorted(empty, bounds)), sizes[:, 1]), broken
+        kept &= ~np.repeat(broken, np.diff(bounds))
+    runs = pairs.view(np.int64).ravel()[kept].view(np.int32).reshape(-1, 2)
+    return Runs(Ragged(runs, bounds - np.searchsorted(np.flatnonzero(~kept), bounds)), sizes[:, 1]), broken
+
+
+def _has_negative(numbers: Ragged) -> Bools | bool:
+    return bool(numbers.values.min(initial=0) < 0) and numbers.reduce(np.minimum, numbers.values) < 0
 
 
 def _accumulate(values: Ints, firsts: Ints) -> Ints:
     """Makes `values` running totals that start again at each of `firsts`, and returns each last total."""
-    totals: Ints = np.add.reduceat(values, firsts)
+    totals: Ints = np.add.reduceat(values, firsts, dtype=values.dtype)
     values[firsts[1:]] -= totals[:-1]
-    np.cumsum(values, out=values)
+    np.cumsum(values, dtype=values.dtype, out=values)
     return totals
 
 
 def _numbers(text: Ragged) -> tuple[Ragged, Bools, Bools]:
-    """Each row's numbers, the rows that were padded with a 0 to an even count, and those that are broken."""
+    """Each row's int32 numbers, the rows that were padded with a 0 to an even count, and the broken rows."""
     codes, broken = text.values - np.uint8(_ZERO), np.zeros(len(text), bool)
-
-    def rows_at(places: Ints) -> Ints:
-        return np.searchsorted(text.bounds, places, "right") - 1
-
-    lasts = text.bounds[1:][text.lengths > 0] - 1
-    broken[rows_at(lasts[codes[lasts] >= _GOES_ON])] = True
+    filled = np.flatnonzero(text.lengths)
+    lasts = text.bounds[filled + 1] - 1
+    broken[filled] = codes[lasts] >= _GOES_ON
     codes[lasts] &= _GOES_ON - 1
-    goes_on = codes >= _GOES_ON
-    inner = np.flatnonzero(goes_on)
-    low_bits = codes[inner]
-    broken[rows_at(inner[low_bits >= 2 * _GOES_ON])] = True
+    ends_number = codes < _GOES_ON
+    inner = np.flatnonzero(~ends_number)  # few, since most numbers take one character
+    low_bits, inner_bounds = codes[inner], np.searchsorted(inner, text.bounds)
 
-    bounds = text.bounds - np.searchsorted(inner, text.bounds)
+    def mark_broken(places: Ints) -> None:
+        broken[np.searchsorted(inner_bounds, places, "right") - 1] = True
+
+    mark_broken(np.flatnonzero(low_bits >= 2 * _GOES_ON))
+    bounds = text.bounds - inner_bounds
     padded = np.diff(bounds) % 2 == 1
     pads = offsets(padded)
-    highest = np.insert(codes[~goes_on], bounds[1:][padded], 0).view(np.int8)
-    numbers = ((highest ^ 16) - 16).astype(np.int64)
-    row = rows_at(inner)
-    owner = inner - np.arange(len(inner)) + pads[row]
-    for _ in range(_MOST_CHARACTERS - 1):  # from the highest bits down
-        is_last = np.diff(owner, append=-1) != 0
-        last, rest = np.flatnonzero(is_last), np.flatnonzero(~is_last)
-        numbers[owner[last]] = numbers[owner[last]] << _BITS | low_bits[last] & 31
-        owner, low_bits, row = owner[rest], low_bits[rest], row[rest]
-        if not len(rest):
-            break
-    broken[row] = True
+    highest = np.insert(codes[ends_number], bounds[1:][padded], 0).view(np.int8)
+    highest ^= 16
+    numbers = np.subtract(highest, 16, dtype=np.int32)
+    owner = inner - np.arange(len(inner)) + np.repeat(pads[:-1], np.diff(inner_bounds))
+    places = np.flatnonzero(np.diff(owner, append=-1))
+    for _ in range(_MOST_CHARACTERS - 1):  # from each number's highest bits down
+        whose = owner[places]
+        numbers[whose] = numbers[whose] << _BITS | low_bits[places] & 31
+        places = places[(owner[places - 1] == whose) & (places > 0)] - 1
+    mark_broken(places)
     return Ragged(numbers, bounds + pads), padded, broken

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from reviewer.core.arrays import Ints, offsets
+from reviewer.core.arrays import Ints, offsets, owners
 from reviewer.core.geometry import MAX_COORDINATE
 from reviewer.core.shapes.masks import Masks, MaskTable
 from reviewer.core.shapes.ragged import Ragged
@@ -18,7 +18,7 @@ from reviewer.core.shapes.rle import compressed
 from reviewer.core.shapes.runs import MOST_PIXELS
 from reviewer.core.wording import Sentence
 from reviewer.formats.readers.coco.shape_records import PackedRows
-from reviewer.formats.readers.shared.packing import packed_boxes
+from reviewer.formats.readers.shared.packing import packed_boxes, packed_numbers
 
 _FILLED = re.compile(rb"[\[{]\D*\d")  # how the field starts unless it is null, NaN or an empty list
 _SURELY_FILLED = 64  # bytes
@@ -27,8 +27,13 @@ _ODD = Sentence("a polygon has an odd number of coordinates")
 _TOO_FAR = Sentence("a polygon has a coordinate beyond {limit:,.0f}", limit=MAX_COORDINATE)
 
 
+class _Size(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+    height: float
+    width: float
+
+
 class _Rle(msgspec.Struct, gc=False):
-    size: tuple[float, float]  # height, width
+    size: _Size
     counts: str | list[int]
 
 
@@ -90,7 +95,7 @@ def _table(masks: Sequence[Any]) -> MaskTable:
     rles = _rles([mask for mask in masks if type(mask) is _Rle])
     if len(rles) == len(masks):
         return rles
-    polygons = _polygons([mask for mask in masks if type(mask) is not _Rle])
+    polygons = _polygons([_nested(mask) for mask in masks if type(mask) is not _Rle])
     if not len(rles):
         return polygons
     return MaskTable.interleaved(polygons, rles, np.array([type(mask) is _Rle for mask in masks]))
@@ -99,7 +104,8 @@ def _table(masks: Sequence[Any]) -> MaskTable:
 def _rles(masks: Sequence[_Rle]) -> MaskTable:
     texts = [mask.counts if type(mask.counts) is str else _text(mask.counts) for mask in masks]
     counts = np.frombuffer("".join(texts).encode("ascii", "replace"), np.uint8)
-    sizes = np.frombuffer(packed_boxes([mask.size for mask in masks])).reshape(-1, 2)[:, ::-1]
+    sides = [mask.size.width for mask in masks] + [mask.size.height for mask in masks]
+    sizes = np.frombuffer(packed_numbers(sides)).reshape(2, -1).T
     return MaskTable.of_rles(Ragged.of(counts, [*map(len, texts)]), sizes)
 
 
@@ -110,19 +116,24 @@ def _text(counts: Any) -> str:
     return compressed(Ragged.of(np.array(counts, np.int64), [len(counts)])).values.tobytes().decode()
 
 
-def _polygons(masks: list[list[list[float]]]) -> MaskTable:
-    faults = {}
-    if min([len(polygon) for mask in masks for polygon in mask], default=6) == 2:
-        # [[x, y], [x, y], ...] is one polygon.
-        masks = [[[*chain(*mask)]] if set(map(len, mask)) == {2} else mask for mask in masks]
-    if any(len(polygon) % 2 for mask in masks for polygon in mask):
-        faults = {row: _ODD for row, mask in enumerate(masks) if any(len(polygon) % 2 for polygon in mask)}
+def _nested(mask: list[list[float]]) -> list[list[float]]:
+    """[[x, y], [x, y], ...] is one polygon."""
+    return [[*chain(*mask)]] if len(mask) > 2 and set(map(len, mask)) == {2} else mask
+
+
+def _polygons(masks: Sequence[Any]) -> MaskTable:
+    polygons = [*chain(*masks)]
+    lengths, whose = (
+        np.array([*map(len, polygons)], np.intp),
+        owners(offsets(np.array([*map(len, masks)], np.intp))),
+    )
     # Fewer than three points enclose nothing.
-    kept = [[polygon for polygon in mask if len(polygon) >= 6 and not len(polygon) % 2] for mask in masks]
-    flat: list[Any] = [polygon for mask in kept for polygon in mask]
-    points = np.frombuffer(packed_boxes(flat)).reshape(-1, 2)
-    table = MaskTable.of_polygons(Ragged.of(points, [len(each) // 2 for each in flat]), [*map(len, kept)])
-    if len(far := np.flatnonzero(np.abs(points.ravel()) > MAX_COORDINATE)):
-        rows = np.searchsorted(table.polygons.bounds[table.first_polygon], far // 2, "right") - 1
-        faults |= dict.fromkeys(rows.tolist(), _TOO_FAR)
+    kept = (lengths >= 6) & (lengths % 2 == 0)
+    points = np.frombuffer(packed_boxes(compress(polygons, kept.tolist()))).reshape(-1, 2)
+    outlines = Ragged.of(points, lengths[kept] // 2)
+    table = MaskTable.of_polygons(outlines, np.bincount(whose[kept], minlength=len(masks)))
+    far = np.searchsorted(outlines.bounds, np.flatnonzero(np.abs(points) > MAX_COORDINATE) // 2, "right") - 1
+    faults = dict.fromkeys(whose[lengths % 2 == 1].tolist(), _ODD) | dict.fromkeys(
+        whose[kept][far].tolist(), _TOO_FAR
+    )
     return replace(table, faults=faults)
