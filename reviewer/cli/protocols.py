@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     result = steps.call(protocols, arguments)
     if not arguments.json:
-        from reviewer.cli.terminal import print_table
+        from reviewer.cli.terminal import print_protocols
 
-        print_table(result.protocols)
+        print_protocols(result)
     return steps.exit_status(result)

@@ -11,10 +11,19 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from reviewer.cli.steps import printable
+from reviewer.core.wording import as_flag
+from reviewer.metrics.choices import GEOMETRIES
 from reviewer.reports.columns import ResultTable
 from reviewer.reports.comparison import CHANGE_TITLES, FOUND_BY
 from reviewer.reports.figures import FIGURES, confidence_text, decimal, exact, figure, percent, words
-from reviewer.reports.summary import SIDE_BY_SIDE, STANDARD_MAPS, Summary, sizes_text
+from reviewer.reports.summary import (
+    SIDE_BY_SIDE,
+    STANDARD_MAPS,
+    Summary,
+    matched_text,
+    similarity_text,
+    sizes_text,
+)
 from reviewer.reports.tables import COUNT_COLUMNS, RATES, classes_in_use
 from reviewer.reports.thresholds import rate_text, threshold_remark
 
@@ -22,9 +31,10 @@ if TYPE_CHECKING:
     from reviewer.api.results.anchors import AnchorsResult
     from reviewer.api.results.comparison import ComparisonResult
     from reviewer.api.results.evaluation import EvaluationResult
+    from reviewer.api.results.protocols import ProtocolsResult
     from reviewer.api.results.thresholds import ThresholdsResult
 
-_TEXT_COLUMNS = {"Remark", "Rules", "Slice", "Verdict"}  # besides the first
+_TEXT_COLUMNS = {"Remark", "Rules", "Slice", "Verdict", "Keypoint"}  # besides the first
 
 
 def say(text: str = "") -> None:
@@ -69,7 +79,8 @@ def print_evaluation(result: "EvaluationResult") -> None:
     evaluation, point, figures = result.evaluation, result.point, result.to_dict()
     say(sizes_text(evaluation))
     conf = confidence_text(point.conf)
-    say(f"Protocol {evaluation.protocol.name}, IoU {exact(point.iou)}, confidence {conf}")
+    least = f"{similarity_text(evaluation)} {exact(point.iou)}"
+    say(f"Protocol {evaluation.protocol.name}, {least}, confidence {conf}")
     total = figures | {"name": "all", "objects": point.tp + point.fn}
     total |= {name[1:]: figures[name] for name in ("map", *STANDARD_MAPS)}
     rows = [figures["classes"][label] for label in classes_in_use(evaluation)]
@@ -80,12 +91,32 @@ def print_evaluation(result: "EvaluationResult") -> None:
     say(f"mAP cost  {_listed(result.errors['map_cost'])}")
     for name in ("coco", "lvis"):
         official = list(figures.get(name, {}).items())
-        for start in range(0, len(official), 6):
-            say(f"{name.upper() if not start else '':10}{_listed(dict(official[start : start + 6]))}")
+        half = 5 if len(official) == 10 else 6  # precisions on one line, and recalls on the next
+        for start in range(0, len(official), half):
+            say(f"{name.upper() if not start else '':10}{_listed(dict(official[start : start + half]))}")
+    _print_shapes(result)
     if "reviewed" in figures:
         _print_reviewed(figures)
     if result.project.setup.slice_by or result.project.setup.sizes:
         print_table(result.slices)
+
+
+def _print_shapes(result: "EvaluationResult") -> None:
+    if len(result.geometries) > 1:
+        remarks = {name: f"--geometry {name}" for name in GEOMETRIES} | {result.geometry: "matched above"}
+        rows = [
+            [GEOMETRIES[name], *map(decimal, maps.values()), remarks[name]]
+            for name, maps in result.geometries.items()
+        ]
+        print_grid(["Geometry", "mAP50", "mAP50–95", "Remark"], rows)
+    elif result.shape_report:
+        say()
+    if report := result.shape_report:
+        for title, predictions in report.counts.values():
+            say(f"{title}: {len(predictions):,}")
+        say(report.lead)
+        if result.shapes.rows():
+            print_table(result.shapes)
 
 
 def _print_reviewed(figures: Summary) -> None:
@@ -99,6 +130,14 @@ def _print_reviewed(figures: Summary) -> None:
     say(reviewed["caveat"])
 
 
+def print_protocols(result: "ProtocolsResult") -> None:
+    if result.explanations:
+        say(str(result))
+    print_table(result.protocols)
+    for note in result.explanations:
+        say(note.worded(as_flag))
+
+
 def print_thresholds(result: "ThresholdsResult") -> None:
     def cells(row: Summary) -> list[str]:
         rates = [rate_text(row, name) for name in RATES]
@@ -109,7 +148,8 @@ def print_thresholds(result: "ThresholdsResult") -> None:
     titles = ["Class", "Objects", "Confidence", "Precision", "Recall", "F1", "Remark"]
     rows = [cells(row) for row in figures["classes"] if row["objects"]]
     print_grid(titles, rows, cells(figures["overall"] | {"name": "all at one confidence"}))
-    say(f"IoU {exact(figures['iou'])}. Brackets hold 95% intervals.")
+    similarity = similarity_text(result.project.models[0])
+    say(f"{similarity[0].upper()}{similarity[1:]} {exact(figures['iou'])}. Brackets hold 95% intervals.")
     say(f"At the overall confidence, the calibration error is {decimal(result.calibration_error)}.")
 
 
@@ -117,6 +157,8 @@ def print_comparison(result: "ComparisonResult") -> None:
     say(str(result))
     for letter, side in (("A", result.a), ("B", result.b)):
         say(f"{letter}: {side.name}, at confidence {confidence_text(side.point.conf)}")
+    if matched := matched_text(result.a.evaluation):
+        say(f"Matched as {matched}, at {result.a.evaluation.geometry.similarity} {exact(result.a.point.iou)}")
     print_table(result.deltas)
     say(FOUND_BY.format(**result.objects))
     for kind, reasons in result.comparison.change_counts().items():
@@ -134,7 +176,8 @@ def print_anchors(result: "AnchorsResult") -> None:
     figures, point = result.to_dict(), result.point
     say(str(result))
     if point:
-        say(f"Recall is at IoU {exact(point.iou)} and confidence {confidence_text(point.conf)}")
+        similarity = similarity_text(result.project.models[0])
+        say(f"Recall is at {similarity} {exact(point.iou)} and confidence {confidence_text(point.conf)}")
     keys = ["objects", "mean_best_iou", "matched", "no_anchor", "forced_only", "forced_share"]
     with_recall = [*keys, "recall"] if point else keys
     grid("Class", figures["classes"], with_recall, figures["overall"] | {"name": "all"})

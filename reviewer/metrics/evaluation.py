@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats
-from reviewer.core.cached import cached_property
+from reviewer.core.cached import cached_method, cached_property
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note
 from reviewer.core.parallel import together
@@ -31,6 +31,9 @@ from reviewer.metrics.protocols import PROTOCOLS, protocol_for
 
 if TYPE_CHECKING:
     from reviewer.metrics.nms.suppressor import Suppression, Suppressor
+
+if TYPE_CHECKING:
+    from reviewer.metrics.errors.shapes.measures import ShapeMeasures
 
 # Most uses never go under this IoU, and the pairs below it are the many.
 _USUAL_IOU = 0.5
@@ -203,6 +206,16 @@ class Evaluation:
             self._neighbours[least_iou] = Neighbours(self.scope, least_iou, wide[1])
         return self._neighbours[least_iou]
 
+    @cached_method
+    def _shape_measures(self) -> "ShapeMeasures | None":
+        if self._plain:
+            return self._plain._shape_measures()
+        if self.data.objects.shapes is None and self.data.predictions.shapes is None:
+            return None
+        from reviewer.metrics.errors.shapes.measures import measures_for
+
+        return measures_for(self.scope, self.oks_sigmas)
+
     def prepare(self) -> None:
         """Do now all the slow work that a later `at` could need."""
         if self._plain:
@@ -241,7 +254,8 @@ class Evaluation:
         numbers = _confidences(given.ravel().tolist())
         if explain:
             self.neighbours(iou)
-        return OperatingPoint(self.matching(iou), numbers if given.ndim else numbers.item(), self.neighbours)
+        conf = numbers if given.ndim else numbers.item()
+        return OperatingPoint(self.matching(iou), conf, self.neighbours, self._shape_measures)
 
     def class_confidences(self, by_name: Mapping[str, float], default: float = DEFAULT_CONF) -> Floats:
         """One for each of `data.classes`. Names that are not among them are passed over."""

@@ -1,21 +1,40 @@
 """Everything that is true at one IoU and one confidence."""
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from reviewer.core.arrays import Floats
 from reviewer.core.cached import cached_property
 from reviewer.metrics.box_outcomes import BoxOutcomes
 from reviewer.metrics.counts import defined_mean
+from reviewer.metrics.engine.matching import Matching
+from reviewer.metrics.engine.neighbours import Neighbours
 from reviewer.metrics.errors.confusion import Confusion
 from reviewer.metrics.errors.error_cost import map_cost
 from reviewer.metrics.errors.reasons import explain_objects
 from reviewer.metrics.outcomes import FN_REASONS, FP_REASONS, Codes, Reason
+
+if TYPE_CHECKING:  # plain boxes never load these
+    from reviewer.metrics.errors.shapes.errors import ShapeErrors
+    from reviewer.metrics.errors.shapes.measures import ShapeMeasures
 
 
 class OperatingPoint(BoxOutcomes):
     """From `Evaluation.at`. `tp`, `fp`, `fn`, `precision`, `recall` and `f1` pool all classes, and `classes`
     has them for each. Arrays follow the dataset's rows, and are built when first used.
     """
+
+    def __init__(
+        self,
+        matching: Matching,
+        conf: float | Floats,
+        neighbours: Callable[[float], Neighbours],
+        shape_measures: Callable[[], "ShapeMeasures | None"],
+    ) -> None:
+        super().__init__(matching, conf, neighbours)
+        self._shape_measures = shape_measures
 
     def __repr__(self) -> str:
         return f"OperatingPoint(iou={self.iou}, conf={self.conf}, tp={self.tp}, fp={self.fp}, fn={self.fn})"
@@ -42,6 +61,15 @@ class OperatingPoint(BoxOutcomes):
     @cached_property
     def confusion(self) -> Confusion:
         return Confusion(self)
+
+    @property
+    def shape_errors(self) -> "ShapeErrors | None":
+        """None unless both sides have a shape, or one is matched."""
+        if (measures := self._shape_measures()) is None:
+            return None
+        from reviewer.metrics.errors.shapes.errors import ShapeErrors
+
+        return ShapeErrors(self, measures)
 
     @cached_property
     def map_cost(self) -> dict[Reason, float | None]:

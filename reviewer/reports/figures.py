@@ -1,7 +1,7 @@
 """How figures are named, explained and written for people."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,20 @@ def signed(value: float | None) -> str:
 
 def whole(value: float | None) -> str:
     return DASH if value is None else f"{value:,.0f}"
+
+
+def degrees(value: float | None) -> str:
+    return DASH if value is None else f"{value:.1f}°"
+
+
+def pixels(value: float | None) -> str:
+    return DASH if value is None else f"{value:,.1f} px"
+
+
+def apart(value: float, limit: float) -> tuple[str, str]:
+    """Both numbers, with enough digits that the first looks like neither the second nor 0."""
+    digits = next((n for n in range(2, 17) if round(value, n) not in (round(limit, n), 0)), 2)
+    return f"{value:.{digits}f}", np.format_float_positional(round(limit, digits + 2), min_digits=2)
 
 
 def exact(value: float | None) -> str:
@@ -93,15 +107,15 @@ FIGURES = {
     "map": Figure(
         "mAP", "The classes' mean average precision at the chosen IoU, over all confidences.", decimal
     ),
-    "map50": Figure("mAP50", "The mean average precision at an IoU of 0.50.", decimal),
-    "map75": Figure(
-        "mAP75", "The mean average precision at an IoU of 0.75, which asks for tight boxes.", decimal
+    "map50": Figure("mAP50", "The mean average precision at IoU 0.50.", decimal),
+    "map75": Figure("mAP75", "The mean average precision at IoU 0.75, which asks for a tight fit.", decimal),
+    "map50_95": Figure(
+        "mAP50–95", "The mean average precision over ten steps of IoU from 0.50 to 0.95.", decimal
     ),
-    "map50_95": Figure("mAP50–95", "The mean average precision over ten IoUs from 0.50 to 0.95.", decimal),
     "ap": Figure("AP", "The area under the class's precision-recall curve at the chosen IoU.", decimal),
-    "ap50": Figure("AP50", "Average precision at an IoU of 0.50.", decimal),
-    "ap75": Figure("AP75", "Average precision at an IoU of 0.75.", decimal),
-    "ap50_95": Figure("AP50–95", "Average precision over ten IoUs from 0.50 to 0.95.", decimal),
+    "ap50": Figure("AP50", "Average precision at IoU 0.50.", decimal),
+    "ap75": Figure("AP75", "Average precision at IoU 0.75.", decimal),
+    "ap50_95": Figure("AP50–95", "Average precision over ten steps of IoU from 0.50 to 0.95.", decimal),
     "conf": Figure("Confidence", "Predictions that score at least this are kept.", five_places),
     "map_cost": Figure(
         "mAP cost", "How much mAP would rise without this type of error, at any confidence.", decimal
@@ -114,7 +128,7 @@ FIGURES = {
     "no_anchor": Figure("No anchor", "Objects that no free anchor overlaps, such as empty boxes.", whole),
     "errors": Figure("Errors", "False positives and false negatives together.", whole),
     "score": Figure("Score", "The model's confidence in the prediction.", decimal),
-    "iou": Figure("IoU", "The overlap with its match or, for an error, with its near miss.", decimal),
+    "iou": Figure("IoU", "The IoU with its match or, for an error, with its near miss.", decimal),
     "ap_delta": Figure("ΔAP", "This model's AP less that of the model that it is compared with.", signed),
     "reason": Figure("Reason", "", words),
     "metric": Figure("Figure", "", _title),
@@ -126,8 +140,29 @@ FIGURES = {
     "ap50_95_a": Figure("AP50–95 A", "", decimal),
     "ap50_95_b": Figure("AP50–95 B", "", decimal),
     "ap50_95_delta": Figure("B − A", "", signed),
+    "box_iou": Figure("Box IoU", "The mean IoU of the matches' boxes.", decimal),
+    "mask_iou": Figure("Mask IoU", "The mean IoU of the matches' masks.", decimal),
+    "box_only": Figure(
+        "Box only", "Predictions whose box fits an object, though their shape does not.", whole
+    ),
+    "angle_band": Figure("Angle error", "Between the long sides: up to 90°, or 45° for a near square."),
+    "share": Figure("Share", "The share of the matches.", percent),
+    "labelled": Figure("Labelled", "How many of the matched objects have this point labelled.", whole),
+    "accuracy": Figure("Accuracy", "The share of them in which its own OKS reaches the threshold.", percent),
+    "wrong": Figure("Wrong", "Those in which its own OKS is under the threshold.", whole),
+    "swapped": Figure(
+        "Swapped", "The wrong ones where its twin, of the other side, is predicted there.", whole
+    ),
+    "distance": Figure("Distance", "The mean distance from the labelled point.", pixels),
 }
+# Those that speak of the IoU by which predictions are matched.
+_BY_SIMILARITY = {"iou", "map", "map50", "map75", "map50_95", "ap", "ap50", "ap75", "ap50_95"}
 
 
-def figure(key: str) -> Figure:
-    return FIGURES.get(key) or Figure(words(key).capitalize())
+def figure(key: str, similarity: str = "IoU") -> Figure:
+    """`similarity` is what the geometry calls its IoU, such as OKS."""
+    found = FIGURES.get(key) or Figure(words(key).capitalize())
+    if similarity == "IoU" or key not in _BY_SIMILARITY:
+        return found
+    title, meaning = (text.replace("IoU", similarity) for text in (found.title, found.meaning))
+    return replace(found, title=title, meaning=meaning)

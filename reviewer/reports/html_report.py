@@ -3,7 +3,8 @@
 import base64
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -16,14 +17,18 @@ from reviewer.core.progress import Progress, no_progress
 from reviewer.core.wording import as_flag
 from reviewer.imaging.request import picture_request
 from reviewer.metrics.box_refs import BoxRef, box_at
+from reviewer.metrics.choices import GEOMETRIES
 from reviewer.metrics.evaluation import Evaluation
-from reviewer.metrics.outcomes import Outcome, Reason, Selection
+from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.slices import Slicing
 from reviewer.reports import figures, sentences, tables
 from reviewer.reports.columns import records, take
 from reviewer.reports.comparison import CHANGE_TITLES, Comparison, Side
-from reviewer.reports.summary import settings, sizes_text, summary
+from reviewer.reports.summary import Summary, settings, similarity_text, sizes_text, summary
+
+if TYPE_CHECKING:
+    from reviewer.reports.shapes import ShapeReport
 
 _WORST = 8  # crops of each kind of error
 _CROP_SIDE = 280
@@ -40,6 +45,8 @@ def html_report(
     compared: Comparison | None = None,
     progress: Progress = no_progress,
     left_out: Sequence[str] = (),
+    geometries: Summary | None = None,
+    shapes: "ShapeReport | None" = None,
 ) -> bytes:
     """The report on the model called `name`, and on its comparison if there is one.
 
@@ -59,21 +66,27 @@ def html_report(
         undefined=StrictUndefined,
         trim_blocks=True,
     )
-    environment.globals.update(figures=figures, figure=figures.figure, Outcome=Outcome, as_flag=as_flag)
+    figure = partial(figures.figure, similarity=evaluation.geometry.similarity)
+    environment.globals.update(figures=figures, figure=figure, Outcome=Outcome, as_flag=as_flag)
     page = environment.get_template("report.html").render(
         name=name,
         left_out=left_out,
         today=date.today().isoformat(),
         sizes=sizes_text(evaluation),
         protocol=evaluation.protocol,
+        similarity=similarity_text(evaluation),
+        geometries=[
+            {"key": key, "geometry": GEOMETRIES[key]} | maps for key, maps in (geometries or {}).items()
+        ],
+        shapes=shapes,
+        shape_rows=records(shapes.table) if shapes else [],
         confidence=figures.confidence_text(point.conf),
         result=result,
         notes=notes,
         classes=sorted((result["classes"][i] for i in tables.classes_in_use(evaluation)), key=_weakest_first),
         reasons=[
-            row
-            | {"meaning": sentences.REASON_MEANINGS[Outcome[row["outcome"]], Reason[row["reason"].upper()]]}
-            for row in records(reasons)
+            row | {"meaning": sentences.reason_meaning(*kind, evaluation.geometry.name)}
+            for row, kind in zip(records(reasons), sentences.ERROR_KINDS, strict=True)
         ],
         confused=sorted(confused, key=lambda row: -row["count"])[:_MOST_ROWS],
         slices=sorted(
@@ -140,7 +153,8 @@ def _worst(point: OperatingPoint, progress: Progress) -> dict[Outcome, list[dict
 
     data = point.data
     boxes = Selection(
-        top(point.false_positives, data.predictions.score), top(point.false_negatives, data.objects.area)
+        top(point.false_positives, data.predictions.score),
+        top(point.false_negatives, point.scope.geometry.object_areas),
     )
     rows = tables.BoxRows(point, boxes)
     worst: dict[Outcome, list[dict[str, Any]]] = {Outcome.FP: [], Outcome.FN: []}

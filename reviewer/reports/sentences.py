@@ -3,26 +3,28 @@
 import numpy as np
 
 from reviewer.metrics.outcomes import Outcome, Reason
+from reviewer.reports.figures import apart
 from reviewer.reports.tables import BoxRows
 
-REASON_MEANINGS = {
-    (Outcome.FP, Reason.LOCALIZATION): "right class, but the box is too loose",
-    (Outcome.FP, Reason.CLASS): "a good box with the wrong class",
-    (Outcome.FP, Reason.BOTH): "wrong class and a loose box",
-    (Outcome.FP, Reason.DUPLICATE): "its object was already found",
-    (Outcome.FP, Reason.BACKGROUND): "no labelled object is there",
-    (Outcome.FN, Reason.LOW_CONFIDENCE): "found, but under the confidence",
-    (Outcome.FN, Reason.LOCALIZATION): "predicted, but too loosely",
-    (Outcome.FN, Reason.CLASS): "predicted as another class",
-    (Outcome.FN, Reason.TAKEN): "its prediction matched a neighbour",
-    (Outcome.FN, Reason.MISSED): "nothing fits it",
+_NOUNS = {"box": "box", "rotated": "box", "mask": "mask", "keypoints": "pose"}
+# For each kind of error, what it means in full and in brief.
+_MEANINGS = {
+    (Outcome.FP, Reason.LOCALIZATION): ("right class, but the {} is too loose", "{} too loose"),
+    (Outcome.FP, Reason.CLASS): ("a good {} with the wrong class", "wrong class"),
+    (Outcome.FP, Reason.BOTH): ("wrong class and a loose {}", "class and {}"),
+    (Outcome.FP, Reason.DUPLICATE): ("its object was already found", "already found"),
+    (Outcome.FP, Reason.BACKGROUND): ("no labelled object is there", "no label there"),
+    (Outcome.FN, Reason.LOW_CONFIDENCE): ("found, but under the confidence", "score too low"),
+    (Outcome.FN, Reason.LOCALIZATION): ("predicted, but too loosely", "{} too loose"),
+    (Outcome.FN, Reason.CLASS): ("predicted as another class", "wrong class"),
+    (Outcome.FN, Reason.TAKEN): ("its prediction matched a neighbour", "by a neighbour"),
+    (Outcome.FN, Reason.MISSED): ("nothing fits it", "nothing fits it"),
 }
+ERROR_KINDS = list(_MEANINGS)  # in the order of `reason_table`
 
 
-def _apart(value: float, limit: float) -> tuple[str, str]:
-    """Both numbers, with enough digits that the first looks like neither the second nor 0."""
-    digits = next((n for n in range(2, 17) if round(value, n) not in (round(limit, n), 0)), 2)
-    return f"{value:.{digits}f}", np.format_float_positional(round(limit, digits + 2), min_digits=2)
+def reason_meaning(outcome: Outcome, reason: Reason, geometry: str, brief: bool = False) -> str:
+    return _MEANINGS[outcome, reason][brief].format(_NOUNS[geometry])
 
 
 def heading(rows: BoxRows, i: int) -> str:
@@ -32,17 +34,26 @@ def heading(rows: BoxRows, i: int) -> str:
 
 
 def sentence(rows: BoxRows, i: int) -> str:
+    if (remarks := rows.shape_remarks) is None:
+        return _by_outcome(rows, i)
+    text = remarks.instead.get(i) or _by_outcome(rows, i)
+    return f"{text}; {remarks.besides[i]}" if i in remarks.besides else text
+
+
+def _by_outcome(rows: BoxRows, i: int) -> str:
     point, data = rows.point, rows.point.data
     outcome, reason, partner, iou = rows.outcome[i], rows.reason[i], int(rows.partner[i]), float(rows.iou[i])
     is_object = bool(rows.is_object[i])
     conf = float(np.broadcast_to(point.conf, len(data.classes))[rows.label[i]])
-    overlap, needs = _apart(iou, point.iou)
+    overlap, needs = apart(iou, point.iou)
+    similarity = point.scope.geometry.similarity
+    measure = "overlap" if similarity == "IoU" else similarity
     other = (
         "" if partner < 0 else data.classes[(data.predictions if is_object else data.objects).label[partner]]
     )
 
     if outcome == Outcome.TP:
-        return f"{'found' if is_object else 'matches its object'}, overlap {iou:.2f}"
+        return f"{'found' if is_object else 'matches its object'}, {measure} {iou:.2f}"
     if outcome == Outcome.IGNORED:
         return _ignored(rows, i)
     if suppression := point.scope.ranking.suppression:
@@ -53,23 +64,24 @@ def sentence(rows: BoxRows, i: int) -> str:
         if outcome == Outcome.FN and (lost := lost_to_nms(point, suppression, int(rows.row[i]))):
             return lost
     if outcome == Outcome.UNUSED:
-        return "scored {}; the threshold is {}".format(*_apart(rows.score[i], conf))
+        return "scored {}; the threshold is {}".format(*apart(rows.score[i], conf))
     if reason == Reason.LOW_CONFIDENCE:
         return "found, but scored {}; the threshold is {}".format(
-            *_apart(data.predictions.score[partner], conf)
+            *apart(data.predictions.score[partner], conf)
         )
     if reason == Reason.LOCALIZATION:
         if iou >= point.iou:
-            return f"overlap {overlap} is only just enough, and that object was already found"
-        return f"overlap {overlap}; needs {needs}"
+            return f"{measure} {overlap} is only just enough, and that object was already found"
+        return f"{measure} {overlap}; needs {needs}"
     if reason == Reason.CLASS:
-        return f"{'predicted as' if is_object else 'the object is labelled'} {other}, overlap {iou:.2f}"
+        return f"{'predicted as' if is_object else 'the object is labelled'} {other}, {measure} {iou:.2f}"
     if reason == Reason.BOTH:
-        return f"near {other}, overlap {overlap}; needs {needs}"
+        return f"near {other}, {measure} {overlap}; needs {needs}"
     if reason == Reason.DUPLICATE:
-        return f"overlap {iou:.2f}, but that object was already found"
+        return f"{measure} {iou:.2f}, but that object was already found"
     if reason == Reason.TAKEN:
-        return f"a prediction overlaps it by {iou:.2f}, but went to a neighbour"
+        fits = "overlaps it by" if similarity == "IoU" else f"fits it with {similarity}"
+        return f"a prediction {fits} {iou:.2f}, but went to a neighbour"
     return "no prediction fits it" if is_object else "no object is labelled here" + _but_ignored(rows, i)
 
 
@@ -81,9 +93,12 @@ def _but_ignored(rows: BoxRows, i: int) -> str:
 def _ignored(rows: BoxRows, i: int) -> str:
     scope, objects = rows.point.scope, rows.point.data.objects
     row = rows.row[i] if rows.is_object[i] else rows.partner[i]
+    if row < 0 and not scope.protocol.federated and scope.geometry.name == "keypoints":
+        return "its class has no keypoints, so it is not counted"
     if row < 0 or not scope.present[row]:
         return f"not counted under the {scope.protocol.title} protocol"
-    what = "a crowd region" if objects.crowd[row] else "a difficult object"
+    what = "a difficult object" if objects.difficult[row] else "an object without labelled keypoints"
+    what = "a crowd region" if objects.crowd[row] else what
     return (
         f"{what}, which is never counted as missed"
         if rows.is_object[i]

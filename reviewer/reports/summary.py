@@ -9,6 +9,7 @@ from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note
 from reviewer.core.wording import as_flag, counted
+from reviewer.metrics.choices import GEOMETRIES
 from reviewer.metrics.counts import defined_mean
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
@@ -95,6 +96,19 @@ def sizes_text(evaluation: Evaluation) -> str:
     if evaluation.suppression:
         predictions += f" ({evaluation.suppression.count:,} suppressed)"
     return f"{counted(len(data.images), 'image')}, {objects}, {predictions}"
+
+
+def matched_text(evaluation: Evaluation) -> str:
+    """`masks`, say. It is empty for data that has only boxes, where that goes without saying."""
+    has_shapes = evaluation.data.objects.shapes or evaluation.data.predictions.shapes
+    return GEOMETRIES[evaluation.geometry.name].lower() if has_shapes else ""
+
+
+def similarity_text(evaluation: Evaluation) -> str:
+    """What the threshold is a threshold of, such as `IoU`, `mask IoU` or `OKS`."""
+    geometry = evaluation.geometry
+    is_clear = geometry.similarity != "IoU" or not matched_text(evaluation)
+    return geometry.similarity if is_clear else f"{geometry.name} IoU"
 
 
 def key_value_table(figures: Summary) -> Table:

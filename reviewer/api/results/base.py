@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from reviewer.api.project import Project
+from reviewer.core.cached import cached_property
 from reviewer.core.notes import Note
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.source import StrPath
@@ -22,8 +23,17 @@ class Result(ABC):
 
     def __init__(self, project: Project, notes: Iterable[Note]) -> None:
         self.project = project
-        self.notes = list(dict.fromkeys([*notes, *project.notes]))
+        self._notes = [*notes, *project.notes]
         self.unmet: list[str] = []  # a line for each failure of the command's `require`
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        """What is worth knowing about the input."""
+        return list(dict.fromkeys([*self._notes, *self._slow_notes()]))
+
+    def _slow_notes(self) -> Iterable[Note]:
+        """Those about figures that are computed only when asked for."""
+        return ()
 
     @abstractmethod
     def __str__(self) -> str: ...

@@ -7,6 +7,7 @@ import numpy as np
 from reviewer.api.project import Project
 from reviewer.api.results.base import Result
 from reviewer.api.results.evaluation import EvaluationResult
+from reviewer.core.notes import Note
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.source import StrPath
 from reviewer.metrics.choices import RESAMPLES, EqualIn, check_choice
@@ -34,7 +35,7 @@ class ComparisonResult(Result):
     ) -> None:
         self.a = a = EvaluationResult(project, pair[0], changes.a)
         self.b = b = EvaluationResult(project, pair[1], changes.b)
-        super().__init__(project, [*a.notes, *b.notes])
+        super().__init__(project, [*a._notes, *b._notes])
         models = (a.evaluation, b.evaluation)
         self.delta = deltas(models, (a.point, b.point), resamples, seed, progress)
         self.comparison = Comparison(models, (a.name, b.name), baseline, changes, self.delta)
@@ -49,6 +50,9 @@ class ComparisonResult(Result):
         baseline = Baseline(project.point(0), equal)
         changes = Changes(*(baseline.point_of(project.models[i], project.point(i).conf) for i in (0, 1)))
         return cls(project, (0, 1), baseline, changes, resamples, seed, progress)
+
+    def _slow_notes(self) -> list[Note]:
+        return [*self.a.notes, *self.b.notes]
 
     def __str__(self) -> str:
         return self.comparison.verdict

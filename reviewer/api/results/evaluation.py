@@ -1,5 +1,6 @@
 """One model at one operating point."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,26 +8,36 @@ from reviewer.api.project import Project
 from reviewer.api.results.base import Result
 from reviewer.core.cached import cached_property
 from reviewer.core.files import write_file
-from reviewer.core.notes import InputError
+from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import DEFAULT_CONF
 from reviewer.core.source import StrPath
 from reviewer.core.wording import sentence
 from reviewer.metrics.decisions.thresholds import calibration
+from reviewer.metrics.geometry_maps import GeometryMap, geometry_choices, geometry_maps, unmeasured
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports import sentences, tables
 from reviewer.reports.columns import ResultTable, Table, Text, public
 from reviewer.reports.figures import confidence_text, decimal, exact, percent
-from reviewer.reports.summary import Summary, key_value_table, note_records, settings, summary
+from reviewer.reports.summary import (
+    Summary,
+    key_value_table,
+    note_records,
+    settings,
+    similarity_text,
+    summary,
+)
 
 if TYPE_CHECKING:
     from reviewer.api.review.applied import AppliedReview
     from reviewer.reports.comparison import Comparison
+    from reviewer.reports.shapes import ShapeReport
 
 REPORT_FILES = tuple(
     f"{name}.csv" for name in ("summary", "classes", "images", "boxes", "pr_curves", "confusion", "slices")
 )
+SHAPES_FILE = "shapes.csv"  # joins them where there are shapes
 
 
 class EvaluationResult(Result):
@@ -48,7 +59,8 @@ class EvaluationResult(Result):
         self.evaluation, self.point = project.models[model], point
         self._verdicts, self._conf = verdicts, conf
         super().__init__(project, self.evaluation.notes)
-        self.notes += verdicts.notes if verdicts else []
+        self._notes += verdicts.notes if verdicts else []
+        self.geometry = self.evaluation.geometry.name
         self.tp, self.fp, self.fn = point.tp, point.fp, point.fn
         self.precision, self.recall, self.f1 = point.precision, point.recall, point.f1
         self.miss_rate, self.false_alarm_rate = point.miss_rate, point.false_alarm_rate
@@ -67,10 +79,11 @@ class EvaluationResult(Result):
 
     def __str__(self) -> str:
         return sentence(
-            "At IoU {iou} and confidence {conf}, {name} finds {tp:,} of {objects:# object|# objects}, with "
-            "{fp:# false positive|# false positives}. Precision {precision}, recall {recall}, mAP50 {map50}, "
-            "mAP50–95 {map50_95}.",
+            "At {similarity} {iou} and confidence {conf}, {name} finds {tp:,} of "
+            "{objects:# object|# objects}, with {fp:# false positive|# false positives}. "
+            "Precision {precision}, recall {recall}, mAP50 {map50}, mAP50–95 {map50_95}.",
             name=self.name,
+            similarity=similarity_text(self.evaluation),
             iou=exact(self.point.iou),
             conf=confidence_text(self.point.conf),
             tp=self.tp,
@@ -89,8 +102,48 @@ class EvaluationResult(Result):
 
     @property
     def coco(self) -> dict[str, float | None]:
-        """The twelve figures that pycocotools prints, whatever the protocol."""
+        """The twelve figures that pycocotools prints, or its ten for keypoints, whatever the protocol."""
         return self.evaluation.coco_summary()
+
+    @cached_property
+    def _geometry_maps(self) -> dict[str, GeometryMap]:
+        names = [self.geometry] if self.project.setup.geometry else geometry_choices([self.evaluation])
+        return geometry_maps(self.evaluation, names)
+
+    @property
+    def geometries(self) -> dict[str, dict[str, float | None]]:
+        """`map50` and `map50_95` in each geometry that both sides have, or only in one that was chosen."""
+        return {name: each.figures() for name, each in self._geometry_maps.items()}
+
+    @cached_property
+    def _shapes(self) -> "tuple[ShapeReport | None, list[Note]]":
+        if (errors := self.point.shape_errors) is None:
+            return None, []
+        from reviewer.reports.shapes import shape_report
+
+        try:
+            return shape_report(self.point, errors), []
+        except InputError as error:
+            return None, [unmeasured(errors.measures.name, error)]
+
+    @property
+    def shape_report(self) -> "ShapeReport | None":
+        return self._shapes[0]
+
+    @property
+    def shape_errors(self) -> Summary | None:
+        """What goes wrong with the masks, rotated boxes or keypoints. None for plain boxes."""
+        return self.shape_report.figures() if self.shape_report else None
+
+    @property
+    def shapes(self) -> ResultTable:
+        """Masks by class, angle errors by size, or each keypoint. It is empty for plain boxes."""
+        return public(self.shape_report.table if self.shape_report else {})
+
+    def _slow_notes(self) -> list[Note]:
+        notes = [note for each in self._geometry_maps.values() for note in each.notes]
+        codes = {note.code for note in notes}
+        return notes + [note for note in self._shapes[1] if note.code not in codes]
 
     @cached_property
     def reviewed(self) -> Summary | None:
@@ -122,9 +175,8 @@ class EvaluationResult(Result):
 
     def _explained(self, boxes: Selection) -> ResultTable:
         rows = tables.BoxRows(self.point, boxes)
-        return public(
-            rows.table() | {"why": Text.of([sentences.sentence(rows, i) for i in range(len(rows))])}
-        )
+        why = Text.of([sentences.sentence(rows, i) for i in range(len(rows))])
+        return public(rows.table() | {"why": why} | rows.shape_columns())
 
     @property
     def pr_curves(self) -> ResultTable:
@@ -147,14 +199,17 @@ class EvaluationResult(Result):
         from reviewer.reports.verdicts import with_verdicts
 
         review = self._verdicts.review if self._verdicts else None
-        return with_verdicts(tables.box_table(self.point), review, progress)
+        return tables.box_table(self.point, partial(with_verdicts, review=review, progress=progress))
 
     def _slice_table(self) -> Table:
         return tables.slice_table(self.point, self.project.slicings(self.model))
 
     @cached_property
     def _summary(self) -> Summary:
-        return summary(self.evaluation, self.point) | ({"reviewed": self.reviewed} if self.reviewed else {})
+        figures = summary(self.evaluation, self.point) | {"geometries": self.geometries}
+        if self.point.shape_errors:
+            figures["shape_errors"] = self.shape_errors
+        return figures | ({"reviewed": self.reviewed} if self.reviewed else {})
 
     def _figures(self) -> Summary:
         return self._summary | {"notes": note_records(self.notes)}
@@ -173,7 +228,8 @@ class EvaluationResult(Result):
             tables.confusion_table(point),
             self._slice_table(),
         )
-        return dict(zip(REPORT_FILES, contents, strict=True))
+        shapes = {SHAPES_FILE: self.shape_report.table} if self.shape_report else {}
+        return dict(zip(REPORT_FILES, contents, strict=True)) | shapes
 
     def write_html(
         self, path: StrPath, progress: Progress = no_progress, comparison: "Comparison | None" = None
@@ -183,9 +239,11 @@ class EvaluationResult(Result):
 
         covered = comparison.names if comparison else [self.name]
         left_out = [name for name in self.project.names if name not in covered]
-        slicings, notes = self.project.slicings(self.model), [*self.evaluation.notes, *self.project.notes]
+        slicings = self.project.slicings(self.model)
+        notes = [*self.evaluation.notes, *self.project.notes, *self._slow_notes()]
+        shapes = self.geometries, self.shape_report
         page = html_report(
-            self.name, self.evaluation, self.point, slicings, notes, comparison, progress, left_out
+            self.name, self.evaluation, self.point, slicings, notes, comparison, progress, left_out, *shapes
         )
         write_file(Path(path), page, self.project.inputs)
 

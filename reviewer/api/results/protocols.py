@@ -3,19 +3,23 @@
 from reviewer.api.project import Project
 from reviewer.api.results.base import Result
 from reviewer.core.progress import Progress, no_progress
+from reviewer.metrics.choices import GEOMETRIES
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.protocols import PROTOCOLS
 from reviewer.reports.columns import ResultTable, Table, from_records, public
 from reviewer.reports.figures import confidence_text, exact
-from reviewer.reports.summary import STANDARD_MAPS, Summary, headline, nms_figures, nms_notes
+from reviewer.reports.protocols import shape_explanations
+from reviewer.reports.summary import STANDARD_MAPS, Summary, headline, nms_figures, nms_notes, note_records
 
 
 class ProtocolsResult(Result):
+    """`explanations` are notes on what else sets tools apart, where there are shapes."""
+
     def __init__(
         self, project: Project, model: int, point: OperatingPoint, progress: Progress = no_progress
     ) -> None:
         self._point, own = point, project.models[model]
-        super().__init__(project, [*point.data.notes, *nms_notes(own)])
+        super().__init__(project, [*point.data.notes, *own.geometry.notes, *nms_notes(own)])
         self._nms = nms_figures(own)
         self._rows: list[Summary] = []
         for name, protocol in PROTOCOLS.items():
@@ -25,17 +29,27 @@ class ProtocolsResult(Result):
                 figures = headline(other, other.at(point.iou, point.conf))
                 shown = {key: figures[key] for key in ("map", *STANDARD_MAPS, "tp", "fp", "fn")}
                 self._rows.append({"protocol": name, **shown, "rules": protocol.description})
+        self.explanations = shape_explanations(own, {row["protocol"]: row["map50_95"] for row in self._rows})
 
     def __str__(self) -> str:
         iou, conf = exact(self._point.iou), confidence_text(self._point.conf)
-        return f"The same boxes under each protocol, at IoU {iou} and confidence {conf}."
+        geometry = self._point.scope.geometry
+        shapes, similarity = GEOMETRIES[geometry.name].lower(), geometry.similarity
+        similarity = "IoU or ProbIoU" if geometry.name == "rotated" else similarity
+        return f"The same {shapes} under each protocol, at {similarity} {iou} and confidence {conf}."
 
     @property
     def protocols(self) -> ResultTable:
         return public(from_records(self._rows))
 
     def _figures(self) -> Summary:
-        return {"iou": self._point.iou, **self._nms, "protocols": self._rows}
+        return {
+            "iou": self._point.iou,
+            "geometry": self._point.scope.geometry.name,
+            **self._nms,
+            "protocols": self._rows,
+            "explanations": note_records(self.explanations),
+        }
 
     def _main_table(self) -> ResultTable:
         return self.protocols

@@ -28,7 +28,7 @@ class ThresholdsResult(Result):
         progress: Progress = no_progress,
     ) -> None:
         evaluation = project.models[model]
-        super().__init__(project, evaluation.data.notes)
+        super().__init__(project, [*evaluation.data.notes, *evaluation.geometry.notes])
         self._summary = summary = threshold_summary(evaluation, iou, goal, resamples, seed, progress)
         overall = summary["overall"]
         self.conf: float | None = overall["conf"]

@@ -5,7 +5,7 @@ from PySide6.QtGui import QResizeEvent
 from reviewer.core.tasks import Work
 from reviewer.metrics.outcomes import Outcome, Reason
 from reviewer.reports.columns import Table
-from reviewer.reports.sentences import REASON_MEANINGS
+from reviewer.reports.sentences import ERROR_KINDS, reason_meaning
 from reviewer.reports.tables import cost_column, reason_table
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state import focuses
@@ -15,18 +15,6 @@ from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import column
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
-
-_KINDS = list(REASON_MEANINGS)  # in the order of `reason_table`
-_BRIEFLY = {
-    Reason.LOCALIZATION: "box too loose",
-    Reason.CLASS: "wrong class",
-    Reason.BOTH: "class and box",
-    Reason.DUPLICATE: "already found",
-    Reason.BACKGROUND: "no label there",
-    Reason.LOW_CONFIDENCE: "score too low",
-    Reason.TAKEN: "by a neighbour",
-    Reason.MISSED: "nothing fits it",
-}
 
 
 @derived
@@ -47,19 +35,25 @@ class ErrorsPanel(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         columns = [Col("outcome", 3, ""), Col("reason", 13.5), Col("count", 6, link=True), Col("map_cost", 8)]
-        meaning = Col("meaning", write=self._meaning, hint=lambda i: REASON_MEANINGS[_KINDS[i]])
+        meaning = Col("meaning", write=self._meaning, hint=self._in_full)
         self.table = DataTable("Errors", [*columns, meaning])
-        self._full_width = max(map(self.fontMetrics().horizontalAdvance, REASON_MEANINGS.values())) + 12
-        self.table.opened.connect(lambda i: store.drill(focuses.reason(*_KINDS[i]), store.state.labels))
+        self._geometry = "box"
+        longest = (reason_meaning(*kind, "mask") for kind in ERROR_KINDS)
+        self._full_width = max(map(self.fontMetrics().horizontalAdvance, longest)) + 12
+        self.table.opened.connect(lambda i: store.drill(focuses.reason(*ERROR_KINDS[i]), store.state.labels))
         self.setLayout(column(self.table))
 
     def _meaning(self, i: int) -> str:
         roomy = self.table.columnWidth(self.table.model().columnCount() - 1) >= self._full_width
-        return REASON_MEANINGS[_KINDS[i]] if roomy else _BRIEFLY[_KINDS[i][1]]
+        return reason_meaning(*ERROR_KINDS[i], self._geometry, brief=not roomy)
+
+    def _in_full(self, i: int) -> str:
+        return reason_meaning(*ERROR_KINDS[i], self._geometry)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.table.squeeze_rows(len(_KINDS))
+        self.table.squeeze_rows(len(ERROR_KINDS))
 
     @shows(_reasons, _costs)
     def _show_reasons(self, state: State, reasons: Table, costs: dict[Reason, float | None] | None) -> None:
+        self._geometry = state.evaluation.geometry.name
         self.table.show_rows(reasons | {"map_cost": cost_column(costs if costs and not state.labels else {})})

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
 from reviewer.api.results.comparison import COMPARISON_FILES
-from reviewer.api.results.evaluation import REPORT_FILES
+from reviewer.api.results.evaluation import REPORT_FILES, SHAPES_FILE
 from reviewer.core.progress import Progress
 from reviewer.imaging.decode import Picture, read_picture
 from reviewer.imaging.request import picture_request
@@ -36,7 +36,8 @@ class Exports:
 
     def csv(self, path: Path | None = None) -> None:
         result = self._store.state.result
-        if folder := self._folder(path, "Export the CSV report into a folder", REPORT_FILES):
+        names = (*REPORT_FILES, SHAPES_FILE) if self._store.state.point.shape_errors else REPORT_FILES
+        if folder := self._folder(path, "Export the CSV report into a folder", names):
             self.saver.save(folder, lambda to, progress: result().write_csv(to, progress))
 
     def comparison_csv(self, path: Path | None = None) -> None:
