@@ -30,7 +30,7 @@ class Geometry:
 
     name = "box"
     similarity = "IoU"  # what people call its measure of overlap
-    chunk = 50_000  # rows that are measured at once, so that temporary arrays stay in the processor's cache
+    chunk = 40_000  # rows that are measured at once, so that temporary arrays stay in the processor's cache
     cost = 1  # a row takes about as long to measure as so many boxes
 
     def __init__(self, data: Dataset, plus_one: bool = False) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 import numpy as np
@@ -15,13 +15,15 @@ from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Federated
 from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance
-from reviewer.core.shapes.skeleton import Skeleton
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.coco.annotations import read_annotations
 from reviewer.formats.readers.shared.coding import cell_text
 from reviewer.formats.readers.shared.collector import shape_notes, stated_sizes
 from reviewer.formats.readers.shared.json_pieces import Id
+
+if TYPE_CHECKING:
+    from reviewer.core.shapes.skeleton import Skeleton
 
 _NULL = msgspec.Raw(b"null")
 _IMAGE_ID = re.compile(rb'"image_id"\s*:')
@@ -125,8 +127,9 @@ def _federated(images: Sequence[_Image], categories: Sequence[_Category], index:
     )
 
 
-def _skeleton(category: _Category) -> Skeleton:
+def _skeleton(category: _Category) -> "Skeleton":
     """Whatever of it is well formed. COCO counts the ends of bones from 1, but some tools from 0."""
+    from reviewer.core.shapes.skeleton import Skeleton
 
     def listed(value: object, kind: Any) -> Any:
         with suppress(msgspec.ValidationError):
