@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from reviewer.api.results.comparison import ComparisonResult
     from reviewer.api.results.evaluation import EvaluationResult
     from reviewer.api.results.protocols import ProtocolsResult
+    from reviewer.api.results.ranking import RankResult
     from reviewer.api.results.thresholds import ThresholdsResult
     from reviewer.core.dataset import Dataset
 
@@ -90,6 +91,7 @@ def thresholds(
     save: StrPath | None = None,
     require: Tests = (),
     csv: StrPath | None = None,
+    html: StrPath | None = None,
     progress: Progress = no_progress,
     **options: Unpack[MatchingOptions],
 ) -> "ThresholdsResult":
@@ -110,6 +112,45 @@ def thresholds(
     _finished(result, require, csv, progress)
     if save:
         result.save(save)
+    if html:
+        result.write_html(html, progress)
+    return result
+
+
+def rank(
+    gt: "StrPath | Dataset",
+    *pred: "StrPath | Dataset",
+    min_recall: float | None = None,
+    min_precision: float | None = None,
+    max_fp_per_image: float | None = None,
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+    require: Tests = (),
+    csv: StrPath | None = None,
+    html: StrPath | None = None,
+    progress: Progress = no_progress,
+    **options: Unpack[MatchingOptions],
+) -> "RankResult":
+    """Any number of models by mAP, each at its own confidence for a goal. With no goal, it maximises F1.
+
+    A folder of runs stands for all of them.
+
+    >>> reviewer.rank("data.yaml", "runs/detect", min_recall=0.9).best_for_goal
+    """
+    check_keywords(options, MatchingOptions)
+    goals: Any = _one_of(
+        min_recall=min_recall, min_precision=min_precision, max_fp_per_image=max_fp_per_image
+    )
+    models = max(len(pred) + (not isinstance(gt, str | PathLike)), 1)
+    project = _open([gt, *pred], options, progress, models, every_run=True)
+
+    from reviewer.api.results.ranking import RankResult
+    from reviewer.metrics.decisions.thresholds import Goal
+
+    result = RankResult(project, project.setup.iou, Goal(*goals), resamples, seed, progress)
+    _finished(result, require, csv, progress)
+    if html:
+        result.write_html(html, progress)
     return result
 
 
@@ -220,7 +261,11 @@ def _one_of(**choices: object) -> tuple[Any, ...]:
 
 
 def _open(
-    arguments: Sequence[Any], options: Mapping[str, Any], progress: Progress, models: int = 0
+    arguments: Sequence[Any],
+    options: Mapping[str, Any],
+    progress: Progress,
+    models: int = 0,
+    every_run: bool = False,
 ) -> "Project":
     """`models` is how many the command needs, or 0 if it can do with the truth alone."""
     given = [arguments[0], *(each for each in arguments[1:] if each is not None)]
@@ -236,7 +281,7 @@ def _open(
             "expected a truth and {models:# path|# paths} to predictions, or {models:# dataset|# datasets}",
             models=models,
         )
-    project = project_of(given, options, progress)
+    project = project_of(given, options, progress, every_run)
     for source in (model.data.source for model in project.models if models):
         if source and source.pred is None:
             raise InputError("no-predictions", "this was loaded without predictions", source.gt)

@@ -222,7 +222,7 @@ def _datasets(results: "Sequence[Dataset | InputError]") -> "list[Dataset]":
                 "{question}. {choices}",
                 result.path,
                 result.place,
-                remedy="That option holds for both models; the window can read each in its own way",
+                remedy="That option holds for every model; the window can read each in its own way",
                 question=result.cause,
                 choices=result.remedy,
             )

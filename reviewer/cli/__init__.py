@@ -16,6 +16,7 @@ COMMANDS = {
     "demo": "open the window on the built-in synthetic example",
     "evaluate": "print the metrics, and write reports",
     "thresholds": "choose the confidence that meets a goal",
+    "rank": "list any number of models, best first",
     "compare": "say whether one model is better than another",
     "protocols": "show the same files under each protocol",
     "anchors": "show which objects a set of anchors can learn",

@@ -103,6 +103,14 @@ def add_nms(add: Callable[..., object]) -> None:
     add("--nms-any-class", action="store_const", const=True, help="let --nms work across classes")
 
 
+def add_goals(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("goal").add_mutually_exclusive_group().add_argument
+    add("--min-recall", metavar="R", type=number, help="the highest confidence with at least this recall")
+    add("--min-precision", metavar="P", type=number, help="the most recall with at least this precision")
+    text = "the most recall with at most so many false positives per image"
+    add("--max-fp-per-image", metavar="N", type=number, help=text)
+
+
 def add_slices(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("slices").add_argument
     add(

@@ -32,9 +32,10 @@ if TYPE_CHECKING:
     from reviewer.api.results.comparison import ComparisonResult
     from reviewer.api.results.evaluation import EvaluationResult
     from reviewer.api.results.protocols import ProtocolsResult
+    from reviewer.api.results.ranking import RankResult
     from reviewer.api.results.thresholds import ThresholdsResult
 
-_TEXT_COLUMNS = {"Remark", "Rules", "Slice", "Verdict", "Keypoint"}  # besides the first
+_TEXT_COLUMNS = {"By mAP", "Goal", "Remark", "Rules", "Slice", "Verdict", "Keypoint"}  # besides the first
 
 
 def say(text: str = "") -> None:
@@ -151,6 +152,14 @@ def print_thresholds(result: "ThresholdsResult") -> None:
     similarity = similarity_text(result.project.models[0])
     say(f"{similarity[0].upper()}{similarity[1:]} {exact(figures['iou'])}. Brackets hold 95% intervals.")
     say(f"At the overall confidence, the calibration error is {decimal(result.calibration_error)}.")
+
+
+def print_ranking(result: "RankResult") -> None:
+    ranking, keys = result.ranking, result.ranking.columns
+    # A star is beyond many a console's code page.
+    cells = [ranking.cells(i, star="") for i in range(len(ranking.rows))]
+    print_grid([figure(key).title for key in keys], ([row[key] for key in keys] for row in cells))
+    say("\n".join(filter(None, [ranking.on_map, ranking.on_goal, ranking.legend])))
 
 
 def print_comparison(result: "ComparisonResult") -> None:

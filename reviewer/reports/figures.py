@@ -56,6 +56,13 @@ def apart(value: float, limit: float) -> tuple[str, str]:
     return f"{value:.{digits}f}", np.format_float_positional(round(limit, digits + 2), min_digits=2)
 
 
+def per_image(count: float | None) -> str:
+    """`58`, `7.7` or `0.042`."""
+    if count is None or count >= 10:
+        return whole(count)
+    return np.format_float_positional(count, 2, fractional=False, trim="-")
+
+
 def exact(value: float | None) -> str:
     """Every digit, so that a confidence can be typed back in and keep the same predictions."""
     return DASH if value is None else np.format_float_positional(value, min_digits=2)
@@ -130,6 +137,9 @@ FIGURES = {
     "score": Figure("Score", "The model's confidence in the prediction.", decimal),
     "iou": Figure("IoU", "The IoU with its match or, for an error, with its near miss.", decimal),
     "ap_delta": Figure("ΔAP", "This model's AP less that of the model that it is compared with.", signed),
+    "standing": Figure("By mAP", "Whether the model is worse than the best by more than chance."),
+    "for_goal": Figure("Goal", "Whether the model meets the goal, and which model does so best."),
+    "fp_per_image": Figure("FP/image", "The mean number of false positives in an image.", per_image),
     "reason": Figure("Reason", "", words),
     "metric": Figure("Figure", "", _title),
     "a": Figure("A", "The first model.", decimal),

@@ -18,6 +18,8 @@ from reviewer.core.wording import as_flag
 from reviewer.imaging.request import picture_request
 from reviewer.metrics.box_refs import BoxRef, box_at
 from reviewer.metrics.choices import GEOMETRIES
+from reviewer.metrics.decisions.bootstrap import rate_intervals
+from reviewer.metrics.decisions.standings import Standings
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
@@ -25,7 +27,10 @@ from reviewer.metrics.slices import Slicing
 from reviewer.reports import figures, sentences, tables
 from reviewer.reports.columns import records, take
 from reviewer.reports.comparison import CHANGE_TITLES, Comparison, Side
+from reviewer.reports.goals import goal_check, goal_sentence
+from reviewer.reports.ranking import ModelRanking
 from reviewer.reports.summary import Summary, settings, similarity_text, sizes_text, summary
+from reviewer.reports.thresholds import interval_columns, rate_text
 
 if TYPE_CHECKING:
     from reviewer.reports.shapes import ShapeReport
@@ -42,16 +47,13 @@ def html_report(
     point: OperatingPoint,
     slicings: Mapping[str, Callable[[], Slicing]],
     notes: Sequence[Note],
+    ranking: ModelRanking,
     compared: Comparison | None = None,
     progress: Progress = no_progress,
-    left_out: Sequence[str] = (),
     geometries: Summary | None = None,
     shapes: "ShapeReport | None" = None,
 ) -> bytes:
-    """The report on the model called `name`, and on its comparison if there is one.
-
-    `left_out` names any other models that were open.
-    """
+    """The ranking of all models, then the report on the one called `name`, and any comparison."""
     data, result = point.data, summary(evaluation, point)
     shown = compared.sides if compared else [(name, evaluation, point)]
     reasons = tables.reason_table(point) | {"map_cost": tables.cost_column(point.map_cost)}
@@ -60,6 +62,8 @@ def html_report(
         for row in records(tables.confusion_table(point))
         if "" != row["true_class"] != row["predicted_class"] != ""
     ]
+    spread = _rate_intervals(point, ranking.standings, progress)
+    spread[-1] |= {key: value for key, value in ranking.row_of(name).items() if key.startswith("map")}
     environment = Environment(
         loader=FileSystemLoader(resource("report")),
         autoescape=True,
@@ -67,10 +71,14 @@ def html_report(
         trim_blocks=True,
     )
     figure = partial(figures.figure, similarity=evaluation.geometry.similarity)
-    environment.globals.update(figures=figures, figure=figure, Outcome=Outcome, as_flag=as_flag)
+    environment.globals.update(
+        figures=figures, figure=figure, Outcome=Outcome, as_flag=as_flag, rate_text=rate_text
+    )
     page = environment.get_template("report.html").render(
         name=name,
-        left_out=left_out,
+        ranking=ranking,
+        goal=None if ranking.goal.kind == "f1" else goal_sentence(ranking.goal, point),
+        spread=spread[-1],
         today=date.today().isoformat(),
         sizes=sizes_text(evaluation),
         protocol=evaluation.protocol,
@@ -83,7 +91,10 @@ def html_report(
         confidence=figures.confidence_text(point.conf),
         result=result,
         notes=notes,
-        classes=sorted((result["classes"][i] for i in tables.classes_in_use(evaluation)), key=_weakest_first),
+        classes=sorted(
+            (result["classes"][i] | spread[i] for i in tables.classes_in_use(evaluation)), key=_weakest_first
+        ),
+        missed_by=set(goal_check(ranking.goal, point)["missed_by"]),
         reasons=[
             row | {"meaning": sentences.reason_meaning(*kind, evaluation.geometry.name)}
             for row, kind in zip(records(reasons), sentences.ERROR_KINDS, strict=True)
@@ -98,6 +109,13 @@ def html_report(
         inputs=[(title, settings(model.data)) for title, model, _ in shown],
     )
     return page.encode(errors="replace")
+
+
+def _rate_intervals(point: OperatingPoint, standings: Standings, progress: Progress) -> list[dict[str, Any]]:
+    """For each class and last for all, keys such as `recall_low`. The draws are the standings' own."""
+    if not standings.resamples:
+        return [{} for _ in range(len(point.data.classes) + 1)]
+    return records(interval_columns(rate_intervals(point, standings.resamples, standings.seed, progress)))
 
 
 def _weakest_first(row: Mapping[str, Any]) -> tuple[bool, float]:

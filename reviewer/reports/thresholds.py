@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from reviewer.core.arrays import Floats
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress
 from reviewer.core.setup import THRESHOLDS_VERSION
@@ -12,7 +13,8 @@ from reviewer.metrics.decisions.bootstrap import rate_intervals
 from reviewer.metrics.decisions.thresholds import FEW_OBJECTS, Goal, calibration, solve
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.reports.columns import Table, Text, records
-from reviewer.reports.figures import exact, percent
+from reviewer.reports.figures import exact, per_image, percent
+from reviewer.reports.goals import goal_check, missed_sentence, price
 from reviewer.reports.summary import Summary
 from reviewer.reports.tables import RATES
 
@@ -43,9 +45,8 @@ def threshold_summary(
     if resamples:
         bounds = rate_intervals(by_class, resamples, seed, progress)
         bounds[..., -1] = rate_intervals(pooled, resamples, seed, progress)[..., -1]
-        for i, name in enumerate(RATES):
-            table |= {f"{name}_low": bounds[0, i], f"{name}_high": bounds[1, i]}
-    *classes, whole = records(table)
+        table |= interval_columns(bounds)
+    *classes, whole = (row | {"price": price(goal, row)} for row in records(table))
     del whole["name"]
     return {
         "version": THRESHOLDS_VERSION,
@@ -54,15 +55,34 @@ def threshold_summary(
         "goal": asdict(goal),
         "overall": whole,
         "classes": classes,
+        "missed_by": goal_check(goal, pooled)["missed_by"],  # the classes, at the overall confidence
         "calibration_error": calibration(pooled, pooled.hits.pred, pooled.false_positives).error,
+    }
+
+
+def interval_columns(bounds: Floats) -> Table:
+    """Those of `rate_intervals`, as columns such as `recall_low`."""
+    return {
+        f"{name}_{end}": bounds[j, i] for i, name in enumerate(RATES) for j, end in enumerate(("low", "high"))
     }
 
 
 def threshold_remark(row: Summary) -> str:
     if row["conf"] is None:
         return "no predictions" if row["objects"] else "no objects"
-    remarks = {"goal not reached": not row["reachable"], "few objects": row["few_objects"]}
+    remarks = {
+        "goal not reached": not row["reachable"],
+        _cost(row): row["price"],
+        "few objects": row["few_objects"],
+    }
     return ", ".join(remark for remark, applies in remarks.items() if applies)
+
+
+def _cost(row: Summary) -> str:
+    """The `price` in short."""
+    if (row["precision"] or 0) < (row["recall"] or 0):
+        return f"costs {per_image(row['fp_per_image'])} FP an image"
+    return "misses most objects"
 
 
 def rate_text(row: Summary, name: str) -> str:
@@ -80,6 +100,8 @@ def threshold_sentence(result: Summary) -> str:
     figures = (
         f"{exact(row['conf'])}: precision {rate_text(row, 'precision')}, recall {rate_text(row, 'recall')}"
     )
-    if row["reachable"]:
-        return f"For {goal}, use confidence {figures}."
-    return f"No confidence gives {goal}. The nearest is {figures}."
+    answer = f"For {goal}, use confidence {figures}."
+    if not row["reachable"]:
+        answer = f"No confidence gives {goal}. The nearest is {figures}."
+    classes = sum(bool(each["objects"]) for each in result["classes"])
+    return " ".join(filter(None, [answer, row["price"], missed_sentence(result["missed_by"], classes)]))

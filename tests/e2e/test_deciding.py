@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
+from reviewer.ui.widgets.settings import recent
 from tests.builders import dataset, det, obj, ranked, saved, spaced
 
 
@@ -87,3 +88,42 @@ def test_the_table_of_protocols(start):
     }.items():
         assert expected in texts
         assert title in texts
+
+
+def early_and_steady(folder):
+    """Four objects. `early` has the better AP, but `steady` finds the last with fewer false alarms."""
+    truth, early = saved(ranked("TTT" + "F" * 13 + "T", 4), folder, "early.json")
+    return Setup((Source(truth, early), Source(truth, saved(ranked("FFTTTT", 4), folder, "steady.json")[1])))
+
+
+def test_picking_the_best_model_for_a_goal(start, tmp_path, answer):
+    user = start(early_and_steady(tmp_path))
+    user.command("compare")
+    user.choose("ranking_goal", "Recall at least")
+    assert [[row[0], row[2], *row[4:]] for row in user.rows("models")] == [
+        ["early", "★ best", "0.884", "23.5%", "100.0%", "13", "costly"],
+        ["steady", "–", "0.895", "66.7%", "100.0%", "2", "★ best"],
+    ]
+    press_button(user, "Use the best")
+    assert (user.state.model, user.state.conf, user.counts()) == (1, 0.895, (4, 2, 0))
+    assert "against early" in user.find("ap_baseline").text()
+    user.command("thresholds")
+    assert user.find("goal").currentText() == "Recall at least"
+    answer(tmp_path / "a.html")
+    user.command("export_html")
+    assert "The goal is recall of at least 0.9" in (tmp_path / "a.html").read_text("utf-8")
+
+
+def test_each_model_keeps_its_own_class_thresholds(start, tmp_path):
+    user = start(early_and_steady(tmp_path))
+    user.command("thresholds")
+    press_button(user, "Use per class")
+    assert user.counts() == (3, 0, 1)
+    user.command("next_model")
+    assert (user.counts(), user.find("per_class").isVisible()) == ((4, 2, 0), False)
+    user.window.store.set_class_conf({"class 0": 0.897})
+    user.window.close()
+    user = start(recent()[0])
+    assert user.counts() == (2, 2, 2)
+    user.command("next_model")
+    assert user.counts() == (3, 0, 1)

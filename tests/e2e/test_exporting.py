@@ -101,4 +101,5 @@ def test_the_html_report_says_what_it_covers(start, answer, tmp_path):
     user.command("export_html")
     page = " ".join((tmp_path / "report.html").read_text().split())
     assert "covers new, in all classes and images, and compares old (A) with new (B)." in page
-    assert "not in this report: mid. Every figure is against the original labels" in page
+    assert "The other models are only in the first table." in page
+    assert (">mid</td>" in page, "Every figure is against the original labels" in page) == (True, True)

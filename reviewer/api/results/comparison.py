@@ -14,6 +14,7 @@ from reviewer.metrics.choices import RESAMPLES, EqualIn, check_choice
 from reviewer.metrics.decisions.comparison import Baseline, Changes, deltas
 from reviewer.reports.columns import ResultTable, Table, Text, from_records, public
 from reviewer.reports.comparison import CHANGE_TITLES, Comparison
+from reviewer.reports.ranking import ModelRanking
 from reviewer.reports.summary import Summary
 from reviewer.reports.tables import BoxRows
 
@@ -36,6 +37,7 @@ class ComparisonResult(Result):
         self.a = a = EvaluationResult(project, pair[0], changes.a)
         self.b = b = EvaluationResult(project, pair[1], changes.b)
         super().__init__(project, [*a._notes, *b._notes])
+        self._resampling = (resamples, seed)
         models = (a.evaluation, b.evaluation)
         self.delta = deltas(models, (a.point, b.point), resamples, seed, progress)
         self.comparison = Comparison(models, (a.name, b.name), baseline, changes, self.delta)
@@ -77,7 +79,11 @@ class ComparisonResult(Result):
 
     def write_html(self, path: StrPath, progress: Progress = no_progress) -> None:
         """Writes the self-contained report of `--html`: model B's, with the comparison."""
-        self.b.write_html(path, progress, self.comparison)
+        project, iou = self.project, self.b.point.iou
+        ranking = ModelRanking.of(
+            project.names, project.models, iou, project.goal, *self._resampling, progress
+        )
+        self.b.write_html(path, progress, self.comparison, ranking)
 
     def _change_table(self) -> Table:
         rows = [

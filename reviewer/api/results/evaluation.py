@@ -13,6 +13,7 @@ from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import DEFAULT_CONF
 from reviewer.core.source import StrPath
 from reviewer.core.wording import sentence
+from reviewer.metrics.choices import RESAMPLES
 from reviewer.metrics.decisions.thresholds import calibration
 from reviewer.metrics.geometry_maps import GeometryMap, geometry_choices, geometry_maps, unmeasured
 from reviewer.metrics.outcomes import Outcome, Selection
@@ -32,6 +33,7 @@ from reviewer.reports.summary import (
 if TYPE_CHECKING:
     from reviewer.api.review.applied import AppliedReview
     from reviewer.reports.comparison import Comparison
+    from reviewer.reports.ranking import ModelRanking
     from reviewer.reports.shapes import ShapeReport
 
 REPORT_FILES = tuple(
@@ -232,18 +234,25 @@ class EvaluationResult(Result):
         return dict(zip(REPORT_FILES, contents, strict=True)) | shapes
 
     def write_html(
-        self, path: StrPath, progress: Progress = no_progress, comparison: "Comparison | None" = None
+        self,
+        path: StrPath,
+        progress: Progress = no_progress,
+        comparison: "Comparison | None" = None,
+        ranking: "ModelRanking | None" = None,
     ) -> None:
-        """Writes the self-contained report of `--html`."""
+        """Writes the self-contained report of `--html`. It leads with the `ranking` of all models."""
         from reviewer.reports.html_report import html_report
+        from reviewer.reports.ranking import ModelRanking
 
-        covered = comparison.names if comparison else [self.name]
-        left_out = [name for name in self.project.names if name not in covered]
+        project = self.project
+        ranking = ranking or ModelRanking.of(
+            project.names, project.models, self.point.iou, project.goal, RESAMPLES, 0, progress
+        )
         slicings = self.project.slicings(self.model)
         notes = [*self.evaluation.notes, *self.project.notes, *self._slow_notes()]
         shapes = self.geometries, self.shape_report
         page = html_report(
-            self.name, self.evaluation, self.point, slicings, notes, comparison, progress, left_out, *shapes
+            self.name, self.evaluation, self.point, slicings, notes, ranking, comparison, progress, *shapes
         )
         write_file(Path(path), page, self.project.inputs)
 

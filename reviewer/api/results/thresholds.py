@@ -30,12 +30,15 @@ class ThresholdsResult(Result):
         evaluation = project.models[model]
         super().__init__(project, [*evaluation.data.notes, *evaluation.geometry.notes])
         self._summary = summary = threshold_summary(evaluation, iou, goal, resamples, seed, progress)
+        self._resampling = (resamples, seed)
         overall = summary["overall"]
         self.conf: float | None = overall["conf"]
         self.precision: float | None = overall["precision"]
         self.recall: float | None = overall["recall"]
         self.f1: float | None = overall["f1"]
         self.reachable: bool = overall["reachable"]  # if not, `conf` is the nearest point
+        self.price: str | None = overall["price"]  # a sentence, where the goal costs dearly
+        self.missed_by: list[str] = summary["missed_by"]  # the classes that miss the goal at `conf`
         self.calibration_error: float | None = summary["calibration_error"]
         # Each class's own confidence, as `thresholds=` takes them.
         self.by_class: dict[str, float] = {
@@ -55,6 +58,15 @@ class ThresholdsResult(Result):
             write_table(file, self._table(), self.project.inputs)
         else:
             write_file(file, self.to_json().encode() + b"\n", self.project.inputs)
+
+    def write_html(self, path: StrPath, progress: Progress = no_progress) -> None:
+        """Writes the report of `--html`, at the overall confidence."""
+        from reviewer.api.results.ranking import RankResult
+
+        goal = Goal(**self._summary["goal"])
+        RankResult(self.project, self._summary["iou"], goal, *self._resampling, progress).write_html(
+            path, progress
+        )
 
     def _table(self) -> Table:
         """The first row, which has no name, is for all classes at one confidence."""

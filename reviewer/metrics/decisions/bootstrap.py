@@ -20,10 +20,10 @@ from reviewer.metrics.point import OperatingPoint
 _BATCH = 40
 
 
-def intervals(
+def resampled(
     figures: Callable[[Ints], Floats], images: int, size: int, resamples: int, seed: int, progress: Progress
 ) -> Floats:
-    """(2, ...): the 2.5th and 97.5th percentiles of `figures`, over the draws where each is defined.
+    """(resamples, ...): the `figures` of each draw.
 
     `figures` is given how often each image was drawn. `size` is about how many boxes it handles.
     """
@@ -36,8 +36,13 @@ def intervals(
         count = min(_BATCH, resamples - len(results))
         draws = [np.bincount(rng.integers(images or 1, size=images), minlength=images) for _ in range(count)]
         results += parallel_map(figures, draws, size)
+    return np.array(results)
+
+
+def percentiles(draws: Floats) -> Floats:
+    """(2, ...): the 2.5th and 97.5th percentile of each figure, over the draws where it is defined."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        bounds: Floats = np.nanpercentile(results, [2.5, 97.5], axis=0)
+        bounds: Floats = np.nanpercentile(draws, [2.5, 97.5], axis=0)
     return bounds
 
 
@@ -72,7 +77,8 @@ def rate_intervals(
         counts = weighted(weights)
         return np.array([counts.precision, counts.recall, counts.f1])
 
-    return intervals(rates, len(point.data.images), point.tp + point.fp + point.fn, resamples, seed, progress)
+    images, size = len(point.data.images), point.tp + point.fp + point.fn
+    return percentiles(resampled(rates, images, size, resamples, seed, progress))
 
 
 class WeightedMap:

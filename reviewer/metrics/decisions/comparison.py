@@ -12,7 +12,7 @@ from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.choices import EQUAL_TITLES, RESAMPLES, EqualIn, check_choice, check_count
 from reviewer.metrics.counts import defined
-from reviewer.metrics.decisions.bootstrap import WeightedCounts, WeightedMap, intervals
+from reviewer.metrics.decisions.bootstrap import WeightedCounts, WeightedMap, percentiles, resampled
 from reviewer.metrics.decisions.thresholds import Goal, solve
 from reviewer.metrics.engine.greedy import one_to_one
 from reviewer.metrics.evaluation import Evaluation
@@ -101,7 +101,8 @@ def deltas(
     bounds = np.full((2, len(FIGURES)), np.nan)
     if images > 1 and resamples:
         size = len(models[0].ranking)
-        bounds = intervals(lambda weights: b(weights) - a(weights), images, size, resamples, seed, progress)
+        draws = resampled(lambda weights: b(weights) - a(weights), images, size, resamples, seed, progress)
+        bounds = percentiles(draws)
     return {name: Delta(*map(defined, row)) for name, *row in zip(FIGURES, values, *bounds, strict=True)}
 
 

@@ -5,6 +5,20 @@ import numpy as np
 from reviewer.core.arrays import Floats
 from reviewer.metrics.engine.average_precision import falling_envelope
 from reviewer.metrics.engine.matching import Matching
+from reviewer.metrics.engine.scope import Scope
+
+_LEAST_IMAGES = 1000
+_LEAST_OF_A_CLASS, _USUAL_OF_A_CLASS = 5, 30  # images: for every class, and their harmonic mean
+
+
+def is_smooth(scope: Scope) -> bool:
+    """Whether the mAP of a resample follows its slopes. It does not where a draw can lose a rare class."""
+    objects, images = scope.data.objects, len(scope.data.images)
+    if images < _LEAST_IMAGES or not scope.objects.any():
+        return False
+    pairs = np.unique((objects.label.astype(np.int64) * images + objects.image)[~scope.ignored])
+    held_by = np.unique(pairs // images, return_counts=True)[1]
+    return bool(held_by.min() >= _LEAST_OF_A_CLASS and 1 / np.mean(1 / held_by) >= _USUAL_OF_A_CLASS)
 
 
 def map_influence(matching: Matching) -> Floats:
@@ -43,4 +57,4 @@ def map_influence(matching: Matching) -> Floats:
     per_object = np.bincount(label, best, len(hits)) * share**2  # each makes recall harder to gain
     of_objects = np.bincount(objects.image, per_object[objects.label] * ~scope.ignored, images)
     slopes: Floats = np.bincount(ranking.image, slope, images) - of_objects
-    return slopes / max(np.count_nonzero(scope.objects), 1)
+    return slopes / max(int(np.count_nonzero(scope.objects)), 1)

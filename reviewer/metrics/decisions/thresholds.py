@@ -7,6 +7,7 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints, fold_at, ratio, run_starts
 from reviewer.metrics.choices import GoalKind, check_choice, check_number
+from reviewer.metrics.counts import Counts
 from reviewer.metrics.curves import Curve
 from reviewer.metrics.point import OperatingPoint
 
@@ -35,6 +36,16 @@ class Goal:
             "max_fp_per_image": f"at most {self.value:g} false positives per image",
         }[self.kind]
 
+    def is_met(self, counts: Counts, images: int) -> Bools:
+        """For each entry of the counts. An undefined rate meets nothing, and anything may be the best F1."""
+        if self.kind == "min_recall":
+            return counts.recall >= self.value
+        if self.kind == "min_precision":
+            return counts.precision >= self.value
+        if self.kind == "max_fp_per_image":
+            return counts.fp / images <= self.value
+        return np.ones(len(counts.tp), bool)
+
 
 @dataclass(frozen=True, eq=False)
 class Solution:
@@ -46,14 +57,14 @@ class Solution:
 
 def solve(curve: Curve, curves: int, goal: Goal, images: int) -> Solution:
     """Solves each of the `curves` that `curve` holds. Among equally good points, the highest wins."""
-    counts = curve.counts
+    counts, is_met = curve.counts, goal.is_met(curve.counts, images)
     # Points that meet the goal score 2 or more, and the rest score under 2, by how near they come.
     if goal.kind == "min_recall":
-        merit = np.where(counts.recall >= goal.value, 2, counts.recall)
+        merit = np.where(is_met, 2, counts.recall)
     elif goal.kind == "min_precision":
-        merit = np.where(counts.precision >= goal.value, 2 + counts.recall, counts.precision)
+        merit = np.where(is_met, 2 + counts.recall, counts.precision)
     elif goal.kind == "max_fp_per_image":
-        merit = np.where(counts.fp / images <= goal.value, 2 + counts.recall, -counts.fp)
+        merit = np.where(is_met, 2 + counts.recall, -counts.fp)
     else:
         merit = 2 + counts.f1
 

@@ -1,4 +1,4 @@
-"""Is model B better than model A, and where do they differ?"""
+"""Under the ranking of all models: is model B better than model A, and where do they differ?"""
 
 from functools import partial
 
@@ -10,18 +10,17 @@ from reviewer.metrics.selections import by_reason
 from reviewer.reports.columns import from_records
 from reviewer.reports.comparison import CHANGE_TITLES, FOUND_BY
 from reviewer.reports.figures import confidence_text, five_places, signed, words
-from reviewer.reports.summary import headline
+from reviewer.ui.decisions.ranking import RankingPanel
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.derived import Background, derived
 from reviewer.ui.state.snapshot import Focus, State
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.progress import TaskProgress
-from reviewer.ui.widgets.basics import Choice, column, label, row, scaled
+from reviewer.ui.widgets.basics import Choice, column, label, row
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 
 _SETTLE_SECONDS = 0.15  # so that nothing is resampled while a slider moves
-_MODEL_FIGURES = ("map50_95", "map50", "precision", "recall", "fp")
 
 
 @derived
@@ -53,14 +52,9 @@ class ComparePage(Panel):
         )
         self._verdict = label(wrap=True)
         self._verdict.setObjectName("verdict")
-        self._verdict.setFont(scaled(self.font(), 1.1, bold=True))
         self._verdict.setMinimumHeight(2 * self._verdict.fontMetrics().height())
         self._found = label(quiet=True, wrap=True)
 
-        self.models = DataTable(
-            "Models", [Col("model"), Col("confidence", 10), *(Col(key, 9) for key in _MODEL_FIGURES)]
-        )
-        self.models.picked.connect(store.show_model)
         interval = Col("interval", 15, "95% interval", write=self._interval)
         self.deltas = DataTable(
             "Differences",
@@ -74,7 +68,8 @@ class ComparePage(Panel):
         choices = row(label("A"), a, label("B"), b, label("at"), self._equal_in, grow={a: 1, b: 1})
         tables = row(self.deltas, self.changes, grow={self.deltas: 3, self.changes: 2})
         verdict = row(self._verdict, TaskProgress(self.runners[_compared]), grow=self._verdict)
-        self.setLayout(column(choices, verdict, tables, self._found, self.models, grow=tables, margin=4))
+        self.ranking = RankingPanel(store)
+        self.setLayout(column(self.ranking, choices, verdict, tables, self._found, grow=tables, margin=4))
         self.setFocusProxy(self.changes)
 
     def _choose(self, side: int, model: int) -> None:
@@ -91,17 +86,9 @@ class ComparePage(Panel):
 
     @shows()
     def _show_models(self, state: State) -> None:
-        project = state.project
         for choice, model in zip(self._sides, state.pair, strict=True):
             choice.show_value(model)
         self._equal_in.show_value(state.equal_in)
-        rows = [
-            {"model": name, "confidence": confidence_text(state.point_of(i).conf, five_places)}
-            | headline(project.models[i], state.point_of(i))
-            for i, name in enumerate(project.names)
-        ]
-        self.models.show_rows(from_records(rows), marked=[state.model])
-        self.models.fit_rows(5)
 
     def forget(self) -> None:
         super().forget()
@@ -115,7 +102,8 @@ class ComparePage(Panel):
             title = CHANGE_TITLES[kind].capitalize() if reason is None else f"      {words(reason.key)}"
             rows.append({"change": title, "count": count})
         self.changes.show_rows(from_records(rows))
-        self._found.setText(FOUND_BY.format(**state.changes.objects))
+        a, b = (confidence_text(point.conf, five_places) for point in (state.changes.a, state.changes.b))
+        self._found.setText(f"Confidence: A {a}, B {b}. {FOUND_BY.format(**state.changes.objects)}")
 
     @shows(_compared)
     def _show_verdict(self, state: State, compared: ComparisonResult | None) -> None:

@@ -11,6 +11,7 @@ from reviewer.api.results.evaluation import REPORT_FILES, SHAPES_FILE
 from reviewer.core.progress import Progress
 from reviewer.imaging.decode import Picture, read_picture
 from reviewer.imaging.request import picture_request
+from reviewer.reports.ranking import ModelRanking
 from reviewer.ui.canvas.backdrop import render
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.panels.plot import Plot
@@ -48,9 +49,11 @@ class Exports:
     def html(self, path: Path | None = None) -> None:
         state = self._store.state
         result, compare = state.result, state.comparison if state.comparing else None
+        names, standings, goal, at_goal = state.project.names, state.standings, state.goal, state.at_goal
 
         def write(file: Path, progress: Progress) -> None:
-            result().write_html(file, progress, compare(progress).comparison if compare else None)
+            ranking = ModelRanking(names, standings(progress), goal, at_goal(progress))
+            result().write_html(file, progress, compare(progress).comparison if compare else None, ranking)
 
         if file := self.saver.ask("Export the HTML report", "report.html", "HTML (*.html)", path):
             self.saver.save(file, write)

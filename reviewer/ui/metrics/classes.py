@@ -10,11 +10,11 @@ from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state import focuses
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
-from reviewer.ui.widgets.basics import column
+from reviewer.ui.widgets.basics import Line, column, configured
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import COUNT_LINKS, Col
 
-_RATES = (Col("precision", 5.3, "Prec."), Col("recall", 5.3))
+_RATES = (Col("precision", 6, "Prec."), Col("recall", 6))
 _WHERE_THERE_IS_ROOM = (
     Col("f1", 5, optional=True),
     Col("objects", 6, link=True, optional=True),
@@ -29,7 +29,8 @@ class ClassesPanel(Panel):
         self.table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.table.chosen.connect(lambda labels: store.change(labels=tuple(sorted(labels))))
         self.table.opened.connect(lambda label, key: store.drill(focuses.column(key), (label,)))
-        self.setLayout(column(self.table))
+        self._baseline = configured(Line(quiet=True), objectName="ap_baseline")
+        self.setLayout(column(self._baseline, self.table, spacing=2))
 
     @shows()
     def _show_classes(self, state: State) -> None:
@@ -37,10 +38,12 @@ class ClassesPanel(Panel):
         per_class = isinstance(state.point.conf, np.ndarray)
         tp, *errors = COUNT_LINKS
         tp = replace(tp, optional=state.comparing or per_class)  # it makes room for their column
-        columns = [Col("name"), Col("ap", 6, bar=True), *_RATES, tp, *errors]
+        columns = [Col("name"), Col("ap", 5, bar=True), *_RATES, tp, *errors]
+        self._baseline.setVisible(state.comparing)
         if state.comparing:
             rival = state.pair[state.model == state.pair[0]]
             table["ap_delta"] = state.point.ap - state.point_of(rival).ap
+            self._baseline.setText(f" ΔAP is against {state.project.names[rival]}")
             columns.insert(2, Col("ap_delta", 5.5, optional=per_class))
         if per_class:
             columns.insert(1, Col("conf", 7, "Conf."))

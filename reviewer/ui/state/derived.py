@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
+from reviewer.core.progress import Progress
 from reviewer.core.tasks import Work
 
 T = TypeVar("T")
@@ -112,6 +113,18 @@ class Setting(Derived[T]):
 
     def __init__(self, default: T) -> None:
         super().__init__(lambda state: state.settings.get(self, default), by_value=True)
+
+
+def kept(work: Work[T]) -> Work[T]:
+    """Work that is done once, for a page and an export that both need it."""
+    results: list[T] = []
+
+    def once(progress: Progress) -> T:
+        if not results:
+            results.append(work(progress))
+        return results[0]
+
+    return once
 
 
 @dataclass(eq=False)

@@ -15,24 +15,26 @@ from reviewer.api.review.applied import AppliedReview
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.dataset import Boxes, Dataset
 from reviewer.core.notes import Note
-from reviewer.core.progress import Progress
 from reviewer.core.setup import Setup
+from reviewer.core.tasks import Work
 from reviewer.imaging.request import Orientation
 from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.choices import EqualIn
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.curves import PooledCurve
 from reviewer.metrics.decisions.comparison import Baseline, Changes
+from reviewer.metrics.decisions.standings import Standings, standings
 from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.selections import image_counts, of_classes
 from reviewer.reports.columns import Table, sorted_rows
+from reviewer.reports.ranking import AtGoal, each_at_goal
 from reviewer.reports.tables import BoxRows, image_table
 from reviewer.review.judging.review import Review
 from reviewer.review.suspects import Suspects
-from reviewer.ui.state.derived import Recorded, Setting, derived
+from reviewer.ui.state.derived import Recorded, Setting, derived, kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,17 +174,21 @@ class State(Recorded):
         return partial(EvaluationResult, self.project, self.model, self.point, verdicts, self.conf)
 
     @derived
-    def comparison(self) -> Callable[[Progress], ComparisonResult]:
+    def comparison(self) -> Work[ComparisonResult]:
         """The slow work of comparing models A and B, to be run in the background. Its result is kept."""
         subject = (self.project, self.pair, self.baseline, self.changes)
-        results: list[ComparisonResult] = []
+        return kept(lambda progress: ComparisonResult(*subject, progress=progress))
 
-        def compare(progress: Progress) -> ComparisonResult:
-            if not results:
-                results.append(ComparisonResult(*subject, progress=progress))
-            return results[0]
+    @derived
+    def standings(self) -> Work[Standings]:
+        """Likewise for the intervals of every model's mAP, which no threshold or goal changes."""
+        models = self.project.models
+        return kept(lambda progress: standings(models, progress=progress))
 
-        return compare
+    @derived
+    def at_goal(self) -> Work[list[AtGoal]]:
+        """Likewise for each model's own confidence for the goal."""
+        return kept(partial(each_at_goal, self.project.models, self.iou, self.goal))
 
     @derived
     def score_range(self) -> tuple[float, float]:

@@ -1,0 +1,85 @@
+"""Any number of models, best first."""
+
+from dataclasses import asdict
+
+from reviewer.api.project import Project
+from reviewer.api.results.base import Result
+from reviewer.api.results.evaluation import EvaluationResult
+from reviewer.core.progress import Progress, no_progress
+from reviewer.core.source import StrPath
+from reviewer.metrics.decisions.thresholds import Goal
+from reviewer.reports.columns import ResultTable, Table, from_records, public, records
+from reviewer.reports.ranking import ModelRanking
+from reviewer.reports.summary import Summary, note_records
+from reviewer.reports.tables import class_table
+
+
+class RankResult(Result):
+    """`best` names the model with the highest mAP50–95, and `best_for_goal` the best for the goal.
+
+    `tied` names those that the data cannot tell from `best`.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        iou: float,
+        goal: Goal,
+        resamples: int,
+        seed: int = 0,
+        progress: Progress = no_progress,
+    ) -> None:
+        self.ranking = ranking = ModelRanking.of(
+            project.names, project.models, iou, goal, resamples, seed, progress
+        )
+        notes = [note for model in project.models for note in (*model.data.notes, *model.geometry.notes)]
+        super().__init__(project, notes)
+        self._iou = iou
+        self.best: str = ranking.rows[0]["name"]
+        self.best_for_goal: str = ranking.goal_row["name"]
+        self.tied: list[str] = [row["name"] for row in ranking.rows if row["standing"] == "cannot tell"]
+
+    def __str__(self) -> str:
+        return str(self.ranking)
+
+    @property
+    def models(self) -> ResultTable:
+        """A row for each model, best first."""
+        return public(self._table())
+
+    def write_html(self, path: StrPath, progress: Progress = no_progress) -> None:
+        """Writes the report of `--html`: the ranking, and then the best model for the goal."""
+        model = self.ranking.best_for_goal
+        result = EvaluationResult(self.project, model, self.ranking.at_goal[model].point)
+        result.write_html(path, progress, ranking=self.ranking)
+
+    def _table(self) -> Table:
+        return from_records([row | {"missed_by": ", ".join(row["missed_by"])} for row in self.ranking.rows])
+
+    def _figures(self) -> Summary:
+        first = self.project.models[0]
+        return {
+            "protocol": first.protocol.name,
+            "geometry": first.geometry.name,
+            "iou": self._iou,
+            "goal": asdict(self.ranking.goal),
+            "best": self.best,
+            "best_for_goal": self.best_for_goal,
+            "models": self.ranking.rows,
+            "notes": note_records(self.notes),
+        }
+
+    def _testable(self) -> Summary:
+        ranking = self.ranking
+        best = ranking.order[0]
+        return ranking.rows[0] | {
+            "classes": records(class_table(self.project.models[best], ranking.at_goal[best].point)),
+            "for_goal": ranking.goal_row,
+            "models": {row["name"]: row for row in ranking.rows},
+        }
+
+    def _main_table(self) -> ResultTable:
+        return self.models
+
+    def _csv_tables(self, progress: Progress) -> dict[str, Table]:
+        return {"ranking.csv": self._table()}

@@ -1,0 +1,188 @@
+"""Any number of models in one table, each at its own confidence for a goal, and its summary."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewer.core.progress import Progress
+from reviewer.core.wording import sentence
+from reviewer.metrics.counts import defined
+from reviewer.metrics.decisions.standings import MAPS, Standings, standings
+from reviewer.metrics.decisions.thresholds import Goal, solve
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.point import OperatingPoint
+from reviewer.reports.figures import DASH, decimal, exact, five_places, per_image, percent
+from reviewer.reports.goals import goal_check, missed_sentence
+from reviewer.reports.summary import POOLED, Summary
+
+COLUMNS = (
+    "model",
+    "map50_95",
+    "standing",
+    "map50",
+    "conf",
+    "precision",
+    "recall",
+    "fp_per_image",
+    "for_goal",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class AtGoal:
+    """One model at its own confidence for a goal."""
+
+    point: OperatingPoint
+    figures: Summary
+
+    @staticmethod
+    def of(model: Evaluation, iou: float, goal: Goal) -> "AtGoal":
+        """Where there is no confidence to choose, as without scores, every prediction counts."""
+        images, conf = len(model.data.images), None
+        if model.data.predictions.scored:
+            conf = defined(solve(model.curve(iou), 1, goal, images).conf[0])
+        point = model.at(iou, -np.inf if conf is None else conf)
+        check = goal_check(goal, point)
+        figures = {"conf": conf, **{name: getattr(point, name) for name in POOLED[:6]}}
+        figures |= {"fp_per_image": point.fp / max(images, 1), "reachable": check.pop("met")}
+        return AtGoal(point, figures | check)
+
+    def merit(self, goal: Goal) -> tuple[float, ...]:
+        """Among those that meet the goal, what it leaves free decides. The rest go by how near they come."""
+        precision, recall, f1 = (self.figures[name] or 0 for name in ("precision", "recall", "f1"))
+        bound, free = {
+            "f1": (f1, f1),
+            "min_recall": (recall, precision),
+            "min_precision": (precision, recall),
+            "max_fp_per_image": (-self.point.fp, recall),
+        }[goal.kind]
+        return (1, free, bound) if self.figures["reachable"] else (0, bound, free)
+
+
+def each_at_goal(models: Sequence[Evaluation], iou: float, goal: Goal, progress: Progress) -> list[AtGoal]:
+    found: list[AtGoal] = []
+    for model in models:
+        progress("Choosing each model's confidence", len(found), len(models))
+        found.append(AtGoal.of(model, iou, goal))
+    return found
+
+
+class ModelRanking:
+    """`rows` are best first by mAP, and `order` has the position of each one's model."""
+
+    def __init__(
+        self, names: Sequence[str], standings: Standings, goal: Goal, at_goal: Sequence[AtGoal]
+    ) -> None:
+        self.standings, self.goal, self.at_goal, self.order = standings, goal, at_goal, standings.order
+        self.best_for_goal = max(self.order, key=lambda model: at_goal[model].merit(goal))
+        self.rows: list[Summary] = []
+        for model in self.order:
+            row: Summary = {"name": names[model]}
+            for i, key in enumerate(MAPS):
+                values = map(defined, (standings.maps[model, i], *standings.bounds[:, model, i]))
+                row |= dict(zip((key, f"{key}_low", f"{key}_high"), values, strict=True))
+            row |= {"standing": standings.standing(model), "best_for_goal": model == self.best_for_goal}
+            self.rows.append(row | at_goal[model].figures)
+
+    @staticmethod
+    def of(
+        names: Sequence[str],
+        models: Sequence[Evaluation],
+        iou: float,
+        goal: Goal,
+        resamples: int,
+        seed: int,
+        progress: Progress,
+    ) -> "ModelRanking":
+        by_map = standings(models, resamples, seed, progress)
+        return ModelRanking(names, by_map, goal, each_at_goal(models, iou, goal, progress))
+
+    @property
+    def columns(self) -> list[str]:
+        """One model has no rival to be marked against."""
+        return [key for key in COLUMNS if len(self.rows) > 1 or key != "standing"]
+
+    @property
+    def goal_row(self) -> Summary:
+        return self.rows[self.order.index(self.best_for_goal)]
+
+    def row_of(self, name: str) -> Summary:
+        return next(row for row in self.rows if row["name"] == name)
+
+    def cells(self, i: int, star: str = "★ ") -> dict[str, str]:
+        """The text of a row, for each of `COLUMNS`."""
+        row, several = self.rows[i], len(self.rows) > 1
+        remark = f"{star}best" if row["best_for_goal"] and several else "costly" if row["price"] else "met"
+        return {
+            "model": row["name"],
+            "map50_95": map_text(row, "map50_95"),
+            "standing": f"{star}best" if row["standing"] == "best" else row["standing"] or DASH,
+            "map50": decimal(row["map50"]),
+            "conf": five_places(row["conf"]),
+            "precision": percent(row["precision"]),
+            "recall": percent(row["recall"]),
+            "fp_per_image": per_image(row["fp_per_image"]),
+            "for_goal": remark if row["reachable"] else "not reached",
+        }
+
+    @property
+    def legend(self) -> str:
+        point = self.at_goal[0].point
+        overlap = f"{point.scope.geometry.similarity} {exact(point.iou)}"
+        parts = [f"Each confidence is the model's own for {self.goal}, at {overlap}."]
+        if self.standings.resamples:
+            parts.append("Brackets hold 95% intervals.")
+        if any(row["standing"] == "cannot tell" for row in self.rows):
+            parts.append('A model marked "cannot tell" may be as good as the best.')
+        return " ".join(parts)
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, [self.on_map, self.on_goal]))
+
+    @property
+    def on_map(self) -> str:
+        best = self.rows[0]
+        if best["map50_95"] is None:
+            return "There is no mAP, which needs scores and objects."
+        if len(self.rows) == 1:
+            return f"{best['name']} has an mAP50–95 of {map_text(best, 'map50_95')}."
+        tied = [row["name"] for row in self.rows if row["standing"] == "cannot tell"]
+        if tied:
+            template = "{name} has the best mAP50–95, but this data cannot tell it from {tied:4}."
+            return sentence(template, name=best["name"], tied=tied)
+        if any(row["standing"] == "worse" for row in self.rows):
+            return f"{best['name']} has the best mAP50–95, by more than chance."
+        return f"{best['name']} has the best mAP50–95."
+
+    @property
+    def on_goal(self) -> str:
+        row, several = self.goal_row, len(self.rows) > 1
+        if not row["tp"] + row["fn"]:
+            return ""
+        if not row["reachable"] and several:
+            template = "No model gives {goal}. The nearest is {name}, {at}."
+        elif not row["reachable"]:
+            template = "No confidence gives {goal}. It comes nearest {at}."
+        elif not several:
+            template = "It gives {goal} {at}."
+        elif row is self.rows[0] and row["map50_95"] is not None:
+            template = "It is also the best for {goal}, {at}."
+        else:
+            template = "For {goal}, {name} is the best, {at}."
+        at = (
+            "with all its predictions" if row["conf"] is None else f"at confidence {five_places(row['conf'])}"
+        )
+        at += f": precision {percent(row['precision'])}, recall {percent(row['recall'])}"
+        goal = "F1" if self.goal.kind == "f1" and several else str(self.goal).replace("best", "its best")
+        classes = np.count_nonzero(self.at_goal[0].point.classes.objects)
+        missed = missed_sentence(row["missed_by"], int(classes))
+        return " ".join(
+            filter(None, [sentence(template, goal=goal, name=row["name"], at=at), row["price"], missed])
+        )
+
+
+def map_text(row: Summary, key: str) -> str:
+    """`0.467 (0.381–0.602)`."""
+    low, high = row[f"{key}_low"], row[f"{key}_high"]
+    return decimal(row[key]) + ("" if low is None else f" ({decimal(low)}–{decimal(high)})")
