@@ -93,6 +93,7 @@ LABEL_FORMATS = {
     "coco": "COCO JSON",
     "yolo": "YOLO text",
     "voc": "Pascal VOC XML",
+    "dota": "DOTA text",
 }
 
 _PREDICTIONS_ONLY = ("darknet-json", "ultralytics", "voc-results", "dota-results")

@@ -10,7 +10,6 @@ from reviewer.formats.writers import export
 from reviewer.formats.writers.common import Written
 from reviewer.formats.writers.folder import check_folder, write_folder
 from reviewer.review.judging.corrected import Corrected
-from reviewer.review.shapes import check_shapes
 
 
 def write_labels(
@@ -31,12 +30,7 @@ def write_labels(
 
 
 def label_files(fixed: Corrected, kind: str | None, progress: Progress) -> Written:
-    """`kind` is by default the source's own format, or else COCO.
-
-    Raises `NeedsShape` rather than write a shape that a correction has made wrong.
-    """
+    """`kind` is by default the source's own format, or else COCO."""
     kind = kind or fixed.original.load_info.gt_family or "coco"
-    if export.keeps_shapes(fixed, kind):
-        check_shapes(fixed.original, fixed.new_boxes)
     progress("Correcting the labels", 0, 0)
     return export.label_files(fixed, kind)

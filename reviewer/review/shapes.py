@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from reviewer.core.dataset import Dataset, Shape
 from reviewer.core.notes import InputError
 from reviewer.formats.spec import Spec
-from reviewer.formats.writers.revision import BOUND_TO_BOX
 from reviewer.review.judging.effects import Effect
 
+BOUND_TO_BOX = Shape.OUTLINE | Shape.ROTATED
 _ADDED = "Labels in this truth have {shape}, and the new {label} would have none."
 _MOVED = "The {label} has {shape}, which would not follow a new box."
 _IN_ALL = " In all, {count:,} verdicts cannot be written."

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 MOST_KEYPOINTS = 1_000  # of one object
+BOX_SHARE = 0.53  # of its box that a person fills, on average. Ultralytics takes it for every class
 
 _PAIRED = ("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")
 _COCO_NAMES = ("nose", *(f"{side}_{part}" for part in _PAIRED for side in ("left", "right")))

@@ -1,6 +1,6 @@
 """Writing ground truth as label files. `export.label_files` is the way in.
 
 Each format in `registry.LABEL_FORMATS` has a module here with two functions. `convert` writes a
-`Revision` from its boxes and classes alone. `edit` changes the records of a source that is in this format
-already, and so keeps all else that they hold.
+`Revision` from its boxes, shapes and classes alone. `edit` changes the records of a source that is in this
+format already, and so keeps all else that they hold.
 """

@@ -2,31 +2,28 @@
 
 import json
 import re
-from collections.abc import Sequence
+from functools import cache, partial
 
 import msgspec
+import numpy as np
 
-from reviewer.formats.writers.coco_editor import CocoEditor, Record, image_record, unused_id
-from reviewer.formats.writers.common import (
-    Written,
-    classes_to_write,
-    images_to_write,
-    need_pixels,
-    note_any,
-    rectangle,
-)
+from reviewer.core.dataset import Dataset
+from reviewer.core.notes import Note
+from reviewer.core.shapes import quads
+from reviewer.core.shapes.measuring import MASKS_AT_ONCE
+from reviewer.core.shapes.skeleton import BOX_SHARE
+from reviewer.formats.writers.coco_editor import CocoEditor, image_record, unused_id
+from reviewer.formats.writers.coco_fields import Record, coordinates, has_mask, keypoint_fields, mask_of, segmentation
+from reviewer.formats.writers.common import Written, classes_to_write, images_to_write, need_pixels, note_any, size_of
 from reviewer.formats.writers.revision import Revision
+from reviewer.formats.writers.shapes import kinds
+from reviewer.formats.writers.shapes.pixels import pixels
 from reviewer.formats.writers.source import SourceLabels
 
 _DIFFICULT = (
     "COCO has no difficult flag. Marked as {count:a crowd|crowds}, which can excuse more predictions: "
     "{count:# object|# objects}."
 )
-_RECTANGLES = (
-    "{count:A box among the polygons was given its rectangle as an outline: # object"
-    "|Boxes among the polygons were given their rectangles as outlines: # objects}."
-)
-_CLEARED = "Keypoints were cleared where the new class has other keypoints: {count:# object|# objects}."
 
 
 def _ascii_json(value: object) -> bytes:
@@ -44,8 +41,7 @@ def _as_bytes(document: Record) -> bytes:
     return _ascii_json({key: msgspec.Raw(_ascii_json(part)) for key, part in document.items()})
 
 
-def convert(revision: Revision, outlines: Sequence[list[float]] = ()) -> Written:
-    """`outlines` holds a polygon for each object, or an empty one for a box among polygons."""
+def convert(revision: Revision) -> Written:
     data, objects = revision.data, revision.data.objects
     need_pixels(data, "COCO")
     image_ids = {image: key for key, image in enumerate(images_to_write(data), 1)}
@@ -63,17 +59,67 @@ def convert(revision: Revision, outlines: Sequence[list[float]] = ()) -> Written
         }
         for key, (image, label, box, area, crowd) in enumerate(rows, 1)
     ]
-    for record, outline in zip(annotations, outlines, strict=False):
-        record["segmentation"] = [outline or rectangle(record["bbox"])]  # pycocotools fails on an empty one
+    categories = {label: {"id": key, "name": data.classes[label]} for label, key in class_ids.items()}
+    notes = note_any(_DIFFICULT, (objects.difficult & ~objects.crowd).sum())
+    notes += _add_keypoints(data, annotations, categories) + _add_outlines(data, annotations)
     document = {
         "info": {},
         "images": [image_record(data, image, key) for image, key in image_ids.items()],
         "annotations": annotations,
-        "categories": [{"id": key, "name": data.classes[label]} for label, key in class_ids.items()],
+        "categories": list(categories.values()),
     }
-    notes = note_any(_DIFFICULT, (objects.difficult & ~objects.crowd).sum())
-    notes += note_any(_RECTANGLES, sum(not each for each in outlines))
     return Written({"annotations.json": _as_bytes(document)}, notes)
+
+
+def _add_keypoints(data: Dataset, annotations: list[Record], categories: dict[int, Record]) -> list[Note]:
+    """pycocotools needs them in every record."""
+    objects, counts = data.objects, kinds.keypoint_counts(data.objects)
+    if not objects.shapes or objects.shapes.keypoints is None or not counts.any():
+        return []
+    by_class = np.zeros(len(data.classes), np.intp)
+    np.maximum.at(by_class, objects.label, counts)
+    for label in np.flatnonzero(by_class).tolist():
+        categories[label] |= _skeleton_fields(data, label, int(by_class[label]))
+    by_class[by_class == 0] = counts.max()
+    for row, record in enumerate(annotations):
+        points = objects.shapes.keypoints[row, : counts[row]].tolist()
+        record |= keypoint_fields(points, by_class[objects.label[row]])
+        if objects.keypoints_ignored is not None and objects.keypoints_ignored[row]:
+            record["num_keypoints"] = 0
+        if objects.area_stated is None or not objects.area_stated[row]:
+            record["area"] *= BOX_SHARE  # OKS is then the same as it was without a stated area
+    return note_any(kinds.UNLABELLED, ((counts == 0) & ~objects.crowd & ~objects.difficult).sum())
+
+
+def _skeleton_fields(data: Dataset, label: int, count: int) -> Record:
+    whole, stated = data.skeleton(label, count), data.skeletons.get(data.classes[label]) or data.skeletons.get("")
+    fields: Record = {"keypoints": whole.names, "skeleton": [[one + 1, other + 1] for one, other in whole.bones]}
+    if stated and stated.sigmas:
+        fields["sigmas"] = whole.sigmas
+    if stated and stated.mirror:
+        fields["flip_idx"] = whole.mirror
+    return fields
+
+
+def _add_outlines(data: Dataset, annotations: list[Record]) -> list[Note]:
+    """pycocotools needs a mask in every record. A rotated box is its polygon, and is in `poly` too."""
+    objects, size = data.objects, cache(partial(size_of, data))
+    outlined = kinds.masked(objects) | kinds.rotated(objects)
+    if not outlined.any():
+        return []
+    kinds.check_readable(data, objects)
+    for rows in np.array_split(np.arange(len(objects)), len(objects) // MASKS_AT_ONCE + 1):
+        shapes, records = kinds.shapes_of(objects, rows), [annotations[row] for row in rows.tolist()]
+        masks = [mask_of(shape, record["bbox"]) for shape, record in zip(shapes, records, strict=True)]
+        sizes = [size(image) for image in objects.image[rows].tolist()]
+        areas = pixels(masks, sizes, objects.take(rows).where).areas.tolist()
+        for record, shape, mask, area in zip(records, shapes, masks, areas, strict=True):
+            record |= {"segmentation": segmentation(mask), "area": area}
+            if shape.corners:
+                record["poly"] = coordinates(shape.corners)
+            if shape.corners and not has_mask(shape):
+                record["area"] = float(quads.areas(np.array([shape.corners]))[0])
+    return note_any(kinds.RECTANGLES, (~outlined & ~objects.crowd & ~objects.difficult).sum())
 
 
 def edit(revision: Revision, source: SourceLabels) -> Written:
@@ -89,4 +135,4 @@ def edit(revision: Revision, source: SourceLabels) -> Written:
         if "bbox" in record:
             record.pop("segmentation", None)
     files = {path.name: _as_bytes(editor.document | {"annotations": kept})}
-    return Written(files, note_any(_CLEARED, editor.cleared))
+    return Written(files, editor.shapes.notes(kept))

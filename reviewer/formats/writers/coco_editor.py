@@ -6,11 +6,11 @@ from reviewer.core.cached import cached_method
 from reviewer.core.dataset import Dataset
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.readers.shared.coding import cell_text
-from reviewer.formats.writers.common import rectangle, size_of
+from reviewer.formats.writers.coco_fields import Record
+from reviewer.formats.writers.coco_shapes import CocoShapes
+from reviewer.formats.writers.common import size_of
 from reviewer.formats.writers.revision import Edit, Revision
 from reviewer.formats.writers.source import SourceLabels
-
-Record = dict[str, Any]
 
 
 def image_record(data: Dataset, image: int, key: object) -> Record:
@@ -36,7 +36,6 @@ class CocoEditor:
 
     def __init__(self, revision: Revision, source: SourceLabels) -> None:
         self.document = read_json(source.labels.path, Record, "COCO JSON")
-        self.cleared = 0  # how many objects have lost their keypoints
         self._data, self._source, self._is_lvis = revision.data, source, revision.data.federated is not None
         annotations: list[Record] = self.document["annotations"]
         for each in annotations:
@@ -49,42 +48,22 @@ class CocoEditor:
         self._category_ids = {cell_text(key): key for key in reversed(dict.fromkeys(ids))}
         self._taken = {int(text) for text in self._category_ids if text.isdecimal()}
         self._names = dict.fromkeys(self._taken or {0}, "")  # of the categories to add, whose ids start at 1
-        self._skeletons = {cell_text(each["id"]): each.get("keypoints") for each in self._categories}
-        self._any_keypoints = next((each["keypoints"] for each in annotations if each.get("keypoints")), ())
-        outlined = {any(each.get("segmentation") or ()) for each in annotations if not each.get("iscrowd")}
-        self._all_outlined = outlined == {True}
-        self._has_segmentation = any("segmentation" in each for each in annotations)
+        self.shapes = CocoShapes(revision, source.labels, self.document)
 
     def apply(self, edit: Edit, record: Record) -> None:
+        old_class = record.get("category_id")
         if edit.name is not None:
-            self._relabel(record, self._category_id(edit.name))
-        if edit.xywh is not None:
-            record |= {"bbox": edit.xywh, "area": edit.area}
-            if any(record.get("segmentation") or ()):  # no other outline gets here than the box's own
-                record["segmentation"] = [rectangle(edit.xywh)]
-            if isinstance(attributes := record.get("attributes"), dict) and attributes.get("rotation"):
-                attributes["rotation"] = 0
+            record["category_id"] = key = self._category_id(edit.name)
+            absent = self._images.get(cell_text(record["image_id"]), {}).get("neg_category_ids") or []
+            absent[:] = [each for each in absent if each != key]
+        self.shapes.apply(edit, record, old_class)
         if edit.ignored:
             record |= {"iscrowd": 1} | ({"ignore": 1} if self._is_lvis else {})  # LVIS's code has no crowds
 
     def new_annotation(self, key: int, edit: Edit) -> Record:
         record = {"id": key, "image_id": self._image_id(edit.image), "iscrowd": 0}
         self.apply(edit, record)
-        if self._has_segmentation:
-            # pycocotools fails on an empty outline. This is a region to ignore, or is as all the others are.
-            record["segmentation"] = [rectangle(record["bbox"])] if self._all_outlined else []
         return record
-
-    def _relabel(self, record: Record, key: Any) -> None:
-        before, record["category_id"] = record.get("category_id"), key
-        absent = self._images.get(cell_text(record["image_id"]), {}).get("neg_category_ids") or []
-        absent[:] = [each for each in absent if each != key]
-        skeleton = self._skeletons.get(cell_text(key))
-        outdated = any(record.get("keypoints") or ()) and self._skeletons.get(cell_text(before)) != skeleton
-        if outdated or (before is None and self._any_keypoints):
-            count = 3 * len(skeleton or ()) or len(self._any_keypoints)
-            record |= {"keypoints": [0] * count, "num_keypoints": 0}
-        self.cleared += outdated
 
     @cached_method
     def _category_id(self, name: str) -> Any:

@@ -1,6 +1,6 @@
 """What the writers share: which images and classes to write, picture sizes, file names and numbers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ from reviewer.imaging.frames import frame_of
 
 NOTE_CODE = "fixed-labels"
 USE_COCO = "Write COCO instead"  # a remedy
+_CROWDS = "{format} has no crowds. Marked difficult, which excuses fewer predictions: {count:# object|# objects}."
+_COUNTED = "To be ignored, and marked difficult, which {@count_difficult} counts: {count:# object|# objects}."
 
 
 class Written(NamedTuple):
@@ -21,9 +23,25 @@ class Written(NamedTuple):
     notes: list[Note]  # on what the format could not hold
 
 
-def note_any(template: str, count: int | np.integer) -> list[Note]:
+def note_any(template: str, count: int | np.integer, **values: str) -> list[Note]:
     """A note with `count` as its value, unless that is 0."""
-    return [Note(NOTE_CODE, template, count=int(count))] if count else []
+    return [Note(NOTE_CODE, template, count=int(count), **values)] if count else []
+
+
+def counted(counts: Mapping[str, int]) -> list[Note]:
+    """From the count for each template."""
+    return [note for template, count in counts.items() for note in note_any(template, count)]
+
+
+def difficult_notes(data: Dataset, kind: str) -> list[Note]:
+    """For a format that marks whatever is ignored as difficult."""
+    difficult = data.objects.difficult.sum() if data.source and data.source.count_difficult else 0
+    return note_any(_CROWDS, data.objects.crowd.sum(), format=kind) + note_any(_COUNTED, difficult)
+
+
+def new_label_in(data: Dataset, image: int) -> Callable[[int], tuple[None, str]]:
+    """The place for an error about a shape that has no record."""
+    return lambda _: (None, f"a label in {data.images.names[image]}")
 
 
 def _own_or_used(names: Sequence[str], own: Iterable[str], used: Iterable[int]) -> list[int]:
@@ -77,4 +95,12 @@ def rectangle(xywh: Iterable[float]) -> list[float]:
 
 def digits(value: float) -> str:
     """Without the noise of a sum of two floats, and without an exponent."""
-    return np.format_float_positional(round(value, 12) + 0.0, 12, trim="-")
+    value = round(float(value), 12) + 0.0
+    text = repr(value)
+    return np.format_float_positional(value, 12, trim="-") if "e" in text else text.removesuffix(".0")
+
+
+def end_last_line(lines: list[str], line_end: str) -> None:
+    """So that another line can follow."""
+    if next(filter(None, reversed(lines)), "\n")[-1] not in "\r\n":
+        lines.append(line_end)

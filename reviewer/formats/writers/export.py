@@ -1,37 +1,23 @@
-"""Choosing between editing a source's records and converting its boxes, and saying what was lost."""
+"""Choosing between editing a source's records and converting its labels, and saying what was left out."""
 
+from dataclasses import replace
 from importlib import import_module
 
-import numpy as np
-
-from reviewer.core.dataset import Shape
 from reviewer.core.notes import Note
 from reviewer.formats.io.encoding import text_encoding
 from reviewer.formats.registry import LABEL_FORMATS
-from reviewer.formats.writers import coco, yolo
 from reviewer.formats.writers.common import NOTE_CODE, Written, images_to_write, note_any
-from reviewer.formats.writers.revision import BOUND_TO_BOX, Revision
+from reviewer.formats.writers.revision import Revision
+from reviewer.formats.writers.shapes import kinds
 from reviewer.formats.writers.source import unchanged_source
 
 _NOT_EDITED = (
-    "Only the boxes and classes were written, because the source files do not hold these boxes as plain "
-    "{format}, or have changed since they were opened."
+    "Only the boxes, shapes and classes were written, because the source files do not hold these boxes as "
+    "plain {format}, or have changed since they were opened."
 )
-_NO_OUTLINES = (
-    "Written as {count:an upright box, without its outline or rotation: # object"
-    "|upright boxes, without their outlines or rotations: # objects}."
-)
-_NO_KEYPOINTS = "Written without {count:its keypoints: # object|their keypoints: # objects}."
 _NOT_IN_TRUTH = "Not written, since only the predictions name {count:it: # image|them: # images}."
 _NO_PICTURE = "Not written, for having no picture: {count:# label file|# label files}."
 _SAME_MAP = "The classes keep the source's names, so evaluate them with the same {@class_map}."
-
-
-def keeps_shapes(revision: Revision, kind: str) -> bool:
-    """Whether the source's outlines go into this format: its own, or COCO for YOLO's polygons."""
-    info, outlined = revision.data.load_info, (revision.data.shapes & BOUND_TO_BOX).any()
-    polygons_to_coco = (info.gt_family, kind) == ("yolo", "coco") and outlined and not info.boxes_only
-    return kind == info.gt_family or bool(polygons_to_coco)
 
 
 def label_files(revision: Revision, kind: str) -> Written:
@@ -43,24 +29,21 @@ def label_files(revision: Revision, kind: str) -> Written:
 
 def _label_files(revision: Revision, kind: str) -> Written:
     data, writer = revision.data, import_module(f"reviewer.formats.writers.{kind}")
-    is_own = kind == data.load_info.gt_family
-    source = unchanged_source(revision) if keeps_shapes(revision, kind) else None
-    if source is None:
-        files, notes = writer.convert(revision)
-    elif is_own:
+    is_own, boxes_only = kind == data.load_info.gt_family, data.load_info.boxes_only
+    source = unchanged_source(revision) if is_own else None
+    if source:
         files, notes = writer.edit(revision, source)
     else:
-        files, notes = coco.convert(revision, yolo.outlines(revision, source))
+        files, notes = writer.convert(replace(revision, data=kinds.as_boxes(data)) if boxes_only else revision)
 
     if is_own and not source:
         notes.append(Note(NOTE_CODE, _NOT_EDITED, format=LABEL_FORMATS[kind]))
-    if not source or revision.drops_shapes:
-        notes += note_any(_NO_OUTLINES, np.count_nonzero(data.shapes & BOUND_TO_BOX))
-    if not source:
-        notes += note_any(_NO_KEYPOINTS, np.count_nonzero(data.shapes & Shape.KEYPOINTS))
+    if boxes_only:
+        kept = revision.original.objects.take(revision.origin[revision.origin >= 0])
+        notes += kinds.without_outlines(kept) + ([] if source else kinds.without_keypoints(kept))
     notes += note_any(_NOT_IN_TRUTH, len(data.images) - len(images_to_write(data)))
-    if not (is_own and source):
+    if not source:
         notes += note_any(_NO_PICTURE, len(data.load_info.without_pictures))
-    if is_own and source and source.classes.truth.mapping:
+    if source and source.classes.truth.mapping:
         notes.append(Note(NOTE_CODE, _SAME_MAP))
     return Written(files, notes)

@@ -13,7 +13,7 @@ from reviewer.formats.pairing.frames import as_xywh
 from reviewer.formats.writers.common import digits, rectangle
 from reviewer.imaging.frames import FRACTIONS, clipped
 
-_TOLERANCE = 0.01  # by which Ultralytics lets a number pass 0 or 1
+TOLERANCE = 0.01  # by which Ultralytics lets a number pass 0 or 1
 
 
 def cells_of(line: str) -> list[str]:
@@ -33,7 +33,7 @@ def centred(xywh: Floats) -> Floats:
     return np.concatenate([xywh[..., :2] + xywh[..., 2:] / 2, xywh[..., 2:]], axis=-1)
 
 
-def beyond(boxes: Floats, tolerance: float = _TOLERANCE) -> Bools:
+def beyond(boxes: Floats, tolerance: float = TOLERANCE) -> Bools:
     """Which of these centred boxes have a number beyond 0 to 1."""
     return np.asarray((abs(boxes - 0.5) > 0.5 + tolerance).any(axis=1))
 

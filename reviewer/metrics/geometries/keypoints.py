@@ -7,11 +7,11 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Boxes, Dataset, Objects
+from reviewer.core.shapes.skeleton import BOX_SHARE
 from reviewer.core.notes import InputError, Note
 from reviewer.core.shapes.quads import extents
 from reviewer.metrics.geometries.base import TOUCHING, Between, Geometry
 
-_BOX_SHARE = 0.53  # of its box that a person fills, on average. Ultralytics takes it for every class
 _BLOCK_POINTS = 40_000  # so that the temporary arrays stay in the processor's cache
 _FARTHEST = 50  # an exponent beyond which a point adds nothing
 
@@ -62,7 +62,7 @@ class Keypoints(Geometry):
 
     def spreads(self, boxes: Boxes, rows: Ints) -> Floats:
         """(rows, the most points): what each point's squared distance is divided by."""
-        area = _BOX_SHARE * boxes.xywh[rows, 2] * boxes.xywh[rows, 3]
+        area = BOX_SHARE * boxes.xywh[rows, 2] * boxes.xywh[rows, 3]
         if isinstance(boxes, Objects) and boxes.area_stated is not None and not self._by_box:
             area = np.where(boxes.area_stated[rows], boxes.area[rows], area)
         spreads: Floats = 8 * self.sigmas[boxes.label[rows]] ** 2 * (area[:, None] + np.spacing(1))
@@ -110,7 +110,7 @@ class Keypoints(Geometry):
     def object_areas(self) -> Floats:
         objects = self.data.objects
         stated = False if objects.area_stated is None else objects.area_stated
-        return np.where(stated, objects.area, _BOX_SHARE * objects.area)
+        return np.where(stated, objects.area, BOX_SHARE * objects.area)
 
     @cached_property
     def ignored_objects(self) -> Bools:

@@ -47,6 +47,7 @@ class _Category(msgspec.Struct, gc=False):
     keypoints: object = None
     skeleton: object = None
     sigmas: object = None
+    flip_idx: object = None
 
 
 def is_dataset(members: Mapping[str, msgspec.Raw]) -> bool:
@@ -142,6 +143,7 @@ def _skeleton(category: _Category) -> "Skeleton":
         tuple(map(str, listed(category.keypoints, str | int))),
         tuple((one - first, other - first) for one, other in bones),
         listed(category.sigmas, Annotated[float, msgspec.Meta(gt=0)]),
+        listed(category.flip_idx, int),
     )
 
 

@@ -1,0 +1,1 @@
+"""Turning a shape into the kind that a format can hold."""

@@ -1,0 +1,94 @@
+"""Which shapes a truth's objects have, and the notes on those that a format cannot hold."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reviewer.core.arrays import Bools, Ints
+from reviewer.core.dataset import Dataset, Objects
+from reviewer.core.notes import InputError, Note
+from reviewer.core.shapes import quads
+from reviewer.core.shapes.measuring import mask_extents
+from reviewer.core.shapes.shape import Shape
+from reviewer.formats.spec import Spec
+from reviewer.formats.writers.common import note_any
+
+_NO_OUTLINES = (
+    "Written as {count:an upright box, without its outline or rotation: # object"
+    "|upright boxes, without their outlines or rotations: # objects}."
+)
+_NO_KEYPOINTS = "Written without {count:its keypoints: # object|their keypoints: # objects}."
+RECTANGLES = (
+    "{count:A plain box among other shapes was given its rectangle as its shape: # object"
+    "|Plain boxes among other shapes were given their rectangles as their shapes: # objects}."
+)
+ENCLOSED = "Written as the smallest rotated rectangle around {count:its shape: # object|their shapes: # objects}."
+UNLABELLED = "Written with no keypoint labelled, for having none: {count:# object|# objects}."
+
+
+def rotated(objects: Objects) -> Bools:
+    corners = objects.shapes.corners if objects.shapes else None
+    return np.zeros(len(objects), bool) if corners is None else ~np.isnan(corners[:, 0, 0])
+
+
+def masked(objects: Objects) -> Bools:
+    masks = objects.shapes.masks if objects.shapes else None
+    return masks.present if masks else np.zeros(len(objects), bool)
+
+
+def keypoint_counts(objects: Objects) -> Ints:
+    """Whether or not they are labelled."""
+    points = objects.shapes.keypoints if objects.shapes else None
+    return np.zeros(len(objects), np.intp) if points is None else (~np.isnan(points[..., 2])).sum(axis=1)
+
+
+def posed(objects: Objects) -> Bools:
+    """Which have a keypoint that is labelled."""
+    points = objects.shapes.keypoints if objects.shapes else None
+    return np.zeros(len(objects), bool) if points is None else np.asarray((points[..., 2] > 0).any(axis=1))
+
+
+def outlined(objects: Objects) -> Bools:
+    """Which have a mask or a rotation. None has, where all those are only the objects' own rectangles."""
+    has_one = rotated(objects) | masked(objects)
+    corners = objects.shapes.quads if objects.shapes else None
+    if corners is None or np.isnan(corners[has_one]).any():
+        return has_one
+    areas = objects.xywh[has_one, 2:].prod(axis=1)
+    are_boxes = np.allclose(quads.areas(corners[has_one]), areas) and np.allclose(
+        quads.extents(corners[has_one]), objects.xywh[has_one]
+    )
+    return has_one & (not are_boxes)
+
+
+def without_outlines(objects: Objects) -> list[Note]:
+    return note_any(_NO_OUTLINES, outlined(objects).sum())
+
+
+def without_keypoints(objects: Objects) -> list[Note]:
+    return note_any(_NO_KEYPOINTS, posed(objects).sum())
+
+
+def as_boxes(data: Dataset) -> Dataset:
+    return replace(data, objects=replace(data.objects, shapes=None))
+
+
+def shapes_of(objects: Objects, rows: Ints) -> list[Shape]:
+    return objects.shapes.each(rows) if objects.shapes else [Shape()] * len(rows)
+
+
+def check_readable(data: Dataset, objects: Objects) -> None:
+    """Raises `InputError` for a faulty mask among `objects`, which would pass for a plain box."""
+    try:
+        if objects.shapes and objects.shapes.masks:
+            mask_extents(objects.shapes.masks, objects.where)
+    except InputError as error:
+        raise InputError(
+            error.code,
+            "{why}",
+            error.path,
+            error.place,
+            remedy="To write the boxes alone, use {option}",
+            why=error.cause,
+            option=Spec.parse(data.source.gt_format if data.source else None, True).asking("boxes-only"),
+        ) from None

@@ -1,0 +1,90 @@
+"""Any shape as the four corners of a rotated box, and those as a centre, a size and an angle."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from reviewer.core.arrays import Floats
+from reviewer.core.shapes import quads
+from reviewer.core.shapes.shape import Shape
+
+_QUARTER_TURN = np.pi / 2
+_NEARLY = 1e-3  # radians, or a share of a size
+
+
+def corners_of(shape: Shape, xywh: Sequence[float]) -> Floats:
+    """(4, 2) the shape's own, or the smallest rectangle around its mask, or else the box's."""
+    loops = [np.array(shape.corners)] if shape.corners else shape.outlines()
+    if not loops:
+        upright: Floats = quads.from_upright(np.array([xywh], float))[0]
+        return upright
+    corners: Floats = (
+        quads.untangled(loops[0][None])[0][0] if is_quad(shape) else smallest_rectangle(np.concatenate(loops))
+    )
+    return corners
+
+
+def is_quad(shape: Shape) -> bool:
+    return bool(shape.corners) or [*map(len, shape.polygons)] == [4]
+
+
+def smallest_rectangle(points: Floats) -> Floats:
+    """(4, 2) around (n, 2) points, clockwise on screen. One of its sides lies along their hull."""
+    hull = _hull(points)
+    turns = np.exp(1j * np.angle(np.roll(hull, -1) - hull))
+    turned = hull / turns[:, None]
+    left, right, top, bottom = (fold(part, 1) for part in (turned.real, turned.imag) for fold in (np.min, np.max))
+    best = ((right - left) * (bottom - top)).argmin()
+    x, y = np.array([left, right, right, left])[:, best], np.array([top, top, bottom, bottom])[:, best]
+    corners = (x + 1j * y) * turns[best]
+    return np.column_stack([corners.real, corners.imag])
+
+
+def _hull(points: Floats) -> "np.typing.NDArray[np.complex128]":
+    """The convex hull, by Andrew's monotone chain."""
+    ordered = np.unique(points[:, 0] + 1j * points[:, 1]).tolist()
+    hull: list[complex] = []
+    for half in ordered, ordered[::-1]:
+        chain: list[complex] = []
+        for point in half:
+            while len(chain) > 1 and ((chain[-1] - chain[-2]).conjugate() * (point - chain[-2])).imag <= 0:
+                chain.pop()
+            chain.append(point)
+        hull += chain[:-1]
+    return np.array(hull or ordered)
+
+
+def is_rectangle(corners: Floats) -> bool:
+    width, height = quads.to_rotated(corners[None])[0, 2:4]
+    return bool(quads.areas(corners[None])[0] >= width * height * (1 - _NEARLY))
+
+
+class AngleHabit(NamedTuple):
+    """Which of the four ways to state a rectangle a file takes. Angles are as `quads.from_rotated` has them."""
+
+    low: float = -np.inf
+    high: float = np.inf
+    is_wide: bool = False  # the width is the longer side
+
+    @classmethod
+    def of(cls, boxes: Floats) -> "AngleHabit":
+        """From (n, 5). Every known range of angles ends at multiples of 45 degrees."""
+        eighths = boxes[:, 4] / (_QUARTER_TURN / 2)
+        low, high = np.floor(eighths.min() + _NEARLY), np.ceil(eighths.max() - _NEARLY)
+        return cls(low * _QUARTER_TURN / 2, high * _QUARTER_TURN / 2, bool((boxes[:, 2] >= boxes[:, 3]).all()))
+
+    def box(self, corners: Floats, near: float = 0) -> list[float]:
+        """Centre, size and angle of the smallest rectangle around them. Of equals, the angle is `near`est."""
+        x, y, long, short, angle = quads.to_rotated(corners[None])[0].tolist()
+        ways = [
+            [x, y, *((short, long) if turns % 2 else (long, short)), angle + turns * _QUARTER_TURN]
+            for turns in range(-5, 6)
+        ]
+
+        def oddness(way: list[float]) -> tuple[bool, float, float]:
+            _, _, width, height, angle = way
+            is_tall = self.is_wide and width < height * (1 - 1e-9)
+            return is_tall, max(self.low - angle, angle - self.high, 1e-9), abs(angle - near)
+
+        return min(ways, key=oddness)

@@ -1,0 +1,78 @@
+"""The shapes that tools add to a VOC object: Roboflow's polygon, roLabelImg's robndbox and CVAT's rotation."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element, SubElement
+
+from reviewer.core.shapes.measuring import Where
+from reviewer.core.shapes.shape import Shape
+from reviewer.formats.writers.common import digits
+from reviewer.formats.writers.shapes import kinds
+from reviewer.formats.writers.shapes.polygons import one_polygon
+from reviewer.formats.writers.shapes.rotation import AngleHabit, corners_of, is_rectangle
+from reviewer.formats.writers.voc_elements import child, children, set_box, set_texts
+
+_ROTATION = "attributes/attribute[name='rotation']/value"
+_HAS_ROBNDBOX = re.compile(rb"(?i)[<:]robndbox\b")
+_HAS_PT = re.compile(rb"(?i)[<:]pt>")  # LabelMe's XML has an element for each point
+_DECIMALS = 6
+
+
+def _text(value: float) -> str:
+    return digits(round(value, _DECIMALS))
+
+
+def _number(element: Element | None) -> float:
+    try:
+        return float(element.text or 0) if element is not None else 0
+    except ValueError:
+        return 0
+
+
+class VocShapes:
+    """Writes a shape in the way that the source's `files` have."""
+
+    def __init__(self, files: Iterable[bytes]) -> None:
+        self._has_robndbox, self._has_pt = (any(map(each.search, files)) for each in (_HAS_ROBNDBOX, _HAS_PT))
+        self.counts: Counter[str] = Counter()  # by the template of a note
+
+    def place(self, item: Element, xywh: list[float], shape: Shape, where: Where, as_box: bool) -> None:
+        """With `as_box`, a robndbox gives way to a bndbox."""
+        turned = children(item, "robndbox")
+        if as_box:
+            item[:], turned = [each for each in item if each not in turned], []
+        in_robndbox = bool(turned or (shape.corners and self._has_robndbox))
+        if children(item, "bndbox") or not in_robndbox:
+            set_box(item, xywh)
+        corners, attribute = corners_of(shape, xywh), item.find(_ROTATION)
+        self.counts[kinds.ENCLOSED] += bool(shape.corners) and not is_rectangle(corners)
+        if in_robndbox:  # radians clockwise, up to half a turn
+            box = child(item, "robndbox")
+            numbers = AngleHabit(0, math.pi).box(corners, _number(box.find("angle")))
+            set_texts(box, **dict(zip(("cx", "cy", "w", "h"), map(_text, numbers), strict=False)))
+            set_texts(box, angle=digits(numbers[4]))
+        if shape.corners and not in_robndbox:
+            x, y, width, height, angle = AngleHabit().box(corners, math.radians(_number(attribute) % 360))
+            set_box(item, [round(each, _DECIMALS) for each in (x - width / 2, y - height / 2, width, height)])
+            if attribute is None:
+                entry = SubElement(child(item, "attributes"), "attribute")
+                set_texts(entry, name="rotation")
+                attribute = child(entry, "value")
+            attribute.text = digits(round(math.degrees(angle), 9) % 360)
+        elif attribute is not None:
+            attribute.text = "0"
+        self._outline(item, shape, where)
+
+    def _outline(self, item: Element, shape: Shape, where: Where) -> None:
+        points = one_polygon(shape, where) if shape.polygons or shape.rle else None
+        if points is None:
+            item[:] = [each for each in item if each not in children(item, "polygon")]
+            return
+        polygon = child(item, "polygon")
+        polygon.clear()
+        for nth, (x, y) in enumerate(points.tolist(), 1):
+            parent, number = (SubElement(polygon, "pt"), "") if self._has_pt else (polygon, nth)
+            SubElement(parent, f"x{number}").text = _text(x)
+            SubElement(parent, f"y{number}").text = _text(y)
