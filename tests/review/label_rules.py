@@ -56,6 +56,17 @@ def coco_scores(path, reference, *kinds):
     return scores
 
 
+def dota_objects(path):
+    """Corners, class and flag, by the devkit's rules: it parts a row at each space, and skips short ones."""
+    rows = [line.strip().split(" ") for line in path.read_text("utf-8").splitlines()]
+    assert all(len(row) <= 10 for row in rows)  # a longer one has no flag, which ends its evaluation
+    return [
+        (np.array(row[:8], float).reshape(4, 2), row[8], int(row[9]) if row[9:] else 0)
+        for row in rows
+        if len(row) >= 9
+    ]
+
+
 def voc_boxes(path, number=int):
     """Many loaders call `int` on the text."""
     return [

@@ -79,7 +79,7 @@ def test_evaluating_the_export_gives_the_reviewed_figures(public, tmp_path, gt, 
     data = reviewer.load(public / gt, public / pred, gt_format="boxes-only", **options)
     result = fixed(data, random_entries(data, ignore))
     notes = write_labels(result, tmp_path / "out", kind)
-    assert ["without their outlines" in note.message for note in notes] == [True] * bool(data.shapes.any())
+    assert ["without their outlines" in note.message for note in notes] == [True] * bool(data.objects.shapes)
     pictures = {"images": data.images.paths[0].parent} if data.images.paths[0] else {}
     again = reviewer.load(tmp_path / "out", public / pred, **(pictures | options))
     assert figures(result.data) != figures(data)

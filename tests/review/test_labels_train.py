@@ -1,4 +1,4 @@
-"""Corrected labels are true, and the tools that train on them take them. What cannot be true is refused."""
+"""Corrected labels are true, and the tools that train on them take them."""
 
 import json
 import shutil
@@ -16,10 +16,9 @@ from reviewer.review.export import write_labels
 from reviewer.review.judging.corrected import corrected
 from reviewer.review.judging.review import Review
 from reviewer.review.judging.rules import PairedBox, judged
-from reviewer.review.shapes import NeedsShape
 from reviewer.review.verdicts import VERDICTS, BoxKey, Entry
 from tests.formats.scene import picture, write
-from tests.review.label_rules import coco_scores, voc_boxes, yolo_boxes
+from tests.review.label_rules import coco_scores, dota_objects, voc_boxes, yolo_boxes
 from tests.review.pets import fixed, on
 
 SIZE, CLASSES, IMAGES = np.array([200, 100]), ["cat", "dog", "猫"], 6
@@ -119,18 +118,15 @@ def scene(folder, source, rng, **options):
 
 
 def reviewed_at_random(data, rng):
-    """Verdicts are given as in the window, which refuses some. Also how many needed a shape."""
-    review, refused = Review(data), 0
+    """Verdicts are given as in the window, which refuses some."""
+    review = Review(data)
     for is_object in rng.integers(2, size=40).astype(bool).tolist():
         place = review.lookup.box_key(is_object, rng.integers(len(review.lookup.side(is_object))))
         verdict, label = VERDICTS[rng.integers(6)], str(rng.choice(["", "", "dog", "owl"]))
         with suppress(InputError):
             entry = judged(review, PairedBox(place), verdict, label)
-            try:
-                _, review = effective(review, [[entry.after(review.entry_at(entry.key))]])
-            except NeedsShape:
-                refused += 1
-    return review, refused
+            _, review = effective(review, [[entry.after(review.entry_at(entry.key))]])
+    return review
 
 
 def expected_labels(data, review):
@@ -164,6 +160,11 @@ def read_back(folder, kind, keypoints):
             x, y, width, height = each["bbox"]
             if not each["iscrowd"]:
                 yield images[each["image_id"]], classes[each["category_id"]], [x, y, x + width, y + height]
+    elif kind == "dota":
+        for path in folder.glob("labelTxt/*.txt"):
+            for corners, name, difficult in dota_objects(path):
+                if not difficult:
+                    yield f"{path.stem}.png", name, [*corners.min(axis=0), *corners.max(axis=0)]
     elif kind == "voc":
         for path in folder.glob("Annotations/*.xml"):
             flags = [each.split("</object>")[0] for each in path.read_text("utf-8").split("<object>")[1:]]
@@ -193,10 +194,8 @@ def assert_same_labels(written, expected, tolerance):
 def test_random_verdicts_give_true_labels_that_other_tools_take(tmp_path, reference, source, gt_format, seed):
     rng = np.random.default_rng([seed, SOURCES.index(source)])
     data = scene(tmp_path, source, rng, gt_format=gt_format)
-    review, refused = reviewed_at_random(data, rng)
+    review = reviewed_at_random(data, rng)
     assert len(review.corrections) >= 5
-    if source != "yolo-mixed":
-        assert bool(refused) == (source in OUTLINED and not gt_format)
     for kind in LABEL_FORMATS:
         write_labels(corrected(review), out := tmp_path / kind, kind)
         written = list(read_back(out, kind, KEYPOINTS.get(source, (0, 0)) if kind == "yolo" else None))
@@ -252,8 +251,10 @@ def test_an_image_that_only_the_predictions_name_is_written_once_it_has_a_label(
     [
         ("yolo-polygons", "voc", "without their outlines or rotations: 18 objects"),
         ("yolo-mixed", "voc", "without their outlines or rotations: 9 objects"),
-        ("coco-masks", "yolo", "without their outlines or rotations: 18 objects"),
-        ("yolo-pose-3", "coco", "without their keypoints: 18 objects"),
+        ("yolo-rotated", "voc", "without their outlines or rotations: 18 objects"),
+        ("coco-masks", "dota", "smallest rotated rectangle around their shapes: 18 objects"),
+        ("yolo-pose-3", "dota", "without their keypoints: 18 objects"),
+        ("coco-keypoints", "voc", "without their keypoints: 18 objects"),
     ],
 )
 def test_shapes_that_a_format_does_not_get_are_counted(tmp_path, source, kind, said):
@@ -295,19 +296,13 @@ TURNED = {
 
 
 @pytest.mark.parametrize("name", TURNED)
-def test_a_rotated_label_takes_no_box_unless_boxes_alone_are_wanted(tmp_path, name):
+def test_a_rotated_label_is_written_upright_if_boxes_alone_are_wanted(tmp_path, name):
     truth = write(tmp_path / "in" / name, TURNED[name])
-    data = reviewer.load(truth)
     drawn = Entry(BoxKey("a", "drawn", "cat", (0, 0, 5, 5)), "missing_label")
-    for entry in (on(data, True, 0, "bad_box", fixed_box=(40, 20, 30, 60)), drawn):
-        with pytest.raises(NeedsShape, match=r'a rotation.*gt_format="boxes-only"'):
-            effective(Review(data), [[entry]])
-        with pytest.raises(NeedsShape):
-            write_labels(fixed(data, [entry]), tmp_path / "out")
     write_labels(fixed(reviewer.load(truth, gt_format="boxes-only"), [drawn]), tmp_path / "out")
     again = reviewer.load(tmp_path / "out")
     assert again.objects.xywh == pytest.approx(np.array([[40, 20, 20, 60], [0, 0, 5, 5]]))
-    assert not again.shapes.any()
+    assert again.objects.shapes is None
 
 
 def test_a_box_outside_the_picture_is_refused(tmp_path):
@@ -443,11 +438,23 @@ def test_the_voc_case(case, tmp_path):
     assert voc_boxes(tmp_path / "out/Annotations/a.xml") == [["p", 10, 10, 30, 30], ["p", 60, 60, 81, 80]]
 
 
+def test_the_rotated_case(case, tmp_path):
+    assert case("rotated") == 0
+    assert sum(len(yolo_boxes(path, 2)) for path in tmp_path.glob("out/labels/*")) == 13
+    added = "0 0.856066 0.832843 0.891421 0.762132 0.643934 0.267157 0.608579 0.337868"  # as predicted
+    assert (tmp_path / "out/labels/p0.txt").read_text().splitlines()[1] == added
+
+
+def test_the_coco_outline_case(case, tmp_path, reference):
+    assert case("coco-outline") == 0
+    assert coco_scores(tmp_path / "out/gt.json", reference, "bbox", "segm", "keypoints") == [1, 1, 1]
+    added = json.loads((tmp_path / "out/gt.json").read_bytes())["annotations"][-1]
+    assert (added["segmentation"], added["area"]) == ([[140, 50, 180, 50, 180, 80, 140, 80]], 1200)
+    assert (added["keypoints"], added["num_keypoints"]) == ([0] * 51, 0)
+
+
 @pytest.mark.parametrize("name", ["rotated", "coco-outline"])
-def test_the_cases_that_need_a_shape_are_refused(case, tmp_path, capsys, reference, name):
-    assert case(name) == 2
-    assert "--gt-format boxes-only" in capsys.readouterr().err
-    assert not list(tmp_path.iterdir())
+def test_the_cases_with_shapes_give_plain_boxes_on_request(case, tmp_path, reference, name):
     assert case(name, "--gt-format", "boxes-only") == 0
     if name == "rotated":
         assert {

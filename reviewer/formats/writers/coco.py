@@ -13,8 +13,22 @@ from reviewer.core.shapes import quads
 from reviewer.core.shapes.measuring import MASKS_AT_ONCE
 from reviewer.core.shapes.skeleton import BOX_SHARE
 from reviewer.formats.writers.coco_editor import CocoEditor, image_record, unused_id
-from reviewer.formats.writers.coco_fields import Record, coordinates, has_mask, keypoint_fields, mask_of, segmentation
-from reviewer.formats.writers.common import Written, classes_to_write, images_to_write, need_pixels, note_any, size_of
+from reviewer.formats.writers.coco_fields import (
+    Record,
+    coordinates,
+    has_mask,
+    keypoint_fields,
+    mask_of,
+    segmentation,
+)
+from reviewer.formats.writers.common import (
+    Written,
+    classes_to_write,
+    images_to_write,
+    need_pixels,
+    note_any,
+    size_of,
+)
 from reviewer.formats.writers.revision import Revision
 from reviewer.formats.writers.shapes import kinds
 from reviewer.formats.writers.shapes.pixels import pixels
@@ -92,8 +106,14 @@ def _add_keypoints(data: Dataset, annotations: list[Record], categories: dict[in
 
 
 def _skeleton_fields(data: Dataset, label: int, count: int) -> Record:
-    whole, stated = data.skeleton(label, count), data.skeletons.get(data.classes[label]) or data.skeletons.get("")
-    fields: Record = {"keypoints": whole.names, "skeleton": [[one + 1, other + 1] for one, other in whole.bones]}
+    whole, stated = (
+        data.skeleton(label, count),
+        data.skeletons.get(data.classes[label]) or data.skeletons.get(""),
+    )
+    fields: Record = {
+        "keypoints": whole.names,
+        "skeleton": [[one + 1, other + 1] for one, other in whole.bones],
+    }
     if stated and stated.sigmas:
         fields["sigmas"] = whole.sigmas
     if stated and stated.mirror:

@@ -50,7 +50,7 @@ def clear(record: Record) -> None:
 class CocoRotation:
     def __init__(self, annotations: Sequence[Record], labels: Labels) -> None:
         self._spec = labels.spec
-        self._example = dict(next(filter(fields_of, annotations), {}))
+        self._example = next((dict(each) for each in annotations if fields_of(each)), {})
         self.fields = fields_of(self._example)  # for a record that has none yet
         # For each field that has five numbers: the radians clockwise in its unit of angle, and its habit.
         self._angles: dict[str, tuple[float, AngleHabit]] = {}

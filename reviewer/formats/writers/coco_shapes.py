@@ -31,7 +31,11 @@ class CocoShapes:
 
     def __init__(self, revision: Revision, labels: Labels, document: Mapping[str, Any]) -> None:
         annotations: list[Record] = document["annotations"]
-        self._data, self._drops_shapes, objects = revision.data, revision.drops_shapes, revision.original.objects
+        self._data, self._drops_shapes, objects = (
+            revision.data,
+            revision.drops_shapes,
+            revision.original.objects,
+        )
         self._counts: Counter[str] = Counter()  # of objects, by the note on them
         is_rotated, is_kept = kinds.rotated(objects), not self._drops_shapes
         self._rotation = coco_rotation.CocoRotation(annotations if is_rotated.any() else [], labels)
@@ -107,9 +111,15 @@ class CocoShapes:
     def _pose(self, record: Record, points: Sequence[Keypoint], count: int) -> None:
         fields, example = keypoint_fields(points, count), self._any_keypoints
         numbers, size = fields["keypoints"], 3
-        flat = [each for part in example for each in part] if example and isinstance(example[0], list) else example
+        flat = (
+            [each for part in example for each in part]
+            if example and isinstance(example[0], list)
+            else example
+        )
         if example and len(flat) == 2 * self._keypoint_count:  # with no flags, null is not labelled
-            numbers = [numbers[at] if numbers[at // 3 * 3 + 2] else None for at in range(len(numbers)) if at % 3 < 2]
+            numbers = [
+                numbers[at] if numbers[at // 3 * 3 + 2] else None for at in range(len(numbers)) if at % 3 < 2
+            ]
             size = 2
         record |= fields | {"keypoints": nested_like(example, numbers, size)}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,9 @@ from reviewer.imaging.frames import frame_of
 
 NOTE_CODE = "fixed-labels"
 USE_COCO = "Write COCO instead"  # a remedy
-_CROWDS = "{format} has no crowds. Marked difficult, which excuses fewer predictions: {count:# object|# objects}."
+_CROWDS = (
+    "{format} has no crowds. Marked difficult, which excuses fewer predictions: {count:# object|# objects}."
+)
 _COUNTED = "To be ignored, and marked difficult, which {@count_difficult} counts: {count:# object|# objects}."
 
 
@@ -23,7 +25,7 @@ class Written(NamedTuple):
     notes: list[Note]  # on what the format could not hold
 
 
-def note_any(template: str, count: int | np.integer, **values: str) -> list[Note]:
+def note_any(template: str, count: int | np.integer, **values: Any) -> list[Note]:
     """A note with `count` as its value, unless that is 0."""
     return [Note(NOTE_CODE, template, count=int(count), **values)] if count else []
 

@@ -32,7 +32,9 @@ from reviewer.formats.writers.source import FilePerImage, SourceLabels
 _FOLDER = "labelTxt"
 _MOST_DECIMALS = 6
 _FLAG = re.compile(r"[012](\.0*)?")
-_HYPHENS = "A DOTA class is one word. Written with hyphens for {count:its spaces: # class|their spaces: # classes}."
+_HYPHENS = (
+    "A DOTA class is one word. Written with hyphens for {count:its spaces: # class|their spaces: # classes}."
+)
 
 
 class _Style(NamedTuple):
@@ -77,7 +79,9 @@ def _as_words(names: Iterable[str], others: Iterable[str] = ()) -> dict[str, str
 
 
 def _notes(data: Dataset, words: dict[str, str]) -> list[Note]:
-    return difficult_notes(data, "DOTA") + note_any(_HYPHENS, sum(name != word for name, word in words.items()))
+    return difficult_notes(data, "DOTA") + note_any(
+        _HYPHENS, sum(name != word for name, word in words.items())
+    )
 
 
 def _count(shape: Shape, among_outlines: bool, counts: Counter[str]) -> None:
@@ -113,7 +117,9 @@ def edit(revision: Revision, source: SourceLabels) -> Written:
     old = {name: read_text(names.folder / name).splitlines(keepends=True) for name in names.existing.values()}
     files = {name: list(lines) for name, lines in old.items()}
     edits, additions, counts = revision.edits(), revision.additions(), Counter[str]()
-    new_names = [each.name for each in (*edits.values(), *additions) if each.name and each.name not in written]
+    new_names = [
+        each.name for each in (*edits.values(), *additions) if each.name and each.name not in written
+    ]
     words = _as_words(new_names, written.values())
     among_outlines = not revision.drops_shapes and bool(kinds.outlined(revision.original.objects).any())
     styles: dict[int, _Style] = {}
@@ -129,7 +135,10 @@ def edit(revision: Revision, source: SourceLabels) -> Written:
         return styles[image]
 
     def new_line(edit: Edit, cells: list[str]) -> str:
-        style, flag = style_of(edit.image), _flag_of(cells) if cells else ["0"] * style_of(edit.image).has_flags
+        style, flag = (
+            style_of(edit.image),
+            _flag_of(cells) if cells else ["0"] * style_of(edit.image).has_flags,
+        )
         numbers, name = cells[:8], cells[8 : len(cells) - len(flag)]
         if edit.xywh is not None:
             _count(shape := edit.shape or Shape(), among_outlines and not edit.ignored, counts)

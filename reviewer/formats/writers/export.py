@@ -34,7 +34,9 @@ def _label_files(revision: Revision, kind: str) -> Written:
     if source:
         files, notes = writer.edit(revision, source)
     else:
-        files, notes = writer.convert(replace(revision, data=kinds.as_boxes(data)) if boxes_only else revision)
+        files, notes = writer.convert(
+            replace(revision, data=kinds.as_boxes(data)) if boxes_only else revision
+        )
 
     if is_own and not source:
         notes.append(Note(NOTE_CODE, _NOT_EDITED, format=LABEL_FORMATS[kind]))

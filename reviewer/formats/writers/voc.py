@@ -9,7 +9,17 @@ from defusedxml.ElementTree import XMLParser
 from reviewer.core.dataset import Dataset
 from reviewer.core.shapes.shape import Shape
 from reviewer.formats.io.documents import xml_as_utf8
-from reviewer.formats.writers.common import (Written, counted, difficult_notes, digits, file_stems, need_pixels, new_label_in, note_any, size_of)
+from reviewer.formats.writers.common import (
+    Written,
+    counted,
+    difficult_notes,
+    digits,
+    file_stems,
+    need_pixels,
+    new_label_in,
+    note_any,
+    size_of,
+)
 from reviewer.formats.writers.revision import Edit, Revision
 from reviewer.formats.writers.shapes import kinds
 from reviewer.formats.writers.source import FilePerImage, SourceLabels

@@ -1,4 +1,4 @@
-"""The shapes that tools add to a VOC object: Roboflow's polygon, roLabelImg's robndbox and CVAT's rotation."""
+"""The shapes that tools add to VOC: Roboflow's polygon, roLabelImg's robndbox and CVAT's rotation."""
 
 import math
 import re

@@ -21,7 +21,9 @@ _IGNORED = (
     "{count:# object|# objects}."
 )
 _NEW_CLASSES = "New in classes.txt, and to be added to your data.yaml: {count:# class|# classes}."
-_NO_BONES = "YOLO has no place for the bones between keypoints. Written without them: {count:# class|# classes}."
+_NO_BONES = (
+    "YOLO has no place for the bones between keypoints. Written without them: {count:# class|# classes}."
+)
 
 
 def _ignored(data: Dataset) -> list[Note]:

@@ -37,8 +37,10 @@ def folder(
 def _pose_config(data: Dataset, classes: list[str], pose: PoseShape) -> dict[str, Any]:
     """YOLO has one `flip_idx` and one list of sigmas, so they are written only where all classes agree."""
     count, config = pose.keypoints, dict[str, Any](kpt_shape=list(pose))
-    stated = {number: data.skeletons.get(name) or data.skeletons.get("") for number, name in enumerate(classes)}
-    known = [each for each in stated.values() if each] or [each for each in data.skeletons.values()] or [Skeleton()]
+    stated = {
+        number: data.skeletons.get(name) or data.skeletons.get("") for number, name in enumerate(classes)
+    }
+    known = [each for each in stated.values() if each] or list(data.skeletons.values()) or [Skeleton()]
     if all(len(each.names) in (0, count) for each in known):
         mirrors = {each.completed(count).mirror for each in known}
         # Without a `flip_idx` Ultralytics flips no picture, which is safe where the twins are not known.

@@ -7,9 +7,9 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Boxes, Dataset, Objects
-from reviewer.core.shapes.skeleton import BOX_SHARE
 from reviewer.core.notes import InputError, Note
 from reviewer.core.shapes.quads import extents
+from reviewer.core.shapes.skeleton import BOX_SHARE
 from reviewer.metrics.geometries.base import TOUCHING, Between, Geometry
 
 _BLOCK_POINTS = 40_000  # so that the temporary arrays stay in the processor's cache

@@ -12,8 +12,6 @@ from reviewer.review.judging.review import Review
 
 @dataclass(frozen=True, eq=False)
 class Corrected(Revision):
-    new_boxes: list[Effect]  # the corrections that give a label its box
-
     def labels_alone(self) -> "Corrected":
         """Without the predictions, which are most of its size."""
         none = self.data.predictions.take(slice(0))
@@ -57,6 +55,5 @@ def corrected(review: Review) -> Corrected:
         data,
         replace(fixed, objects=fixed.objects.take(rows)),
         np.where(rows < count, rows, -1),
-        [each for each in effects if each.box],
         reshaped=frozenset(np.searchsorted(rows, reshaped).tolist()),
     )

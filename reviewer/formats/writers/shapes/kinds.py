@@ -22,7 +22,9 @@ RECTANGLES = (
     "{count:A plain box among other shapes was given its rectangle as its shape: # object"
     "|Plain boxes among other shapes were given their rectangles as their shapes: # objects}."
 )
-ENCLOSED = "Written as the smallest rotated rectangle around {count:its shape: # object|their shapes: # objects}."
+ENCLOSED = (
+    "Written as the smallest rotated rectangle around {count:its shape: # object|their shapes: # objects}."
+)
 UNLABELLED = "Written with no keypoint labelled, for having none: {count:# object|# objects}."
 
 

@@ -34,7 +34,9 @@ def smallest_rectangle(points: Floats) -> Floats:
     hull = _hull(points)
     turns = np.exp(1j * np.angle(np.roll(hull, -1) - hull))
     turned = hull / turns[:, None]
-    left, right, top, bottom = (fold(part, 1) for part in (turned.real, turned.imag) for fold in (np.min, np.max))
+    left, right, top, bottom = (
+        fold(part, 1) for part in (turned.real, turned.imag) for fold in (np.min, np.max)
+    )
     best = ((right - left) * (bottom - top)).argmin()
     x, y = np.array([left, right, right, left])[:, best], np.array([top, top, bottom, bottom])[:, best]
     corners = (x + 1j * y) * turns[best]
@@ -61,7 +63,7 @@ def is_rectangle(corners: Floats) -> bool:
 
 
 class AngleHabit(NamedTuple):
-    """Which of the four ways to state a rectangle a file takes. Angles are as `quads.from_rotated` has them."""
+    """How a file states a rectangle, of the four ways. Angles are as `quads.from_rotated` takes them."""
 
     low: float = -np.inf
     high: float = np.inf
@@ -72,7 +74,9 @@ class AngleHabit(NamedTuple):
         """From (n, 5). Every known range of angles ends at multiples of 45 degrees."""
         eighths = boxes[:, 4] / (_QUARTER_TURN / 2)
         low, high = np.floor(eighths.min() + _NEARLY), np.ceil(eighths.max() - _NEARLY)
-        return cls(low * _QUARTER_TURN / 2, high * _QUARTER_TURN / 2, bool((boxes[:, 2] >= boxes[:, 3]).all()))
+        return cls(
+            low * _QUARTER_TURN / 2, high * _QUARTER_TURN / 2, bool((boxes[:, 2] >= boxes[:, 3]).all())
+        )
 
     def box(self, corners: Floats, near: float = 0) -> list[float]:
         """Centre, size and angle of the smallest rectangle around them. Of equals, the angle is `near`est."""
