@@ -132,7 +132,6 @@ class Labels:
     skeletons: Mapping[str, "Skeleton"] = field(default_factory=dict)  # by a class's text; "" for any other
     names: dict[str, str] | None = None  # for numbered classes, from a file that came with the labels
     numbering: str | None = None  # the qualifier that the format's class numbers usually follow
-    keypoint_size: int | None = None  # how many numbers a keypoint has, where a data.yaml says
     unused_columns: Sequence[str] = ()  # the headers of a table's numbers that were passed over
     format: str = ""  # for people
     family: str | None = None  # "coco", "voc", "yolo", "dota", or "text" for rows that may be YOLO's

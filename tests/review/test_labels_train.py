@@ -24,6 +24,7 @@ from tests.review.pets import fixed, on
 SIZE, CLASSES, IMAGES = np.array([200, 100]), ["cat", "dog", "猫"], 6
 KEYPOINTS = {"yolo-pose-2": (3, 2), "yolo-pose-3": (2, 3)}
 OUTLINED = ("coco-masks", "yolo-polygons", "yolo-rotated")
+TRIANGLES = ("coco-masks", "yolo-polygons", "yolo-mixed")  # in DOTA, the rectangles around them
 SOURCES = (
     *("coco", "coco-rectangles", "coco-keypoints", "voc", "csv", "yolo", "yolo-mixed"),
     *KEYPOINTS,
@@ -196,10 +197,15 @@ def test_random_verdicts_give_true_labels_that_other_tools_take(tmp_path, refere
     data = scene(tmp_path, source, rng, gt_format=gt_format)
     review = reviewed_at_random(data, rng)
     assert len(review.corrections) >= 5
+    pose = (2, 3) if source == "coco-keypoints" else KEYPOINTS.get(source, (0, 0))
     for kind in LABEL_FORMATS:
         write_labels(corrected(review), out := tmp_path / kind, kind)
-        written = list(read_back(out, kind, KEYPOINTS.get(source, (0, 0)) if kind == "yolo" else None))
-        assert_same_labels(written, expected_labels(data, review), 1 if "voc" in (kind, source) else 1e-3)
+        written = list(read_back(out, kind, pose))
+        expected = expected_labels(data, review)
+        if kind == "dota" and source in TRIANGLES and not gt_format:
+            assert sorted(each[:2] for each in written) == sorted(each[:2] for each in expected)
+        else:
+            assert_same_labels(written, expected, 1 if "voc" in (kind, source) else 1e-3)
 
     has_masks = source in (*OUTLINED, "coco-rectangles", "yolo-mixed") and not gt_format
     kinds = ["bbox", *["segm"] * has_masks, *["keypoints"] * (source == "coco-keypoints")]
@@ -223,7 +229,8 @@ def test_an_export_with_no_verdicts_equals_its_source(tmp_path, source):
         assert [again.classes[each] for each in again.objects.label] == [
             data.classes[each] for each in data.objects.label
         ]
-        assert again.objects.xywh == pytest.approx(data.objects.xywh)
+        if not (kind == "dota" and source in TRIANGLES):
+            assert again.objects.xywh == pytest.approx(data.objects.xywh)
 
 
 def test_predictions_add_no_class_to_a_real_export(public, tmp_path):

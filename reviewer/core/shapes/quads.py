@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from reviewer.core.arrays import Bools, Floats
 
 _BLOCK = 8_000  # rows
+_ROUNDING = 0.03  # of a rectangle's shorter side: how far rounded corners may be off
 _NEXT = [1, 2, 3, 0]
 _ACROSS, _DOWN = np.array([-0.5, 0.5, 0.5, -0.5]), np.array([-0.5, -0.5, 0.5, 0.5])
 
@@ -78,6 +79,13 @@ def _cross(one: Floats, other: Floats) -> Floats:
 
 def areas(corners: Floats) -> Floats:
     return np.abs(_cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])) / 2
+
+
+def is_rectangle(corners: Floats) -> bool:
+    """Its diagonals are equally long, and halve each other."""
+    a, b, c, d = corners
+    off = max(np.hypot(*(a + c - b - d)), abs(np.hypot(*(c - a)) - np.hypot(*(d - b))))
+    return bool(off <= _ROUNDING * min(np.hypot(*(b - a)), np.hypot(*(d - a))))
 
 
 def untangled(corners: Floats) -> tuple[Floats, Bools]:

@@ -51,12 +51,12 @@ class CocoEditor:
         self.shapes = CocoShapes(revision, source.labels, self.document)
 
     def apply(self, edit: Edit, record: Record) -> None:
-        old_class = record.get("category_id")
+        is_new = "category_id" not in record
         if edit.name is not None:
             record["category_id"] = key = self._category_id(edit.name)
             absent = self._images.get(cell_text(record["image_id"]), {}).get("neg_category_ids") or []
             absent[:] = [each for each in absent if each != key]
-        self.shapes.apply(edit, record, old_class)
+        self.shapes.apply(edit, record, is_new)
         if edit.ignored:
             record |= {"iscrowd": 1} | ({"ignore": 1} if self._is_lvis else {})  # LVIS's code has no crowds
 

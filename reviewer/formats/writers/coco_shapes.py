@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from reviewer.core.notes import Note
+from reviewer.core.shapes.quads import is_rectangle
 from reviewer.core.shapes.shape import Keypoint, Shape
 from reviewer.formats.labels import Labels
 from reviewer.formats.readers.shared.coding import cell_text
@@ -21,7 +23,7 @@ from reviewer.formats.writers.common import counted, new_label_in, size_of
 from reviewer.formats.writers.revision import Edit, Revision
 from reviewer.formats.writers.shapes import kinds
 from reviewer.formats.writers.shapes.pixels import as_rle, pixels
-from reviewer.formats.writers.shapes.rotation import corners_of, is_quad, is_rectangle
+from reviewer.formats.writers.shapes.rotation import corners_of, is_quad
 
 _CLEARED = "Keypoints were cleared where the new class has other keypoints: {count:# object|# objects}."
 
@@ -53,25 +55,23 @@ class CocoShapes:
         self._any_keypoints = next((each["keypoints"] for each in annotations if each.get("keypoints")), ())
         self._keypoint_count = next(iter(filter(None, kinds.keypoint_counts(objects).tolist())), 0)
 
-    def apply(self, edit: Edit, record: Record, old_class: Any) -> None:
-        """`record` has its new class already, and `old_class` is None if it is new."""
+    def apply(self, edit: Edit, record: Record, is_new: bool) -> None:
+        """`record` has its new class already."""
         old, new = edit.old_shape or Shape(), edit.shape or Shape()
-        if edit.xywh is not None:
-            self._place(edit, edit.xywh, record, is_new=old_class is None)
+        is_same = edit.xywh == edit.old_xywh and replace(old, keypoints=()) == replace(new, keypoints=())
+        if edit.xywh is not None and (self._drops_shapes or not is_same):
+            self._place(edit, edit.xywh, record, is_new)
         skeleton = self._skeletons.get(cell_text(record["category_id"]))
-        count = len(skeleton or ()) or self._keypoint_count
-        if new.keypoints and new.keypoints != old.keypoints and (not skeleton or len(new.keypoints) == count):
+        count, joins_skeleton = (
+            len(skeleton or ()) or self._keypoint_count,
+            skeleton and edit.name is not None,
+        )
+        if new.keypoints != old.keypoints:
             self._pose(record, new.keypoints, count)
-        elif old_class is None and self._keypoint_count:
+            self._counts[_CLEARED] += not new.keypoints and any(point[2] for point in old.keypoints)
+        elif (is_new or joins_skeleton) and self._keypoint_count and not record.get("keypoints"):
             self._pose(record, (), count)
             self._counts[kinds.UNLABELLED] += not edit.ignored
-        elif any(record.get("keypoints") or ()) and (
-            new.keypoints != old.keypoints or self._skeletons.get(cell_text(old_class)) != skeleton
-        ):
-            self._pose(record, (), count)
-            self._counts[kinds.UNLABELLED if edit.name is None else _CLEARED] += 1
-        elif edit.name is not None and skeleton and self._skeletons.get(cell_text(old_class)) != skeleton:
-            self._pose(record, (), count)
 
     def _place(self, edit: Edit, xywh: list[float], record: Record, is_new: bool) -> None:
         old, new = edit.old_shape or Shape(), edit.shape or Shape()
@@ -82,10 +82,9 @@ class CocoShapes:
         masks = any(record.get("segmentation") or ()) or (is_new and self._all_masked)
         masks = not self._drops_shapes and (masks or has_mask(new) or bool(new.corners and not turns))
 
-        same_outline = (old.corners, old.polygons, old.rle) == (new.corners, new.polygons, new.rle)
         if not turns:
             record["bbox"] = xywh
-        elif not (new.corners and same_outline and edit.xywh == edit.old_xywh):
+        else:
             corners = corners_of(new, xywh)
             is_widened = self._rotation.write(record, corners, xywh) and not is_rectangle(corners)
             self._counts[kinds.ENCLOSED] += is_widened or (has_mask(new) and not is_quad(new))

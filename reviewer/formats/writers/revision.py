@@ -59,6 +59,10 @@ class Revision:
         before, after = self.original.objects.take(old), self.data.objects.take(slice(len(old)))
         relabelled, moved = before.label != after.label, (before.xywh != after.xywh).any(axis=1)
         moved |= self._dropped[old] | np.isin(np.arange(len(old)), list(self.reshaped))
+        if before.shapes:  # a new class may have cost an object its keypoints
+            from reviewer.formats.writers.shapes.kinds import keypoint_counts
+
+            moved |= keypoint_counts(before) != keypoint_counts(after)
         ignored = (before.crowd != after.crowd) | (before.difficult != after.difficult)
         gone = np.setdiff1d(np.arange(len(self.original.objects)), old).tolist()
         edits = {row: Edit(int(self.original.objects.image[row]), removed=True) for row in gone}

@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement
 
 from reviewer.core.shapes.measuring import Where
+from reviewer.core.shapes.quads import is_rectangle
 from reviewer.core.shapes.shape import Shape
 from reviewer.formats.writers.common import digits
 from reviewer.formats.writers.shapes import kinds
 from reviewer.formats.writers.shapes.polygons import one_polygon
-from reviewer.formats.writers.shapes.rotation import AngleHabit, corners_of, is_rectangle
+from reviewer.formats.writers.shapes.rotation import AngleHabit, corners_of
 from reviewer.formats.writers.voc_elements import child, children, set_box, set_texts
 
 _ROTATION = "attributes/attribute[name='rotation']/value"

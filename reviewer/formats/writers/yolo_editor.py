@@ -37,12 +37,11 @@ class YoloEditor:
         self._polygons = "polygons" in source.labels.columns.words
         self._rotated, self._has_outlines = bool(kinds.rotated(objects).any()), kinds.outlined(objects).any()
         self._all_outlined = bool((kinds.masked(objects) | kinds.rotated(objects)).all())
-        # How many numbers follow the box: its keypoints, and then any track id.
+        # How many numbers follow the box: its keypoints, or a tool's own.
         some_lines = next((lines for lines in self.files.values() if widths_of(lines)), [])
         self._after_box = 0 if self._polygons else max(widths_of(some_lines), default=4) - 4
         count = int(kinds.keypoint_counts(objects).max(initial=0))
-        tracked = source.labels.spec.get("track") == "track-id"
-        self.pose = PoseShape(count, min((self._after_box - tracked) // count, 3)) if count else None
+        self.pose = PoseShape(count, self._after_box // count) if count else None
 
     def apply(self, edit: Edit, at: int) -> None:
         lines = self._lines_of(edit.image)
@@ -90,7 +89,7 @@ class YoloEditor:
             for nth, numbers in enumerate(make.keypoints(shape.keypoints, self.pose)):
                 if not before or before[nth : nth + 1] != shape.keypoints[nth : nth + 1]:
                     rest[nth * size : (nth + 1) * size] = map(digits, numbers)
-        return [*map(digits, box), *rest]
+        return [*(old[:4] if xywh == edit.old_xywh and not self._polygons else map(digits, box)), *rest]
 
     def _lines_of(self, image: int) -> list[str]:
         self._touched.add(name := self._file_names.of_image(image))

@@ -9,12 +9,13 @@ import numpy as np
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.shapes import quads
+from reviewer.core.shapes.cutting import cut_corners, cut_polygon
 from reviewer.core.shapes.shape import Keypoint, Shape
 from reviewer.formats.pairing.frames import upright
 from reviewer.formats.writers.common import new_label_in, no_size
 from reviewer.formats.writers.shapes import kinds
-from reviewer.formats.writers.shapes.polygons import cut_to_picture, one_polygon
-from reviewer.formats.writers.shapes.rotation import corners_of, is_quad, smallest_rectangle
+from reviewer.formats.writers.shapes.polygons import one_polygon
+from reviewer.formats.writers.shapes.rotation import corners_of, is_quad
 from reviewer.formats.writers.yolo_rows import TOLERANCE, beyond, centred
 from reviewer.imaging.frames import FRACTIONS, clipped, frame_and_rotation
 
@@ -66,18 +67,13 @@ class ImageRows:
         has_mask = bool(shape.polygons or shape.rle)
         polygon = one_polygon(shape, self._where) if has_mask and not (rotated and is_quad(shape)) else None
         points = self._points(corners_of(shape, xywh) if polygon is None else polygon)
-        if points.min() < 0 or points.max() > 1:
-            if (inside := cut_to_picture(points)) is None:
-                self._counts[_OUTSIDE] += 1
+        keeps_four = rotated and polygon is None
+        if _overhangs(points) if keeps_four else (abs(points - 0.5) > 0.5).any():
+            points = (cut_corners if keeps_four else cut_polygon)(points, FRACTIONS)
+            is_gone = len(points) < 3 or not np.ptp(points, axis=0).all()
+            self._counts[_OUTSIDE if is_gone else _CUT] += 1
+            if is_gone:
                 return None
-            if not rotated or polygon is not None:
-                points = inside
-                self._counts[_CUT] += 1
-            elif _overhangs(points):
-                scale = self._frame[::-1] if self._orientation >= 5 else self._frame
-                points = smallest_rectangle(inside * scale) / scale
-                points = points.clip(0, 1) if _overhangs(points) else points
-                self._counts[_CUT] += 1
         numbers: list[float] = points.round(_DECIMALS).ravel().tolist()
         return numbers
 

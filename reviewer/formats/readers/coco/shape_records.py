@@ -1,5 +1,6 @@
 """The shapes in COCO's records, packed into columns. Helper processes import this, so it has no NumPy."""
 
+import math
 import struct
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -72,6 +73,8 @@ def _numbers(rows: Sequence[Any]) -> PackedRows | None:
 
 
 def _flattened(row: object) -> list[float | None] | None:
+    if isinstance(row, float) and math.isnan(row):  # a table's empty cell
+        return []
     try:
         parts = msgspec.convert(row, list[float | list[float | None] | None], strict=False)
     except msgspec.ValidationError:

@@ -118,7 +118,6 @@ def read_labels(request: Request, config: Path | None = None) -> Labels:
         pictures_are_images=True,
         skeletons=pose.skeletons(classes) if pose else {},
         numbering="classes-from-0",
-        keypoint_size=pose.size if pose else None,
         format="text rows",
         family=None if tracked.any() else "text",
         notes=notes,

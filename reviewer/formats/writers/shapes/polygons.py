@@ -51,17 +51,3 @@ def _simplified(loop: Floats) -> Floats:
                 kept.add(farthest % len(loop))
                 stretches += (first, farthest), (farthest, last)
     return loop[sorted(kept)] if len(kept) > 2 else loop
-
-
-def cut_to_picture(polygon: Floats) -> Floats | None:
-    """The part of a polygon, in fractions, that is in the picture. None if there is no such part."""
-    for axis, edge, inward in (0, 0, 1), (0, 1, -1), (1, 0, 1), (1, 1, -1):
-        depth = (polygon[:, axis] - edge) * inward
-        if not (depth > 0).any():
-            return None
-        ahead = np.roll(depth, -1)
-        crosses = depth * ahead < 0
-        share = depth / np.where(crosses, depth - ahead, 1)
-        crossing = polygon + share[:, None] * (np.roll(polygon, -1, axis=0) - polygon)
-        polygon = np.stack([polygon, crossing], axis=1)[np.column_stack([depth >= 0, crosses])]
-    return polygon.clip(0, 1)

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reviewer.core.arrays import Floats
 from reviewer.core.shapes import quads
 from reviewer.core.shapes.shape import Shape
 
 _QUARTER_TURN = np.pi / 2
-_NEARLY = 1e-3  # radians, or a share of a size
+_NEARLY = 1e-3  # of 45 degrees
 
 
 def corners_of(shape: Shape, xywh: Sequence[float]) -> Floats:
@@ -43,7 +44,7 @@ def smallest_rectangle(points: Floats) -> Floats:
     return np.column_stack([corners.real, corners.imag])
 
 
-def _hull(points: Floats) -> "np.typing.NDArray[np.complex128]":
+def _hull(points: Floats) -> NDArray[np.complex128]:
     """The convex hull, by Andrew's monotone chain."""
     ordered = np.unique(points[:, 0] + 1j * points[:, 1]).tolist()
     hull: list[complex] = []
@@ -55,11 +56,6 @@ def _hull(points: Floats) -> "np.typing.NDArray[np.complex128]":
             chain.append(point)
         hull += chain[:-1]
     return np.array(hull or ordered)
-
-
-def is_rectangle(corners: Floats) -> bool:
-    width, height = quads.to_rotated(corners[None])[0, 2:4]
-    return bool(quads.areas(corners[None])[0] >= width * height * (1 - _NEARLY))
 
 
 class AngleHabit(NamedTuple):
