@@ -1,134 +1,83 @@
-"""Random COCO files of masks, rotated boxes and keypoints, and what pycocotools makes of them."""
+"""COCO files of masks, rotated boxes and keypoints, small enough to work out by hand."""
 
-import contextlib
-import copy
-import io
 import json
-
-import numpy as np
-import shapely.affinity
-from pycocotools import mask as coco
-from pycocotools.coco import COCO
-from pycocotools.cocoeval import COCOeval
-
-import reviewer
+import math
 
 
-def _outline(rng, x, y, width, height, wobble):
-    angles = np.linspace(0, 2 * np.pi, 9, endpoint=False)
-    radii = 0.5 + wobble * rng.uniform(-1, 1, 9)
-    points = np.column_stack([x + width * radii * np.cos(angles), y + height * radii * np.sin(angles)])
-    return points.round(2).ravel().tolist()
+def rectangle(x, y, width, height):
+    return [[x, y, x + width, y, x + width, y + height, x, y + height]]
 
 
-def _rle(polygons, image):
-    rle = coco.merge(coco.frPyObjects(polygons, image["height"], image["width"]))
-    return rle | {"counts": rle["counts"].decode()}
+def saved_scene(folder, objects, predictions, **category):
+    """The paths of a truth and its predictions, on one image and of one class."""
+    folder.mkdir(exist_ok=True)
+    place = {"image_id": 1, "category_id": 1}
+    truth = {
+        "images": [{"id": 1, "file_name": "a.jpg", "width": 1200, "height": 400}],
+        "categories": [{"id": 1, "name": "thing", **category}],
+        "annotations": [place | {"id": number} | each for number, each in enumerate(objects, 1)],
+    }
+    paths = folder / "truth.json", folder / "predictions.json"
+    for path, content in zip(paths, (truth, [place | each for each in predictions]), strict=True):
+        path.write_text(json.dumps(content), encoding="utf-8")
+    return paths
 
 
-def _plain(rle):
-    changes = np.flatnonzero(np.diff(coco.decode(rle).ravel("F").astype(int), prepend=0))
-    return rle | {"counts": np.diff(changes, prepend=0, append=np.prod(rle["size"])).tolist()}
-
-
-def _mask(rng, image, place, is_truth, crowd):
-    polygons = [_outline(rng, *place[:4], 0.15)]
-    if rng.random() < 0.2:
-        polygons.append(_outline(rng, place[0] + place[2] / 2, *place[1:4], 0.3))
-    rle = _rle(polygons, image)
-    if not is_truth:
-        return {"segmentation": rle}
-    written = _plain(rle) if crowd else rle if rng.random() < 0.2 else polygons
-    return {"segmentation": written, "area": float(coco.area(rle))}
-
-
-def _rotated(rng, image, place, is_truth, crowd):
-    x, y, width, height, angle = place
-    box = shapely.affinity.rotate(
-        shapely.box(x - width / 2, y - height / 4, x + width / 2, y + height / 4), angle * 90
-    )
-    corners = np.array(box.exterior.coords[:4]) + rng.normal(0, min(width, height) / 40, (4, 2))
-    return {"poly": corners.ravel().tolist()} | ({"area": shapely.Polygon(corners).area} if is_truth else {})
-
-
-def _keypoints(rng, image, place, is_truth, crowd):
-    x, y, width, height, _ = place
-    points = [x, y] + np.column_stack([np.sin(np.arange(17)) * width, np.cos(np.arange(17)) * height]) / 2
-    if not is_truth:
-        points += rng.normal(0, width * rng.uniform(0, 0.06), (17, 2))
-        return {"keypoints": np.column_stack([points, rng.random(17)]).ravel().tolist()}
-    seen = rng.integers(3, size=17) * (not crowd and rng.random() < 0.85)
-    triples = np.column_stack([points * (seen > 0)[:, None], seen]).ravel().tolist()
-    return {"keypoints": triples, "num_keypoints": int((seen > 0).sum()), "area": width * height * 0.6}
-
-
-def scene(geometry, seed, with_boxes=True, most_predictions=5):
-    """A truth and results. A result's bbox is loose, so it need not hold its shape."""
-    rng, make = (
-        np.random.default_rng(seed),
-        {"mask": _mask, "rotated": _rotated, "keypoints": _keypoints}[geometry],
-    )
-    sizes = rng.integers(150, 260, (6, 2)).tolist()
-    images = [
-        {"id": n + 1, "file_name": f"{n}.jpg", "width": w, "height": h} for n, (w, h) in enumerate(sizes)
+def mask_records():
+    """Three squares. Their predictions' boxes have IoU 1, 0.82 and 1, and their masks 1, 0.41 and 0.05."""
+    objects = [{"bbox": [x, 0, 100, 100], "segmentation": rectangle(x, 0, 100, 100)} for x in (0, 200, 400)]
+    predictions = [
+        {"bbox": [x, 0, box, 100], "segmentation": rectangle(x, 0, mask, 100), "score": score}
+        for x, box, mask, score in ((0, 100, 100, 0.9), (200, 82, 41, 0.8), (400, 100, 5, 0.7))
     ]
-    annotations, results = [], []
-    for image in images:
-        for _ in range(rng.integers(7)):
-            side, crowd = rng.choice([15, 45, 140]), int(rng.random() < 0.15)
-            place = np.array([*rng.uniform(20, 140, 2), *rng.uniform(0.7, 1.3, 2) * side, rng.uniform(-1, 1)])
-            key = {"image_id": image["id"], "category_id": int(rng.integers(1, 3))}
-            box = {"bbox": [*(place[:2] - place[2:4] / 2).tolist(), *place[2:4].tolist()]}
-            shape = make(rng, image, place, True, crowd)
-            annotations.append(key | box | shape | {"id": len(annotations) + 1, "iscrowd": crowd})
-            for _ in range(rng.integers(most_predictions)):
-                near = place + rng.normal(0, rng.uniform(0, 0.08), 5) * [side, side, side, side, 1]
-                box = (
-                    {"bbox": np.abs(rng.normal([*near[:2], side, side], side / 4)).tolist()}
-                    if with_boxes
-                    else {}
-                )
-                other = {"category_id": 3 - key["category_id"]} if rng.random() < 0.15 else {}
-                results.append(
-                    key | other | box | make(rng, image, near, False, 0) | {"score": round(rng.random(), 2)}
-                )
-    categories = [{"id": 1, "name": "cat"}, {"id": 2, "name": "dog"}]
-    return {"info": {}, "images": images, "annotations": annotations, "categories": categories}, results
+    return objects, predictions
 
 
-def load(folder, truth, results, **options):
-    for name, content in ("gt.json", truth), ("dt.json", results):
-        (folder / name).write_text(json.dumps(content), encoding="utf-8")
-    return reviewer.load(folder / "gt.json", folder / "dt.json", **{"pred_format": "as-stated"} | options)
+def mask_files(folder):
+    return saved_scene(folder, *mask_records())
 
 
-class _RotatedEval(COCOeval):
-    def computeIoU(self, image, category):
-        found = sorted(self._dts[image, category], key=lambda each: -each["score"])[: self.params.maxDets[-1]]
-        true = self._gts[image, category]
-        return (
-            np.array([[rotated_iou(one, other) for other in true] for one in found]) if found and true else []
-        )
+def broken_mask_files(folder):
+    """The second prediction's counts are too few for its size."""
+    objects, predictions = mask_records()
+    predictions[1]["segmentation"] = {"size": [400, 1200], "counts": [5, 5]}
+    return saved_scene(folder, objects, predictions)
 
 
-def rotated_iou(result, annotation):
-    one, other = (shapely.Polygon(np.reshape(each["poly"], (4, 2))) for each in (result, annotation))
-    shared = one.intersection(other).area
-    return shared / (one.area if annotation["iscrowd"] else one.area + other.area - shared)
+def turned(x, width, height, degrees):
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    corners = [(a * width / 2, b * height / 2) for a, b in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    return [value for a, b in corners for value in (x + a * cos - b * sin, 200 + a * sin + b * cos)]
 
 
-def pycocotools(geometry, truth, results, **params):
-    """For rotated boxes, pycocotools' matching of shapely's IoUs."""
-    with contextlib.redirect_stdout(io.StringIO()):
-        reference = COCO()
-        reference.dataset = copy.deepcopy(truth)
-        reference.createIndex()
-        kind = {"mask": "segm", "keypoints": "keypoints"}.get(geometry, "bbox")
-        run = (_RotatedEval if geometry == "rotated" else COCOeval)(
-            reference, reference.loadRes(copy.deepcopy(results)), kind
-        )
-        vars(run.params).update(params)
-        run.evaluate()
-        run.accumulate()
-        run.summarize()
-    return run
+def rotated_files(folder):
+    """Turned by 3°, by 4° across the upright, and a square by 83°, which is 7°. The last two cross."""
+    boxes = [
+        (150, 200, 80, 30, 33),
+        (400, 200, 80, 88, -88),
+        (650, 100, 100, 10, 93),
+        (950, 200, 20, 45, -45),
+    ]
+    objects = [{"segmentation": [turned(x, w, h, angle)]} for x, w, h, angle, _ in boxes]
+    predictions = [{"poly": turned(x, w, h, angle), "score": 0.9} for x, w, h, _, angle in boxes]
+    return saved_scene(folder, objects, predictions)
+
+
+def pose_files(folder):
+    """Four figures of a head, hands and feet, where a point 40 pixels off adds nothing to OKS.
+
+    The first is exact, the second has its hands swapped (OKS 0.6), the third its hands and feet (0.2),
+    and the fourth, whose head is not labelled, has both swapped too (0).
+    """
+    names = ["head", "left_hand", "right_hand", "left_foot", "right_foot"]
+    places = [(50, 0), (0, 40), (100, 40), (0, 100), (100, 100)]
+    orders = [(0, 1, 2, 3, 4), (0, 2, 1, 3, 4), (0, 2, 1, 4, 3), (0, 2, 1, 4, 3)]
+    objects, predictions = [], []
+    for number, order in enumerate(orders):
+        points = [[300 * number + x, y, 2] for x, y in places]
+        box = {"bbox": [300 * number, 0, 100, 100]}
+        found = [value for point in order for value in points[point]]
+        predictions.append(box | {"keypoints": found, "score": 0.9 - number / 10})
+        points[0] = [0, 0, 0] if number == 3 else points[0]
+        objects.append(box | {"keypoints": [value for point in points for value in point], "area": 100})
+    return saved_scene(folder, objects, predictions, keypoints=names)

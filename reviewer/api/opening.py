@@ -5,6 +5,7 @@ This module is quick to import, so that reading can start before NumPy has loade
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
@@ -189,9 +190,10 @@ def project_of(
     else:
         setup, datasets = with_options(_setup_of_loaded(given, options), options), list(given)
 
-    from reviewer.api.project import Project
+    from reviewer.api.project import Project, with_remembered_geometry
 
-    project = Project(datasets, setup)
+    opened = partial(Project, datasets)
+    project = opened(setup) if options.get("geometry") else with_remembered_geometry(opened, setup)
     if options.get("thresholds") is not None and setup.thresholds is None:  # they were given by class
         from reviewer.formats.side_files.thresholds import threshold_notes
 

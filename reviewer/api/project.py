@@ -19,7 +19,7 @@ from reviewer.formats.io.encoding import text_encoding
 from reviewer.formats.pairing.align import align
 from reviewer.formats.side_files.image_facts import read_image_columns
 from reviewer.formats.side_files.thresholds import read_goal, read_thresholds
-from reviewer.metrics.choices import NMS_OFF
+from reviewer.metrics.choices import GEOMETRIES, NMS_OFF
 from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.geometries.choice import default_geometry
@@ -28,6 +28,8 @@ from reviewer.metrics.slices import Slicing, slicings
 
 if TYPE_CHECKING:
     from reviewer.api.review.session import ReviewSession
+
+_SHAPE_FAULTS = ("no-such-shapes", "bad-mask", "keypoint-count", "bad-sigmas", "no-size")
 
 
 class Project:
@@ -155,6 +157,20 @@ class Project:
         if review.file.started:  # it resumes in the queue
             review.queues.rank_all(progress)
         return self
+
+
+def with_remembered_geometry(opened: Callable[[Setup], Project], setup: Setup) -> Project:
+    """A geometry chosen for other predictions gives way, with a note, where these cannot use it."""
+    try:
+        return opened(setup)
+    except InputError as error:
+        if setup.geometry is None or error.code not in _SHAPE_FAULTS:
+            raise
+        project = opened(replace(setup, geometry=None))
+        wanted, used = GEOMETRIES[setup.geometry].lower(), GEOMETRIES[project.models[0].geometry.name]
+        template = "{used} are matched, since {wanted} cannot be. {error}"
+        project.notes.append(Note("geometry-dropped", template, used=used, wanted=wanted, error=error))
+        return project
 
 
 def _model_names(datasets: Sequence[Dataset]) -> list[str]:

@@ -28,8 +28,12 @@ _ASPECTS = {
     "wide": 1.5,
     "very wide (from 3:1)": 3,
 }
+# Of rotated boxes, which are neither tall nor wide.
+_LENGTHS = {"squarish (under 3:2)": 1, "long": 1.5, "very long (from 3:1)": 3}
+_TILTS = {"upright (under 5°)": 0, "5° to 15°": 5, "15° to 30°": 15, "diagonal (from 30°)": 30}
 _CROWDING = {"no objects": 0, "1 object": 1, "2–4": 2, "5–9": 5, "10–29": 10, "30–99": 30, "100 or more": 100}
 _MOST_DISTINCT_NUMBERS = 12
+_ROTATED_AT_ONCE = 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +79,11 @@ def slicings(
     cuts: dict[str, Callable[[], Slicing]] = {}
     if not data.images.relative.any():
         cuts["object size"] = partial(_by_size, geometry or Geometry(data), sorted(set(sides) or COCO_SIDES))
-        cuts["aspect ratio"] = partial(_by_aspect, data)
+        if geometry and geometry.name == "rotated":
+            cuts["aspect ratio"] = partial(_by_rotated, data, _LENGTHS, _elongation)
+            cuts["angle"] = partial(_by_rotated, data, _TILTS, _tilt)
+        else:
+            cuts["aspect ratio"] = partial(_by_aspect, data)
     cuts["objects per image"] = partial(_by_crowding, data)
     folders = [name.rpartition("/")[0] for name in data.images.names]
     if len(set(folders)) > 1:
@@ -103,6 +111,29 @@ def _by_aspect(data: Dataset) -> Slicing:
         return np.digitize(boxes.xywh[:, 2] / np.maximum(boxes.xywh[:, 3], 1e-9), list(_ASPECTS.values())[1:])
 
     return Slicing(list(_ASPECTS), bins(data.objects), bins(data.predictions))
+
+
+def _by_rotated(data: Dataset, bands: Mapping[str, float], measure: Callable[[Floats], Floats]) -> Slicing:
+    """`measure` takes what `to_rotated` gives."""
+    from reviewer.core.shapes.quads import to_rotated
+    from reviewer.metrics.geometries.rotated import corners_of
+
+    def bins(boxes: Boxes) -> Ints:
+        parts = np.array_split(np.arange(len(boxes)), len(boxes) // _ROTATED_AT_ONCE + 1)
+        values = np.concatenate([measure(to_rotated(corners_of(boxes, rows))) for rows in parts])
+        return np.digitize(values.round(9), list(bands.values())[1:])
+
+    return Slicing(list(bands), bins(data.objects), bins(data.predictions))
+
+
+def _elongation(rotated: Floats) -> Floats:
+    return rotated[:, 2] / np.maximum(rotated[:, 3], 1e-9)
+
+
+def _tilt(rotated: Floats) -> Floats:
+    """Degrees from the nearer of the picture's axes."""
+    tilt: Floats = np.abs((np.degrees(rotated[:, 4]) + 45) % 90 - 45)
+    return tilt
 
 
 def _by_image(data: Dataset, names: Sequence[str], slice_of_image: Ints) -> Slicing:

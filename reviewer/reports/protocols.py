@@ -16,7 +16,7 @@ _PROB_IOU = (
 _OKS_AREA = (
     "For OKS, Ultralytics takes an object's area to be 0.53 of its box, and counts an object without "
     "labelled keypoints as missed. COCO takes the area that the truth states, if it states one, and ignores "
-    "such objects. Here that gives an mAP50–95 of {theirs} against {ours}."
+    "such objects. Here Ultralytics' rules give an mAP50–95 of {theirs}, and COCO's {ours}."
 )
 _MASK_SIZE = (
     "Ultralytics compares masks at the model's input size, or a quarter of it, so the mask mAP that it "

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from reviewer.api.opening import open_project
@@ -21,12 +22,17 @@ if TYPE_CHECKING:
 _open_windows: set["MainWindow"] = set()
 
 
-def show(data: "Dataset | Project | Result") -> "MainWindow":
-    """Opens the window. Returns at once if a QApplication exists, else runs until the window is closed."""
+def show(data: "Dataset | Project | Result", geometry: str | None = None) -> "MainWindow":
+    """Opens the window. Returns at once if a QApplication exists, else runs until the window is closed.
+
+    `geometry` is what is matched at first; by default the project's, or else the data's own.
+    """
     from reviewer.api.project import Project
 
     given: Any = getattr(data, "project", data)
-    return launch(given if isinstance(given, Project) else open_project(given))
+    if isinstance(given, Project) and geometry:
+        given = Project([model.data for model in given.models], replace(given.setup, geometry=geometry))
+    return launch(given if isinstance(given, Project) else open_project(given, geometry=geometry))
 
 
 def launch(what: "Dataset | Project | Setup") -> "MainWindow":

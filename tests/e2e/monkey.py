@@ -50,7 +50,15 @@ _KEYS = [(Key[f"Key_{name}"], _NONE) for name in (*_MOVES, *_VIEWS, *_REVIEWS)] 
     (Key.Key_Down, _SHIFT),
 ]
 _COMMANDS = ["see_tp", "see_fp", "see_fn", "clear_filter", "thresholds_use_per_class", "next_model"]
-_FROM_TASKS = ("<lambda>", "_rows", "current_survey", "selected_object", "_selected_image", "_corrections")
+_FROM_TASKS = (
+    "<lambda>",
+    "_rows",
+    "_report",
+    "current_survey",
+    "selected_object",
+    "_selected_image",
+    "_corrections",
+)
 # Images, classes and models. The last has the truth of the first, so the user keeps their place.
 _SIZES = [(14, 5, 3), (2, 1, 1), (6, 2, 2), (1, 3, 2), (14, 5, 1)]
 

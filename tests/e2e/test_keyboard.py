@@ -80,7 +80,7 @@ def test_f6_goes_round_all_that_is_on_show_and_marks_each(demo, page, own):
 
 
 def test_each_panel_has_a_key(demo):
-    for digit, name in zip("1234567890", DOCKS, strict=True):
+    for digit, name in zip("1234567890", [n for n in DOCKS if not DOCKS[n].applies], strict=True):
         demo.press(Key(ord(digit)), ALT)
         demo.settle()
         assert demo.window.docks.panel(name).on_show

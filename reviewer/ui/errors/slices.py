@@ -93,7 +93,9 @@ class SlicesPanel(Panel):
             return slicing(state.model).boxes(state.point, which)
 
         name = slicing(self.store.state.model).names[which]
-        self.store.drill(focuses.column(key, Focus(f"{title} {name}", pick)), self.store.state.labels)
+        self.store.drill(
+            focuses.column(key, Focus(f"{title} {name}", pick, of_geometry=True)), self.store.state.labels
+        )
 
     def ask_sizes(self) -> None:
         current = ", ".join(f"{side:g}" for side in self.store.state.project.setup.sizes or COCO_SIDES)

@@ -26,8 +26,8 @@ from reviewer.ui.widgets.settings import settings, text_setting
 _ORDERS: dict[object, str] = {
     ("score", True): "Highest score",
     ("score", False): "Lowest score",
-    ("iou", True): "Highest IoU",
-    ("iou", False): "Lowest IoU",
+    ("iou", True): "Highest {}",
+    ("iou", False): "Lowest {}",
     ("size", True): "Largest",
     ("size", False): "Smallest",
     ("image", False): "By image",
@@ -50,6 +50,8 @@ def _arranged(state: State) -> tuple[Bools, Ints]:
         values = BoxRows(state.point, boxes).iou
     elif key == "suspicion":
         values = suspicion_of(state.suspects, boxes, state.data)
+    elif key == "size" and (geometry := state.evaluation.geometry).name != "box":
+        values = boxes.column(geometry.object_areas, geometry.prediction_areas())
     else:
         image, _, score, xywh = box_columns(state.data, boxes)
         values = image if key == "image" else score if key == "score" else xywh[:, 2] * xywh[:, 3]
@@ -78,7 +80,7 @@ class GalleryPage(Panel):
         size.setValue(int(text_setting("crop_size", "160")))
         size.valueChanged.connect(self._resize_crops)
         self.grid.set_crop_side(size.value())
-        order = self._choice = Choice("Gallery order", self._sort_by, _ORDERS)
+        order = self._choice = Choice("Gallery order", self._sort_by)
         footer = row(
             self._count, self._current, label("Size", quiet=True), size, order, grow=self._current, margin=2
         )
@@ -100,12 +102,16 @@ class GalleryPage(Panel):
         super().forget()
         self.grid.clear()
 
+    @shows()
+    def _list_orders(self, state: State) -> None:
+        self._choice.set_options((order, title.format(state.similarity)) for order, title in _ORDERS.items())
+        self._choice.show_value(_order_of(state))
+
     @shows(_arranged)
     def _show_crops(self, state: State, arranged: tuple[Bools, Ints]) -> None:
         if self._opened is not state.data.objects:
             self._opened = state.data.objects
             self.grid.crops.clear()
-        self._choice.show_value(_order_of(state))
         if self._subject != (subject := (state.focus, state.labels, _order_of(state))):
             self._subject = subject
             self.grid.verticalScrollBar().setValue(0)

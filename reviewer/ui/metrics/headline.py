@@ -4,9 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QGridLayout, QSizePolicy
 
+from reviewer.metrics.geometry_maps import GeometryMap
 from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.figures import COLOURS, figure
 from reviewer.reports.summary import headline
+from reviewer.ui.metrics.geometries import GeometryButtons
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state import focuses
 from reviewer.ui.state.snapshot import State
@@ -59,7 +61,9 @@ class MetricsPanel(Panel):
         card.setLayout(
             column(self._figures(_LARGE, 1.55), row(*counts), self._figures(_SMALL, 1), margin=6, spacing=5)
         )
-        self.setLayout(column(Sealed(card)))
+        self._geometries = GeometryButtons(store)
+        self.setLayout(column(Sealed(card), self._geometries))
+        self._geometries.hide()
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def _figures(self, keys: tuple[str, ...], size: float) -> QGridLayout:
@@ -76,10 +80,20 @@ class MetricsPanel(Panel):
             value.setObjectName(key)
             value.setAccessibleName(figure(key).title)
             for place, line in enumerate((title, value)):
-                line.setToolTip(tip(figure(key).meaning))
                 grid.addWidget(line, place, i)
             self._titles[key], self._values[key] = title, value
         return grid
+
+    @shows(vars(State)["geometry_maps"])
+    def _show_geometries(self, state: State, maps: dict[str, GeometryMap] | None) -> None:
+        self._geometries.setVisible(len(state.geometries) > 1)
+        self._geometries.show_maps(state, maps)
+
+    @shows()
+    def _show_meanings(self, state: State) -> None:
+        for key, title in self._titles.items():
+            for line in (title, self._values[key]):
+                line.setToolTip(tip(figure(key, state.similarity).meaning))
 
     @shows()
     def _show_figures(self, state: State) -> None:

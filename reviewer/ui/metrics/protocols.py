@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QLayout, QWidget
 
 from reviewer.api.results.protocols import ProtocolsResult
+from reviewer.metrics.choices import GEOMETRIES
 from reviewer.metrics.protocols import PROTOCOLS
 from reviewer.reports.figures import confidence_text, figure
 from reviewer.ui.state.snapshot import State
@@ -13,6 +14,7 @@ from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets.basics import configured, label
 from reviewer.ui.widgets.dialogs import new_dialog, open_dialog
+from reviewer.ui.widgets.wording import worded
 
 
 def show_protocols(parent: QWidget, state: State) -> None:
@@ -30,9 +32,18 @@ def show_protocols(parent: QWidget, state: State) -> None:
                 cell = label(text, wrap=key == "rules", size=float(key == "protocol"))
                 cell.setMinimumWidth(380 if key == "rules" else 0)
                 grid.addWidget(cell, place, i, align)
+        for note in result.explanations:
+            grid.addWidget(label(worded(note), wrap=True), grid.rowCount(), 0, 1, len(table))
+        QTimer.singleShot(0, dialog, centre)  # once it has grown
 
-    where = f"IoU {point.iou:.2f}, confidence {confidence_text(point.conf)}"
-    lead = label(f"Tools disagree because their rules do. These are the same boxes under each, at {where}.")
+    def centre() -> None:
+        dialog.move(dialog.pos() + parent.geometry().center() - dialog.geometry().center())
+
+    where = f"{state.similarity} {point.iou:.2f}, confidence {confidence_text(point.conf)}"
+    shapes = GEOMETRIES[state.evaluation.geometry.name].lower()
+    lead = label(
+        f"Tools disagree because their rules do. These are the same {shapes} under each, at {where}."
+    )
     dialog.finished.connect(runner.shut_down)
     open_dialog(
         dialog, lead, grid, buttons=QDialogButtonBox.StandardButton.Close, beside=[TaskProgress(runner)]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from reviewer.api.project import Project
+from reviewer.api.project import Project, with_remembered_geometry
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import OUT_OF_MEMORY, InputError, WorkStopped
 from reviewer.core.progress import Progress
@@ -60,7 +60,8 @@ def _load(setup: Setup, progress: Progress, reading: LoadTask | None) -> Project
             return Failure(
                 setup, result, list(zip((r.label for r in result.readings), setups, tried, strict=True))
             )
+    datasets = [result for result in results if isinstance(result, Dataset)]
     try:
-        return Project([result for result in results if isinstance(result, Dataset)], setup).prepare(progress)
+        return with_remembered_geometry(lambda each: Project(datasets, each).prepare(progress), setup)
     except InputError as error:
         return Failure(setup, error)

@@ -101,6 +101,9 @@ class Panel(QWidget):
         elif self.slow_values and not self._reads and self.store.pending.is_behind:
             self.forget()  # it has just come on show, and is empty until its values are ready
         else:
+            if not self._reads:
+                for table in self.findChildren(DataTable):
+                    table.set_similarity(self.store.state.similarity)
             try:
                 for view in self._views:
                     self._follow(view, self.store.state)

@@ -27,7 +27,7 @@ class BoxesPanel(Panel):
             Col("outcome", 8),
             Col("class", 15),
             Col("score", 5),
-            Col("iou", 5),
+            Col("iou", 7),
             Col("reason", title="Why", write=self._why),
         ]
         self.table = DataTable("Boxes", columns, empty="No boxes in this image at these thresholds")

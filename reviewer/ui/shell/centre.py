@@ -114,7 +114,8 @@ class Centre(Panel):
     def _show_diagnosis(self, state: State) -> None:
         if self._diagnosed is not state.data.notes:
             self._diagnosed = state.data.notes
-            note = next((note for note in state.data.notes if note.is_diagnosis), None)
+            notes = [note for note in state.data.notes if note.is_diagnosis]
+            note = next(iter(notes or (n for n in state.project.notes if n.code == "geometry-dropped")), None)
             self._banner.setVisible(note is not None)
             if note:
                 self._diagnosis.setText(worded(note))

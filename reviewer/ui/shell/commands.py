@@ -7,6 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from reviewer.metrics.choices import GEOMETRIES
 from reviewer.ui.anchors import ANCHOR_COMMANDS
 from reviewer.ui.canvas.legend import ENTRIES
 from reviewer.ui.canvas.look import has_shapes
@@ -142,9 +143,16 @@ class CommandTable:
 
         # On many Mac keyboards Option and a digit types a bracket, which is the key of a slider.
         held = "Ctrl+Meta" if sys.platform == "darwin" else "Alt"
+        keys = {name: f"{held}+{digit}" for name, digit in zip(DOCKS, "1234567890", strict=False)}
         panels = [
-            Command(f"go_{name}", dock.title, partial(keyboard.go_to_panel, name), f"{held}+{number % 10}")
-            for number, (name, dock) in enumerate(DOCKS.items(), 1)
+            Command(
+                f"go_{name}",
+                dock.title,
+                partial(keyboard.go_to_panel, name),
+                keys.get(name, ""),
+                applies=dock.applies,
+            )
+            for name, dock in DOCKS.items()
         ]
         entries: list[Entry] = [
             Command("next_image", "&Next image", step(store.step_image, 1), "D Right"),
@@ -171,6 +179,21 @@ class CommandTable:
                 f"see_{key}", f"See the {focus().title}", lambda: store.drill(focus(), store.state.labels)
             )
 
+        def nudge_iou(name: str, title: str, by: float, keys: str) -> Command:
+            run = partial(store.nudge_iou, by)
+            return Command(
+                name, title.format("IoU"), run, keys, retitled=lambda s: title.format(s.similarity)
+            )
+
+        def match(name: str) -> Command:
+            return Command(
+                f"match_{name}",
+                f"Match {GEOMETRIES[name].lower()}",
+                partial(store.choose_geometry, name),
+                checked=lambda: store.loaded and store.state.evaluation.geometry.name == name,
+                applies=lambda state: name in state.geometries and len(state.geometries) > 1,
+            )
+
         def on_page(page: str, method: str, title: str) -> Command:
             def run() -> None:
                 getattr(self.centre.page(page), method)()
@@ -190,8 +213,9 @@ class CommandTable:
         entries: list[Entry] = [
             Command("raise_conf", "Raise confidence", partial(store.nudge_conf, 0.05), "]"),
             Command("lower_conf", "Lower confidence", partial(store.nudge_conf, -0.05), "["),
-            Command("raise_iou", "Raise IoU", partial(store.nudge_iou, 0.05), "} Shift+]"),
-            Command("lower_iou", "Lower IoU", partial(store.nudge_iou, -0.05), "{ Shift+["),
+            nudge_iou("raise_iou", "Raise {}", 0.05, "} Shift+]"),
+            nudge_iou("lower_iou", "Lower {}", -0.05, "{ Shift+["),
+            *map(match, GEOMETRIES),
             SEPARATOR,
             *map(see, ("tp", "fp", "fn")),
             Command("clear_filter", "&Clear the filter", store.clear_filters),
@@ -210,8 +234,8 @@ class CommandTable:
         docks, rearrange = self.docks, "Show every title bar, to &move panels"
 
         def toggle(name: str) -> Command:
-            run = partial(docks.toggle, name)
-            return Command(f"{name}_dock", DOCKS[name].title, run, checked=docks.docks[name].isVisible)
+            run, spec, is_open = partial(docks.toggle, name), DOCKS[name], docks.docks[name].isVisible
+            return Command(f"{name}_dock", spec.title, run, checked=is_open, applies=spec.applies)
 
         entries: list[Entry] = [
             *map(toggle, DOCKS),

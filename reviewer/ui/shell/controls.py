@@ -18,6 +18,12 @@ from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import STRETCH, Choice, configured, label, row, tip, tool_button
 
+_SIMILARITIES = {
+    "IoU": "overlap",
+    "ProbIoU": "ProbIoU, which is Ultralytics' likeness of two rotated boxes",
+    "OKS": "object keypoint similarity",
+}
+
 
 class _Number(QDoubleSpinBox):
     """Holds every digit of a solved threshold, and shows up to five, rounded down."""
@@ -65,8 +71,15 @@ class Threshold(QWidget):
         self.number.valueChanged.connect(
             lambda value: changed(short if abs((short := round(value, 6)) - value) < 1e-14 else value)
         )
-        self.setLayout(row(label(title), self.slider, self.number, grow=self.slider))
+        self._label = label(title)
+        self.setLayout(row(self._label, self.slider, self.number, grow=self.slider))
         self.setMaximumWidth(400)
+
+    def set_title(self, title: str, hint: str) -> None:
+        self._label.setText(title)
+        self.setToolTip(tip(hint))
+        for control in (self.slider, self.number):
+            control.setAccessibleName(title)
 
     def show_value(self, value: float, low: float, high: float) -> None:
         low, high = min(low, value), max(high, value)
@@ -81,9 +94,7 @@ class Threshold(QWidget):
 class Controls(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._iou = Threshold(
-            "iou", "IoU", "A match needs at least this overlap. Keys: { and }", 100, store.set_iou
-        )
+        self._iou = Threshold("iou", "IoU", "", 100, store.set_iou)
         self._conf = Threshold(
             "confidence", "Confidence", f"{figure('conf').meaning} Keys: [ and ]", 200, store.set_conf
         )
@@ -117,6 +128,11 @@ class Controls(Panel):
         coming = self.store.coming
         self._iou.show_value(coming.iou, MIN_IOU, MAX_IOU)
         self._conf.show_value(coming.conf, *state.score_range)
+
+    @shows()
+    def _name_similarity(self, state: State) -> None:
+        hint = f"A match needs at least this {_SIMILARITIES[state.similarity]}. Keys: {{ and }}"
+        self._iou.set_title(state.similarity, hint)
 
     @shows()
     def _show_equal_in(self, state: State) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 from shiboken6 import isValid
 
 from reviewer.ui.panels.panel import Panel
+from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import configured
 
@@ -23,6 +24,7 @@ class DockSpec:
     area: Area
     behind: str = ""  # the dock that it shares its tabs with
     open: bool = True
+    applies: Callable[[State], bool] | None = None  # it comes and goes with the data
 
 
 DOCKS = {
@@ -38,6 +40,14 @@ DOCKS = {
     ),
     "boxes": DockSpec("Boxes of this image", "picture.boxes:BoxesPanel", Area.BottomDockWidgetArea),
     "notes": DockSpec("Notes", "opening.notes:NotesPanel", Area.BottomDockWidgetArea, behind="boxes"),
+    "shapes": DockSpec(
+        "Shapes",
+        "errors.shapes:ShapesPanel",
+        Area.RightDockWidgetArea,
+        behind="classes",
+        open=False,
+        applies=lambda state: state.geometries != ["box"],
+    ),
 }
 
 
@@ -47,6 +57,7 @@ class Docks:
         self._window, self._store, self._rest_focus = window, store, rest_focus
         self._panels: dict[str, Panel] = {}
         self._held: dict[str, bool] | None = None
+        self._applied: dict[str, bool] = {}
         self.rearranging = False
         self.docks: dict[str, QDockWidget] = {}
         window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -76,6 +87,26 @@ class Docks:
         for name, spec in DOCKS.items():
             if spec.open and not spec.behind:
                 self.panel(name)
+
+    def follow_data(self) -> None:
+        """Adds the tabs that have come to apply, behind the one on show, and takes away the others."""
+        for name, spec in DOCKS.items():
+            if spec.applies and self._applied.get(name) != (applies := spec.applies(self._store.state)):
+                self._applied[name], dock = applies, self.docks[name]
+                if applies and dock.isHidden():
+                    tabs = [
+                        self.docks[spec.behind],
+                        *self._window.tabifiedDockWidgets(self.docks[spec.behind]),
+                    ]
+                    front = [tab for tab in tabs if tab.widget() in self.on_show()]
+                    self._window.tabifyDockWidget(self.docks[spec.behind], dock)
+                    with QSignalBlocker(dock):
+                        dock.show()
+                    for tab in front:
+                        tab.raise_()
+                    self._drop_repeated_titles()
+                elif not applies:
+                    dock.hide()
 
     def _uncover(self, name: str, visible: bool) -> None:
         # Nothing covers a floating dock, though Qt may say so of one that has left its tabs.
@@ -135,6 +166,8 @@ class Docks:
     def reset(self) -> None:
         self._place()
         self._show_defaults()
+        self._applied.clear()
+        self.follow_data()
 
     def _show_defaults(self) -> None:
         window, docks = self._window, self.docks

@@ -70,6 +70,10 @@ class Menus(QObject):
         for command in self._commands:
             action = self.actions[command.name]
             action.setEnabled(command.enabled is None or (state is not None and command.enabled(state)))
+            if command.applies:
+                action.setVisible(state is not None and command.applies(state))
+            if command.retitled and state:
+                action.setText(command.retitled(state))
             if command.checked:
                 action.setChecked(command.checked())
 

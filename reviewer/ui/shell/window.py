@@ -125,6 +125,7 @@ class MainWindow(QMainWindow):
             self.statusBar().show()
             self.docks.restore(settings.bytes_setting("layout"))
             self._pages.setCurrentWidget(self.centre)
+        self.docks.follow_data()
         if (setup := self.store.state.project.setup) is not self._titled:
             self._titled = setup
             self.setWindowTitle(f"{describe(setup)} – {TITLE}" if setup.sources else TITLE)

@@ -20,6 +20,8 @@ class Command:
     )  # for the open data; None if it needs no data
     checked: Callable[[], bool] | None = None  # asked when the state changes, and when its menu opens
     repeats: bool = True  # while its key is held
+    applies: Callable[[State], bool] | None = None  # it is left out of its menu for other data
+    retitled: Callable[[State], str] | None = None  # its title, where that follows the data
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The boxes behind each kind of number."""
 
+from dataclasses import replace
+
 from reviewer.metrics.outcomes import Outcome, Reason
 from reviewer.metrics.selections import of_outcome, with_reason
 from reviewer.reports.figures import words
@@ -30,9 +32,9 @@ def column(key: str, row: Focus = EVERYTHING) -> Focus:
     kinds = _COUNTED[key]
     title = _TITLES[kinds[0]] if len(kinds) == 1 else key
     title = title if row is EVERYTHING else f"{row.title}: {title}"
-    return Focus(title, lambda state: of_outcome(state.point, row.pick(state), *kinds), row.lasting)
+    return replace(row, title=title, pick=lambda state: of_outcome(state.point, row.pick(state), *kinds))
 
 
 def in_image(name: str, image: int, among: Focus | None) -> Focus:
     whole, title = among or EVERYTHING, f"{among.title} in {name}" if among else name
-    return Focus(title, lambda state: state.in_image(whole.pick(state), image), whole.lasting)
+    return replace(whole, title=title, pick=lambda state: state.in_image(whole.pick(state), image))

@@ -16,7 +16,7 @@ from reviewer.core.arrays import Bools, Ints
 from reviewer.core.dataset import Boxes, Dataset
 from reviewer.core.notes import Note
 from reviewer.core.setup import Setup
-from reviewer.core.tasks import Work
+from reviewer.core.tasks import Work, delayed
 from reviewer.imaging.request import Orientation
 from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.choices import EqualIn
@@ -26,6 +26,7 @@ from reviewer.metrics.decisions.comparison import Baseline, Changes
 from reviewer.metrics.decisions.standings import Standings, standings
 from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.geometry_maps import GeometryMap, geometry_choices, geometry_maps
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.selections import image_counts, of_classes
@@ -34,7 +35,9 @@ from reviewer.reports.ranking import AtGoal, each_at_goal
 from reviewer.reports.tables import BoxRows, image_table
 from reviewer.review.judging.review import Review
 from reviewer.review.suspects import Suspects
-from reviewer.ui.state.derived import Recorded, Setting, derived, kept
+from reviewer.ui.state.derived import Background, Recorded, Setting, derived, kept
+
+_SETTLING_SECONDS = 0.1  # left to the first paint, or to a control that is still moving
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,7 @@ class Focus:
     title: str
     pick: Callable[["State"], Selection]
     lasting: bool = False  # it holds nothing of the data, and so still applies after a reload
+    of_geometry: bool = False  # it was worked out in one geometry, and goes when another is chosen
 
 
 @dataclass(frozen=True)
@@ -129,8 +133,25 @@ class State(Recorded):
         return len(self.project.models) > 1
 
     @property
+    def similarity(self) -> str:
+        """What the geometry calls its IoU."""
+        return self.evaluation.geometry.similarity
+
+    @derived
+    def geometries(self) -> list[str]:
+        """Those that can be matched."""
+        return geometry_choices(self.project.models)
+
+    @Background
+    def geometry_maps(self) -> Work[dict[str, GeometryMap]] | None:
+        if len(self.geometries) < 2:
+            return None
+        return delayed(_SETTLING_SECONDS, partial(geometry_maps, self.evaluation, self.geometries))
+
+    @property
     def notes(self) -> list[Note]:
-        return [*self.evaluation.notes, *self.project.notes]
+        of_others = [note for each in (self.geometry_maps or {}).values() for note in each.notes]
+        return [*self.evaluation.notes, *self.project.notes, *of_others]
 
     @property
     def setup(self) -> Setup:

@@ -14,6 +14,7 @@ from reviewer.api.project import Project
 from reviewer.core.setup import Setup
 from reviewer.metrics.box_refs import BoxRef, box_at, position_of
 from reviewer.metrics.choices import MAX_IOU, MIN_IOU
+from reviewer.metrics.geometries.choice import default_geometry
 from reviewer.ui.state.derived import Setting
 from reviewer.ui.state.pending import PendingChanges
 from reviewer.ui.state.snapshot import Focus, Listing, State
@@ -130,6 +131,12 @@ class Store(QObject):
 
     def change_setup(self, **changes: Any) -> None:
         self.setup_wanted.emit(replace(self.state.setup, **changes))
+
+    def choose_geometry(self, name: str) -> None:
+        """The data's own is remembered as no choice, so that it follows the data."""
+        if name != self.state.evaluation.geometry.name:
+            own = default_geometry([model.data for model in self.state.project.models])
+            self.change_setup(geometry=None if name == own else name)
 
     def set_iou(self, iou: float) -> None:
         self.change(iou=min(max(round(iou, 6), MIN_IOU), MAX_IOU))
@@ -298,5 +305,9 @@ def _kept_fields(old: State, new: State) -> list[str]:
     if as_many_models := len(old.project.models) == len(new.project.models):
         kept += ["model", "pair", "equal_in", "pages"]
     if before.predictions.score is after.predictions.score and (as_many_models or old.model == new.model):
-        kept += ["box", "focus", "iou", "conf"]
+        kept += ["box", "iou", "conf"]
+        if old.focus and (
+            not old.focus.of_geometry or old.evaluation.geometry.name == new.evaluation.geometry.name
+        ):
+            kept.append("focus")
     return kept

@@ -76,6 +76,11 @@ class DataTable(QTableView):
         self._model.endResetModel()
         self._size_columns()
 
+    def set_similarity(self, similarity: str) -> None:
+        """What its headings call the IoU."""
+        self._model.similarity = similarity
+        self.horizontalHeader().viewport().update()
+
     def _size_columns(self) -> None:
         """Numbers get what their largest value needs. Text shares the rest, down to a least width."""
         model, digit = self._model, self.fontMetrics().horizontalAdvance("0")
@@ -144,7 +149,10 @@ class DataTable(QTableView):
     def fit_rows(self, most: int) -> None:
         """Makes the table just tall enough for its rows, or for `most` of them."""
         rows = min(len(self._model.order), most) * self.verticalHeader().defaultSectionSize()
-        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + 2 * self.frameWidth())
+        header = self.horizontalHeader()
+        self.setFixedHeight(
+            (0 if header.isHidden() else header.sizeHint().height()) + rows + 2 * self.frameWidth()
+        )
 
     def squeeze_rows(self, count: int) -> None:
         """Packs the rows closer, where that lets so many fit."""
@@ -261,14 +269,13 @@ class DataTable(QTableView):
         for col in self._model.columns:
             if col.link and index.isValid():
                 row = int(self._model.order[index.row()])
-                text = f"See the boxes: {col.heading} {next(self._model.texts([row], col))}"
+                text = f"See the boxes: {self._model.heading(col)} {next(self._model.texts([row], col))}"
                 menu.addAction(text, partial(self.opened.emit, row, col.key))
         menu.addSeparator()
         for section, col in enumerate(self._model.columns):
             if col.key in self._model.table:
-                menu.addAction(
-                    f"Sort by {col.heading or figure(col.key).title}", partial(self._sort_by, section)
-                )
+                title = self._model.heading(col) or figure(col.key).title
+                menu.addAction(f"Sort by {title}", partial(self._sort_by, section))
         if not menu.isEmpty():
             menu.popup(event.globalPos())
 

@@ -35,10 +35,6 @@ class Col:
     optional: bool = False  # shown only where there is room
     hint: Callable[[int], str] | None = None  # a row's tooltip, in place of its text
 
-    @property
-    def heading(self) -> str:
-        return figure(self.key).title if self.title is None else self.title
-
 
 COUNT_LINKS = tuple(Col(key, 4, link=True) for key in ("tp", "fp", "fn"))
 
@@ -50,6 +46,10 @@ class ColumnModel(QAbstractTableModel):
         self.table: Table = {}
         self.order: Ints = np.zeros(0, int)
         self.sorted_by: tuple[str, bool] | None = None
+        self.similarity = "IoU"
+
+    def heading(self, col: Col) -> str:
+        return figure(col.key, self.similarity).title if col.title is None else col.title
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.order)
@@ -84,7 +84,7 @@ class ColumnModel(QAbstractTableModel):
         col = self.columns[section]
         if role == Qt.ItemDataRole.DisplayRole:
             key, descending = self.sorted_by or ("", False)
-            return col.heading + ("▴▾"[descending] if key == col.key else "")
+            return self.heading(col) + ("▴▾"[descending] if key == col.key else "")
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return LEFT if figure(col.key).is_text else RIGHT
-        return tip(figure(col.key).meaning) if role == Qt.ItemDataRole.ToolTipRole else None
+        return tip(figure(col.key, self.similarity).meaning) if role == Qt.ItemDataRole.ToolTipRole else None

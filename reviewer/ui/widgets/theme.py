@@ -35,6 +35,10 @@ QToolButton:hover { background: palette(mid); }
 QToolButton:focus, QPushButton[flat="true"]:focus { border: 1px solid palette(highlight); }
 QToolButton::menu-indicator { image: none; }
 QToolButton[chip="true"] { border: 1px solid palette(highlight); border-radius: 10px; padding: 1px 8px; }
+QToolButton[option="true"] { border-color: palette(mid); }
+QToolButton[option="true"]:checked { border-color: palette(highlight); background: palette(base);
+    font-weight: 600; }
+QToolButton[option="true"]:focus { background: palette(mid); }
 QDockWidget { font-weight: 600; }
 QDockWidget::title { padding: 3px 6px; background: palette(window); }
 QTabBar::tab { padding: 5px 9px; border: 0; border-bottom: 2px solid transparent;

@@ -1,6 +1,7 @@
 """Notes and errors in the window's terms."""
 
 from reviewer.core.wording import Option, Sentence, as_flag
+from reviewer.metrics.choices import GEOMETRIES
 
 # The fields of the Open dialog, by the keyword that each stands for.
 FIELDS = {
@@ -19,6 +20,8 @@ FIELDS = {
 
 
 def _as_field(option: Option) -> str:
+    if option.keyword == "geometry":  # which has a button for each
+        return f"“{GEOMETRIES[option.value]}” under Metrics" if option.value else "the choice of geometry"
     if option.keyword not in FIELDS:
         return as_flag(option)
     return f"“{FIELDS[option.keyword]}” {option.value}".rstrip()
