@@ -90,6 +90,19 @@ def one_of_each_error():
     return dataset(objects, predictions, classes=["cat", "dog"])
 
 
+def doubled():
+    """Three cats, of which two overlap by 3/7. The other is also predicted again, and as a dog."""
+    cats = [(0, 0, 100, 100), (400, 0, 100, 100), (440, 0, 100, 100)]
+    predictions = [
+        det(cats[0], 0.9),
+        det((0, 0, 100, 80), 0.8),
+        det((0, 0, 100, 90), 0.75, label=1),
+        det(cats[1], 0.7),
+        det(cats[2], 0.6),
+    ]
+    return dataset([obj(box) for box in cats], predictions, classes=["cat", "dog"])
+
+
 def subset(data, images):
     """The dataset with only the boxes of these images."""
 

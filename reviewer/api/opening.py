@@ -117,9 +117,18 @@ def _stored(name: str, value: Any) -> dict[str, Any]:
     return {name: value}
 
 
+def _implied_nms(options: Mapping[str, Any]) -> dict[str, Any]:
+    """A new IoU is by class unless told otherwise, and new thresholds come with their own NMS or none."""
+    if options.get("nms") is not None:
+        return {"nms_any_class": False}
+    if (chosen := options.get("thresholds")) is None:
+        return {}
+    return {"nms": getattr(chosen, "nms", None), "nms_any_class": getattr(chosen, "nms_any_class", False)}
+
+
 def with_options(setup: Setup, options: Mapping[str, Any]) -> Setup:
     """The options replace the setup's own, except for those that are None."""
-    given: dict[str, Any] = {"nms_any_class": False} if options.get("nms") is not None else {}
+    given = _implied_nms(options)
     for name, value in options.items():
         given |= {} if value is None else _stored(name, plain(value))
     about_files = {each.name: given.pop(each.name) for each in fields(Source) if each.name in given}

@@ -14,12 +14,12 @@ from reviewer.core.dataset import Dataset
 from reviewer.core.files import input_files
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, no_progress
-from reviewer.core.setup import Setup
+from reviewer.core.setup import NMS_OFF, Setup
 from reviewer.formats.io.encoding import text_encoding
 from reviewer.formats.pairing.align import align
 from reviewer.formats.side_files.image_facts import read_image_columns
 from reviewer.formats.side_files.thresholds import read_goal, read_thresholds
-from reviewer.metrics.choices import GEOMETRIES, NMS_OFF
+from reviewer.metrics.choices import GEOMETRIES
 from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.geometries.choice import default_geometry
@@ -49,10 +49,14 @@ class Project:
         self.class_confs = class_thresholds.remembered(setup, datasets)  # of the models that have their own
         goal: Any = setup.goal
         self._image_facts: Mapping[str, Sequence[str]] = {}
+        nms, any_class = setup.nms, setup.nms_any_class
         with text_encoding(setup.encoding):
             if setup.thresholds:
-                self.thresholds, notes = read_thresholds(setup.thresholds, datasets[0])
-                self.notes += notes
+                saved = read_thresholds(setup.thresholds, datasets[0])
+                self.thresholds = saved.by_class
+                self.notes += saved.notes
+                if nms is None:
+                    nms, any_class = saved.nms, any_class or saved.nms_any_class
                 chosen_for = read_goal(setup.thresholds)
                 self._hand_out(self.thresholds, setup.thresholds.name, solved=chosen_for is not None)
                 is_new = all(each.file != setup.thresholds for each in setup.model_thresholds)
@@ -63,7 +67,7 @@ class Project:
         self.goal = Goal()
         with suppress(InputError):  # an unknown goal is no reason to refuse the confidences
             self.goal = Goal(*goal or ())
-        self._set_nms(setup.nms, setup.nms_any_class)
+        self._set_nms(nms, any_class)
         # The inputs besides the data's own files. The review adds its files, and a command its anchor set.
         self.also_read = list(filter(None, [setup.thresholds, setup.slice_by, setup.review, *setup.verdicts]))
         self._review: ReviewSession | None = None

@@ -5,10 +5,10 @@ from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
 
-from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
+from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU, MIN_NMS, NMS_OFF
 from reviewer.formats import GT_FORMATS, PRED_FORMATS
 from reviewer.formats.registry import LABEL_FORMATS
-from reviewer.metrics.choices import GEOMETRIES, MAX_IOU, MIN_IOU, NMS_OFF, RESAMPLES
+from reviewer.metrics.choices import GEOMETRIES, MAX_IOU, MIN_IOU, RESAMPLES
 from reviewer.metrics.protocols import PROTOCOLS
 
 GT_HELP = "the ground truth: a file or a folder"
@@ -28,8 +28,8 @@ def overlap(text: str) -> float:
 
 
 def nms(text: str) -> float:
-    if not MIN_IOU <= (value := NMS_OFF if text == "off" else number(text)) <= NMS_OFF:
-        raise ArgumentTypeError(f"must be from {MIN_IOU} to {NMS_OFF:g}, or off, not {text}")
+    if not MIN_NMS <= (value := NMS_OFF if text == "off" else number(text)) <= NMS_OFF:
+        raise ArgumentTypeError(f"must be from {MIN_NMS} to {NMS_OFF:g}, or off, not {text}")
     return value
 
 
@@ -82,7 +82,7 @@ def add_matching(parser: ArgumentParser, confidence: bool = True) -> None:
             "--thresholds",
             metavar="FILE",
             type=Path,
-            help="a confidence for each class, from `reviewer thresholds`",
+            help="a confidence for each class, and any NMS, from `reviewer thresholds`",
         )
     add("--protocol", choices=PROTOCOLS, help="whose rules to follow (default: coco, or lvis for LVIS truth)")
     what = "what is matched (default: rotated if both sides are, else box if the predictions state one)"

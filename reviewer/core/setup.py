@@ -8,8 +8,11 @@ from reviewer.core.notes import Reading
 from reviewer.core.source import Source
 
 DEFAULT_IOU, DEFAULT_CONF = 0.5, 0.25
+MIN_NMS, NMS_OFF = 0.05, 1.0  # no overlap is above 1
 REVIEW_SUFFIX = ".review"
-THRESHOLDS_VERSION = 1  # of the file that `thresholds` names
+# Of the file that `thresholds` names. It is version 2 only if it carries NMS, which version 1 would overlook.
+THRESHOLDS_VERSION, THRESHOLDS_VERSION_WITHOUT_NMS = 2, 1
+CONF_AFTER_NMS = "conf_after_nms"  # for that reason too, the title of the confidence in such a table
 
 
 @dataclass(frozen=True)

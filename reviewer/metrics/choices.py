@@ -10,10 +10,10 @@ from numbers import Integral, Real
 from typing import Literal
 
 from reviewer.core.notes import InputError
+from reviewer.core.setup import MIN_NMS, NMS_OFF
 from reviewer.core.wording import Option
 
 MIN_IOU, MAX_IOU = 0.05, 0.95
-NMS_OFF = 1.0  # no overlap is above it
 RESAMPLES = 1000
 COCO_SIDES = (32.0, 96.0)  # pixels, between small, medium and large objects
 # What can be matched, and its title.
@@ -58,7 +58,7 @@ def check_count(keyword: str, value: object, least: int = 0) -> None:
 
 def check_nms(nms: object, any_class: object = False) -> None:
     if nms is not None:
-        check_number("nms", nms, MIN_IOU, NMS_OFF)
+        check_number("nms", nms, MIN_NMS, NMS_OFF)
     if any_class not in (True, False):
         template = "{@nms_any_class} must be True or False, not {value!r}"
         raise InputError("not-a-flag", template, value=any_class)

@@ -13,8 +13,8 @@ from reviewer.core.cached import cached_method, cached_property
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note
 from reviewer.core.parallel import together
-from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
-from reviewer.metrics.choices import MAX_IOU, MIN_IOU, NMS_OFF, check_count, check_nms, check_number
+from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU, NMS_OFF
+from reviewer.metrics.choices import MAX_IOU, MIN_IOU, check_count, check_nms, check_number
 from reviewer.metrics.coco_summary import COCO_IOUS, coco_cap, coco_summary
 from reviewer.metrics.counts import defined_mean
 from reviewer.metrics.curves import Curve, PooledCurve

@@ -7,7 +7,7 @@ import numpy as np
 from reviewer.core.arrays import Floats
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress
-from reviewer.core.setup import THRESHOLDS_VERSION
+from reviewer.core.setup import THRESHOLDS_VERSION, THRESHOLDS_VERSION_WITHOUT_NMS
 from reviewer.metrics.curves import class_curves
 from reviewer.metrics.decisions.bootstrap import rate_intervals
 from reviewer.metrics.decisions.thresholds import FEW_OBJECTS, Goal, calibration, solve
@@ -15,7 +15,7 @@ from reviewer.metrics.evaluation import Evaluation
 from reviewer.reports.columns import Table, Text, records
 from reviewer.reports.figures import exact, per_image, percent
 from reviewer.reports.goals import goal_check, missed_sentence, price
-from reviewer.reports.summary import Summary
+from reviewer.reports.summary import Summary, nms_figures
 from reviewer.reports.tables import RATES
 
 
@@ -49,9 +49,10 @@ def threshold_summary(
     *classes, whole = (row | {"price": price(goal, row)} for row in records(table))
     del whole["name"]
     return {
-        "version": THRESHOLDS_VERSION,
+        "version": THRESHOLDS_VERSION_WITHOUT_NMS if evaluation.nms is None else THRESHOLDS_VERSION,
         "protocol": evaluation.protocol.name,
         "iou": iou,
+        **nms_figures(evaluation),
         "goal": asdict(goal),
         "overall": whole,
         "classes": classes,

@@ -44,7 +44,7 @@ def test_an_unreachable_goal_gives_the_nearest_point(run, tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ({"version": 2, "classes": []}, "newer version"),
+        ({"version": 3, "classes": []}, "newer version"),
         ({"version": 1, "classes": [{"name": "bird", "conf": 0.5}]}, "none of the dataset's classes"),
         ({"classes": [{"name": "cat", "conf": "high"}]}, "conf"),
     ],

@@ -6,11 +6,12 @@ from reviewer.api.project import Project
 from reviewer.api.results.base import Result
 from reviewer.core.files import write_file
 from reviewer.core.progress import Progress, no_progress
+from reviewer.core.setup import CONF_AFTER_NMS
 from reviewer.core.source import StrPath
 from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.reports.columns import ResultTable, Table, from_records, public
 from reviewer.reports.csv_files import write_table
-from reviewer.reports.summary import Summary
+from reviewer.reports.summary import Summary, nms_notes
 from reviewer.reports.thresholds import threshold_sentence, threshold_summary
 
 
@@ -28,7 +29,9 @@ class ThresholdsResult(Result):
         progress: Progress = no_progress,
     ) -> None:
         evaluation = project.models[model]
-        super().__init__(project, [*evaluation.data.notes, *evaluation.geometry.notes])
+        notes = [*evaluation.data.notes, *evaluation.geometry.notes, *nms_notes(evaluation)]
+        super().__init__(project, notes)
+        self.nms, self.nms_any_class = evaluation.nms, evaluation.nms_any_class
         self._summary = summary = threshold_summary(evaluation, iou, goal, resamples, seed, progress)
         self._resampling = (resamples, seed)
         overall = summary["overall"]
@@ -70,7 +73,11 @@ class ThresholdsResult(Result):
 
     def _table(self) -> Table:
         """The first row, which has no name, is for all classes at one confidence."""
-        return from_records([{"name": ""} | self._summary["overall"], *self._summary["classes"]])
+        rows = [{"name": ""} | self._summary["overall"], *self._summary["classes"]]
+        if self.nms is None:
+            return from_records(rows)
+        table = from_records([row | {"nms": self.nms, "nms_any_class": self.nms_any_class} for row in rows])
+        return {CONF_AFTER_NMS if name == "conf" else name: column for name, column in table.items()}
 
     def _figures(self) -> Summary:
         return self._summary

@@ -1,17 +1,20 @@
-"""A confidence for each class, from the JSON or the CSV that `reviewer thresholds` writes."""
+"""A confidence for each class and any NMS, from the JSON or the CSV that `reviewer thresholds` writes."""
 
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note
-from reviewer.core.setup import THRESHOLDS_VERSION
+from reviewer.core.setup import CONF_AFTER_NMS, MIN_NMS, NMS_OFF, THRESHOLDS_VERSION
 from reviewer.core.wording import Option
 from reviewer.formats.io.documents import read_json
-from reviewer.formats.io.small_table import read_side_table
+from reviewer.formats.io.small_table import SideTable, read_side_table
+
+_FLAGS = {"": False, "false": False, "0": False, "true": True, "1": True}
 
 
 class _Class(msgspec.Struct):
@@ -21,6 +24,11 @@ class _Class(msgspec.Struct):
 
 class _Thresholds(msgspec.Struct):
     classes: list[_Class]
+    nms: float | None = None
+    nms_any_class: bool = False
+
+
+class _Version(msgspec.Struct):
     version: int = THRESHOLDS_VERSION
 
 
@@ -33,14 +41,25 @@ class _WithGoal(msgspec.Struct):
     goal: _Goal
 
 
-def read_thresholds(path: Path, data: Dataset) -> tuple[dict[str, float], list[Note]]:
-    """By class name. A class may have no confidence."""
+class SavedThresholds(NamedTuple):
+    by_class: dict[str, float]  # by name. A class may have no confidence
+    nms: float | None  # that they were chosen with
+    nms_any_class: bool
+    notes: list[Note]
+
+
+def read_thresholds(path: Path, data: Dataset) -> SavedThresholds:
+    stored = _from_table(path) if path.suffix.lower() in (".csv", ".tsv") else _from_json(path)
     by_name: dict[str, float] = {}
-    for name, conf in _from_table(path) if path.suffix.lower() in (".csv", ".tsv") else _from_json(path):
-        if by_name.setdefault(name, conf) != conf:
+    for entry in stored.classes:
+        if entry.conf is not None and by_name.setdefault(entry.name, entry.conf) != entry.conf:
             template = "the class {name} has two different confidences"
-            raise InputError("conflicting-thresholds", template, path, name=name)
-    return by_name, threshold_notes(by_name, data, path)
+            raise InputError("conflicting-thresholds", template, path, name=entry.name)
+    if stored.nms is not None and not MIN_NMS <= stored.nms <= NMS_OFF:
+        template = "nms must be from {least} to {most:g}, not {value:g}"
+        raise InputError("out-of-range", template, path, least=MIN_NMS, most=NMS_OFF, value=stored.nms)
+    any_class = stored.nms_any_class and stored.nms is not None
+    return SavedThresholds(by_name, stored.nms, any_class, threshold_notes(by_name, data, path))
 
 
 def threshold_notes(by_name: Mapping[str, float], data: Dataset, path: Path | None = None) -> list[Note]:
@@ -56,20 +75,36 @@ def threshold_notes(by_name: Mapping[str, float], data: Dataset, path: Path | No
     return [note] if unknown else []
 
 
-def _from_table(path: Path) -> list[tuple[str, float]]:
+def _from_table(path: Path) -> _Thresholds:
     table = read_side_table(path, ("name", "class"))
-    if (column := table.column("conf", "confidence", "threshold")) is None:
+    if (column := table.column("conf", "confidence", "threshold", CONF_AFTER_NMS)) is None:
         raise InputError("missing-columns", "the table needs a column named conf", path)
     filled = [(line, cells) for line, cells in table.rows if cells[table.key] and cells[column]]
-    return [(cells[table.key], table.number(line, cells[column])) for line, cells in filled]
+    classes = [_Class(cells[table.key], table.number(line, cells[column])) for line, cells in filled]
+    return _Thresholds(classes, *_nms_in(table))
 
 
-def _from_json(path: Path) -> list[tuple[str, float]]:
-    stored = read_json(path, _Thresholds, "as a thresholds file")
-    if stored.version > THRESHOLDS_VERSION:
+def _nms_in(table: SideTable) -> tuple[float | None, bool]:
+    iou, flag = table.column("nms"), table.column("nms_any_class")
+    settings = set()
+    for line, cells in table.rows:
+        if iou is not None and cells[iou]:
+            word = "" if flag is None else cells[flag].lower()
+            if word not in _FLAGS:
+                template = "nms_any_class must be true or false, not {cell!r}"
+                raise InputError("not-a-flag", template, table.path, f"line {line}", cell=word)
+            settings.add((table.number(line, cells[iou]), _FLAGS[word]))
+    if len(settings) > 1:
+        template = "the rows differ in their NMS, which is one setting for all classes"
+        raise InputError("conflicting-thresholds", template, table.path)
+    return settings.pop() if settings else (None, False)
+
+
+def _from_json(path: Path) -> _Thresholds:
+    if read_json(path, _Version, "as a thresholds file").version > THRESHOLDS_VERSION:
         template = "these thresholds were saved by a newer version of Detection Reviewer"
         raise InputError("newer-version", template, path)
-    return [(entry.name, entry.conf) for entry in stored.classes if entry.conf is not None]
+    return read_json(path, _Thresholds, "as a thresholds file")
 
 
 def read_goal(path: Path) -> tuple[str, float] | None:

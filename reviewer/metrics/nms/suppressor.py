@@ -12,7 +12,7 @@ from reviewer.core.cached import cached_method, cached_property
 from reviewer.core.notes import InputError, Note
 from reviewer.core.parallel import CORES, parallel_map
 from reviewer.core.progress import Progress, no_progress
-from reviewer.metrics.choices import MIN_IOU
+from reviewer.core.setup import MIN_NMS
 from reviewer.metrics.geometries.base import Geometry
 from reviewer.metrics.nms.piles import suppressed_in_piles
 from reviewer.metrics.nms.rivals import Rivals
@@ -51,7 +51,7 @@ class Suppressor:
     def __call__(self, iou: float, any_class: bool) -> "Suppression":
         # One setting needs only the pairs above it. A second is a sign of more to come.
         known = self._searches.get(any_class)
-        search = self._search(min(MIN_IOU, iou) if known and known.least_iou > iou else iou, any_class)
+        search = self._search(min(MIN_NMS, iou) if known and known.least_iou > iou else iou, any_class)
         in_piles = partial(suppressed_in_piles, geometry=self.geometry, iou=iou, any_class=any_class)
         mask = np.zeros(len(self._data.predictions), bool)
         for rows in parallel_map(lambda rivals: rivals.suppressed(iou), search.rivals, len(mask)):
@@ -62,12 +62,12 @@ class Suppressor:
 
     def prepare(self, any_class: bool, progress: Progress = no_progress) -> None:
         """Finds the pairs that any setting could need."""
-        self._search(MIN_IOU, any_class, progress)
+        self._search(MIN_NMS, any_class, progress)
 
     def is_quick(self, any_class: bool) -> bool:
         """Whether a new setting needs no search."""
         search = self._searches.get(any_class)
-        return search is not None and search.least_iou <= MIN_IOU and not search.piles
+        return search is not None and search.least_iou <= MIN_NMS and not search.piles
 
     def no_effect_from(self, any_class: bool, progress: Progress = no_progress) -> float:
         """The least setting, in hundredths, from which nothing is suppressed. It is 1 if boxes repeat."""
@@ -77,7 +77,7 @@ class Suppressor:
             return not self(hundredths / 100, any_class).count
 
         self.prepare(any_class, progress)
-        return bisect_left(range(100), True, round(MIN_IOU * 100), key=spares_all) / 100
+        return bisect_left(range(100), True, round(MIN_NMS * 100), key=spares_all) / 100
 
     def _search(self, least_iou: float, any_class: bool, progress: Progress = no_progress) -> _Search:
         with self._locks[any_class]:

@@ -77,7 +77,7 @@ class Opener(QObject):
 
     def ask_thresholds(self) -> None:
         if path := ask_existing(self._window, "Load per-class thresholds", "Thresholds (*.json *.csv)"):
-            self._store.change_setup(thresholds=path)
+            self._store.change_setup(thresholds=path, nms=None, nms_any_class=False)
 
     def remember(self) -> None:
         if self._current.sources:
