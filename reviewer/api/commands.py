@@ -86,6 +86,7 @@ def thresholds(
     min_recall: float | None = None,
     min_precision: float | None = None,
     max_fp_per_image: float | None = None,
+    tune_nms: bool = False,
     resamples: int = RESAMPLES,
     seed: int = 0,
     save: StrPath | None = None,
@@ -98,17 +99,25 @@ def thresholds(
     """The confidence that meets a goal, overall and for each class. With no goal, it maximises F1.
 
     >>> reviewer.thresholds("truth.json", "predictions.json", min_recall=0.9).conf
+
+    `tune_nms` first tries every NMS setting, and goes on with the one that does best.
     """
     check_keywords(options, MatchingOptions)
     goals: Any = _one_of(
         min_recall=min_recall, min_precision=min_precision, max_fp_per_image=max_fp_per_image
     )
+    _one_of(tune_nms=tune_nms or None, nms=options.get("nms"))
     project = _open([gt, pred], options, progress, models=1)
 
     from reviewer.api.results.thresholds import ThresholdsResult
     from reviewer.metrics.decisions.thresholds import Goal
 
-    result = ThresholdsResult(project, 0, project.setup.iou, Goal(*goals), resamples, seed, progress)
+    kind: type[ThresholdsResult] = ThresholdsResult
+    if tune_nms:
+        from reviewer.api.results.nms_tuning import TunedThresholdsResult
+
+        kind = TunedThresholdsResult
+    result = kind(project, 0, project.setup.iou, Goal(*goals), resamples, seed, progress)
     _finished(result, require, csv, progress)
     if save:
         result.save(save)

@@ -10,6 +10,8 @@ from reviewer.cli import options, steps
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_paths(parser)
     options.add_goals(parser)
+    text = "try every NMS setting, by class and across classes, and go on with the best"
+    parser.add_argument("--tune-nms", action="store_true", help=text)
     parser.add_argument(
         "--save", metavar="FILE", type=Path, help="write the JSON file that --thresholds reads"
     )
@@ -24,5 +26,9 @@ def run(arguments: Namespace) -> int:
     if not arguments.json:
         from reviewer.cli.terminal import print_thresholds
 
+        if result.sweep:
+            from reviewer.cli.nms_sweep import print_sweep
+
+            print_sweep(result.sweep)
         print_thresholds(result)
     return steps.exit_status(result)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import reviewer
-from tests.builders import doubled, read_csv, saved
+from tests.builders import dataset, det, doubled, obj, read_csv, saved
 
 HERE = Path(__file__).parent
 
@@ -118,3 +118,36 @@ def test_a_bad_setting_in_a_file_is_refused(run, files, tmp_path, name, text, ca
     (path := tmp_path / name).write_text(text, encoding="utf-8")
     done = run("evaluate", *files, "--thresholds", path)
     assert (done.status, name in done.err, cause in done.err) == (2, True, True)
+
+
+def test_the_mildest_of_the_best_settings_is_suggested_and_saved(run, files, tmp_path):
+    """The repeat overlaps by 0.8 and the dog by 0.9, and the two cats by 3/7."""
+    figures = run("thresholds", *files, "--tune-nms", "--json", "--save", tmp_path / "t.json").json
+    swept = figures["nms_sweep"]
+    assert (applied(figures), figures["overall"]["f1"]) == ((0.75, True, 2), 1)
+    assert swept["no_effect_from"] == {"by_class": 0.8, "any_class": 0.9}
+    tried = {(row["nms"], row["nms_any_class"]): (row["f1"], row["map"]) for row in swept["settings"]}
+    assert tried[None, False] == tried[0.8, False] == pytest.approx((6 / 8, (34 + 67 * 3 / 4) / 101))
+    assert tried[0.45, False] == pytest.approx((6 / 7, 1))
+    assert tried[0.4, True] == pytest.approx((4 / 5, 67 / 101))
+    assert applied(run("evaluate", *files, "--thresholds", tmp_path / "t.json", "--json").json)[0] == 0.75
+    text = run("thresholds", *files, "--tune-nms").out
+    assert "Use NMS 0.75 across classes: F1 goes from 75.0% to 100.0%" in text
+    assert "By class, it changes nothing from 0.80 up." in text
+
+
+def test_a_setting_that_puts_the_goal_out_of_reach_is_not_suggested():
+    """Ten repeats go only under IoU 0.3, and so does the second of two cats that overlap by 3/7."""
+    places = [(200 * i, 0, 100, 100) for i in range(10)]
+    objects = [obj(box) for box in (*places, (40, 0, 100, 100))]
+    found = [det(box, 0.9 - i / 100) for i, box in enumerate(places)] + [det((40, 0, 100, 100), 0.5)]
+    found += [det((x, 70, 100, 30), 0.895 - i / 100) for i, (x, *_) in enumerate(places)]
+    data = dataset(objects, found)
+    assert reviewer.thresholds(data, tune_nms=True, resamples=0).nms == 0.25
+    kept_off = reviewer.thresholds(data, tune_nms=True, min_recall=1, resamples=0)
+    assert (kept_off.nms, kept_off.reachable, len(kept_off.nms_sweep["nms"])) == (None, True, 39)
+    assert str(kept_off).startswith("Leave NMS off")
+
+
+def test_a_setting_is_either_given_or_tuned(run, files):
+    assert "only one of --tune-nms, --nms" in run("thresholds", *files, "--tune-nms", "--nms", 0.5).err

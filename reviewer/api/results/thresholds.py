@@ -1,6 +1,7 @@
 """The confidences that meet a goal."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reviewer.api.project import Project
 from reviewer.api.results.base import Result
@@ -14,9 +15,16 @@ from reviewer.reports.csv_files import write_table
 from reviewer.reports.summary import Summary, nms_notes
 from reviewer.reports.thresholds import threshold_sentence, threshold_summary
 
+if TYPE_CHECKING:
+    from reviewer.metrics.nms.sweep import Sweep
+
 
 class ThresholdsResult(Result):
     """`conf` and the rates are for all classes at one confidence, and None where there is no answer."""
+
+    # With `tune_nms`: the settings that were tried, and the same as a table.
+    sweep: "Sweep | None" = None
+    nms_sweep: ResultTable | None = None
 
     def __init__(
         self,

@@ -30,7 +30,7 @@ _SUPPRESSED = {
     True: "NMS across classes, above {similarity} {iou:g}, suppressed {count:,} of "
     "{of:# prediction|# predictions}.",
 }
-ONLY_FURTHER = "NMS can only suppress further: what the model itself dropped is gone."
+ONLY_FURTHER = "NMS here can only suppress further than the model did."
 
 
 @dataclass(frozen=True, eq=False)
