@@ -129,6 +129,7 @@ class Pose:
         # Labelled as hidden, or predicted with under half the confidence of the surest point.
         self.hollow: Bools = strength < strength.max(initial=0) / 2 if predicted else strength == 1
         bones = np.array((skeleton or Skeleton()).completed(len(points)).bones, np.intp).reshape(-1, 2)
+        self.is_loose = not len(bones)  # so that only a box shows which points belong together
         joined = self.placed & ~(predicted & self.hollow)
         self.bones: Floats = self.points[bones[joined[bones].all(axis=1)]]  # (n, 2 ends, 2)
 

@@ -203,7 +203,7 @@ def _crop(rows: tables.BoxRows, i: int) -> dict[str, Any]:
 
             shape = svg_shape(rows.point, box, square, _CROP_SIDE)
         xywh = ((boxes.xywh[box.row] - [*square[:2], 0, 0]) * 100 / square[2]).round(2).tolist()
-        return {"shape": shape, "box": None if shape and rows.point.scope.geometry.name != "box" else xywh}
+        return {"shape": shape, "box": xywh if shape is None or shape["is_boxed"] else None}
 
     return {
         "jpeg": jpeg,

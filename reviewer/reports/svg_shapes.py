@@ -1,6 +1,7 @@
 """Shapes as SVG paths, for the crops of the HTML report."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.point import OperatingPoint
 
 
-def svg_shape(point: OperatingPoint, box: BoxRef, square: Square, pixels: int) -> dict[str, list[str]] | None:
+def svg_shape(point: OperatingPoint, box: BoxRef, square: Square, pixels: int) -> dict[str, Any] | None:
     """In a square that runs from 0 to 100 and has so many pixels. None if there is nothing but a box."""
     data, (left, top, side) = point.data, square
     boxes = data.objects if box.is_object else data.predictions
@@ -30,6 +31,7 @@ def svg_shape(point: OperatingPoint, box: BoxRef, square: Square, pixels: int) -
     dots = pose.points[:, None]
     parts = {
         "regions": ["".join(regions)] if outline.is_rle else regions,
+        "is_boxed": point.scope.geometry.name == "box" or (bool(pose) and pose.is_loose),
         "bones": paths(pose.bones, ""),
         "points": paths(dots[pose.placed], "h0"),
         "holes": paths(dots[pose.placed & pose.hollow], "h0"),

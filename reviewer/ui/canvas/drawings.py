@@ -53,6 +53,7 @@ class Drawing:
         self.outline = Outline(shape) or None
         self.pose = (Pose(shape, skeleton, predicted) or None) if shape.keypoints else None
         self.bones = path_of(self.pose.bones if self.pose else (), closed=False)
+        self.is_loose = self.pose is not None and self.pose.is_loose
         self.bounds: View = (0, 0, 0, 0)
         if parts := [part.bounds for part in (self.outline, self.pose) if part]:
             lefts, tops, rights, bottoms = zip(*parts, strict=True)

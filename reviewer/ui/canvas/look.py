@@ -26,7 +26,10 @@ def has_shapes(data: Dataset) -> bool:
 
 @dataclass(frozen=True)
 class Look:
-    """Where boxes are matched, a thin shape lies in its box. Otherwise the shape stands in for the box."""
+    """Where boxes are matched, a thin shape lies in its box. Otherwise the shape stands in for the box.
+
+    Keypoints without bones keep a thin box.
+    """
 
     data: Dataset
     geometry: str = "box"
@@ -36,10 +39,9 @@ class Look:
     def of(cls, point: OperatingPoint, hidden: Collection[str] = ()) -> "Look":
         return cls(point.data, point.scope.geometry.name, has_shapes(point.data) and "shapes" not in hidden)
 
-    @property
-    def with_boxes(self) -> bool:
-        """Whether rows that have a shape show their boxes."""
-        return self.geometry == "box" or not self.with_shapes
+    def is_boxed(self, drawing: "Drawing | None") -> bool:
+        """Whether a row with this drawing shows its box."""
+        return drawing is None or self.geometry == "box" or drawing.is_loose
 
     def side(self, is_object: bool) -> Boxes:
         return self.data.objects if is_object else self.data.predictions
@@ -61,9 +63,9 @@ class Look:
         drawings = self.drawings(is_object, rows)
         if shaped := [nth for nth, drawing in enumerate(drawings) if drawing]:
             low, high = np.hsplit(np.array([drawing.bounds for drawing in drawings if drawing]), 2)
-            if self.with_boxes:
-                corner, size = np.hsplit(xywh[shaped], 2)
-                low, high = np.minimum(low, corner), np.maximum(high, corner + size)
+            is_boxed = np.array([[self.is_boxed(drawings[nth])] for nth in shaped])
+            corner, size = np.hsplit(np.where(is_boxed, xywh[shaped], np.nan), 2)
+            low, high = np.fmin(low, corner), np.fmax(high, corner + size)
             xywh[shaped] = np.hstack([low, high - low])
         return xywh
 
@@ -82,11 +84,13 @@ class Look:
         if shaped := [drawing for drawing in drawings if drawing]:
             from reviewer.ui.canvas.shapes import draw_shapes
 
-            if self.with_boxes:
-                thin = box_pen(pen.color(), bool(pen.dashPattern()), max(pen.width() - 1, 1))
+            thin = box_pen(pen.color(), bool(pen.dashPattern()), max(pen.width() - 1, 1))
+            if self.geometry == "box":
                 draw_shapes(painter, shaped, transform, thin, fill / 2, halo=False)
             else:
                 draw_shapes(painter, shaped, transform, pen, fill, halo)
+                loose = rows[[drawing is not None and drawing.is_loose for drawing in drawings]]
+                draw_boxes(painter, mapped(transform, self.side(is_object).xywh[loose]), thin)
                 rows = rows[[drawing is None for drawing in drawings]]
         draw_boxes(painter, mapped(transform, self.side(is_object).xywh[rows]), pen, halo)
 

@@ -52,7 +52,7 @@ def draw_overlay(painter: QPainter, scene: Scene, transform: QTransform, hovered
     dim = [] if scene.emphasised is None else [(drawn[~scene.emphasised[drawn]], _DIM)]
     is_apart = np.zeros(len(rows), bool)  # a pair whose difference is shown is drawn last, and unfilled
     if key := _draw_difference(painter, scene, transform):
-        pair = (scene.selected, position_of(rows, scene.partner_of(scene.selected or 0)))
+        pair = (scene.selected, position_of(rows, scene.compared) if scene.partners else None)
         is_apart[[i for i in pair if i is not None]] = True
 
     for group, opacity in (*dim, (bright, 1.0)):
@@ -91,7 +91,7 @@ def _draw_difference(painter: QPainter, scene: Scene, transform: QTransform) -> 
         return {}
     from reviewer.ui.canvas.difference import draw_difference
 
-    partner = scene.partner_of(i)
+    partner = scene.compared
     return draw_difference(painter, scene.look, transform, box_at(rows, i), partner) if partner else {}
 
 
@@ -140,11 +140,12 @@ def _draw_labels(
         if text != name and room < 7 * height:
             continue
         width = metrics.horizontalAdvance(text) + 6
-        upper = lower = x
-        if not scene.look.with_boxes and (drawing := scene.look.drawing(box_at(rows, i))):
+        corners = [(x, y - height - 1), (x, max(y, 0)), (x, y + box_height + 1)]
+        if (drawing := scene.look.drawing(box_at(rows, i))) and not scene.look.is_boxed(drawing):
             tips = drawing.tips[:, 0] * transform.m11() + transform.dx()
             upper, lower = np.maximum(tips - width / 2, x).clip(-1e6, 1e6).tolist()
-        corners = ((upper, y - height - 1), (upper, max(y, 0)), (lower, y + box_height + 1))
+            corners = [(upper, y - height - 4), (lower, y + box_height + 4), (upper, max(y, 0))]
+            corners = corners if y + box_height + height < window.height() else corners[::2]
         places = [
             QRect(min(max(round(left) - 1, 0), window.width() - width), round(top), width, height)
             for left, top in corners

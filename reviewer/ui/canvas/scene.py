@@ -33,9 +33,15 @@ class Scene:
     emphasised: Bools | None = None  # the rest are dimmed
     selected: int | None = None
     partners: bool = True  # whether a highlighted box is shown with its match or near miss
+    against: BoxRef | None = None  # without `partners`, what the selected shape is compared with
 
     def partner_of(self, i: int) -> BoxRef | None:
         return self.rows.partner_of(i) if self.partners else None
+
+    @property
+    def compared(self) -> BoxRef | None:
+        """What the selected row's shape is set against."""
+        return None if self.selected is None else self.partner_of(self.selected) or self.against
 
     @property
     def drawn(self) -> Ints:
@@ -80,8 +86,9 @@ class Scene:
                 from reviewer.ui.canvas.drawings import Sight
 
                 sight, point = Sight(window, transform), transform.inverted()[0].map(at)
-                to_box = from_line[nth] if self.look.with_boxes else np.inf
-                in_box = _IN_BOX if self.look.with_boxes and outside[nth] <= 0 else _NOT_HELD
+                is_boxed = self.look.is_boxed(drawing)
+                to_box = from_line[nth] if is_boxed else np.inf
+                in_box = _IN_BOX if is_boxed and outside[nth] <= 0 else _NOT_HELD
                 from_line[nth] = min(drawing.distance(point, sight), to_box)
                 hold[nth] = _HELD if drawing.holds(point, sight) else in_box
         from_line[from_line > _REACH] = np.inf

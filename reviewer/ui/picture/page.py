@@ -88,15 +88,14 @@ class PicturePage(Panel):
             rows = state.rows if shown else state.rows_of(model)
             box = state.box if shown or (state.box and state.box.is_object) else None
             emphasised = state.rows_selected if shown and state.focus else None
-            is_suspect = shown and queued_suspect(state, state.box) is not None
-            if is_suspect:  # it has a partner of its own
+            suspect = queued_suspect(state, state.box) if shown else None
+            if suspect:  # it has a partner of its own
                 emphasised = state.rows_among(as_selection(state.boxes))
             conf = confidence_text(rows.point.conf, five_places)
             title = f"{shortened(state.project.names[model])}, confidence {conf}"
-            canvas.show_scene(
-                Scene(rows, state.hidden, emphasised, position_of(rows, box), not is_suspect),
-                title if side_by_side else "",
-            )
+            against = suspect.partner if suspect else None
+            scene = Scene(rows, state.hidden, emphasised, position_of(rows, box), not suspect, against)
+            canvas.show_scene(scene, title if side_by_side else "")
 
         order = state.image_order
         place = np.flatnonzero(order == state.image)
