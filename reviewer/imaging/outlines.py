@@ -1,11 +1,16 @@
 """A shape as lines to draw: only the part that is in view, and no finer than can be seen."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.cached import cached_property
+from reviewer.core.dataset import Boxes, Dataset
+from reviewer.core.shapes.masks import MaskTable
+from reviewer.core.shapes.rle import decoded
 from reviewer.core.shapes.shape import Shape
 from reviewer.core.shapes.skeleton import Skeleton
 from reviewer.core.shapes.tracing import traced
@@ -14,11 +19,21 @@ View = tuple[float, float, float, float]  # left, top, right and bottom, in the 
 
 _MOST_STROKES = 3_000  # of a mask that is traced. One with more in view is sampled more coarsely
 _FEW_STROKES = 100  # a mask that is never sampled
+_NO_COLUMNS = np.zeros((0, 3), np.intp)
+_FARTHEST = 1e12  # a point beyond it has no place
 _FEW_POINTS = 12  # a loop that is never thinned
 
 
-def shown_part(shape: Shape, geometry: str) -> Shape:
-    """What is drawn of a shape: the part that is matched, or all of it where boxes are."""
+def shown_shapes(data: Dataset, boxes: Boxes, rows: Ints, geometry: str) -> list[Shape]:
+    """What is drawn of each row's shape: the part that is matched, or all of it where boxes are."""
+    shapes = boxes.shapes.each(rows) if boxes.shapes else [Shape()] * len(rows)
+    sizes = data.images.sizes[boxes.image[rows]].tolist()
+    return [_shown(shape, size, geometry) for shape, size in zip(shapes, sizes, strict=True)]
+
+
+def _shown(shape: Shape, size: list[float], geometry: str) -> Shape:
+    if shape.rle and size[0] > 0 and size != [shape.rle.width, shape.rle.height]:
+        shape = replace(shape, rle=None)  # it would be drawn in the wrong place
     if geometry == "box":
         return shape
     if geometry == "keypoints":
@@ -28,23 +43,29 @@ def shown_part(shape: Shape, geometry: str) -> Shape:
     return replace(shape, keypoints=())
 
 
+def columns_of(shapes: Sequence[Shape]) -> list[Ints]:
+    """The `Runs.columns` of each one's RLE, which are much quicker to decode together."""
+    rles = [shape.rle for shape in shapes if shape.rle]
+    if not rles:
+        return [_NO_COLUMNS] * len(shapes)
+    table = MaskTable.of([Shape(rle=rle) for rle in rles])
+    runs, rows = decoded(table.counts, table.sizes.astype(np.intp))[0], iter(range(len(rles)))
+    return [runs.columns(next(rows)) if shape.rle else _NO_COLUMNS for shape in shapes]
+
+
 class Outline:
     """Of a shape's mask, or else of its rotated box. It is false where there is neither."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: Shape, columns: Ints | None = None) -> None:
         self.is_rle = shape.rle is not None
-        self._columns = shape.rle.runs().columns(0) if shape.rle else np.zeros((0, 3), np.intp)
+        self._columns = columns_of([shape])[0] if columns is None else columns
+        self.is_intricate = len(self._columns) > _MOST_STROKES  # so it takes a closer view to show it all
         self._levels = [self._columns]  # each is half the size of the last
         loops = [] if shape.rle else shape.outlines()
-        self._loops = [loop for loop in loops if len(loop) > 1 and (np.abs(loop) < 1e12).all()]
+        self._loops = [loop for loop in loops if len(loop) > 1 and np.abs(loop).max() < _FARTHEST]
 
     def __bool__(self) -> bool:
         return bool(self._loops or len(self._columns))
-
-    @property
-    def is_intricate(self) -> bool:
-        """Whether it takes a closer view to show all of its detail."""
-        return len(self._columns) > _MOST_STROKES
 
     @cached_property
     def bounds(self) -> View:
@@ -117,6 +138,11 @@ def _clipped(loop: Floats, view: View) -> Floats:
     return loop
 
 
+@lru_cache
+def _bones(skeleton: Skeleton, count: int) -> Ints:
+    return np.array(skeleton.completed(count).bones, np.intp).reshape(-1, 2)
+
+
 class Pose:
     """The keypoints that have a place, and the bones between them. It is false where there are none."""
 
@@ -125,10 +151,10 @@ class Pose:
         self.points, strength = points[:, :2], points[:, 2]
         # A predicted point is scored whatever its confidence, and some models give them all none.
         self.placed: Bools = (strength > 0) | (predicted & self.points.any(axis=1))
-        self.placed &= (np.abs(self.points) < 1e12).all(axis=1)
+        self.placed &= (np.abs(self.points) < _FARTHEST).all(axis=1)
         # Labelled as hidden, or predicted with under half the confidence of the surest point.
         self.hollow: Bools = strength < strength.max(initial=0) / 2 if predicted else strength == 1
-        bones = np.array((skeleton or Skeleton()).completed(len(points)).bones, np.intp).reshape(-1, 2)
+        bones = _bones(skeleton or Skeleton(), len(points))
         self.is_loose = not len(bones)  # so that only a box shows which points belong together
         joined = self.placed & ~(predicted & self.hollow)
         self.bones: Floats = self.points[bones[joined[bones].all(axis=1)]]  # (n, 2 ends, 2)

@@ -7,7 +7,7 @@ import numpy as np
 
 from reviewer.core.arrays import Floats
 from reviewer.core.geometry import Square
-from reviewer.imaging.outlines import Outline, Pose, shown_part
+from reviewer.imaging.outlines import Outline, Pose, shown_shapes
 from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.point import OperatingPoint
 
@@ -16,9 +16,7 @@ def svg_shape(point: OperatingPoint, box: BoxRef, square: Square, pixels: int) -
     """In a square that runs from 0 to 100 and has so many pixels. None if there is nothing but a box."""
     data, (left, top, side) = point.data, square
     boxes = data.objects if box.is_object else data.predictions
-    if boxes.shapes is None:
-        return None
-    shape = shown_part(boxes.shapes.each(np.array([box.row]))[0], point.scope.geometry.name)
+    (shape,) = shown_shapes(data, boxes, np.array([box.row]), point.scope.geometry.name)
     outline = Outline(shape)
     pose = Pose(shape, data.skeleton(boxes.label[box.row], len(shape.keypoints)), not box.is_object)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,7 +14,7 @@ from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Boxes, Dataset
 from reviewer.core.shapes.shape import Shape
 from reviewer.core.shapes.skeleton import Skeleton
-from reviewer.imaging.outlines import Outline, Pose, View, shown_part
+from reviewer.imaging.outlines import Outline, Pose, View, columns_of, shown_shapes
 
 _TILE = 512  # pixels. A view is rounded out to these, so that panning seldom needs new paths
 _LARGE = 3000  # pixels across, from which a shape is cut to the view
@@ -49,13 +50,19 @@ def path_of(lines: Iterable[Floats], closed: bool) -> QPainterPath:
 class Drawing:
     """One shape, with the paths that were made of it. It is false where there is nothing to draw."""
 
-    def __init__(self, shape: Shape, skeleton: Skeleton | None = None, predicted: bool = False) -> None:
-        self.outline = Outline(shape) or None
+    def __init__(
+        self,
+        shape: Shape,
+        skeleton: Skeleton | None = None,
+        predicted: bool = False,
+        columns: Ints | None = None,
+    ) -> None:
+        self.outline = Outline(shape, columns) or None
         self.pose = (Pose(shape, skeleton, predicted) or None) if shape.keypoints else None
         self.bones = path_of(self.pose.bones if self.pose else (), closed=False)
         self.is_loose = self.pose is not None and self.pose.is_loose
         self.bounds: View = (0, 0, 0, 0)
-        if parts := [part.bounds for part in (self.outline, self.pose) if part]:
+        if parts := [part.bounds for part in (self.outline, self.pose) if part is not None]:
             lefts, tops, rights, bottoms = zip(*parts, strict=True)
             self.bounds = (min(lefts), min(tops), max(rights), max(bottoms))
         self.size = max(self.bounds[2] - self.bounds[0], self.bounds[3] - self.bounds[1])
@@ -116,11 +123,12 @@ _kept: WeakKeyDictionary[Boxes, dict[tuple[str, int], Drawing | None]] = WeakKey
 def drawings_of(data: Dataset, boxes: Boxes, rows: Ints, geometry: str) -> list[Drawing | None]:
     """None for a row with no shape, or with one that cannot be read."""
     kept, keys = _kept.setdefault(boxes, {}), [(geometry, row) for row in rows.tolist()]
-    if boxes.shapes and (new := [key[1] for key in keys if key not in kept]):
+    if new := [key[1] for key in keys if key not in kept]:
         if len(kept) > _KEPT_ROWS + len(keys):
             kept = _kept[boxes] = {key: kept[key] for key in keys if key in kept}
-        for row, whole in zip(new, boxes.shapes.each(np.array(new)), strict=True):
-            shape = shown_part(whole, geometry)
-            skeleton = data.skeleton(boxes.label[row], len(shape.keypoints)) if shape.keypoints else None
-            kept[geometry, row] = Drawing(shape, skeleton, boxes is not data.objects) or None
+        shapes = shown_shapes(data, boxes, np.array(new), geometry)
+        skeleton_of = cache(data.skeleton)
+        for row, shape, columns in zip(new, shapes, columns_of(shapes), strict=True):
+            skeleton = skeleton_of(int(boxes.label[row]), len(shape.keypoints)) if shape.keypoints else None
+            kept[geometry, row] = Drawing(shape, skeleton, boxes is not data.objects, columns) or None
     return [kept.get(key) for key in keys]

@@ -61,8 +61,10 @@ class Look:
         """(n, 4) the box around all that is drawn of each row."""
         xywh = self.side(is_object).xywh[rows]
         drawings = self.drawings(is_object, rows)
-        if shaped := [nth for nth, drawing in enumerate(drawings) if drawing]:
-            low, high = np.hsplit(np.array([drawing.bounds for drawing in drawings if drawing]), 2)
+        if shaped := [nth for nth, drawing in enumerate(drawings) if drawing is not None]:
+            low, high = np.hsplit(
+                np.array([drawing.bounds for drawing in drawings if drawing is not None]), 2
+            )
             is_boxed = np.array([[self.is_boxed(drawings[nth])] for nth in shaped])
             corner, size = np.hsplit(np.where(is_boxed, xywh[shaped], np.nan), 2)
             low, high = np.fmin(low, corner), np.fmax(high, corner + size)
@@ -80,8 +82,8 @@ class Look:
         fill: float = 0,
     ) -> None:
         """`fill` is the opacity of the pen's colour inside a shape."""
-        drawings = self.drawings(is_object, rows)
-        if shaped := [drawing for drawing in drawings if drawing]:
+        drawings = self.drawings(is_object, rows) if self.with_shapes else []
+        if shaped := [drawing for drawing in drawings if drawing is not None]:
             from reviewer.ui.canvas.shapes import draw_shapes
 
             thin = box_pen(pen.color(), bool(pen.dashPattern()), max(pen.width() - 1, 1))

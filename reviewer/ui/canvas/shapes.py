@@ -8,14 +8,17 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QTransform
 
 from reviewer.core.shapes.shape import Shape
 from reviewer.core.shapes.skeleton import Skeleton
+from reviewer.imaging.outlines import Pose
 from reviewer.ui.canvas.drawings import Drawing, Sight
 from reviewer.ui.canvas.look import LIGHT_FILL
 from reviewer.ui.widgets.theme import faded
+
+_DOT = 14  # pixels across the picture of a keypoint
 
 _drawing = lru_cache(256)(Drawing)
 
@@ -57,8 +60,9 @@ def draw_shapes(
             lines.addPath(drawing.bones)
     painter.restore()
     draw_lines(painter, sight.transform.map(lines), pen, halo)
-    if posed := [drawing for drawing in drawings if drawing.pose is not None]:
-        _draw_points(painter, posed, sight, pen, halo)
+    for drawing in drawings:
+        if drawing.pose is not None:
+            _draw_points(painter, drawing, drawing.pose, sight, pen)
 
 
 def draw_lines(painter: QPainter, path: QPainterPath, pen: QPen, halo: bool = False) -> None:
@@ -95,19 +99,28 @@ def _ring(radius: float) -> list[tuple[float, float]]:
     return [(radius * math.cos(angle), radius * math.sin(angle)) for angle in angles]
 
 
-def _draw_points(painter: QPainter, posed: Sequence[Drawing], sight: Sight, pen: QPen, halo: bool) -> None:
-    solid, hollow, window = QPainterPath(), QPainterPath(), QRectF(painter.window()).adjusted(-9, -9, 9, 9)
-    solid.setFillRule(Qt.FillRule.WindingFill)
-    for drawing in posed:
-        if (pose := drawing.pose) is None:
-            continue
-        radius = min(1.5 + 0.75 * pen.widthF(), 1.2 + drawing.size * sight.scale / 70)
-        for (x, y), is_hollow in zip(
-            pose.points[pose.placed].tolist(), pose.hollow[pose.placed].tolist(), strict=True
-        ):
-            if window.contains(centre := sight.transform.map(QPointF(x, y))):
-                (hollow if is_hollow else solid).addEllipse(centre, radius, radius)
-    painter.fillPath(hollow, faded(QColor("#15171b"), 0.8 * pen.color().alphaF()))
-    painter.fillPath(solid, pen.color())
-    draw_lines(painter, solid, QPen(pen.color(), 1))
-    draw_lines(painter, hollow, QPen(pen.color(), 1.4 if halo else 1))
+def _draw_points(painter: QPainter, drawing: Drawing, pose: Pose, sight: Sight, pen: QPen) -> None:
+    """They shrink with a small skeleton, so as not to hide it."""
+    radius = min(1.75 + 0.75 * pen.widthF(), 1.5 + round(drawing.size * sight.scale / 35) / 2)
+    ratio, transform, window = painter.device().devicePixelRatioF(), sight.transform, painter.window()
+    dots = [_dot(pen.color().rgba(), radius, is_hollow, ratio) for is_hollow in (False, True)]
+    corners = pose.points * [transform.m11(), transform.m22()] + [transform.dx(), transform.dy()] - _DOT / 2
+    seen = pose.placed & ((corners > -_DOT) & (corners < [window.width(), window.height()])).all(axis=1)
+    for (x, y), is_hollow in zip(corners[seen].tolist(), pose.hollow[seen].tolist(), strict=True):
+        painter.drawImage(QPointF(x, y), dots[is_hollow])
+
+
+@lru_cache
+def _dot(rgba: int, radius: float, is_hollow: bool, ratio: float) -> QImage:
+    image = QImage(QSize(_DOT, _DOT) * ratio, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(Qt.GlobalColor.transparent)
+    colour, middle = QColor.fromRgba(rgba), QPointF(_DOT / 2, _DOT / 2)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        dark = faded("black", colour.alphaF())
+        for ink, size in (faded(dark, 0.4), radius + 1), (colour, radius), (dark, (radius - 1.2) * is_hollow):
+            painter.setBrush(ink)
+            painter.drawEllipse(middle, size, size)
+    return image
