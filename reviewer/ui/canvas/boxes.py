@@ -1,4 +1,4 @@
-"""Paints upright boxes."""
+"""Paints upright boxes, and has the pen that shapes share."""
 
 import numpy as np
 from PySide6.QtCore import QRect, Qt
@@ -6,6 +6,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from reviewer.core.arrays import Floats
 from reviewer.ui.widgets.theme import faded
+
+LIGHT_FILL = 0.14  # the opacity inside a shape
 
 
 def box_pen(colour: QColor | str, dashed: bool, width: float) -> QPen:

@@ -17,8 +17,6 @@ from reviewer.ui.canvas.viewport import mapped
 if TYPE_CHECKING:  # plain boxes never load it
     from reviewer.ui.canvas.drawings import Drawing
 
-LIGHT_FILL = 0.14
-
 
 def has_shapes(data: Dataset) -> bool:
     return data.objects.shapes is not None or data.predictions.shapes is not None

@@ -14,8 +14,8 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QTransfo
 from reviewer.core.shapes.shape import Shape
 from reviewer.core.shapes.skeleton import Skeleton
 from reviewer.imaging.outlines import Pose
+from reviewer.ui.canvas.boxes import LIGHT_FILL
 from reviewer.ui.canvas.drawings import Drawing, Sight
-from reviewer.ui.canvas.look import LIGHT_FILL
 from reviewer.ui.widgets.theme import faded
 
 _DOT = 14  # pixels across the picture of a keypoint

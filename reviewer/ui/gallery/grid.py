@@ -21,8 +21,8 @@ from reviewer.reports.figures import COLOURS
 from reviewer.reports.sentences import heading, sentence
 from reviewer.reports.tables import OUTCOME_NAMES, BoxRows
 from reviewer.review.judging.review import Review
-from reviewer.ui.canvas.boxes import box_pen
-from reviewer.ui.canvas.look import LIGHT_FILL, Look
+from reviewer.ui.canvas.boxes import LIGHT_FILL, box_pen
+from reviewer.ui.canvas.look import Look
 from reviewer.ui.canvas.overlay import BLANK, GREEN, draw_tag
 from reviewer.ui.state.queue import remark
 from reviewer.ui.tasks.fetcher import Fetcher, Key, as_image
@@ -269,6 +269,8 @@ class GalleryGrid(QAbstractScrollArea):
         painter.setClipRect(crop)
         if self.entries:
             look, into_crop = self.entries.look, cell.into_crop * QTransform.fromTranslate(crop.x(), crop.y())
+            if look.geometry == "keypoints":  # a small skeleton is lost on a bright picture
+                painter.fillRect(crop, theme.faded("black", 0.35))
             if cell.partner:
                 pen = box_pen(theme.faded("white", 0.75), cell.partner.is_object, 1)
                 look.draw_one(painter, into_crop, cell.partner, pen, False)
