@@ -43,7 +43,7 @@ def clear(record: Record) -> None:
     for field in fields_of(record):
         if field == _CVAT:
             record[field]["rotation"] = 0
-        elif field != "bbox":
+        else:
             del record[field]
 
 

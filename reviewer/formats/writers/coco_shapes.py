@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from reviewer.core.notes import Note
-from reviewer.core.shapes.quads import is_rectangle
+from reviewer.core.shapes import quads
 from reviewer.core.shapes.shape import Keypoint, Shape
 from reviewer.formats.labels import Labels
 from reviewer.formats.readers.shared.coding import cell_text
@@ -51,7 +51,11 @@ class CocoShapes:
         self._has_segmentation = any("segmentation" in each for each in annotations)
 
         categories = document.get("categories") or ()
-        self._skeletons = {cell_text(each["id"]): each.get("keypoints") for each in categories}
+        self._skeletons = {
+            cell_text(each["id"]): each["keypoints"]
+            for each in categories
+            if isinstance(each.get("keypoints"), list)
+        }
         self._any_keypoints = next((each["keypoints"] for each in annotations if each.get("keypoints")), ())
         self._keypoint_count = next(iter(filter(None, kinds.keypoint_counts(objects).tolist())), 0)
 
@@ -83,13 +87,14 @@ class CocoShapes:
         masks = not self._drops_shapes and (masks or has_mask(new) or bool(new.corners and not turns))
 
         if not turns:
-            record["bbox"] = xywh
+            record["bbox"], area = xywh, edit.area
         else:
             corners = corners_of(new, xywh)
-            is_widened = self._rotation.write(record, corners, xywh) and not is_rectangle(corners)
+            area = round(float(quads.areas(corners[None])[0]), 6)
+            is_widened = self._rotation.write(record, corners, xywh) and not quads.is_rectangle(corners)
             self._counts[kinds.ENCLOSED] += is_widened or (has_mask(new) and not is_quad(new))
         if not masks:
-            record["area"] = edit.area
+            record["area"] = area
             if is_new and self._has_segmentation:
                 record["segmentation"] = []
         elif not (has_mask(new) and (old.polygons, old.rle) == (new.polygons, new.rle)):

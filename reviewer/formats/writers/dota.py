@@ -32,6 +32,7 @@ from reviewer.formats.writers.source import FilePerImage, SourceLabels
 _FOLDER = "labelTxt"
 _MOST_DECIMALS = 6
 _FLAG = re.compile(r"[012](\.0*)?")
+_ROUNDED = "Rounded as the other corners in {count:its file are: # object|their files are: # objects}."
 _HYPHENS = (
     "A DOTA class is one word. Written with hyphens for {count:its spaces: # class|their spaces: # classes}."
 )
@@ -86,6 +87,7 @@ def _notes(data: Dataset, words: dict[str, str]) -> list[Note]:
 
 def _count(shape: Shape, among_outlines: bool, counts: Counter[str]) -> None:
     if shape.polygons or shape.rle:
+        counts[kinds.NO_MASK] += kinds.has_both(shape)
         counts[kinds.ENCLOSED] += not is_quad(shape)
     elif not shape.corners:
         counts[kinds.RECTANGLES] += among_outlines
@@ -142,7 +144,10 @@ def edit(revision: Revision, source: SourceLabels) -> Written:
         numbers, name = cells[:8], cells[8 : len(cells) - len(flag)]
         if edit.xywh is not None:
             _count(shape := edit.shape or Shape(), among_outlines and not edit.ignored, counts)
-            numbers = style.numbers(corners_of(shape, edit.xywh))
+            numbers = style.numbers(corners := corners_of(shape, edit.xywh))
+            counts[_ROUNDED] += not np.allclose(
+                np.sort(np.array(numbers, float)), np.sort(corners, None), 0, 0.05
+            )
         if edit.name is not None:
             name = [written.get(edit.name) or words[edit.name]]
         return " ".join([*numbers, *name, *(["1"] if edit.ignored else flag)]) + style.line_end

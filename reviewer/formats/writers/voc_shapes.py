@@ -16,8 +16,8 @@ from reviewer.formats.writers.shapes.rotation import AngleHabit, corners_of
 from reviewer.formats.writers.voc_elements import child, children, set_box, set_texts
 
 _ROTATION = "attributes/attribute[name='rotation']/value"
-_HAS_ROBNDBOX = re.compile(rb"(?i)[<:]robndbox\b")
-_HAS_PT = re.compile(rb"(?i)[<:]pt>")  # LabelMe's XML has an element for each point
+# roLabelImg says in `type` which box an object has, and LabelMe's polygons have a `pt` for each point.
+_TELLING_TAGS = re.compile(rb"(?i)[<:](bndbox|robndbox|type|pt)>")
 _DECIMALS = 6
 
 
@@ -36,17 +36,20 @@ class VocShapes:
     """Writes a shape in the way that the source's `files` have."""
 
     def __init__(self, files: Iterable[bytes]) -> None:
-        self._has_robndbox, self._has_pt = (any(map(each.search, files)) for each in (_HAS_ROBNDBOX, _HAS_PT))
+        self._tags = {tag.lower().decode() for content in files for tag in _TELLING_TAGS.findall(content)}
         self.counts: Counter[str] = Counter()  # by the template of a note
 
     def place(self, item: Element, xywh: list[float], shape: Shape, where: Where, as_box: bool) -> None:
         """With `as_box`, a robndbox gives way to a bndbox."""
         turned = children(item, "robndbox")
+        is_new = not any(children(item, tag) for tag in ("bndbox", "robndbox", "polygon"))
         if as_box:
             item[:], turned = [each for each in item if each not in turned], []
-        in_robndbox = bool(turned or (shape.corners and self._has_robndbox))
-        if children(item, "bndbox") or not in_robndbox:
+        in_robndbox = bool(turned or (shape.corners and "robndbox" in self._tags))
+        if children(item, "bndbox") or not in_robndbox or (not turned and "bndbox" in self._tags):
             set_box(item, xywh)
+        if item.findtext("type") in ("bndbox", "robndbox") or (is_new and {"robndbox", "type"} <= self._tags):
+            set_texts(item, type="robndbox" if in_robndbox else "bndbox")
         corners, attribute = corners_of(shape, xywh), item.find(_ROTATION)
         self.counts[kinds.ENCLOSED] += bool(shape.corners) and not is_rectangle(corners)
         if in_robndbox:  # radians clockwise, up to half a turn
@@ -74,6 +77,6 @@ class VocShapes:
         polygon = child(item, "polygon")
         polygon.clear()
         for nth, (x, y) in enumerate(points.tolist(), 1):
-            parent, number = (SubElement(polygon, "pt"), "") if self._has_pt else (polygon, nth)
+            parent, number = (SubElement(polygon, "pt"), "") if "pt" in self._tags else (polygon, nth)
             SubElement(parent, f"x{number}").text = _text(x)
             SubElement(parent, f"y{number}").text = _text(y)

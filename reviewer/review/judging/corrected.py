@@ -14,7 +14,7 @@ from reviewer.review.judging.review import Review
 class Corrected(Revision):
     def labels_alone(self) -> "Corrected":
         """Without the predictions, which are most of its size."""
-        none = self.data.predictions.take(slice(0))
+        none = replace(self.data.predictions.take(slice(0)), shapes=None)
         original, data = (replace(each, predictions=none) for each in (self.original, self.data))
         return replace(self, original=original, data=data)
 

@@ -25,6 +25,12 @@ RECTANGLES = (
 ENCLOSED = (
     "Written as the smallest rotated rectangle around {count:its shape: # object|their shapes: # objects}."
 )
+NO_MASK = (
+    "A row cannot hold both a rotated box and a mask. Written without the mask: {count:# object|# objects}."
+)
+NO_ROTATION = (
+    "A row cannot hold both a rotated box and a mask. Written as the mask: {count:# object|# objects}."
+)
 UNLABELLED = "Written with no keypoint labelled, for having none: {count:# object|# objects}."
 
 
@@ -61,6 +67,11 @@ def outlined(objects: Objects) -> Bools:
         quads.extents(corners[has_one]), objects.xywh[has_one]
     )
     return has_one & (not are_boxes)
+
+
+def has_both(shape: Shape) -> bool:
+    """A rotated box, and a mask that is more than its four corners."""
+    return bool(shape.corners and (shape.rle or [*map(len, shape.polygons)] not in ([], [4])))
 
 
 def without_outlines(objects: Objects) -> list[Note]:

@@ -8,7 +8,7 @@ from reviewer.core.shapes.shape import Shape, as_points
 from reviewer.core.shapes.tracing import joined, traced
 from reviewer.formats.writers.shapes.pixels import pixels
 
-_TOLERANCE = 0.25  # pixels by which a vertex may be off a straight line, and still be dropped
+_TOLERANCE = 0.1  # pixels by which a vertex may be off a straight line, and still be dropped
 _SLIGHT_OVERLAP = 4  # pixels, which are not worth the loss of a mask's own vertices
 
 
