@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from reviewer.api.commands import anchor_coverage as anchor_coverage
     from reviewer.api.commands import compare as compare
     from reviewer.api.commands import evaluate as evaluate
+    from reviewer.api.commands import predict as predict
     from reviewer.api.commands import protocols as protocols
     from reviewer.api.commands import rank as rank
     from reviewer.api.commands import thresholds as thresholds
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from reviewer.api.results.anchors import AnchorsResult as AnchorsResult
     from reviewer.api.results.comparison import ComparisonResult as ComparisonResult
     from reviewer.api.results.evaluation import EvaluationResult as EvaluationResult
+    from reviewer.api.results.predictions import PredictionsResult as PredictionsResult
     from reviewer.api.results.protocols import ProtocolsResult as ProtocolsResult
     from reviewer.api.results.ranking import RankResult as RankResult
     from reviewer.api.results.thresholds import ThresholdsResult as ThresholdsResult
@@ -37,12 +39,13 @@ if TYPE_CHECKING:
 # The public names, by their module. Each is imported on first use, so that a command starts quickly.
 _NAMES = {
     "anchors.rule": ["assign_anchors"],
-    "api.commands": ["anchor_coverage", "compare", "evaluate", "protocols", "rank", "thresholds"],
+    "api.commands": ["anchor_coverage", "compare", "evaluate", "predict", "protocols", "rank", "thresholds"],
     "api.opening": ["load", "open_project"],
     "api.project": ["Project"],
     "api.results.anchors": ["AnchorsResult"],
     "api.results.comparison": ["ComparisonResult"],
     "api.results.evaluation": ["EvaluationResult"],
+    "api.results.predictions": ["PredictionsResult"],
     "api.results.protocols": ["ProtocolsResult"],
     "api.results.ranking": ["RankResult"],
     "api.results.thresholds": ["ThresholdsResult"],

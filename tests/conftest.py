@@ -3,6 +3,7 @@
 import importlib
 import os
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
@@ -31,6 +32,14 @@ collect_ignore = sorted(GRAPHICAL_FOLDERS) if NO_GRAPHICS and not os.environ.get
 def pytest_terminal_summary(terminalreporter):
     if collect_ignore:
         terminalreporter.write_line(f"Skipped the tests in {', '.join(collect_ignore)}: {NO_GRAPHICS}")
+
+
+@pytest.fixture(autouse=True)
+def model_cache(tmp_path_factory, monkeypatch):
+    """Each test has an empty cache of models' results, which is made only if it is used."""
+    folder = tmp_path_factory.getbasetemp() / "caches" / uuid4().hex
+    monkeypatch.setenv("REVIEWER_CACHE", str(folder))
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -13,15 +13,19 @@ from reviewer.api.opening import (
     MatchingOptions,
     NmsOptions,
     PointOptions,
+    Pred,
+    PredictOptions,
     ProjectOptions,
     check_keywords,
     plain,
     project_of,
+    with_options,
+    with_runner,
 )
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
-from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU, REVIEW_SUFFIX
-from reviewer.core.source import StrPath
+from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU, REVIEW_SUFFIX, Setup
+from reviewer.core.source import Source, StrPath, as_path
 from reviewer.core.wording import Option
 from reviewer.formats.io.encoding import text_encoding
 from reviewer.metrics.choices import MAX_IOU, MIN_IOU, RESAMPLES, EqualIn, check_number
@@ -33,6 +37,7 @@ if TYPE_CHECKING:
     from reviewer.api.results.base import Result
     from reviewer.api.results.comparison import ComparisonResult
     from reviewer.api.results.evaluation import EvaluationResult
+    from reviewer.api.results.predictions import PredictionsResult
     from reviewer.api.results.protocols import ProtocolsResult
     from reviewer.api.results.ranking import RankResult
     from reviewer.api.results.thresholds import ThresholdsResult
@@ -44,7 +49,7 @@ Tests = str | Iterable[str]  # such as "map50>=0.6"
 
 def evaluate(
     gt: "StrPath | Dataset",
-    pred: StrPath | None = None,
+    pred: Pred | None = None,
     *,
     verdicts: StrPath | Iterable[StrPath] = (),
     fixed_labels: StrPath | None = None,
@@ -81,7 +86,7 @@ def evaluate(
 
 def thresholds(
     gt: "StrPath | Dataset",
-    pred: StrPath | None = None,
+    pred: Pred | None = None,
     *,
     min_recall: float | None = None,
     min_precision: float | None = None,
@@ -128,7 +133,7 @@ def thresholds(
 
 def rank(
     gt: "StrPath | Dataset",
-    *pred: "StrPath | Dataset",
+    *pred: "Pred | Dataset",
     min_recall: float | None = None,
     min_precision: float | None = None,
     max_fp_per_image: float | None = None,
@@ -165,8 +170,8 @@ def rank(
 
 def compare(
     gt: "StrPath | Dataset",
-    pred_a: "StrPath | Dataset",
-    pred_b: StrPath | None = None,
+    pred_a: "Pred | Dataset",
+    pred_b: Pred | None = None,
     *,
     equal: EqualIn = "confidence",
     resamples: int = RESAMPLES,
@@ -193,9 +198,30 @@ def compare(
     return result
 
 
+def predict(
+    model: Pred,
+    source: StrPath,
+    out: StrPath,
+    *,
+    progress: Progress = no_progress,
+    **options: Unpack[PredictOptions],
+) -> "PredictionsResult":
+    """Runs a model on a truth's pictures, or on a folder of pictures, and writes COCO results to `out`.
+
+    >>> reviewer.predict("best.onnx", "data.yaml", out="predictions.json").predictions
+    """
+    from reviewer.api.predicting import predict_to
+
+    check_keywords(options, PredictOptions)
+    (model,), runner = with_runner([model])
+    setup = with_options(Setup((Source(as_path("source", source), as_path("model", model)),)), options)
+    with text_encoding(setup.encoding):
+        return predict_to(as_path("out", out), setup.sources[0], runner, progress)
+
+
 def protocols(
     gt: "StrPath | Dataset",
-    pred: StrPath | None = None,
+    pred: Pred | None = None,
     *,
     csv: StrPath | None = None,
     progress: Progress = no_progress,
@@ -212,7 +238,7 @@ def protocols(
 
 def anchor_coverage(
     gt: "StrPath | Dataset",
-    pred: StrPath | None = None,
+    pred: Pred | None = None,
     *,
     preset: str | None = None,
     anchors: "StrPath | AnchorSet | None" = None,

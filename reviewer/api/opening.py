@@ -3,6 +3,7 @@
 This module is quick to import, so that reading can start before NumPy has loaded.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import partial
@@ -13,9 +14,11 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import REVIEW_SUFFIX, Setup
-from reviewer.core.source import Source, StrPath, as_path
+from reviewer.core.source import FUNCTION, Source, StrPath, as_path
 from reviewer.core.wording import Option
 from reviewer.formats import load_models, load_sources
+from reviewer.inference import ModelFunction, Runner
+from reviewer.inference.options import with_tiles
 from reviewer.metrics.choices import (
     GEOMETRIES,
     MAX_IOU,
@@ -31,20 +34,32 @@ if TYPE_CHECKING:
     from reviewer.api.project import Project
     from reviewer.core.dataset import Dataset
 
+Pred = StrPath | ModelFunction  # saved predictions, or a model to run
 
-class InputOptions(TypedDict, total=False):
-    """How files are read. Each is the command-line option of its name."""
 
+class PredictOptions(TypedDict, total=False):
+    """Which pictures a model sees, and how it is run. Each is the command-line option of its name."""
+
+    tile: int | None
+    model_size: str | int | Sequence[int] | None  # width and height
+    model_resize: str | None
+    model_pixels: str | None
+    model_output: str | None
     images: StrPath | None
     names: StrPath | None
     pred_names: StrPath | None
-    class_map: StrPath | None
     split: str | None
     gt_format: str | None
     pred_format: str | None
-    count_difficult: bool
     encoding: str | None
     gt_columns: str | Sequence[str] | None
+
+
+class InputOptions(PredictOptions, total=False):
+    """How files are read, besides."""
+
+    class_map: StrPath | None
+    count_difficult: bool
     pred_columns: str | Sequence[str] | None
     only_predicted: bool
 
@@ -101,6 +116,8 @@ def _stored(name: str, value: Any) -> dict[str, Any]:
             value = tuple(as_path(name, each) for each in _several(value))
         case "gt_columns" | "pred_columns":
             value = ",".join(map(str, _several(value)))
+        case "model_size":
+            value = "x".join(map(str, _several(value)))
         case "sizes":
             value = parse_sides(",".join(map(str, _several(value))))
         case "oks_sigmas":
@@ -131,6 +148,10 @@ def with_options(setup: Setup, options: Mapping[str, Any]) -> Setup:
     given = _implied_nms(options)
     for name, value in options.items():
         given |= {} if value is None else _stored(name, plain(value))
+    if (tile := given.pop("tile", None)) is not None:
+        setup = replace(setup, sources=with_tiles(setup.sources, tile))
+        if setup.sources and all(source.tile is None for source in setup.sources):
+            raise InputError("needs-model", "{@tile} needs a model to run, in place of saved predictions")
     about_files = {each.name: given.pop(each.name) for each in fields(Source) if each.name in given}
     return replace(setup, sources=tuple(replace(source, **about_files) for source in setup.sources), **given)
 
@@ -151,18 +172,33 @@ def setup_of(gt: StrPath, pred: Sequence[StrPath], options: Mapping[str, Any]) -
     return with_options(replace(saved, sources=tuple(sources) or saved.sources), options)
 
 
-def load(
-    gt: StrPath, pred: StrPath | None = None, images: StrPath | None = None, **options: Any
-) -> "Dataset":
+def with_runner(given: Sequence[Any]) -> tuple[list[Any], Runner]:
+    """The arguments with a name in place of each function, and a runner that may run all that they name."""
+    names: dict[int, Path] = {}
+    functions: dict[Path, ModelFunction] = {}
+    for each in filter(callable, given):
+        if id(each) not in names:
+            name = re.sub(r"\W", "", getattr(each, "__name__", type(each).__name__))
+            path = Path(f"{FUNCTION}{name}")
+            names[id(each)] = path = Path(f"{path} {len(names) + 1}") if path in functions else path
+            functions[path] = each
+    named = [names.get(id(each), each) for each in given]
+    paths = frozenset(Path(each) for each in named if isinstance(each, str | PathLike))
+    return named, Runner(paths, functions)
+
+
+def load(gt: StrPath, pred: Pred | None = None, images: StrPath | None = None, **options: Any) -> "Dataset":
     """Reads and pairs ground truth and predictions. `options` are the `InputOptions`. Raises `InputError`."""
     check_keywords(options, InputOptions)
+    (pred,), runner = with_runner([pred])
     source = Source(as_path("gt", gt), None if pred is None else as_path("pred", pred))
-    return _datasets(load_sources(with_options(Setup((source,)), options | {"images": images}).sources))[0]
+    setup = with_options(Setup((source,)), options | {"images": images})
+    return _datasets(load_sources(setup.sources, run=runner))[0]
 
 
 def open_project(
     gt: "StrPath | Dataset",
-    *pred: "StrPath | Dataset",
+    *pred: "Pred | Dataset",
     review: StrPath | None = None,
     progress: Progress = no_progress,
     **options: Unpack[ProjectOptions],
@@ -189,13 +225,19 @@ def project_of(
     """
     if not callable(progress):
         raise TypeError(f"progress must be a function, not {progress!r}")
+    pred, runner = with_runner(given[1:])
+    given = [given[0], *pred]
     if all(isinstance(each, str | PathLike) for each in given):
         setup = setup_of(given[0], given[1:], options)
         if every_run:
-            sources, results = zip(*load_models(setup.sources, progress, shared_format=True), strict=True)
+            sources, results = zip(
+                *load_models(setup.sources, progress, shared_format=True, run=runner), strict=True
+            )
             setup, datasets = replace(setup, sources=sources), _datasets(results)
         else:
-            datasets = _datasets(load_sources(setup.sources, progress, shared_format=True, together=True))
+            datasets = _datasets(
+                load_sources(setup.sources, progress, shared_format=True, together=True, run=runner)
+            )
     else:
         setup, datasets = with_options(_setup_of_loaded(given, options), options), list(given)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from reviewer.api import class_thresholds
 from reviewer.api.class_thresholds import ByClass, ByModel
+from reviewer.api.model_names import model_names
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.files import input_files
@@ -43,7 +44,7 @@ class Project:
             Evaluation(data, setup.protocol, setup.max_dets, geometry=geometry, oks_sigmas=setup.oks_sigmas)
             for data in datasets
         ]
-        self.names = _model_names(datasets)
+        self.names = model_names(datasets)
         self.notes: list[Note] = []  # those that belong to no one model
         self.thresholds: ByClass | None = setup.class_conf  # as given, for whichever model
         self.class_confs = class_thresholds.remembered(setup, datasets)  # of the models that have their own
@@ -175,19 +176,3 @@ def with_remembered_geometry(opened: Callable[[Setup], Project], setup: Setup) -
         template = "{used} are matched, since {wanted} cannot be. {error}"
         project.notes.append(Note("geometry-dropped", template, used=used, wanted=wanted, error=error))
         return project
-
-
-def _model_names(datasets: Sequence[Dataset]) -> list[str]:
-    """A short name for each: the last part of the predictions' path that tells it from the others."""
-    paths = [data.source.pred.absolute() if data.source and data.source.pred else None for data in datasets]
-    parts = [
-        [path.name if path.is_dir() else path.stem, *path.parent.parts[::-1]] if path else []
-        for path in paths
-    ]
-    for candidates in zip(*parts, strict=False):
-        if len(set(candidates)) == len(datasets):
-            return list(candidates)
-    with_parents = ["/".join(own[1::-1]) for own in parts]  # such as val/exp and detect/exp
-    if len(set(with_parents)) == len(datasets) and all(parts):
-        return with_parents
-    return [f"{own[0] if own else 'model'} {number}" for number, own in enumerate(parts, 1)]

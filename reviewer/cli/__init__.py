@@ -18,6 +18,7 @@ COMMANDS = {
     "thresholds": "choose the confidence that meets a goal",
     "rank": "list any number of models, best first",
     "compare": "say whether one model is better than another",
+    "predict": "run a model on pictures, and save its predictions",
     "protocols": "show the same files under each protocol",
     "anchors": "show which objects a set of anchors can learn",
 }
@@ -27,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0 done, 1 a `--require` failed, 2 bad input or usage, 3 any other failure."""
     words = list(sys.argv[1:] if argv is None else argv)
     name = words.pop(0) if words and words[0] in COMMANDS else ""
-    # Nothing here multiplies matrices, and OpenBLAS's idle threads would spin on the cores that we need.
+    # Nothing multiplies large matrices, and OpenBLAS's idle threads would spin on the cores that we need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         if argv is None:

@@ -8,11 +8,12 @@ from pathlib import Path
 from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU, MIN_NMS, NMS_OFF
 from reviewer.formats import GT_FORMATS, PRED_FORMATS
 from reviewer.formats.registry import LABEL_FORMATS
+from reviewer.inference.options import OUTPUTS, PIXELS, RESIZES
 from reviewer.metrics.choices import GEOMETRIES, MAX_IOU, MIN_IOU, RESAMPLES
 from reviewer.metrics.protocols import PROTOCOLS
 
 GT_HELP = "the ground truth: a file or a folder"
-PRED_HELP = "the predictions: a file or a folder"
+PRED_HELP = "the predictions: a file, a folder, or a model to run"
 
 
 def number(text: str) -> float:
@@ -66,6 +67,19 @@ def add_input(parser: ArgumentParser) -> None:
         const=True,
         help="count VOC's difficult objects, which are otherwise ignored",
     )
+    add_model(parser)
+
+
+def add_model(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "running a model (.onnx, .pt, a Hugging Face folder or hf:NAME)"
+    ).add_argument
+    tiles = "also run it on overlapping tiles of N pixels; give the model twice to compare with the plain run"
+    add("--tile", metavar="N", type=int, help=tiles)
+    add("--model-size", metavar="WxH", help="its input size, if its file leaves that open")
+    add("--model-resize", choices=RESIZES, help="likewise, how a picture is brought to that size")
+    add("--model-pixels", choices=PIXELS, help="likewise, how pixel values are scaled")
+    add("--model-output", metavar="WORD", choices=OUTPUTS, help=f"likewise, its output: {', '.join(OUTPUTS)}")
 
 
 def add_matching(parser: ArgumentParser, confidence: bool = True) -> None:

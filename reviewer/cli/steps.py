@@ -12,8 +12,9 @@ from reviewer.core.wording import as_flag
 
 if TYPE_CHECKING:
     from reviewer.api.results.base import Result
+    from reviewer.api.results.predictions import PredictionsResult
 
-R = TypeVar("R", bound="Result")
+R = TypeVar("R", bound="Result | PredictionsResult")
 _QUIET_SECONDS = 0.5
 
 
@@ -30,7 +31,7 @@ def _progress_line() -> Iterator[Progress]:
     def show(stage: str, done: int, total: int) -> None:
         nonlocal shown
         if sys.stderr.isatty() and time.monotonic() - start > _QUIET_SECONDS:
-            text = f"{stage} {done / total:.0%}" if total else stage
+            text = printable(f"{stage} {done / total:.0%}" if total else stage)
             shown = max(shown, len(text))
             print(f"\r{text:{shown}}", end="", file=sys.stderr, flush=True)
 

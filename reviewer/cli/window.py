@@ -11,6 +11,7 @@ from reviewer.api.opening import setup_of, with_options
 from reviewer.cli import COMMANDS, options
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
+from reviewer.core.source import is_model_name
 from reviewer.formats.io.files import check_readable, exists
 from reviewer.review.storage.file import ReviewFile
 
@@ -65,5 +66,5 @@ def _check_inputs(arguments: Namespace) -> None:
     """Every path is an input that must be there, except the review, which may be new."""
     for name, value in vars(arguments).items():
         for path in value if isinstance(value, list) else [value]:
-            if isinstance(path, Path) and name != "review":
+            if isinstance(path, Path) and name != "review" and not is_model_name(path):
                 check_readable(path)

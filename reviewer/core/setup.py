@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from reviewer.core.notes import Reading
-from reviewer.core.source import Source
+from reviewer.core.source import OF_ONE_MODEL, Source
 
 DEFAULT_IOU, DEFAULT_CONF = 0.5, 0.25
 MIN_NMS, NMS_OFF = 0.05, 1.0  # no overlap is above 1
@@ -58,7 +58,7 @@ class Setup:
     def reread(self, model: int, reading: Reading) -> "Setup":
         """With another reading of one model's files. What it says about the truth holds for all models."""
         options: dict[str, Any] = dict(reading.options)
-        shared = {name: value for name, value in options.items() if not name.startswith("pred")}
+        shared = {name: value for name, value in options.items() if name not in OF_ONE_MODEL}
         sources = (
             replace(source, **(options if i == model else shared)) for i, source in enumerate(self.sources)
         )

@@ -3,11 +3,18 @@
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from reviewer.core.notes import InputError
 from reviewer.core.wording import Option
 
 StrPath = str | PathLike[str]
+# Predictions that start so are no file: a model on the Hugging Face Hub, and a function given in Python.
+HUB, FUNCTION = "hf:", "function:"
+
+
+def is_model_name(path: Path) -> bool:
+    return str(path).startswith((HUB, FUNCTION))
 
 
 def as_path(keyword: str, given: object) -> Path:
@@ -35,10 +42,22 @@ class Source:
     gt_columns: str | None = None
     pred_columns: str | None = None
     only_predicted: bool = False
+    # Where `pred` is a model.
+    tile: int | None = None
+    model_size: str | None = None
+    model_resize: str | None = None
+    model_pixels: str | None = None
+    model_output: str | None = None
 
     def with_predictions(self, path: Path | None) -> "Source":
-        """The same truth with other predictions, to which the old ones' format and columns do not apply."""
-        return replace(self, pred=path, pred_format=None, pred_columns=None)
+        """The same truth with other predictions, to which the old ones' own options do not apply."""
+        unset: dict[str, Any] = dict.fromkeys(OF_ONE_MODEL)
+        return replace(replace(self, **unset), pred=path)
+
+
+MODEL_OPTIONS = ("model_size", "model_resize", "model_pixels", "model_output")
+# The fields in which the sources of one project may differ.
+OF_ONE_MODEL = ("pred", "pred_format", "pred_columns", "tile", *MODEL_OPTIONS)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from reviewer.formats.registry import GT_FORMATS, PRED_FORMATS
 
 if TYPE_CHECKING:
     from reviewer.core.dataset import Dataset
+    from reviewer.formats.truths import RunModel
 
 __all__ = ["GT_FORMATS", "PRED_FORMATS", "load_models", "load_source", "load_sources"]
 
@@ -26,12 +27,14 @@ def load_sources(
     progress: Progress = no_progress,
     shared_format: bool = False,
     together: bool = False,
+    run: "RunModel | None" = None,
 ) -> "list[Dataset | InputError]":
     """For each source, its dataset or what is wrong with it. A truth that several share is read once.
 
     With `shared_format`, one `pred_format` was given for all the models, and may be meant for only some.
     The first source's `encoding` holds for all.
     Models that are loaded `together` get the same split and the same images.
+    Without `run`, a model that is given as the predictions is refused.
     """
     with ExitStack() as stack:
         try:
@@ -42,20 +45,25 @@ def load_sources(
         helpers = [start_helpers(None if source.encoding else source.pred, stack) for source in sources]
         from reviewer.formats.load import load_each
 
-        return list(load_each(sources, helpers, progress, shared_format and len(sources) > 1, together))
+        return list(load_each(sources, helpers, progress, shared_format and len(sources) > 1, together, run))
 
 
 def load_models(
-    sources: Sequence[Source], progress: Progress = no_progress, shared_format: bool = False
+    sources: Sequence[Source],
+    progress: Progress = no_progress,
+    shared_format: bool = False,
+    run: "RunModel | None" = None,
 ) -> "list[tuple[Source, Dataset | InputError]]":
-    """Loads the models together, each with its source. A folder of runs stands for all of them."""
+    """Loads the models together, each with its source. A folder of runs or weights stands for them all."""
     if not any(source.pred and is_folder(source.pred) for source in sources):
-        return list(zip(sources, load_sources(sources, progress, shared_format, together=True), strict=True))
+        return list(
+            zip(sources, load_sources(sources, progress, shared_format, together=True, run=run), strict=True)
+        )
 
     from reviewer.formats.models import each_run, without_strangers
 
-    runs = [run for source in sources for run in each_run(source)]
-    results = load_sources(runs, progress, shared_format, together=True)
+    runs = [each for source in sources for each in each_run(source)]
+    results = load_sources(runs, progress, shared_format, together=True, run=run)
     return without_strangers(list(zip(runs, results, strict=True)), sources)
 
 

@@ -12,7 +12,9 @@ from reviewer.core.progress import Progress
 from reviewer.core.source import Source
 from reviewer.formats.checks.boxes import dataset_notes
 from reviewer.formats.checks.sides import checked
+from reviewer.formats.discovery.weights import model_kind
 from reviewer.formats.labels import Helpers, Labels
+from reviewer.formats.models import the_model
 from reviewer.formats.pair import Paired, paired
 from reviewer.formats.pairing.catalog import Catalog
 from reviewer.formats.pairing.image_pairs import is_per_class
@@ -22,7 +24,7 @@ from reviewer.formats.pairing.split_fit import NEARLY_ALL, Fit, common_split, fi
 from reviewer.formats.read import read_side
 from reviewer.formats.spec import Spec
 from reviewer.formats.splits import WHOLE, is_training, split_word
-from reviewer.formats.truths import Truth, Truths
+from reviewer.formats.truths import RunModel, Truth, Truths
 
 T = TypeVar("T")
 _MOST = 0.75  # of a split's images. With predictions on fewer, a smaller split may fit better
@@ -34,6 +36,7 @@ def load_each(
     progress: Progress,
     shared_format: bool,
     together: bool,
+    run: RunModel | None,
 ) -> Iterator[Dataset | InputError]:
     """The work of `load_sources`, once the helpers have started on each source's predictions."""
     known: dict[Source, Truths] = {}
@@ -46,7 +49,7 @@ def load_each(
         if isinstance(truths.first, InputError) and not truths.choices:
             yield from [truths.first] * len(group)
             continue
-        read = [_attempt(partial(_read_model, *each, progress, shared_format)) for each in group]
+        read = [_attempt(partial(_read_model, *each, progress, shared_format, run)) for each in group]
         results = iter(_load_models(truths, [each for each in read if isinstance(each, _Model)]))
         yield from (next(results) if isinstance(each, _Model) else each for each in read)
 
@@ -65,6 +68,12 @@ class _Model:
     source: Source
     pred: Labels
     progress: Progress
+    run: RunModel | None = None  # for weights, whose `pred` is empty until the split is known
+
+    def having_run(self, truth: Truth) -> "_Model":
+        if self.run is None:
+            return self
+        return _Model(self.source, checked(self.run(self.source, truth, self.progress)), self.progress)
 
     def read_for(self, truth: Labels) -> Labels:
         """Only the truth's image names show whether text files are one for each image or for each class."""
@@ -81,8 +90,12 @@ class _Model:
         return fit_of(truth.labels, self.read_for(truth.labels), Catalog(*truth, self.progress))
 
 
-def _read_model(source: Source, helpers: Helpers, progress: Progress, shared_format: bool) -> _Model:
+def _read_model(
+    source: Source, helpers: Helpers, progress: Progress, shared_format: bool, run: RunModel | None
+) -> _Model:
     spec = Spec.parse(source.pred_format, False)
+    if run and (source := the_model(source)).pred and model_kind(source.pred):
+        return _Model(source, Labels.empty(source.pred, spec), progress, run)
     if shared_format:
         spec = replace(spec, given=())
     return _Model(source, checked(read_side(source, spec, progress, helpers)), progress)
@@ -90,7 +103,8 @@ def _read_model(source: Source, helpers: Helpers, progress: Progress, shared_for
 
 def _load_models(truths: Truths, models: list[_Model]) -> list[Dataset | InputError]:
     """Puts all the models on one split. Other splits are read only if the default leaves a doubt."""
-    results = _on_split(truths.first, models)
+    truth, other_split = truths.first, None
+    results = _on_split(truth, models)
     # A model that found nothing has no say in the split.
     voters = [(model, result) for model, result in zip(models, results, strict=True) if model.pred.images]
     if truths.choices and not all(_fits_plainly(*each, truths.default) for each in voters):
@@ -103,7 +117,15 @@ def _load_models(truths: Truths, models: list[_Model]) -> list[Dataset | InputEr
             results = [_naming_unreadable(each, truths) for each in results]
         elif split != truths.default:
             models = [replace(model, source=replace(model.source, split=split)) for model in models]
-            results = [_saying_split(each, split) for each in _on_split(truths.split(split), models)]
+            truth, other_split = truths.split(split), split
+            results = _on_split(truth, models)
+    if isinstance(truth, Truth) and any(model.run for model in models):
+        ran = [_attempt(partial(model.having_run, truth)) for model in models]
+        models = [each if isinstance(each, _Model) else old for each, old in zip(ran, models, strict=True)]
+        again = _on_split(truth, models)
+        results = [new if isinstance(each, _Model) else each for each, new in zip(ran, again, strict=True)]
+    if other_split:
+        results = [_saying_split(each, other_split) for each in results]
     predicted = {name for each in results if isinstance(each, Paired) for name in each.predicted}
     return [
         _attempt(partial(_finished, each, model.pred, predicted)) if isinstance(each, Paired) else each

@@ -1,5 +1,6 @@
 """Reading the ground truth a split at a time, and each split only once."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,6 +20,10 @@ class Truth(NamedTuple):
     pictures: Pictures
 
 
+# Gives the predictions of a source whose `pred` is a model. `inference.Runner` is one.
+RunModel = Callable[[Source, Truth, Progress], Labels]
+
+
 class Truths:
     """The splits of one source's truth. `first` is the one that the source asks for, or the default."""
 
@@ -34,7 +39,7 @@ class Truths:
     @staticmethod
     def key(source: Source) -> Source:
         """Equal for sources that share a truth."""
-        return replace(source, pred=None, pred_format=None, pred_columns=None, pred_names=None)
+        return replace(source.with_predictions(None), pred_names=None)
 
     def split(self, name: str) -> Truth | InputError:
         if name not in self._by_name:

@@ -152,7 +152,7 @@ PACKED = {
     "boxes.ods": (zipped("mimetype"), "CSV UTF-8"),
     "boxes.numbers": (zipped("Index/Document.iwa"), "CSV UTF-8"),
     "results.pkl": (pickle.dumps([]), "JSON or CSV"),
-    "best.pt": (zipped("best/data.pkl"), "model's predictions"),
+    "best.pth": (zipped("best/data.pkl"), "model's predictions"),
 }
 
 

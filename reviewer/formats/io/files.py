@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from reviewer.core.notes import InputError
+from reviewer.core.source import is_model_name
 from reviewer.formats.io.encoding import UTF8, encoding_of, undecodable
 from reviewer.formats.io.network import may_follow
 from reviewer.formats.io.packed import refuse_by_content
@@ -193,7 +194,7 @@ def real(path: Path) -> Path:
 
 def absolute(path: Path) -> Path:
     """The path from the root, without `..`. Links are kept, because datasets are often laid out with them."""
-    return Path(os.path.abspath(path))  # noqa: PTH100
+    return path if is_model_name(path) else Path(os.path.abspath(path))  # noqa: PTH100
 
 
 def suffix_of(name: str) -> str:

@@ -29,7 +29,8 @@ _KINDS = (
         rb"PK\x03\x04.{26}[\w.-]+/data\.pkl",
         "model-file",
         "this is a model, or tensors that were saved like one",
-        "Save the model's predictions as JSON, CSV or text files, and give those",
+        "An .onnx or .pt model goes after the ground truth. Export another kind to ONNX, or save the "
+        "model's predictions as JSON, CSV or text files",
     ),
     _Kind(
         ".pkl .pickle .npy .npz",

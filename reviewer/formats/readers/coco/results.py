@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from reviewer.formats.readers.shared.collector import shape_notes
 from reviewer.formats.readers.shared.headers import is_score
 from reviewer.formats.readers.shared.json_pieces import PIECE_FAULTS, LongList, Piece, is_lines, read_records
 from reviewer.formats.readers.shared.packing import new_codes
+from reviewer.formats.spec import Spec
 
 _SHORTEST_RECORD = len('{"image_id":1,"category_id":1}')
 _PLACE = "record {number}"
@@ -33,13 +35,14 @@ _PLACING_KEYS = {"bbox", "keypoints", "obb", "poly", "rbox", "segmentation"}
 
 
 def read(request: Request) -> Labels:
-    head = read_head(request.path)
+    path, spec, head = request.path, request.spec, read_head(request.path)
+    room = path.stat().st_size // _SHORTEST_RECORD  # memory that is never written to costs nothing
     try:
-        return _labels(request, _pieces(request, record_type(head)), name_key(head))
+        return labels_of(path, spec, _pieces(request, record_type(head)), room, name_key(head))
     except PIECE_FAULTS:
         # Decoding it whole either works or finds the true place of the fault.
         records = read_records(request.path, record_type(head, any_box=True))
-    return _labels(request, [pack(records)], name_key(head))
+    return labels_of(path, spec, [pack(records)], room, name_key(head))
 
 
 def are_results(head: str) -> bool:
@@ -72,9 +75,10 @@ def _pieces(request: Request, record: type[Record]) -> Iterator[Packed]:
             yield finished.pop(piece) if piece in finished else pack(text.decode(piece, record))
 
 
-def _labels(request: Request, pieces: Iterable[Packed], key_of_names: str) -> Labels:
-    path = request.path
-    room = path.stat().st_size // _SHORTEST_RECORD  # memory that is never written to costs nothing
+def labels_of(
+    path: Path, spec: Spec, pieces: Iterable[Packed], room: int, key_of_names: str = NAME_KEYS[0]
+) -> Labels:
+    """`room` is at least the number of records."""
     xywh, score = np.empty((room, 4)), np.empty(room)
     image_keys, class_keys, found = [], [], FoundShapes()
     count, scored = 0, False
@@ -88,7 +92,7 @@ def _labels(request: Request, pieces: Iterable[Packed], key_of_names: str) -> La
         count, scored = rows.stop, scored or piece.scored
     provenance = Provenance.in_order(path, _PLACE, count)
     columns = Columns(xywh[:count], score[:count] if scored else None, "xywh", "pixels")
-    columns, area, empty = found.completing(columns, provenance, request.spec)
+    columns, area, empty = found.completing(columns, provenance, spec)
     if len(empty) == count > 0:
         raise InputError("no-box", "no record has a bbox, a rotated box, a mask or keypoints", path)
 
@@ -102,7 +106,7 @@ def _labels(request: Request, pieces: Iterable[Packed], key_of_names: str) -> La
     listed = "Ultralytics predictions.json" if ultralytics else "COCO results JSON"
     labels = Labels(
         path,
-        request.spec,
+        spec,
         [name or key for key, name in images],
         classes,
         image if len(images) == len(written) else merged[image],
@@ -110,10 +114,10 @@ def _labels(request: Request, pieces: Iterable[Packed], key_of_names: str) -> La
         [columns],
         provenance,
         area=area,
-        ids=None if request.spec.truth else [key for key, _ in images],
+        ids=None if spec.truth else [key for key, _ in images],
         numbering="classes-from-1" if ultralytics else "class-ids",
         format="JSON Lines" if is_lines(path) else listed,
-        notes=shape_notes(request.spec, 0, +Counter({"records without a box": len(empty)})),
+        notes=shape_notes(spec, 0, +Counter({"records without a box": len(empty)})),
     )
     return labels.take(np.delete(np.arange(count), empty)) if len(empty) else labels
 
