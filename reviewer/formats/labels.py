@@ -130,6 +130,7 @@ class Labels:
 
     federated: Federated | None = None  # by `images` and `classes`; frequencies by a class's text
     skeletons: Mapping[str, "Skeleton"] = field(default_factory=dict)  # by a class's text; "" for any other
+    omits_keypoints: bool = False  # points under a confidence are left out, so the last may be missing
     names: dict[str, str] | None = None  # for numbered classes, from a file that came with the labels
     numbering: str | None = None  # the qualifier that the format's class numbers usually follow
     unused_columns: Sequence[str] = ()  # the headers of a table's numbers that were passed over

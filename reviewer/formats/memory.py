@@ -1,9 +1,11 @@
 """A `Dataset` from arrays in memory, as a training loop holds them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +22,11 @@ from reviewer.formats.labels import Category, Columns, Labels
 from reviewer.formats.pairing.frames import as_xywh
 from reviewer.formats.spec import TOPICS, Spec
 
+if TYPE_CHECKING:
+    from reviewer.formats.readers.coco.shape_records import Shaped
+
 Record = Mapping[str, Any]
+_SHAPE_KEYS = ("masks", "corners", "keypoints")
 
 
 def from_arrays(
@@ -36,6 +42,10 @@ def from_arrays(
     Both sides have "boxes", (n, 4) in pixels, and "labels", n numbers or names. Predictions add "scores";
     targets may add "iscrowd", "area" and "difficult". Values are lists, arrays or tensors.
 
+    Either side may add shapes, and may then leave out "boxes". "masks" is (n, height, width) or
+    (n, 1, height, width) of booleans or probabilities, or has an RLE or polygons for each object.
+    "corners" is (n, 4, 2), for rotated boxes. "keypoints" is (n, k, 3) or (n, k, 2).
+
     `class_names` gives each label's name, by position or by key. `images` gives each image a name, or
     the path of its picture. `box_format` is "xyxy", "xywh", "cxcywh" or "yxyx". Raises `InputError`.
     """
@@ -47,12 +57,12 @@ def from_arrays(
     pred = _Side("predictions", [{}] * count if predictions is None else predictions)
     files = [] if images is None else [fspath(each) for each in images]
     names = list(map(str, range(count)) if images is None else map(tidy, files))
-    for what, found in (("predictions", len(pred.records)), ("images", len(names))):
-        if found != count:
+    for what, length in (("predictions", len(pred.records)), ("images", len(names))):
+        if length != count:
             template = (
                 "targets has {count:# entry|# entries} but {what} has {found:,}: each needs one per image"
             )
-            raise InputError("unequal-lengths", template, count=count, what=what, found=found)
+            raise InputError("unequal-lengths", template, count=count, what=what, found=length)
     if len(set(names)) < count:
         raise InputError("repeated-image", "images must all have different names")
 
@@ -62,59 +72,98 @@ def from_arrays(
             "swapped-sides", 'targets has "scores" and predictions has none: the targets come first'
         )
     score = pred.column("scores", None if scored else 1)
-    for side, values in ((truth, None), (pred, score)):
-        choices = [Columns(side.boxes, values)]
-        check_numbers(
-            Labels(
-                Path(side.name),
-                Spec(side is truth),
-                names,
-                [],
-                side.image,
-                side.image,
-                choices,
-                side.provenance(),
-            )
-        )
+    (true, _), (found, mask_areas) = (
+        truth.columns(box_format, None, names),
+        pred.columns(box_format, score, names),
+    )
 
     classes, (truth_label, pred_label) = _classes(class_names, truth, pred)
-    xywh = as_xywh(truth.boxes, box_format)
     area = truth.column("area", np.nan)
     paths = [Path(each) if exists(Path(each)) else None for each in files] or [None] * count
-    parts = (
-        Images(names, paths, np.full((count, 2), np.nan), np.zeros(count, bool)),
-        classes,
-        Objects(
-            truth.image,
-            truth_label,
-            xywh,
-            np.where(area >= 0, area, xywh[:, 2] * xywh[:, 3]),
-            truth.column("iscrowd", 0) > 0,
-            truth.column("difficult", 0) > 0,
-        ),
-        Predictions(pred.image, pred_label, as_xywh(pred.boxes, box_format), score, scored),
+    objects = Objects(
+        truth.image,
+        truth_label,
+        true.numbers,
+        np.where(area >= 0, area, true.numbers[:, 2] * true.numbers[:, 3]),
+        truth.column("iscrowd", 0) > 0,
+        truth.column("difficult", 0) > 0,
+        area_stated=area >= 0 if true.shapes else None,
+        shapes=true.shapes,
+        provenance=truth.provenance() if true.shapes else None,
     )
+    predicted = Predictions(
+        pred.image,
+        pred_label,
+        found.numbers,
+        score,
+        scored,
+        found.own_boxes,
+        mask_areas,
+        shapes=found.shapes,
+        provenance=pred.provenance() if found.shapes else None,
+    )
+    data = Dataset(
+        Images(names, paths, np.full((count, 2), np.nan), np.zeros(count, bool)), classes, objects, predicted
+    )
+    if true.shapes or found.shapes:
+        from reviewer.formats.checks.shapes import tidied
+
+        data = tidied(data)
     own = classes if class_names is not None else [classes[each] for each in np.unique(truth_label)]
     load_info = LoadInfo("Arrays", "Arrays", truth_classes=tuple(own))
-    return Dataset(*parts, tuple(dataset_notes(Dataset(*parts))), None, load_info)
+    return replace(data, notes=(*data.notes, *dataset_notes(data)), load_info=load_info)
 
 
 class _Side:
     def __init__(self, name: str, records: Iterable[Record]) -> None:
-        self.name, self.records = name, list(records)
-        boxes = []
-        for index, record in enumerate(self.records):
-            if not isinstance(record, Mapping) or (record and "boxes" not in record):
-                raise self._error(index, 'each image needs a mapping with "boxes" and "labels"')
-            values = self._array(index, "boxes", float) if record else np.zeros(0)
-            if values.size and (values.ndim > 2 or values.shape[-1:] != (4,)):
-                raise self._error(
-                    index, '"boxes" must have the shape (n, 4), not {shape!s}', shape=values.shape
-                )
-            boxes.append(values.reshape(-1, 4))
+        self.name, self.records, self.truth = name, list(records), name == "targets"
+        self._shapes: dict[int, list[Shaped]] = {}  # of each image that has any
+        boxes = [self._boxes(index) for index in range(len(self.records))]
         self.counts = [len(each) for each in boxes]
         self.boxes: Floats = np.concatenate([np.zeros((0, 4)), *boxes])
         self.image: Ints = np.repeat(np.arange(len(boxes)), self.counts)
+
+    def _boxes(self, index: int) -> Floats:
+        """Also reads the image's shapes. Where it has only those, the boxes are zeros for now."""
+        record = self.records[index]
+        shaped = isinstance(record, Mapping) and any(key in record for key in _SHAPE_KEYS)
+        if not isinstance(record, Mapping) or (record and "boxes" not in record and not shaped):
+            template = (
+                'each image needs a mapping with "labels", and "boxes", "masks", "corners" or "keypoints"'
+            )
+            raise self._error(index, template)
+        if shaped:
+            from reviewer.formats.memory_shapes import shapes_of
+
+            self._shapes[index] = shapes_of(record, self.truth, partial(self._error, index))
+        count = len(self._shapes.get(index, ()))
+        values = self._array(index, "boxes", float) if "boxes" in record else np.zeros((count, 4))
+        if values.size and (values.ndim > 2 or values.shape[-1:] != (4,)):
+            raise self._error(index, '"boxes" must have the shape (n, 4), not {shape!s}', shape=values.shape)
+        if shaped and count != values.size // 4:
+            template = "there {count:is # box|are # boxes} but {found:# shape|# shapes}"
+            raise self._error(index, template, count=values.size // 4, found=count)
+        return values.reshape(-1, 4)
+
+    def columns(self, layout: str, score: Floats | None, images: list[str]) -> tuple[Columns, Floats | None]:
+        """The boxes as left, top, width and height, with their shapes; and the areas of masks without one."""
+        self._check(Columns(self.boxes, score), images)
+        xywh = as_xywh(self.boxes, layout)
+        if not any(self._shapes.values()):
+            return Columns(xywh), None
+        from reviewer.formats.memory_shapes import shaped_columns
+
+        xywh[np.repeat(["boxes" not in record for record in self.records], self.counts)] = np.nan
+        rows: list[Shaped | None] = [
+            row for index, count in enumerate(self.counts) for row in self._shapes.get(index, [None] * count)
+        ]
+        columns, areas = shaped_columns(xywh, rows, self.provenance(), self.truth)
+        self._check(columns, images)
+        return columns, areas
+
+    def _check(self, columns: Columns, images: list[str]) -> None:
+        path, spec = Path(self.name), Spec(self.truth)
+        check_numbers(Labels(path, spec, images, [], self.image, self.image, [columns], self.provenance()))
 
     def provenance(self) -> Provenance:
         place, starts = self.name + "[{parent}], box {position}", offsets(np.array(self.counts, np.intp))

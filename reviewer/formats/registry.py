@@ -48,6 +48,7 @@ _DOTA_LABELS = rf"(?i)\s*((imagesource|gsd|acquisition dates?):|{_DOTA_ROW})"
 # An image, a score and four corners. YOLO's rows of that length hold fractions.
 _DOTA_RESULT = rf"\s*\S+[ \t]+{_UP_TO_1}(?=({_CELL}){{0,3}}[ \t]+{_PIXELS}\s)({_CELL}){{8}}[ \t]*(\r|\n|$)"
 _NOT_COCO = r'(?!.*"category_id"\s*:)(?!\s*\{.*"(?:categories|file_name)"\s*:)'
+_TO_CSV = r",?name,class,confidence,box(,(track_id|segments|keypoints))*\s*[\r\n][^\n]*\{"
 _LABELME = _OBJECT + _keys("shapes|imagePath|imageData")
 _STUDIO = _keys("original_width|from_name|completions|was_cancelled|annotation_id|file_upload")
 _CREATEML = _LIST + _keys("image|imagefilename", "annotations?") + r'(?!.*"bbox"\s*:)'
@@ -83,6 +84,7 @@ FORMATS = (
     Format("yolo", BOX_ROWS, "YOLO text files", _TXT, None, per_image=True, implies=("cxcywh",)),
     Format("yolo-yaml", YOLO_CONFIG, "a YOLO data.yaml", (".yaml", ".yml"), ""),
     Format("darknet", YOLO_CONFIG, "a darknet obj.data", (".data",), ""),
+    Format("ultralytics-csv", "records.ultralytics_csv", "Ultralytics CSV", (".csv",), _TO_CSV, True),
     Format("csv", "any_csv", "CSV or TSV table", (".csv", ".tsv"), ""),
     Format("parquet", "parquet_table", "Parquet table", (".parquet", ".pq"), ""),
 )

@@ -361,7 +361,7 @@ def test_via_shapes(tmp_path, form):
         (55, 30, 10, 40),
     ]
     assert (list(data.images.names), data.classes) == (["a.jpg", "b.jpg"], ["dog"])
-    assert "3 polygons" in note(data, "enclosing-boxes").message
+    assert data.objects.shapes.masks.present.sum() == 3
     assert all(part in note(data, "shapes-left-out").message for part in ("a box (2)", "a class (1)"))
 
 

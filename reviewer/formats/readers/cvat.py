@@ -4,24 +4,38 @@ import re
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
-from reviewer.core.dataset import Shape
 from reviewer.core.notes import Note
 from reviewer.formats.io.documents import read_xml
-from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.shared.collector import Collector, Envelope, ellipse_corners, rotated
+from reviewer.formats.labels import Labels, Request, clean_name
+from reviewer.formats.readers.shared.collector import Collector, Drawn, extent
 from reviewer.formats.splits import WHOLE
 
 MAX_FRAMES = 1_000_000
 
 
+class _Objects(Collector):
+    """Skeletons are read last, once every group is known."""
+
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
+        self.groups: dict[tuple[int, str | None], list[tuple[int, str]]] = {}  # rows and classes, by image
+        # Each skeleton, with its owner, its image and its record.
+        self.waiting: list[tuple[Element, Element, int, tuple[str, int, int | str]]] = []
+
+    @property
+    def record(self) -> tuple[str, int, int | str]:
+        return self._place, self._position, self._parent
+
+
 def read(request: Request) -> Labels:
-    out = Collector(request)
+    out = _Objects(request)
     root = read_xml(request.path)
     if root.tag != "annotations":
         raise out.error("wrong-root", "this is not CVAT XML: its root is <{tag}>", tag=root.tag)
-    for name in root.iterfind("meta/*/labels/label/name"):
-        if name.text and name.text.strip():
-            out.declare(name.text)
+    declared = root.findall("meta/*/labels/label")
+    for label in declared:  # one with a parent is a point of a skeleton
+        if (name := label.findtext("name", "")).strip() and not label.findtext("parent"):
+            out.declare(name)
     subsets = list(dict.fromkeys(subset for each in root if (subset := each.get("subset"))))
     chosen = WHOLE
     if len(subsets) > 1 or (subsets and request.split.wanted):
@@ -33,6 +47,8 @@ def read(request: Request) -> Labels:
                 _read_image(element, len(subsets) > 1, out)
             elif element.tag == "track":
                 _read_track(element, root, out)
+    if out.waiting:
+        _read_skeletons(declared, out)
     if root.find("image") is None:
         for task in _tasks(root):
             if only is None or task.findtext("subset") == only:
@@ -44,14 +60,14 @@ def read(request: Request) -> Labels:
     return labels
 
 
-def _read_image(element: Element, by_subset: bool, out: Collector) -> None:
+def _read_image(element: Element, by_subset: bool, out: _Objects) -> None:
     name = element.get("name") or element.get("id") or ""
     out.at("image {parent}", parent=name)
     width, height = (out.optional(element.get(side), side) for side in ("width", "height"))
     image = out.image(f"{element.get('subset', '')}/{name}" if by_subset else name, width, height)
     for position, shape in enumerate(element):
         out.at("image {parent}, shape {number}", position, name)
-        _read_shape(shape, shape.get("label"), image, out)
+        _read_shape(shape, shape, image, out)
 
 
 def _tasks(root: Element) -> list[Element]:
@@ -90,7 +106,7 @@ def _add_frames(task: Element, root: Element, out: Collector) -> None:
             _frame(number, task, root, out)
 
 
-def _read_track(track: Element, root: Element, out: Collector) -> None:
+def _read_track(track: Element, root: Element, out: _Objects) -> None:
     tasks = _tasks(root) or [root]
     task = next((each for each in tasks if each.findtext("id") == track.get("task_id")), tasks[0])
     for shape in track:
@@ -99,40 +115,54 @@ def _read_track(track: Element, root: Element, out: Collector) -> None:
             out.at("track {parent}", parent=track.get("id", ""))
             frame = _whole(shape.get("frame"), "frame", out)
             out.at("track {parent}, frame {position}", frame, track.get("id", ""))
-            _read_shape(shape, track.get("label"), _frame(frame, task, root, out), out)
+            _read_shape(shape, track, _frame(frame, task, root, out), out)
 
 
-def _read_shape(shape: Element, name: str | None, image: int, out: Collector) -> None:
-    envelope = _envelope(shape, out)
-    if envelope is None:
-        out.skipped[f"shapes of type {shape.tag}"] += 1
+def _read_shape(shape: Element, owner: Element, image: int, out: _Objects) -> None:
+    """`owner` has the label and the group: it is the shape itself, or its track."""
+    if shape.tag == "skeleton":
+        out.waiting.append((shape, owner, image, out.record))
         return
+    drawn: Drawn | None
+    if shape.tag == "box" and not out.optional(shape.get("rotation"), "rotation"):
+        left, top, right, bottom = (out.number(shape.get(key), key) for key in ("xtl", "ytl", "xbr", "ybr"))
+        drawn = Drawn((left, top, right, bottom))
+    else:
+        from reviewer.formats.readers import cvat_shapes
+
+        drawn = cvat_shapes.drawn(shape, image, out)
+    if drawn is None:
+        out.skipped[f"shapes of type {shape.tag}"] += 1
+    elif (row := _add(shape, owner, image, drawn, out)) is not None and owner.get("group_id"):
+        out.groups.setdefault((image, owner.get("group_id")), []).append((row, owner.get("label", "")))
+
+
+def _add(shape: Element, owner: Element, image: int, drawn: Drawn, out: Collector) -> int | None:
     fields = {
         (each.get("name") or "").lower(): (each.text or "").strip() for each in shape.iterfind("attribute")
     }
     written = shape.get("score") or fields.get("score") or fields.get("confidence")
     score = None if out.request.spec.truth else out.optional(written, "the score")
-    out.box(image, name, *envelope, score, fields.get("difficult", "").lower() in ("1", "true"))
+    difficult = fields.get("difficult", "").lower() in ("1", "true")
+    return out.add(image, owner.get("label"), drawn, score, difficult)
 
 
-def _envelope(shape: Element, out: Collector) -> Envelope | None:
-    def numbers(*keys: str) -> list[float]:
-        return [out.number(shape.get(key), key) for key in keys]
+def _read_skeletons(labels: list[Element], out: _Objects) -> None:
+    """One that is grouped with a single other shape gives that its keypoints. Any other is an object."""
+    from reviewer.formats.readers import cvat_shapes
 
-    angle = out.optional(shape.get("rotation"), "rotation") or 0
-    if shape.tag == "box":
-        left, top, right, bottom = numbers("xtl", "ytl", "xbr", "ybr")
-        corners = (left, top, right, bottom)
-        return out.enclose(rotated(corners, angle)) if angle else (corners, Shape.BOX)
-    if shape.tag == "polygon":
-        pairs = [pair.partition(",") for pair in shape.get("points", "").split(";") if pair.strip()]
-        return out.enclose(
-            [(out.number(x, "a point's x"), out.number(y, "a point's y")) for x, _, y in pairs]
-        )
-    if shape.tag == "ellipse":
-        x, y, across, down = numbers("cx", "cy", "rx", "ry")
-        return out.enclose(ellipse_corners(x, y, across, down, angle))
-    if shape.tag == "mask":
-        left, top, width, height = numbers("left", "top", "width", "height")
-        return out.enclose([(left, top), (left + width, top + height)])
-    return None
+    declared = {each.findtext("name"): cvat_shapes.declared_skeleton(each, labels) for each in labels}
+    for shape, owner, image, record in out.waiting:
+        out.at(*record)
+        if not (points := cvat_shapes.keypoints(shape, out)):
+            continue
+        group = out.groups.pop((image, owner.get("group_id")), [])
+        row: int | None
+        if len(group) == 1:
+            row, name = group[0]
+        else:
+            drawn = Drawn(extent([point[:2] for point in points.values()]), own_box=False)
+            row, name = _add(shape, owner, image, drawn, out), owner.get("label", "")
+        if skeleton := declared.get(owner.get("label")):
+            out.skeletons.setdefault(clean_name(name), skeleton)
+        out.pose(row, list(points.items()))

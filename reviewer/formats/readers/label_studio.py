@@ -8,22 +8,17 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from reviewer.core.dataset import Shape
 from reviewer.core.notes import Note
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.shared.collector import (
-    Collector,
-    Envelope,
-    corners_to_xywh,
-    ellipse_corners,
-    rotated,
-)
+from reviewer.formats.readers.shared.collector import Collector, Drawn, corners_to_xywh
 
 Json = dict[str, Any]
 
-_LABEL_KEYS = ("rectanglelabels", "polygonlabels", "ellipselabels", "labels")
+_LABEL_KEYS = ("rectanglelabels", "polygonlabels", "ellipselabels", "brushlabels", "keypointlabels", "labels")
+_PLACING_KEYS = {"x", "points", "rle"}
+_OBJECT_KEYS = {"height", "radiusX", "points", "rle"}  # a region with none of them is a keypoint
 _TASK = "task {number}"
 _SEVERAL = (
     "In {side}, {count:# image|# images} had several annotations. The one marked as ground truth counts, "
@@ -109,7 +104,7 @@ def _path(url: str) -> str:
 def _entries(task: Json, predicted: bool, out: Collector) -> Iterator[Json]:
     """The task's annotations or predictions, each with its regions under `result`."""
     if "data" not in task:  # MIN: one annotation, with the regions under each control's name
-        regions = [each for value in task.values() for each in _dicts(value) if {"x", "points"} & set(each)]
+        regions = [each for value in task.values() for each in _dicts(value) if _PLACING_KEYS & set(each)]
         yield {"result": [{**each, "value": each} for each in regions]}
         return
     written = task.get("predictions") if predicted else task.get("annotations") or task.get("completions")
@@ -124,9 +119,11 @@ def _read_entry(entry: Json, names: tuple[str, ...], task_number: int, out: Coll
     regions: dict[object, Json] = {}
     for index, result in enumerate(_dicts(entry.get("result"))):
         value = result.get("value")
-        if isinstance(value, dict) and {"x", "points", "rle"} & set(value):
+        if isinstance(value, dict) and _PLACING_KEYS & set(value):
             key = (str(result.get("id") or index), *(str(value.get(each)) for each in ("x", "y", "points")))
             regions[key] = {**value, **result, **regions.get(key, {})}
+    rows: dict[str, int | None] = {}  # by the id of a region
+    keypoints: dict[str, list[tuple[str, tuple[float, float, float]]]] = defaultdict(list)  # by their parent
     for index, region in enumerate(regions.values()):
         out.at("task {parent}, region {number}", index, task_number)
         page = re.search(r"_(\d{1,6})$", str(region.get("to_name"))) if len(names) > 1 else None
@@ -135,41 +132,30 @@ def _read_entry(entry: Json, names: tuple[str, ...], task_number: int, out: Coll
             raise out.error("unknown-picture", "the region is on a picture that the task does not have")
         width, height = (out.optional(region.get(f"original_{side}"), side) for side in ("width", "height"))
         image = out.image(names[int(position)], width, height)
-        if envelope := _envelope(region, width, height, out):
-            given = next((region[key] for key in _LABEL_KEYS if region.get(key)), [None])
+        given = next((region[key] for key in _LABEL_KEYS if region.get(key)), [None])
+        classes = given if isinstance(given, list) else [given]
+        if _OBJECT_KEYS.isdisjoint(region):
+            x, y = (out.number(region.get(axis), axis) / 100 for axis in "xy")
+            third = 2.0 if out.request.spec.truth else out.optional(region.get("score"), "the score") or 1.0
+            keypoints[str(region.get("parentID") or "")].append((str(classes[0]), (x, y, third)))
+        elif drawn := _drawn(region, width, height, out):
             score = out.optional(region.get("score", entry.get("score")), "the score")
-            for name in given if isinstance(given, list) else [given]:
-                out.box(image, None if name is None else str(name), *envelope, score)
+            for name in classes:
+                rows[str(region.get("id"))] = out.add(
+                    image, None if name is None else str(name), drawn, score
+                )
+        else:
+            out.skipped["empty brush strokes"] += 1
+    for parent, points in keypoints.items():
+        out.pose(rows.get(parent), points)
 
 
-def _envelope(region: Json, width: float | None, height: float | None, out: Collector) -> Envelope | None:
+def _drawn(region: Json, width: float | None, height: float | None, out: Collector) -> Drawn | None:
     """Its box is left, top, width and height, as fractions."""
+    if "height" in region and "points" not in region and not out.optional(region.get("rotation"), "rotation"):
+        x, y, w, h = (out.number(region.get(key), key) / 100 for key in ("x", "y", "width", "height"))
+        return Drawn((x, y, w, h))
+    from reviewer.formats.readers import label_studio_shapes
 
-    def percentages(*keys: str) -> list[float]:
-        return [out.number(region.get(key), key) / 100 for key in keys]
-
-    if isinstance(points := region.get("points"), list):
-        if not all(isinstance(point, list) and len(point) == 2 for point in points):
-            raise out.error("bad-point", "each point needs an x and a y")
-        corners, shape = out.enclose(
-            [(out.number(x, "x") / 100, out.number(y, "y") / 100) for x, y in points]
-        )
-        return corners_to_xywh(corners), shape
-    if "height" not in region and "radiusX" not in region:
-        out.skipped["brush strokes" if "rle" in region else "keypoints"] += 1
-        return None
-    is_ellipse = "radiusX" in region
-    x, y, w, h = percentages("x", "y", *(("radiusX", "radiusY") if is_ellipse else ("width", "height")))
-    angle = out.optional(region.get("rotation"), "rotation") or 0
-    if not angle and not is_ellipse:
-        return (x, y, w, h), Shape.BOX
-    if angle and not (width and height):
-        raise out.error("size-needed", "a rotated region needs original_width and original_height")
-    # Turning must happen in pixels, where the two axes have one scale.
-    across, down = width or 1, height or 1
-    x, y, w, h = x * across, y * down, w * across, h * down
-    outline = (
-        ellipse_corners(x, y, w, h, angle) if is_ellipse else rotated((x, y, x + w, y + h), angle, (x, y))
-    )
-    (left, top, right, bottom), shape = out.enclose(outline)
-    return (left / across, top / down, (right - left) / across, (bottom - top) / down), shape
+    drawn = label_studio_shapes.drawn(region, width, height, out)
+    return drawn and drawn._replace(box=corners_to_xywh(drawn.box))

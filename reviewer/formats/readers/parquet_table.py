@@ -14,7 +14,7 @@ from reviewer.formats.io.database import Connection, connect, fetch_columns, run
 from reviewer.formats.io.files import absolute, check_file
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.records import from_parquet
-from reviewer.formats.readers.records.from_parquet import box_parts
+from reviewer.formats.readers.records.from_parquet import as_json, box_parts
 from reviewer.formats.readers.tables.cells import cell_labels
 from reviewer.formats.readers.tables.plan import Plan, plan_columns
 
@@ -52,7 +52,9 @@ def _fetch(table: duckdb.DuckDBPyRelation, plan: Plan) -> dict[int, Any]:
     parts = {}  # the SQL for each column: one expression, or four for a box
     for column in plan.texts + plan.numbers:
         field = f"#{column + 1}"
-        if not str(table.types[column]).endswith("]"):
+        if column in plan.shapes and str(table.types[column]).endswith(("]", ")")):
+            parts[column] = [as_json(field)]
+        elif not str(table.types[column]).endswith("]"):
             parts[column] = [field]
         else:
             parts[column] = box_parts(field) if plan.box == [column] else [f"{field}::VARCHAR"]

@@ -1,17 +1,15 @@
 """Pascal VOC XML: a file per image. Corners are kept as written, with no shift by one pixel."""
 
-import math
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
-from reviewer.core.dataset import Shape
 from reviewer.core.notes import InputError, Note
 from reviewer.formats.discovery.voc_lists import devkit_lists, listed_name, other_lists
 from reviewer.formats.image_names import match_names
 from reviewer.formats.io.documents import read_xml
 from reviewer.formats.io.files import read_lines
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.shared.collector import Collector, Envelope, rotated, to_number
+from reviewer.formats.readers.shared.collector import Collector, Drawn, to_number
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 
@@ -36,8 +34,8 @@ def read(request: Request) -> Labels:
                 raise out.error("no-class", "the object has no name")
             score = out.optional(item.findtext("confidence") or item.findtext("score"), "the score")
             difficult = (item.findtext("difficult") or "").strip().lower() in ("1", "1.0", "true", "yes")
-            for box, shape in _envelopes(item, out):
-                out.box(image, item.findtext("name"), box, shape, score, difficult)
+            for drawn in _drawn(item, out):
+                out.add(image, item.findtext("name"), drawn, score, difficult)
     labels = replace(out.finish(complete=complete), family="voc")
     if split:
         template = "The split {split} is evaluated: {count:# image|# images}."
@@ -52,30 +50,26 @@ def _lenient(text: str | None) -> float | None:
         return None
 
 
-def _envelopes(item: Element, out: Collector) -> list[Envelope]:
-    boxes: list[Envelope] = []
-    polygon = item.find("polygon")  # Roboflow writes one beside the box
-    angle = _lenient(item.findtext("attributes/attribute[name='rotation']/value"))  # as CVAT exports it
-    shape = Shape.BOX if polygon is None else Shape.OUTLINE
+def _drawn(item: Element, out: Collector) -> list[Drawn]:
+    """An object may have several boxes."""
+    boxes = []
     for box in item.findall("bndbox"):
         left, top, right, bottom = (out.number(box.findtext(tag), tag) for tag in _CORNERS)
-        corners = (left, top, right, bottom)
-        boxes.append(out.enclose(rotated(corners, angle), Shape.ROTATED) if angle else (corners, shape))
-    if boxes:
-        return boxes
-    if (turned := item.find("robndbox")) is not None:
-        x, y, w, h, radians = (
-            out.number(turned.findtext(tag), tag) for tag in ("cx", "cy", "w", "h", "angle")
-        )
-        corners = (x - w / 2, y - h / 2, x + w / 2, y + h / 2)
-        return [out.enclose(rotated(corners, math.degrees(radians)), Shape.ROTATED)]
-    if polygon is not None:
-        xs, ys = (
-            [out.number(each.text, each.tag) for each in polygon.iter() if each.tag[0] == axis]
-            for axis in "xy"
-        )
-        return [out.enclose(list(zip(xs, ys, strict=False)))]
-    raise out.error("no-box", "the object has no bndbox")
+        boxes.append(Drawn((left, top, right, bottom)))
+    if angle := _lenient(item.findtext("attributes/attribute[name='rotation']/value")):  # as CVAT exports it
+        from reviewer.formats.readers.shared.outlines import rotated_box
+
+        boxes = [rotated_box(each.box, angle) for each in boxes]
+    # Roboflow writes a polygon beside the box.
+    shapes = [] if angle or len(boxes) > 1 else item.findall("robndbox") + item.findall("polygon")
+    for shape in shapes:
+        from reviewer.formats.readers import voc_shapes
+
+        if drawn := voc_shapes.drawn(shape, out):
+            return [Drawn(boxes[0].box, drawn.shape) if boxes else drawn]
+    if not boxes:
+        raise out.error("no-box", "the object has no bndbox")
+    return boxes
 
 
 def _one_split(request: Request) -> tuple[Request, str | None, bool]:

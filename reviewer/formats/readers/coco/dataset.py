@@ -19,7 +19,7 @@ from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.coco.annotations import read_annotations
 from reviewer.formats.readers.shared.coding import cell_text
-from reviewer.formats.readers.shared.collector import shape_notes, stated_sizes
+from reviewer.formats.readers.shared.collector import left_out_notes, stated_sizes
 from reviewer.formats.readers.shared.json_pieces import Id
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ def read(request: Request, members: Mapping[str, msgspec.Raw]) -> Labels:
             labels.refuse(unlisted, "unknown-image-id", template, id=image_keys[0])
         unlisted[empty] = True
         labels = labels.take(np.flatnonzero(~unlisted))
-    labels = replace(labels, notes=shape_notes(request.spec, 0, skipped))
+    labels = replace(labels, notes=left_out_notes(request.spec, skipped))
     if any(each.neg_category_ids is not None for each in images):
         federated = _federated(images, categories, class_index)
         return replace(labels, format="LVIS JSON", federated=federated)

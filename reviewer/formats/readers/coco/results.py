@@ -23,7 +23,7 @@ from reviewer.formats.readers.coco.result_records import (
     record_type,
 )
 from reviewer.formats.readers.shared.coding import cell_text, coded, key_column
-from reviewer.formats.readers.shared.collector import shape_notes
+from reviewer.formats.readers.shared.collector import left_out_notes
 from reviewer.formats.readers.shared.headers import is_score
 from reviewer.formats.readers.shared.json_pieces import PIECE_FAULTS, LongList, Piece, is_lines, read_records
 from reviewer.formats.readers.shared.packing import new_codes
@@ -117,7 +117,7 @@ def labels_of(
         ids=None if spec.truth else [key for key, _ in images],
         numbering="classes-from-1" if ultralytics else "class-ids",
         format="JSON Lines" if is_lines(path) else listed,
-        notes=shape_notes(spec, 0, +Counter({"records without a box": len(empty)})),
+        notes=left_out_notes(spec, +Counter({"records without a box": len(empty)})),
     )
     return labels.take(np.delete(np.arange(count), empty)) if len(empty) else labels
 

@@ -37,6 +37,20 @@ class _Rle(msgspec.Struct, gc=False):
     counts: str | list[int]
 
 
+class _Point(msgspec.Struct, gc=False):
+    """Roboflow's polygon is a list of these."""
+
+    x: float
+    y: float
+
+
+class _Axes(msgspec.Struct, gc=False):
+    """Ultralytics' polygon."""
+
+    x: list[float]
+    y: list[float]
+
+
 _Segmentation = _Rle | list[list[float]]
 _MANY = msgspec.json.Decoder(list[_Segmentation], strict=False)
 _FAULTS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
@@ -80,7 +94,7 @@ class _Segmentations:
 
 
 def _leniently(text: bytes) -> Any:
-    """Some tools write one polygon without the outer list, or its points as pairs."""
+    """Some tools write one polygon without the outer list, or its points in another way."""
     with suppress(*_FAULTS):
         return msgspec.json.decode(text, type=_Segmentation, strict=False)
     with suppress(*_FAULTS):
@@ -88,6 +102,12 @@ def _leniently(text: bytes) -> Any:
     with suppress(*_FAULTS):
         polygons = msgspec.json.decode(text, type=list[list[tuple[float, float]]], strict=False)
         return [[value for point in polygon for value in point] for polygon in polygons]
+    with suppress(*_FAULTS):
+        points = msgspec.json.decode(text, type=list[_Point], strict=False)
+        return [[value for point in points for value in (point.x, point.y)]]
+    with suppress(*_FAULTS, ValueError):
+        axes = msgspec.json.decode(text, type=_Axes, strict=False)
+        return [[*chain(*zip(axes.x, axes.y, strict=True))]]
     return None
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from reviewer.core.arrays import Floats
 from reviewer.formats.labels import Category, Labels
 from reviewer.formats.readers.records.producers import Producer
 from reviewer.formats.readers.shared.coding import cell_text, coded, text_column
@@ -15,24 +16,37 @@ ObjectField = Callable[[str], Any]  # from a field that the producer names to an
 
 # Detectron2's `BoxMode`, as a number or by name.
 _LAYOUT_OF_MODE = {"0": "xyxy", "1": "xywh", "BoxMode.XYXY_ABS": "xyxy", "BoxMode.XYWH_ABS": "xywh"}
+_ROTATED_MODES = ("4", "BoxMode.XYWHA_ABS")
 
 
 def as_producer_means(
-    labels: Labels, producer: Producer, field: ObjectField, names: Mapping[str, str]
+    labels: Labels,
+    producer: Producer,
+    field: ObjectField,
+    names: Mapping[str, str],
+    long_boxes: Floats | None,
 ) -> Labels:
-    """`names` holds the names that the file gives to class ids."""
+    """`names` holds the names that the file gives to class ids. See `with_long_boxes` for the last."""
     columns = labels.choices[0]
     columns = replace(columns, layout=columns.layout or producer.layout, units=producer.units)
     if producer.box_mode and len(labels):
         modes = text_column(field(producer.box_mode).tolist())
-        layouts = np.array([_LAYOUT_OF_MODE.get(mode, "") for mode in modes.values])
-        template = "bbox_mode must be 0 (corners) or 1 (left, top, width, height)"
+        rotated = np.isin(modes.values, _ROTATED_MODES)
+        layouts = np.where(rotated, "xywh", [_LAYOUT_OF_MODE.get(mode, "") for mode in modes.values])
+        template = "bbox_mode must be 0 (corners), 1 (left, top, width, height) or 4 (rotated)"
         labels.refuse((layouts == "")[modes.rows], "bad-box-mode", template)
+        has_angle = long_boxes is not None and ~np.isnan(long_boxes[:, 4])
+        template = "a box has 5 numbers if its bbox_mode is 4, and otherwise 4"
+        labels.refuse(rotated[modes.rows] != has_angle, "box-length", template)
         if len(set(layouts)) > 1:
             corners = (layouts == "xyxy")[modes.rows]
             columns.numbers[corners, 2:] -= columns.numbers[corners, :2]
         columns = replace(columns, layout=str(layouts[0]) if len(set(layouts)) == 1 else "xywh")
     labels = replace(labels, choices=[columns])
+    if long_boxes is not None and len(labels):
+        from reviewer.formats.readers.records.long_boxes import with_long_boxes
+
+        labels = with_long_boxes(labels, long_boxes, producer)
 
     if names:
         used = [each.text for each in labels.classes]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from reviewer.core.notes import InputError
@@ -20,10 +21,11 @@ from reviewer.formats.readers.records.outline import (
     value_at,
 )
 from reviewer.formats.readers.records.producers import PRODUCERS, VIA, Producer
-from reviewer.formats.readers.shared.headers import is_score, role_columns
+from reviewer.formats.readers.shared.headers import is_score, is_shape, role_columns
 from reviewer.formats.readers.tables.plan import Plan, plan_columns
 
-Kind = Literal["text", "number", "box", "shape", "attributes"]  # the last two are VIA's
+# A "long box" may have five or eight numbers, and "json" is a mask or keypoints. The last two are VIA's.
+Kind = Literal["text", "number", "box", "long box", "json", "shape", "attributes"]
 
 # The header of the name that a record is filed under: its key in a mapping, or the stem of its file.
 FILED_UNDER = "path"
@@ -68,6 +70,7 @@ def choose_fields(
     fields = _object_fields(samples, objects, inner, request.spec.truth) if producer is not VIA else {}
     of_record = _record_fields(outer, fields, request.spec.truth)
     if producer is not VIA:
+        fields = _with_shape_fields(fields, samples, objects, inner)
         fields = _with_rare_fields(fields, of_record, objects, request.spec.truth)
     fields = of_record | fields
     if filed == "by image" or (filed and IMAGE_ID not in fields and not names_an_image(outer | inner)):
@@ -92,6 +95,10 @@ def choose_fields(
             plan = replace(plan, images=[list(fields).index(FILED_UNDER)])
     kinds: dict[int, Kind] = dict.fromkeys(plan.texts, "text")
     kinds |= {column: "box" if plan.box == [column] else "number" for column in plan.numbers}
+    kinds |= dict.fromkeys(plan.shapes, "json")
+    lengths = _box_lengths(samples, objects, list(fields.values())[plan.box[0]])
+    if len(plan.box) == 1 and (8 in lengths or (5 in lengths and producer.angles)):
+        kinds[plan.box[0]] = "long box"
     wanted = {plan.headers[at]: list(fields.values())[at]._replace(kind=kind) for at, kind in kinds.items()}
     if request.spec.truth and IMAGE_ID in fields and fields[IMAGE_ID].level == "record":
         wanted.setdefault(IMAGE_ID, fields[IMAGE_ID])
@@ -110,6 +117,37 @@ def _object_fields(samples: Sequence[Json], objects: KeyPath, inner: Leaves, tru
         if 2 * fitting > len(samples) or is_score(header) or header in _ALWAYS_PARALLEL:
             fields.setdefault(header, Field(path, "parallel"))
     return _one_spelling_each(fields)
+
+
+def _with_shape_fields(
+    fields: dict[str, Field], samples: Sequence[Json], objects: KeyPath, inner: Leaves
+) -> dict[str, Field]:
+    """Adds masks and keypoints, each as one field, whatever is inside."""
+    found = {path[0]: Field(path[:1], "object") for path in inner if is_shape(path[0])}
+    found = {key: field for key, field in found.items() if not _holds_others(field, fields)}
+    if any(field.level == "parallel" for field in fields.values()):
+        each_record = [leaves([record]) for record in samples]
+        for path in leaves(samples):
+            is_beside = path[:-1] == objects[:-1] and path != objects and is_shape(path[-1])
+            if is_beside and all(
+                _length(each.get(path)) == _length(each.get(objects)) for each in each_record
+            ):
+                found.setdefault(path[-1], Field(path, "parallel"))
+    whole = {(field.path, field.level) for field in found.values()}
+    return {key: each for key, each in fields.items() if (each.path[:1], each.level) not in whole} | found
+
+
+def _holds_others(shape: Field, fields: dict[str, Field]) -> bool:
+    """Whether the box or the score is inside a field that has a shape's name."""
+    inside = [key for key, each in fields.items() if each.level == "object" and each.path[:1] == shape.path]
+    return bool(box_columns(tuple(inside), True)) or any(map(is_score, inside))
+
+
+def _box_lengths(samples: Sequence[Json], objects: KeyPath, box: Field) -> set[int]:
+    if box.level == "parallel":
+        return {_length(each) for record in samples for each in value_at(record, box.path) or ()}
+    found = (each for record in samples for each in dicts_in(value_at(record, objects)))
+    return {_length(value_at(each, box.path)) for each in islice(found, 100)}
 
 
 def _length(value: object) -> int:
@@ -183,7 +221,8 @@ def _plan(fields: dict[str, Field], outer: Leaves, inner: Leaves, request: Reque
     # A label of the whole image, such as "night", is no class if the objects have their own.
     classes = [at for at in plan.classes if found[at].level != "record"] or plan.classes
     spare = [] if classes else [at for at in plan.spare if found[at].level != "record"]
-    return replace(plan, classes=classes, spare=spare)
+    shapes = [at for at in plan.shapes if found[at].level != "record"]
+    return replace(plan, classes=classes, spare=spare, shapes=shapes)
 
 
 def _producers_fields(producer: Producer, truth: bool) -> dict[str, Field]:

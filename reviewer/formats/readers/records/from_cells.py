@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,7 @@ def read(request: Request) -> Labels | None:
         headers = [cell.strip().lower() for cell in cells]
         rows = [split_line(line, delimiter) for line in start[index + 1 :]]
         if columns := _nested_columns(headers, rows, request.spec.truth):
-            labels = _labels(request, _records(request, index + 1, delimiter, headers, columns))
+            labels = _labels(request, parsed_rows(request.path, index + 1, delimiter, headers, columns))
             return (
                 None if labels is None else replace(labels, format="CSV with lists or objects in its cells")
             )
@@ -63,13 +64,13 @@ def _nested_columns(headers: Sequence[str], rows: Sequence[list[str]], truth: bo
     return bracketed if holds_boxes else []
 
 
-def _records(
-    request: Request, skip: int, delimiter: str, headers: Sequence[str], columns: Sequence[int]
+def parsed_rows(
+    path: Path, skip: int, delimiter: str, headers: Sequence[str], columns: Sequence[int]
 ) -> dict[int, Json]:
-    """The rows after the first `skip` lines, by their line numbers."""
+    """The rows after the first `skip` lines, by their line numbers, with the cells of `columns` parsed."""
     records = {}
-    with text_lines(request.path) as lines:
-        for line, row in table_rows(request.path, lines, skip, delimiter, headers):
+    with text_lines(path) as lines:
+        for line, row in table_rows(path, lines, skip, delimiter, headers):
             if says_total(row[0]) and not any(row[column].strip() for column in columns):
                 continue
             record: Json = {header: cell for header, cell in zip(headers, row, strict=False) if header}
@@ -79,7 +80,7 @@ def _records(
                 except (ValueError, TypeError, SyntaxError, RecursionError):
                     template = "the cell under {header} is neither JSON nor a Python list or dict"
                     place, header = f"line {line}", headers[column]
-                    raise InputError("bad-cell", template, request.path, place, header=header) from None
+                    raise InputError("bad-cell", template, path, place, header=header) from None
             records[line] = _as_via_record(record) if _VIA_SHAPE in record else record
     return records
 

@@ -42,6 +42,8 @@ _TYPES: dict[Kind, Any] = {
     "text": str | int | float | bool | None,
     "number": float | str | bool | None,
     "box": tuple[float, ...] | str | None,
+    "long box": tuple[float, ...] | None,
+    "json": msgspec.Raw,
     "shape": via.Outline,
     "attributes": dict[str, object] | None,
 }
@@ -269,13 +271,18 @@ def _packed(values: list[Any], kind: Kind, counts: Sequence[int], batch: Sequenc
             owners = (record for (record, _), count in zip(batch, counts, strict=True) for _ in range(count))
             values = list(map(_four_numbers, values, owners))
         return packed_boxes(values)
+    if kind == "long box":  # one of more than eight is cut to seven, which no box has
+        boxes = ((box or ())[: 8 if len(box or ()) <= 8 else 7] for box in values)
+        return packed_boxes((*box, *_NO_BOX, *_NO_BOX)[:8] for box in boxes)
+    if kind == "json":
+        return [str(value or b"", "utf-8", "replace") for value in values]
     if kind == "number":
         try:
             return packed_numbers(values)
         except struct.error:  # text, such as "45%"
             return [np.nan if value is None else value for value in values]
     if kind == "shape":
-        return via.packed_outlines(values)
+        return via.Regions.of(values)
     if kind == "attributes":
         return via.Attributes.of(values)
     return values
@@ -293,10 +300,10 @@ def _four_numbers(box: tuple[float, ...] | str | None, record: Record) -> tuple[
 
 
 def _column(parts: Sequence[Any], field: Field) -> Any:
-    if field.kind == "attributes":
+    if field.kind in ("shape", "attributes"):
         return parts
     if all(isinstance(part, bytes) for part in parts):
         numbers = np.frombuffer(bytearray().join(parts))
-        return numbers if field.kind == "number" else numbers.reshape(-1, 4 if field.kind == "box" else 5)
+        return numbers if field.kind == "number" else numbers.reshape(-1, 4 if field.kind == "box" else 8)
     lists = (np.frombuffer(part).tolist() if isinstance(part, bytes) else part for part in parts)
     return np.fromiter(chain.from_iterable(lists), object)

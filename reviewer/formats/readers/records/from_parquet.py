@@ -33,6 +33,7 @@ def read(
     if selection.plan is None:
         return None
     present = {"object": leaves(dicts_in(value_at(example, objects))), "record": leaves([example])}
+    present["object"] |= {path[:1]: None for path in present["object"]}  # a shape is loaded whole
     columns = _record_columns(source, selection, present["record"], request)
     counts = columns.pop("").astype(np.intp)
     wanted = {
@@ -113,7 +114,10 @@ def _object_columns(
         ", ".join(f"unnest({listed(each)}) AS c{at}" for at, each in enumerate(fields.values()))
     )
     parts = [
-        box_parts(f"c{at}") if each.kind == "box" else [f"c{at}"] for at, each in enumerate(fields.values())
+        box_parts(f"c{at}")
+        if each.kind == "box"
+        else [as_json(f"c{at}") if each.kind == "json" else f"c{at}"]
+        for at, each in enumerate(fields.values())
     ]
     fetched = iter(fetch_columns(rows, [part for each in parts for part in each]))
     columns = {}
@@ -123,6 +127,11 @@ def _object_columns(
             column = np.array([np.nan if cell is None else cell for cell in column], object)
         columns[header] = column.astype(object) if field.kind == "text" else column
     return columns
+
+
+def as_json(column: str) -> str:
+    """SQL for a column of lists or structs as text."""
+    return f"to_json({column})::VARCHAR"
 
 
 def box_parts(column: str) -> list[str]:

@@ -22,6 +22,7 @@ class Producer:
     complete: bool = True  # it lists the images without objects too
     crowd: str = ""  # an object's fields, any of which makes it a crowd
     crowd_classes: Mapping[str, str] = field(default_factory=dict)  # classes that are a crowd of another
+    angles: str = ""  # the qualifier for the fifth number of a box, if that can be an angle
     box_mode: str = ""  # an object's field that says how to read its box
     class_names: str = ""  # the file's mapping from class ids to names
     class_id: str = ""  # an object's field with the model's number for the class that it names
@@ -55,6 +56,7 @@ PRODUCERS = (
         "Detectron2 dataset dicts",
         "bbox bbox_mode",
         box_mode="bbox_mode",
+        angles="degrees-ccw",
         units="pixels",
         numbering="classes-from-0",
     ),
@@ -91,6 +93,7 @@ PRODUCERS = (
         "MMDetection predictions",
         "labels scores bboxes",
         only="labels scores bboxes masks panoptic_seg_path",
+        angles="radians",  # as MMRotate has them
         layout="xyxy",
         units="pixels",
         numbering="classes-from-0",

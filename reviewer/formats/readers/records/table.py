@@ -19,7 +19,7 @@ from reviewer.formats.readers.records.conventions import as_producer_means
 from reviewer.formats.readers.records.fields import FILED_UNDER, IMAGE_ID, Field, Selection
 from reviewer.formats.readers.records.producers import Producer
 from reviewer.formats.readers.shared.coding import cell_text, coded, text_column
-from reviewer.formats.readers.shared.collector import shape_notes, stated_sizes, to_number
+from reviewer.formats.readers.shared.collector import left_out_notes, stated_sizes, to_number
 from reviewer.formats.readers.shared.packing import new_codes
 from reviewer.formats.readers.tables.cells import cell_labels
 from reviewer.formats.readers.tables.plan import Plan, plan_columns
@@ -48,6 +48,9 @@ def to_labels(
     of_objects = {key: column for key, column in table.columns.items() if key not in of_records}
     if (plan := selection.plan) is None:
         of_objects, plan = _via_columns(of_objects, of_records, request)
+    long_boxes = None
+    if selection.plan and selection.fields[box := plan.headers[plan.box[0]]].kind == "long box":
+        long_boxes, of_objects[box] = of_objects[box], of_objects[box][:, :4]
     image_header = plan.headers[plan.images[0]]
     images = list(table.filed_under)
     if image_header in of_records:  # and not in each object
@@ -71,20 +74,16 @@ def to_labels(
         cells[at] = column.tolist() if column.dtype == object else column
     labels = cell_labels(request, plan, cells, provenance)
     source = starts[labels.provenance.list_column()] + labels.provenance.position_column()
-    labels = as_producer_means(labels, producer, lambda header: of_objects[header][source], names)
+    long_boxes = None if long_boxes is None else long_boxes[source]
+    labels = as_producer_means(labels, producer, lambda header: of_objects[header][source], names, long_boxes)
     if image_header in of_records:
         labels = _with_every_image(labels, images, sizes, of_records.get(IMAGE_ID), table.filed_under)
     if len(request.files) > 1:
         _check_one_dataset(labels, table.files)
 
-    enclosed = 0
     if selection.plan is None:
-        shape = of_objects["shape"][source]
-        labels, enclosed = (
-            replace(labels, choices=[replace(labels.choices[0], shape=shape)]),
-            int((shape > 0).sum()),
-        )
-    notes = [*labels.notes, *shape_notes(request.spec, enclosed, left_out)]
+        labels = via.with_outlines(labels, table.columns["shape"], source)
+    notes = [*labels.notes, *left_out_notes(request.spec, left_out)]
     if producer.failure and (failed := list(compress(images, of_records[producer.failure]))):
         template = "The model failed on {count:# image, which has|# images, which have} no boxes: {names:3}."
         notes.append(Note("failed-images", template, count=len(failed), names=failed))
@@ -95,11 +94,11 @@ def to_labels(
 
 
 def _via_columns(of_objects: Arrays, of_records: Arrays, request: Request) -> tuple[Arrays, Plan]:
-    outlines = of_objects["shape"]
-    columns = {"xywh": outlines[:, :4]} | via.attribute_columns(of_objects["attributes"], request)
+    boxes = np.frombuffer(bytearray().join(part.boxes for part in of_objects["shape"])).reshape(-1, 4)
+    columns = {"xywh": boxes} | via.attribute_columns(of_objects["attributes"], request)
     image = "filename" if "filename" in of_records else FILED_UNDER
     plan = plan_columns([image, *columns], replace(request, columns=None))
-    return columns | {"shape": outlines[:, 4].astype(np.int8)}, plan
+    return columns, plan
 
 
 def _check_one_dataset(labels: Labels, files: Sequence[Path]) -> None:
@@ -140,7 +139,7 @@ def _usable(
     sides = [side for column in box for side in np.atleast_2d(column.T)]
     kept: Bools = np.logical_or.reduce([side == side for side in sides])  # NaN is not itself
     if len(kept) and not kept.any():
-        raise InputError("no-box", "no object has a box, and other shapes are not evaluated", request.path)
+        raise InputError("no-box", "no object has a box or an outline", request.path)
     left_out = Counter({"objects without a box": int((~kept).sum())})
     if producer.optional_class and plan.classes and plan.headers[plan.classes[0]] in of_objects:
         label = text_column(of_objects[plan.headers[plan.classes[0]]].tolist())

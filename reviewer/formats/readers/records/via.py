@@ -1,26 +1,30 @@
-"""The regions of the VGG Image Annotator as columns: each one's box, class and score."""
+"""The regions of the VGG Image Annotator as columns: each one's box, outline, class and score."""
 
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 import numpy as np
 
-from reviewer.core.dataset import Shape
+from reviewer.core.arrays import Ints
 from reviewer.core.notes import InputError, Reading
 from reviewer.core.wording import Option
-from reviewer.formats.labels import Request
-from reviewer.formats.readers.shared.collector import Corners, corners_to_xywh, ellipse_corners, extent
+from reviewer.formats.labels import Labels, Request
+from reviewer.formats.readers.shared.collector import Corners, corners_to_xywh
 from reviewer.formats.readers.shared.headers import is_score, key_of
 from reviewer.formats.readers.shared.packing import packed_boxes
 from reviewer.formats.readers.tables.plan import given_names
 from reviewer.formats.readers.tables.spare_columns import NOT_CLASSES
 
+if TYPE_CHECKING:  # plain boxes never load it
+    from reviewer.core.shapes.shape import Shape
+
 _CLASS_KEY = re.compile(r"(?i)(object[ _]?)?(class(es)?|labels?|category)([ _]?name)?")
-_NO_BOX = (math.nan,) * 4
+_NO_BOX, _NOT_FINITE = (math.nan,) * 4, (math.inf,) * 4
 
 
 class Outline(msgspec.Struct, gc=False):
@@ -36,19 +40,26 @@ class Outline(msgspec.Struct, gc=False):
     r: float = math.inf
     rx: float = math.inf
     ry: float = math.inf
-    theta: float = 0  # in radians
+    theta: float = 0  # in radians, clockwise
     all_points_x: tuple[float, ...] = ()
     all_points_y: tuple[float, ...] = ()
 
 
-def packed_outlines(outlines: Sequence[Outline | None]) -> bytes:
-    """Five float64 each: left, top, width and height (NaN for points and lines), and a `Shape`."""
-    return packed_boxes(
-        (each.x, each.y, each.width, each.height, 0)
-        if each and each.name == "rect"
-        else (*_around(each), Shape.OUTLINE)
-        for each in outlines
-    )
+class Regions(NamedTuple):
+    """The outlines of some regions."""
+
+    boxes: bytes  # four float64 each: left, top, width and height. They are NaN for points and lines
+    shapes: list["Shape | None"]
+
+    @classmethod
+    def of(cls, outlines: Sequence[Outline | None]) -> "Regions":
+        regions = [
+            ((each.x, each.y, each.width, each.height), None)
+            if each and each.name == "rect"
+            else _drawn(each)
+            for each in outlines
+        ]
+        return cls(packed_boxes(box for box, _ in regions), [shape for _, shape in regions])
 
 
 class Attributes(NamedTuple):
@@ -69,17 +80,33 @@ class Attributes(NamedTuple):
         return cls(len(regions), filled)
 
 
-def _around(shape: Outline | None) -> Corners:
-    match shape:
+def _drawn(region: Outline | None) -> tuple[Corners, "Shape | None"]:
+    from reviewer.formats.readers.shared.outlines import ellipse, polygon
+
+    match region:
         case Outline(name="circle"):
-            points = ellipse_corners(shape.cx, shape.cy, shape.r, shape.r, 0)
+            drawn = ellipse(region.cx, region.cy, region.r, region.r, 0)
         case Outline(name="ellipse"):
-            points = ellipse_corners(shape.cx, shape.cy, shape.rx, shape.ry, math.degrees(shape.theta))
-        case Outline(name="polygon"):
-            points = list(zip(shape.all_points_x, shape.all_points_y, strict=False))
+            drawn = ellipse(region.cx, region.cy, region.rx, region.ry, math.degrees(region.theta))
+        case Outline(name="polygon") if len(region.all_points_x) != len(region.all_points_y):
+            return _NOT_FINITE, None
+        case Outline(name="polygon") if region.all_points_x:
+            drawn = polygon(list(zip(region.all_points_x, region.all_points_y, strict=True)))
         case _:
-            points = []
-    return corners_to_xywh(extent(points)) if points else _NO_BOX
+            return _NO_BOX, None
+    return (corners_to_xywh(drawn.box), drawn.shape) if math.isfinite(sum(drawn.box)) else (_NOT_FINITE, None)
+
+
+def with_outlines(labels: Labels, parts: Sequence[Regions], rows: Ints) -> Labels:
+    """`rows` has the region of each box."""
+    if not any(any(part.shapes) for part in parts):
+        return labels
+    from reviewer.core.shapes.table import Shapes
+
+    of_regions = [shape for part in parts for shape in part.shapes]
+    shapes = [of_regions[row] for row in rows.tolist()]
+    own_boxes = 2 * sum(map(bool, shapes)) <= len(shapes)
+    return replace(labels, choices=[replace(labels.columns, shapes=Shapes.of(shapes), own_boxes=own_boxes)])
 
 
 def attribute_columns(parts: Sequence[Attributes], request: Request) -> dict[str, Any]:

@@ -13,6 +13,11 @@ _HALF_TURN = np.pi + 0.01
 _CLEARLY_TURNED = 0.4  # radians. No one would use rotated boxes for objects that lean by less in degrees
 
 
+def could_be_radians(angles: Floats) -> bool:
+    """Whether they are too small for degrees, and within a half turn."""
+    return bool(_CLEARLY_TURNED <= np.abs(angles).max(initial=0) <= _HALF_TURN)
+
+
 def clockwise_radians(angles: Floats, spec: Spec, path: Path | None, usual: str | None) -> tuple[Floats, str]:
     """The angles as `quads.from_rotated` takes them, and the qualifier that they were read with.
 
@@ -25,7 +30,7 @@ def clockwise_radians(angles: Floats, spec: Spec, path: Path | None, usual: str 
         word = "degrees"
     if word is None and (largest > _FULL_TURN or largest == 0):
         word = "degrees-ccw"
-    if word is None and _CLEARLY_TURNED <= largest <= _HALF_TURN:
+    if word is None and could_be_radians(angles):
         word = "radians"
     if word is None:
         raise InputError(

@@ -1,24 +1,35 @@
 """Builds `Labels` shape by shape, for formats that are trees rather than tables."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from reviewer.core.arrays import Floats
-from reviewer.core.dataset import Shape
+from reviewer.core.geometry import MAX_COORDINATE
 from reviewer.core.notes import InputError, Note
 from reviewer.core.provenance import Provenance, RecordList
 from reviewer.core.wording import Sentence
-from reviewer.formats.labels import Category, Columns, Labels, Request
+from reviewer.formats.labels import Category, Columns, Labels, Request, clean_name
 from reviewer.formats.spec import Spec
+
+if TYPE_CHECKING:  # plain boxes never load these
+    from reviewer.core.shapes.shape import Keypoint, Shape
+    from reviewer.core.shapes.skeleton import Skeleton
+    from reviewer.core.shapes.table import Shapes
 
 Corners = tuple[float, float, float, float]
 Point = tuple[float, float]
-Envelope = tuple[Corners, Shape]  # an upright box, and the kind of shape that it stands for
+
+
+class Drawn(NamedTuple):
+    """One object, as it was drawn."""
+
+    box: Corners
+    shape: "Shape | None" = None
+    own_box: bool = True  # False where the box is only the one around the shape
 
 
 def to_number(value: object) -> float:
@@ -47,31 +58,6 @@ def corners_to_xywh(corners: Corners) -> Corners:
     return left, top, right - left, bottom - top
 
 
-def is_upright_box(points: Sequence[Point]) -> bool:
-    """Whether a polygon is just a box, as converters write one where a format wants an outline."""
-    return len({x for x, _ in points}) == len({y for _, y in points}) == 2 and len(set(points)) == 4
-
-
-def rotated(corners: Corners, degrees: float, pivot: Point | None = None) -> list[Point]:
-    """A box's four corners, turned clockwise on screen about `pivot`, which defaults to its centre."""
-    left, top, right, bottom = corners
-    px, py = pivot or ((left + right) / 2, (top + bottom) / 2)
-    angle = math.radians(degrees) if math.isfinite(degrees) else math.nan
-    cos, sin = round(math.cos(angle), 15), round(math.sin(angle), 15)
-    return [
-        (px + (x - px) * cos - (y - py) * sin, py + (x - px) * sin + (y - py) * cos)
-        for x in (left, right)
-        for y in (top, bottom)
-    ]
-
-
-def ellipse_corners(x: float, y: float, across: float, down: float, degrees: float) -> list[Point]:
-    """Two opposite corners of the box around an ellipse, given by its centre, its radii and its rotation."""
-    cos, sin = rotated((1, 0, 1, 0), degrees, (0, 0))[0]
-    across, down = math.hypot(across * cos, down * sin), math.hypot(across * sin, down * cos)
-    return [(x - across, y - down), (x + across, y + down)]
-
-
 def stated_sizes(sizes: Sequence[Sequence[float | None]] | Floats) -> Floats:
     """Widths and heights, with NaN in place of the 0, -1 and null that tools write when they do not know."""
     result = np.array(sizes, float).reshape(-1, 2)
@@ -79,19 +65,11 @@ def stated_sizes(sizes: Sequence[Sequence[float | None]] | Floats) -> Floats:
     return result
 
 
-def shape_notes(spec: Spec, enclosed: int, skipped: Counter[str] | None = None) -> list[Note]:
-    """What became of the shapes that are not plain boxes."""
-    notes = []
-    if enclosed:
-        template = (
-            "In {side}, the enclosing box stands for "
-            "{count:# polygon or rotated shape|# polygons or rotated shapes}."
-        )
-        notes.append(Note("enclosing-boxes", template, side=spec.side, count=enclosed))
-    if skipped:
-        kinds = [Sentence("{kind} ({count:,})", kind=kind, count=count) for kind, count in skipped.items()]
-        notes.append(Note("shapes-left-out", "Left out of {side}: {kinds}.", side=spec.side, kinds=kinds))
-    return notes
+def left_out_notes(spec: Spec, skipped: Counter[str]) -> list[Note]:
+    """`skipped` counts each kind of shape that is no object."""
+    kinds = [Sentence("{kind} ({count:,})", kind=kind, count=count) for kind, count in skipped.items()]
+    note = Note("shapes-left-out", "Left out of {side}: {kinds}.", side=spec.side, kinds=kinds)
+    return [note] if kinds else []
 
 
 class Collector:
@@ -102,7 +80,9 @@ class Collector:
         self.file = request.path
         self.at("")
         self.skipped: Counter[str] = Counter()
-        self.enclosed = 0
+        self.skeletons: dict[str, Skeleton] = {}  # those that the file declares, by class
+        self._shapes: dict[int, Shape] = {}  # by row, as are the keypoints
+        self._keypoints: dict[int, dict[str, Keypoint]] = {}
         self._images: dict[str, int] = {}
         self._sizes: list[tuple[float | None, float | None]] = []
         self._aliases: list[str] = []
@@ -147,36 +127,60 @@ class Collector:
     def declare(self, name: str) -> int:
         return self._classes.setdefault(name.strip(), len(self._classes))
 
-    def box(
-        self,
-        image: int,
-        name: str | None,
-        box: Corners,
-        shape: Shape,
-        score: float | None,
-        difficult: bool = False,
-    ) -> None:
-        """Adds a box, whose numbers are in the collector's layout."""
+    def size(self, image: int) -> tuple[int, int] | None:
+        """An image's width and height, if its file has stated them."""
+        ((width, height),) = stated_sizes([self._sizes[image]]).round().tolist()
+        return (int(width), int(height)) if width >= 1 and height >= 1 else None
+
+    def points(self, pairs: Sequence[Sequence[object]]) -> list[Point]:
+        """The points of a shape, of which there must be some, and all finite."""
+        if not pairs:
+            raise self.error("too-few-points", "the shape has no points")
+        points = [(self.number(x, "a point's x"), self.number(y, "a point's y")) for x, y in pairs]
+        if not all(abs(x) <= MAX_COORDINATE and abs(y) <= MAX_COORDINATE for x, y in points):
+            template = "a point is not a finite number, or is beyond {limit:,.0f}"
+            raise self.error("not-finite", template, limit=MAX_COORDINATE)
+        return points
+
+    def add(
+        self, image: int, name: str | None, drawn: Drawn, score: float | None, difficult: bool = False
+    ) -> int | None:
+        """Adds an object, whose box is in the collector's layout. Gives its row, unless it is left out."""
         if not name or not name.strip():
             self.skipped["shapes without a class"] += 1
-            return
+            return None
+        row, (box, shape, own_box) = len(self._rows), drawn
         list_index = self._lists.setdefault((self.file, self._place, self._parent), len(self._lists))
-        self._rows.append((*box, image, self.declare(name), difficult, shape, self._position, list_index))
+        self._rows.append((*box, image, self.declare(name), difficult, own_box, self._position, list_index))
         self._scores.append(score)
+        if shape is not None:
+            self._shapes[row] = shape
+        return row
 
-    def enclose(self, points: Sequence[Point], shape: Shape = Shape.OUTLINE) -> Envelope:
-        """The box that stands for a shape."""
-        if not points:
-            raise self.error("too-few-points", "the shape has no points")
-        self.enclosed += 1
-        return extent(points), shape
+    def pose(self, row: int | None, points: Sequence[tuple[str, "Keypoint"]]) -> None:
+        """Gives named keypoints to the object of a row. They are left out if there is none to take them."""
+        named = {clean_name(name): point for name, point in points}
+        if row is None:
+            self.skipped["keypoints that belong to no object"] += len(points)
+        elif len(named) < len(points) or row in self._keypoints:
+            self.skipped["keypoints with repeated names"] += len(points)
+        else:
+            self._keypoints[row] = named
+
+    def _shape_columns(self) -> "Shapes | None":
+        if not self._shapes:
+            return None
+        from reviewer.core.shapes.table import Shapes
+
+        return Shapes.of([self._shapes.get(row) for row in range(len(self._rows))])
 
     def finish(self, complete: bool = False) -> Labels:
         spec, rows = self.request.spec, np.array(self._rows, float).reshape(-1, 10)
-        image, label, difficult, shape, position, list_index = (each.astype(np.intp) for each in rows.T[4:])
+        image, label, difficult, own_box, position, list_index = (each.astype(np.intp) for each in rows.T[4:])
         unscored = np.array([score is None for score in self._scores], bool)
         scored = not spec.truth and not unscored.all()
         score = np.array(self._scores, float) if scored else None
+        own_boxes = bool(2 * own_box.sum() >= len(rows))
         labels = Labels(
             self.request.path,
             spec,
@@ -184,14 +188,27 @@ class Collector:
             [Category.of(name) for name in self._classes],
             image,
             label,
-            [Columns(rows[:, :4], score, self.layout, self.units, shape=shape.astype(np.int8))],
+            [
+                Columns(
+                    rows[:, :4],
+                    score,
+                    self.layout,
+                    self.units,
+                    shapes=self._shape_columns(),
+                    own_boxes=own_boxes,
+                )
+            ],
             Provenance([RecordList(*fields) for fields in self._lists], position, list_index),
             sizes=stated_sizes(self._sizes),
             aliases=self._aliases if any(self._aliases) else None,
             complete=complete,
             difficult=difficult != 0,
-            notes=shape_notes(spec, self.enclosed, self.skipped),
+            notes=left_out_notes(spec, self.skipped),
         )
         if scored:
             labels.refuse(unscored, "missing-score", "this box has no score, though others have one")
-        return labels
+        if not self._keypoints:
+            return labels
+        from reviewer.formats.readers.shared.named_keypoints import with_named_keypoints
+
+        return with_named_keypoints(labels, self._keypoints, self.skeletons)

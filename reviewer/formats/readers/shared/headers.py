@@ -30,6 +30,9 @@ COLUMN_NAMES = {
     "iscrowd": "1 for a crowd",
     "difficult": "1 for a difficult object",
     "area": "the object's area in pixels",
+    "angle": "the rotation of a box that is given by cx and cy",
+    "segmentation": "the mask, as polygons or an RLE",
+    "keypoints": "all of the keypoints in one cell",
 }
 
 _SCORE_OF = (
@@ -53,8 +56,21 @@ _USUAL = {
     "crowd": "iscrowd isgroupof crowd ignoreflag",
     "difficult": "difficult isdifficult ignore",
     "area": "area",
+    "angle": "angle theta rotation angledeg angledegrees anglerad angleradians",
 }
-NUMBER_ROLES = ("score", "width", "height", "crowd", "difficult", "area")
+NUMBER_ROLES = ("score", "width", "height", "crowd", "difficult", "area", "angle")
+KEYPOINTS = "keypoints"
+_SHAPES = (
+    "segmentation",
+    "segmentations",
+    "segments",
+    "polygon",
+    "points",
+    "rle",
+    "mask",
+    "masks",
+    KEYPOINTS,
+)
 # Patterns for the keys of a table that has none of a role's usual ones.
 _PICTURE = "(source|input|original|orig)?(image|img|picture|photo)"
 _WORDY = {
@@ -160,7 +176,12 @@ def is_known(header: str, truth: bool) -> bool:
     """Whether a header has a role, or is part of some box."""
     spellings = {keys[0] for keys in _box_keys([header], truth)}
     in_a_box = any(spellings.intersection(wanted) for wanted, _ in _BOXES)
-    return in_a_box or any(role_columns(role, [header], truth) for role in _USUAL)
+    return in_a_box or is_shape(header) or any(role_columns(role, [header], truth) for role in _USUAL)
+
+
+def is_shape(header: str) -> bool:
+    """Whether its cells may each hold a mask or keypoints."""
+    return key_of(header) in _SHAPES
 
 
 def is_score(header: str) -> bool:

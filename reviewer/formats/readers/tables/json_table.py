@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from msgspec.json import encode
+
 from reviewer.core.provenance import Provenance
 from reviewer.formats.io.documents import not_finite
 from reviewer.formats.io.files import read_bytes
 from reviewer.formats.labels import Labels, Request
+from reviewer.formats.readers.shared.headers import is_shape
 from reviewer.formats.readers.shared.json_pieces import read_records
 from reviewer.formats.readers.tables.cells import cell_labels
 from reviewer.formats.readers.tables.plan import numeric_columns, plan_columns
@@ -24,13 +27,16 @@ def read(request: Request) -> Labels:
 
 
 def row_labels(request: Request, records: Sequence[Json], provenance: Provenance) -> Labels:
-    rows = [_flat(record) for record in records]
+    shapes = sorted(filter(is_shape, set().union(*records)))
+    rows = [_flat(record, shapes) for record in records]
     keys = list(dict.fromkeys(key for row in rows for key in row))
     numeric = numeric_columns([row.get(key) for key in keys] for row in rows[:_ROWS_TO_SAMPLE])
     headers = ["xyxy" if key == "box2d" else key for key in keys]  # as in BDD100K's results
     plan = plan_columns(headers, request, numeric=numeric)
     cells = {column: [row.get(keys[column]) for row in rows] for column in plan.texts + plan.numbers}
-    if b"NaN" in read_bytes(request.path):  # which is no empty cell
+    if any(
+        b"NaN" in read_bytes(each.file) for each in provenance.lists if each.file
+    ):  # which is no empty cell
         for row in (row for column in cells.values() for row, cell in enumerate(column) if _has_nan(cell)):
             raise not_finite(*provenance.where(row))
     return cell_labels(request, plan, cells, provenance)
@@ -40,8 +46,10 @@ def _has_nan(cell: object) -> bool:
     return any(each != each for each in (cell if isinstance(cell, list) else [cell]))
 
 
-def _flat(record: Json) -> Json:
-    """The record with the fields of any object in it, such as its box, among its own."""
+def _flat(record: Json, shapes: Sequence[str]) -> Json:
+    """The record with the fields of any object in it, such as its box, among its own. Shapes are text."""
+    if shapes:
+        record = record | {key: encode(record.get(key)).decode() for key in shapes}
     inner = {
         key: value for field in record.values() if isinstance(field, dict) for key, value in field.items()
     }

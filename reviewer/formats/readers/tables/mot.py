@@ -15,7 +15,7 @@ from reviewer.core.arrays import Bools
 from reviewer.core.notes import InputError, Note
 from reviewer.formats.io.files import absolute, exists, is_folder, read_lines, read_text
 from reviewer.formats.labels import Category, Labels, Request
-from reviewer.formats.readers.shared.collector import shape_notes, stated_sizes
+from reviewer.formats.readers.shared.collector import left_out_notes, stated_sizes
 from reviewer.formats.readers.shared.headers import SKIP
 from reviewer.formats.readers.tables.csv_table import Table, read_table
 from reviewer.formats.readers.tables.delimited import sample_rows
@@ -118,7 +118,7 @@ def _ground_truth(request: Request, labels: Labels, ignored: Bools) -> Labels:
     labels = replace(labels, spec=request.spec, classes=[_PEDESTRIAN], label=np.zeros_like(labels.label))
     if other.any():
         skipped = Counter({"vehicles, occluders and crowds": int(other.sum())})
-        labels = labels.noting(*shape_notes(request.spec, 0, skipped))
+        labels = labels.noting(*left_out_notes(request.spec, skipped))
     return _ignoring(labels.take(np.flatnonzero(~other)), (distracts | ignored)[~other])
 
 

@@ -10,12 +10,14 @@ from reviewer.formats.labels import Request
 from reviewer.formats.readers.shared.collector import to_number
 from reviewer.formats.readers.shared.headers import (
     COLUMN_NAMES,
+    KEYPOINTS,
     NUMBER_ROLES,
     PACKED,
     SKIP,
     find_box,
     is_known,
     is_score,
+    is_shape,
     key_of,
     role_columns,
 )
@@ -45,6 +47,7 @@ class Plan:
     # Where no header names the image or the class: the columns whose cells may show that they do.
     spare: Sequence[int] = ()
     named: bool = False  # the headers are not the file's own. Without an image column, a file is an image
+    shapes: Sequence[int] = ()  # those whose cells may hold a mask or keypoints
 
     @property
     def packed(self) -> bool:
@@ -53,7 +56,7 @@ class Plan:
 
     @property
     def texts(self) -> list[int]:
-        return [*self.images, *self.classes, *self.spare, *(self.box if self.packed else ())]
+        return [*self.images, *self.classes, *self.spare, *self.shapes, *(self.box if self.packed else ())]
 
     @property
     def numbers(self) -> list[int]:
@@ -66,6 +69,8 @@ class Plan:
             box = "prediction_string" if self.packed else self.layout or "bbox"
         names: dict[int | None, str] = dict(zip(self.box, box.split(), strict=True))
         names |= {column: _ROLE_NAMES.get(role, role) for role, column in self.others.items()}
+        for column in self.shapes:
+            names[column] = KEYPOINTS if key_of(self.headers[column]) == KEYPOINTS else "segmentation"
         names[next(iter(self.classes), None) if label is None else label] = "class"
         names[next(iter(self.images), None) if image is None else image] = "image"
         return [names.get(column, SKIP) for column in range(len(self.headers))]
@@ -142,7 +147,10 @@ def plan_of(headers: Sequence[str], truth: bool) -> Plan | None:
         return [each for each in role_columns(role, headers, truth) if each not in box.columns]
 
     others = {role: columns[0] for role in NUMBER_ROLES if (columns := find(role))}
-    return Plan(headers, find("image")[:1], find("class"), box.columns, box.layout, others)
+    if box.layout != "cxcywh":  # nothing says about which point any other box would turn
+        others.pop("angle", None)
+    shapes = [column for column, header in enumerate(headers) if is_shape(header)]
+    return Plan(headers, find("image")[:1], find("class"), box.columns, box.layout, others, shapes=shapes)
 
 
 def _with_spare(plan: Plan) -> Plan:

@@ -68,6 +68,14 @@ def table_labels(
         return unpacked(labels, texts[plan.box[0]])
     if score is not None and says_percent(plan.headers[plan.others["score"]]) and (score > 1).any():
         labels = labels if request.spec.get("scale") else labels.stating("percent")
+    if "angle" in extra:
+        from reviewer.formats.readers.shared.corners import with_angle_column
+
+        labels = with_angle_column(labels, extra["angle"], plan.headers[plan.others["angle"]].strip())
+    if plan.shapes:
+        from reviewer.formats.readers.tables.shape_cells import with_shape_cells
+
+        labels = with_shape_cells(labels, {plan.headers[column]: texts[column] for column in plan.shapes})
     labels = without_boxless(labels, np.asarray(np.isnan(box).all(axis=1)))
     classless = np.array([not each.text for each in labels.classes], bool)
     labels.refuse(classless[labels.label], "no-class", "the row has no class")
