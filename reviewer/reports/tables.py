@@ -91,11 +91,6 @@ class BoxRows:
 
         return shape_columns(self)
 
-    def partner_xywh(self, i: int) -> Floats | None:
-        data = self.point.data
-        other = data.predictions if self.is_object[i] else data.objects
-        return None if self.partner[i] < 0 else other.xywh[self.partner[i]]
-
     def table(self) -> Table:
         data = self.point.data
         return {

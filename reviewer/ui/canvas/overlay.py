@@ -1,7 +1,7 @@
 """Draws boxes and their labels: objects dashed and predictions solid, in the colour of their outcome."""
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QTransform
 
 from reviewer.core.arrays import Floats, Ints
@@ -50,7 +50,7 @@ def draw_overlay(painter: QPainter, scene: Scene, transform: QTransform, hovered
     bright = drawn if scene.emphasised is None else drawn[scene.emphasised[drawn]]
     roomy = len(bright) < _CROWDED
     dim = [] if scene.emphasised is None else [(drawn[~scene.emphasised[drawn]], _DIM)]
-    is_apart = np.zeros(len(rows), bool)  # a pair whose difference is shown is drawn last, and unfilled
+    is_apart = np.zeros(len(rows), bool)  # a pair whose difference is shown is drawn last, and none is filled
     if key := _draw_difference(painter, scene, transform):
         pair = (scene.selected, position_of(rows, scene.compared) if scene.partners else None)
         is_apart[[i for i in pair if i is not None]] = True
@@ -64,7 +64,9 @@ def draw_overlay(painter: QPainter, scene: Scene, transform: QTransform, hovered
             bold = roomy and opacity == 1 and not quiet
             pen = box_pen(faded(COLOURS[outcome], opacity), is_object, 1 + bold)
             chosen = rows.row[which[~is_apart[which]]]
-            look.draw(painter, transform, is_object, chosen, pen, halo=bold, fill=LIGHT_FILL * bold)
+            look.draw(
+                painter, transform, is_object, chosen, pen, halo=bold, fill=LIGHT_FILL * (bold and not key)
+            )
     # A prediction under the confidence is not drawn otherwise, yet it is the reason for the miss.
     unseen = rows.partner[bright[(rows.reason[bright] == Reason.LOW_CONFIDENCE) & roomy]]
     look.draw(painter, transform, False, unseen, box_pen(faded("white", 0.5), False, 1))
@@ -142,18 +144,28 @@ def _draw_labels(
         width = metrics.horizontalAdvance(text) + 6
         corners = [(x, y - height - 1), (x, max(y, 0)), (x, y + box_height + 1)]
         if (drawing := scene.look.drawing(box_at(rows, i))) and not scene.look.is_boxed(drawing):
-            tips = drawing.tips[:, 0] * transform.m11() + transform.dx()
-            upper, lower = np.maximum(tips - width / 2, x).clip(-1e6, 1e6).tolist()
-            corners = [(upper, y - height - 4), (lower, y + box_height + 4), (upper, max(y, 0))]
-            corners = corners if y + box_height + height < window.height() else corners[::2]
+            beside = _beside(drawing.tips, transform, window, width, height)
+            corners = beside or corners[1:2] * (i in forced)
         places = [
             QRect(min(max(round(left) - 1, 0), window.width() - width), round(top), width, height)
             for left, top in corners
             if top >= 0
         ]
         free = (place for place in places if not any(map(place.intersects, taken)))
-        if place := next(free, places[0] if i in forced else None):
+        if place := next(free, places[0] if places and i in forced else None):
             taken.append(place)
             painter.fillRect(place, faded(COLOURS[Outcome(rows.outcome[i])], 0.92))
             painter.setPen(QColor("#0d0f12"))
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
+
+
+def _beside(
+    tips: Floats, transform: QTransform, window: QRect, width: int, height: int
+) -> list[tuple[float, float]]:
+    """Top left corners for a label that touches a shape's top or bottom, where those are in view."""
+    top, bottom = (transform.map(QPointF(*tip)) for tip in tips.tolist())
+    return [
+        (tip.x() - width / 2, y)
+        for tip, y in ((top, top.y() - height - 4), (top, top.y()), (bottom, bottom.y() + 4))
+        if QRectF(window).contains(tip) and y < window.height() - height
+    ]

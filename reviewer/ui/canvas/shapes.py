@@ -49,12 +49,14 @@ def draw_shapes(
     """`fill` is an opacity. A halo keeps a line visible on a picture of its own colour."""
     lines, colour = QPainterPath(), faded(pen.color(), fill * pen.color().alphaF())
     sight = Sight.of(painter, transform)
+    # A shape that is larger than the view would only tint it.
+    filled_up_to = max(painter.window().width(), painter.window().height()) / sight.scale
     painter.save()
     painter.setTransform(sight.transform, True)
     for drawing in drawings:
         for region in drawing.regions(sight):
             lines.addPath(region)
-            if fill:
+            if fill and drawing.size < filled_up_to:
                 painter.fillPath(region, colour)
         if drawing.pose is not None:
             lines.addPath(drawing.bones)
