@@ -20,10 +20,10 @@ from reviewer.reports.figures import apart, degrees
 
 _BOX_ONLY = {
     "mask": "the box fits ({box:.2f}) but the mask does not ({shape})",
-    "rotated": "the upright box fits ({box:.2f}) but the rotated box does not ({shape})",
-    "keypoints": "the box fits ({box:.2f}) but the keypoints do not (OKS {shape})",
+    "rotated": "it fits upright ({box:.2f}) but not rotated ({shape})",
+    "keypoints": "the box fits ({box:.2f}) but the keypoints do not ({shape})",
 }
-_SWAPPED = "left and right are swapped: OKS {shape}, and {unswapped:.2f} with them exchanged"
+_SWAPPED = "left and right are swapped: {shape}, and {unswapped:.2f} with them exchanged"
 _IOU_COLUMNS = {"mask": "mask_iou", "rotated": "rotated_iou", "keypoints": "oks"}
 _ROTATED_COLUMNS = ("rotated_x", "rotated_y", "rotated_width", "rotated_height", "rotated_angle")
 
@@ -59,7 +59,8 @@ class ShapeRemarks:
     """By the position of a row: `instead` of the usual sentence, or `besides` it."""
 
     def __init__(self, rows: Rows, errors: ShapeErrors) -> None:
-        self._rows, measures, least = rows, errors.measures, rows.point.iou
+        self._rows, self._measures = rows, errors.measures
+        measures, least = errors.measures, rows.point.iou
         self.instead: dict[int, str] = {}
         self.besides: dict[int, str] = {}
         matched = rows.outcome == Outcome.TP
@@ -80,11 +81,12 @@ class ShapeRemarks:
 
     def _add(self, template: str, pairs: Pairs, **columns: Floats) -> None:
         rows, places = self._rows, {pred: place for place, pred in enumerate(pairs.pred.tolist())}
-        pred = _sides(rows)[0]
+        pred, similarity = _sides(rows)[0], self._measures.geometry.similarity
         for i in self._asked[np.isin(pred[self._asked], pairs.pred)].tolist():
             place = places[int(pred[i])]
             if not rows.is_object[i] or pairs.obj[place] == rows.row[i]:
                 shape = apart(float(pairs.iou[place]), rows.point.iou)[0]
+                shape = shape if similarity == "IoU" else f"{similarity} {shape}"
                 self.instead[i] = template.format(shape=shape, **{k: v[place] for k, v in columns.items()})
 
     def _name_swapped_points(self, errors: ShapeErrors, matched: Ints, least: float) -> None:

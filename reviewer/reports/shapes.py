@@ -18,7 +18,7 @@ from reviewer.reports.figures import decimal, degrees, percent
 
 _BOX_ONLY = {
     "mask": "The box fits, but the mask does not",
-    "rotated": "The upright box fits, but the rotated does not",
+    "rotated": "The box fits upright, but not rotated",
     "keypoints": "The box fits, but the keypoints do not",
 }
 

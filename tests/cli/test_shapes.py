@@ -124,7 +124,7 @@ def test_angle_errors(tmp_path):
     first = result.boxes.rows()[0]
     keys = ("rotated_x", "rotated_y", "rotated_width", "rotated_height", "rotated_angle", "angle_error")
     assert [first[key] for key in keys] == pytest.approx([150, 200, 200, 80, 33, 3])
-    assert sentences(result)[0].startswith("the upright box fits (1.00) but the rotated box does not (0.05)")
+    assert sentences(result)[0].startswith("it fits upright (1.00) but not rotated (0.05); turned by 90.0°")
     as_boxes = reviewer.evaluate(*scenes.rotated_files(tmp_path), geometry="box")
     assert as_boxes.shapes["tp"].tolist() == [0, 2, 1, 0, 0, 1]
 

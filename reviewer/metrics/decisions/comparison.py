@@ -166,6 +166,7 @@ def _check_comparable(a: OperatingPoint, b: OperatingPoint | Evaluation) -> None
         "objects": one.objects is other.objects
         or all(map(np.array_equal, vars(one.objects).values(), vars(other.objects).values())),
         "protocol": a.scope.protocol is b.scope.protocol,
+        "geometry": a.scope.geometry.name == b.scope.geometry.name,
         "iou": isinstance(b, Evaluation) or a.iou == b.iou,
     }
     if differing := [name for name, same in agrees.items() if not same]:

@@ -5,7 +5,6 @@ import numpy as np
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.cached import cached_property
 from reviewer.metrics.box_outcomes import BoxOutcomes
-from reviewer.metrics.errors.reasons import explain_predictions
 from reviewer.metrics.errors.shapes.measures import ShapeMeasures
 from reviewer.metrics.outcomes import Outcome, Reason
 from reviewer.metrics.overlaps.search import Pairs
@@ -28,7 +27,7 @@ class ShapeErrors:
         """Those that a better shape could mend, their near misses, and which of them have none."""
         point = self._point
         pred = pred[point.prediction_outcome[pred] == Outcome.FP]
-        reason, partner, _ = explain_predictions(point, pred)
+        reason, partner = point.neighbours.reasons(pred, point.iou), point.neighbours.same_class.obj[pred]
         astray = np.isin(reason, _ASTRAY)
         kept = astray | (reason == Reason.LOCALIZATION)
         return pred[kept], np.where(astray, -1, partner)[kept], astray[kept]

@@ -12,7 +12,7 @@ from reviewer.core.dataset import Predictions
 from reviewer.metrics.choices import MIN_IOU
 from reviewer.metrics.engine.scope import Scope
 from reviewer.metrics.errors.shapes.angles import angle_errors
-from reviewer.metrics.errors.shapes.memo import Memo, pair_memo
+from reviewer.metrics.errors.shapes.memo import PairMemo
 from reviewer.metrics.geometries.base import Geometry
 from reviewer.metrics.geometries.choice import geometry_for, shared_geometries
 from reviewer.metrics.overlaps.search import find_overlaps
@@ -34,9 +34,9 @@ class ShapeMeasures:
         self._scope, self._sigmas, data = scope, sigmas, scope.data
         self.name, self.is_matched = name, name == scope.geometry.name
         self._boxes = geometry_for(data, "box", scope.protocol)
-        self.box_iou = pair_memo(partial(self._iou, self._boxes))
-        self.shape_iou = pair_memo(self._shape_iou)
-        self.angle_error = pair_memo(partial(angle_errors, data))
+        self.box_iou = PairMemo(partial(self._iou, self._boxes))
+        self.shape_iou = PairMemo(self._shape_iou)
+        self.angle_error = PairMemo(partial(angle_errors, data))
         self.nearest_box = self._nearest(self._boxes, data.predictions.take)
 
     @cached_property
@@ -73,7 +73,7 @@ class ShapeMeasures:
         """For rows of predictions, the object of its class that each overlaps most, or -1."""
         data, ignored = self._scope.data, self._scope.ignored
 
-        def search(pred: Ints) -> Floats:
+        def search(pred: Ints, _: Ints) -> Floats:
             nearest = np.full(len(pred), -1.0)
             if len(pred):
                 found = table_of(pred)
@@ -85,5 +85,5 @@ class ShapeMeasures:
                 nearest[best.pred] = best.obj
             return nearest
 
-        memo = Memo(search)
-        return lambda pred: memo(pred.astype(np.int64)).astype(np.intp)
+        memo = PairMemo(search)
+        return lambda pred: memo(pred, np.zeros_like(pred)).astype(np.intp)

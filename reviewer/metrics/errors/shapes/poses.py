@@ -8,7 +8,7 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, Ints, ratio
 from reviewer.core.dataset import Predictions
 from reviewer.core.shapes.table import Shapes
-from reviewer.metrics.errors.shapes.memo import pair_memo
+from reviewer.metrics.errors.shapes.memo import PairMemo
 from reviewer.metrics.geometries.keypoints import Keypoints
 
 
@@ -40,8 +40,8 @@ class Poses:
             skeleton = data.skeleton(label, count := int(geometry.counts[label]))
             self.names[label], self._mirror[label, :count] = skeleton.names, skeleton.mirror
         self.has_twins = bool((self._mirror != np.arange(self._mirror.shape[1])).any())
-        self._points = pair_memo(self._measure)
-        self.unswapped_oks = pair_memo(self._unswapped_oks)
+        self._points = PairMemo(self._measure)
+        self.unswapped_oks = PairMemo(self._unswapped_oks)
 
     def points(self, pred: Ints, obj: Ints) -> Points:
         return Points(*self._points(pred, obj).swapaxes(0, 1))
