@@ -1,5 +1,6 @@
 """What there is to say about the shape of each listed box: in words, and as columns of `boxes.csv`."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Protocol
@@ -19,11 +20,11 @@ from reviewer.reports.columns import Table
 from reviewer.reports.figures import apart, degrees
 
 _BOX_ONLY = {
-    "mask": "the box fits ({box:.2f}) but the mask does not ({shape})",
-    "rotated": "it fits upright ({box:.2f}) but not rotated ({shape})",
-    "keypoints": "the box fits ({box:.2f}) but the keypoints do not ({shape})",
+    "mask": "the box fits ({other:.2f}) but the mask does not ({shape})",
+    "rotated": "it fits upright ({other:.2f}) but not rotated ({shape})",
+    "keypoints": "the box fits ({other:.2f}) but the keypoints do not ({shape})",
 }
-_SWAPPED = "left and right are swapped: {shape}, and {unswapped:.2f} with them exchanged"
+_SWAPPED = "left and right are swapped: {shape}, and {other:.2f} with them exchanged"
 _IOU_COLUMNS = {"mask": "mask_iou", "rotated": "rotated_iou", "keypoints": "oks"}
 _ROTATED_COLUMNS = ("rotated_x", "rotated_y", "rotated_width", "rotated_height", "rotated_angle")
 
@@ -46,10 +47,10 @@ def _sides(rows: Rows) -> tuple[Ints, Ints]:
     return np.where(rows.is_object, rows.partner, rows.row), np.where(rows.is_object, rows.row, rows.partner)
 
 
-def _measured(rows: Rows, measure: Callable[[Ints, Ints], Floats], wanted: Bools | bool = True) -> Floats:
+def _measured(rows: Rows, measure: Callable[[Ints, Ints], Floats]) -> Floats:
     """Of each row with its partner. A shape that cannot be measured is reported once, in a note."""
     (pred, obj), values = _sides(rows), np.full(len(rows.row), np.nan)
-    which = np.flatnonzero((rows.partner >= 0) & wanted)
+    which = np.flatnonzero(rows.partner >= 0)
     with suppress(InputError):
         values[which] = measure(pred[which], obj[which])
     return values
@@ -59,42 +60,50 @@ class ShapeRemarks:
     """By the position of a row: `instead` of the usual sentence, or `besides` it."""
 
     def __init__(self, rows: Rows, errors: ShapeErrors) -> None:
-        self._rows, self._measures = rows, errors.measures
-        measures, least = errors.measures, rows.point.iou
+        self._rows, self._errors, measures = rows, errors, errors.measures
         self.instead: dict[int, str] = {}
         self.besides: dict[int, str] = {}
-        matched = rows.outcome == Outcome.TP
-        # A missed object shares the remark on its near miss.
-        self._asked = np.flatnonzero(~rows.is_object | matched | (rows.reason == Reason.LOCALIZATION))
-        pred = np.unique(_sides(rows)[0][self._asked])
+        self._pred, self._obj = _sides(rows)
+        # A match or a near miss is spoken of alike from both its sides.
+        self._paired = (rows.outcome == Outcome.TP) | (rows.reason == Reason.LOCALIZATION)
+        self._asked = np.flatnonzero(~rows.is_object | self._paired)
+        pred = np.unique(self._pred[self._asked])
         with suppress(InputError):
             pairs = errors.box_only_among(pred)
-            self._add(_BOX_ONLY[measures.name], pairs, box=measures.box_iou(pairs.pred, pairs.obj))
+            self._say(_BOX_ONLY[measures.name], pairs, measures.box_iou(pairs.pred, pairs.obj))
+            if measures.name == "rotated":
+                self._add_angles()
             if measures.name == "keypoints":
                 pairs = errors.swapped_among(pred)
-                self._add(_SWAPPED, pairs, unswapped=measures.poses.unswapped_oks(pairs.pred, pairs.obj))
-                self._name_swapped_points(errors, np.flatnonzero(matched), least)
-        if measures.name == "rotated":
-            angles = _measured(rows, measures.angle_error, matched | (rows.reason == Reason.LOCALIZATION))
-            for i in np.flatnonzero(~np.isnan(angles)).tolist():
-                self.besides[i] = f"turned by {degrees(angles[i])}"
+                self._say(_SWAPPED, pairs, measures.poses.unswapped_oks(pairs.pred, pairs.obj))
+                self._add_swapped_points()
 
-    def _add(self, template: str, pairs: Pairs, **columns: Floats) -> None:
-        rows, places = self._rows, {pred: place for place, pred in enumerate(pairs.pred.tolist())}
-        pred, similarity = _sides(rows)[0], self._measures.geometry.similarity
-        for i in self._asked[np.isin(pred[self._asked], pairs.pred)].tolist():
-            place = places[int(pred[i])]
+    def _say(self, template: str, pairs: Pairs, other: Floats) -> None:
+        """`other` is the figure that is set against the shape's own, for each pair."""
+        rows, similarity = self._rows, self._errors.measures.geometry.similarity
+        places = {pred: place for place, pred in enumerate(pairs.pred.tolist())}
+        for i in self._asked[np.isin(self._pred[self._asked], pairs.pred)].tolist():
+            place = places[int(self._pred[i])]
             if not rows.is_object[i] or pairs.obj[place] == rows.row[i]:
                 shape = apart(float(pairs.iou[place]), rows.point.iou)[0]
                 shape = shape if similarity == "IoU" else f"{similarity} {shape}"
-                self.instead[i] = template.format(shape=shape, **{k: v[place] for k, v in columns.items()})
+                self.instead[i] = template.format(shape=shape, other=other[place])
+                self._paired[i], self._obj[i] = True, pairs.obj[place]
 
-    def _name_swapped_points(self, errors: ShapeErrors, matched: Ints, least: float) -> None:
-        poses, (pred, obj) = errors.measures.poses, _sides(self._rows)
-        swapped = poses.points(pred[matched], obj[matched]).swapped(least)
+    def _add_angles(self) -> None:
+        paired = np.flatnonzero(self._paired)
+        angles = self._errors.measures.angle_error(self._pred[paired], self._obj[paired])
+        for i, angle in zip(paired.tolist(), angles.tolist(), strict=True):
+            if not math.isnan(angle):
+                self.besides[i] = f"turned by {degrees(angle)}"
+
+    def _add_swapped_points(self) -> None:
+        rows, poses = self._rows, self._errors.measures.poses
+        matched = np.flatnonzero(rows.outcome == Outcome.TP)
+        swapped = poses.points(self._pred[matched], self._obj[matched]).swapped(rows.point.iou)
         for i, marks in zip(matched.tolist(), swapped, strict=True):
             if marks.any() and i not in self.instead:
-                names = [poses.names[int(self._rows.label[i])][point] for point in np.flatnonzero(marks)]
+                names = [poses.names[int(rows.label[i])][point] for point in np.flatnonzero(marks)]
                 self.besides[i] = f"left and right are swapped at {examples(names)}"
 
 

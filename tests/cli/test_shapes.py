@@ -115,6 +115,16 @@ def test_the_sentences_on_masks(tmp_path):
     assert (sentences(stricter)[0], stricter.shape_errors["box_only"]) == ("overlap 0.41; needs 0.90", 1)
 
 
+def test_confusion_slices_and_comparison_follow_the_geometry(tmp_path):
+    truth, loose = scenes.mask_files(tmp_path)
+    objects = scenes.mask_records()[0]
+    exact = scenes.saved_scene(tmp_path / "exact", objects, [each | {"score": 0.9} for each in objects])[1]
+    for geometry, gained in (("box", 0), ("mask", 2)):
+        compared = reviewer.compare(truth, loose, exact, geometry=geometry, resamples=0)
+        assert (compared.objects["only_b"], len(compared.changed_boxes("gone")["iou"])) == (gained, gained)
+        assert compared.a.confusion["count"][0] == compared.a.slices["tp"].max() == 3 - gained
+
+
 def test_angle_errors(tmp_path):
     result = reviewer.evaluate(*scenes.rotated_files(tmp_path))
     errors = result.shape_errors

@@ -74,6 +74,7 @@ def test_keypoints_bring_their_words_and_numbers_that_open_their_boxes(start, tm
     switch(user, "keypoints")
     model = user.find("boxes").model()
     assert [user.find("iou").accessibleName(), model.heading(model.columns[3])] == ["OKS", "OKS"]
+    assert "OKS 0.60; left and right are swapped at left_hand, right_hand" in str(user.rows("boxes"))
     assert "OKS" in user.find("map50").toolTip()
     user.dock("shapes")
     assert [row[1] for row in user.rows("shape_errors")] == ["2", "3", "2"]
@@ -84,6 +85,21 @@ def test_keypoints_bring_their_words_and_numbers_that_open_their_boxes(start, tm
     assert sorted(user.state.selection.predictions) == [2, 3]
     user.window.store.set_iou(0.7)
     assert (user.rows("shape_errors")[2][1], len(user.state.selection)) == ("3", 3)
+
+
+def test_the_shapes_tab_follows_the_data_whatever_layout_was_stored(start, tmp_path):
+    for has_shapes in (False, True, False, True):
+        user = opened(start, scenes.mask_files(tmp_path)) if has_shapes else start(one_of_each_error())
+        docks = user.window.docks.docks
+        assert (docks["shapes"] in user.window.tabifiedDockWidgets(docks["classes"])) is has_shapes
+        assert {"Classes", "Errors", "Slices"} & {
+            panel.accessibleName() for panel in user.window.docks.on_show()
+        }
+        if has_shapes:
+            user.dock("shapes")
+        else:
+            docks["shapes"].setObjectName("unknown")  # as in a layout from before there was such a tab
+        user.window.close()
 
 
 def test_show_takes_a_geometry(qtbot, tmp_path):
