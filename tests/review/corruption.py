@@ -33,7 +33,7 @@ class Spoilt:
 
 def spoil(data, seed, share=0.05):
     """Each kind of fault is as likely as the others, and falls on a label chosen at random."""
-    rng, true = np.random.default_rng(seed), replace(data.objects, shape=data.shapes)
+    rng, true = np.random.default_rng(seed), data.objects
     counted = np.flatnonzero(~(true.crowd | true.difficult))
     victims = rng.choice(counted, round(share * len(counted)), replace=False)
     kind = rng.integers(len(FAULTS), size=len(victims))
