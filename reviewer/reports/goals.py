@@ -60,7 +60,7 @@ def missed_sentence(missed_by: list[str], classes: int) -> str:
     """`classes` is how many have objects. One class alone is the whole, of which enough has been said."""
     if not missed_by or classes == 1:
         return ""
-    template = "{count:,} of {classes:,} classes {count:misses|miss} the goal: {names:5}."
+    template = "The goal is missed in {count:,} of {classes:,} classes: {names:5}."
     return sentence(template, count=len(missed_by), classes=classes, names=missed_by)
 
 

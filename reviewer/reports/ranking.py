@@ -8,13 +8,15 @@ import numpy as np
 from reviewer.core.progress import Progress
 from reviewer.core.wording import sentence
 from reviewer.metrics.counts import defined
+from reviewer.metrics.decisions.influence import leads_by_chance
 from reviewer.metrics.decisions.standings import MAPS, Standings, standings
 from reviewer.metrics.decisions.thresholds import Goal, solve
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.figures import DASH, decimal, exact, five_places, per_image, percent
 from reviewer.reports.goals import goal_check, missed_sentence
-from reviewer.reports.summary import POOLED, Summary
+from reviewer.reports.summary import Summary
+from reviewer.reports.tables import RATES
 
 COLUMNS = (
     "model",
@@ -27,6 +29,8 @@ COLUMNS = (
     "fp_per_image",
     "for_goal",
 )
+# The rate that decides between models that meet a goal.
+_LEFT_FREE = {"f1": "f1", "min_recall": "precision", "min_precision": "recall", "max_fp_per_image": "recall"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,19 +48,19 @@ class AtGoal:
             conf = defined(solve(model.curve(iou), 1, goal, images).conf[0])
         point = model.at(iou, -np.inf if conf is None else conf)
         check = goal_check(goal, point)
-        figures = {"conf": conf, **{name: getattr(point, name) for name in POOLED[:6]}}
+        figures = {"conf": conf, **{name: getattr(point, name) for name in ("tp", "fp", "fn", *RATES)}}
         figures |= {"fp_per_image": point.fp / max(images, 1), "reachable": check.pop("met")}
         return AtGoal(point, figures | check)
 
     def merit(self, goal: Goal) -> tuple[float, ...]:
         """Among those that meet the goal, what it leaves free decides. The rest go by how near they come."""
-        precision, recall, f1 = (self.figures[name] or 0 for name in ("precision", "recall", "f1"))
-        bound, free = {
-            "f1": (f1, f1),
-            "min_recall": (recall, precision),
-            "min_precision": (precision, recall),
-            "max_fp_per_image": (-self.point.fp, recall),
-        }[goal.kind]
+        rates = {name: self.figures[name] or 0 for name in RATES}
+        bounds = {
+            "min_recall": rates["recall"],
+            "min_precision": rates["precision"],
+            "max_fp_per_image": -self.point.fp,
+        }
+        bound, free = bounds.get(goal.kind, 0), rates[_LEFT_FREE[goal.kind]]
         return (1, free, bound) if self.figures["reachable"] else (0, bound, free)
 
 
@@ -178,8 +182,20 @@ class ModelRanking:
         classes = np.count_nonzero(self.at_goal[0].point.classes.objects)
         missed = missed_sentence(row["missed_by"], int(classes))
         return " ".join(
-            filter(None, [sentence(template, goal=goal, name=row["name"], at=at), row["price"], missed])
+            filter(
+                None,
+                [sentence(template, goal=goal, name=row["name"], at=at), self._doubt, row["price"], missed],
+            )
         )
+
+    @property
+    def _doubt(self) -> str:
+        """So that nobody gives up the best mAP for a lead that means nothing."""
+        leader, rival = self.at_goal[self.best_for_goal], self.at_goal[self.order[0]]
+        if leader is rival or not rival.figures["reachable"]:
+            return ""
+        is_luck = leads_by_chance(_LEFT_FREE[self.goal.kind], leader.point, rival.point)
+        return f"Its lead over {self.rows[0]['name']} may be chance." if is_luck else ""
 
 
 def map_text(row: Summary, key: str) -> str:

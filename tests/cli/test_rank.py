@@ -121,7 +121,7 @@ def test_the_report_carries_the_goal_and_the_classes_that_miss_it(run, tmp_path,
     run(command, *paths, *goal, "--html", tmp_path / "a.html")
     text = " ".join(Page(tmp_path / "a.html").text.split())
     assert (
-        "goal is recall of at least 0.9. All classes together meet it. 1 of 2 classes misses the goal: dog."
+        "at least 0.9. All classes together meet it. The goal is missed in 1 of 2 classes: dog."
         in text
     )
     # Of ten draws, seven or fewer miss the dog's image in 7% of resamples, and six or fewer in 1.3%.
@@ -141,3 +141,25 @@ def test_a_comparisons_report_leads_with_the_ranking(run, tmp_path):
 def test_equal_recall(run, paths):
     figures = run("compare", *paths, "--equal", "recall", "--json").json
     assert [(figures[side]["tp"], figures[side]["fp"]) for side in "ab"] == [(4, 2), (4, 13)]
+
+
+@pytest.mark.parametrize(("false_alarms", "doubted"), [(1, True), (12, False)])
+def test_a_slight_lead_for_the_goal_is_doubted(false_alarms, doubted):
+    """Both find all of 40 objects. The one with the tight boxes has a false alarm in some images."""
+    objects = [obj(spaced(0), i) for i in range(40)]
+    loose = [det((0, 0, 10, 6), 0.5, i) for i in range(40)]
+    tight = [det(spaced(0), 0.5, i) for i in range(40)] + [
+        det(spaced(1), 0.9, i) for i in range(false_alarms)
+    ]
+    result = reviewer.rank(dataset(objects, tight), dataset(objects, loose), min_recall=1, resamples=0)
+    assert (result.best, result.best_for_goal) == ("model 1", "model 2")
+    assert ("Its lead over model 1 may be chance" in str(result)) == doubted
+
+
+def test_it_follows_the_geometry(public):
+    folder = public / "brain-masks"
+    files = folder / "test/_annotations.coco.json", *folder.glob("output/*.json")
+    maps = [
+        reviewer.rank(*files, geometry=name, resamples=0).models["map50_95"][0] for name in ("mask", "box")
+    ]
+    assert maps == pytest.approx([0.346895, 0.352546], abs=1e-6)

@@ -1,4 +1,4 @@
-"""How much each image moves the mAP. On a large set, that stands in for scoring every resample afresh."""
+"""How much each image moves a figure. On a large set, that stands in for scoring every resample afresh."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from reviewer.core.arrays import Floats
 from reviewer.metrics.engine.average_precision import falling_envelope
 from reviewer.metrics.engine.matching import Matching
 from reviewer.metrics.engine.scope import Scope
+from reviewer.metrics.point import OperatingPoint
 
 _LEAST_IMAGES = 1000
 _LEAST_OF_A_CLASS, _USUAL_OF_A_CLASS = 5, 30  # images: for every class, and their harmonic mean
@@ -45,7 +46,8 @@ def map_influence(matching: Matching) -> Floats:
         """For each rank, their sum."""
         totals = np.append(0, np.cumsum(values))
         before = np.repeat(totals, np.diff(ranks[peaks] + 1, prepend=0, append=len(ranking)))
-        return np.repeat(totals[ends], np.diff(ranking.bounds)) - before
+        later: Floats = np.repeat(totals[ends], np.diff(ranking.bounds)) - before
+        return later
 
     slope = -over_later_peaks(stake * precision[peaks])
     slope[matching.absorbed.pred] = 0
@@ -56,5 +58,19 @@ def map_influence(matching: Matching) -> Floats:
     objects = scope.data.objects
     per_object = np.bincount(label, best, len(hits)) * share**2  # each makes recall harder to gain
     of_objects = np.bincount(objects.image, per_object[objects.label] * ~scope.ignored, images)
-    slopes: Floats = np.bincount(ranking.image, slope, images) - of_objects
+    slopes = np.bincount(ranking.image, slope, images) - of_objects
     return slopes / max(int(np.count_nonzero(scope.objects)), 1)
+
+
+def leads_by_chance(rate: str, leader: OperatingPoint, rival: OperatingPoint) -> bool:
+    """Whether a lead in precision, recall or F1 is within 1.96 standard errors, at these two confidences."""
+
+    def slopes(point: OperatingPoint) -> Floats:
+        each = point.images
+        predicted = each.tp + each.fp
+        whole = {"precision": predicted, "recall": each.objects, "f1": (predicted + each.objects) / 2}[rate]
+        moves: Floats = (each.tp - (getattr(point, rate) or 0) * whole) / max(whole.sum(), 1)
+        return moves
+
+    lead = (getattr(leader, rate) or 0) - (getattr(rival, rate) or 0)
+    return bool(lead <= 1.96 * np.sqrt(np.square(slopes(leader) - slopes(rival)).sum()))
