@@ -29,11 +29,11 @@ def owner(by_class: ByClass, datasets: Sequence[Dataset], default: int | None) -
     return possible[0] if possible and default not in possible else default
 
 
-def file_owner(by_class: ByClass, datasets: Sequence[Dataset], setup: Setup) -> int:
-    """Whose `setup.thresholds` are. Failing a better sign, they are for the model on show."""
+def file_owner(by_class: ByClass, datasets: Sequence[Dataset], setup: Setup) -> int | None:
+    """Whose `setup.thresholds` are: by default the model on show's. None if their model is gone."""
     earlier = [_position(each, datasets) for each in setup.model_thresholds if each.file == setup.thresholds]
-    default = next((model for model in [*earlier, setup.model] if model in range(len(datasets))), 0)
-    return owner(by_class, datasets, default) or 0
+    on_show = setup.model if setup.model in range(len(datasets)) else 0
+    return owner(by_class, datasets, earlier[0] if earlier else on_show)
 
 
 def remembered(setup: Setup, datasets: Sequence[Dataset]) -> dict[int, ByClass]:

@@ -110,7 +110,9 @@ def _stored(name: str, value: Any) -> dict[str, Any]:
                 check_number(name, conf)
             by_name = {str(key): float(conf) for key, conf in by_class.items()}
             return {"thresholds": None, "class_conf": by_name}
-        case "images" | "names" | "pred_names" | "class_map" | "thresholds" | "slice_by" | "review":
+        case "thresholds":
+            return {name: as_path(name, value), "model_thresholds": ()}
+        case "images" | "names" | "pred_names" | "class_map" | "slice_by" | "review":
             value = as_path(name, value)
         case "verdicts":
             value = tuple(as_path(name, each) for each in _several(value))

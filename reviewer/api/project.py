@@ -94,6 +94,10 @@ class Project:
         """Gives the confidences of a thresholds file to their model."""
         datasets = [model.data for model in self.models]
         model = class_thresholds.file_owner(by_class, datasets, self.setup)
+        if model is None:
+            template = "The confidences of {source} are not used, since their model is no longer open."
+            self.notes.append(Note("unused-thresholds", template, source=source))
+            return
         self.class_confs[model] = by_class
         if solved and not class_thresholds.were_chosen_on(by_class, datasets[model]):
             template = (

@@ -72,3 +72,18 @@ def test_an_older_setup_does_not_say_whose_they_are(paths):
 def test_a_goal_that_makes_no_sense_is_passed_over(paths, tmp_path, goal):
     (tmp_path / "t.json").write_text(json.dumps({"goal": goal, "classes": [{"name": "cat", "conf": 0.4}]}))
     assert reviewer.evaluate(*paths[:2], thresholds=tmp_path / "t.json").tp == 1
+
+
+def test_a_remembered_file_is_not_passed_on_to_another_model(paths, tmp_path):
+    truth, shy, bold = paths
+    review, file = tmp_path / "a.review", tmp_path / "t.csv"
+    file.write_text("name,conf\ncat,0.85")
+    reviewer.open_project(truth, bold, review=review, thresholds=file).review.check(0)
+    project = reviewer.open_project(review, shy)
+    assert (counts(project), [note.code for note in project.notes]) == ([(2, 0)], ["unused-thresholds"])
+    assert counts(reviewer.open_project(review, shy, thresholds=file)) == [(0, 0)]
+
+
+def test_those_of_model_b_set_no_baseline(paths):
+    result = reviewer.compare(*paths, thresholds={"cat": 0.9}, equal="recall", resamples=0)
+    assert (result.b.tp, "unused-thresholds" in [note.code for note in result.notes]) == (2, True)

@@ -40,6 +40,7 @@ def run(folder):
         "evaluate's table of boxes": lambda: reviewer.evaluate(replace(data)).boxes,
         "thresholds, with intervals": lambda: reviewer.thresholds(replace(data)),
         "compare, 100 resamples": lambda: reviewer.compare(replace(data), replace(data), resamples=100),
+        "rank, eight models": lambda: reviewer.rank(*(replace(data) for _ in range(8))),
         "from_arrays": partial(reviewer.from_arrays, targets, predictions),
         **{f"first point, {name}": lambda name=name: fresh(name).at().map for name in protocols},
         "first point's outcomes": lambda: fresh().at().prediction_outcome,

@@ -9,6 +9,7 @@ _LOADING = ["--images", "--names", "--pred-names", "--class-map"]
 _INPUTS = {
     "evaluate": [*_LOADING, "--thresholds", "--slice-by", "--verdicts"],
     "thresholds": _LOADING,
+    "rank": _LOADING,
     "compare": [*_LOADING, "--thresholds", "--slice-by"],
     "protocols": [*_LOADING, "--thresholds"],
     "anchors": [*_LOADING, "--anchors"],

@@ -120,10 +120,7 @@ def test_the_report_carries_the_goal_and_the_classes_that_miss_it(run, tmp_path,
         goal = ["--thresholds", tmp_path / "t.json"]
     run(command, *paths, *goal, "--html", tmp_path / "a.html")
     text = " ".join(Page(tmp_path / "a.html").text.split())
-    assert (
-        "at least 0.9. All classes together meet it. The goal is missed in 1 of 2 classes: dog."
-        in text
-    )
+    assert "at least 0.9. All classes together meet it. The goal is missed in 1 of 2 classes: dog." in text
     # Of ten draws, seven or fewer miss the dog's image in 7% of resamples, and six or fewer in 1.3%.
     assert ("dog misses the goal" in text, "Recall90.0% 70.0% to 100.0%" in text) == (True, True)
 

@@ -52,7 +52,7 @@ def choose_option(user, text):
         ("gallery", ["gallery", "gallery_order"]),
         ("confusion", ["listed_pairs", "confused_pairs"]),
         ("thresholds", ["rates_against_confidence", "goal", "class_thresholds"]),
-        ("compare", ["model_a", "differences", "changes", "models"]),
+        ("compare", ["ranking_goal", "models", "model_a", "differences", "changes"]),
     ],
 )
 def test_f6_goes_round_all_that_is_on_show_and_marks_each(demo, page, own):

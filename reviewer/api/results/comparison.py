@@ -51,6 +51,12 @@ class ComparisonResult(Result):
         """Of the first two models, with the project's own settings."""
         baseline = Baseline(project.point(0), equal)
         changes = Changes(*(baseline.point_of(project.models[i], project.point(i).conf) for i in (0, 1)))
+        if equal != "confidence" and 1 in project.class_confs:
+            template = "The per-class confidences are for {b}, and are not used: {a} sets the baseline."
+            remedy = "Give that model first."
+            project.notes.append(
+                Note("unused-thresholds", template, remedy=remedy, a=project.names[0], b=project.names[1])
+            )
         return cls(project, (0, 1), baseline, changes, resamples, seed, progress)
 
     def _slow_notes(self) -> list[Note]:

@@ -5,12 +5,13 @@ from dataclasses import asdict
 from reviewer.api.project import Project
 from reviewer.api.results.base import Result
 from reviewer.api.results.evaluation import EvaluationResult
+from reviewer.core.notes import Note
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.source import StrPath
 from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.reports.columns import ResultTable, Table, from_records, public, records
 from reviewer.reports.ranking import ModelRanking
-from reviewer.reports.summary import Summary, note_records
+from reviewer.reports.summary import Summary, nms_notes, note_records
 from reviewer.reports.tables import class_table
 
 
@@ -33,6 +34,8 @@ class RankResult(Result):
             project.names, project.models, iou, goal, resamples, seed, progress
         )
         notes = [note for model in project.models for note in (*model.data.notes, *model.geometry.notes)]
+        for name, model in zip(project.names, project.models, strict=True):
+            notes += [Note(note.code, "{name}: {note}", name=name, note=note) for note in nms_notes(model)]
         super().__init__(project, notes)
         self._iou = iou
         self.best: str = ranking.rows[0]["name"]
@@ -62,6 +65,8 @@ class RankResult(Result):
             "protocol": first.protocol.name,
             "geometry": first.geometry.name,
             "iou": self._iou,
+            "nms": first.nms,
+            "nms_any_class": first.nms_any_class,
             "goal": asdict(self.ranking.goal),
             "best": self.best,
             "best_for_goal": self.best_for_goal,

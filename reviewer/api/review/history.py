@@ -80,8 +80,9 @@ class ReviewHistory:
         # Files that are opened by their own paths, or at another confidence, keep their own settings.
         self.resumes_settings = bool(setup.review) and setup.conf == saved.setup.conf
         if self.resumes_settings:
-            by_model = remembered(saved.setup, datasets) | remembered(setup, datasets)
-            setup = replace(setup, model_thresholds=to_remember(by_model, datasets), class_conf=None)
+            given = remembered(setup, datasets)
+            resumed = {k: each for k, each in remembered(saved.setup, datasets).items() if k not in given}
+            setup = replace(setup, model_thresholds=setup.model_thresholds + to_remember(resumed, datasets))
         labels = datasets[0].load_info.gt_labels
         self.bookmark = replace(saved, setup=setup, labels=labels)  # it is saved with every change
 

@@ -19,9 +19,9 @@ from reviewer.ui.widgets.table_model import Col
 _MOST_ROWS = 8  # in sight at once
 _DIGITS = {
     "model": 0,
-    "map50_95": 16.5,
+    "map50_95": 15.6,
     "standing": 8.5,
-    "map50": 5.5,
+    "map50": 5,
     "conf": 8.5,
     "precision": 7,
     "recall": 5.7,

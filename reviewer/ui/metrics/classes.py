@@ -14,7 +14,7 @@ from reviewer.ui.widgets.basics import Line, column, configured
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import COUNT_LINKS, Col
 
-_RATES = (Col("precision", 6, "Prec."), Col("recall", 6))
+_RATES = (Col("precision", 5.6, "Prec."), Col("recall", 5.6))
 _WHERE_THERE_IS_ROOM = (
     Col("f1", 5, optional=True),
     Col("objects", 6, link=True, optional=True),
@@ -38,13 +38,13 @@ class ClassesPanel(Panel):
         per_class = isinstance(state.point.conf, np.ndarray)
         tp, *errors = COUNT_LINKS
         tp = replace(tp, optional=state.comparing or per_class)  # it makes room for their column
-        columns = [Col("name"), Col("ap", 5, bar=True), *_RATES, tp, *errors]
+        columns = [Col("name"), Col("ap", 4.6, bar=True), *_RATES, tp, *errors]
         self._baseline.setVisible(state.comparing)
         if state.comparing:
             rival = state.pair[state.model == state.pair[0]]
             table["ap_delta"] = state.point.ap - state.point_of(rival).ap
             self._baseline.setText(f" ΔAP is against {state.project.names[rival]}")
-            columns.insert(2, Col("ap_delta", 5.5, optional=per_class))
+            columns.insert(2, Col("ap_delta", 5.6, optional=per_class))
         if per_class:
             columns.insert(1, Col("conf", 7, "Conf."))
         self.table.set_columns([*columns, *_WHERE_THERE_IS_ROOM])

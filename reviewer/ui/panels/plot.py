@@ -19,6 +19,7 @@ from reviewer.ui.widgets.theme import Role
 CORNERS = 150  # of a curve: about as many as the eye can tell apart
 _PANS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Down: (0, -1), Qt.Key.Key_Up: (0, 1)}
 _ZOOM = 1.6
+_LEGEND_ROWS = 5  # more would cover the curves
 _CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
 
 
@@ -120,6 +121,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if entries != self._legend_entries:
             self._legend_entries = entries
             self._legend.clear()
+            self._legend.setColumnCount(1 if len(entries) <= _LEGEND_ROWS else 2)
             self._legend.setLabelTextColor(theme.colour(Role.Text))
             for text, colour in entries:
                 self._legend.addItem(_Swatch(colour), html.escape(shortened(text, 28)))
