@@ -44,6 +44,7 @@ class Suspects(ParallelArrays):
     row: Ints  # of a prediction for a missing label, and else of an object
     partner: Ints  # the prediction that disagrees with an object, a duplicate's twin, or -1
     suspicion: Floats
+    overlap: Floats  # with the partner, as the geometry measures it
 
     @property
     def is_object(self) -> Bools:
@@ -91,8 +92,10 @@ def find_suspects(model: Evaluation, every_model: Sequence[Evaluation] = ()) -> 
     return found[np.argsort(-found.suspicion, kind="stable")]
 
 
-def _suspects(kind: SuspectKind | Ints, row: Ints, partner: Ints | int, suspicion: Floats) -> Suspects:
-    return Suspects(np.broadcast_to(kind, len(row)), row, np.broadcast_to(partner, len(row)), suspicion)
+def _suspects(kind: SuspectKind | Ints, row: Ints, suspicion: Floats, pairs: tuple[Ints, Floats] | None = None) -> Suspects:
+    """`pairs` are the partners and the overlaps with them."""
+    partner, overlap = pairs or (np.full(len(row), -1), np.zeros(len(row)))
+    return Suspects(np.broadcast_to(kind, len(row)), row, partner, suspicion, overlap)
 
 
 def _nearby(model: Evaluation) -> Pairs:
@@ -147,7 +150,7 @@ class _Doubts:
             self.data.predictions.take(rows), self.model.geometry, self.score[rows], _COVERS, any_class=True
         )
         suspicion[repeats.pred] = 0
-        return _suspects(SuspectKind.MISSING_LABEL, rows, -1, suspicion)
+        return _suspects(SuspectKind.MISSING_LABEL, rows, suspicion)
 
     def disputed(self) -> Suspects:
         """A confident prediction of another class or another box, less any that agrees with the label."""
@@ -168,7 +171,7 @@ class _Doubts:
         looseness = np.interp(pairs.iou, (0.1, 0.3, _COVERS, _TIGHT), (0.3, 1, 1, 0))
         bad_box = own * (score - support(_TIGHT)) * looseness * self.tightness
         kind = np.where(same, SuspectKind.BAD_BOX, SuspectKind.WRONG_CLASS)
-        return _suspects(kind, pairs.obj, pairs.pred, np.where(same, bad_box, wrong_class))
+        return _suspects(kind, pairs.obj, np.where(same, bad_box, wrong_class), (pairs.pred, pairs.iou))
 
     def duplicates(self) -> Suspects:
         """Two labels of one class on one spot: the one that the model does not find, or else the later."""
@@ -177,7 +180,7 @@ class _Doubts:
             self.data.objects.take(rows), self.model.geometry, found[rows], _TIGHT, any_class=False
         )
         one, twin = rows[pairs.pred], rows[pairs.obj]
-        return _suspects(SuspectKind.DUPLICATE, one, twin, pairs.iou * (1 - found[one] / 2))
+        return _suspects(SuspectKind.DUPLICATE, one, pairs.iou * (1 - found[one] / 2), (twin, pairs.iou))
 
 
 def _unseen(model: Evaluation, every_model: Sequence[Evaluation]) -> Suspects:
@@ -193,4 +196,4 @@ def _unseen(model: Evaluation, every_model: Sequence[Evaluation]) -> Suspects:
     larger_than = np.searchsorted(np.sort(area), area[rows]) / max(len(area), 1)
     # Squared, because a model that misses many objects says little by missing one more.
     suspicion = usually[objects.label[rows]] ** 2 * (0.4 + 0.3 * larger_than)
-    return _suspects(SuspectKind.UNSEEN, rows, -1, suspicion)
+    return _suspects(SuspectKind.UNSEEN, rows, suspicion)

@@ -29,6 +29,15 @@ def box_around(shape: Shape) -> Xywh | None:
     return None if extent is None else tuple(extent.tolist())
 
 
+def is_plain(shape: Shape | None) -> bool:
+    """Whether its region says no more than its box does. Some tools give every box a polygon."""
+    if not shape or shape.corners or shape.rle or len(shape.polygons) != 1:
+        return not (shape and region(shape))
+    points = np.array(shape.polygons[0])
+    steps = np.abs(points - np.roll(points, 1, axis=0))
+    return len(points) <= 5 and bool((steps.min(axis=1) < 1e-6).all())
+
+
 def carried(shape: Shape, xywh: Xywh) -> Shape:
     """With its region stretched to fill a box. Keypoints are true wherever the box goes, and stay."""
     if (old := box_around(shape)) is None or np.allclose(old, xywh, 0, 1e-9):

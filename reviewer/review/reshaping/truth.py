@@ -4,14 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from reviewer.core.cached import cached_method
+from reviewer.core.cached import cached_method, cached_property
 from reviewer.core.dataset import Dataset
 from reviewer.core.shapes.quads import untangled
 from reviewer.core.shapes.shape import Shape, as_points
+from reviewer.core.shapes.skeleton import Skeleton
 from reviewer.core.shapes.table import Shapes
 from reviewer.metrics.geometries.keypoints import keypoint_counts
-from reviewer.review.reshaping.fitting import UNLABELLED
+from reviewer.review.reshaping.fitting import UNLABELLED, is_plain
 
+_SAMPLE = 40  # labels that tell what most are like
 _SURE = 0.5  # the confidence from which a predicted keypoint becomes a labelled one
 
 
@@ -20,6 +22,27 @@ class TruthShapes:
         self._data, shapes = data, data.objects.shapes or Shapes()
         self.rotated = shapes.corners is not None and not data.load_info.boxes_only
         self.masks = shapes.masks is not None and not data.load_info.boxes_only
+
+    @cached_property
+    def _sample(self) -> list[Shape]:
+        objects = self._data.objects
+        rows = np.arange(0, len(objects), len(objects) // _SAMPLE + 1)
+        return objects.shapes.each(rows) if objects.shapes and (self.rotated or self.masks) else []
+
+    @property
+    def mostly_regions(self) -> bool:
+        """Whether most labels have a true outline or a rotated box."""
+        return 2 * sum(not is_plain(shape) for shape in self._sample) > len(self._sample)
+
+    @property
+    def mostly_rotated(self) -> bool:
+        return 2 * sum(bool(shape.corners) for shape in self._sample) > len(self._sample)
+
+    @cached_method
+    def skeleton(self, name: str) -> Skeleton:
+        """Of a class, which may be new. It has no names if the class has no keypoints."""
+        stated = self._data.skeletons.get(name) or self._data.skeletons.get("") or Skeleton()
+        return stated.completed(self.keypoint_count(name))
 
     @cached_method
     def keypoint_count(self, name: str) -> int:

@@ -9,16 +9,18 @@ from PySide6.QtWidgets import QWidget
 
 from reviewer.api.review.history import Change
 from reviewer.api.review.queue import RANKING
+from reviewer.api.review.starting import fix_for, label_to_adjust
 from reviewer.core.notes import InputError
 from reviewer.core.tasks import Cancelled
 from reviewer.core.wording import Sentence
 from reviewer.metrics.box_refs import BoxRef, Listed, box_at, position_of
 from reviewer.review.judging.rules import NeedsFix
-from reviewer.review.verdicts import BoxKey, Verdict, Xywh
+from reviewer.review.verdicts import BoxKey, ShapedBox, Verdict
 from reviewer.ui.canvas.widget import Canvas
 from reviewer.ui.gallery.grid import GalleryGrid
 from reviewer.ui.review import dialogs
-from reviewer.ui.review.editor import BoxEditor
+from reviewer.ui.review.editing.choice import tools_for
+from reviewer.ui.review.editing.editor import LabelEditor
 from reviewer.ui.review.marks import draw_marks
 from reviewer.ui.review.session import SessionRunner
 from reviewer.ui.review.sharing import Sharing
@@ -43,7 +45,7 @@ class ReviewCommands:
         self._window, self._store, self._grid, self._show_dock = window, store, grid, show_dock
         self.runner = SessionRunner(window, store)
         self.sharing = Sharing(window, store, self.runner, saver, show_dock)
-        self.editor = BoxEditor(canvas, store)
+        self.editor = LabelEditor(canvas, store)
         store.decorations += [partial(draw_marks, store, lambda: self.editor.active), self.editor.draw]
         self.runner.opened.connect(self._resume)
         self._last_class = ""
@@ -162,20 +164,34 @@ class ReviewCommands:
     def edit_box(self) -> None:
         if boxes := self._selected()[-1:]:
             self._store.inspect(boxes[0])
-            start = self._state.review.entry_on(*boxes[0]).xywh
-            self.editor.start(start, lambda xywh: self._judge(boxes, "bad_box", fixed_box=xywh))
+            state, box = self._state, boxes[0]
+            queue = state.suspects if state.focus is SUSPECTS else None
+            start, name = label_to_adjust(state.review, state.point, box, queue)
+            tools = tools_for(state.review, start, name, state.point.scope.geometry.name)
+            self.editor.start(
+                start, name, tools, lambda label: self._judge(boxes, "bad_box", **fix_for(box, start, label))
+            )
 
     def draw_object(self) -> None:
         self._store.show_image(image := self._state.image)
 
-        def add(xywh: Xywh, name: str) -> None:
+        def add(name: str, label: ShapedBox) -> None:
             try:
-                if self.runner.run(self.runner.session.add, image, name, xywh):
+                if self.runner.run(self.runner.session.add, image, name, label.xywh, shape=label.shape):
                     self._say("Added {name}", name=name)
             except InputError as error:
                 self._refuse(error)
 
-        self.editor.start(None, lambda xywh: self._ask_class(partial(add, xywh)))
+        def named(label: ShapedBox, name: str) -> None:
+            """Only the class tells which keypoints there are."""
+            name = self._state.review.lookup.spelt(name)
+            if "keypoints" in (tools := tools_for(self._state.review, label, name, "keypoints")):
+                self.editor.start(label, name, tools, partial(add, name))
+            else:
+                add(name, label)
+
+        tools = tools_for(self._state.review, None)
+        self.editor.start(None, "", tools, lambda label: self._ask_class(partial(named, label)))
 
     def write_note(self) -> None:
         def keep(note: str) -> None:

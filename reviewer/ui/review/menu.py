@@ -47,7 +47,7 @@ def review_menu(store: Store, do: ReviewCommands) -> Menu:
         SEPARATOR,
         *(on_boxes(v, words(v).capitalize(), partial(do.give, v), key_of(v)) for v in VERDICTS),
         on_boxes("choose_class", "Choose the &class…", do.choose_class, "C"),
-        on_boxes("edit_box", "Adjust the &box", do.edit_box, "B"),
+        on_boxes("edit_box", "Adjust the &box or shape", do.edit_box, "B"),
         on_boxes("draw_object", "&Draw a missed object", do.draw_object, "X"),
         on_boxes("write_note", "Write a n&ote…", do.write_note, "F2"),
         on_boxes("clear_verdict", "&Take the verdict back", do.clear, "0"),
