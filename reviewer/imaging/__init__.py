@@ -1,1 +1,1 @@
-"""Pictures: their headers, orientation and pixels. Only `decode` needs OpenCV."""
+"""Pictures: their headers, orientation and pixels. Only `decode` and `simplifying` need OpenCV."""

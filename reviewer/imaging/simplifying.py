@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from reviewer.core.arrays import Floats
-from reviewer.imaging.opencv import cv2
 
 _MOST_LOOPS = 12
 _SPECK = 0.002  # of the largest loop's area
@@ -21,7 +21,10 @@ def simplified(loops: Sequence[Floats], most_points: int, least_error: float) ->
     while True:
         fewer = [cv2.approxPolyDP(loop, error, True)[:, 0] for loop in kept]
         # A thin loop would become a line.
-        fewer = [own if len(own) > 2 else cv2.boxPoints(cv2.minAreaRect(loop)) for own, loop in zip(fewer, kept, strict=True)]
+        fewer = [
+            own if len(own) > 2 else cv2.boxPoints(cv2.minAreaRect(loop))
+            for own, loop in zip(fewer, kept, strict=True)
+        ]
         if sum(map(len, fewer)) <= max(most_points, 8 * len(kept)):
             return [loop.astype(float) for loop in fewer]
         error *= 1.2

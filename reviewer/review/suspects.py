@@ -92,7 +92,9 @@ def find_suspects(model: Evaluation, every_model: Sequence[Evaluation] = ()) -> 
     return found[np.argsort(-found.suspicion, kind="stable")]
 
 
-def _suspects(kind: SuspectKind | Ints, row: Ints, suspicion: Floats, pairs: tuple[Ints, Floats] | None = None) -> Suspects:
+def _suspects(
+    kind: SuspectKind | Ints, row: Ints, suspicion: Floats, pairs: tuple[Ints, Floats] | None = None
+) -> Suspects:
     """`pairs` are the partners and the overlaps with them."""
     partner, overlap = pairs or (np.full(len(row), -1), np.zeros(len(row)))
     return Suspects(np.broadcast_to(kind, len(row)), row, partner, suspicion, overlap)

@@ -8,12 +8,12 @@ import numpy as np
 
 from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
-from reviewer.core.geometry import iou
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.spreadsheet import BOX_COLUMNS
 from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.geometries.base import Geometry
 from reviewer.metrics.outcomes import Selection
 from reviewer.reports.columns import Table, Text
 from reviewer.review.judging.review import Review
@@ -34,14 +34,16 @@ CONFIRMED_BY: dict[SuspectKind, Verdict] = {
 _WHY = {
     SuspectKind.MISSING_LABEL: "predicted with score {score:.2f}, but not labelled",
     SuspectKind.WRONG_CLASS: "predicted as {predicted} with score {score:.2f}",
-    SuspectKind.BAD_BOX: "predicted with score {score:.2f}, but overlap {overlap:.2f}",
+    SuspectKind.BAD_BOX: "predicted with score {score:.2f}, but {measure} {overlap:.2f}",
     SuspectKind.DUPLICATE: "another label overlaps it by {overlap:.2f}",
     SuspectKind.UNSEEN: "no model predicts it at any score",
 }
+_MEASURES = {"mask": "mask overlap", "keypoints": "OKS"}  # by geometry
+_SAME_POSE = "another label has the same pose, with OKS {overlap:.2f}"
 _WHY_WITHOUT_SCORES = _WHY | {
     SuspectKind.MISSING_LABEL: "predicted, but not labelled",
     SuspectKind.WRONG_CLASS: "predicted as {predicted}",
-    SuspectKind.BAD_BOX: "predicted, but overlap {overlap:.2f}",
+    SuspectKind.BAD_BOX: "predicted, but {measure} {overlap:.2f}",
 }
 
 
@@ -106,21 +108,22 @@ class Suspect:
         return np.concatenate([corner - (wider - size) / 2, wider])
 
 
-def suspect_at(suspects: Suspects, position: int, data: Dataset) -> Suspect:
-    kind = SuspectKind(suspects.kind[position])
+def suspect_at(suspects: Suspects, position: int, geometry: Geometry) -> Suspect:
+    """`geometry` is that of the model whose suspects they are."""
+    kind, data = SuspectKind(suspects.kind[position]), geometry.data
     row, partner = suspects.row[position], suspects.partner[position]
     found, is_prediction = data.predictions, kind == SuspectKind.MISSING_LABEL
     own, other = found if is_prediction else data.objects, None
-    values: dict[str, object] = {}
+    values = {"overlap": suspects.overlap[position], "measure": _MEASURES.get(geometry.name, "overlap")}
     if partner >= 0:
         other = (data.objects if kind == SuspectKind.DUPLICATE else found).xywh[partner]
-        values["overlap"] = iou(other[None], own.xywh[row, None])[0]
     if kind not in (SuspectKind.DUPLICATE, SuspectKind.UNSEEN):
         prediction = row if is_prediction else partner
         values |= {"score": found.score[prediction], "predicted": data.classes[found.label[prediction]]}
-    why = (_WHY if found.scored else _WHY_WITHOUT_SCORES)[kind].format(**values)
+    why = (_WHY if found.scored else _WHY_WITHOUT_SCORES)[kind]
+    why = _SAME_POSE if (kind, geometry.name) == (SuspectKind.DUPLICATE, "keypoints") else why
     against = None if partner < 0 else BoxRef(kind == SuspectKind.DUPLICATE, int(partner))
-    return Suspect(kind, data.classes[own.label[row]], why, other, against)
+    return Suspect(kind, data.classes[own.label[row]], why.format(**values), other, against)
 
 
 def suspicion_of(suspects: Suspects, boxes: Selection, data: Dataset) -> Floats:
@@ -131,7 +134,7 @@ def suspicion_of(suspects: Suspects, boxes: Selection, data: Dataset) -> Floats:
     return boxes.column(of_objects, of_predictions)
 
 
-def suspect_table(suspects: Suspects, review: Review) -> Table:
+def suspect_table(suspects: Suspects, review: Review, geometry: Geometry) -> Table:
     data = review.data
     objects, found = data.objects, data.predictions
     return {
@@ -139,7 +142,7 @@ def suspect_table(suspects: Suspects, review: Review) -> Table:
         "class": Text(data.classes, suspects.column(objects.label, found.label)),
         **{name: suspects.column(objects.xywh[:, i], found.xywh[:, i]) for i, name in enumerate(BOX_COLUMNS)},
         "kind": Text([kind.name.lower() for kind in SuspectKind], suspects.kind),
-        "why": Text.of([suspect_at(suspects, i, data).why for i in range(len(suspects))]),
+        "why": Text.of([suspect_at(suspects, i, geometry).why for i in range(len(suspects))]),
         "suspicion": suspects.suspicion,
         "suggested": Text([CONFIRMED_BY[kind] for kind in SuspectKind], suspects.kind),
         "reviewed": suspects.reviewed(review),

@@ -119,7 +119,9 @@ class ReviewSession(ReviewHistory):
         """The labels that are likeliest to be wrong, the most suspect first."""
         review, found = self.applied().review, self.queues.ranked(self.model, progress).at(self.point)
         boxes = zip((SIDES[side] for side in found.is_object.tolist()), found.row.tolist(), strict=True)
-        return ResultTable({"box": list(boxes)} | public(suspect_table(found, review)))
+        return ResultTable(
+            {"box": list(boxes)} | public(suspect_table(found, review, self.point.scope.geometry))
+        )
 
     def verdicts(self) -> ResultTable:
         """Every entry, in the columns of the exported CSV. `key` stands in place of `evidence`."""

@@ -28,13 +28,17 @@ def label_to_adjust(
             entry = accepted.after(review.entry_at(accepted.key))
     effect = review.effect_alone(entry)
     label = effect.label_in(review.lookup) if effect.box or box.is_object else ShapedBox(entry.xywh)
-    return label._replace(shape=label.shape and review.truth_shapes.parts_of(label.shape, entry.label)), entry.label
+    return label._replace(
+        shape=label.shape and review.truth_shapes.parts_of(label.shape, entry.label)
+    ), entry.label
 
 
 def fix_for(box: BoxRef, before: ShapedBox, after: ShapedBox) -> dict[str, object]:
     """The keywords of `judge`. The parts of an object that were not touched stay exactly as they are."""
     old, new = before.shape, after.shape
     if box.is_object and old and new:
-        same = {part: None if part == "rle" else () for part, value in vars(old).items() if value == vars(new)[part]}
-        new = replace(new, **same)  # type: ignore[arg-type]
+        if replace(new, keypoints=()) == replace(old, keypoints=()):
+            new = replace(new, corners=(), polygons=(), rle=None)
+        if new.keypoints == old.keypoints:
+            new = replace(new, keypoints=())
     return {"fixed_box": after.xywh} | ({"fixed_shape": new} if new else {})

@@ -1,25 +1,31 @@
 """Draws the review on the picture: corrections, verdicts, the selection, and the question being asked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPoint, QRectF, Qt
-from PySide6.QtGui import QPainter, QTransform
+from PySide6.QtGui import QPainter, QPen, QTransform
 
 from reviewer.api.review.queue import CONFIRMED_BY, Suspect
+from reviewer.metrics.box_refs import BoxRef
 from reviewer.review.judging.effects import Effect
+from reviewer.review.judging.review import Review
 from reviewer.review.suspects import SuspectKind
-from reviewer.ui.canvas.overlay import BACKDROP, GREEN, box_pen, draw_boxes, draw_tag
+from reviewer.review.verdicts import ShapedBox
+from reviewer.ui.canvas.boxes import box_pen, draw_boxes
+from reviewer.ui.canvas.look import Look
+from reviewer.ui.canvas.overlay import BACKDROP, GREEN, draw_tag
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.state.queue import key_of, queued_suspect, remark
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.theme import faded
 
 _MOST_TAGS = 40
+_VEIL = 0.28  # the opacity of white over the other selected boxes
 _ON_CONFIRMING = {
     SuspectKind.MISSING_LABEL: "adds it",
     SuspectKind.WRONG_CLASS: "takes the predicted class",
-    SuspectKind.BAD_BOX: "takes the white box",
+    SuspectKind.BAD_BOX: "takes the white {thing}",
     SuspectKind.DUPLICATE: "removes this one",
     SuspectKind.UNSEEN: "removes it",
 }
@@ -35,9 +41,21 @@ def draw_prompt(painter: QPainter, text: str) -> None:
     painter.drawText(strip.adjusted(8, 0, -8, 0), flags, text)
 
 
-def _question(suspect: Suspect) -> str:
+def draw_label_shape(
+    painter: QPainter, transform: QTransform, review: Review, label: ShapedBox, name: str, pen: QPen
+) -> None:
+    """If it has one. `name` is its class."""
+    if label.shape and review.truth_shapes:
+        from reviewer.ui.canvas.shapes import draw_shape
+
+        skeleton = review.truth_shapes.skeleton(name) if label.shape.keypoints else None
+        draw_shape(painter, label.shape, transform, pen, skeleton)
+
+
+def _question(suspect: Suspect, has_shapes: bool) -> str:
     confirm, reject = key_of(CONFIRMED_BY[suspect.kind]), key_of("model_error")
-    keys = f"{confirm} {_ON_CONFIRMING[suspect.kind]}, {reject} keeps the labels as they are."
+    does = _ON_CONFIRMING[suspect.kind].format(thing="shape" if has_shapes else "box")
+    keys = f"{confirm} {does}, {reject} keeps the labels as they are."
     return f"{suspect.kind.title}? {suspect.label}: {suspect.why}.\n{keys}"
 
 
@@ -50,23 +68,38 @@ def draw_marks(
     review, suspect = state.review, None if is_editing() else queued_suspect(state, state.box)
     if "boxes" not in state.hidden:
         effects = [e for e in review.effects_in(state.image) if not e.problem and e.entry.key.side != "image"]
-        _draw_effects(painter, transform, effects, 0 if "labels" in state.hidden else _MOST_TAGS)
-        also = [state.side_of(box).xywh[box.row] for box in state.also]
-        window, veil = QRectF(painter.window()), faded("white", 0.28)
-        for box in mapped(transform, np.reshape(also, (-1, 4))).tolist():
-            painter.fillRect(QRectF(*box).intersected(window), veil)
-        if suspect and suspect.partner_xywh is not None:
+        look, most_tags = Look.of(state.point, state.hidden), 0 if "labels" in state.hidden else _MOST_TAGS
+        _draw_effects(painter, transform, review, effects, look, most_tags)
+        _draw_veils(painter, transform, state.also, look)
+        if suspect and suspect.partner:
             pen = box_pen("white", suspect.kind == SuspectKind.DUPLICATE, 2)
-            draw_boxes(painter, mapped(transform, suspect.partner_xywh[None]), pen, halo=True)
+            look.draw_one(painter, transform, suspect.partner, pen, halo=True)
     if review.checked[state.image]:
         draw_tag(painter, "✓ checked", GREEN, QPoint(6, 6), 200)
     if state.also:
         draw_prompt(painter, f"{len(state.boxes):,} boxes are selected. A verdict applies to them all.")
     elif suspect:
-        draw_prompt(painter, _question(suspect))
+        draw_prompt(painter, _question(suspect, bool(review.truth_shapes and state.data.predictions.shapes)))
 
 
-def _draw_effects(painter: QPainter, transform: QTransform, effects: list[Effect], most_tags: int) -> None:
+def _draw_veils(painter: QPainter, transform: QTransform, boxes: Sequence[BoxRef], look: Look) -> None:
+    window = QRectF(painter.window())
+    for box in boxes:
+        if not look.with_boxes and (drawing := look.drawing(box)) and drawing.outline:
+            look.draw_one(painter, transform, box, box_pen("white", False, 1), halo=False, fill=_VEIL)
+        else:
+            xywh = mapped(transform, look.side(box.is_object).xywh[box.row, None])[0]
+            painter.fillRect(QRectF(*xywh.tolist()).intersected(window), faded("white", _VEIL))
+
+
+def _draw_effects(
+    painter: QPainter,
+    transform: QTransform,
+    review: Review,
+    effects: list[Effect],
+    look: Look,
+    most_tags: int,
+) -> None:
     """The newest of those in sight get the tags."""
     window, entries = painter.window(), [effect.entry for effect in effects]
     xywh = np.reshape([effect.box or effect.entry.xywh for effect in effects], (-1, 4))
@@ -74,9 +107,14 @@ def _draw_effects(painter: QPainter, transform: QTransform, effects: list[Effect
     ends, far_corner = boxes[:, :2] + boxes[:, 2:], (window.width(), window.height())
     in_sight = np.flatnonzero(((ends >= -1) & (boxes[:, :2] <= far_corner)).all(axis=1))
     corrections = [nth for nth in in_sight.tolist() if entries[nth].corrects]
+    kept, pen = [nth for nth in corrections if not entries[nth].removes], box_pen(GREEN, True, 2)
+    if look.with_shapes:
+        labels = {nth: effects[nth].label_in(review.lookup) for nth in kept}
+        for nth, label in labels.items():
+            draw_label_shape(painter, transform, review, label, entries[nth].label, pen)
+        kept = [nth for nth in kept if look.with_boxes or not labels[nth].has_region]
     # Just outside, or it would hide the box that it was taken from.
-    around = boxes[[nth for nth in corrections if not entries[nth].removes]] + np.array([-3, -3, 6, 6])
-    draw_boxes(painter, around, box_pen(GREEN, True, 2), halo=True)
+    draw_boxes(painter, boxes[kept] + np.array([-3, -3, 6, 6]), pen, halo=True)
     painter.setPen(box_pen(GREEN, False, 2))
     for x, y, width, height in boxes[[nth for nth in corrections if entries[nth].removes]].tolist():
         painter.drawLines([QLineF(x, y, x + width, y + height), QLineF(x + width, y, x, y + height)])

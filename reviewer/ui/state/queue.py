@@ -24,7 +24,7 @@ def remark(entry: Entry) -> str:
 def queued_suspect(state: State, box: BoxRef | None) -> Suspect | None:
     """Only while the queue is being worked through."""
     position = position_of(state.suspects, box) if state.focus is SUSPECTS else None
-    return None if position is None else suspect_at(state.suspects, position, state.data)
+    return None if position is None else suspect_at(state.suspects, position, state.point.scope.geometry)
 
 
 def upcoming(state: State, most: int = 1) -> list[BoxRef]:

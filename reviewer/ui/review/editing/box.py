@@ -47,7 +47,9 @@ class BoxTool(Tool):
         return _DRAW if self._corners is None else _EDIT
 
     def _move(self, which: Bools, to: Floats, view: View) -> None:
-        self._corners = np.where(which, to.clip(0, view.frame * 2), 0 if self._corners is None else self._corners)
+        self._corners = np.where(
+            which, to.clip(0, view.frame * 2), 0 if self._corners is None else self._corners
+        )
         self._digits = view.digits
 
     def _edges_at(self, at: Floats, view: View) -> Bools:

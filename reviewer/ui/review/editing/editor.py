@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
@@ -10,7 +9,8 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter, QTrans
 
 from reviewer.core.arrays import Floats
 from reviewer.review.verdicts import ShapedBox
-from reviewer.ui.canvas.overlay import GREEN, box_pen, draw_boxes
+from reviewer.ui.canvas.boxes import box_pen, draw_boxes
+from reviewer.ui.canvas.overlay import GREEN
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.canvas.widget import Canvas
 from reviewer.ui.review.editing.box import BoxTool
@@ -41,7 +41,9 @@ class LabelEditor(QObject):
     def active(self) -> bool:
         return self._done is not None
 
-    def start(self, label: ShapedBox | None, name: str, tools: Tools, done: Callable[[ShapedBox], None]) -> None:
+    def start(
+        self, label: ShapedBox | None, name: str, tools: Tools, done: Callable[[ShapedBox], None]
+    ) -> None:
         """`name` is the label's class. Without a label to start from, one is drawn."""
         self._tools, self._tool, self._name = tools, next(iter(tools.values()))(label), name
         self._done, self._earlier, self._pressed, self._subject = done, [], None, self._shown()

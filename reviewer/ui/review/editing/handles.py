@@ -88,7 +88,9 @@ class HandleTool(Tool):
             self._hold(handle, at)
 
     def drag(self, at: Floats, view: View) -> None:
-        if self._grip is None or (self._pressed is not None and np.abs(at - self._pressed).max() < NUDGE * view.pixel):
+        if self._grip is None or (
+            self._pressed is not None and np.abs(at - self._pressed).max() < NUDGE * view.pixel
+        ):
             return
         self._pressed = None
         self._move(at + self._grip, view)

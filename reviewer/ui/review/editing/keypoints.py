@@ -16,7 +16,9 @@ from reviewer.ui.review.editing.tool import ARROWS, Key, View, draw_handles
 
 _STATES = ("not labelled", "hidden", "visible")
 _PLACE = "Click where {name} is, or press an arrow key to start it in the middle. Tab passes it over."
-_EDIT = "Drag a point, or the inside. V makes {name} {other}, and Delete unlabels it. " + KEYS.format("a point")
+_EDIT = "Drag a point, or the inside. V makes {name} {other}, and Delete unlabels it. " + KEYS.format(
+    "a point"
+)
 
 
 class KeypointTool(HandleTool):

@@ -13,8 +13,10 @@ from reviewer.core.shapes.shape import Shape, as_points
 from reviewer.core.shapes.tracing import joined
 from reviewer.imaging.simplifying import simplified
 from reviewer.review.verdicts import ShapedBox
-from reviewer.ui.canvas.overlay import GREEN, box_pen
-from reviewer.ui.canvas.shapes import draw_lines, path_of
+from reviewer.ui.canvas.boxes import box_pen
+from reviewer.ui.canvas.drawings import path_of
+from reviewer.ui.canvas.overlay import GREEN
+from reviewer.ui.canvas.shapes import draw_lines
 from reviewer.ui.review.editing.handles import KEYS, HandleTool, encloses
 from reviewer.ui.review.editing.tool import ARROWS, REACH, Key, View, draw_handles
 
@@ -121,7 +123,10 @@ class OutlineTool(HandleTool):
         self._pointer = at
         if self._line is None:
             super().drag(at, view)
-        elif self._line and np.hypot(*((at := at.clip(0, view.frame)) - self._line[-1])) > _CLICK_GAP * view.pixel:
+        elif (
+            self._line
+            and np.hypot(*((at := at.clip(0, view.frame)) - self._line[-1])) > _CLICK_GAP * view.pixel
+        ):
             self._line.append(at)
 
     def release(self, view: View) -> bool:
@@ -141,7 +146,10 @@ class OutlineTool(HandleTool):
             if deletes:
                 del self._line[-1:]
             elif key in ARROWS and not self._line:
-                self._line, self.selected = list(quads.from_upright(from_corners(view.first_box())[None])[0]), len(self.handles())
+                self._line, self.selected = (
+                    list(quads.from_upright(from_corners(view.first_box())[None])[0]),
+                    len(self.handles()),
+                )
                 self._changed(view)
                 self.close()
         elif deletes:

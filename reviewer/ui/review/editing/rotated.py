@@ -12,7 +12,8 @@ from reviewer.core.shapes import quads
 from reviewer.core.shapes.shape import as_points
 from reviewer.review.reshaping.fitting import cut_corners, is_rectangle
 from reviewer.review.verdicts import ShapedBox
-from reviewer.ui.canvas.overlay import GREEN, box_pen
+from reviewer.ui.canvas.boxes import box_pen
+from reviewer.ui.canvas.overlay import GREEN
 from reviewer.ui.review.editing.handles import KEYS, HandleTool, encloses
 from reviewer.ui.review.editing.tool import ARROWS, NUDGE, REACH, Key, View, draw_handles
 
@@ -114,7 +115,7 @@ class RotatedTool(HandleTool):
             self._corners = np.array([end - half, end + half, self._from + half, self._from - half])
             self._is_rectangle = True
         else:
-            return
+            return None
         self._changed(view)
 
     def release(self, view: View) -> bool:
