@@ -22,6 +22,7 @@ def paired(
 ) -> dict[BoxRef, PairedBox]:
     """Each box with its match or near miss. One that is in `queue` has the partner that it is listed with."""
     rows, result = BoxRows(point, as_selection(boxes)), {}
+    by_keypoints = point.scope.geometry.name == "keypoints"
     listed: dict[BoxRef, tuple[int, int]] = {}
     if queue is not None:
         queue = queue[np.isin(queue.row, rows.row)].at(point)
@@ -37,7 +38,7 @@ def paired(
             unlabelled = kind == SuspectKind.MISSING_LABEL
         if entry := review.on_box(*box):
             unlabelled = entry.adds or (unlabelled and not entry.corrects)
-        result[box] = PairedBox(review.lookup.box_key(*box), partner, matched, unlabelled)
+        result[box] = PairedBox(review.lookup.box_key(*box), partner, matched, unlabelled, by_keypoints)
     return result
 
 

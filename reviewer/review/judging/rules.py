@@ -31,6 +31,7 @@ class PairedBox:
     partner: int = -1  # the row on the other side that it is shown with, if that is known
     matched: bool = False  # it is a true positive
     is_unlabelled: bool = False  # it is a prediction on no label, so a class or a box for it adds one
+    by_keypoints: bool = False  # those were what was matched
 
 
 def judged(
@@ -79,7 +80,7 @@ def judged(
         return replace(entry, fixed_shape="")
     from reviewer.review.reshaping.corrections import with_shape
 
-    return with_shape(lookup, review.truth_shapes, entry, earlier, source)
+    return with_shape(lookup, review.truth_shapes, entry, earlier, source, box.by_keypoints)
 
 
 def _partner_of(lookup: BoxLookup, box: PairedBox, verdict: Verdict) -> int:

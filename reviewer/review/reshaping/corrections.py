@@ -8,7 +8,7 @@ from reviewer.core.notes import InputError
 from reviewer.core.shapes.shape import Shape
 from reviewer.imaging.request import Size
 from reviewer.review.recognition.lookup import BoxLookup
-from reviewer.review.reshaping.fitting import box_around, carried, inside, region
+from reviewer.review.reshaping.fitting import box_around, carried, inside, is_plain, region
 from reviewer.review.reshaping.stored import from_json, to_json
 from reviewer.review.reshaping.truth import TruthShapes, fits_frame
 from reviewer.review.verdicts import Entry, ShapedBox, Xywh
@@ -37,7 +37,9 @@ def _completed(given: Shape, xywh: Xywh, earlier: ShapedBox, tolerance: float) -
     )
 
 
-def with_shape(lookup: BoxLookup, truth: TruthShapes, entry: Entry, earlier: Entry, source: int) -> Entry:
+def with_shape(
+    lookup: BoxLookup, truth: TruthShapes, entry: Entry, earlier: Entry, source: int, by_keypoints: bool
+) -> Entry:
     """With all of the shape that does not come from the truth, so that it holds under any other model.
 
     `source` is the prediction that the entry takes its box from, or -1. `earlier` is what it replaces.
@@ -47,8 +49,16 @@ def with_shape(lookup: BoxLookup, truth: TruthShapes, entry: Entry, earlier: Ent
     if source >= 0:
         given = offered_by(lookup, truth, source, entry.label)
         given = region(given) if entry.verdict == "ignore" else given
-        if entry.fixed_box and given and not region(given) and not lookup.data.predictions.own_boxes:
-            xywh = earlier.xywh  # the box around some keypoints is not the object's
+        if entry.fixed_box and given and not region(given):
+            # The box around some keypoints is not the object's, and a wrong pose is no fault of its mask.
+            has_mask = not is_plain(lookup.shaped_at(entry.key).shape)
+            if not lookup.data.predictions.own_boxes or (by_keypoints and has_mask):
+                xywh, given = (
+                    earlier.xywh,
+                    replace(_readable(earlier.fixed_shape) or given, keypoints=given.keypoints),
+                )
+        elif entry.fixed_box and not given.keypoints:
+            given = replace(given, keypoints=(_readable(earlier.fixed_shape) or given).keypoints)
         return replace(entry, fixed_box=entry.fixed_box and xywh, fixed_shape=to_json(given))
     if not given:  # a box that is a prediction's names that prediction
         rows, _ = lookup.index(False, image).equal_to(xywh, lookup.tolerance(image))

@@ -190,7 +190,8 @@ class ReviewCommands:
             else:
                 add(name, label)
 
-        tools = tools_for(self._state.review, None)
+        is_pose = self._state.point.scope.geometry.name == "keypoints"
+        tools = tools_for(self._state.review, None, first="box" if is_pose else "")
         self.editor.start(None, "", tools, lambda label: self._ask_class(partial(named, label)))
 
     def write_note(self) -> None:

@@ -1,6 +1,7 @@
 """Draws the review on the picture: corrections, verdicts, the selection, and the question being asked."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPoint, QRectF, Qt
@@ -11,7 +12,6 @@ from reviewer.metrics.box_refs import BoxRef
 from reviewer.review.judging.effects import Effect
 from reviewer.review.judging.review import Review
 from reviewer.review.suspects import SuspectKind
-from reviewer.review.verdicts import ShapedBox
 from reviewer.ui.canvas.boxes import box_pen, draw_boxes
 from reviewer.ui.canvas.look import Look
 from reviewer.ui.canvas.overlay import BACKDROP, GREEN, draw_tag
@@ -19,6 +19,9 @@ from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.state.queue import key_of, queued_suspect, remark
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.theme import faded
+
+if TYPE_CHECKING:
+    from reviewer.core.shapes.shape import Shape
 
 _MOST_TAGS = 40
 _VEIL = 0.28  # the opacity of white over the other selected boxes
@@ -42,14 +45,14 @@ def draw_prompt(painter: QPainter, text: str) -> None:
 
 
 def draw_label_shape(
-    painter: QPainter, transform: QTransform, review: Review, label: ShapedBox, name: str, pen: QPen
+    painter: QPainter, transform: QTransform, review: Review, shape: "Shape | None", name: str, pen: QPen
 ) -> None:
-    """If it has one. `name` is its class."""
-    if label.shape and review.truth_shapes:
+    """`name` is the label's class."""
+    if shape and review.truth_shapes:
         from reviewer.ui.canvas.shapes import draw_shape
 
-        skeleton = review.truth_shapes.skeleton(name) if label.shape.keypoints else None
-        draw_shape(painter, label.shape, transform, pen, skeleton)
+        skeleton = review.truth_shapes.skeleton(name) if shape.keypoints else None
+        draw_shape(painter, shape, transform, pen, skeleton)
 
 
 def _question(suspect: Suspect, has_shapes: bool) -> str:
@@ -109,10 +112,13 @@ def _draw_effects(
     corrections = [nth for nth in in_sight.tolist() if entries[nth].corrects]
     kept, pen = [nth for nth in corrections if not entries[nth].removes], box_pen(GREEN, True, 2)
     if look.with_shapes:
+        from reviewer.imaging.outlines import shown_part
+
         labels = {nth: effects[nth].label_in(review.lookup) for nth in kept}
-        for nth, label in labels.items():
-            draw_label_shape(painter, transform, review, label, entries[nth].label, pen)
-        kept = [nth for nth in kept if look.with_boxes or not labels[nth].has_region]
+        for nth, (_, shape) in labels.items():
+            shown = shape and shown_part(shape, look.geometry)
+            draw_label_shape(painter, transform, review, shown, entries[nth].label, pen)
+        kept = [nth for nth in kept if look.geometry in ("box", "keypoints") or not labels[nth].has_region]
     # Just outside, or it would hide the box that it was taken from.
     draw_boxes(painter, boxes[kept] + np.array([-3, -3, 6, 6]), pen, halo=True)
     painter.setPen(box_pen(GREEN, False, 2))

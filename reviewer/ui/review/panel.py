@@ -36,7 +36,7 @@ _VERDICT_HINTS: dict[Verdict, str] = {
 }
 _TOOLS = {
     "choose_class": ("C  Class…", "Choose the class yourself."),
-    "edit_box": ("B  Adjust box", "Drag the edges of the box."),
+    "edit_box": ("B  Adjust box", "Drag the edges of the box, or the points of its shape."),
     "draw_object": ("X  Draw new", "Draw an object that both sides missed."),
     "write_note": ("F2  Note…", "Write a note on the box."),
 }

@@ -1,1 +1,1 @@
-"""Adjusting a label on the canvas, or drawing a new one. The `editor` hands the mouse and keys to a `tool`."""
+"""Adjusting a label on the canvas, or drawing a new one. Each part of a label has its `tool`."""

@@ -12,7 +12,7 @@ Tools = dict[str, Callable[[ShapedBox | None], Tool]]  # by their part
 
 
 def tools_for(review: Review, label: ShapedBox | None, name: str = "", first: str = "") -> Tools:
-    """For a label of the class `name`, or for drawing one. `first` is the part to start with, if it has it."""
+    """For a label of the class `name`, or for drawing one. `first` may name the part to start with."""
     tools: Tools = {BoxTool.part: BoxTool}
     if not (truth := review.truth_shapes):
         return tools

@@ -154,8 +154,9 @@ class LabelEditor(QObject):
             return
         if label := self._tool.label:
             pen = box_pen(GREEN, False, 2)
-            draw_label_shape(painter, transform, self._store.state.review, label, self._name, pen)
-            if self._tool.part == BoxTool.part or not label.has_region:
+            shown = label.shape and self._tool.shown(label.shape)
+            draw_label_shape(painter, transform, self._store.state.review, shown, self._name, pen)
+            if self._tool.part == BoxTool.part or not ShapedBox(label.xywh, shown).has_region:
                 draw_boxes(painter, mapped(transform, np.array([label.xywh])), pen, halo=True)
         self._tool.draw(painter, transform)
         draw_prompt(painter, self._prompt())

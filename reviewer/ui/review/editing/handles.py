@@ -9,7 +9,7 @@ from PySide6.QtGui import QPolygonF
 
 from reviewer.core.arrays import Floats
 from reviewer.core.shapes.shape import Shape
-from reviewer.review.reshaping.fitting import box_around
+from reviewer.review.reshaping.fitting import box_around, region
 from reviewer.review.verdicts import ShapedBox
 from reviewer.ui.review.editing.tool import ARROWS, NUDGE, REACH, Cursor, Key, Tool, View
 
@@ -61,6 +61,9 @@ class HandleTool(Tool):
         if start and "keypoints" in parts:
             return ShapedBox(start.xywh, shape)
         return ShapedBox(box_around(Shape(**parts)) or (0, 0, 0, 0), shape)
+
+    def shown(self, shape: Shape) -> Shape:
+        return region(shape)
 
     def _handle_at(self, at: Floats, view: View) -> int:
         """The nearest within reach, or -1."""

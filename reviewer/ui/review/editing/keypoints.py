@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QPainter, QTransform
 
 from reviewer.core.arrays import Floats
-from reviewer.core.shapes.shape import as_points
+from reviewer.core.shapes.shape import Shape, as_points
 from reviewer.review.verdicts import ShapedBox
 from reviewer.ui.canvas.overlay import GREEN, draw_tag
 from reviewer.ui.review.editing.handles import KEYS, HandleTool
@@ -47,6 +47,9 @@ class KeypointTool(HandleTool):
     def _parts(self, digits: int) -> dict[str, Any]:
         points = np.column_stack([self._points[:, :2].round(digits), np.ceil(self._points[:, 2]).clip(0, 2)])
         return {"keypoints": as_points(np.where(points[:, 2:] > 0, points, 0))}
+
+    def shown(self, shape: Shape) -> Shape:
+        return Shape(keypoints=shape.keypoints)
 
     def _covers(self, at: Floats) -> bool:
         corner, size = self._box

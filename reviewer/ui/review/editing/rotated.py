@@ -9,8 +9,8 @@ from PySide6.QtGui import QPainter, QTransform
 from reviewer.core.arrays import Floats
 from reviewer.core.geometry import from_corners
 from reviewer.core.shapes import quads
+from reviewer.core.shapes.cutting import cut_corners
 from reviewer.core.shapes.shape import as_points
-from reviewer.review.reshaping.fitting import cut_corners, is_rectangle
 from reviewer.review.verdicts import ShapedBox
 from reviewer.ui.canvas.boxes import box_pen
 from reviewer.ui.canvas.overlay import GREEN
@@ -43,7 +43,7 @@ class RotatedTool(HandleTool):
         if start:
             stated = start.shape and start.shape.corners
             self._corners = np.array(stated) if stated else quads.from_upright(np.array([start.xywh]))[0]
-        self._is_rectangle = not start or is_rectangle(self._corners)
+        self._is_rectangle = not start or quads.is_rectangle(self._corners)
         self._turning = False
         self._from: Floats | None = None  # where a new box began
 
@@ -109,13 +109,14 @@ class RotatedTool(HandleTool):
             was, now = self.handles()[4] - centre, at - centre
             self._turn(np.arctan2(_across(was) @ now, was @ now))
         elif self._from is None:
-            return super().drag(at, view)
+            super().drag(at, view)
+            return
         elif np.hypot(*(along := at.clip(0, view.frame) - self._from)) > 2 * NUDGE * view.pixel:
             half, end = _across(along) * _FIRST_WIDTH / 2, self._from + along
             self._corners = np.array([end - half, end + half, self._from + half, self._from - half])
             self._is_rectangle = True
         else:
-            return None
+            return
         self._changed(view)
 
     def release(self, view: View) -> bool:

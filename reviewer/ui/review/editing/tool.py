@@ -1,6 +1,6 @@
 """What the editor asks of the tool for each part of a label."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -9,6 +9,9 @@ from PySide6.QtGui import QPainter, QTransform
 from reviewer.core.arrays import Floats
 from reviewer.review.verdicts import ShapedBox
 from reviewer.ui.canvas.overlay import BACKDROP, GREEN
+
+if TYPE_CHECKING:
+    from reviewer.core.shapes.shape import Shape
 
 REACH = 8  # pixels from a handle within which it is grabbed
 NUDGE = 2  # pixels that an arrow key moves it
@@ -30,7 +33,8 @@ class View(NamedTuple):
 
     def first_box(self) -> Floats:
         """The left, top, right and bottom of a box to start from, for those who use no mouse."""
-        return (np.tile(self.middle, 2) + np.array([-40, -40, 40, 40]) * self.pixel).clip(0, self.frame * 2)
+        corners: Floats = np.tile(self.middle, 2) + np.array([-40, -40, 40, 40]) * self.pixel
+        return corners.clip(0, self.frame * 2)
 
 
 class Tool:
@@ -49,6 +53,10 @@ class Tool:
     @property
     def prompt(self) -> str:
         raise NotImplementedError
+
+    def shown(self, shape: "Shape") -> "Shape":
+        """The part of a shape that is drawn while this tool is in use."""
+        return shape
 
     def hover(self, at: Floats, view: View) -> Qt.CursorShape:
         raise NotImplementedError
