@@ -34,6 +34,10 @@ def shown_shapes(data: Dataset, boxes: Boxes, rows: Ints, geometry: str) -> list
 def _shown(shape: Shape, size: list[float], geometry: str) -> Shape:
     if shape.rle and size[0] > 0 and size != [shape.rle.width, shape.rle.height]:
         shape = replace(shape, rle=None)  # it would be drawn in the wrong place
+    return shown_part(shape, geometry)
+
+
+def shown_part(shape: Shape, geometry: str) -> Shape:
     if geometry == "box":
         return shape
     if geometry == "keypoints":

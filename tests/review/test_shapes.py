@@ -73,7 +73,6 @@ def test_corrections_of_different_parts_add_up(tmp_path):
     assert label(review)[1] == Shape((), (((100, 100), (300, 100), (100, 200)),), None, as_points(points))
     review.judge(OBJECT, "wrong_class", fixed_class="dog")  # which has no keypoints
     assert label(review)[1] == Shape((), (((100, 100), (300, 100), (100, 200)),))
-    assert review.corrected().objects.keypoints_ignored.tolist() == [True]
 
 
 def test_another_class_keeps_a_shape_that_was_adjusted(tmp_path):
@@ -85,9 +84,11 @@ def test_another_class_keeps_a_shape_that_was_adjusted(tmp_path):
 
 def test_confident_keypoints_in_the_picture_become_visible(tmp_path):
     found = {"bbox": [300, 100, 90, 90], "keypoints": [310, 110, 0.9, 320, 120, 0.2, 410, 120, 0.9]}
-    review = session(tmp_path, [POSE], [found])
+    review = session(tmp_path, [POSE | {"num_keypoints": 0}], [found])
     review.judge(PREDICTION, "missing_label")
     assert label(review) == (found["bbox"], Shape(keypoints=((310, 110, 2), (0, 0, 0), (0, 0, 0))))
+    assert review.corrected().objects.keypoints_ignored.tolist() == [True, False]
+    review.judge(OBJECT, "bad_box", fixed_shape={"keypoints": [(20, 20, 1)] * 3})
     assert review.corrected().objects.keypoints_ignored.tolist() == [False, False]
 
 

@@ -11,36 +11,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QTransform
 
-from reviewer.core.shapes.shape import Shape
-from reviewer.core.shapes.skeleton import Skeleton
 from reviewer.imaging.outlines import Pose
-from reviewer.ui.canvas.boxes import LIGHT_FILL
 from reviewer.ui.canvas.drawings import Drawing, Sight
 from reviewer.ui.widgets.theme import faded
 
 _DOT = 14  # pixels across the picture of a keypoint
 
-_drawing = lru_cache(256)(Drawing)
-
-
-def draw_shape(
-    painter: QPainter,
-    shape: Shape,
-    transform: QTransform,
-    pen: QPen,
-    skeleton: Skeleton | None = None,
-    *,
-    fill: float = LIGHT_FILL,
-    halo: bool = True,
-    predicted: bool = False,
-) -> bool:
-    """`transform` leads from the shape to the painter. False if there was nothing to draw: draw its box then.
-
-    `predicted` says that keypoints have a confidence, and not a label's visibility.
-    """
-    drawing = _drawing(shape, skeleton, predicted)
-    draw_shapes(painter, [drawing], transform, pen, fill, halo)
-    return bool(drawing)
+drawing_of = lru_cache(2048)(Drawing)  # for shapes that are no row of a dataset
 
 
 def draw_shapes(

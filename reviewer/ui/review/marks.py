@@ -12,7 +12,7 @@ from reviewer.metrics.box_refs import BoxRef
 from reviewer.review.judging.effects import Effect
 from reviewer.review.judging.review import Review
 from reviewer.review.suspects import SuspectKind
-from reviewer.ui.canvas.boxes import box_pen, draw_boxes
+from reviewer.ui.canvas.boxes import LIGHT_FILL, box_pen, draw_boxes
 from reviewer.ui.canvas.look import Look
 from reviewer.ui.canvas.overlay import BACKDROP, GREEN, draw_tag
 from reviewer.ui.canvas.viewport import mapped
@@ -44,15 +44,17 @@ def draw_prompt(painter: QPainter, text: str) -> None:
     painter.drawText(strip.adjusted(8, 0, -8, 0), flags, text)
 
 
-def draw_label_shape(
-    painter: QPainter, transform: QTransform, review: Review, shape: "Shape | None", name: str, pen: QPen
+def draw_label_shapes(
+    painter: QPainter, transform: QTransform, review: Review, labels: "Sequence[tuple[Shape, str]]", pen: QPen
 ) -> None:
-    """`name` is the label's class."""
-    if shape and review.truth_shapes:
-        from reviewer.ui.canvas.shapes import draw_shape
+    """Each shape comes with its class."""
+    if labels and (truth := review.truth_shapes):
+        from reviewer.ui.canvas.shapes import draw_shapes, drawing_of
 
-        skeleton = review.truth_shapes.skeleton(name) if shape.keypoints else None
-        draw_shape(painter, shape, transform, pen, skeleton)
+        drawings = [
+            drawing_of(shape, truth.skeleton(name) if shape.keypoints else None) for shape, name in labels
+        ]
+        draw_shapes(painter, [each for each in drawings if each], transform, pen, LIGHT_FILL, halo=True)
 
 
 def _question(suspect: Suspect, has_shapes: bool) -> str:
@@ -115,9 +117,12 @@ def _draw_effects(
         from reviewer.imaging.outlines import shown_part
 
         labels = {nth: effects[nth].label_in(review.lookup) for nth in kept}
-        for nth, (_, shape) in labels.items():
-            shown = shape and shown_part(shape, look.geometry)
-            draw_label_shape(painter, transform, review, shown, entries[nth].label, pen)
+        shown = [
+            (shown_part(shape, look.geometry), entries[nth].label)
+            for nth, (_, shape) in labels.items()
+            if shape
+        ]
+        draw_label_shapes(painter, transform, review, shown, pen)
         kept = [nth for nth in kept if look.geometry in ("box", "keypoints") or not labels[nth].has_region]
     # Just outside, or it would hide the box that it was taken from.
     draw_boxes(painter, boxes[kept] + np.array([-3, -3, 6, 6]), pen, halo=True)

@@ -16,7 +16,7 @@ from reviewer.ui.canvas.widget import Canvas
 from reviewer.ui.review.editing.box import BoxTool
 from reviewer.ui.review.editing.choice import Tools
 from reviewer.ui.review.editing.tool import Cursor, Key, Tool, View
-from reviewer.ui.review.marks import draw_label_shape, draw_prompt
+from reviewer.ui.review.marks import draw_label_shapes, draw_prompt
 from reviewer.ui.state.store import Store
 
 _Type = QEvent.Type
@@ -155,7 +155,8 @@ class LabelEditor(QObject):
         if label := self._tool.label:
             pen = box_pen(GREEN, False, 2)
             shown = label.shape and self._tool.shown(label.shape)
-            draw_label_shape(painter, transform, self._store.state.review, shown, self._name, pen)
+            if shown:
+                draw_label_shapes(painter, transform, self._store.state.review, [(shown, self._name)], pen)
             if self._tool.part == BoxTool.part or not ShapedBox(label.xywh, shown).has_region:
                 draw_boxes(painter, mapped(transform, np.array([label.xywh])), pen, halo=True)
         self._tool.draw(painter, transform)

@@ -123,6 +123,8 @@ class OutlineTool(HandleTool):
         self._pointer = at
         if self._line is None:
             super().drag(at, view)
+        elif self._closes:
+            return
         elif (
             self._line
             and np.hypot(*((at := at.clip(0, view.frame)) - self._line[-1])) > _CLICK_GAP * view.pixel
