@@ -13,10 +13,12 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, Ints, best_first, fold_at, ratio, run_starts
 from reviewer.core.parallel_arrays import ParallelArrays
 from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.geometries.base import Geometry
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.overlaps.repeats import find_repeats
-from reviewer.metrics.overlaps.search import Pairs
+from reviewer.metrics.overlaps.search import Pairs, find_overlaps
 from reviewer.metrics.point import OperatingPoint
+from reviewer.review.judging.effects import ALREADY_THERE
 from reviewer.review.judging.review import Review
 
 _COVERS = 0.5  # the IoU from which two boxes are on one thing
@@ -80,6 +82,8 @@ def find_suspects(model: Evaluation, every_model: Sequence[Evaluation] = ()) -> 
     """The labels that `model` disagrees with. An object is unseen only if `every_model` misses it."""
     doubts, unseen = _Doubts(model), _unseen(model, every_model or [model])
     found = Suspects.concat([doubts.missing(), doubts.disputed(), doubts.duplicates(), unseen])
+    if model.geometry.name == "keypoints":
+        found = doubts.with_wrong_poses(found)
     found = found[found.suspicion >= _LEAST]
     # A prediction that better explains a label's fault is not also a missing label.
     disputes = found[np.isin(found.kind, (SuspectKind.WRONG_CLASS, SuspectKind.BAD_BOX))]
@@ -174,6 +178,20 @@ class _Doubts:
         bad_box = own * (score - support(_TIGHT)) * looseness * self.tightness
         kind = np.where(same, SuspectKind.BAD_BOX, SuspectKind.WRONG_CLASS)
         return _suspects(kind, pairs.obj, np.where(same, bad_box, wrong_class), (pairs.pred, pairs.iou))
+
+    def with_wrong_poses(self, found: Suspects) -> Suspects:
+        """A prediction with another pose in a label's very box is no missing label: it disputes that one."""
+        objects, predictions = self.data.objects, self.data.predictions
+        missing = found[~found.is_object]
+        pairs = find_overlaps(predictions.take(missing.row), objects, Geometry(self.data), ALREADY_THERE)
+        pairs = pairs[~objects.crowd[pairs.obj]]
+        rows, support = missing.row[pairs.pred], np.append(self.score, 0)[self.found_by[pairs.obj]]
+        oks = self.model.geometry.pair_iou(predictions, rows, objects, pairs.obj)
+        wrong = _suspects(
+            SuspectKind.BAD_BOX, pairs.obj, missing.suspicion[pairs.pred] - support, (rows, oks)
+        )
+        seen = (found.kind == SuspectKind.UNSEEN) & np.isin(found.row, pairs.obj)
+        return Suspects.concat([found[~(seen | (~found.is_object & np.isin(found.row, rows)))], wrong])
 
     def duplicates(self) -> Suspects:
         """Two labels of one class on one spot: the one that the model does not find, or else the later."""

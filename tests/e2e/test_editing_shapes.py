@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from shapely import Polygon
 
 from reviewer.core.setup import Setup
@@ -134,6 +134,27 @@ def test_where_boxes_are_matched_the_box_comes_first_and_stretches_the_outline(e
     user.press(Key.Key_B)
     drag(user, (100, 200), (110, 190))
     assert np.array(kept(user)[1].polygons[0]) == near([(100, 100), (220, 100), (110, 190)])
+
+
+def test_marks_and_a_selection_of_several_are_painted_as_shapes(start, tmp_path):
+    found = [outlined(np.add(TRIANGLE, (step, 0))) for step in (-100, 150)]
+    user = start(Setup((Source(*write(tmp_path, [outlined(TRIANGLE)], found)),), geometry="mask"))
+    canvas = user.find("canvas")
+
+    def colours():
+        """Inside the second prediction's triangle, and in the rest of its box."""
+        picture = canvas.grab().toImage()
+        return [
+            picture.pixel(canvas.transform.map(QPointF(*at)).toPoint()) for at in ((275, 130), (335, 185))
+        ]
+
+    user.window.store.select(BoxRef(False, 0))
+    before = colours()
+    user.window.store.select_several([BoxRef(False, 1), BoxRef(False, 0)])
+    assert np.equal(before, colours()).tolist() == [False, True]
+    user.press(Key.Key_2)
+    user.window.store.select(BoxRef(False, 0))
+    assert np.equal(before, colours()).tolist() == [False, True]
 
 
 @pytest.mark.parametrize("truth", [outlined(TRIANGLE), rotated(bar(100, 150, 20))])

@@ -102,6 +102,12 @@ def test_a_predicted_pose_leaves_the_mask_and_its_box_alone(tmp_path, stated):
     assert label(review) == ([10, 10, 100, 50], Shape(polygons=(tuple(TRIANGLE),), keypoints=points))
 
 
+def test_another_pose_in_a_labels_box_disputes_that_label(tmp_path):
+    found = {"bbox": POSE["bbox"], "keypoints": [109, 59, 1, 109, 11, 1, 50, 50, 1]}
+    suspects = session(tmp_path, [POSE | {"area": 100}], [found], geometry="keypoints").suspects()
+    assert (suspects["box"], suspects["why"]) == ([OBJECT], ["predicted with score 0.90, but OKS 0.00"])
+
+
 def test_the_queue_measures_masks(tmp_path):
     square = [(200, 100), (250, 100), (250, 140), (200, 140)]
     half = ell() & (np.arange(400) < 225)

@@ -90,7 +90,7 @@ def draw_marks(
 def _draw_veils(painter: QPainter, transform: QTransform, boxes: Sequence[BoxRef], look: Look) -> None:
     window = QRectF(painter.window())
     for box in boxes:
-        if not look.with_boxes and (drawing := look.drawing(box)) and drawing.outline:
+        if not look.is_boxed(drawing := look.drawing(box)) and drawing and drawing.outline:
             look.draw_one(painter, transform, box, box_pen("white", False, 1), halo=False, fill=_VEIL)
         else:
             xywh = mapped(transform, look.side(box.is_object).xywh[box.row, None])[0]
