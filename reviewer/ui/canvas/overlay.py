@@ -9,9 +9,7 @@ from reviewer.metrics.box_refs import box_at, position_of
 from reviewer.metrics.outcomes import Outcome, Reason
 from reviewer.reports.figures import COLOURS
 from reviewer.reports.sentences import heading
-from reviewer.ui.canvas.boxes import LIGHT_FILL
-from reviewer.ui.canvas.boxes import box_pen as box_pen
-from reviewer.ui.canvas.boxes import draw_boxes as draw_boxes
+from reviewer.ui.canvas.boxes import LIGHT_FILL, box_pen
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.widgets.theme import faded
