@@ -1,4 +1,4 @@
-"""Why tools disagree about shapes, beyond their rules of matching."""
+"""The words around the table of protocols, and why tools disagree about shapes."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,8 @@ from reviewer.core.wording import Option
 from reviewer.metrics.choices import GEOMETRIES
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.geometry_maps import geometry_choices
-from reviewer.reports.figures import DASH
+from reviewer.metrics.point import OperatingPoint
+from reviewer.reports.figures import DASH, confidence_text, exact
 
 _PROB_IOU = (
     "Ultralytics matches rotated boxes by ProbIoU, a likeness of two Gaussians that is kinder than IoU. "
@@ -28,6 +29,13 @@ _BY_GEOMETRY = {
     "mask": ("mask-size", _MASK_SIZE),
 }
 _OTHER = "These figures are for {matched}. The other tool may have matched {other}: see those with {option}."
+
+
+def protocols_lead(point: OperatingPoint) -> str:
+    geometry, iou, conf = point.scope.geometry, exact(point.iou), confidence_text(point.conf)
+    shapes = GEOMETRIES[geometry.name].lower()
+    similarity = "IoU or ProbIoU" if geometry.name == "rotated" else geometry.similarity
+    return f"The same {shapes} under each protocol, at {similarity} {iou} and confidence {conf}."
 
 
 def shape_explanations(evaluation: Evaluation, map50_95: Mapping[str, float | None]) -> list[Note]:

@@ -3,12 +3,10 @@
 from reviewer.api.project import Project
 from reviewer.api.results.base import Result
 from reviewer.core.progress import Progress, no_progress
-from reviewer.metrics.choices import GEOMETRIES
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.protocols import PROTOCOLS
 from reviewer.reports.columns import ResultTable, Table, from_records, public
-from reviewer.reports.figures import confidence_text, exact
-from reviewer.reports.protocols import shape_explanations
+from reviewer.reports.protocols import protocols_lead, shape_explanations
 from reviewer.reports.summary import STANDARD_MAPS, Summary, headline, nms_figures, nms_notes, note_records
 
 
@@ -32,11 +30,7 @@ class ProtocolsResult(Result):
         self.explanations = shape_explanations(own, {row["protocol"]: row["map50_95"] for row in self._rows})
 
     def __str__(self) -> str:
-        iou, conf = exact(self._point.iou), confidence_text(self._point.conf)
-        geometry = self._point.scope.geometry
-        shapes, similarity = GEOMETRIES[geometry.name].lower(), geometry.similarity
-        similarity = "IoU or ProbIoU" if geometry.name == "rotated" else similarity
-        return f"The same {shapes} under each protocol, at {similarity} {iou} and confidence {conf}."
+        return protocols_lead(self._point)
 
     @property
     def protocols(self) -> ResultTable:

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QLayout, QWidget
 
 from reviewer.api.results.protocols import ProtocolsResult
-from reviewer.metrics.choices import GEOMETRIES
 from reviewer.metrics.protocols import PROTOCOLS
-from reviewer.reports.figures import confidence_text, figure
+from reviewer.reports.figures import figure
+from reviewer.reports.protocols import protocols_lead
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.tasks.runner import TaskRunner
@@ -39,11 +39,7 @@ def show_protocols(parent: QWidget, state: State) -> None:
     def centre() -> None:
         dialog.move(dialog.pos() + parent.geometry().center() - dialog.geometry().center())
 
-    where = f"{state.similarity} {point.iou:.2f}, confidence {confidence_text(point.conf)}"
-    shapes = GEOMETRIES[state.evaluation.geometry.name].lower()
-    lead = label(
-        f"Tools disagree because their rules do. These are the same {shapes} under each, at {where}."
-    )
+    lead = label(f"Tools disagree because their rules do. {protocols_lead(point)}")
     dialog.finished.connect(runner.shut_down)
     open_dialog(
         dialog, lead, grid, buttons=QDialogButtonBox.StandardButton.Close, beside=[TaskProgress(runner)]
