@@ -54,13 +54,15 @@ def evaluate(
     verdicts: StrPath | Iterable[StrPath] = (),
     fixed_labels: StrPath | None = None,
     fixed_format: str | None = None,
+    resamples: int = RESAMPLES,
+    seed: int = 0,
     require: Tests = (),
     csv: StrPath | None = None,
     html: StrPath | None = None,
     progress: Progress = no_progress,
     **options: Unpack[ProjectOptions],
 ) -> "EvaluationResult":
-    """Precision, recall, AP and the reasons for the errors.
+    """Precision, recall, AP and the reasons for the errors. `resamples` is for the report's intervals.
 
     >>> reviewer.evaluate("truth.json", "predictions.json", iou=0.5, conf=0.25).recall
     """
@@ -80,7 +82,7 @@ def evaluate(
     if csv:
         result.write_csv(csv, progress)
     if html:
-        result.write_html(html, progress)
+        result.write_html(html, progress, resamples=resamples, seed=seed)
     return result
 
 

@@ -12,6 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_matching(parser)
     options.add_slices(parser)
     options.add_review(parser)
+    options.add_resampling(parser)
     options.add_output(parser, html=True)
 
 

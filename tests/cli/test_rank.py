@@ -160,3 +160,9 @@ def test_it_follows_the_geometry(public):
         reviewer.rank(*files, geometry=name, resamples=0).models["map50_95"][0] for name in ("mask", "box")
     ]
     assert maps == pytest.approx([0.346895, 0.352546], abs=1e-6)
+
+
+@pytest.mark.parametrize("resamples", [0, 20])
+def test_a_report_can_do_without_intervals(run, tmp_path, resamples):
+    run("evaluate", *two_models(tmp_path)[:2], "--resamples", resamples, "--html", tmp_path / "a.html")
+    assert ("95% interval" in Page(tmp_path / "a.html").text) == bool(resamples)

@@ -14,7 +14,6 @@ from reviewer.metrics.choices import RESAMPLES, EqualIn, check_choice
 from reviewer.metrics.decisions.comparison import Baseline, Changes, deltas
 from reviewer.reports.columns import ResultTable, Table, Text, from_records, public
 from reviewer.reports.comparison import CHANGE_TITLES, Comparison
-from reviewer.reports.ranking import ModelRanking
 from reviewer.reports.summary import Summary
 from reviewer.reports.tables import BoxRows
 
@@ -85,11 +84,7 @@ class ComparisonResult(Result):
 
     def write_html(self, path: StrPath, progress: Progress = no_progress) -> None:
         """Writes the self-contained report of `--html`: model B's, with the comparison."""
-        project, iou = self.project, self.b.point.iou
-        ranking = ModelRanking.of(
-            project.names, project.models, iou, project.goal, *self._resampling, progress
-        )
-        self.b.write_html(path, progress, self.comparison, ranking)
+        self.b.write_html(path, progress, self.comparison, None, *self._resampling)
 
     def _change_table(self) -> Table:
         rows = [

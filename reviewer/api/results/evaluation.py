@@ -239,6 +239,8 @@ class EvaluationResult(Result):
         progress: Progress = no_progress,
         comparison: "Comparison | None" = None,
         ranking: "ModelRanking | None" = None,
+        resamples: int = RESAMPLES,
+        seed: int = 0,
     ) -> None:
         """Writes the self-contained report of `--html`. It leads with the `ranking` of all models."""
         from reviewer.reports.html_report import html_report
@@ -246,7 +248,7 @@ class EvaluationResult(Result):
 
         project = self.project
         ranking = ranking or ModelRanking.of(
-            project.names, project.models, self.point.iou, project.goal, RESAMPLES, 0, progress
+            project.names, project.models, self.point.iou, project.goal, resamples, seed, progress
         )
         slicings = self.project.slicings(self.model)
         notes = [*self.evaluation.notes, *self.project.notes, *self._slow_notes()]
