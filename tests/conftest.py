@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import sys
 from pathlib import Path
 from uuid import uuid4
 
@@ -24,7 +25,7 @@ def _import_failure(*modules):
 
 # A bare Linux server lacks libraries that Qt and OpenCV load, and pip cannot supply them.
 NO_GRAPHICS = _import_failure("PySide6.QtWidgets", "cv2")
-GRAPHICAL_FOLDERS = {"demo", "e2e", "imaging"}
+GRAPHICAL_FOLDERS = {"demo", "e2e", "imaging", "inference"}
 pytest_plugins = [] if NO_GRAPHICS else ["pytestqt.plugin"]
 collect_ignore = sorted(GRAPHICAL_FOLDERS) if NO_GRAPHICS and not os.environ.get("CI") else []
 
@@ -58,6 +59,19 @@ def public(need):
     """The folder of public datasets with known answers, which is read in place."""
     need((SHARED / "data").is_dir(), "the public datasets are not in ../shared/data")
     return SHARED / "data"
+
+
+@pytest.fixture(scope="session")
+def onnxruntime():
+    """It is not installed on a Python for which it has no wheels, so that is no failure even in CI."""
+    if sys.version_info >= (3, 15):
+        pytest.importorskip("onnxruntime", reason="onnxruntime has no wheels for this Python")
+
+
+@pytest.fixture(scope="session")
+def tiny(public, onnxruntime):
+    """Small real exports of Ultralytics', and their datasets."""
+    return public / "tiny-models"
 
 
 @pytest.fixture(scope="session")

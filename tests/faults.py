@@ -6,11 +6,11 @@ import time
 import numpy as np
 
 
-def killed(*_):
+def killed(*_, **__):
     os._exit(9)
 
 
-def stuck(*_):
+def stuck(*_, **__):
     time.sleep(600)
 
 

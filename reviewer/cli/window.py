@@ -58,7 +58,8 @@ def open_window(arguments: Namespace, setup: Setup) -> int:
     if arguments.review:
         ReviewFile(arguments.review).catch_up()  # refuses a file that is newer, damaged or something else
     given = {name: value for name, value in vars(arguments).items() if name not in ("gt", "pred", "version")}
-    launch(with_options(setup, given))
+    # The window asks before it runs a .pt, even one that is named here.
+    launch(with_options(setup, given), frozenset(filter(is_model_name, getattr(arguments, "pred", ()))))
     return 0
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from reviewer.api.opening import open_project
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
-from reviewer.ui.opening.reader import start_reading
+from reviewer.ui.opening.reader import Allowed, start_reading
 from reviewer.ui.system_check import check_system
 
 if TYPE_CHECKING:
@@ -35,12 +35,13 @@ def show(data: "Dataset | Project | Result", geometry: str | None = None) -> "Ma
     return launch(given if isinstance(given, Project) else open_project(given, geometry=geometry))
 
 
-def launch(what: "Dataset | Project | Setup") -> "MainWindow":
+def launch(what: "Dataset | Project | Setup", allowed: Allowed = frozenset()) -> "MainWindow":
+    """`allowed` holds the setup's models that may be downloaded or run without a question."""
     widgets = sys.modules.get("PySide6.QtWidgets")
     if widgets is None or widgets.QApplication.instance() is None:
         check_system()
     # The files are read on another core while Qt loads.
-    reading = start_reading(what.sources) if isinstance(what, Setup) and what.sources else None
+    reading = start_reading(what.sources, allowed) if isinstance(what, Setup) and what.sources else None
     try:
         from PySide6.QtWidgets import QApplication
 

@@ -25,8 +25,8 @@ import os, sys
 from reviewer.cli import main
 from reviewer.ui import launch
 
-def start_reading(sources, start=launch.start_reading):
-    reading = start(sources)
+def start_reading(*arguments, start=launch.start_reading):
+    reading = start(*arguments)
     from reviewer.ui.canvas.widget import Canvas
     paint = Canvas.paintEvent
     Canvas.paintEvent = lambda *arguments: (paint(*arguments), os._exit(0))

@@ -41,6 +41,22 @@ def test_every_field_of_every_model_survives_the_dialog(start, tmp_path):
     paths = {name: tmp_path / name for name in ("gt", "images", "names", "pred_names", "class_map")}
     shared = texts | paths | {"count_difficult": True, "only_predicted": True}
     own = [{"pred": tmp_path / name, "pred_format": name, "pred_columns": f"{name},-"} for name in "abcdefgh"]
+    unset = {
+        "tile": None,
+        "model_size": None,
+        "model_resize": None,
+        "model_pixels": None,
+        "model_output": None,
+    }
+    own = [each | unset for each in own]
+    for name, size in (("a.onnx", "640"), ("b.onnx", "320x240")):
+        options = {
+            "model_size": size,
+            "model_resize": "stretch",
+            "model_pixels": "0-1",
+            "model_output": "xywh",
+        }
+        own.append({"pred": tmp_path / name, "tile": 512, **options})
     assert {*shared, *own[0]} == {each.name for each in fields(Source)}
     setup = Setup(tuple(Source(**shared, **each) for each in own))
     user = start(setup)

@@ -271,7 +271,7 @@ def test_a_named_review_resumes_after_its_folder_is_moved(user, start, tmp_path,
     (tmp_path / "pets").rename(tmp_path / "moved")
 
     users = []
-    monkeypatch.setattr("reviewer.ui.launch.launch", lambda what: users.append(start(what)))
+    monkeypatch.setattr("reviewer.ui.launch.launch", lambda what, allowed: users.append(start(what)))
     for options in ([], ["--iou", "0.5"]):
         assert main([str(tmp_path / "moved/mine.review"), *options]) == 0
     assert users[0].state.evaluation.protocol.name == "voc"

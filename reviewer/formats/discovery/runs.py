@@ -10,7 +10,7 @@ from reviewer.formats.io.files import exists, is_folder, listing, real, walk
 from reviewer.formats.registry import FORMATS, YOLO_CONFIG
 from reviewer.formats.splits import SPLIT_NAME, split_word
 
-_SUFFIXES = {suffix for each in FORMATS if each.reader != YOLO_CONFIG for suffix in each.suffixes}
+PREDICTION_SUFFIXES = {suffix for each in FORMATS if each.reader != YOLO_CONFIG for suffix in each.suffixes}
 _RUN_NAME = re.compile(r"(?i)(train|val|predict|track|exp|run)[-_]?\d{0,3}")
 _RESULTS_NAME = re.compile(r"(?i)(.*[-_.])?(predictions?|preds|results?|detections?|bbox)\.(?!txt|xml)\w+")
 SIGNS_OF_TRAINING = ("weights", "args.yaml", "opt.yaml")
@@ -23,7 +23,9 @@ def runs_in(folder: Path, truth: Path) -> list[Path]:
     if len(runs) == 1:
         way = runs[0].relative_to(folder).parts[0]
         others = (folder / name for name in listing(folder)[1] if name != way)
-        return [] if any(prediction_files(other, walk(other), _SUFFIXES) for other in others) else runs
+        return (
+            [] if any(prediction_files(other, walk(other), PREDICTION_SUFFIXES) for other in others) else runs
+        )
     return [] if _are_splits(runs, folder) or _are_parts(runs, truth) else runs
 
 
@@ -42,10 +44,10 @@ def which_run(folder: Path, runs: Sequence[Path]) -> InputError:
 
 def _runs_below(folder: Path, levels: int) -> list[Path]:
     files, folders = listing(folder)
-    if not folders or "labels" in folders or prediction_files(folder, files, _SUFFIXES):
+    if not folders or "labels" in folders or prediction_files(folder, files, PREDICTION_SUFFIXES):
         return []
     runs = []
-    for name in sorted(folders, key=_by_number):
+    for name in sorted(folders, key=by_number):
         if _is_run(folder / name):
             runs.append(folder / name)
         elif levels > 1:
@@ -53,7 +55,7 @@ def _runs_below(folder: Path, levels: int) -> list[Path]:
     return runs
 
 
-def _by_number(name: str) -> str:
+def by_number(name: str) -> str:
     """Puts `val2` before `val10`."""
     return re.sub(r"\d+", lambda number: number[0].zfill(20), name)
 
@@ -62,7 +64,9 @@ def _is_run(folder: Path) -> bool:
     if any(listing(folder / "labels")):
         return True
     files = [
-        name for group in prediction_files(folder, listing(folder)[0], _SUFFIXES).values() for name in group
+        name
+        for group in prediction_files(folder, listing(folder)[0], PREDICTION_SUFFIXES).values()
+        for name in group
     ]
     if _RUN_NAME.fullmatch(folder.name):
         return bool(files)

@@ -1,20 +1,23 @@
 """Telling a model from predictions, and finding the models in a folder. This module is quick to import."""
 
 import os
+from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Literal
 
+from reviewer.core.notes import InputError
 from reviewer.core.source import HUB, is_model_name
-from reviewer.formats.io.files import exists, is_folder, suffix_of, walk
+from reviewer.formats.io.files import exists, is_folder, suffix_of
 
 ModelKind = Literal["onnx", "pytorch", "huggingface", "hub", "function"]
 
 _KINDS: dict[str, ModelKind] = {".onnx": "onnx", ".pt": "pytorch"}
 _HUGGING_FACE_WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
-_MOST_ENTRIES = 200  # that are looked at in a folder, which may hold a million label files
-_LEVELS = 3  # `runs` holds `detect`, which holds `train`, which holds `weights`
+# The search is bounded, since any folder of predictions is searched, and so is a path that is being typed.
+_MOST_FOLDERS, _MOST_ENTRIES = 300, 1_000
 
 
 def model_kind(path: Path | None) -> ModelKind | None:
@@ -36,36 +39,48 @@ def models_in(folder: Path) -> list[Path]:
     """
     if not is_folder(folder) or model_kind(folder):
         return []
-    found = [path for path in _entries(folder) if model_kind(path)]
+    below = dict(islice(_folders(folder), _MOST_FOLDERS + 1))
+    trained = [inner for inner in below if inner.name == "weights"]
+    found = [folder / name for name in below[folder] if suffix_of(name) in _KINDS]
+    found += [inner for inner in below if inner.parent == folder and model_kind(inner)]
     if not found:
-        found = [path for weights in _weights_folders(folder, _LEVELS) for path in _entries(weights)]
-        found = [path for path in found if model_kind(path)] if "onnx" in map(model_kind, found) else []
-    if not found or _holds_predictions(folder, found):
+        found = [inner / name for inner in trained for name in below[inner] if suffix_of(name) in _KINDS]
+        found = found if "onnx" in map(model_kind, found) else []
+    if not found or len(below) > _MOST_FOLDERS:
         return []
+    if any(_holds_predictions(inner, files) for inner, files in below.items() if inner not in found):
+        return []
+    from reviewer.formats.discovery.runs import by_number
+
     exported = {path.with_suffix("") for path in found if model_kind(path) == "onnx"}
-    distinct = [path for path in found if model_kind(path) == "onnx" or path.with_suffix("") not in exported]
-    return sorted(distinct, key=lambda path: (len(str(path.parent)), path.parent, len(path.name), path.name))
+    distinct = [
+        path for path in found if model_kind(path) != "pytorch" or path.with_suffix("") not in exported
+    ]
+    return sorted(distinct, key=lambda path: [by_number(part) for part in path.with_suffix("").parts])
 
 
-def _entries(folder: Path) -> list[Path]:
-    """Its folders, and the files that are named as models are."""
-    with suppress(OSError, ValueError), os.scandir(folder) as entries:
-        shown = [entry for entry in islice(entries, _MOST_ENTRIES) if not entry.name.startswith(".")]
-        return [folder / entry.name for entry in shown if suffix_of(entry.name) in _KINDS or entry.is_dir()]
-    return []
+def _folders(top: Path) -> Iterator[tuple[Path, list[str]]]:
+    """The folder and those below it, nearest first, each with some of its files."""
+    waiting = deque([top])
+    while waiting:
+        folder, files = waiting.popleft(), []
+        with suppress(OSError, ValueError), os.scandir(folder) as entries:
+            for entry in islice(entries, _MOST_ENTRIES):
+                if entry.name.startswith("."):
+                    continue
+                if entry.is_dir():
+                    waiting.append(folder / entry.name)
+                else:
+                    files.append(entry.name)
+        yield folder, files
 
 
-def _weights_folders(folder: Path, levels: int) -> list[Path]:
-    if is_folder(folder / "weights"):
-        return [folder / "weights"]
-    inner = _entries(folder) if levels > 1 else []
-    return [found for each in inner for found in _weights_folders(each, levels - 1)]
-
-
-def _holds_predictions(folder: Path, models: list[Path]) -> bool:
+def _holds_predictions(folder: Path, files: list[str]) -> bool:
     from reviewer.formats.discovery.companions import prediction_files
-    from reviewer.formats.registry import FORMATS, YOLO_CONFIG
+    from reviewer.formats.discovery.runs import PREDICTION_SUFFIXES
 
-    suffixes = {suffix for each in FORMATS if each.reader != YOLO_CONFIG for suffix in each.suffixes}
-    others = [name for name in walk(folder) if not any(map((folder / name).is_relative_to, models))]
-    return bool(prediction_files(folder, others, suffixes))
+    others = [name for name in files if not name.endswith("config.json")]
+    try:
+        return bool(prediction_files(folder, others, PREDICTION_SUFFIXES))
+    except InputError:
+        return True

@@ -10,11 +10,13 @@ from reviewer.api.project import Project
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress
 from reviewer.core.setup import Setup
+from reviewer.formats.discovery.weights import model_kind
 from reviewer.ui.opening.columns import ColumnNamer
 from reviewer.ui.opening.drops import arranged, dropped_paths
 from reviewer.ui.opening.form import SourceForm
-from reviewer.ui.opening.loading import Failure, load
+from reviewer.ui.opening.loading import Failure, Sample, load, runs_models
 from reviewer.ui.opening.preview import Card, Preview, cards_of
+from reviewer.ui.opening.reader import Allowed
 from reviewer.ui.opening.tables import Table, tables_of
 from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.tasks.runner import TaskRunner
@@ -27,12 +29,14 @@ _HINT = "Name the ground truth and the predictions, or drop them here. Their for
 
 class OpenDialog(QDialog):
     opened = Signal(Project)
+    run_wanted = Signal(Setup, object)  # with what is `Allowed`. Models are run behind the window, not here
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         configured(self, objectName="open_dialog", windowTitle="Open", acceptDrops=True)
         self._setup = Setup()
-        self.result_so_far: Project | Failure | None = None
+        self.result_so_far: Project | Failure | Sample | None = None
+        self._allowed: Allowed = frozenset()  # until the dialog closes
         self._open_when_read = False
         self.runner = TaskRunner(self)
         self._columns = ColumnNamer()
@@ -65,14 +69,16 @@ class OpenDialog(QDialog):
         self._columns.named.connect(self._columns_named)
         self._typing.timeout.connect(self._read)
         self.preview.chosen.connect(self.offer)
+        self.preview.consented.connect(self._consent)
         progress.cancel.clicked.connect(lambda: self.preview.say("Stopped. Open reads the files again."))
         buttons.accepted.connect(self._open)
         buttons.rejected.connect(self.reject)
-        self.finished.connect(self._forget)
+        self.finished.connect(self._closed)
 
     def offer(self, setup: Setup, failure: Failure | None = None) -> None:
         """Opens the dialog on these files. With a `failure`, they have just been read."""
         self._setup = setup
+        self._allowed |= failure.allowed if failure else frozenset()
         self.form.show_sources(setup.sources)
         self._columns.hide()
         self._columns.await_tables()
@@ -120,6 +126,18 @@ class OpenDialog(QDialog):
         self._typing.stop()
         self.runner.cancel()
 
+    def _closed(self) -> None:
+        self._forget()
+        self._allowed = frozenset()
+
+    def _consent(self) -> None:
+        if isinstance(failure := self.result_so_far, Failure):
+            self._run(failure.setup, self._allowed.union(failure.to_allow))
+
+    def _run(self, setup: Setup, allowed: Allowed) -> None:
+        self.accept()
+        self.run_wanted.emit(setup, allowed)
+
     def _edited(self) -> None:
         self._forget()
         self.open_button.setEnabled(bool(self.form.sources))
@@ -128,35 +146,41 @@ class OpenDialog(QDialog):
 
     def _read(self, failure: Failure | None = None) -> None:
         self._typing.stop()
-        setup = self.setup
+        setup, allowed = self.setup, self._allowed
 
-        def work(progress: Progress) -> tuple[Project | Failure, list[Card], list[Table]]:
-            result = failure or load(setup, progress)
+        def work(progress: Progress) -> tuple[Project | Failure | Sample, list[Card], list[Table]]:
+            result = failure or load(setup, progress, None, allowed, sample=runs_models(setup))
             return result, cards_of(result), tables_of(result.setup)
 
         if setup.sources:
             self.runner.run(work, lambda answer: self._show(*answer))
 
-    def _show(self, result: Project | Failure, cards: list[Card], tables: list[Table]) -> None:
+    def _show(self, result: Project | Failure | Sample, cards: list[Card], tables: list[Table]) -> None:
         self.result_so_far = result
         self.preview.show_result(result, cards)
         self._columns.set_tables(result.setup, tables)
         self._name_columns.setVisible(bool(tables))
         if isinstance(result, Failure) and not cards:
             self._ask_for(result, tables)
-        self.open_button.setEnabled(isinstance(result, Project) or not cards)  # a reading must be chosen
+        if isinstance(result, Failure):
+            self.form.model_fields.turn_to(getattr(result.error, "path", None))
+        # A reading must be chosen, or a question answered.
+        self.open_button.setEnabled(not isinstance(result, Failure) or not (cards or result.to_allow))
         # A diagnosis is worth a look before it is opened.
         sound = isinstance(result, Project) and not any(
             n.is_diagnosis for model in result.models for n in model.notes
         )
         wanted, self._open_when_read = self._open_when_read, False
-        if wanted and sound:
+        if wanted and (sound or isinstance(result, Sample)):
             self._open()
 
     def _open(self) -> None:
         if isinstance(result := self.result_so_far, Project):
             self.accept()
             self.opened.emit(result)
+            return
+        if isinstance(result, Sample):
+            self._run(result.setup, self._allowed)
             return
         self._open_when_read = True
         if not self.runner.busy:
@@ -166,4 +190,5 @@ class OpenDialog(QDialog):
         event.setAccepted(bool(dropped_paths(event.mimeData())))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.offer(arranged(dropped_paths(event.mimeData()), self.setup))
+        waiting = [] if self.form.sources else [path for path in self.form.predictions if model_kind(path)]
+        self.offer(arranged([*dropped_paths(event.mimeData()), *waiting], self.setup))

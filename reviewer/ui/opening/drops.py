@@ -11,6 +11,7 @@ from PySide6.QtCore import QMimeData
 
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
+from reviewer.formats.discovery.weights import model_kind, models_in
 from reviewer.imaging.header import PICTURE_SUFFIXES
 
 _PREDICTED = re.compile(r"pred|result|detect|infer|output|(?<![a-z])(dets?|dt|runs)(?![a-z])")
@@ -32,6 +33,8 @@ def _only_pictures(path: Path) -> bool:
 
 def _likeness(path: Path) -> int:
     """Above 0 for a name like predictions', below for one like the truth's. Nearer names count for more."""
+    if model_kind(path) or models_in(path):
+        return 100
     names = [part.lower() for part in path.parts[::-1][:4]]
     return sum(
         (bool(_PREDICTED.search(name)) - bool(_TRUE.search(name))) * 2 ** (4 - depth)

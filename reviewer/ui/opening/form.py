@@ -20,9 +20,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reviewer.core.source import Source
+from reviewer.core.source import MODEL_OPTIONS, Source
 from reviewer.formats import GT_FORMATS, PRED_FORMATS
+from reviewer.formats.discovery.weights import model_kind
 from reviewer.ui.opening.drops import dropped_paths
+from reviewer.ui.opening.model_fields import ModelFields
 from reviewer.ui.widgets.basics import (
     STRETCH,
     button,
@@ -140,6 +142,7 @@ class SourceForm(QWidget):
                 ("count_difficult", "Count difficult objects"),
             )
         }
+        self.model_fields = ModelFields()
         self._models: list[PathField] = []
         # The second model onward has no fields for its format and columns, so they are kept here.
         self._later_models: dict[Path | None, Source] = {}
@@ -157,8 +160,9 @@ class SourceForm(QWidget):
             STRETCH,
         )
         self._more = self._more_options()
-        self.setLayout(column(self._scrolled, links, self._more, spacing=8))
+        self.setLayout(column(self._scrolled, self.model_fields, links, self._more, spacing=8))
         self._add_model()
+        self.model_fields.changed.connect(self.changed)
         edits = [*map(_edit_of, self._texts.values()), *(field.edit for field in self._paths.values())]
         for signal in (*(edit.textChanged for edit in edits), *(box.toggled for box in self._ticks.values())):
             signal.connect(lambda: self.changed.emit())
@@ -194,8 +198,10 @@ class SourceForm(QWidget):
             if number == 1
             else (f"Model {number}", f"model_{number}_path")
         )
-        field = PathField(name, title, "a results file, a folder of text files, or a folder of runs")
-        field.edit.textChanged.connect(lambda: self.changed.emit())
+        field = PathField(
+            name, title, "results, a folder of text files or of runs, or a model such as best.onnx"
+        )
+        field.edit.textChanged.connect(self._predictions_edited)
         self._models.append(field)
         self._main.insertRow(number, f"&{title}" if number == 1 else title, field)
         fields = (self._paths["gt"], *self._models, self._paths["images"])
@@ -203,6 +209,14 @@ class SourceForm(QWidget):
             self.setTabOrder(earlier, later)
         self._fit_paths()
         return field
+
+    def _predictions_edited(self) -> None:
+        self.model_fields.follow(self.predictions)
+        self.changed.emit()
+
+    @property
+    def predictions(self) -> list[Path]:
+        return [field.path for field in self._models if field.path]
 
     def _fit_paths(self) -> None:
         rows, gap = min(self._main.rowCount(), _MOST_PATH_ROWS), self._main.verticalSpacing()
@@ -220,14 +234,14 @@ class SourceForm(QWidget):
             return ()
         given |= {key: _edit_of(field).text().strip() or None for key, field in self._texts.items()}
         given |= {key: box.isChecked() for key, box in self._ticks.items()}
-        chosen = [field.path for field in self._models if field.path]
+        chosen = self.predictions
         sources = [first := Source(pred=chosen[0] if chosen else None, **given)]
         for path in chosen[1:]:
             own = self._later_models.get(path, first.with_predictions(path))
             sources.append(
                 replace(first, pred=path, pred_format=own.pred_format, pred_columns=own.pred_columns)
             )
-        return tuple(sources)
+        return self.model_fields.applied(sources)
 
     def show_sources(self, sources: tuple[Source, ...]) -> None:
         first = sources[0] if sources else None
@@ -246,9 +260,14 @@ class SourceForm(QWidget):
                 _edit_of(text).setText(getattr(first, key, None) or "")
             for key, box in self._ticks.items():
                 box.setChecked(getattr(first, key, False))
+            self.model_fields.show_sources(sources)
+            if first and first.pred is None and model_kind(first.gt):  # a model was dropped before its truth
+                self._swap()
 
     def has_option_named_in(self, message: str) -> bool:
-        return any(f"“{title}”" in message for key, title in FIELDS.items() if key != "images")
+        """Whether it names one of those under More options."""
+        elsewhere = ("images", "tile", *MODEL_OPTIONS)
+        return any(f"“{title}”" in message for key, title in FIELDS.items() if key not in elsewhere)
 
     @property
     def is_editing_options(self) -> bool:
@@ -257,4 +276,9 @@ class SourceForm(QWidget):
     @property
     def has_options(self) -> bool:
         """Whether anything under More options is filled in."""
-        return any(each != Source(each.gt, each.pred, each.images) for each in self.sources[:1])
+        return any(
+            each.pred_format
+            or each.pred_columns
+            or each.with_predictions(None) != Source(each.gt, None, each.images)
+            for each in self.sources[:1]
+        )

@@ -14,8 +14,8 @@ from reviewer.review.storage.file import saved_setup
 from reviewer.review.storage.index import reviews_folder
 from reviewer.ui.opening.dialog import OpenDialog
 from reviewer.ui.opening.drops import arranged
-from reviewer.ui.opening.loading import Failure, load
-from reviewer.ui.opening.reader import LoadTask
+from reviewer.ui.opening.loading import Failure, Sample, load, runs_models
+from reviewer.ui.opening.reader import Allowed, LoadTask
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets import settings
@@ -30,6 +30,7 @@ class Opener(QObject):
         self._window, self._store = window, store
         self._dialog: OpenDialog | None = None
         self.runner, self._ahead = TaskRunner(self), TaskRunner(self)
+        self.model_runner = TaskRunner(self)  # its own, so that a change of the open data does not stop a run
         store.changed.connect(self._work_ahead)
         self._worked_on: object = None
         store.setup_wanted.connect(self._change)
@@ -39,6 +40,7 @@ class Opener(QObject):
         if self._dialog is None:
             self._dialog = OpenDialog(self._window)
             self._dialog.opened.connect(self._loaded)
+            self._dialog.run_wanted.connect(lambda setup, allowed: self.open(setup, None, allowed))
         return self._dialog
 
     @property
@@ -61,10 +63,16 @@ class Opener(QObject):
         if review := path or ask_existing(
             self._window, "Resume a review", f"Reviews (*{REVIEW_SUFFIX})", own if own.is_dir() else None
         ):
-            self.runner.run(lambda progress: load(saved_setup(review), progress), self._loaded)
+            self.runner.run(lambda progress: saved_setup(review), self.open)
 
-    def open(self, setup: Setup, reading: LoadTask | None = None) -> None:
-        self.runner.run(lambda progress: load(setup, progress, reading), self._loaded)
+    def open(self, setup: Setup, reading: LoadTask | None = None, allowed: Allowed = frozenset()) -> None:
+        self._stop_loading()
+        runner = self.model_runner if runs_models(setup) else self.runner
+        runner.run(lambda progress: load(setup, progress, reading, allowed), self._loaded)
+
+    def _stop_loading(self) -> None:
+        self.runner.cancel()
+        self.model_runner.cancel()
 
     def demo(self) -> None:
         self.open(demo_setup())
@@ -99,10 +107,12 @@ class Opener(QObject):
             datasets = [model.data for model in project.models]
             self.runner.run(lambda progress: Project(datasets, setup).prepare(progress), self._store.open)
 
-    def _loaded(self, result: Project | Failure) -> None:
+    def _loaded(self, result: Project | Failure | Sample) -> None:
         if isinstance(result, Failure):
             self.dialog.offer(result.setup, result)
             return
+        assert isinstance(result, Project)
+        self._stop_loading()
         self.remember()
         self._store.open(result)
         self.remember()

@@ -9,10 +9,13 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QLabel, QPlainTextEdit, QWidget
 
+from reviewer.api.model_names import model_names
 from reviewer.api.project import Project
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
+from reviewer.formats.discovery.weights import model_kind
+from reviewer.formats.io.files import absolute
 from reviewer.imaging.decode import Picture, read_picture
 from reviewer.imaging.request import picture_request
 from reviewer.metrics.evaluation import Evaluation
@@ -22,7 +25,7 @@ from reviewer.reports.load_info import load_lines
 from reviewer.reports.tables import BoxRows
 from reviewer.ui.canvas.backdrop import render
 from reviewer.ui.canvas.scene import Scene
-from reviewer.ui.opening.loading import Failure
+from reviewer.ui.opening.loading import Failure, Sample
 from reviewer.ui.widgets.basics import (
     STRETCH,
     button,
@@ -39,6 +42,12 @@ from reviewer.ui.widgets.wording import worded
 
 _SIZE = QSize(300, 200)
 _MOST_BOXES = 30
+_ABOUT_MODELS = (
+    "model-options-unused",
+    "gpu-unused",
+    "no-cache",
+    "runs-left-out",
+)  # one picture shows no more
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,11 +84,54 @@ def _scores(data: Dataset) -> str:
     return f"Scores run from {score.min():.3g} to {score.max():.3g}."
 
 
-def cards_of(result: Project | Failure) -> list[Card]:
+def _models_of(sample: Sample) -> list[tuple[str, Dataset]]:
+    """Those that were run, by their names."""
+    named = zip(model_names(sample.datasets), sample.datasets, strict=True)
+    return [(name, data) for name, data in named if data.source and model_kind(data.source.pred)]
+
+
+def _sample_text(sample: Sample) -> str:
+    lines = [
+        f"{name}: {data.load_info.pred_format}. {_scores(data)}"
+        + "".join(f"\n• {worded(note)}" for note in data.notes if note.code in _ABOUT_MODELS)
+        for name, data in _models_of(sample)
+    ]
+    truth = sample.datasets[0].whole or sample.datasets[0]
+    return "\n\n".join(
+        [load_lines(truth)[0], *lines, "This is a trial on one picture. Open runs on them all."]
+    )
+
+
+def _consent_text(failure: Failure) -> tuple[str, str]:
+    """The question, and what its button says."""
+    paths = "\n".join(str(absolute(path)) for path in failure.to_allow)
+    count, first = len(failure.to_allow), shortened(failure.to_allow[0].name, 40)
+    what = first if count == 1 else f"these {count} models"
+    if model_kind(failure.to_allow[0]) == "hub":
+        return (
+            f"{paths}\n\nThis is not on your computer. It can be downloaded from Hugging Face.",
+            f"Download and run {what}",
+        )
+    warning = (
+        "A .pt file can run any code on your computer as it loads. Run it only if you made it, or trust "
+        "whoever did. Your own ultralytics package will load it."
+    )
+    return f"{paths}\n\n{warning}", f"Run {what}"
+
+
+def cards_of(result: Project | Failure | Sample) -> list[Card]:
     """Slow, and safe on any thread."""
     if isinstance(result, Project):
         name = _example_image(result.models[0].data)
         return [Card(shortened(name, 34), _drawing(result.models[0], name))]
+    if isinstance(result, Sample):
+        return [
+            Card(
+                shortened(f"{model} on {(name := _example_image(data))}", 40),
+                _drawing(Evaluation(data), name),
+            )
+            for model, data in _models_of(result)
+        ]
     cards, name = [], ""
     scales = {_scores(data) for _, _, data in result.alternatives if isinstance(data, Dataset)}
     for title, setup, data in result.alternatives:
@@ -99,6 +151,7 @@ def cards_of(result: Project | Failure) -> list[Card]:
 
 class Preview(QWidget):
     chosen = Signal(Setup)
+    consented = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -113,13 +166,15 @@ class Preview(QWidget):
         self._repair = button("", lambda: self.chosen.emit(self._repaired))
         self._repair.setObjectName("repair")
         self._repaired = Setup()
+        self._consent = configured(button("", self.consented.emit), objectName="allow_model")
         self._cards = scroll_area(QWidget())
-        self.setLayout(row(left := column(self._text, self._repair), self._cards, grow=left))
+        self.setLayout(row(left := column(self._text, self._repair, self._consent), self._cards, grow=left))
         self.setMinimumHeight(_SIZE.height() + 30)
 
     def say(self, text: str, cards: Sequence[Card] = ()) -> None:
         self._text.setPlainText(text)
         self._repair.hide()
+        self._consent.hide()
         holder = QWidget()
         holder.setLayout(row(*(self._card(card) for card in cards), spacing=8))
         self._cards.setWidget(holder)
@@ -127,7 +182,16 @@ class Preview(QWidget):
         beside = 40 if len(cards) > 2 else self._cards.verticalScrollBar().sizeHint().width()
         self._cards.setFixedWidth(min(len(cards), 2) * (_SIZE.width() + 8) + beside)
 
-    def show_result(self, result: Project | Failure, cards: Sequence[Card]) -> None:
+    def show_result(self, result: Project | Failure | Sample, cards: Sequence[Card]) -> None:
+        if isinstance(result, Sample):
+            self.say(_sample_text(result), cards)
+            return
+        if isinstance(result, Failure) and result.to_allow:
+            question, answer = _consent_text(result)
+            self.say(question)
+            self._consent.setText(literal(answer))
+            self._consent.show()
+            return
         if isinstance(result, Failure):
             error = result.error
             if cards and isinstance(error, InputError):

@@ -6,6 +6,7 @@ from pathlib import Path
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
 from reviewer.formats.columns import first_rows, names_in_use
+from reviewer.formats.discovery.weights import model_kind
 from reviewer.formats.io.encoding import text_encoding
 
 
@@ -32,7 +33,7 @@ def tables_of(setup: Setup) -> list[Table]:
     sides = [("Ground truth", 0, "gt_columns", first.gt)] + [
         (f"Model {model + 1}" if model else "Predictions", model, "pred_columns", source.pred)
         for model, source in enumerate(setup.sources)
-        if source.pred
+        if source.pred and not model_kind(source.pred)
     ]
     tables = []
     try:

@@ -42,8 +42,8 @@ class Welcome(QWidget):
             action.setMinimumHeight(44)
             action.setAutoDefault(True)
         hint = label(
-            "Or drop your ground truth and predictions here: COCO, YOLO, Pascal VOC, CVAT, "
-            "Label Studio, LabelMe, CSV and more. The demo is synthetic: generated parts on a belt, "
+            "Or drop your ground truth and predictions, or a model, here: COCO, YOLO, Pascal VOC, "
+            "CVAT, Label Studio, LabelMe, CSV and more. The demo is synthetic: generated parts on a belt, "
             "and two simple OpenCV detectors.",
             quiet=True,
             wrap=True,
@@ -63,7 +63,7 @@ class Welcome(QWidget):
         page.setLayout(
             column(top, row(start, demo, spacing=10), hint, self._recent_title, self._recent, spacing=16)
         )
-        progress = row(STRETCH, TaskProgress(opener.runner), STRETCH)
+        progress = row(STRETCH, TaskProgress(opener.runner), TaskProgress(opener.model_runner), STRETCH)
         self.setLayout(column(STRETCH, row(STRETCH, page, STRETCH), progress, STRETCH, spacing=16))
         self.setFocusProxy(start)
 

@@ -93,7 +93,7 @@ class MainWindow(QMainWindow):
             number.editingFinished.connect(self._leave_number)
         status = StatusLine(
             store,
-            (self.opener.runner, self.exports.saver, store.pending),
+            (self.opener.runner, self.opener.model_runner, self.exports.saver, store.pending),
             lambda: self.docks.bring_up("notes"),
         )
         self.statusBar().addPermanentWidget(status, 1)

@@ -16,6 +16,11 @@ FIELDS = {
     "pred_columns": "Prediction columns",
     "encoding": "Encoding",
     "only_predicted": "Only images with predictions",
+    "tile": "Tiles",
+    "model_size": "Input size",
+    "model_resize": "Resizing",
+    "model_pixels": "Pixels",
+    "model_output": "Output",
 }
 
 

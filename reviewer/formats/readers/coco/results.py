@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -38,11 +39,12 @@ def read(request: Request) -> Labels:
     path, spec, head = request.path, request.spec, read_head(request.path)
     room = path.stat().st_size // _SHORTEST_RECORD  # memory that is never written to costs nothing
     try:
-        return labels_of(path, spec, _pieces(request, record_type(head)), room, name_key(head))
+        labels = labels_of(path, spec, _pieces(request, record_type(head)), room, name_key(head))
     except PIECE_FAULTS:
         # Decoding it whole either works or finds the true place of the fault.
         records = read_records(request.path, record_type(head, any_box=True))
-    return labels_of(path, spec, [pack(records)], room, name_key(head))
+        labels = labels_of(path, spec, [pack(records)], room, name_key(head))
+    return replace(labels, format="JSON Lines") if is_lines(path) else labels
 
 
 def are_results(head: str) -> bool:
@@ -116,8 +118,8 @@ def labels_of(
         area=area,
         ids=None if spec.truth else [key for key, _ in images],
         numbering="classes-from-1" if ultralytics else "class-ids",
-        format="JSON Lines" if is_lines(path) else listed,
         notes=left_out_notes(spec, +Counter({"records without a box": len(empty)})),
+        format=listed,
     )
     return labels.take(np.delete(np.arange(count), empty)) if len(empty) else labels
 

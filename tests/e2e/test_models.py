@@ -1,0 +1,86 @@
+"""A model in place of predictions, in the window."""
+
+import threading
+
+import pytest
+from PySide6.QtWidgets import QLabel, QPushButton
+
+from reviewer.core.setup import Setup
+from reviewer.core.source import Source
+from reviewer.ui.widgets import settings
+from tests.e2e.test_accessible_names import controls, nameless
+from tests.e2e.test_opening import drop_and_open, name_files
+from tests.e2e.test_opening_options import read_again
+from tests.inference.networks import cats, final, plain, pretend_package
+
+
+@pytest.mark.usefixtures("onnxruntime")
+def test_a_dropped_model_is_run_and_compared_with_its_tiles(start, tmp_path):
+    labels, model = cats(tmp_path), final(tmp_path / "best.onnx")
+    user = start(Setup())
+    drop_and_open(user, model, labels)
+    user.settle()
+    assert user.counts() == (3, 0, 0)
+    user.command("open")
+    dialog = user.find("open_dialog")
+    user.click(next(each for each in controls(dialog) if each.accessibleName() == "Add a model to compare"))
+    user.find("model_2_path").setText(str(model))
+    user.find("tile").setText("100")
+    user.click(dialog.open_button)
+    user.qtbot.waitUntil(lambda: user.state.project.names == ["best", "best tiled 100"], timeout=30_000)
+    assert [each.tile for each in settings.recent()[0].sources] == [None, 100]
+
+
+@pytest.mark.usefixtures("onnxruntime")
+def test_the_dialog_asks_what_is_open_and_tries_one_picture(start, tmp_path):
+    model = plain(tmp_path / "plain.onnx", metadata={"names": ["dog", "cat"]})
+    user = start(Setup())
+    user.command("open")
+    assert not user.find("model_fields").isVisible()
+    dialog = name_files(user, cats(tmp_path), model)
+    assert (user.find("model_fields").isVisible(), dialog.open_button.isEnabled()) == (True, False)
+    assert nameless(controls(dialog)) == []
+    choices = [each for each in dialog.findChildren(QPushButton) if each.text() == "Use this reading"]
+    assert sum("Finds 100" in each.text() for each in dialog.findChildren(QLabel)) == len(choices) == 6
+    user.click(choices[0])
+    assert "trial on one picture" in read_again(user)
+    assert (user.find("model_resize").currentText(), user.find("model_pixels").currentText()) == (
+        "stretch",
+        "0-1",
+    )
+    assert len(dialog.result_so_far.datasets[0].images) == 1
+    user.click(dialog.open_button)
+    assert not dialog.isVisible()
+    user.settle()
+    assert (user.counts(), user.state.setup.sources[0].only_predicted) == ((3, 0, 0), False)
+
+
+def test_a_checkpoint_is_asked_about_each_time_and_its_crash_leaves_the_window(demo, tmp_path, monkeypatch):
+    imported = pretend_package(tmp_path, monkeypatch, "ultralytics", "os._exit(139)")
+    (model := tmp_path / "best.pt").write_bytes(b"PK")
+    setup, before = Setup((Source(cats(tmp_path), model),)), demo.counts()
+    demo.window.opener.open(setup)
+    demo.settle()
+    assert ("can run any code" in read_again(demo), imported.exists()) == (True, False)
+    demo.click("allow_model")
+    demo.settle()
+    assert ("best.pt crashed" in read_again(demo), imported.exists(), demo.counts()) == (True, True, before)
+    demo.find("open_dialog").reject()
+    imported.unlink()
+    demo.window.opener.open(setup)
+    demo.settle()
+    assert (demo.find("allow_model").isVisible(), imported.exists()) == (True, False)
+    demo.find("open_dialog").reject()
+
+
+def test_the_window_is_usable_during_a_run_which_can_be_cancelled(demo, tmp_path, monkeypatch):
+    imported = pretend_package(tmp_path, monkeypatch, "onnxruntime", "import time; time.sleep(60)")
+    opener, threads = demo.window.opener, threading.active_count()
+    opener.open(Setup((Source(cats(tmp_path), final(tmp_path / "best.onnx")),)))
+    demo.qtbot.waitUntil(imported.exists, timeout=30_000)
+    demo.window.store.change_setup(max_dets=1)
+    demo.qtbot.waitUntil(lambda: demo.state.setup.max_dets == 1 and not opener.runner.busy)
+    assert opener.model_runner.busy
+    demo.cancel_progress()
+    demo.qtbot.waitUntil(lambda: threading.active_count() <= threads)
+    assert (opener.model_runner.busy, len(demo.rows("images"))) == (False, 40)
