@@ -62,7 +62,7 @@ class TruthShapes:
 
     def parts_of(self, shape: Shape, name: str) -> Shape:
         """Those that a label of a class can have. A rotated box and a polygon of four points are alike."""
-        corners, polygons = shape.corners, shape.polygons
+        corners, polygons = shape.corners, tuple(each for each in shape.polygons if len(each) > 2)
         if self.rotated and not self.masks and not corners and [*map(len, polygons)] == [4]:
             corners = as_points(untangled(np.array(polygons))[0][0])
         if self.masks and not self.rotated and corners and not (polygons or shape.rle):
@@ -84,8 +84,7 @@ class TruthShapes:
             (x, y, 2.0) if (confidence >= _SURE or says_nothing) and (x or y) else UNLABELLED
             for x, y, confidence in shape.keypoints
         )
-        polygons = tuple(polygon for polygon in shape.polygons if len(polygon) > 2)
-        return replace(shape, polygons=polygons, keypoints=keypoints)
+        return replace(shape, keypoints=keypoints)
 
 
 def fits_frame(shape: Shape, frame: tuple[float, float] | None) -> bool:
