@@ -6,7 +6,6 @@ the files gave them, because a trip through corners can move an IoU across a thr
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import IntFlag
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -84,21 +83,11 @@ class Boxes:
         return self.provenance.where(row) if self.provenance else (None, f"row {row}")
 
 
-class Shape(IntFlag):
-    """What a label holds in its file besides an upright box."""
-
-    BOX = 0
-    OUTLINE = 1  # a polygon or a mask
-    ROTATED = 2
-    KEYPOINTS = 4
-
-
 @dataclass(frozen=True, eq=False)
 class Objects(Boxes):
     area: Floats  # for COCO's size ranges: the file's own figure, else width x height
     crowd: Bools  # a region of many objects, which absorbs predictions and is never missed
     difficult: Bools  # ignored; all False when the user asked to count difficult objects
-    shape: Ints | None = None  # `Shape` flags; None where all are plain boxes
     area_stated: Bools | None = None  # `area` is the file's own; None where it never is
     keypoints_ignored: Bools | None = None  # COCO's `num_keypoints` is 0, whatever the points are
 
@@ -143,11 +132,6 @@ class Dataset:
     @cached_property
     def predictions_by_image(self) -> Grouping:
         return Grouping(self.predictions.image, len(self.images))
-
-    @cached_property
-    def shapes(self) -> Ints:
-        """The `Shape` of each object."""
-        return np.zeros(len(self.objects), np.int8) if self.objects.shape is None else self.objects.shape
 
     def skeleton(self, label: int, count: int) -> "Skeleton":
         """Of a class, for an object or a prediction that has so many keypoints."""

@@ -96,7 +96,6 @@ def _objects(truth: Labels, image: Ints, xywh: Floats, count_difficult: bool) ->
     never = np.zeros(len(truth), bool)
     crowd = never if truth.crowd is None else truth.crowd
     difficult = never if truth.difficult is None or count_difficult else truth.difficult
-    shape = truth.columns.shape
     return Objects(
         image,
         truth.label,
@@ -104,7 +103,6 @@ def _objects(truth: Labels, image: Ints, xywh: Floats, count_difficult: bool) ->
         area,
         crowd,
         difficult,
-        shape,
         stated,
         truth.keypoints_ignored,
         provenance=truth.provenance,

@@ -85,18 +85,15 @@ class Columns:
     layouts: tuple[str, ...] = ("xyxy", "xywh", "cxcywh")  # to consider where it is open; commonest first
     likely: bool = True  # False for a way that only agreement with the other side can speak for
     notes: Sequence[Note] = ()  # to give if this way is chosen
-    shape: Ints | None = None  # `Shape` flags; None where all are plain boxes
     shapes: "Shapes | None" = None  # in the units of `numbers`; None where all are plain boxes
     own_boxes: bool = True  # False where the file states only shapes, and `numbers` are the boxes around them
 
     def take(self, rows: Ints) -> "Columns":
         score = None if self.score is None else self.score[rows]
-        shape = None if self.shape is None else self.shape[rows]
         return replace(
             self,
             numbers=self.numbers[rows],
             score=score,
-            shape=shape,
             shapes=self.shapes and self.shapes.take(rows),
         )
 
