@@ -48,7 +48,11 @@ _DOTA_LABELS = rf"(?i)\s*((imagesource|gsd|acquisition dates?):|{_DOTA_ROW})"
 # An image, a score and four corners. YOLO's rows of that length hold fractions.
 _DOTA_RESULT = rf"\s*\S+[ \t]+{_UP_TO_1}(?=({_CELL}){{0,3}}[ \t]+{_PIXELS}\s)({_CELL}){{8}}[ \t]*(\r|\n|$)"
 _NOT_COCO = r'(?!.*"category_id"\s*:)(?!\s*\{.*"(?:categories|file_name)"\s*:)'
-_TO_CSV = r",?name,class,confidence,box(,(track_id|segments|keypoints))*\s*[\r\n][^\n]*\{"
+# A header with these cells, and boxes that are dicts. No other header and no cell names a picture.
+_TO_CSV = (
+    r"(?i)(?!.*\.(jpe?g|png|bmp|tiff?|webp)\b)(?=.*\{)([^\n]*\n){0,9}?(?![^\n]*(image|img|file|path|frame))"
+    + "".join(rf"(?=[^\n]*\b{header}\b)" for header in ("name", "class", "confidence", "box"))
+)
 _LABELME = _OBJECT + _keys("shapes|imagePath|imageData")
 _STUDIO = _keys("original_width|from_name|completions|was_cancelled|annotation_id|file_upload")
 _CREATEML = _LIST + _keys("image|imagefilename", "annotations?") + r'(?!.*"bbox"\s*:)'

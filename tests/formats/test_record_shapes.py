@@ -24,9 +24,9 @@ def truth(tmp_path):
     return write(tmp_path / "data.yaml", "val: val\nnames: [cat]\nkpt_shape: [2, 3]")
 
 
-def as_csv(rows):
+def as_csv(rows, delimiter=","):
     text = io.StringIO()
-    csv.writer(text).writerows([list(rows[0]), *(row.values() for row in rows)])
+    csv.writer(text, delimiter=delimiter).writerows([list(rows[0]), *(row.values() for row in rows)])
     return text.getvalue()
 
 
@@ -38,6 +38,7 @@ def as_parquet(root, rows):
 SAVED = {
     "json": lambda root, rows: folder(root / "model", {"a.json": rows, "b.json": []}),
     "csv": lambda root, rows: folder(root / "model", {"a.csv": as_csv(rows), "b.csv": "\n"}),
+    "csv, saved again": lambda root, rows: folder(root / "model", {"a.csv": "Run 3\n" + as_csv(rows, ";")}),
     "one json": lambda root, rows: write(root / "p.json", [{"image": "a.jpg"} | row for row in rows]),
     "one csv": lambda root, rows: write(root / "p.csv", as_csv([{"image": "a.jpg"} | row for row in rows])),
     "parquet": lambda root, rows: as_parquet(root, [{"image": "a.jpg", "predictions": rows}]),

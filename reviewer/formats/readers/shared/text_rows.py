@@ -12,9 +12,11 @@ from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance, RecordList
 from reviewer.formats.io.files import read_text
 from reviewer.formats.labels import Request
+from reviewer.formats.readers.shared.coding import coded
 from reviewer.formats.readers.shared.packing import new_codes
 
 _BATCH_LINES = 5000
+_LONG_LINE = 100  # characters, which is more than a box takes
 _NUMBER = re.compile(r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)%?", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?%?")
 
@@ -103,7 +105,10 @@ def read_rows(request: Request) -> Rows:
         yield batch
 
     codes: dict[str, int] = new_codes()
-    parts = [_parse_uniform(batch, codes) or _parse_any(batch, codes) for batch in batches()]
+    parts = [
+        _parse_uniform(batch, codes) or _parse_long(batch, codes) or _parse_any(batch, codes)
+        for batch in batches()
+    ]
     word, width, flags, values = (np.concatenate(column) for column in zip(*parts, strict=True))
     # The quick way may have met words on its way to giving up.
     used = np.bincount(word, minlength=len(codes)) > 0
@@ -129,6 +134,21 @@ def _parse_uniform(lines: Sequence[str], codes: dict[str, int]) -> _Part | None:
     rows, width = table.shape
     flags = np.zeros((rows, 2), bool)
     return table[:, 0].astype(np.intp), np.full(rows, width - 1), flags, table[:, 1:].ravel()
+
+
+def _parse_long(lines: Sequence[str], codes: dict[str, int]) -> _Part | None:
+    """The quick way for polygons: a word and any count of numbers, with one space between them."""
+    if not lines or sum(map(len, lines)) < _LONG_LINE * len(lines):
+        return None
+    words, _, numbers = zip(*(line.strip().partition(" ") for line in lines), strict=True)
+    if not all(numbers) or not "".join(words).isalnum():
+        return None
+    try:
+        values = np.loadtxt([" ".join(numbers)], delimiter=" ", comments=None, ndmin=1)
+    except ValueError:
+        return None
+    width = np.array([each.count(" ") + 1 for each in numbers], np.intp)
+    return coded(words, codes), width, np.zeros((len(lines), 2), bool), values
 
 
 def _parse_any(lines: Sequence[str], codes: dict[str, int]) -> _Part:

@@ -92,7 +92,7 @@ class _Poses:
         """What is in no known form comes back as it is, to be refused with its record."""
         try:
             return self._flat(json.loads(text), label) if text else None
-        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):
             return text
 
     def filled(self, numbers: Any, label: int) -> Any:
@@ -114,7 +114,7 @@ class _Poses:
         return [each for point in given for each in self._triple(*point)]
 
     def _triple(self, x: Any, y: Any, third: Any = None) -> tuple[Any, ...]:
-        return x, y, self._third if third is None else third + 0
+        return x, y, self._third if third is None else float(third)
 
     @staticmethod
     def _third_of(fields: dict[str, Any], default: Any) -> Any:

@@ -20,6 +20,7 @@ from reviewer.formats.readers.shared.left_out import boxless_note
 from reviewer.formats.readers.shared.text_rows import Rows, read_rows
 from reviewer.formats.readers.tables import csv_table
 from reviewer.formats.readers.tables.delimited import first_rows
+from reviewer.formats.readers.text.class_cells import are_whole, class_first, is_number, numbers_into_names
 from reviewer.formats.readers.text.long_rows import empty_masks, ends_in_track_id, long_row_choices
 from reviewer.formats.side_files.classes import names_beside, read_names
 from reviewer.formats.spec import Spec, describe
@@ -70,6 +71,8 @@ def read_labels(request: Request, config: Path | None = None) -> Labels:
     )
     rows.refuse(_any_in_row(rows, ~np.isfinite(rows.values)), "not-finite", "a value is not a finite number")
     pose = _declared_pose(request, config) if rows.width.max(initial=0) > 5 else None
+    if pose and spec.allows("pose"):
+        spec = spec.stating("pose")
     is_declared = pose and (rows.width == 4 + pose.keypoints * pose.size).any()
     tracked = np.zeros(len(rows), bool) if is_declared else ends_in_track_id(request, rows)
     if tracked.any():
@@ -79,9 +82,9 @@ def read_labels(request: Request, config: Path | None = None) -> Labels:
                 Note("layout", "In {side}, {reading}.", side=spec.side, reading=describe("track-id"))
             )
         spec = spec.stating("track-id")
-    rows = _class_first(_numbers_into_names(rows, spec), spec)
+    rows = class_first(numbers_into_names(rows, spec), spec)
     classes = [Category.of(word) for word in rows.words]
-    broken = np.array([each.number is None and _is_number(each.text) for each in classes], bool)
+    broken = np.array([each.number is None and is_number(each.text) for each in classes], bool)
     if broken.any():
         rows.refuse(
             broken[rows.word],
@@ -142,79 +145,11 @@ def _unknown_columns(request: Request, rows: Rows, odd: Bools) -> InputError:
     return csv_table.unknown_columns(request, *rows.provenance.where(row), line)
 
 
-def _is_number(text: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]\d\d)?", text, re.ASCII))
-
-
 def _any_in_row(rows: Rows, marked: Bools) -> Bools:
     if not marked.any():
         return np.zeros(len(rows), bool)
     result: Bools = np.logical_or.reduceat(marked, offsets(rows.width)[:-1])
     return result
-
-
-def _whole(values: Floats) -> bool:
-    return bool((values == np.floor(values)).all())
-
-
-def _numbers_into_names(rows: Rows, spec: Spec) -> Rows:
-    """Gives back to names such as `boeing 747` the number that they end in."""
-    named = np.array([not _is_number(word) for word in rows.words], bool)[rows.word]
-    if not named.any() or rows.width.max() > 6:
-        return rows
-    lead = rows.first(1)[:, 0]
-    scored = not spec.truth or spec.get("score") in ("score-second", "score-last")
-    longer = named & (rows.width == min(rows.width.min(), 5 if scored else 4) + 1)
-    # A stray number after `cat` must not make a class `cat 10`, so all rows with the word must have one.
-    suspect = np.bincount(rows.word[~longer | (lead != np.floor(lead))], minlength=len(rows.words)) > 0
-    longer &= ~suspect[rows.word]
-    if not longer.any():
-        return rows
-    keys, word = np.unique(
-        np.column_stack([rows.word, np.where(longer, lead, -1)]), axis=0, return_inverse=True
-    )
-    # If every row has one more, it could as well be a coordinate, with a score or a flag at the end.
-    ends_in_score = rows.last().max() <= 1
-    if longer.all() and (
-        len(keys) > max(len(rows) // 2, 3)
-        or (ends_in_score and not scored and rows.first(5)[:, 1:4].max() > 1.5)
-    ):
-        return rows
-    words = [rows.words[int(index)] + (f" {number:.0f}" if number >= 0 else "") for index, number in keys]
-    values = np.delete(rows.values, offsets(rows.width)[:-1][longer])
-    return replace(rows, words=words, word=word.ravel(), width=rows.width - longer, values=values)
-
-
-def _class_first(rows: Rows, spec: Spec) -> Rows:
-    """Rewrites rows that start with the box's corners and have the class fifth or last."""
-    stated = spec.get("class column")
-    if stated == "class-first" or not len(rows):
-        return rows
-    if not all(map(_is_number, rows.words)) or (rows.width != 5).any():
-        if stated:
-            raise InputError(
-                "format-misfit",
-                "{qualifier} needs rows of six numbers",
-                *rows.provenance.where(0),
-                qualifier=stated,
-            )
-        return rows
-    starts = np.array([float(word) for word in rows.words])
-    if not stated and _whole(starts) and len(starts) < max(len(rows) // 4, 8):
-        return rows
-    table = np.column_stack([starts[rows.word], rows.first(5)])
-    for word, column, score in (("class-fifth", 4, 5), ("class-last", 5, 4)):
-        numbers, label = np.unique(table[:, column], return_inverse=True)
-        likely = (
-            _whole(numbers)
-            and (len(numbers) * 2 < len(starts) or not _whole(starts))
-            and (table[:, 2:4] >= table[:, :2]).all()
-            and 0 <= table[:, score].min() <= table[:, score].max() <= 1
-        )
-        if word == stated or (likely and not stated):
-            words = [f"{number:g}" for number in numbers]
-            return replace(rows, words=words, word=label, values=table[:, [0, 1, 2, 3, score]].ravel())
-    return rows
 
 
 def _choices(rows: Rows, spec: Spec, pose: "PoseConfig | None") -> Iterator[Columns]:
@@ -229,7 +164,7 @@ def _choices(rows: Rows, spec: Spec, pose: "PoseConfig | None") -> Iterator[Colu
         uniform
         and width == 6
         and not (spec.truth or spec.get("shape") or spec.get("track"))
-        and _whole(rows.last())
+        and are_whole(rows.last())
     ):
         yield Columns(rows.first(4), rows.first(5)[:, 4], words=("score-last",))  # and then a track's id
     else:
@@ -253,6 +188,6 @@ def _with_score(table: Floats, spec: Spec) -> list[Columns]:
     past_1 = [each for each, _, high in ranges if high > 1.5 and each.numbers.max() <= 1.5]
     percentages = [each for each, low, high in ranges if low >= 0 and high <= 100]
     found = past_1 or found or percentages or [last, second]
-    if past_1 == [last] and _whole(table[:, 4]) and not spec.get("track"):
+    if past_1 == [last] and are_whole(table[:, 4]) and not spec.get("track"):
         return [tracked] if spec.truth or table[:, 4].max() > 100 else [last, tracked]
     return found
