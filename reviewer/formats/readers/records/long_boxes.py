@@ -7,7 +7,6 @@ import numpy as np
 from reviewer.core.arrays import Floats
 from reviewer.core.shapes.table import Shapes
 from reviewer.formats.labels import Labels
-from reviewer.formats.pairing.frames import signed_xywh
 from reviewer.formats.readers.records.producers import Producer
 from reviewer.formats.readers.shared.corners import corner_columns, with_angles
 
@@ -23,6 +22,6 @@ def with_long_boxes(labels: Labels, numbers: Floats, producer: Producer) -> Labe
     labels.refuse(counts > 5, "box-length", "a box needs 4 numbers, or 5 or 8 for a rotated box")
     if columns.score is not None and np.allclose(numbers[:, 4], columns.score):  # and no angle
         return labels
-    xywh = signed_xywh(columns.numbers, labels.layout)
-    upright = replace(columns, numbers=np.hstack([xywh[:, :2], xywh[:, :2] + xywh[:, 2:]]))
-    return with_angles(replace(labels, choices=[upright]), numbers[:, :5], producer.angles)
+    if columns.layout == "xywh":
+        columns.numbers[:, 2:] += columns.numbers[:, :2]
+    return with_angles(labels, numbers[:, :5], producer.angles)
