@@ -12,12 +12,19 @@ from reviewer.metrics.outcomes import Outcome
 DASH = "–"
 
 # Blue, magenta and gold stay apart under every common kind of colour blindness.
-COLOURS = {Outcome.TP: "#3d9bff", Outcome.FP: "#ff4d8d", Outcome.FN: "#ffb000", Outcome.IGNORED: "#a8adb7"}
+COLOURS = {
+    Outcome.TP: "#3d9bff",
+    Outcome.FP: "#ff4d8d",
+    Outcome.FN: "#ffb000",
+    Outcome.IGNORED: "#a8adb7",
+    Outcome.SUPPRESSED: "#b394ff",
+}
 COLOURS_ON_WHITE = {
     Outcome.TP: "#1468d0",
     Outcome.FP: "#cf1660",
     Outcome.FN: "#a36500",
     Outcome.IGNORED: "#6b7280",
+    Outcome.SUPPRESSED: "#6a58b0",
 }
 # For lines that stand for classes or models, and so must not look like an outcome.
 SERIES_COLOURS = ("#8b6cf6", "#10a88a", "#e0722f", "#7d8ba1", "#8fae1b", "#b5651d", "#22b2d6", "#c264c9")

@@ -24,7 +24,7 @@ def advice(sweep: Sweep) -> str:
 def limit_text(no_effect_from: float, any_class: bool) -> str:
     scope = SCOPES[any_class].capitalize()
     if no_effect_from >= NMS_OFF:
-        return f"{scope}, some boxes coincide, so any setting has an effect."
+        return f"{scope}, some boxes nearly coincide, so every setting has an effect."
     if no_effect_from <= MIN_NMS:
         return f"{scope}, nothing overlaps enough to be suppressed."
     return f"{scope}, it changes nothing from {no_effect_from:.2f} up."

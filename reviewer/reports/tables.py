@@ -73,6 +73,9 @@ class BoxRows:
         return len(self.row)
 
     def partner_of(self, i: int) -> BoxRef | None:
+        """For a suppressed prediction, it is the one that suppressed it."""
+        if self.outcome[i] == Outcome.SUPPRESSED and (suppression := self.point.scope.ranking.suppression):
+            return BoxRef(False, suppression.cause(int(self.row[i]))[0])
         return None if self.partner[i] < 0 else BoxRef(not self.is_object[i], int(self.partner[i]))
 
     @cached_property

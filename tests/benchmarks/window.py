@@ -50,6 +50,7 @@ def run(folder, one_iou, targets):
             **{"target": 2} if targets else {},
         )
 
+    report_nms(driver)
     report_stalls(driver)
     driver.window.menus.actions["see_fp"].trigger()
     driver.watch(lambda: driver.window.store.set_conf(0))
@@ -61,6 +62,17 @@ def run(folder, one_iou, targets):
     driver.close()
     start = partial(subprocess.run, [sys.executable, "-c", _UNTIL_PAINTED, *files], check=True)
     report("window: command to the first picture", median_seconds(start, 3))
+
+
+def report_nms(driver):
+    """From opening its panel to the suggestion, and then from a new setting to the repainted window."""
+    report("window: NMS panel, to its suggestion", driver.watch(driver.find("nms_button").click)[0])
+    for index, scope in enumerate(("by class", "across classes"), 1):
+        driver.find("nms_scope").setCurrentIndex(index)
+        step = driver.frames(driver.find("nms_slider").setValue, range(5, 100, 2))
+        report(f"window: NMS slider {scope}, 95th percentile", step, 0.1, "limit", 1)
+    driver.find("nms_scope").setCurrentIndex(0)
+    driver.window.docks.reset()
 
 
 def report_stalls(driver):

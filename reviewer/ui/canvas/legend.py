@@ -22,6 +22,7 @@ ENTRIES = {
     "fn": ("FN", "objects that were missed"),
     "found": ("Found", "objects that were found"),
     "ignored": ("Ignored", "crowds, difficult objects and the predictions on them"),
+    "suppressed": ("NMS", "predictions that NMS suppresses"),
 }
 SHAPES = ("Shapes", "outlines, rotated boxes and skeletons")
 _ICON = QSize(20, 16)
@@ -59,6 +60,7 @@ class Legend(Panel):
     @shows()
     def _show_layers(self, state: State) -> None:
         self._buttons["shapes"].setVisible(has_shapes(state.data))
+        self._buttons["suppressed"].setVisible(state.evaluation.nms is not None)
         for layer, toggle in self._buttons.items():
             shown = not {layer, "boxes"} & state.hidden
             font = toggle.font()

@@ -22,6 +22,7 @@ _MOST_LABELS = 24
 _DIM = 0.3
 # Later ones are drawn on top.
 _STACK = (
+    (Outcome.SUPPRESSED, False),
     (Outcome.IGNORED, True),
     (Outcome.IGNORED, False),
     (Outcome.TP, True),
@@ -46,7 +47,8 @@ def draw_overlay(painter: QPainter, scene: Scene, transform: QTransform, hovered
     x, y, width, height = boxes[drawn].T
     drawn = drawn[(x < window.width()) & (y < window.height()) & (x + width >= 0) & (y + height >= 0)]
     bright = drawn if scene.emphasised is None else drawn[scene.emphasised[drawn]]
-    roomy = len(bright) < _CROWDED
+    suppressed = rows.outcome[bright] == Outcome.SUPPRESSED
+    roomy = int(np.count_nonzero(~suppressed)) < _CROWDED
     dim = [] if scene.emphasised is None else [(drawn[~scene.emphasised[drawn]], _DIM)]
     is_apart = np.zeros(len(rows), bool)  # a pair whose difference is shown is drawn last, and none is filled
     if key := _draw_difference(painter, scene, transform):
@@ -58,7 +60,7 @@ def draw_overlay(painter: QPainter, scene: Scene, transform: QTransform, hovered
             which = group[(rows.outcome[group] == outcome) & (rows.is_object[group] == is_object)]
             if not len(which):
                 continue
-            quiet = outcome == Outcome.IGNORED or (outcome == Outcome.TP and is_object)
+            quiet = outcome in (Outcome.IGNORED, Outcome.SUPPRESSED) or (outcome == Outcome.TP and is_object)
             bold = roomy and opacity == 1 and not quiet
             pen = box_pen(faded(COLOURS[outcome], opacity), is_object, 1 + bold)
             chosen = rows.row[which[~is_apart[which]]]
@@ -77,7 +79,7 @@ def draw_overlay(painter: QPainter, scene: Scene, transform: QTransform, hovered
         _draw_highlight(painter, scene, i, boxes[i], transform, fill)
     errors = np.isin(rows.outcome[bright], (Outcome.FP, Outcome.FN))
     found = rows.is_object[bright] & (rows.outcome[bright] == Outcome.TP)
-    named = np.concatenate([bright[errors], bright[~errors & ~found & roomy]])
+    named = np.concatenate([bright[errors], bright[~errors & ~found & ~suppressed & roomy]])
     named = named[: 0 if "labels" in scene.hidden else _MOST_LABELS]
     _draw_labels(painter, scene, transform, lit, named, drawn)
     if key:

@@ -21,6 +21,7 @@ LAYERS = {
     "fn": (Outcome.FN, True),
     "found": (Outcome.TP, True),
     "ignored": (Outcome.IGNORED, True),
+    "suppressed": (Outcome.SUPPRESSED, False),
 }
 _REACH = 5  # pixels from an edge that still count as on it
 _HELD, _IN_BOX, _NOT_HELD = range(3)

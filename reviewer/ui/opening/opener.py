@@ -93,7 +93,7 @@ class Opener(QObject):
 
     def _work_ahead(self) -> None:
         """Ranks the suspect labels while the user takes a first look, so that the queue opens at once."""
-        project = self._store.state.project
+        project = self._store.state.project.origin
         if project is not self._worked_on:
             self._worked_on = project
             rank = delayed(_FIRST_PAINT_SECONDS, lambda progress: project.review.queues.rank_all(progress))

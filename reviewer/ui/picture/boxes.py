@@ -15,7 +15,9 @@ from reviewer.ui.widgets.basics import column
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 
-_PLACE = np.argsort([Outcome.FP, Outcome.FN, Outcome.TP, Outcome.IGNORED])  # errors first
+_PLACE = np.argsort(
+    [Outcome.FP, Outcome.FN, Outcome.TP, Outcome.IGNORED, Outcome.UNUSED, Outcome.SUPPRESSED]
+)  # errors first
 
 
 class BoxesPanel(Panel):
@@ -24,7 +26,7 @@ class BoxesPanel(Panel):
         self._rows: BoxRows
         self._review: Review
         columns = [
-            Col("outcome", 8),
+            Col("outcome", 10),
             Col("class", 15),
             Col("score", 5),
             Col("iou", 7),

@@ -13,6 +13,7 @@ from reviewer.ui.canvas.legend import ENTRIES
 from reviewer.ui.canvas.look import has_shapes
 from reviewer.ui.exporting.exports import Exports
 from reviewer.ui.metrics.protocols import show_protocols
+from reviewer.ui.nms import NMS_COMMANDS
 from reviewer.ui.opening.opener import Opener
 from reviewer.ui.panels.plot import Plot
 from reviewer.ui.shell.centre import NEED_TWO_MODELS, PAGES, Centre
@@ -203,6 +204,7 @@ class CommandTable:
         def in_dock(dock: str, method: str, title: str) -> Command:
             return Command(f"{dock}_{method}", title, lambda: getattr(self.docks.bring_up(dock), method)())
 
+        tune_nms = Command("tune_nms", "&Tune NMS", partial(self.keyboard.go_to_panel, "nms"))
         thresholds = [
             Command(
                 "choose_thresholds", "Solve for a &goal", partial(self.keyboard.go_to_page, "thresholds")
@@ -221,6 +223,7 @@ class CommandTable:
             Command("clear_filter", "&Clear the filter", store.clear_filters),
             SEPARATOR,
             Menu("&Thresholds", thresholds),
+            Menu("&NMS", [tune_nms, *(in_dock("nms", *each) for each in NMS_COMMANDS.items())]),
             Menu("&Slices", [in_dock("slices", *each) for each in _SLICES.items()]),
             Menu("&Anchors", [in_dock("anchors", *each) for each in ANCHOR_COMMANDS.items()]),
             SEPARATOR,

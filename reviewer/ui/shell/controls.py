@@ -1,11 +1,6 @@
 """The operating point: IoU, confidence, protocol, class and model."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
-from PySide6.QtCore import QLocale, QSignalBlocker, Qt
-from PySide6.QtWidgets import QDoubleSpinBox, QSlider, QWidget
 
 from reviewer.core.wording import counted
 from reviewer.metrics.choices import MAX_IOU, MIN_IOU
@@ -16,79 +11,14 @@ from reviewer.reports.tables import classes_in_use
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
-from reviewer.ui.widgets.basics import STRETCH, Choice, configured, label, row, tip, tool_button
+from reviewer.ui.widgets.basics import STRETCH, Choice, button, row, tip, tool_button
+from reviewer.ui.widgets.threshold import Threshold
 
 _SIMILARITIES = {
     "IoU": "overlap",
     "ProbIoU": "ProbIoU, which is Ultralytics' likeness of two rotated boxes",
     "OKS": "object keypoint similarity",
 }
-
-
-class _Number(QDoubleSpinBox):
-    """Holds every digit of a solved threshold, and shows up to five, rounded down."""
-
-    def textFromValue(self, value: float) -> str:
-        return five_places(value)
-
-    def valueFromText(self, text: str) -> float:
-        return (
-            self.value()
-            if text == self.textFromValue(self.value())
-            else super().valueFromText(text.replace(",", "."))
-        )
-
-    def validate(self, text: str, position: int) -> Any:
-        return super().validate(text.replace(",", "."), position)
-
-
-class Threshold(QWidget):
-    """A slider, and the number beside it."""
-
-    def __init__(
-        self, name: str, title: str, hint: str, steps: int, changed: Callable[[float], None]
-    ) -> None:
-        super().__init__(toolTip=tip(hint))
-        self._steps = steps
-        self.slider = configured(
-            QSlider(Qt.Orientation.Horizontal), objectName=f"{name}_slider", accessibleName=title
-        )
-        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.slider.setPageStep(steps // 20)
-        self.slider.setMinimumWidth(70)
-        self.number = configured(
-            _Number(),
-            objectName=name,
-            accessibleName=title,
-            decimals=17,
-            singleStep=0.01,
-            keyboardTracking=False,
-        )
-        self.number.setLocale(QLocale.c())
-        self.number.setFixedWidth(self.fontMetrics().horizontalAdvance("0.00000") + 28)
-        self.slider.valueChanged.connect(lambda position: changed(position / steps))
-        # Stepping adds floats, and 0.25 + 0.05 must keep a prediction that scores 0.3.
-        self.number.valueChanged.connect(
-            lambda value: changed(short if abs((short := round(value, 6)) - value) < 1e-14 else value)
-        )
-        self._label = label(title)
-        self.setLayout(row(self._label, self.slider, self.number, grow=self.slider))
-        self.setMaximumWidth(400)
-
-    def set_title(self, title: str, hint: str) -> None:
-        self._label.setText(title)
-        self.setToolTip(tip(hint))
-        for control in (self.slider, self.number):
-            control.setAccessibleName(title)
-
-    def show_value(self, value: float, low: float, high: float) -> None:
-        low, high = min(low, value), max(high, value)
-        with QSignalBlocker(self.slider), QSignalBlocker(self.number):
-            if (low, high) != (self.number.minimum(), self.number.maximum()):
-                self.number.setRange(low, high)
-                self.slider.setRange(*(round(np.clip(end, -1e6, 1e6) * self._steps) for end in (low, high)))
-            self.number.setValue(value)
-            self.slider.setValue(round(np.clip(value, -1e6, 1e6) * self._steps))
 
 
 class Controls(Panel):
@@ -108,7 +38,10 @@ class Controls(Panel):
         self._class = Choice("Class", lambda labels: store.change(labels=labels), letters=11)
         self._model = Choice("Model", store.show_model, letters=12)
         self._model.setToolTip("The model on show. M flips to the next.")
-        sliders, chips = (self._iou, self._conf), (self._per_class, self._matched)
+        hint = "Non-maximum suppression: removes the predictions that overlap a better one. Click to tune it."
+        self._nms = button("NMS", lambda: store.command_wanted.emit("tune_nms"), hint)
+        self._nms.setObjectName("nms_button")
+        sliders, chips = (self._iou, self._conf), (self._per_class, self._matched, self._nms)
         lists = (self._protocol, self._class, self._model)
         self.setLayout(
             row(*sliders, *chips, *lists, STRETCH, grow={self._iou: 40, self._conf: 50}, spacing=10)
@@ -133,6 +66,11 @@ class Controls(Panel):
     def _name_similarity(self, state: State) -> None:
         hint = f"A match needs at least this {_SIMILARITIES[state.similarity]}. Keys: {{ and }}"
         self._iou.set_title(state.similarity, hint)
+
+    @shows()
+    def _show_nms(self, state: State) -> None:
+        iou, any_class = state.evaluation.nms, state.evaluation.nms_any_class
+        self._nms.setText("NMS off" if iou is None else f"NMS {five_places(iou)}{', any class' * any_class}")
 
     @shows()
     def _show_equal_in(self, state: State) -> None:

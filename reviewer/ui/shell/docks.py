@@ -40,6 +40,7 @@ DOCKS = {
     ),
     "boxes": DockSpec("Boxes of this image", "picture.boxes:BoxesPanel", Area.BottomDockWidgetArea),
     "notes": DockSpec("Notes", "opening.notes:NotesPanel", Area.BottomDockWidgetArea, behind="boxes"),
+    "nms": DockSpec("NMS", "nms.panel:NmsPanel", Area.RightDockWidgetArea, behind="curve", open=False),
     "shapes": DockSpec(
         "Shapes",
         "errors.shapes:ShapesPanel",

@@ -288,7 +288,7 @@ class State(Recorded):
         """The current image's objects, and its predictions that reach the confidence, best first."""
         point = self.point_of(model)
         rows = point.data.predictions_by_image.rows(self.image)
-        rows = rows[point.prediction_outcome[rows] != Outcome.UNUSED]
+        rows = np.append(rows[point.prediction_outcome[rows] != Outcome.UNUSED], point.suppressed(rows))
         boxes = Selection(
             sorted_rows(point.data.predictions.score, rows, True),
             point.data.objects_by_image.rows(self.image),

@@ -86,7 +86,7 @@ class Store(QObject):
         if old and state.also and state.also is old.also and _view(old) != _view(state):
             state = replace(state, also=())
         self._state = state
-        if old and old.project is not state.project:
+        if old and old.project.origin is not state.project.origin:
             self.replaced.emit()
         if old and self.pending.is_overruled(old, state):
             self.pending.cancel()
