@@ -50,6 +50,7 @@ _KEYS = [(Key[f"Key_{name}"], _NONE) for name in (*_MOVES, *_VIEWS, *_REVIEWS)] 
     (Key.Key_Down, _SHIFT),
 ]
 _COMMANDS = ["see_tp", "see_fp", "see_fn", "clear_filter", "thresholds_use_per_class", "next_model"]
+_COMMANDS += ["nms_use_suggested", "nms_suppress_more", "nms_see_suppressed"]
 _FROM_TASKS = (
     "<lambda>",
     "_rows",
