@@ -1,8 +1,8 @@
 """The sweep of NMS settings as text for a terminal."""
 
 from reviewer.cli.terminal import print_grid, say
+from reviewer.metrics.decisions.nms_sweep import SETTINGS, Sweep, Trial
 from reviewer.metrics.nms.suppressor import ONLY_FURTHER
-from reviewer.metrics.nms.sweep import SETTINGS, Sweep, Trial
 from reviewer.reports.figures import decimal, exact, percent
 from reviewer.reports.nms_sweep import limit_text
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from reviewer.core.setup import MIN_NMS, NMS_OFF
-from reviewer.metrics.nms.sweep import Sweep
+from reviewer.metrics.decisions.nms_sweep import Sweep
 from reviewer.reports.figures import decimal, exact, percent
 from reviewer.reports.summary import Summary
 

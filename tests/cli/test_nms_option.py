@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -39,12 +40,23 @@ def test_evaluate_says_what_was_applied(run, files, options, nms, counts):
     assert (figures["tp"], figures["fp"], figures["fn"]) == counts
 
 
-@pytest.mark.parametrize("command", ["evaluate", "thresholds", "protocols", "compare", "anchors"])
+@pytest.mark.parametrize("command", ["evaluate", "thresholds", "protocols", "compare", "rank", "anchors"])
 def test_every_command_that_matches_takes_it(run, files, command):
     more = {"compare": files[1:], "anchors": ["--image-size", "800x200", "--shapes", 0]}.get(command, [])
     done = run(command, *files, *more, "--nms", 0.7, "--nms-any-class")
     assert done.status == 0
     assert "NMS across classes, above IoU 0.7, suppressed 2 of 5 predictions." in done.err
+
+
+def test_a_ranking_counts_what_each_model_loses(run, files, tmp_path):
+    data = doubled()
+    _, clean = saved(replace(data, predictions=data.predictions.take([0, 3])), tmp_path / "in", "clean.json")
+    figures = run("rank", files[0], clean, files[1], "--nms", 0.7, "--json").json
+    assert figures["nms"] == 0.7
+    assert [(row["name"], row["suppressed"]) for row in figures["models"]] == [
+        ("predictions", 1),
+        ("clean", 0),
+    ]
 
 
 def test_every_protocol_is_given_the_same_predictions(run, files):

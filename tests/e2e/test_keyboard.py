@@ -80,8 +80,12 @@ def test_f6_goes_round_all_that_is_on_show_and_marks_each(demo, page, own):
 
 
 def test_each_panel_has_a_key(demo):
-    for digit, name in zip("1234567890", [n for n in DOCKS if not DOCKS[n].applies], strict=True):
-        demo.press(Key(ord(digit)), ALT)
+    keys = [
+        *((Key(ord(digit)), ALT) for digit in "1234567890"),
+        (Key.Key_N, Qt.KeyboardModifier.ControlModifier),
+    ]
+    for key, name in zip(keys, [n for n in DOCKS if not DOCKS[n].applies], strict=True):
+        demo.press(*key)
         demo.settle()
         assert demo.window.docks.panel(name).on_show
         assert demo.window.docks.panel(name).isAncestorOf(focused())

@@ -3,8 +3,8 @@
 from reviewer.api.project import Project
 from reviewer.api.results.thresholds import ThresholdsResult
 from reviewer.core.progress import Progress
+from reviewer.metrics.decisions.nms_sweep import Sweep, sweep
 from reviewer.metrics.decisions.thresholds import Goal
-from reviewer.metrics.nms.sweep import Sweep, sweep
 from reviewer.reports.columns import Table, from_records, public
 from reviewer.reports.nms_sweep import advice, sweep_summary
 from reviewer.reports.summary import Summary

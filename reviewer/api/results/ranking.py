@@ -11,7 +11,7 @@ from reviewer.core.source import StrPath
 from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.reports.columns import ResultTable, Table, from_records, public, records
 from reviewer.reports.ranking import ModelRanking
-from reviewer.reports.summary import Summary, nms_notes, note_records
+from reviewer.reports.summary import Summary, nms_figures, nms_notes, note_records
 from reviewer.reports.tables import class_table
 
 
@@ -60,7 +60,8 @@ class RankResult(Result):
         return from_records([row | {"missed_by": ", ".join(row["missed_by"])} for row in self.ranking.rows])
 
     def _figures(self) -> Summary:
-        first = self.project.models[0]
+        first, ranking = self.project.models[0], self.ranking
+        counts = [nms_figures(self.project.models[model])["suppressed"] for model in ranking.order]
         return {
             "protocol": first.protocol.name,
             "geometry": first.geometry.name,
@@ -70,7 +71,7 @@ class RankResult(Result):
             "goal": asdict(self.ranking.goal),
             "best": self.best,
             "best_for_goal": self.best_for_goal,
-            "models": self.ranking.rows,
+            "models": [row | {"suppressed": count} for row, count in zip(ranking.rows, counts, strict=True)],
             "notes": note_records(self.notes),
         }
 

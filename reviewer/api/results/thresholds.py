@@ -16,7 +16,7 @@ from reviewer.reports.summary import Summary, nms_notes
 from reviewer.reports.thresholds import threshold_sentence, threshold_summary
 
 if TYPE_CHECKING:
-    from reviewer.metrics.nms.sweep import Sweep
+    from reviewer.metrics.decisions.nms_sweep import Sweep
 
 
 class ThresholdsResult(Result):

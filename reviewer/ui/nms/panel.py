@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QLabel
 from reviewer.core.progress import Progress
 from reviewer.core.setup import MIN_NMS, NMS_OFF
 from reviewer.core.tasks import Work
+from reviewer.metrics.decisions.nms_sweep import Sweep, sweep
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.nms.suppressor import ONLY_FURTHER
-from reviewer.metrics.nms.sweep import Sweep, sweep
 from reviewer.metrics.outcomes import Selection
 from reviewer.reports.nms_sweep import SCOPES, advice, limit_text
 from reviewer.ui.nms.changer import NmsChanger, NmsSetting

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reviewer.core.setup import MIN_NMS, NMS_OFF
-from reviewer.metrics.nms.sweep import Sweep
+from reviewer.metrics.decisions.nms_sweep import Sweep
 from reviewer.ui.nms.changer import NmsSetting
 from reviewer.ui.panels.plot import Plot
 from reviewer.ui.state.store import Store

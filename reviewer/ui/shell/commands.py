@@ -204,7 +204,7 @@ class CommandTable:
         def in_dock(dock: str, method: str, title: str) -> Command:
             return Command(f"{dock}_{method}", title, lambda: getattr(self.docks.bring_up(dock), method)())
 
-        tune_nms = Command("tune_nms", "&Tune NMS", partial(self.keyboard.go_to_panel, "nms"))
+        tune_nms = Command("tune_nms", "&Tune NMS", partial(self.keyboard.go_to_panel, "nms"), "Ctrl+N")
         thresholds = [
             Command(
                 "choose_thresholds", "Solve for a &goal", partial(self.keyboard.go_to_page, "thresholds")

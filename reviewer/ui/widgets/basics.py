@@ -165,7 +165,10 @@ class Choice(QComboBox):
         self.currentIndexChanged.connect(lambda index: chosen(self._values[index]))
 
     def set_options(self, options: Iterable[tuple[object, str]]) -> None:
+        """The same options again leave the choice as it is."""
         pairs = list(options)
+        if pairs == [(value, self.itemText(i)) for i, value in enumerate(self._values)]:
+            return
         self._values = [value for value, _ in pairs]
         with QSignalBlocker(self):
             self.clear()
