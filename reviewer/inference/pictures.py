@@ -1,5 +1,6 @@
 """The pictures that a model is to see, and the frame in which its boxes are wanted."""
 
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from reviewer.formats.pairing.pictured import with_pictures_only
 from reviewer.formats.truths import Truth
 from reviewer.imaging.header import PICTURE_SUFFIXES, Header
 from reviewer.imaging.request import PictureRequest
+
+_TRIED = 20  # pictures, for the one of a preview
 
 
 class Image(NamedTuple):
@@ -75,4 +78,7 @@ def pictures_of_truth(truth: Truth, only_one: bool = False) -> list[Image]:
         return images
     counts = np.bincount(labels.image, minlength=len(images))
     best_first = np.argsort(np.where(counts > 0, np.abs(counts - 5), np.inf), kind="stable").tolist()
-    return [images[next((row for row in best_first if catalog.header(row)), best_first[0])]]
+    readable = list(islice(((row, header) for row in best_first if (header := catalog.header(row))), _TRIED))
+    # On a square picture, stretching and letterboxing look alike.
+    oblong = [row for row, header in readable if len(set(header.stored_size)) == 2]
+    return [images[[*oblong, *(row for row, _ in readable), *best_first][0]]]

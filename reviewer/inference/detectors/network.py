@@ -37,6 +37,10 @@ class Network:
 
 class NetworkDetector:
     def __init__(self, network: Network, settings: Settings) -> None:
+        stride = network.metadata.get("stride")
+        if settings.size and not network.size and stride in (16, 32, 64):  # a YOLO takes only its multiples
+            width, height = (-(-side // stride) * stride for side in settings.size)
+            settings = settings._replace(size=(width, height))
         self._network, self._layout = network, _recognised(network, settings)
         layout = self._layout
         unused = ["model_size"] if network.size and settings.size not in (None, network.size) else []

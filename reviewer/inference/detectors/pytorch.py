@@ -1,8 +1,10 @@
 """A `.pt` checkpoint, loaded by the user's own `ultralytics`. Its network is then treated as an export is."""
 
 import os
+import shutil
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -23,7 +25,9 @@ def open_checkpoint(path: Path, settings: Settings) -> NetworkDetector:
     os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false")
     ultralytics, torch, device = import_module("ultralytics"), import_module("torch"), best_device()
     try:
-        loaded = ultralytics.YOLO(str(path.absolute()))
+        # Under some names, such as yolov5s.pt, ultralytics would download another model in its place.
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            loaded = ultralytics.YOLO(shutil.copyfile(path, str(Path(folder, "model.pt"))))
         module = loaded.model.float().to(device).eval()
     except Exception as error:
         raise InputError(

@@ -49,11 +49,12 @@ class ModelFields(QWidget):
         self._options: dict[Path, dict[str, Any]] = {}
         self._models: list[Path] = []
         self._which = configured(QComboBox(), objectName="which_model", accessibleName="Options of")
+        self._whose = label("For")
         self._tile = _number("tile", "none", _TILES)
         self._tile.setValidator(QIntValidator(0, MOST_SIDE, self))
         self._size = _number("model_size", _OWN, "Such as 640 or 640x480")
         self._choices = {keyword: _choice(keyword) for keyword in CHOICES}
-        parts: list[QWidget] = [label(FIELDS["tile"]), self._tile, self._which]
+        parts: list[QWidget] = [label(FIELDS["tile"]), self._tile, self._whose, self._which]
         for keyword, field in {"model_size": self._size, **self._choices}.items():
             parts += [label(FIELDS[keyword]), field]
         self.setLayout(row(*parts, STRETCH))
@@ -70,7 +71,8 @@ class ModelFields(QWidget):
             with QSignalBlocker(self._which):
                 self._which.clear()
                 self._which.addItems([shortened(path.name, 16) for path in models])
-            self._which.setVisible(len(models) > 1)
+            for part in (self._whose, self._which):
+                part.setVisible(len(models) > 1)
             self.setVisible(bool(models))
         self._show_options()
 
