@@ -12,6 +12,7 @@ from reviewer.cli import COMMANDS, options
 from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
 from reviewer.core.source import is_model_name
+from reviewer.formats.discovery.weights import model_kind
 from reviewer.formats.io.files import check_readable, exists
 from reviewer.review.storage.file import ReviewFile
 
@@ -68,4 +69,4 @@ def _check_inputs(arguments: Namespace) -> None:
     for name, value in vars(arguments).items():
         for path in value if isinstance(value, list) else [value]:
             if isinstance(path, Path) and name != "review" and not is_model_name(path):
-                check_readable(path)
+                check_readable(path, text=name != "pred" or not model_kind(path))

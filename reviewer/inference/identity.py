@@ -25,14 +25,14 @@ _EXTERNAL = re.compile(rb"\n\x08location\x12([\x01-\x7f])")
 
 def run_key(kind: str, path: Path, settings: Settings, cache: Cache) -> str:
     """The same for a copy of the model under another name."""
-    check_readable(path)
+    check_readable(path, text=False)
     if kind == "huggingface":
         parts = [path / name for name in listing(path)[0] if name.endswith((".json", ".safetensors"))]
     else:
         parts = [path, *(_companions(path) if kind == "onnx" else ())]
     digests = []
     for part in filter(Path.is_file, parts):
-        check_readable(part)
+        check_readable(part, text=False)
         if not (digest := cache.facts(stamp := stamp_of(part))):
             cache.keep_facts([(stamp, digest := digest_of(part).encode())])
         digests.append(digest)

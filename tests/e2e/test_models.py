@@ -1,17 +1,19 @@
 """A model in place of predictions, in the window."""
 
 import threading
+from pathlib import Path
 
 import pytest
 from PySide6.QtWidgets import QLabel, QPushButton
 
+from reviewer.cli import main
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.ui.widgets import settings
 from tests.e2e.test_accessible_names import controls, nameless
 from tests.e2e.test_opening import drop_and_open, name_files
 from tests.e2e.test_opening_options import read_again
-from tests.inference.networks import cats, final, plain, pretend_package
+from tests.inference.networks import cats, checkpoint_at, final, plain, pretend_package
 
 
 @pytest.mark.usefixtures("onnxruntime")
@@ -57,7 +59,7 @@ def test_the_dialog_asks_what_is_open_and_tries_one_picture(start, tmp_path):
 
 def test_a_checkpoint_is_asked_about_each_time_and_its_crash_leaves_the_window(demo, tmp_path, monkeypatch):
     imported = pretend_package(tmp_path, monkeypatch, "ultralytics", "os._exit(139)")
-    (model := tmp_path / "best.pt").write_bytes(b"PK")
+    model = checkpoint_at(tmp_path / "best.pt")
     setup, before = Setup((Source(cats(tmp_path), model),)), demo.counts()
     demo.window.opener.open(setup)
     demo.settle()
@@ -71,6 +73,17 @@ def test_a_checkpoint_is_asked_about_each_time_and_its_crash_leaves_the_window(d
     demo.settle()
     assert (demo.find("allow_model").isVisible(), imported.exists()) == (True, False)
     demo.find("open_dialog").reject()
+
+
+def test_the_command_line_leaves_the_question_to_the_window(start, tmp_path, monkeypatch):
+    imported, launched = pretend_package(tmp_path, monkeypatch, "ultralytics", ""), []
+    monkeypatch.setattr("reviewer.ui.launch.launch", lambda *arguments: launched.append(arguments))
+    assert main([str(cats(tmp_path)), str(checkpoint_at(tmp_path / "best.pt")), "hf:some/model"]) == 0
+    setup, allowed = launched[0]
+    assert allowed == {Path("hf:some/model")}
+    user = start(setup)
+    assert (user.find("allow_model").text(), imported.exists()) == ("Run best.pt", False)
+    user.find("open_dialog").reject()
 
 
 def test_the_window_is_usable_during_a_run_which_can_be_cancelled(demo, tmp_path, monkeypatch):

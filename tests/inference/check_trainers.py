@@ -8,6 +8,7 @@ import os
 import shutil
 
 import numpy as np
+import onnxruntime
 import pytest
 import torch
 from PIL import Image
@@ -127,7 +128,7 @@ def test_its_export_needs_no_options_beside_its_configuration(detr, photos, by_t
     assert share_found(by_transformers, ours, "bbox", 1, 0.02) > 0.95
 
 
-def test_torchvisions_export_finds_what_it_does_as_a_function(photos, tmp_path):
+def test_torchvisions_export_is_recognised_without_names_for_its_outputs(photos, tmp_path):
     from torchvision.models.detection import fasterrcnn_mobilenet_v3_large_320_fpn as faster_rcnn
 
     torch.manual_seed(0)
@@ -140,12 +141,14 @@ def test_torchvisions_export_finds_what_it_does_as_a_function(photos, tmp_path):
     model.eval()
 
     def function(pixels):
-        return model([torch.from_numpy(pixels).permute(2, 0, 1) / 255])
+        outputs = session.run(None, {"image": pixels.transpose(2, 0, 1) / np.float32(255)})
+        return dict(zip(("boxes", "labels", "scores"), outputs, strict=True))
 
     exported, axes = tmp_path / "model.onnx", {"image": {1: "height", 2: "width"}}
     torch.onnx.export(
         model, ([torch.rand(3, 300, 400)],), exported, input_names=["image"], dynamic_axes=axes, dynamo=False
     )
+    session = onnxruntime.InferenceSession(exported)
     theirs = records(reviewer.predict(function, photos, tmp_path / "theirs.json").out)
     ours = reviewer.predict(exported, photos, tmp_path / "ours.json", model_resize="none", model_pixels="0-1")
-    assert share_found(theirs, records(ours.out), "bbox", 1, 0.01) > 0.9
+    assert share_found(theirs, records(ours.out), "bbox", 0.05, 0.001) > 0.99

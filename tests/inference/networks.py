@@ -1,6 +1,7 @@
 """Small ONNX networks whose answers are known, and pictures with their truth."""
 
 import json
+import zipfile
 
 import numpy as np
 import onnx
@@ -80,6 +81,13 @@ def cats(folder, count=3):
     for number in range(count):
         picture(folder / "images" / f"{number}.png", colour=(number, 0, 0))
     return truth(folder, {f"{number}.png": [32, 32, 32, 64] for number in range(count)})
+
+
+def checkpoint_at(path):
+    """An archive like PyTorch's."""
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("best/data.pkl", path.name)
+    return path
 
 
 def pretend_package(folder, monkeypatch, name, code):

@@ -10,7 +10,7 @@ from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.inference import permission
 from reviewer.review.storage.bookmark import Bookmark
-from tests.inference.networks import cats, final, pretend_package
+from tests.inference.networks import cats, checkpoint_at, final, pretend_package
 
 HUB = """
 def snapshot_download(name, local_files_only, **options):
@@ -23,8 +23,7 @@ def snapshot_download(name, local_files_only, **options):
 @pytest.fixture
 def checkpoint(tmp_path):
     (tmp_path / "weights").mkdir()
-    (path := tmp_path / "weights" / "last.pt").write_bytes(b"PK")
-    return path
+    return checkpoint_at(tmp_path / "weights" / "last.pt")
 
 
 def refusal(*paths):
@@ -67,7 +66,7 @@ def test_a_folder_of_weights_stands_for_its_onnx_models(tmp_path, checkpoint, mo
     imported = pretend_package(tmp_path, monkeypatch, "ultralytics", "")
     for name in ("epoch10", "epoch2"):
         final(checkpoint.with_name(f"{name}.onnx"))
-    checkpoint.with_name("epoch2.pt").write_bytes(b"PK")
+    checkpoint_at(checkpoint.with_name("epoch2.pt"))
     project = reviewer.open_project(cats(tmp_path / "set"), checkpoint.parent)
     (note,) = [each for each in project.models[0].notes if each.code == "runs-left-out"]
     assert (project.names, note.values["names"], imported.exists()) == (

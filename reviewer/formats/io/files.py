@@ -65,10 +65,16 @@ def opened(path: Path, limit: int = MAX_FILE_BYTES) -> Iterator[BinaryIO]:
         raise undecodable(path, start) from error
 
 
-def check_readable(path: Path) -> None:
-    """Refuses a file or folder that cannot be opened."""
+def check_readable(path: Path, text: bool = True) -> None:
+    """Refuses a file or folder that cannot be opened. A file that need not be `text` may hold anything."""
     if is_folder(path):
         listing(path, strict=True)
+    elif not text:
+        check_file(path)
+        try:
+            path.open("rb").close()
+        except OSError as error:
+            raise _unreadable(path, error) from error
     else:
         read_head(path)
 
