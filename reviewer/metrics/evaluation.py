@@ -23,6 +23,7 @@ from reviewer.metrics.engine.matching import Matching
 from reviewer.metrics.engine.neighbours import Neighbours
 from reviewer.metrics.engine.ranking import Ranking
 from reviewer.metrics.engine.scope import Scope, present_objects, protocol_scope
+from reviewer.metrics.evaluation_notes import evaluation_notes
 from reviewer.metrics.geometries.choice import geometry_for
 from reviewer.metrics.outcomes import BACKGROUND_IOU
 from reviewer.metrics.overlaps.search import Pairs, find_overlaps
@@ -30,21 +31,11 @@ from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.protocols import PROTOCOLS, protocol_for
 
 if TYPE_CHECKING:
-    from reviewer.metrics.nms.suppressor import Suppression, Suppressor
-
-if TYPE_CHECKING:
     from reviewer.metrics.errors.shapes.measures import ShapeMeasures
+    from reviewer.metrics.nms.suppressor import Suppression, Suppressor
 
 # Most uses never go under this IoU, and the pairs below it are the many.
 _USUAL_IOU = 0.5
-
-# By whether there is a cap for each image and class, and one for each image.
-_LEFT_OUT = {
-    (True, False): "Left out {n:# prediction|# predictions} beyond the best {dets} of an image and class.",
-    (False, True): "Left out {n:# prediction|# predictions} beyond the best {cap} of an image.",
-    (True, True): "Left out {n:# prediction|# predictions} beyond the best {dets} of an image and class "
-    "or the best {cap} of an image.",
-}
 
 
 class Evaluation:
@@ -219,7 +210,7 @@ class Evaluation:
     def prepare(self) -> None:
         """Do now all the slow work that a later `at` could need."""
         if self._plain:
-            self._plain.prepare_overlaps(MIN_IOU)
+            self.prepare_overlaps(MIN_IOU)
         for iou in (MIN_IOU, DEFAULT_IOU):
             point = self.at(iou, explain=True)
             point.fn_reasons, point.images  # noqa: B018
@@ -229,6 +220,11 @@ class Evaluation:
         """Finds the overlaps with the truth that every NMS setting can share, from this IoU up."""
         with suppress(InputError):  # where they are too many, each setting searches among what it keeps
             self.without_nms.neighbours(iou)
+
+    @property
+    def has_overlaps(self) -> bool:
+        """Whether another NMS setting, or none, can be matched at any IoU without a search."""
+        return self.without_nms._wide[0] <= MIN_IOU
 
     def matching(self, iou: float) -> Matching:
         """Which prediction takes which object at this IoU, whatever the confidence."""
@@ -328,27 +324,9 @@ class Evaluation:
     @cached_property
     def notes(self) -> list[Note]:
         """The dataset's notes, then those about this evaluation."""
-        notes = [*self.data.notes, *self.geometry.notes]
-        dropped = len(self.data.predictions) - len(self.ranking)
-        if self.suppression:
-            notes.append(self.suppression.note)
-            dropped -= self.suppression.count
-        if dropped:
-            dets, cap = self.max_dets, self.protocol.image_cap
-            notes.append(Note("max-dets", _LEFT_OUT[bool(dets), bool(cap)], n=dropped, dets=dets, cap=cap))
-        if self.data.federated and not self.protocol.federated:
-            template = (
-                "This truth is LVIS's, where not every class is labelled in every image, "
-                "so right predictions can count as false."
-            )
-            notes.append(Note("federated", template, remedy="The lvis protocol allows for that."))
-        if self.protocol.name == "coco" and self._cap_matters():
-            template = (
-                "The COCO summary keeps only the best {cap} predictions of an image and class, "
-                "so its AP differs from the mAP, which counts them all."
-            )
-            notes.append(Note("coco-cap", template, cap=coco_cap(self.geometry)))
-        return notes
+        return evaluation_notes(
+            self.scope, self.max_dets, self.protocol.name == "coco" and self._cap_matters()
+        )
 
     def _cap_matters(self) -> bool:
         if self._over_cap is None or self.map50_95 is None:

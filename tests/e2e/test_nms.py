@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.outcomes import Outcome
-from tests.builders import doubled, saved
+from reviewer.metrics.overlaps import search
+from tests.builders import dataset, det, doubled, obj, saved
 
 REPEAT = BoxRef(False, 1)
 
@@ -121,6 +122,21 @@ def test_on_large_data_the_last_setting_follows_the_one_in_hand(user):
     gate.set()
     user.settle()
     assert (user.counts(), user.find("nms").value()) == ((3, 1, 0), 0.7)
+
+
+def test_raw_output_that_is_too_much_to_match_opens_with_nms(start, tmp_path, monkeypatch):
+    monkeypatch.setattr(search, "MOST_PAIRS", 5000)
+    found = [det((i / 100, 0, 100, 100), 0.9 - i / 10_000) for i in range(2000)]
+    data = dataset([obj((i, 0, 100, 100)) for i in range(3)], found)
+    user = start(Setup((Source(*saved(data, tmp_path)),), nms=0.5))
+    user.dock("review")
+    user.dock("nms")
+    assert user.find("nms_advice").text().startswith("No setting can be suggested")
+    slide(user, 80)  # which a shift of 11.12 is just under, so a second box is kept
+    assert user.counts() == (2, 0, 1)
+    user.command("nms_turn_off")
+    assert "too many to match" in user.window.findChild(QMessageBox).text()
+    assert (user.counts(), user.find("nms").value()) == ((2, 0, 1), 0.8)
 
 
 def test_it_fits_a_small_screen_beside_every_other_control(start, setup):

@@ -26,9 +26,12 @@ class Rivals:
 
     @classmethod
     def among(cls, rows: Ints, geometry: Geometry, least_iou: float, any_class: bool) -> "Rivals":
-        """OKS is not symmetric: the better prediction stands for the object, and its size sets the scale."""
+        """OKS is not symmetric: the better prediction stands for the object, and its size sets the scale.
+
+        The caller keeps `rows` so few that all their pairs can be listed.
+        """
         boxes = geometry.data.predictions.take(rows)
-        pairs = find_overlaps(boxes, boxes, geometry, least_iou, any_class=any_class)
+        pairs = find_overlaps(boxes, boxes, geometry, least_iou, any_class=any_class, limited=False)
         once = np.flatnonzero(pairs.obj < pairs.pred)
         pairs = pairs[once[np.argsort(pairs.iou.take(once))]]
         return cls(rows, pairs.obj.astype(np.int32), pairs.pred.astype(np.int32), pairs.iou)

@@ -107,6 +107,6 @@ def _check_pair_counts(counts: Ints, images: Images) -> None:
             "too-many-pairs",
             "more than {most:,} pairs of boxes overlap, which is too many to match",
             place=f"image {images.names[int(counts.argmax())]}",
-            remedy="Remove repeated boxes, as {@nms:0.7} does for predictions",
+            remedy="Remove repeated boxes, as {@nms} does for predictions",
             most=MOST_PAIRS,
         )

@@ -41,17 +41,18 @@ class NmsChanger(TaskRunner):
     def choose(self, setting: NmsSetting) -> None:
         if setting == self.wanted:
             return
-        self._wanted, state = setting, self._store.state
-        project = state.project.with_nms(*setting)
-        if setting.iou is None or self._is_quick(project, setting):
+        self._wanted, project = setting, self._store.state.project.with_nms(*setting)
+        if self._is_quick(project, setting):
             self.cancel()
             self._store.change(project=project)
         elif not self.busy:
-            self.run(partial(_matched, project, state.iou), partial(self._adopt, setting), self._refuse)
+            self.run(partial(_prepared, project), partial(self._adopt, setting), self._refuse)
 
     def _is_quick(self, project: Project, setting: NmsSetting) -> bool:
-        is_small = sum(len(model.data.predictions) for model in project.models) <= self._store.pending.large
-        return is_small and all(model.suppressor.is_quick(setting.any_class) for model in project.models)
+        models = project.models
+        is_small = sum(len(model.data.predictions) for model in models) <= self._store.pending.large
+        has_pairs = setting.iou is None or all(each.suppressor.is_quick(setting.any_class) for each in models)
+        return is_small and has_pairs and all(model.has_overlaps for model in models)
 
     def _adopt(self, setting: NmsSetting, project: Project) -> None:
         wanted = self._wanted
@@ -65,9 +66,10 @@ class NmsChanger(TaskRunner):
         show_refusal(self, error)
 
 
-def _matched(project: Project, iou: float, progress: Progress) -> Project:
+def _prepared(project: Project, progress: Progress) -> Project:
     for model in project.models:
-        model.suppressor.prepare(model.nms_any_class, progress)
+        if model.nms is not None:
+            model.suppressor.prepare(model.nms_any_class, progress)
         progress("Suppressing", 0, 0)
-        model.at(iou, explain=True), model.notes, model.class_ap, model.pooled_curve
+        model.prepare()
     return project

@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLabel
 
+from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress
 from reviewer.core.setup import MIN_NMS, NMS_OFF
 from reviewer.core.tasks import Work
@@ -33,6 +34,7 @@ from reviewer.ui.widgets.basics import (
     tool_button,
 )
 from reviewer.ui.widgets.threshold import Threshold
+from reviewer.ui.widgets.wording import worded
 
 SUPPRESSED = Focus("suppressed by NMS", lambda state: Selection(state.point.suppressed()), lasting=True)
 _FIRST_IOU, _STEP = 0.5, 0.05
@@ -145,6 +147,9 @@ class NmsPanel(Panel):
 
     def see_suppressed(self) -> None:
         self.store.drill(SUPPRESSED, self.store.state.labels)
+
+    def show_failure(self, error: InputError) -> None:
+        self._advice.setText(f"No setting can be suggested: {worded(error)}.")
 
     def forget(self) -> None:
         super().forget()
