@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reviewer import Evaluation, InputError
-from tests.shape_scenes import load
+from tests.random_shapes import load
 
 KEY = {"image_id": 1, "category_id": 1}
 BOX = {"bbox": [2, 1, 3, 2]}

@@ -6,7 +6,7 @@ import pytest
 from reviewer import Evaluation, InputError
 from reviewer.metrics.geometries.choice import default_geometry, shared_geometries
 from reviewer.metrics.overlaps.search import find_overlaps
-from tests.shape_scenes import load, pycocotools, scene
+from tests.random_shapes import load, pycocotools, scene
 
 pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")
 SHAPES = ["mask", "rotated", "keypoints"]

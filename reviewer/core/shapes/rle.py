@@ -92,7 +92,7 @@ def _accumulate(values: Ints, firsts: Ints) -> Ints:
     """Makes `values` running totals that start again at each of `firsts`, and returns each last total."""
     totals: Ints = np.add.reduceat(values, firsts, dtype=values.dtype)
     values[firsts[1:]] -= totals[:-1]
-    np.cumsum(values, dtype=values.dtype, out=values)
+    values[:] = np.cumsum(values, dtype=values.dtype)  # with `out`, it would hold the GIL
     return totals
 
 
