@@ -11,7 +11,7 @@ from reviewer import Evaluation, InputError
 from reviewer.metrics.nms import piles, suppressor
 from reviewer.metrics.overlaps import search
 from reviewer.metrics.protocols import PROTOCOLS
-from tests import shape_scenes
+from tests import random_shapes
 from tests.builders import awkward, dataset, det, obj
 from tests.references import plain_iou, plain_nms, pycocotools
 
@@ -53,15 +53,15 @@ def _oks(worse, better):
 
 _OVERLAPS = {
     "mask": lambda worse, better: coco.iou([worse["segmentation"]], [better["segmentation"]], [0])[0, 0],
-    "rotated": lambda worse, better: shape_scenes.rotated_iou(worse, better | {"iscrowd": 0}),
+    "rotated": lambda worse, better: random_shapes.rotated_iou(worse, better | {"iscrowd": 0}),
     "keypoints": _oks,
 }
 
 
 @pytest.mark.parametrize("geometry", _OVERLAPS)
 def test_shapes_are_suppressed_in_the_geometry_that_is_matched(geometry, tmp_path, either_way):
-    truth, results = shape_scenes.scene(geometry, 1, most_predictions=7)
-    data = shape_scenes.load(tmp_path, truth, results)
+    truth, results = random_shapes.scene(geometry, 1, most_predictions=7)
+    data = random_shapes.load(tmp_path, truth, results)
     for iou, any_class in (0.7, False), (0.3, True):
         causes = plain_nms(data, iou, any_class, lambda a, b: _OVERLAPS[geometry](results[a], results[b]))
         assert causes.keys() != plain_nms(data, iou, any_class).keys()
@@ -69,7 +69,7 @@ def test_shapes_are_suppressed_in_the_geometry_that_is_matched(geometry, tmp_pat
         assert_as_plain(evaluation, causes)
         left = [each for row, each in enumerate(results) if row not in causes]
         figures = [-1 if value is None else value for value in evaluation.coco_summary().values()]
-        assert figures == pytest.approx(shape_scenes.pycocotools(geometry, truth, left).stats)
+        assert figures == pytest.approx(random_shapes.pycocotools(geometry, truth, left).stats)
 
 
 def test_a_suppressed_box_suppresses_nothing_however_long_the_chain():
