@@ -217,3 +217,30 @@ def test_faulty_arrays_name_their_image(fields, cause):
         reviewer.from_arrays([{}, {"labels": [0]} | fields])
     assert caught.value.place.startswith("targets[1]")
     assert cause in caught.value.message
+
+
+@pytest.mark.parametrize("beside", [False, True])
+def test_shapes_that_only_a_late_record_has(tmp_path, beside):
+    def record(nth, **shape):
+        fields = {"label": "cat", "xyxy": [10, 10, 50, 60]} | shape
+        names = {"label": "labels", "xyxy": "boxes"}
+        objects = (
+            {names.get(key, key): [each] for key, each in fields.items()} if beside else {"objects": [fields]}
+        )
+        return {"image": f"{nth}.jpg", "width": 200, "height": 100} | objects
+
+    late = [record(20, segmentation=[FLAT_TRIANGLE]), record(21), record(22, keypoints=[20, 30, 2])]
+    found = shapes(
+        load(write(tmp_path / "a.json", [*map(record, range(20)), *late]), gt_format="xyxy").objects
+    )
+    assert [nth for nth, shape in enumerate(found) if shape] == [20, 22]
+    assert (np.array(found[20].polygons), found[22].keypoints) == (near([TRIANGLE]), ((20, 30, 2),))
+
+
+@pytest.mark.parametrize(("mask_score", "has_masks"), [(0.5, True), (0.4, False)])
+def test_mmdetections_folder_has_masks_unless_they_have_other_scores(tmp_path, truth, mask_score, has_masks):
+    box = {"image_id": "a", "bbox": [10, 10, 40, 50], "score": 0.5, "category_id": 0}
+    mask = box | {"score": mask_score, "segmentation": [FLAT_TRIANGLE]}
+    found = load(truth, folder(tmp_path / "out", {"r.bbox.json": [box], "r.segm.json": [mask]})).predictions
+    assert (found.xywh.tolist(), found.score.tolist()) == ([[10, 10, 40, 50]], [0.5])
+    assert bool(found.shapes) == has_masks

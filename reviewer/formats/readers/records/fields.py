@@ -130,7 +130,8 @@ def _with_shape_fields(
         for path in leaves(samples):
             is_beside = path[:-1] == objects[:-1] and path != objects and is_shape(path[-1])
             if is_beside and all(
-                _length(each.get(path)) == _length(each.get(objects)) for each in each_record
+                each.get(path) is None or _length(each[path]) == _length(each.get(objects))
+                for each in each_record
             ):
                 found.setdefault(path[-1], Field(path, "parallel"))
     whole = {(field.path, field.level) for field in found.values()}

@@ -60,7 +60,7 @@ _USUAL = {
 }
 NUMBER_ROLES = ("score", "width", "height", "crowd", "difficult", "area", "angle")
 KEYPOINTS = "keypoints"
-_SHAPES = (
+SHAPES = (
     "segmentation",
     "segmentations",
     "segments",
@@ -181,7 +181,7 @@ def is_known(header: str, truth: bool) -> bool:
 
 def is_shape(header: str) -> bool:
     """Whether its cells may each hold a mask or keypoints."""
-    return key_of(header) in _SHAPES
+    return key_of(header) in SHAPES
 
 
 def is_score(header: str) -> bool:
