@@ -27,7 +27,7 @@ pytestmark = pytest.mark.filterwarnings("error")
         ("p.json", f"[{RECORD},\n{RECORD.replace('3', 'NaN')}]", "at [1].bbox", "NaN or infinite"),
         ("p.json", f"[{RECORD}, {RECORD.replace('0.5', '-Infinity')}]", "at [1].score", "NaN or infinite"),
         ("p.json", f"[{RECORD}, {RECORD.replace('0.5', 'null')}]", "record 2", "score is missing"),
-        ("p.json", f"[{RECORD}, {RECORD.replace(', 4', '')}]", "record 2", "4 numbers, not 3"),
+        ("p.json", f"[{RECORD}, {RECORD.replace(', 4', '')}]", "record 2", "for a rotated box, not 3"),
         ("p.json", f"[{RECORD.replace('3', '1e300')}]", "record 1", "beyond"),
         ("p.json", '{"epoch": 3}', "", "no known format: its keys are epoch"),
         ("p.jsonl", f"{RECORD}\n\n{RECORD[:-1]}\n", "line 3", "cut short"),

@@ -3,6 +3,7 @@
 import math
 
 import duckdb
+import numpy as np
 import pytest
 
 from tests.formats import scene, writers
@@ -62,7 +63,9 @@ def test_coco_annotations_without_a_plain_box(tmp_path):
         )
     )
     assert boxes(data) == [[10, 10, 20, 30], [25, 5, 10, 40]]
-    assert "2 polygons" in note(data, "enclosing-boxes").message
+    triangle, turned = data.objects.shapes.each(np.arange(2))
+    assert triangle.polygons == (((10, 10), (30, 15), (20, 40)),)
+    assert np.allclose(turned.corners, [(35, 5), (35, 45), (25, 45), (25, 5)])
     assert note(data, "shapes-left-out").message.count("(1)") == 2
 
 

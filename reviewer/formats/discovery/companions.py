@@ -49,7 +49,9 @@ def prediction_files(folder: Path, files: Sequence[str], suffixes: Collection[st
     groups = {}
     for suffix, names in label_files(folder, files, suffixes).items():
         if len(names) <= _MOST_LOGS or suffix == ".txt":
-            names = [name for name in names if not _is_copy(name, names) and not _is_log(folder, name)]
+            names = [
+                name for name in names if not _is_copy(folder, name, names) and not _is_log(folder, name)
+            ]
         if names:
             groups[suffix] = names
     return groups
@@ -64,14 +66,24 @@ def is_companion(folder: Path, name: str) -> bool:
     return not _SIGNS_OF_BOXES.search(read_head(folder / name))
 
 
-def _is_copy(name: str, names: Collection[str]) -> bool:
+def _is_copy(folder: Path, name: str, names: Collection[str]) -> bool:
     """Detectron2 saves the truth beside its results, and MMDetection the boxes again with their masks."""
-    if not name.endswith(".json"):
-        return False
     if name.endswith("_coco_format.json"):
         return any(other.endswith("_results.json") for other in names)
-    as_boxes = re.sub(r"\.(segm|keypoints)\.json$", ".bbox.json", name)
-    return as_boxes != name and as_boxes in names
+    if not (found := re.fullmatch(r"(.*)\.(bbox|segm|keypoints)\.json", name)):
+        return False
+    boxes, *shaped = (f"{found[1]}.{kind}.json" for kind in ("bbox", "segm", "keypoints"))
+    if boxes not in names:
+        return False
+    # A model that scores its masks apart from its boxes has other results in each file.
+    start = _first_result(folder / boxes)
+    same = (each for each in shaped if each in names and _first_result(folder / each) == start)
+    return name != next(same, boxes)
+
+
+def _first_result(path: Path) -> dict[str, str]:
+    """Its box and its score, as they are written."""
+    return dict(reversed(re.findall(r'"(bbox|score)"\s*:\s*(\[[^\]]*\]|[^\s,}]+)', read_head(path))))
 
 
 def _is_log(folder: Path, name: str) -> bool:
