@@ -26,7 +26,7 @@ def test_dota_keeps_its_headers_and_its_style(tmp_path, point, flag, end):
         on(data, True, 0, "not_an_object"),
         on(data, True, 1, "ignore"),
         on(data, True, 2, "wrong_class", fixed_class="small vehicle"),
-        reshaped(data, 3, Shape(((110.02, 10), (100, 20), (114, 34), (124, 23.99)))),  # counter-clockwise
+        reshaped(data, 3, Shape(((110.002, 10), (100, 20), (114, 34), (124, 23.999)))),  # counter-clockwise
         drawn(box=(10, 50, 30, 10), name="ship", image="a"),
     ]
     assert "hyphens for its spaces: 1 class" in exported(tmp_path, data, entries)
@@ -41,23 +41,23 @@ def test_dota_keeps_its_headers_and_its_style(tmp_path, point, flag, end):
     ]
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_mask_becomes_the_smallest_rectangle_around_it_in_dota(tmp_path, reference, seed):
-    shapely, points = reference("shapely"), np.random.default_rng(seed).uniform(10, 90, (9, 2))
-    exported(tmp_path, coco(tmp_path, masked(flat(points)) | {"iscrowd": 1}), kind="dota")
-    ((corners, name, difficult),) = dota_objects(tmp_path / "out/labelTxt/a.txt")
-    written, cloud = shapely.Polygon(corners), shapely.MultiPoint(points)
-    assert written.area == pytest.approx(cloud.minimum_rotated_rectangle.area)
-    assert written.buffer(1e-5).contains(cloud)
-    assert (name, difficult) == ("cat", 1)
+def test_masks_become_the_smallest_rectangles_around_them_in_dota(tmp_path, reference):
+    shapely, random = reference("shapely"), np.random.default_rng(0)
+    clouds = [random.integers(10, 30, (count, 2)) for count in (3, *range(5, 60))]  # some repeat, or line up
+    exported(tmp_path, coco(tmp_path, *(masked(flat(each)) | {"iscrowd": 1} for each in clouds)), kind="dota")
+    for points, (corners, *rest) in zip(clouds, dota_objects(tmp_path / "out/labelTxt/a.txt"), strict=True):
+        written, cloud = shapely.Polygon(corners), shapely.MultiPoint(points)
+        assert written.area == pytest.approx(cloud.minimum_rotated_rectangle.area)
+        assert written.buffer(1e-5).contains(cloud)
+        assert rest == ["cat", 1]
 
 
-def test_rounding_to_the_whole_pixels_of_dota_is_said_and_flattens_no_box(tmp_path):
+def test_a_dota_file_in_whole_pixels_gets_the_decimals_that_a_corner_needs(tmp_path):
     data = reviewer.load(write(tmp_path / "in/labelTxt/a.txt", "20 10 30 20 20 30 10 20 ship 0").parent)
     entries = [drawn(box=box, name="ship", image="a") for box in ((50.3, 50, 9, 9), (80, 50.1, 9, 0.2))]
-    assert "Rounded as the other corners in its file are: 1 object." in exported(tmp_path, data, entries)
+    exported(tmp_path, data, entries)
     assert (tmp_path / "out/labelTxt/a.txt").read_text().splitlines()[1:] == [
-        "50 50 59 50 59 59 50 59 ship 0",
+        "50.3 50 59.3 50 59.3 59 50.3 59 ship 0",
         "80 50.1 89 50.1 89 50.3 80 50.3 ship 0",
     ]
 

@@ -55,6 +55,17 @@ def test_a_truth_of_boxes_takes_just_the_box(tmp_path, truth, options):
     assert (xywh, bool(shape), "fixed_shape" in review.verdicts()) == ([190, 90, 70, 60], False, False)
 
 
+@pytest.mark.parametrize("also", [{}, outlined(bar(80, 80, 30))])
+def test_a_mask_gives_a_rotated_truth_the_smallest_rectangle_around_it(tmp_path, also):
+    corners = bar(250, 150, 30, width=40)
+    dented = [*corners[:2], (250, 150), *corners[2:]]
+    review = session(tmp_path, [rotated(bar(80, 80, 30)) | also], [outlined(dented), masked(ell())])
+    review.judge([PREDICTION, ("prediction", 1)], "missing_label")
+    found = sorted((Polygon(label(review, row)[1].corners) for row in (1, 2)), key=lambda each: -each.area)
+    for each, expected in zip(found, (Polygon(corners), box(200, 100, 250, 140)), strict=True):
+        assert each.symmetric_difference(expected).area == pytest.approx(0, abs=1e-3)
+
+
 def test_an_outline_follows_a_plain_box_and_keypoints_do_not(tmp_path):
     review = session(tmp_path, [POSE | outlined(TRIANGLE)], [])
     review.judge(OBJECT, "bad_box", fixed_box=(20, 10, 50, 100))

@@ -7,6 +7,7 @@ from typing import Any
 
 from reviewer.core.notes import Note
 from reviewer.core.shapes import quads
+from reviewer.core.shapes.enclosing import is_quad
 from reviewer.core.shapes.shape import Keypoint, Shape
 from reviewer.formats.labels import Labels
 from reviewer.formats.readers.shared.coding import cell_text
@@ -23,7 +24,7 @@ from reviewer.formats.writers.common import counted, new_label_in, size_of
 from reviewer.formats.writers.revision import Edit, Revision
 from reviewer.formats.writers.shapes import kinds
 from reviewer.formats.writers.shapes.pixels import as_rle, pixels
-from reviewer.formats.writers.shapes.rotation import corners_of, is_quad
+from reviewer.formats.writers.shapes.rotation import corners_of
 
 _CLEARED = "Keypoints were cleared where the new class has other keypoints: {count:# object|# objects}."
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from reviewer.core.dataset import Dataset
@@ -100,6 +101,14 @@ def digits(value: float) -> str:
     value = round(float(value), 12) + 0.0
     text = repr(value)
     return np.format_float_positional(value, 12, trim="-") if "e" in text else text.removesuffix(".0")
+
+
+def spaced(numbers: Sequence[float]) -> str:
+    """The `digits` of numbers that are rounded already, with spaces between. It is far quicker for many."""
+    text = msgspec.json.encode(numbers).decode()[1:-1] + ","
+    if "e" in text or "-0.0," in text:
+        return " ".join(map(digits, numbers))
+    return text.replace(".0,", ",")[:-1].replace(",", " ")
 
 
 def end_last_line(lines: list[str], line_end: str) -> None:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.core.arrays import Floats
-from reviewer.core.dataset import Dataset
+from reviewer.core.arrays import Bools, Floats
+from reviewer.core.dataset import Dataset, Objects
 from reviewer.core.notes import InputError, Note
 from reviewer.core.shapes import quads
+from reviewer.core.shapes.enclosing import is_quad, smallest_rectangles
 from reviewer.core.shapes.shape import Shape
 from reviewer.formats.io.files import read_text
 from reviewer.formats.writers.common import (
@@ -18,21 +19,21 @@ from reviewer.formats.writers.common import (
     Written,
     counted,
     difficult_notes,
-    digits,
     end_last_line,
     file_stems,
     need_pixels,
     note_any,
+    spaced,
 )
 from reviewer.formats.writers.revision import Edit, Revision
 from reviewer.formats.writers.shapes import kinds
-from reviewer.formats.writers.shapes.rotation import corners_of, is_quad
+from reviewer.formats.writers.shapes.rotation import corners_of
 from reviewer.formats.writers.source import FilePerImage, SourceLabels
 
 _FOLDER = "labelTxt"
 _MOST_DECIMALS = 6
+_UNNOTICED = 0.005  # pixels, by which rounding may move a corner
 _FLAG = re.compile(r"[012](\.0*)?")
-_ROUNDED = "Rounded as the other corners in {count:its file are: # object|their files are: # objects}."
 _HYPHENS = (
     "A DOTA class is one word. Written with hyphens for {count:its spaces: # class|their spaces: # classes}."
 )
@@ -55,12 +56,18 @@ class _Style(NamedTuple):
         return cls(None if is_free else decimals, not cells or any(map(_flag_of, cells)), line_end)
 
     def numbers(self, corners: Floats) -> list[str]:
-        """Clockwise on screen, as DOTA has them. A box that rounding would flatten gets more decimals."""
-        (x, y), (across, down) = corners[2] - corners[0], corners[3] - corners[1]
-        corners = corners[[0, 3, 2, 1]] if x * down < y * across else corners
-        if self.decimals is not None and quads.areas((rounded := corners.round(self.decimals))[None])[0]:
-            return [f"{each:.{self.decimals}f}" for each in (rounded + 0.0).ravel().tolist()]
-        return [*map(digits, corners.round(_MOST_DECIMALS).ravel().tolist())]
+        """With the file's decimals, unless a corner needs more."""
+        corners = _clockwise(corners[None])[0]
+        if self.decimals is not None and np.allclose(corners.round(self.decimals), corners, 0, _UNNOTICED):
+            return [f"{each:.{self.decimals}f}" for each in (corners.round(self.decimals) + 0.0).tolist()]
+        return spaced(corners.tolist()).split()
+
+
+def _clockwise(corners: Floats) -> Floats:
+    """(n, 8) from (n, 4, 2): clockwise on screen, as DOTA has them."""
+    (x, y), (across, down) = (corners[:, 2] - corners[:, 0]).T, (corners[:, 3] - corners[:, 1]).T
+    turned = np.where((x * down < y * across)[:, None, None], corners[:, [0, 3, 2, 1]], corners)
+    return turned.reshape(-1, 8).round(_MOST_DECIMALS)
 
 
 def _flag_of(cells: Sequence[str]) -> list[str]:
@@ -97,24 +104,38 @@ def _folder(files: dict[str, list[str]]) -> dict[str, bytes]:
     return {f"{_FOLDER}/{name}": "".join(lines).encode(errors="replace") for name, lines in files.items()}
 
 
+def _corners(objects: Objects, ignored: Bools, counts: Counter[str]) -> Floats:
+    """`corners_of` each object. Plain boxes and polygons of over four points are done all at once."""
+    (points, _), has_outlines = kinds.polygon_points(objects), bool(kinds.outlined(objects).any())
+    is_plain, is_enclosed = ~(kinds.masked(objects) | kinds.rotated(objects)), points.lengths > 4
+    corners = np.where(is_plain[:, None, None], quads.from_upright(objects.xywh), smallest_rectangles(points))
+    counts[kinds.ENCLOSED] += int(is_enclosed.sum())
+    counts[kinds.RECTANGLES] += has_outlines * int((is_plain & ~ignored).sum())
+    rest = np.flatnonzero(~(is_plain | is_enclosed))
+    for row, shape in zip(rest.tolist(), kinds.shapes_of(objects, rest), strict=True):
+        _count(shape, has_outlines and not ignored[row], counts)
+        corners[row] = corners_of(shape, objects.xywh[row])
+    return corners
+
+
 def convert(revision: Revision) -> Written:
     data, objects, counts = revision.data, revision.data.objects, Counter[str]()
     need_pixels(data, "DOTA")
     kinds.check_readable(data, objects)
     words = _as_words(data.classes[label] for label in np.unique(objects.label).tolist())
     files: dict[str, list[str]] = {}
-    has_outlines, ignored = bool(kinds.outlined(objects).any()), objects.crowd | objects.difficult
+    ignored = objects.crowd | objects.difficult
+    numbers = _clockwise(_corners(objects, ignored, counts)).tolist()
     for image, stem in file_stems(data).items():
-        lines, rows = files.setdefault(f"{stem}.txt", []), data.objects_by_image.rows(image)
-        for row, shape in zip(rows.tolist(), kinds.shapes_of(objects, rows), strict=True):
-            _count(shape, has_outlines and not ignored[row], counts)
-            numbers = _Style().numbers(corners_of(shape, objects.xywh[row]))
-            lines.append(f"{' '.join(numbers)} {words[data.classes[objects.label[row]]]} {ignored[row]:d}\n")
+        files[f"{stem}.txt"] = [
+            f"{spaced(numbers[row])} {words[data.classes[objects.label[row]]]} {ignored[row]:d}\n"
+            for row in data.objects_by_image.rows(image).tolist()
+        ]
     return Written(_folder(files), _notes(data, words) + counted(counts) + kinds.without_keypoints(objects))
 
 
 def edit(revision: Revision, source: SourceLabels) -> Written:
-    """Headers and rows without changes stay as they are. New numbers have the decimals of their file."""
+    """Headers and rows without changes stay as they are."""
     names, written = FilePerImage(revision, source.labels, ".txt"), source.classes.written
     old = {name: read_text(names.folder / name).splitlines(keepends=True) for name in names.existing.values()}
     files = {name: list(lines) for name, lines in old.items()}
@@ -144,10 +165,7 @@ def edit(revision: Revision, source: SourceLabels) -> Written:
         numbers, name = cells[:8], cells[8 : len(cells) - len(flag)]
         if edit.xywh is not None:
             _count(shape := edit.shape or Shape(), among_outlines and not edit.ignored, counts)
-            numbers = style.numbers(corners := corners_of(shape, edit.xywh))
-            counts[_ROUNDED] += not np.allclose(
-                np.sort(np.array(numbers, float)), np.sort(corners, None), 0, 0.05
-            )
+            numbers = style.numbers(corners_of(shape, edit.xywh))
         if edit.name is not None:
             name = [written.get(edit.name) or words[edit.name]]
         return " ".join([*numbers, *name, *(["1"] if edit.ignored else flag)]) + style.line_end

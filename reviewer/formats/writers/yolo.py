@@ -13,7 +13,7 @@ from reviewer.formats.writers.shapes import kinds
 from reviewer.formats.writers.source import SourceLabels
 from reviewer.formats.writers.yolo_editor import YoloEditor
 from reviewer.formats.writers.yolo_folder import folder
-from reviewer.formats.writers.yolo_rows import row_text
+from reviewer.formats.writers.yolo_rows import outline_text, row_text
 from reviewer.formats.writers.yolo_shapes import ImageRows, PoseShape
 
 _IGNORED = (
@@ -54,20 +54,24 @@ def convert(revision: Revision) -> Written:
     elif objects.shapes:
         objects = replace(objects, shapes=replace(objects.shapes, masks=None))
 
+    points, parts = kinds.polygon_points(objects)
+    line = outline_text if as_outlines else row_text
     for image, stem in file_stems(data).items():
         rows, found = by_image.rows(image), list[list[float] | None]()
         if len(rows):
-            make, xywh = ImageRows(data, image, counts, turn=True), objects.xywh[rows]
-            shapes = kinds.shapes_of(objects, rows)
+            make = ImageRows(data, image, counts, turn=True)
             if as_outlines:
-                found = [make.outline(*each, rotated) for each in zip(shapes, xywh.tolist(), strict=True)]
+                found = make.polygons(points.take(rows), (parts[rows] == 1) & (not rotated))
+                rest = [nth for nth, row in enumerate(found) if row is None]
+                for nth, shape in zip(rest, kinds.shapes_of(objects, rows[rest]), strict=True):
+                    found[nth] = make.outline(shape, objects.xywh[rows[nth]].tolist(), rotated)
             else:
-                found = make.boxes(xywh)
-            for box, shape in zip(found, shapes, strict=True):
-                if box and pose:
-                    box.extend(each for point in make.keypoints(shape.keypoints, pose) for each in point)
+                found = make.boxes(objects.xywh[rows])
+                for box, shape in zip(found, kinds.shapes_of(objects, rows), strict=True):
+                    if box and pose:
+                        box.extend(each for point in make.keypoints(shape.keypoints, pose) for each in point)
         labelled = zip(objects.label[rows].tolist(), found, strict=True)
-        files[f"{stem}.txt"] = "".join(row_text(numbers[label], row) for label, row in labelled if row)
+        files[f"{stem}.txt"] = "".join(line(numbers[label], row) for label, row in labelled if row)
 
     names = {number: data.classes[label] for label, number in numbers.items()}
     if pose:

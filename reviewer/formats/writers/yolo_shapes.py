@@ -2,20 +2,23 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.core.arrays import Floats
+from reviewer.core.arrays import Bools, Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.shapes import quads
 from reviewer.core.shapes.cutting import cut_corners, cut_polygon
+from reviewer.core.shapes.enclosing import is_quad
+from reviewer.core.shapes.ragged import Ragged
 from reviewer.core.shapes.shape import Keypoint, Shape
 from reviewer.formats.pairing.frames import upright
 from reviewer.formats.writers.common import new_label_in, no_size
 from reviewer.formats.writers.shapes import kinds
 from reviewer.formats.writers.shapes.polygons import one_polygon
-from reviewer.formats.writers.shapes.rotation import corners_of, is_quad
+from reviewer.formats.writers.shapes.rotation import corners_of
 from reviewer.formats.writers.yolo_rows import TOLERANCE, beyond, centred
 from reviewer.imaging.frames import FRACTIONS, clipped, frame_and_rotation
 
@@ -61,6 +64,13 @@ class ImageRows:
         gone = over & (boxes[:, 2:] == 0).any(axis=1)
         self._counts.update({_CUT: int((over & ~gone).sum()), _OUTSIDE: int(gone.sum())})
         return [None if is_gone else box for box, is_gone in zip(centred(boxes).tolist(), gone, strict=True)]
+
+    def polygons(self, points: Ragged, single: Bools) -> list[list[float] | None]:
+        """The rows of the `single` polygons that need no cutting, all at once. Any other is None."""
+        fractions = replace(points, values=self._points(points.values))
+        overhangs = fractions.reduce(np.maximum, (abs(fractions.values - 0.5) > 0.5).any(axis=1))
+        ready = (single & (overhangs == 0)).tolist()
+        return [fractions[nth].ravel().tolist() if is_ready else None for nth, is_ready in enumerate(ready)]
 
     def outline(self, shape: Shape, xywh: Sequence[float], rotated: bool) -> list[float] | None:
         """With `rotated`, every row of the truth has four points, so a rotated box must keep its four."""

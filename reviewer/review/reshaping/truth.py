@@ -6,8 +6,8 @@ import numpy as np
 
 from reviewer.core.cached import cached_method, cached_property
 from reviewer.core.dataset import Dataset
-from reviewer.core.shapes.quads import untangled
-from reviewer.core.shapes.shape import Shape, as_points
+from reviewer.core.shapes.enclosing import enclosing_corners
+from reviewer.core.shapes.shape import Point, Shape, as_points
 from reviewer.core.shapes.skeleton import Skeleton
 from reviewer.core.shapes.table import Shapes
 from reviewer.metrics.geometries.keypoints import keypoint_counts
@@ -61,10 +61,10 @@ class TruthShapes:
         return old == new or (len(names) < 2 and self.keypoint_count(old) == self.keypoint_count(new))
 
     def parts_of(self, shape: Shape, name: str) -> Shape:
-        """Those that a label of a class can have. A rotated box and a polygon of four points are alike."""
+        """Those that a label of a class can have. A mask and a rotated box can stand in for each other."""
         corners, polygons = shape.corners, tuple(each for each in shape.polygons if len(each) > 2)
-        if self.rotated and not self.masks and not corners and [*map(len, polygons)] == [4]:
-            corners = as_points(untangled(np.array(polygons))[0][0])
+        if self.rotated and not self.masks and not corners:
+            corners = _corners_around(replace(shape, polygons=polygons))
         if self.masks and not self.rotated and corners and not (polygons or shape.rle):
             polygons = (corners,)
         return Shape(
@@ -76,15 +76,22 @@ class TruthShapes:
 
     def from_prediction(self, shape: Shape, name: str, frame: tuple[float, float] | None) -> Shape:
         """Confident keypoints become visible, and the rest unlabelled. A faulty mask is left out."""
-        shape = self.parts_of(shape, name)
         if shape.rle and not (fits_frame(shape, frame) and shape.rle.runs().areas[0]):
             shape = replace(shape, rle=None)
+        shape = self.parts_of(shape, name)
+        if not shape.corners and self.mostly_rotated:
+            shape = replace(shape, corners=_corners_around(shape))
         says_nothing = not any(point[2] for point in shape.keypoints)  # COCO's results need not fill it in
         keypoints = tuple(
             (x, y, 2.0) if (confidence >= _SURE or says_nothing) and (x or y) else UNLABELLED
             for x, y, confidence in shape.keypoints
         )
         return replace(shape, keypoints=keypoints)
+
+
+def _corners_around(mask: Shape) -> tuple[Point, ...]:
+    corners = enclosing_corners(mask)
+    return () if corners is None else as_points(corners)
 
 
 def fits_frame(shape: Shape, frame: tuple[float, float] | None) -> bool:

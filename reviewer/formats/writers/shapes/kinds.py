@@ -8,7 +8,9 @@ from reviewer.core.arrays import Bools, Ints
 from reviewer.core.dataset import Dataset, Objects
 from reviewer.core.notes import InputError, Note
 from reviewer.core.shapes import quads
+from reviewer.core.shapes.masks import MaskTable
 from reviewer.core.shapes.measuring import mask_extents
+from reviewer.core.shapes.ragged import Ragged
 from reviewer.core.shapes.shape import Shape
 from reviewer.formats.spec import Spec
 from reviewer.formats.writers.common import note_any
@@ -87,7 +89,19 @@ def as_boxes(data: Dataset) -> Dataset:
 
 
 def shapes_of(objects: Objects, rows: Ints) -> list[Shape]:
-    return objects.shapes.each(rows) if objects.shapes else [Shape()] * len(rows)
+    return objects.shapes.each(rows) if objects.shapes and len(rows) else [Shape()] * len(rows)
+
+
+def polygon_points(objects: Objects) -> tuple[Ragged, Ints]:
+    """The points of each object's polygons, and how many polygons it has. A rotated box counts none."""
+    rows, masks = np.flatnonzero(masked(objects) & ~rotated(objects)), objects.shapes and objects.shapes.masks
+    table = masks.take(rows).table() if masks else MaskTable.of([])
+    lengths, parts = np.zeros((2, len(objects)), np.intp)
+    lengths[rows], parts[rows] = (
+        np.diff(table.polygons.bounds[table.first_polygon]),
+        np.diff(table.first_polygon),
+    )
+    return Ragged.of(table.polygons.values, lengths), parts
 
 
 def check_readable(data: Dataset, objects: Objects) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reviewer.core.arrays import Floats
 from reviewer.core.shapes import quads
+from reviewer.core.shapes.enclosing import enclosing_corners
 from reviewer.core.shapes.shape import Shape
 
 _QUARTER_TURN = np.pi / 2
@@ -16,46 +16,8 @@ _NEARLY = 1e-3  # of 45 degrees
 
 def corners_of(shape: Shape, xywh: Sequence[float]) -> Floats:
     """(4, 2) the shape's own, or the smallest rectangle around its mask, or else the box's."""
-    loops = [np.array(shape.corners)] if shape.corners else shape.outlines()
-    if not loops:
-        upright: Floats = quads.from_upright(np.array([xywh], float))[0]
-        return upright
-    corners: Floats = (
-        quads.untangled(loops[0][None])[0][0] if is_quad(shape) else smallest_rectangle(np.concatenate(loops))
-    )
-    return corners
-
-
-def is_quad(shape: Shape) -> bool:
-    return bool(shape.corners) or [*map(len, shape.polygons)] == [4]
-
-
-def smallest_rectangle(points: Floats) -> Floats:
-    """(4, 2) around (n, 2) points, clockwise on screen. One of its sides lies along their hull."""
-    hull = _hull(points)
-    turns = np.exp(1j * np.angle(np.roll(hull, -1) - hull))
-    turned = hull / turns[:, None]
-    left, right, top, bottom = (
-        fold(part, 1) for part in (turned.real, turned.imag) for fold in (np.min, np.max)
-    )
-    best = ((right - left) * (bottom - top)).argmin()
-    x, y = np.array([left, right, right, left])[:, best], np.array([top, top, bottom, bottom])[:, best]
-    corners = (x + 1j * y) * turns[best]
-    return np.column_stack([corners.real, corners.imag])
-
-
-def _hull(points: Floats) -> NDArray[np.complex128]:
-    """The convex hull, by Andrew's monotone chain."""
-    ordered = np.unique(points[:, 0] + 1j * points[:, 1]).tolist()
-    hull: list[complex] = []
-    for half in ordered, ordered[::-1]:
-        chain: list[complex] = []
-        for point in half:
-            while len(chain) > 1 and ((chain[-1] - chain[-2]).conjugate() * (point - chain[-2])).imag <= 0:
-                chain.pop()
-            chain.append(point)
-        hull += chain[:-1]
-    return np.array(hull or ordered)
+    corners = enclosing_corners(shape)
+    return quads.from_upright(np.array([xywh], float))[0] if corners is None else corners
 
 
 class AngleHabit(NamedTuple):
