@@ -29,8 +29,8 @@ import torch, ultralytics
 from ultralytics.nn.tasks import DetectionModel
 torch.manual_seed(0)
 model = ultralytics.YOLO("yolo11n.yaml")
-model.model = network = DetectionModel("yolo11n.yaml", nc={CLASSES}, verbose=False)
-network.args, network.task = {{}}, "detect"
+network = DetectionModel("yolo11n.yaml", nc={CLASSES}, verbose=False)
+network.args, network.task, model.model = model.model.args, "detect", network
 for layer in network.modules():
     if isinstance(layer, torch.nn.BatchNorm2d):
         layer.momentum = 1

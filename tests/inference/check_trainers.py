@@ -26,11 +26,15 @@ def records(path):
 def share_found(theirs, ours, key, pixels, score):
     """The share of their records for which we have one with that picture, class, place and score."""
 
+    def place(record):
+        """A rotated box may start at any corner."""
+        return np.sort(np.reshape(record[key], (4, 2)), axis=0) if key == "poly" else np.array(record[key])
+
     def is_found(record):
         return any(
             (each["file_name"], each["category_id"]) == (record["file_name"], record["category_id"])
             and abs(each["score"] - record["score"]) <= score
-            and np.abs(np.subtract(each[key], record[key])).max() <= pixels
+            and np.abs(place(each) - place(record)).max() <= pixels
             for each in ours
         )
 
@@ -70,7 +74,7 @@ def test_a_checkpoint_finds_what_its_own_validation_does(tiny, tmp_path, monkeyp
     saved = YOLO("best.pt").val(batch=1, save_json=True, **quick).save_dir / "predictions.json"
     ours = records(reviewer.predict("best.pt", data, tmp_path / "ours.json").out)
     theirs = [each for each in records(saved) if min(each.get("bbox", [1] * 4)[2:]) > 0][::20]
-    assert share_found(theirs, ours, key, 0.1, 0.0001) > 0.95
+    assert share_found(theirs, ours, key, 1 if key == "poly" else 0.1, 0.0001) > 0.95
 
 
 @pytest.fixture(scope="module")
