@@ -60,10 +60,10 @@ def _merged(found: Detections, view: Ints, cut: Bools) -> Detections:
             same = overlap_above(one, other, _SAME_IOU)
         else:
             same = probiou(spreads[better], spreads[worse]) > _SAME_IOU
-        same |= cut[worse] & (intersections(one, other) > _COVERED * areas(other))
-        rivals: Bools = (view[better, None] != view[worse]) & (
-            found.label[better, None] == found.label[worse]
-        )
-        return same & rivals
+        alike = found.label[better, None] == found.label[worse]
+        covered = cut[worse] & (intersections(one, other) > _COVERED * areas(other))
+        # A piece of an object is often taken for another class.
+        wins: Bools = alike & same | covered & (alike | ~cut[better, None])
+        return wins & np.not_equal(view[better, None], view[worse])
 
     return found.take(survivors(len(found), suppresses, _MOST_DETECTIONS))

@@ -16,6 +16,13 @@ from PIL import Image
 import reviewer
 
 DETR = "facebook/detr-resnet-50"
+# By the ending of a model's name, its dataset and the field that places a record.
+TASKS = {
+    "": ("detect", "bbox"),
+    "-seg": ("segment", "bbox"),
+    "-obb": ("obb", "poly"),
+    "-pose": ("pose", "keypoints"),
+}
 os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false")
 
 
@@ -42,38 +49,53 @@ def share_found(theirs, ours, key, pixels, score):
     return np.mean([is_found(record) for record in theirs])
 
 
-@pytest.mark.parametrize(
-    ("config", "task", "key"),
-    [
-        ("yolo11n", "detect", "bbox"),
-        ("yolo26n", "detect", "bbox"),
-        ("yolo11n-seg", "segment", "bbox"),
-        ("yolo11n-obb", "obb", "poly"),
-        ("yolo11n-pose", "pose", "keypoints"),
-    ],
-)
-def test_a_checkpoint_finds_what_its_own_validation_does(tiny, tmp_path, monkeypatch, config, task, key):
-    """The network is trained for a moment, on a copy of the data, since Ultralytics writes beside it."""
-    from ultralytics import YOLO
+def random_checkpoint(config, data, path):
+    """Its layers are scaled on the pictures, so that scores differ by more than their rounding."""
+    from ultralytics import RTDETR, YOLO
 
-    monkeypatch.chdir(tmp_path)
-    data = shutil.copytree(tiny / task, tmp_path / "data") / "data.yaml"
-    quick = {"data": data, "project": tmp_path, "plots": False, "workers": 0}
-    model = YOLO(f"{config}.yaml")
-    model.train(epochs=1, imgsz=128, amp=False, val=False, **quick)
-    network = YOLO(model.trainer.last).model.float().train()
-    for layer in network.modules():  # so that the scores differ, and their order is no matter of rounding
+    torch.manual_seed(0)
+    model = (RTDETR if "rtdetr" in config else YOLO)(f"{config}.yaml")
+    points = {"data_kpt_shape": (3, 3)} if model.task == "pose" else {}
+    network = type(model.model)(f"{config}.yaml", nc=3, verbose=False, **points)
+    network.names, network.kpt_shape = dict(enumerate(["rod", "leaf", "wedge"])), (3, 3)
+    for layer in network.eval().modules():
         if isinstance(layer, torch.nn.BatchNorm2d):
-            layer.momentum = 1
+            layer.train().momentum = 1
     pictures = sorted(data.parent.glob("images/val/*"))
-    batch = np.array([Image.open(path).convert("RGB").resize((128, 128)) for path in pictures])
+    batch = np.array([Image.open(each).convert("RGB").resize((320, 320)) for each in pictures])
     with torch.no_grad():
         network(torch.from_numpy(batch).permute(0, 3, 1, 2) / 255)
-    torch.save({"model": network.eval(), "train_args": {"imgsz": 320, "task": task}}, tmp_path / "best.pt")
+    torch.save({"model": network.eval(), "train_args": {"imgsz": 320, "task": model.task}}, path)
+    return type(model)
 
-    saved = YOLO("best.pt").val(batch=1, save_json=True, **quick).save_dir / "predictions.json"
-    ours = records(reviewer.predict("best.pt", data, tmp_path / "ours.json").out)
-    theirs = [each for each in records(saved) if min(each.get("bbox", [1] * 4)[2:]) > 0][::20]
+
+@pytest.mark.parametrize(
+    ("config", "export"),
+    [
+        *((f"yolo11n{task}", None) for task in TASKS),
+        *((f"yolo11n{task}", {"nms": True, "conf": 0.001}) for task in TASKS if task),
+        *((f"yolo26n{task}", {"nms": False}) for task in TASKS if task),
+        ("yolo26n", None),
+        ("yolo11n", {"batch": 2}),
+        ("rtdetr-l", {}),
+    ],
+    ids=str,
+)
+def test_a_model_finds_what_ultralytics_validation_does(tiny, tmp_path, monkeypatch, config, export):
+    """The checkpoint itself, or with `export` its ONNX file. It is validated on a copy of the data."""
+    monkeypatch.chdir(tmp_path)
+    task, key = TASKS[next((each for each in TASKS if each and config.endswith(each)), "")]
+    data = shutil.copytree(tiny / task, tmp_path / "data") / "data.yaml"
+    for picture in sorted(data.parent.glob("images/val/*"))[6:]:
+        picture.unlink()
+    load = random_checkpoint(config, data, model := "best.pt")
+    if export is not None:
+        model = load(model).export(format="onnx", **export)
+    options = {"data": data, "project": tmp_path, "plots": False, "batch": 1, "imgsz": 320}
+    saved = load(model).val(save_json=True, **options).save_dir / "predictions.json"
+    ours = records(reviewer.predict(model, data, tmp_path / "ours.json").out)
+    theirs = [each for each in records(saved) if min(each.get("bbox", [1] * 4)[2:]) > 0]
+    theirs = theirs[:: len(theirs) // 200 + 1]
     assert share_found(theirs, ours, key, 1 if key == "poly" else 0.1, 0.0001) > 0.95
 
 

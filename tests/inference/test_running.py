@@ -150,6 +150,15 @@ def test_tiles_find_a_small_object_once_and_are_compared_with_the_plain_run(tmp_
     ]
 
 
+def test_a_piece_of_an_object_is_dropped_whatever_it_is_taken_for(tmp_path):
+    def model(pixels):
+        return [[*row[:5], "cat" if row[2] - row[0] == 100 else "dog"] for row in white_box(pixels)]
+
+    source = picture(tmp_path / "a.png", (180, 100), (0, 0, 0), box=(40, 10, 140, 30))
+    saved = reviewer.predict(model, source, tmp_path / "found.json", tile=100)
+    assert [each["category_name"] for each in json.loads(saved.out.read_bytes())] == ["cat"]
+
+
 def test_masks_and_keypoints_follow_their_tile(tmp_path, reference):
     def model(pixels):
         if max(pixels.shape) > 100 or not (rows := white_box(pixels)):
