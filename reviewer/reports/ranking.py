@@ -8,8 +8,7 @@ import numpy as np
 from reviewer.core.progress import Progress
 from reviewer.core.wording import sentence
 from reviewer.metrics.counts import defined
-from reviewer.metrics.decisions.influence import leads_by_chance
-from reviewer.metrics.decisions.standings import MAPS, Standings, standings
+from reviewer.metrics.decisions.standings import MAPS, Standings, leads_by_chance, standings
 from reviewer.metrics.decisions.thresholds import Goal, solve
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint

@@ -5,9 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from reviewer.metrics.decisions.bootstrap import WeightedMap
 from reviewer.metrics.decisions.comparison import deltas
-from reviewer.metrics.decisions.influence import is_smooth, map_influence
 from reviewer.metrics.decisions.standings import standings, surely_not_best
 from reviewer.metrics.evaluation import Evaluation
 from tests.builders import dataset, det, obj, spaced
@@ -49,23 +47,28 @@ def test_one_image_gives_no_intervals():
     assert (result.standing(1), result.standing(0), np.isnan(result.bounds).all()) == ("best", None, True)
 
 
-def test_the_slopes_of_a_small_case():
-    """A hit, a false alarm and a hit, in images of weight a, b and c: AP = (a + c(a+c)/(a+b+c)) / (a+c)."""
-    found = [det(spaced(0), 0.9, 0), det(spaced(0), 0.8, 1), det(spaced(0), 0.7, 2)]
-    model = Evaluation(dataset([obj(spaced(0), 0), obj(spaced(0), 2)], found))
-    assert map_influence(model.matching(0.5)) == pytest.approx([1 / 4 - 1 / 9, -1 / 9, 2 / 9 - 1 / 4])
+def test_one_draw_gives_no_intervals():
+    assert np.isnan(standings([finding(range(10))], 1).bounds).all()
 
 
-def test_on_a_large_set_the_slopes_stand_for_resampling():
-    rng, images = np.random.default_rng(1), 1000
-    objects = [obj(spaced(k), i, (i + k) % 3, crowd=i % 9 == k) for i in range(images) for k in range(2)]
-    found = [det(each["xywh"], rng.random() + 0.3, each["image"], each["label"]) for each in objects[300:]]
-    found += [det(spaced(5), rng.random(), i // 3, i % 3) for i in range(2000)]
-    model = Evaluation(data := dataset(objects, found))
-    weights = rng.multinomial(images, np.full(images, 1 / images), 300)
-    scored = np.ravel([*map(WeightedMap([model.matching(0.5)]), weights)])
-    assert is_smooth(model.scope)
-    assert np.corrcoef(scored, weights @ map_influence(model.matching(0.5)))[0, 1] > 0.95
-    assert standings([model]).bounds[:, 0, 1] == pytest.approx(np.percentile(scored, [2.5, 97.5]), abs=0.005)
-    rare = replace(data.objects, label=np.where(np.arange(len(objects)) == 1, 3, data.objects.label))
-    assert not is_smooth(Evaluation(replace(data, objects=rare, classes=[*"abcd"])).scope)
+def test_an_interval_holds_its_own_figure_though_the_classes_are_rare():
+    """A false alarm and then a hit in each of 200 classes: AP 1/2, but 1 in a draw without the alarm."""
+    objects = [obj(spaced(0), i, i) for i in range(200)]
+    found = [
+        det(spaced(0), score, (i + k) % 200, i) for i in range(200) for k, score in enumerate((0.5, 0.9))
+    ]
+    low, high = standings([Evaluation(dataset(objects, found))], 100).bounds[:, 0, 0]
+    assert 0.4 < low < 0.5 < high < 0.6
+
+
+def test_one_more_find_among_a_thousand_is_not_a_lead():
+    """It crosses one of COCO's recall levels, and so gains ten times its share."""
+    assert standings([finding(range(499), 1000), finding(range(500), 1000)], 100).standing(0) == "cannot tell"
+
+
+@pytest.mark.parametrize(("models", "draws"), [(1, 50), (2, 100)])
+def test_a_large_set_is_drawn_less_often(models, draws):
+    data = dataset([obj(spaced(0), i) for i in range(2)], [det(spaced(1), 0.5)])
+    data, totals = replace(data, predictions=data.predictions.take(np.zeros(50_001, int))), {}
+    standings([Evaluation(data)] * models, progress=lambda stage, _, total: totals.update({stage: total}))
+    assert totals["Resampling images"] == draws

@@ -1,21 +1,22 @@
 """Any number of models on one truth, in the order of their mAP, and which of them are surely not the best."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints
-from reviewer.core.parallel import parallel_map
 from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.choices import RESAMPLES, check_count
-from reviewer.metrics.decisions.bootstrap import WeightedMap, percentiles, resampled
-from reviewer.metrics.decisions.influence import is_smooth, map_influence
+from reviewer.metrics.decisions.bootstrap import WeightedMap, resampled
 from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.point import OperatingPoint
 
 MAPS = ("map50_95", "map50")  # the first decides the order
 Standing = Literal["best", "cannot tell", "worse"]
+_LARGE = 50_000  # predictions of one model
+_Z95 = 1.96
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,45 +48,37 @@ def standings(
 ) -> Standings:
     """The bootstrap is paired: all models see the same draws of the images, which they must share."""
     check_count("resamples", resamples)
-    size, images = max(len(model.data.predictions) for model in models), len(models[0].data.images)
-
     maps = np.zeros((len(models), len(MAPS)))
     for done, model in enumerate(models):
         progress("Scoring the models", done, len(models))
         maps[done] = np.array([getattr(model, name) for name in MAPS], float)
     bounds, rated = np.full((2, *maps.shape), np.nan), np.flatnonzero(~np.isnan(maps[:, 0]))
     # One image can only be drawn as itself, which would claim a certainty that it does not give.
-    if not (resamples and len(rated) and images > 1):
+    can_draw = resamples and len(rated) and len(models[0].data.images) > 1
+    draws = _draws([models[i] for i in rated.tolist()], resamples, seed, progress) if can_draw else maps[:0]
+    if len(draws) < 2:
         return Standings(maps, bounds, None)
-    chosen = [models[i] for i in rated.tolist()]
-    if is_smooth(models[0].scope):
-        draws = maps[rated] + resampled(_shifts(chosen, size, progress), images, 0, resamples, seed, progress)
-    else:
-        draws = resampled(_scored_afresh(chosen), images, size, resamples, seed, progress)
-    bounds[:, rated] = percentiles(draws).clip(0, 1)
+    # Repeated images lift the AP of rare classes, so the draws' own percentiles can all lie above the mAP.
+    margin = _Z95 * draws.std(axis=0, ddof=1)
+    bounds[:, rated] = np.clip([maps[rated] - margin, maps[rated] + margin], 0, 1)
     worse = np.zeros(len(models), bool)
     worse[rated] = surely_not_best(maps[rated, 0], draws[..., 0])
     return Standings(maps, bounds, worse, resamples, seed)
 
 
-def _as_maps(by_iou: Floats) -> Floats:
-    """`MAPS`, from the figures at each of COCO's IoUs."""
-    return np.array([by_iou.mean(axis=0), by_iou[0]])
-
-
-def _scored_afresh(models: Sequence[Evaluation]) -> Callable[[Ints], Floats]:
+def _draws(models: Sequence[Evaluation], resamples: int, seed: int, progress: Progress) -> Floats:
+    """(draws that hold an object, models, `MAPS`)."""
+    size = max(len(model.data.predictions) for model in models)
+    if size > _LARGE:  # Each draw is slow. A spread needs fewer of them than a test between models does.
+        resamples = min(resamples, max(resamples // (20 if len(models) == 1 else 10), 50))
     weighted = [WeightedMap(model.standard_matchings) for model in models]
-    return lambda weights: np.array([_as_maps(each(weights)) for each in weighted])
 
+    def maps(weights: Ints) -> Floats:
+        by_iou = np.array([each(weights) for each in weighted])
+        return np.column_stack([by_iou.mean(axis=1), by_iou[:, 0]])
 
-def _shifts(models: Sequence[Evaluation], size: int, progress: Progress) -> Callable[[Ints], Floats]:
-    """How far a draw moves each model's `MAPS`, to first order."""
-    slopes = []
-    for done, model in enumerate(models):
-        progress("Weighing the images", done, len(models))
-        slopes.append(_as_maps(np.array(parallel_map(map_influence, model.standard_matchings, size))))
-    table = np.array(slopes)
-    return lambda weights: np.einsum("mfi,i->mf", table, weights.astype(float))
+    draws = resampled(maps, len(models[0].data.images), size, resamples, seed, progress)
+    return draws[~np.isnan(draws[:, 0, 0])]
 
 
 def surely_not_best(values: Floats, draws: Floats) -> Bools:
@@ -95,12 +88,26 @@ def surely_not_best(values: Floats, draws: Floats) -> Bools:
     luckiest of all its rivals gains on it in 97.5% of the draws, each in units of that pair's own spread.
     For two models, that is the same as a 95% interval of their difference that excludes 0.
     """
-    luck = (values - draws)[~np.isnan(draws).any(axis=1)]  # a draw may hold no object
-    best, worse = int(values.argmax()), np.zeros(len(values), bool)
+    luck, best, worse = values - draws, int(values.argmax()), np.zeros(len(values), bool)
     for model in range(len(values)):
-        if model != best and len(luck) > 1:
+        if model != best:
             gains = luck - luck[:, [model]]
             spread = np.maximum(gains.std(axis=0), 1e-12)
             by_chance = np.percentile(np.delete(gains / spread, model, axis=1).max(axis=1), 97.5)
             worse[model] = values[best] - values[model] > max(by_chance * spread[best], 0) + 1e-9
     return worse
+
+
+def leads_by_chance(rate: str, leader: OperatingPoint, rival: OperatingPoint) -> bool:
+    """Whether a lead in precision, recall or F1 is within its 95% interval, at these two confidences."""
+
+    def pulls(point: OperatingPoint) -> Floats:
+        """How far each image moves the rate."""
+        each = point.images
+        predicted = each.tp + each.fp
+        whole = {"precision": predicted, "recall": each.objects, "f1": (predicted + each.objects) / 2}[rate]
+        moves: Floats = (each.tp - (getattr(point, rate) or 0) * whole) / max(whole.sum(), 1)
+        return moves
+
+    lead = (getattr(leader, rate) or 0) - (getattr(rival, rate) or 0)
+    return bool(lead <= _Z95 * np.linalg.norm(pulls(leader) - pulls(rival)))
