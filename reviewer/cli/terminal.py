@@ -12,7 +12,7 @@ from rich.text import Text
 
 from reviewer.cli.steps import printable
 from reviewer.core.wording import as_flag
-from reviewer.metrics.choices import GEOMETRIES
+from reviewer.metrics.choices import EQUAL_TITLES, GEOMETRIES
 from reviewer.reports.columns import ResultTable
 from reviewer.reports.comparison import CHANGE_TITLES, FOUND_BY
 from reviewer.reports.figures import FIGURES, confidence_text, decimal, exact, figure, percent, words
@@ -159,13 +159,15 @@ def print_ranking(result: "RankResult") -> None:
     # A star is beyond many a console's code page.
     cells = [ranking.cells(i, star="") for i in range(len(ranking.rows))]
     print_grid([figure(key).title for key in keys], ([row[key] for key in keys] for row in cells))
-    say("\n".join(filter(None, [ranking.on_map, ranking.on_goal, ranking.legend])))
+    say("\n".join(filter(None, [ranking.on_map, ranking.on_goal, ranking.warning, ranking.legend])))
 
 
 def print_comparison(result: "ComparisonResult") -> None:
     say(str(result))
     for letter, side in (("A", result.a), ("B", result.b)):
         say(f"{letter}: {side.name}, at confidence {confidence_text(side.point.conf)}")
+    if (equal_in := result.comparison.baseline.equal_in) != "confidence":
+        say(f"These confidences are for {EQUAL_TITLES[equal_in]}")
     if matched := matched_text(result.a.evaluation):
         say(f"Matched as {matched}, at {result.a.evaluation.geometry.similarity} {exact(result.a.point.iou)}")
     print_table(result.deltas)

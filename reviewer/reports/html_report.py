@@ -1,6 +1,5 @@
 """One self-contained HTML file, for people who will not open the window."""
 
-import base64
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import partial
@@ -9,53 +8,48 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from reviewer.core.arrays import Floats, Ints
+from reviewer.core.arrays import Floats
 from reviewer.core.bundled import resource
-from reviewer.core.geometry import surroundings
 from reviewer.core.notes import Note
-from reviewer.core.progress import Progress, no_progress
+from reviewer.core.progress import Progress
 from reviewer.core.wording import as_flag
-from reviewer.imaging.request import picture_request
-from reviewer.metrics.box_refs import BoxRef, box_at
-from reviewer.metrics.choices import GEOMETRIES
+from reviewer.metrics.choices import EQUAL_TITLES, GEOMETRIES
 from reviewer.metrics.decisions.bootstrap import rate_intervals
 from reviewer.metrics.decisions.standings import Standings
 from reviewer.metrics.evaluation import Evaluation
-from reviewer.metrics.outcomes import Outcome, Selection
+from reviewer.metrics.outcomes import Outcome
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.slices import Slicing
 from reviewer.reports import figures, sentences, tables
 from reviewer.reports.columns import records, take
 from reviewer.reports.comparison import CHANGE_TITLES, Comparison, Side
-from reviewer.reports.goals import goal_check, goal_sentence
+from reviewer.reports.goals import goal_figures, goal_sentence
 from reviewer.reports.ranking import ModelRanking
 from reviewer.reports.summary import Summary, settings, similarity_text, sizes_text, summary
 from reviewer.reports.thresholds import interval_columns, rate_text
+from reviewer.reports.worst_errors import worst_errors
 
 if TYPE_CHECKING:
     from reviewer.reports.shapes import ShapeReport
 
-_WORST = 8  # crops of each kind of error
-_CROP_SIDE = 280
 _CURVE_CORNERS = 250
 _MOST_ROWS = 10
 
 
 def html_report(
-    name: str,
-    evaluation: Evaluation,
-    point: OperatingPoint,
+    subject: Side,
+    ranking: ModelRanking,
     slicings: Mapping[str, Callable[[], Slicing]],
     notes: Sequence[Note],
-    ranking: ModelRanking,
-    compared: Comparison | None = None,
-    progress: Progress = no_progress,
-    geometries: Summary | None = None,
-    shapes: "ShapeReport | None" = None,
+    geometries: Summary,
+    shapes: "ShapeReport | None",
+    compared: Comparison | None,
+    progress: Progress,
 ) -> bytes:
-    """The ranking of all models, then the report on the one called `name`, and any comparison."""
+    """The ranking of all models, then the report on the `subject`, and any comparison."""
+    name, evaluation, point = subject
     data, result = point.data, summary(evaluation, point)
-    shown = compared.sides if compared else [(name, evaluation, point)]
+    shown = compared.sides if compared else [subject]
     reasons = tables.reason_table(point) | {"map_cost": tables.cost_column(point.map_cost)}
     confused = [
         row
@@ -64,6 +58,7 @@ def html_report(
     ]
     spread = _rate_intervals(point, ranking.standings, progress)
     spread[-1] |= {key: value for key, value in ranking.row_of(name).items() if key.startswith("map")}
+    is_answer = point is ranking.at_goal[ranking.best_for_goal].point  # of which the ranking has spoken
     environment = Environment(
         loader=FileSystemLoader(resource("report")),
         autoescape=True,
@@ -77,15 +72,15 @@ def html_report(
     page = environment.get_template("report.html").render(
         name=name,
         ranking=ranking,
-        goal=None if ranking.goal.kind == "f1" else goal_sentence(ranking.goal, point),
+        goal=None if ranking.goal.kind == "f1" or is_answer else goal_sentence(ranking.goal, point),
+        is_answer=is_answer,
         spread=spread[-1],
         today=date.today().isoformat(),
         sizes=sizes_text(evaluation),
         protocol=evaluation.protocol,
         similarity=similarity_text(evaluation),
-        geometries=[
-            {"key": key, "geometry": GEOMETRIES[key]} | maps for key, maps in (geometries or {}).items()
-        ],
+        geometries={GEOMETRIES[key].lower(): maps for key, maps in geometries.items()},
+        matched=GEOMETRIES[evaluation.geometry.name].lower(),
         shapes=shapes,
         shape_rows=records(shapes.table) if shapes else [],
         confidence=figures.confidence_text(point.conf),
@@ -94,7 +89,7 @@ def html_report(
         classes=sorted(
             (result["classes"][i] | spread[i] for i in tables.classes_in_use(evaluation)), key=_weakest_first
         ),
-        missed_by=set(goal_check(ranking.goal, point)["missed_by"]),
+        missed_by=set(goal_figures(ranking.goal, point)["missed_by"]),
         reasons=[
             row | {"meaning": sentences.reason_meaning(*kind, evaluation.geometry.name)}
             for row, kind in zip(records(reasons), sentences.ERROR_KINDS, strict=True)
@@ -105,7 +100,7 @@ def html_report(
         )[:_MOST_ROWS],
         charts=_charts(evaluation, point, shown) if data.predictions.scored else None,
         comparison=compared and _comparison(compared),
-        worst=_worst(point, progress),
+        worst=worst_errors(point, progress),
         inputs=[(title, settings(model.data)) for title, model, _ in shown],
     )
     return page.encode(errors="replace")
@@ -156,61 +151,9 @@ def _comparison(compared: Comparison) -> dict[str, Any]:
     return {
         "names": compared.names,
         "confidences": [figures.confidence_text(point.conf) for point in (changes.a, changes.b)],
+        "equal": None if (equal := compared.baseline.equal_in) == "confidence" else EQUAL_TITLES[equal],
         "verdict": compared.verdict,
         "deltas": records(compared.delta_table()),
         "changes": {CHANGE_TITLES[kind]: len(boxes) for kind, (_, boxes) in changes.kinds.items()},
         "classes": [row for row in records(take(classes, largest)) if row["objects"]],
-    }
-
-
-def _worst(point: OperatingPoint, progress: Progress) -> dict[Outcome, list[dict[str, Any]]]:
-    """The most confident false alarms, and the largest missed objects."""
-
-    def top(rows: Ints, values: Floats) -> Ints:
-        return rows[np.argsort(-values[rows], kind="stable")[:_WORST]]
-
-    data = point.data
-    boxes = Selection(
-        top(point.false_positives, data.predictions.score),
-        top(point.false_negatives, point.scope.geometry.object_areas),
-    )
-    rows = tables.BoxRows(point, boxes)
-    worst: dict[Outcome, list[dict[str, Any]]] = {Outcome.FP: [], Outcome.FN: []}
-    for i in range(len(rows)):
-        progress("Cutting out the worst errors", i, len(rows))
-        worst[Outcome(rows.outcome[i])].append(_crop(rows, i))
-    return worst
-
-
-def _crop(rows: tables.BoxRows, i: int) -> dict[str, Any]:
-    data = rows.point.data
-    request = picture_request(data, rows.image[i])
-    square = surroundings(rows.xywh[i], request.blank)
-    jpeg, problem = "", "no picture"
-    try:
-        from reviewer.imaging.crops import read_crops
-        from reviewer.imaging.decode import as_jpeg
-    except ImportError as error:
-        problem = f"OpenCV did not load: {error}"
-    else:
-        (pixels,) = read_crops(request, [square], _CROP_SIDE)
-        jpeg = "" if pixels is None else base64.b64encode(as_jpeg(pixels)).decode()
-
-    def placed(box: BoxRef) -> dict[str, Any]:
-        boxes, shape = data.objects if box.is_object else data.predictions, None
-        if boxes.shapes:
-            from reviewer.reports.svg_shapes import svg_shape
-
-            shape = svg_shape(rows.point, box, square, _CROP_SIDE)
-        xywh = ((boxes.xywh[box.row] - [*square[:2], 0, 0]) * 100 / square[2]).round(2).tolist()
-        return {"shape": shape, "box": xywh if shape is None or shape["is_boxed"] else None}
-
-    return {
-        "jpeg": jpeg,
-        "problem": problem,
-        "own": placed(box_at(rows, i)),
-        "partner": (partner := rows.partner_of(i)) and placed(partner),
-        "heading": sentences.heading(rows, i),
-        "sentence": sentences.sentence(rows, i),
-        "image": data.images.names[rows.image[i]],
     }

@@ -1,7 +1,6 @@
 """Any number of models in one table, each at its own confidence for a goal, and its summary."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,15 +8,13 @@ from reviewer.core.progress import Progress
 from reviewer.core.wording import sentence
 from reviewer.metrics.counts import defined
 from reviewer.metrics.decisions.standings import MAPS, Standings, leads_by_chance, standings
-from reviewer.metrics.decisions.thresholds import Goal, solve
+from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.metrics.evaluation import Evaluation
-from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.figures import DASH, decimal, exact, five_places, per_image, percent
-from reviewer.reports.goals import goal_check, missed_sentence
+from reviewer.reports.goals import LEFT_FREE, AtGoal, each_at_goal, missed_sentence
 from reviewer.reports.summary import Summary
-from reviewer.reports.tables import RATES
 
-COLUMNS = (
+_COLUMNS = (
     "model",
     "map50_95",
     "standing",
@@ -28,47 +25,6 @@ COLUMNS = (
     "fp_per_image",
     "for_goal",
 )
-# The rate that decides between models that meet a goal.
-_LEFT_FREE = {"f1": "f1", "min_recall": "precision", "min_precision": "recall", "max_fp_per_image": "recall"}
-
-
-@dataclass(frozen=True, eq=False)
-class AtGoal:
-    """One model at its own confidence for a goal."""
-
-    point: OperatingPoint
-    figures: Summary
-
-    @staticmethod
-    def of(model: Evaluation, iou: float, goal: Goal) -> "AtGoal":
-        """Where there is no confidence to choose, as without scores, every prediction counts."""
-        images, conf = len(model.data.images), None
-        if model.data.predictions.scored:
-            conf = defined(solve(model.curve(iou), 1, goal, images).conf[0])
-        point = model.at(iou, -np.inf if conf is None else conf)
-        check = goal_check(goal, point)
-        figures = {"conf": conf, **{name: getattr(point, name) for name in ("tp", "fp", "fn", *RATES)}}
-        figures |= {"fp_per_image": point.fp / max(images, 1), "reachable": check.pop("met")}
-        return AtGoal(point, figures | check)
-
-    def merit(self, goal: Goal) -> tuple[float, ...]:
-        """Among those that meet the goal, what it leaves free decides. The rest go by how near they come."""
-        rates = {name: self.figures[name] or 0 for name in RATES}
-        bounds = {
-            "min_recall": rates["recall"],
-            "min_precision": rates["precision"],
-            "max_fp_per_image": -self.point.fp,
-        }
-        bound, free = bounds.get(goal.kind, 0), rates[_LEFT_FREE[goal.kind]]
-        return (1, free, bound) if self.figures["reachable"] else (0, bound, free)
-
-
-def each_at_goal(models: Sequence[Evaluation], iou: float, goal: Goal, progress: Progress) -> list[AtGoal]:
-    found: list[AtGoal] = []
-    for model in models:
-        progress("Choosing each model's confidence", len(found), len(models))
-        found.append(AtGoal.of(model, iou, goal))
-    return found
 
 
 class ModelRanking:
@@ -103,8 +59,9 @@ class ModelRanking:
 
     @property
     def columns(self) -> list[str]:
-        """One model has no rival to be marked against."""
-        return [key for key in COLUMNS if len(self.rows) > 1 or key != "standing"]
+        """One model has no rival to be marked against, and always has a best F1."""
+        idle = ("standing", "for_goal") if self.goal.kind == "f1" else ("standing",)
+        return [key for key in _COLUMNS if len(self.rows) > 1 or key not in idle]
 
     @property
     def goal_row(self) -> Summary:
@@ -114,9 +71,11 @@ class ModelRanking:
         return next(row for row in self.rows if row["name"] == name)
 
     def cells(self, i: int, star: str = "★ ") -> dict[str, str]:
-        """The text of a row, for each of `COLUMNS`."""
+        """The text of a row, for every column."""
         row, several = self.rows[i], len(self.rows) > 1
-        remark = f"{star}best" if row["best_for_goal"] and several else "costly" if row["price"] else "met"
+        remark = "costly" if row["price"] else "" if self.goal.kind == "f1" else "met"
+        if row["best_for_goal"] and several and row["tp"]:
+            remark = f"{star}best"
         return {
             "model": row["name"],
             "map50_95": map_text(row, "map50_95"),
@@ -133,7 +92,8 @@ class ModelRanking:
     def legend(self) -> str:
         point = self.at_goal[0].point
         overlap = f"{point.scope.geometry.similarity} {exact(point.iou)}"
-        parts = [f"Each confidence is the model's own for {self.goal}, at {overlap}."]
+        whose = "Each confidence is the model's" if len(self.rows) > 1 else "The confidence is the model's"
+        parts = [f"{whose} own for {self.goal}, at {overlap}."]
         if self.standings.resamples:
             parts.append("Brackets hold 95% intervals.")
         if any(row["standing"] == "cannot tell" for row in self.rows):
@@ -141,7 +101,7 @@ class ModelRanking:
         return " ".join(parts)
 
     def __str__(self) -> str:
-        return " ".join(filter(None, [self.on_map, self.on_goal]))
+        return " ".join(filter(None, [self.on_map, self.on_goal, self.warning]))
 
     @property
     def on_map(self) -> str:
@@ -159,9 +119,15 @@ class ModelRanking:
         return f"{best['name']} has the best mAP50–95."
 
     @property
+    def _has_answer(self) -> bool:
+        """The goal needs objects and predictions."""
+        row = self.goal_row
+        return None not in (row["precision"], row["recall"])
+
+    @property
     def on_goal(self) -> str:
         row, several = self.goal_row, len(self.rows) > 1
-        if not row["tp"] + row["fn"]:
+        if not self._has_answer:
             return ""
         if not row["reachable"] and several:
             template = "No model gives {goal}. The nearest is {name}, {at}."
@@ -178,14 +144,14 @@ class ModelRanking:
         )
         at += f": precision {percent(row['precision'])}, recall {percent(row['recall'])}"
         goal = "F1" if self.goal.kind == "f1" and several else str(self.goal).replace("best", "its best")
-        classes = np.count_nonzero(self.at_goal[0].point.classes.objects)
-        missed = missed_sentence(row["missed_by"], int(classes))
-        return " ".join(
-            filter(
-                None,
-                [sentence(template, goal=goal, name=row["name"], at=at), self._doubt, row["price"], missed],
-            )
-        )
+        return " ".join(filter(None, [sentence(template, goal=goal, name=row["name"], at=at), self._doubt]))
+
+    @property
+    def warning(self) -> str:
+        """What the best for the goal pays for it, and the classes in which it misses it."""
+        row, classes = self.goal_row, int(np.count_nonzero(self.at_goal[0].point.classes.objects))
+        parts = [row["price"], missed_sentence(row["missed_by"], classes)]
+        return " ".join(filter(None, parts)) if self._has_answer else ""
 
     @property
     def _doubt(self) -> str:
@@ -193,7 +159,7 @@ class ModelRanking:
         leader, rival = self.at_goal[self.best_for_goal], self.at_goal[self.order[0]]
         if leader is rival or not rival.figures["reachable"]:
             return ""
-        is_luck = leads_by_chance(_LEFT_FREE[self.goal.kind], leader.point, rival.point)
+        is_luck = leads_by_chance(LEFT_FREE[self.goal.kind], leader.point, rival.point)
         return f"Its lead over {self.rows[0]['name']} may be chance." if is_luck else ""
 
 

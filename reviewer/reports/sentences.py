@@ -1,5 +1,7 @@
 """A plain sentence on why a box has its outcome."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from reviewer.metrics.outcomes import Outcome, Reason
@@ -21,6 +23,7 @@ _MEANINGS = {
     (Outcome.FN, Reason.MISSED): ("nothing fits it", "nothing fits it"),
 }
 ERROR_KINDS = list(_MEANINGS)  # in the order of `reason_table`
+_REMARKS: WeakKeyDictionary[BoxRows, tuple[dict[int, str], dict[int, str]]] = WeakKeyDictionary()
 
 
 def reason_meaning(outcome: Outcome, reason: Reason, geometry: str, brief: bool = False) -> str:
@@ -34,10 +37,16 @@ def heading(rows: BoxRows, i: int) -> str:
 
 
 def sentence(rows: BoxRows, i: int) -> str:
-    if (remarks := rows.shape_remarks) is None:
+    if (errors := rows.point.shape_errors) is None:
         return _by_outcome(rows, i)
-    text = remarks.instead.get(i) or _by_outcome(rows, i)
-    return f"{text}; {remarks.besides[i]}" if i in remarks.besides else text
+    if rows not in _REMARKS:  # shapes are measured for all the rows at once
+        from reviewer.reports.shape_remarks import ShapeRemarks
+
+        remarks = ShapeRemarks(rows, errors)
+        _REMARKS[rows] = remarks.instead, remarks.besides
+    instead, besides = _REMARKS[rows]
+    text = instead.get(i) or _by_outcome(rows, i)
+    return f"{text}; {besides[i]}" if i in besides else text
 
 
 def _by_outcome(rows: BoxRows, i: int) -> str:

@@ -1,6 +1,6 @@
 """The figures of `evaluate --json`, which every other report repeats."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -43,8 +43,25 @@ def nms_figures(evaluation: Evaluation) -> Summary:
 
 
 def nms_notes(evaluation: Evaluation) -> list[Note]:
-    """For a result that leaves out the evaluation's other notes."""
     return [evaluation.suppression.note] if evaluation.suppression else []
+
+
+def input_notes(evaluation: Evaluation) -> list[Note]:
+    """For a result that leaves out the evaluation's other notes."""
+    return [*evaluation.data.notes, *evaluation.geometry.notes, *nms_notes(evaluation)]
+
+
+def named_notes(names: Sequence[str], models: Sequence[Evaluation]) -> list[Note]:
+    """The `input_notes` of all the models. One that is not true of them all says whose it is."""
+    each = [input_notes(model) for model in models]
+    notes = [
+        note
+        if all(note in others for others in each)
+        else Note(note.code, "{name}: {note}", repair=note.repair, name=name, note=note)
+        for name, own in zip(names, each, strict=True)
+        for note in own
+    ]
+    return list(dict.fromkeys(notes))
 
 
 def _official(evaluation: Evaluation) -> Summary:

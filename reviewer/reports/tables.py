@@ -1,12 +1,10 @@
 """One model's tables at an operating point."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, best_first
-from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Dataset
 from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.counts import Counts
@@ -17,9 +15,6 @@ from reviewer.metrics.outcomes import FN_REASONS, FP_REASONS, Outcome, Reason, S
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.slices import SliceMetrics, Slicing
 from reviewer.reports.columns import Table, Text, from_records, records, take, xywh_columns
-
-if TYPE_CHECKING:
-    from reviewer.reports.shape_facts import ShapeRemarks
 
 RATES = ("precision", "recall", "f1")
 COUNT_COLUMNS = ("objects", "tp", "fp", "fn", *RATES)
@@ -78,21 +73,11 @@ class BoxRows:
             return BoxRef(False, suppression.cause(int(self.row[i]))[0])
         return None if self.partner[i] < 0 else BoxRef(not self.is_object[i], int(self.partner[i]))
 
-    @cached_property
-    def shape_remarks(self) -> "ShapeRemarks | None":
-        if (errors := self.point.shape_errors) is None:
-            return None
-        from reviewer.reports.shape_facts import ShapeRemarks
-
-        return ShapeRemarks(self, errors)
-
-    def shape_columns(self) -> Table:
-        """To set after `table`. Plain boxes have none."""
-        if self.point.data.objects.shapes is None and self.point.data.predictions.shapes is None:
-            return {}
-        from reviewer.reports.shape_facts import shape_columns
-
-        return shape_columns(self)
+    @property
+    def pairs(self) -> tuple[Ints, Ints]:
+        """The prediction and the object of each row and its partner. A missing partner is -1."""
+        is_object, row, partner = self.is_object, self.row, self.partner
+        return np.where(is_object, partner, row), np.where(is_object, row, partner)
 
     def table(self) -> Table:
         data = self.point.data
@@ -107,15 +92,11 @@ class BoxRows:
         }
 
 
-def box_table(point: OperatingPoint, extended: Callable[[Table], Table] = dict) -> Table:
-    """Every prediction that reaches the confidence and every missed object, by image and falling score.
-
-    `extended` may add columns. Those about shapes come last, so that the others keep their places.
-    """
+def reported_boxes(point: OperatingPoint) -> tuple[BoxRows, Ints]:
+    """Each prediction that reaches the confidence and each miss, and their order by image and score."""
     rows = BoxRows(point, Selection(point.used, point.false_negatives))
     last = rows.score[~np.isnan(rows.score)].min(initial=0) - 1
-    order = best_first(rows.image, np.nan_to_num(rows.score, nan=last))
-    return extended(take(rows.table(), order)) | take(rows.shape_columns(), order)
+    return rows, best_first(rows.image, np.nan_to_num(rows.score, nan=last))
 
 
 def curve_table(point: OperatingPoint) -> Table:

@@ -14,7 +14,7 @@ from reviewer.metrics.decisions.thresholds import FEW_OBJECTS, Goal, calibration
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.reports.columns import Table, Text, records
 from reviewer.reports.figures import exact, per_image, percent
-from reviewer.reports.goals import goal_check, missed_sentence, price
+from reviewer.reports.goals import goal_figures, missed_sentence, price
 from reviewer.reports.summary import Summary, nms_figures
 from reviewer.reports.tables import RATES
 
@@ -56,7 +56,7 @@ def threshold_summary(
         "goal": asdict(goal),
         "overall": whole,
         "classes": classes,
-        "missed_by": goal_check(goal, pooled)["missed_by"],  # the classes, at the overall confidence
+        "missed_by": goal_figures(goal, pooled)["missed_by"],  # the classes, at the overall confidence
         "calibration_error": calibration(pooled, pooled.hits.pred, pooled.false_positives).error,
     }
 

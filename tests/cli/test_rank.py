@@ -120,7 +120,9 @@ def test_the_report_carries_the_goal_and_the_classes_that_miss_it(run, tmp_path,
         goal = ["--thresholds", tmp_path / "t.json"]
     run(command, *paths, *goal, "--html", tmp_path / "a.html")
     text = " ".join(Page(tmp_path / "a.html").text.split())
-    assert "at least 0.9. All classes together meet it. The goal is missed in 1 of 2 classes: dog." in text
+    assert "recall of at least 0.9" in text
+    assert "The goal is missed in 1 of 2 classes: dog." in text
+    assert ("All classes together meet it." in text) == (command == "evaluate")
     # Of ten draws, seven or fewer miss the dog's image in 7% of resamples, and six or fewer in 1.3%.
     assert ("dog misses the goal" in text, "Recall90.0% 70.0% to 100.0%" in text) == (True, True)
 
@@ -166,3 +168,25 @@ def test_it_follows_the_geometry(public):
 def test_a_report_can_do_without_intervals(run, tmp_path, resamples):
     run("evaluate", *two_models(tmp_path)[:2], "--resamples", resamples, "--html", tmp_path / "a.html")
     assert ("95% interval" in Page(tmp_path / "a.html").text) == bool(resamples)
+
+
+def test_one_model_without_a_goal_has_no_ranking(run, paths, tmp_path):
+    run("evaluate", *paths[:2], "--resamples", 0, "--html", tmp_path / "a.html")
+    text = Page(tmp_path / "a.html").text
+    assert ("FP/image" in text, "It gives its best F1 at confidence 0.895" in text) == (False, True)
+
+
+def test_a_note_on_one_model_names_it(run, tmp_path):
+    objects = [obj(spaced(0), i) for i in range(30)]
+    whole, cut = (
+        [det(spaced(0), 0.9 - i * step, i) for i in range(n)] for n, step in ((30, 0.03), (25, 0.01))
+    )
+    paths = *saved(dataset(objects, whole), tmp_path), saved(dataset(objects, cut), tmp_path, "cut.json")[1]
+    printed = run("rank", *paths, "--resamples", 0, "--html", tmp_path / "a.html").err
+    for text in printed, Page(tmp_path / "a.html").text:
+        assert "cut: No score is below 0.66" in text
+
+
+def test_nothing_is_best_without_objects():
+    result = reviewer.rank(*[dataset([], [det(spaced(0), 0.9)])] * 2)
+    assert (result.best, result.ranking.cells(0)["for_goal"]) == (None, "")

@@ -110,7 +110,7 @@ def test_the_sentences_on_masks(tmp_path):
         f"the box fits ({b}) but the mask does not ({m})" for b, m in (("0.82", "0.41"), ("1.00", "0.05"))
     )
     result = reviewer.evaluate(*scenes.mask_files(tmp_path), geometry="mask")
-    assert sentences(result) == [loose, astray, loose, "no prediction fits it"]
+    assert sentences(result) == [loose, astray, loose, astray]
     stricter = reviewer.evaluate(*scenes.mask_files(tmp_path), geometry="mask", iou=0.9)
     assert (sentences(stricter)[0], stricter.shape_errors["box_only"]) == ("overlap 0.41; needs 0.90", 1)
 
@@ -169,7 +169,7 @@ def test_keypoints_are_spoken_of_by_oks(run, tmp_path):
     swapped = [
         f"left and right are swapped: OKS {oks}, and 1.00 with them exchanged" for oks in ("0.20", "0.00")
     ]
-    assert sentences(result)[:2] == swapped
+    assert sentences(result) == swapped * 2  # the false alarms, and then the objects that they miss
     printed = run("evaluate", *files, "--geometry", "keypoints", "--html", tmp_path / "report.html").out
     page = (tmp_path / "report.html").read_text("utf-8")
     for text in (printed, page, str(result), run("thresholds", *files, "--geometry", "keypoints").out):

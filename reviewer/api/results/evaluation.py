@@ -1,6 +1,5 @@
 """One model at one operating point."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,11 +18,13 @@ from reviewer.metrics.geometry_maps import GeometryMap, geometry_choices, geomet
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports import sentences, tables
-from reviewer.reports.columns import ResultTable, Table, Text, public
+from reviewer.reports.columns import ResultTable, Table, Text, public, take
 from reviewer.reports.figures import confidence_text, decimal, exact, percent
 from reviewer.reports.summary import (
     Summary,
+    input_notes,
     key_value_table,
+    named_notes,
     note_records,
     settings,
     similarity_text,
@@ -178,7 +179,7 @@ class EvaluationResult(Result):
     def _explained(self, boxes: Selection) -> ResultTable:
         rows = tables.BoxRows(self.point, boxes)
         why = Text.of([sentences.sentence(rows, i) for i in range(len(rows))])
-        return public(rows.table() | {"why": why} | rows.shape_columns())
+        return public(rows.table() | {"why": why} | self._shape_columns(rows))
 
     @property
     def pr_curves(self) -> ResultTable:
@@ -201,7 +202,16 @@ class EvaluationResult(Result):
         from reviewer.reports.verdicts import with_verdicts
 
         review = self._verdicts.review if self._verdicts else None
-        return tables.box_table(self.point, partial(with_verdicts, review=review, progress=progress))
+        rows, order = tables.reported_boxes(self.point)
+        judged = with_verdicts(take(rows.table(), order), review=review, progress=progress)
+        return judged | take(self._shape_columns(rows), order)
+
+    def _shape_columns(self, rows: tables.BoxRows) -> Table:
+        if self.point.data.objects.shapes is None and self.point.data.predictions.shapes is None:
+            return {}
+        from reviewer.reports.shape_columns import shape_columns
+
+        return shape_columns(rows)
 
     def _slice_table(self) -> Table:
         return tables.slice_table(self.point, self.project.slicings(self.model))
@@ -250,11 +260,18 @@ class EvaluationResult(Result):
         ranking = ranking or ModelRanking.of(
             project.names, project.models, self.point.iou, project.goal, resamples, seed, progress
         )
-        slicings = self.project.slicings(self.model)
-        notes = [*self.evaluation.notes, *self.project.notes, *self._slow_notes()]
-        shapes = self.geometries, self.shape_report
+        of_input = input_notes(self.evaluation)
+        notes = named_notes(project.names, project.models)
+        notes += [note for note in self.evaluation.notes if note not in of_input]
         page = html_report(
-            self.name, self.evaluation, self.point, slicings, notes, ranking, comparison, progress, *shapes
+            (self.name, self.evaluation, self.point),
+            ranking,
+            project.slicings(self.model),
+            [*notes, *project.notes, *self._slow_notes()],
+            self.geometries,
+            self.shape_report,
+            comparison,
+            progress,
         )
         write_file(Path(path), page, self.project.inputs)
 

@@ -7,7 +7,7 @@ from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.protocols import PROTOCOLS
 from reviewer.reports.columns import ResultTable, Table, from_records, public
 from reviewer.reports.protocols import protocols_lead, shape_explanations
-from reviewer.reports.summary import STANDARD_MAPS, Summary, headline, nms_figures, nms_notes, note_records
+from reviewer.reports.summary import STANDARD_MAPS, Summary, headline, input_notes, nms_figures, note_records
 
 
 class ProtocolsResult(Result):
@@ -17,7 +17,7 @@ class ProtocolsResult(Result):
         self, project: Project, model: int, point: OperatingPoint, progress: Progress = no_progress
     ) -> None:
         self._point, own = point, project.models[model]
-        super().__init__(project, [*point.data.notes, *own.geometry.notes, *nms_notes(own)])
+        super().__init__(project, input_notes(own))
         self._nms = nms_figures(own)
         self._rows: list[Summary] = []
         for name, protocol in PROTOCOLS.items():

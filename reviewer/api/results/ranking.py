@@ -5,20 +5,19 @@ from dataclasses import asdict
 from reviewer.api.project import Project
 from reviewer.api.results.base import Result
 from reviewer.api.results.evaluation import EvaluationResult
-from reviewer.core.notes import Note
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.source import StrPath
 from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.reports.columns import ResultTable, Table, from_records, public, records
 from reviewer.reports.ranking import ModelRanking
-from reviewer.reports.summary import Summary, nms_figures, nms_notes, note_records
+from reviewer.reports.summary import Summary, named_notes, nms_figures, note_records
 from reviewer.reports.tables import class_table
 
 
 class RankResult(Result):
-    """`best` names the model with the highest mAP50–95, and `best_for_goal` the best for the goal.
+    """`best` names the model with the highest mAP50–95, if any has one, and `tied` those close to it.
 
-    `tied` names those that the data cannot tell from `best`.
+    Close means that the data cannot tell them apart. `best_for_goal` names the best for the goal.
     """
 
     def __init__(
@@ -33,12 +32,9 @@ class RankResult(Result):
         self.ranking = ranking = ModelRanking.of(
             project.names, project.models, iou, goal, resamples, seed, progress
         )
-        notes = [note for model in project.models for note in (*model.data.notes, *model.geometry.notes)]
-        for name, model in zip(project.names, project.models, strict=True):
-            notes += [Note(note.code, "{name}: {note}", name=name, note=note) for note in nms_notes(model)]
-        super().__init__(project, notes)
+        super().__init__(project, named_notes(project.names, project.models))
         self._iou = iou
-        self.best: str = ranking.rows[0]["name"]
+        self.best: str | None = ranking.rows[0]["name"] if ranking.rows[0]["standing"] else None
         self.best_for_goal: str = ranking.goal_row["name"]
         self.tied: list[str] = [row["name"] for row in ranking.rows if row["standing"] == "cannot tell"]
 

@@ -12,7 +12,7 @@ from reviewer.core.source import StrPath
 from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.reports.columns import ResultTable, Table, from_records, public
 from reviewer.reports.csv_files import write_table
-from reviewer.reports.summary import Summary, nms_notes
+from reviewer.reports.summary import Summary, input_notes
 from reviewer.reports.thresholds import threshold_sentence, threshold_summary
 
 if TYPE_CHECKING:
@@ -37,8 +37,7 @@ class ThresholdsResult(Result):
         progress: Progress = no_progress,
     ) -> None:
         evaluation = project.models[model]
-        notes = [*evaluation.data.notes, *evaluation.geometry.notes, *nms_notes(evaluation)]
-        super().__init__(project, notes)
+        super().__init__(project, input_notes(evaluation))
         self.nms, self.nms_any_class = evaluation.nms, evaluation.nms_any_class
         self._summary = summary = threshold_summary(evaluation, iou, goal, resamples, seed, progress)
         self._resampling = (resamples, seed)

@@ -5,7 +5,8 @@ from functools import partial
 from reviewer.core.tasks import Work
 from reviewer.metrics.decisions.standings import Standings, standings
 from reviewer.reports.columns import from_records
-from reviewer.reports.ranking import AtGoal, ModelRanking
+from reviewer.reports.goals import AtGoal
+from reviewer.reports.ranking import ModelRanking
 from reviewer.ui.decisions.goal import GoalChoice
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.derived import Background

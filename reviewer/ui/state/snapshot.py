@@ -31,7 +31,7 @@ from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.selections import image_counts, of_classes
 from reviewer.reports.columns import Table, sorted_rows
-from reviewer.reports.ranking import AtGoal, each_at_goal
+from reviewer.reports.goals import AtGoal, each_at_goal
 from reviewer.reports.tables import BoxRows, image_table
 from reviewer.review.judging.review import Review
 from reviewer.review.suspects import Suspects
