@@ -51,6 +51,7 @@ from reviewer.ui.widgets.basics import (
     tip,
     tool_button,
 )
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.saving import ask_existing, attempt
 from reviewer.ui.widgets.wording import capitalized, worded
 
@@ -62,6 +63,7 @@ _NO_SIZES = (
 )
 
 
+@guarded
 class AnchorsPanel(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)

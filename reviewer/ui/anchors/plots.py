@@ -18,6 +18,7 @@ from reviewer.ui.anchors.survey import Survey
 from reviewer.ui.panels.plot import Plot
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets import theme
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.theme import Role
 
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1}
@@ -28,6 +29,7 @@ def numbers(table: Table, key: str) -> Floats:
     return np.asarray(table[key], float)
 
 
+@guarded
 class BinPlot(Plot):
     """A subclass draws in `show_survey`, and tells `set_bins` where its bins are."""
 

@@ -12,6 +12,7 @@ from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.figures import COLOURS
 from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.basics import configured, scaled, tip
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.theme import Role
 
 _LARGEST_CELL, _LONGEST_NAME, _SMALL_TEXT = 64, 105, 0.72
@@ -29,6 +30,7 @@ def class_title(point: OperatingPoint, label: int) -> str:
     return "(background)" if label == BACKGROUND else point.data.classes[label]
 
 
+@guarded
 class ConfusionGrid(QWidget):
     """Where not all classes fit, it shows those that are confused most."""
 

@@ -13,6 +13,7 @@ from reviewer.ui.state.derived import Background, derived
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import column
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 
@@ -29,6 +30,7 @@ def _costs(state: State) -> Work[dict[Reason, float | None]]:
     return lambda _: point.map_cost
 
 
+@guarded
 class ErrorsPanel(Panel):
     """The costs are those of the whole dataset, so they are left out while classes are chosen."""
 

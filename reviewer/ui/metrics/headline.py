@@ -15,12 +15,14 @@ from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.basics import Line, Sealed, column, configured, row, scaled, tip
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.theme import Role
 
 _LARGE = ("precision", "recall", "f1", "map")
 _SMALL = ("false_alarm_rate", "miss_rate", "map50", "map75", "map50_95")
 
 
+@guarded
 class _Count(QAbstractButton):
     """Its text is the count alone."""
 

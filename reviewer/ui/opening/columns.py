@@ -21,6 +21,7 @@ from reviewer.ui.widgets.basics import (
     shortened,
     tip,
 )
+from reviewer.ui.widgets.guard import guarded
 
 _MOST_ROWS = 4
 _MOST_LETTERS = 22
@@ -31,6 +32,7 @@ def _cell(text: str) -> QLabel:
     return configured(label(shown), indent=5, toolTip=tip(text[:500] * (shown != text)))
 
 
+@guarded
 class ColumnNamer(QWidget):
     named = Signal(Setup)
 

@@ -21,12 +21,14 @@ from reviewer.ui.opening.tables import Table, tables_of
 from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets.basics import STRETCH, column, configured, dialog_buttons, row, tool_button
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.wording import capitalized, worded
 
 _TYPING_MILLISECONDS = 350
 _HINT = "Name the ground truth and the predictions, or drop them here. Their formats are recognised."
 
 
+@guarded
 class OpenDialog(QDialog):
     opened = Signal(Project)
     run_wanted = Signal(Setup, object)  # with what is `Allowed`. Models are run behind the window, not here

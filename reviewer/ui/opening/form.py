@@ -36,6 +36,7 @@ from reviewer.ui.widgets.basics import (
     tip,
     tool_button,
 )
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.saving import ask_existing, ask_folder
 from reviewer.ui.widgets.wording import FIELDS
 
@@ -51,6 +52,7 @@ _ENCODINGS = {
 }
 
 
+@guarded
 class PathField(QWidget):
     def __init__(self, name: str, title: str, hint: str, files: bool = True, folders: bool = True) -> None:
         super().__init__(acceptDrops=True)

@@ -22,6 +22,7 @@ from reviewer.ui.state.derived import Background, Derived, Reads, Request, recor
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.runner import TaskRunner
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.saving import show_refusal
 from reviewer.ui.widgets.table import DataTable
 
@@ -42,6 +43,7 @@ def shows(*values: Derived[Any]) -> Callable[[View], View]:
     return mark
 
 
+@guarded
 class Panel(QWidget):
     """While it is on show, each view is called, in order, when anything that it last read has changed.
 

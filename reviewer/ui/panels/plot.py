@@ -14,6 +14,7 @@ from reviewer.core.arrays import Floats
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.basics import scaled, shortened
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.theme import Role
 
 CORNERS = 150  # of a curve: about as many as the eye can tell apart
@@ -23,6 +24,7 @@ _LEGEND_ROWS = 5  # more would cover the curves
 _CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
 
 
+@guarded
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     """The wheel zooms, the middle button or the arrows pan, and the left button points."""
 
@@ -174,6 +176,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         menu.popup(event.globalPos())
 
 
+@guarded
 class _Swatch(pg.ItemSample):  # type: ignore[misc]
     def __init__(self, colour: QColor) -> None:
         super().__init__(pg.PlotCurveItem())

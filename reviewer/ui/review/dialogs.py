@@ -19,6 +19,7 @@ from reviewer.review.verdicts import BoxKey, Entry
 from reviewer.ui.review.session import SessionRunner
 from reviewer.ui.widgets.basics import button, configured, label
 from reviewer.ui.widgets.dialogs import new_dialog, open_dialog
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 
@@ -32,6 +33,7 @@ def inform(parent: QWidget, text: str) -> None:
     open_dialog(new_dialog(parent, "information", "Detection Reviewer"), message, buttons=_Button.Ok)
 
 
+@guarded
 class _Search(QLineEdit):
     """Up and down go to the list below it."""
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import TracebackType
 
-from PySide6.QtCore import qVersion
+from PySide6.QtCore import QTimer, qVersion
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
 
@@ -45,18 +45,28 @@ def _report(window: QWidget, error: BaseException) -> None:
     open_dialog(dialog, lead, details, buttons=close, beside=[copy], grow=details)
 
 
+def _show(window: QWidget, error: BaseException) -> None:
+    if isinstance(error, InputError):  # no fault of ours
+        show_refusal(window, error)
+    elif not any(each.isVisible() for each in window.findChildren(QDialog, "crash")):
+        _report(window, error)
+
+
 @contextmanager
 def shown_in(window: QWidget) -> Iterator[None]:
-    def show(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        if isinstance(error, InputError):  # no fault of ours
-            show_refusal(window, error)
-            return
-        previous(kind, error, trace)
-        # A fault in painting would otherwise open one dialog after another.
-        if not any(each.isVisible() for each in window.findChildren(QDialog, "crash")):
-            _report(window, error)
+    in_painting: set[tuple[str, int | None]] = set()  # the places of such faults
 
-    previous, sys.excepthook = sys.excepthook, show
+    def take(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        frames = traceback.extract_tb(trace)
+        if any(frame.name in ("paint", "paintEvent") for frame in frames):
+            if (place := (frames[-1].filename, frames[-1].lineno)) in in_painting:
+                return  # closing its dialog would only bring the next
+            in_painting.add(place)
+        if not isinstance(error, InputError):
+            previous(kind, error, trace)
+        QTimer.singleShot(0, window, lambda: _show(window, error))  # no dialog can open amid painting
+
+    previous, sys.excepthook = sys.excepthook, take
     try:
         yield
     finally:

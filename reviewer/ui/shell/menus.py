@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from reviewer.ui.state.commands import Command, Menu
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import configured
+from reviewer.ui.widgets.guard import guarded
 
 
+@guarded
 class _Action(QAction):
     def event(self, event: QEvent) -> bool:
         # One press can fit two of an action's keys, as `}` and Shift+`]`, and Qt would then do nothing.

@@ -9,6 +9,7 @@ from reviewer.core.setup import Setup
 from reviewer.ui.opening.opener import Opener
 from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.widgets.basics import STRETCH, button, column, configured, label, row, scaled, tip
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.settings import recent
 
 
@@ -24,6 +25,7 @@ def describe(setup: Setup) -> str:
     return "  +  ".join("/".join(path.parts[-2:]) for path in paths)
 
 
+@guarded
 class Welcome(QWidget):
     def __init__(self, opener: Opener) -> None:
         super().__init__()

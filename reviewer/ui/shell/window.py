@@ -39,6 +39,7 @@ from reviewer.ui.tasks.interpreter import GarbageGuard
 from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets import settings, theme
 from reviewer.ui.widgets.basics import configured, tool_button
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.saving import attempt
 
 TITLE = "Detection Reviewer"
@@ -53,6 +54,7 @@ def _own_project(given: Dataset | Project) -> Project:
     return open_project(given)
 
 
+@guarded
 class MainWindow(QMainWindow):
     closed = Signal()
 
@@ -179,9 +181,9 @@ class MainWindow(QMainWindow):
         for runner in self.findChildren(TaskRunner):
             runner.shut_down()
         self.reviewing.runner.leave()
+        self._garbage.close()
+        self.closed.emit()
         settings.settings().setValue("geometry", self.saveGeometry())
         if self.store.loaded:
             settings.settings().setValue("layout", self.saveState())
             self.opener.remember()
-        self._garbage.close()
-        self.closed.emit()

@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from reviewer.ui.widgets import theme
+from reviewer.ui.widgets.guard import guarded
 
 Object = TypeVar("Object", bound=QObject)
 STRETCH = None  # in a row or column, the space that takes what is left
@@ -72,6 +73,7 @@ def label(text: str = "", quiet: bool = False, wrap: bool = False, size: float =
     return result
 
 
+@guarded
 class Line(QWidget):
     """One line of text that is cut short to fit. Unlike a label's, a change to it lays nothing out again."""
 
@@ -103,6 +105,7 @@ class Line(QWidget):
             painter.drawText(self.rect(), self._align, text)
 
 
+@guarded
 class Sealed(QWidget):
     """Holds a widget of a fixed height, whose changes then no longer lay out the whole window again."""
 

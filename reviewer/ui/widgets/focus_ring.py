@@ -5,11 +5,13 @@ from PySide6.QtGui import QFocusEvent, QPainter, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import QWidget
 
 from reviewer.ui.widgets import theme
+from reviewer.ui.widgets.guard import guarded
 
 _WIDTH = 2
 _FOCUS_WILL_RETURN = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
 
 
+@guarded
 class FocusRing(QWidget):
     """It lasts until the focus moves on. Its middle is masked out, so repaints inside it cost no more."""
 

@@ -20,6 +20,7 @@ from reviewer.core.arrays import Ints
 from reviewer.reports.columns import Table, Text, length, sorted_rows
 from reviewer.reports.figures import figure
 from reviewer.ui.widgets import theme
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.table_cells import paint_column
 from reviewer.ui.widgets.table_model import Col, ColumnModel, Index
 from reviewer.ui.widgets.theme import Role
@@ -29,6 +30,7 @@ _PAD = 5
 _LEAST_TEXT = 14  # digits
 
 
+@guarded
 class DataTable(QTableView):
     """Signals give rows of the table that was shown, whatever their order on screen."""
 

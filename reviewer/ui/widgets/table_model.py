@@ -17,6 +17,7 @@ from reviewer.core.arrays import Ints
 from reviewer.reports.columns import Table, cells
 from reviewer.reports.figures import figure
 from reviewer.ui.widgets.basics import tip
+from reviewer.ui.widgets.guard import guarded
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -39,6 +40,7 @@ class Col:
 COUNT_LINKS = tuple(Col(key, 4, link=True) for key in ("tp", "fp", "fn"))
 
 
+@guarded
 class ColumnModel(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
