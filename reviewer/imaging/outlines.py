@@ -9,6 +9,7 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Boxes, Dataset
+from reviewer.core.shapes.cutting import cut_polygon
 from reviewer.core.shapes.masks import MaskTable
 from reviewer.core.shapes.rle import decoded
 from reviewer.core.shapes.shape import Shape
@@ -57,6 +58,11 @@ def columns_of(shapes: Sequence[Shape]) -> list[Ints]:
     return [runs.columns(next(rows)) if shape.rle else _NO_COLUMNS for shape in shapes]
 
 
+def _bounds(points: Floats) -> View:
+    (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+    return left, top, right, bottom
+
+
 class Outline:
     """Of a shape's mask, or else of its rotated box. It is false where there is neither."""
 
@@ -76,16 +82,18 @@ class Outline:
         if self.is_rle:
             x, top, bottom = self._columns.T
             return float(x[0]), float(top.min()), float(x[-1] + 1), float(bottom.max())
-        points = np.concatenate(self._loops)
-        (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
-        return left, top, right, bottom
+        return _bounds(np.concatenate(self._loops))
 
     def loops(self, pixel: float, view: View | None = None) -> list[Floats]:
         """Closed loops, true to about `pixel`. An RLE's holes are among them: fill those even-odd."""
         if self.is_rle:
             loops = self._traced(pixel, view)
         else:
-            loops = self._loops if view is None else [_clipped(loop, view) for loop in self._loops]
+            loops = (
+                self._loops
+                if view is None
+                else [cut_polygon(loop, view[2:], view[:2]) for loop in self._loops]
+            )
         return [_thinned(loop, pixel) if len(loop) > _FEW_POINTS else loop for loop in loops if len(loop)]
 
     def _traced(self, pixel: float, view: View | None) -> list[Floats]:
@@ -130,18 +138,6 @@ def _thinned(loop: Floats, pixel: float) -> Floats:
     return kept if len(kept) > 3 else loop[:: len(loop) // 4]
 
 
-def _clipped(loop: Floats, view: View) -> Floats:
-    """Sutherland and Hodgman's way: cut at each side of the view in turn."""
-    for side, edge in enumerate(view):
-        depth = (loop[:, side % 2] - edge) * (1 if side < 2 else -1)
-        following, next_depth = np.roll(loop, -1, axis=0), np.roll(depth, -1)
-        crosses = (depth < 0) != (next_depth < 0)
-        share = depth / np.where(crosses, depth - next_depth, np.inf)
-        cuts = loop + (following - loop) * share[:, None]
-        loop = np.stack([loop, cuts], axis=1)[np.column_stack([depth >= 0, crosses])]
-    return loop
-
-
 @lru_cache
 def _bones(skeleton: Skeleton, count: int) -> Ints:
     return np.array(skeleton.completed(count).bones, np.intp).reshape(-1, 2)
@@ -168,6 +164,4 @@ class Pose:
 
     @cached_property
     def bounds(self) -> View:
-        points = self.points[self.placed]
-        (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
-        return left, top, right, bottom
+        return _bounds(self.points[self.placed])

@@ -8,9 +8,9 @@ from reviewer.core.shapes import quads
 _MOST_CUTS = 40
 
 
-def cut_polygon(points: Floats, frame: tuple[float, float]) -> Floats:
-    """By each edge of the picture in turn (Sutherland and Hodgman)."""
-    for axis, edge, sign in (0, 0, -1), (1, 0, -1), (0, frame[0], 1), (1, frame[1], 1):
+def cut_polygon(points: Floats, frame: tuple[float, float], origin: tuple[float, float] = (0, 0)) -> Floats:
+    """By each edge in turn (Sutherland and Hodgman). What is kept lies between `origin` and `frame`."""
+    for axis, edge, sign in (0, origin[0], -1), (1, origin[1], -1), (0, frame[0], 1), (1, frame[1], 1):
         beyond = (points[:, axis] - edge) * sign
         if (beyond > 0).any():
             following, next_beyond = np.roll(points, -1, axis=0), np.roll(beyond, -1)
