@@ -56,8 +56,13 @@ class EvaluationResult(Result):
         point: OperatingPoint,
         verdicts: "AppliedReview | None" = None,
         conf: float = DEFAULT_CONF,
+        every_geometry: bool = False,
     ) -> None:
-        """Where `point` has a confidence for each class, `conf` is for those that the `verdicts` bring in."""
+        """Where `point` has a confidence for each class, `conf` is for those that the `verdicts` bring in.
+
+        `every_geometry` gives the mAP of each, as the window does, even where one was chosen.
+        """
+        self._one_geometry = bool(project.setup.geometry) and not every_geometry
         self.model, self.name = model, project.names[model]
         self.evaluation, self.point = project.models[model], point
         self._verdicts, self._conf = verdicts, conf
@@ -110,7 +115,7 @@ class EvaluationResult(Result):
 
     @cached_property
     def _geometry_maps(self) -> dict[str, GeometryMap]:
-        names = [self.geometry] if self.project.setup.geometry else geometry_choices([self.evaluation])
+        names = [self.geometry] if self._one_geometry else geometry_choices([self.evaluation])
         return geometry_maps(self.evaluation, names)
 
     @property

@@ -158,7 +158,8 @@ class State(Recorded):
         """What would open the window as it now is."""
         setup = self.project.remembering(self.class_confs, self.goal)
         review = self.project.review.bookmark.setup.review
-        return replace(setup, iou=self.iou, conf=self.conf, model=self.model, review=review, verdicts=())
+        iou, conf, model = float(self.iou), float(self.conf), int(self.model)  # NumPy's cannot be stored
+        return replace(setup, iou=iou, conf=conf, model=model, review=review, verdicts=())
 
     @derived
     def baseline(self) -> Baseline:
@@ -192,7 +193,9 @@ class State(Recorded):
     def result(self) -> Callable[[], EvaluationResult]:
         """The slow work of reporting on the model on show, to be run in the background."""
         verdicts = self.applied if self.review.entries else None
-        return partial(EvaluationResult, self.project, self.model, self.point, verdicts, self.conf)
+        return partial(
+            EvaluationResult, self.project, self.model, self.point, verdicts, self.conf, every_geometry=True
+        )
 
     @derived
     def comparison(self) -> Work[ComparisonResult]:
