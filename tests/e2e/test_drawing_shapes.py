@@ -102,6 +102,31 @@ def test_a_selected_pair_shows_what_was_missed_and_what_is_extra(show):
     assert [seen(user, *at) for at in (only_labelled, only_predicted, both)] == [{"gold"}, {"magenta"}, set()]
 
 
+def test_a_suspect_is_shaded_against_its_prediction_until_it_is_edited(show):
+    """The label is matched by a weak prediction, and a sure one has IoU 1/3 with it."""
+    weak = {"segmentation": LOWER_LEFT, "score": 0.3}
+    user = show("mask", masks(LOWER_LEFT), [*masks(UPPER_LEFT), weak])
+    user.press(Qt.Key.Key_N)
+    user.settle()
+    places = (100, 140), (100, 60), (60, 100)
+    assert user.state.box == BoxRef(True, 0)
+    assert [seen(user, *at) for at in places] == [{"gold"}, {"magenta"}, set()]
+    user.press(Qt.Key.Key_B)
+    assert [seen(user, *at) for at in places] == [set()] * 3
+    user.press(Qt.Key.Key_Escape)
+    assert seen(user, *places[0]) == {"gold"}
+
+
+def test_the_selected_crop_is_shaded(show):
+    user = show("mask", masks(LOWER_LEFT), masks(UPPER_LEFT))
+    user.command("gallery")
+    grid = user.find("gallery")
+    side = grid.cell_rect(0).width()
+    assert hues(grid.viewport().grab().toImage(), side / 2, side * 0.72) == set()
+    user.click(grid.viewport(), grid.cell_rect(0).center())
+    assert hues(grid.viewport().grab().toImage(), side / 2, side * 0.72) == {"gold"}
+
+
 @pytest.mark.parametrize("geometry", ["box", "mask"])
 def test_a_click_picks_the_one_of_two_crossing_shapes_that_it_is_on(show, geometry):
     user = show(geometry, masks(FALLING), masks(RISING))

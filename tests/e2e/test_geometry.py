@@ -43,6 +43,28 @@ def test_one_click_switches_and_keeps_the_place_and_the_review(start, tmp_path):
     assert (user.counts(), user.state.setup.geometry) == ((3, 0, 0), None)
 
 
+def test_a_report_exported_after_a_switch_lists_every_geometry(start, tmp_path):
+    user = opened(start, scenes.mask_files(tmp_path))
+    switch(user, "mask")
+    user.window.exports.html(tmp_path / "report.html")
+    user.settle()
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert list(user.state.result().geometries) == ["box", "mask"]
+    # The second box has IoU 0.82, so at three of the ten IoUs AP is (34 + 33 * 2/3) / 101.
+    assert f"{(7 + 3 * 56 / 101) / 10:.3f}" in page
+
+
+def test_on_large_data_the_shapes_tab_follows_once_the_slider_rests(start, tmp_path, monkeypatch):
+    monkeypatch.setattr("reviewer.ui.errors.shapes._MOST_AT_ONCE", 0)
+    user = opened(start, scenes.mask_files(tmp_path))
+    user.dock("shapes")
+    assert user.rows("shape_errors")[0][1] == "2"
+    user.window.store.set_iou(0.4)
+    assert user.find("shape_means").text() == "Updating…"
+    user.settle()
+    assert (user.rows("shape_errors")[0][1], user.find("shape_means").text()[:8]) == ("1", "Mean IoU")
+
+
 def test_a_geometry_that_cannot_be_measured_changes_nothing(start, tmp_path):
     user = opened(start, scenes.broken_mask_files(tmp_path))
     assert user.find("geometry_mask").text() == "Masks  –"

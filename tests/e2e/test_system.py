@@ -1,19 +1,28 @@
 """Starting on a real X server, and saying why where that cannot be done."""
 
+import importlib
 import os
+import pkgutil
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
+import reviewer.ui
 from reviewer import InputError
+from reviewer.core.setup import Setup
+from reviewer.core.source import Source
 from reviewer.ui import system_check
 from reviewer.ui.shell import crashes
 from reviewer.ui.shell.centre import PAGES
+from reviewer.ui.widgets.settings import recent
+from tests.shape_scenes import mask_files
 
 ROOT = Path(__file__).parents[2]
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
@@ -71,6 +80,44 @@ def test_an_unexpected_error_is_shown_and_loses_nothing(demo, monkeypatch):
     assert "ZeroDivisionError" in QApplication.clipboard().text()
     assert dialog.isVisible()
     assert demo.counts() == before
+
+
+def test_a_fault_in_painting_is_shown_once_and_the_window_carries_on(demo, monkeypatch):
+    faults = []
+    monkeypatch.setattr(sys, "excepthook", lambda kind, *_: faults.append(kind))
+    demo.window.store.decorations.append(lambda *_: 1 / 0)
+    with crashes.shown_in(demo.window):
+        demo.window.update()
+        demo.qtbot.waitUntil(lambda: demo.window.findChild(QDialog, "crash") is not None)
+        (dialog,) = demo.window.findChildren(QDialog, "crash")
+        dialog.close()
+        image = demo.state.image
+        demo.command("next_image")
+        demo.window.grab()
+        demo.settle()
+        demo.window.store.decorations.pop()
+    assert (faults, demo.state.image != image) == ([ZeroDivisionError], True)
+    assert not any(each.isVisible() for each in demo.window.findChildren(QDialog, "crash"))
+
+
+def test_every_class_that_handles_events_is_guarded():
+    unguarded = [
+        f"{module.name}.{cls.__name__}.{name}"
+        for module in pkgutil.walk_packages(reviewer.ui.__path__, "reviewer.ui.")
+        for cls in vars(importlib.import_module(module.name)).values()
+        if isinstance(cls, type) and cls.__module__ == module.name
+        for name, member in vars(cls).items()
+        if re.fullmatch("paint|event|eventFilter|[a-z].*Event", name) and not hasattr(member, "__wrapped__")
+    ]
+    assert unguarded == []
+
+
+def test_thresholds_given_as_numpy_numbers_are_remembered(start, tmp_path):
+    user = start(Setup((Source(*mask_files(tmp_path)),)))
+    user.window.store.set_iou(np.float64(0.6))
+    user.window.store.set_conf(np.float32(0.75))
+    user.window.close()
+    assert (recent()[0].iou, recent()[0].conf) == (0.6, 0.75)
 
 
 def test_no_key_has_two_meanings(demo):

@@ -18,6 +18,7 @@ from reviewer.imaging.outlines import Outline, Pose, View, columns_of, shown_sha
 
 _TILE = 512  # pixels. A view is rounded out to these, so that panning seldom needs new paths
 _LARGE = 3000  # pixels across, from which a shape is cut to the view
+_HEADROOM = 0.15  # of a skeleton's size. Its top points are the eyes, and a label would hide the face
 _KEPT_VIEWS = 4  # of one shape
 _KEPT_ROWS = 3000  # of one table, besides those of the latest request
 
@@ -114,21 +115,24 @@ class Drawing:
         parts = self.outline.loops(self.size / 40 or 1) if self.outline else []
         points = np.concatenate([*parts, *([self.pose.points[self.pose.placed]] if self.pose else [])])
         leftwards = points[:, 0] / 1000  # settles a level edge
-        return points[[(points[:, 1] + leftwards).argmin(), (points[:, 1] - leftwards).argmax()]]
+        tips: Floats = points[[(points[:, 1] + leftwards).argmin(), (points[:, 1] - leftwards).argmax()]]
+        if self.outline is None:
+            tips[0, 1] -= _HEADROOM * self.size
+        return tips
 
 
-_kept: WeakKeyDictionary[Boxes, dict[tuple[str, int], Drawing | None]] = WeakKeyDictionary()
+_kept: WeakKeyDictionary[Boxes, dict[str, dict[int, Drawing | None]]] = WeakKeyDictionary()
 
 
 def drawings_of(data: Dataset, boxes: Boxes, rows: Ints, geometry: str) -> list[Drawing | None]:
     """None for a row with no shape, or with one that cannot be read."""
-    kept, keys = _kept.setdefault(boxes, {}), [(geometry, row) for row in rows.tolist()]
-    if new := [key[1] for key in keys if key not in kept]:
-        if len(kept) > _KEPT_ROWS + len(keys):
-            kept = _kept[boxes] = {key: kept[key] for key in keys if key in kept}
+    kept, wanted = _kept.setdefault(boxes, {}).setdefault(geometry, {}), rows.tolist()
+    if new := sorted(set(wanted).difference(kept)):
+        if len(kept) > _KEPT_ROWS + len(wanted):
+            kept = _kept[boxes][geometry] = {row: kept[row] for row in wanted if row in kept}
         shapes = shown_shapes(data, boxes, np.array(new), geometry)
         skeleton_of = cache(data.skeleton)
         for row, shape, columns in zip(new, shapes, columns_of(shapes), strict=True):
             skeleton = skeleton_of(int(boxes.label[row]), len(shape.keypoints)) if shape.keypoints else None
-            kept[geometry, row] = Drawing(shape, skeleton, boxes is not data.objects, columns) or None
-    return [kept.get(key) for key in keys]
+            kept[row] = Drawing(shape, skeleton, boxes is not data.objects, columns) or None
+    return [kept[row] for row in wanted]

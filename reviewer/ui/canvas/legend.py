@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 
 from reviewer.reports.figures import COLOURS
@@ -23,20 +23,26 @@ ENTRIES = {
     "found": ("Found", "objects that were found"),
     "ignored": ("Ignored", "crowds, difficult objects and the predictions on them"),
     "suppressed": ("NMS", "predictions that NMS suppresses"),
+    "shapes": ("Shapes", "outlines, rotated boxes and skeletons (S)"),
 }
-SHAPES = ("Shapes", "outlines, rotated boxes and skeletons")
+_OUTLINE = [(3, 9), (7, 3), (11, 6), (16, 4), (16, 12), (8, 13)]  # in the swatch of the shapes
 _ICON = QSize(20, 16)
 
 
 def _swatch(layer: str) -> QIcon:
-    outcome, is_object = LAYERS[layer]
-    icon = QIcon()
-    for state, colour in ((QIcon.State.On, COLOURS[outcome]), (QIcon.State.Off, "#555a64")):
+    outcome, is_object = LAYERS.get(layer, (None, False))
+    icon, lit = QIcon(), "white" if outcome is None else COLOURS[outcome]
+    for state, colour in ((QIcon.State.On, lit), (QIcon.State.Off, "#555a64")):
         pixmap = QPixmap(_ICON * 2)
         pixmap.setDevicePixelRatio(2)
         pixmap.fill(BLANK)
         with QPainter(pixmap) as painter:
-            draw_boxes(painter, np.array([[3.0, 3, 14, 10]]), box_pen(colour, is_object, 2))
+            if outcome is None:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(box_pen(colour, False, 1.5))
+                painter.drawPolygon([QPoint(*point) for point in _OUTLINE])
+            else:
+                draw_boxes(painter, np.array([[3.0, 3, 14, 10]]), box_pen(colour, is_object, 2))
         icon.addPixmap(pixmap, state=state)
     return icon
 
@@ -45,15 +51,15 @@ class Legend(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._buttons = {}
-        for layer, (title, meaning) in (ENTRIES | {"shapes": SHAPES}).items():
+        for layer, (title, meaning) in ENTRIES.items():
             toggle = self._buttons[layer] = tool_button(
                 title, partial(store.toggle_layer, layer), f"Show or hide {meaning}"
             )
             toggle.setObjectName(f"show_{layer}")
             toggle.setCheckable(True)
-            if layer in LAYERS:
-                toggle.setIcon(_swatch(layer))
-                toggle.setIconSize(_ICON)
+            toggle.setIcon(_swatch(layer))
+            toggle.setIconSize(_ICON)
+            toggle.setProperty("tight", True)
             toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.setLayout(row(*self._buttons.values(), spacing=0))
 

@@ -17,6 +17,8 @@ from reviewer.ui.canvas.viewport import mapped
 if TYPE_CHECKING:  # plain boxes never load it
     from reviewer.ui.canvas.drawings import Drawing
 
+_NOWHERE = (np.nan,) * 4
+
 
 def has_shapes(data: Dataset) -> bool:
     return data.objects.shapes is not None or data.predictions.shapes is not None
@@ -55,19 +57,19 @@ class Look:
     def drawing(self, box: BoxRef) -> "Drawing | None":
         return self.drawings(box.is_object, np.array([box.row]))[0]
 
+    def prepare(self, boxes: Collection[BoxRef]) -> None:
+        """Shapes are read much more quickly together than one by one."""
+        for is_object in False, True:
+            self.drawings(is_object, np.array([box.row for box in boxes if box.is_object == is_object], int))
+
     def extents(self, is_object: bool, rows: Ints) -> Floats:
         """(n, 4) the box around all that is drawn of each row."""
         xywh = self.side(is_object).xywh[rows]
         drawings = self.drawings(is_object, rows)
-        if shaped := [nth for nth, drawing in enumerate(drawings) if drawing is not None]:
-            low, high = np.hsplit(
-                np.array([drawing.bounds for drawing in drawings if drawing is not None]), 2
-            )
-            is_boxed = np.array([[self.is_boxed(drawings[nth])] for nth in shaped])
-            corner, size = np.hsplit(np.where(is_boxed, xywh[shaped], np.nan), 2)
-            low, high = np.fmin(low, corner), np.fmax(high, corner + size)
-            xywh[shaped] = np.hstack([low, high - low])
-        return xywh
+        bounds = np.reshape([_NOWHERE if each is None else each.bounds for each in drawings], (-1, 4))
+        xywh[~np.array([*map(self.is_boxed, drawings)], bool)] = np.nan
+        low, high = np.fmin(bounds[:, :2], xywh[:, :2]), np.fmax(bounds[:, 2:], xywh[:, :2] + xywh[:, 2:])
+        return np.hstack([low, high - low])
 
     def draw(
         self,

@@ -19,7 +19,7 @@ BLANK = QColor("#2a2d34")
 GREEN = QColor("#5be3a8")  # of the review: no outcome has it, and every mark also says what it is in words
 _CROWDED = 70  # from so many boxes, lines are thin and only errors are named: clearer, and far quicker
 _MOST_LABELS = 24
-_DIM = 0.3
+_DIM, _DIM_SHAPES = 0.3, 0.75  # opacities. A slanting hairline is faint already
 # Later ones are drawn on top.
 _STACK = (
     (Outcome.SUPPRESSED, False),
@@ -49,7 +49,8 @@ def draw_overlay(painter: QPainter, scene: Scene, transform: QTransform, hovered
     bright = drawn if scene.emphasised is None else drawn[scene.emphasised[drawn]]
     suppressed = rows.outcome[bright] == Outcome.SUPPRESSED
     roomy = int(np.count_nonzero(~suppressed)) < _CROWDED
-    dim = [] if scene.emphasised is None else [(drawn[~scene.emphasised[drawn]], _DIM)]
+    faint = _DIM if look.geometry == "box" or not look.with_shapes else _DIM_SHAPES
+    dim = [] if scene.emphasised is None else [(drawn[~scene.emphasised[drawn]], faint)]
     is_apart = np.zeros(len(rows), bool)  # a pair whose difference is shown is drawn last, and none is filled
     if key := _draw_difference(painter, scene, transform):
         pair = (scene.selected, position_of(rows, scene.compared) if scene.partners else None)
@@ -68,7 +69,7 @@ def draw_overlay(painter: QPainter, scene: Scene, transform: QTransform, hovered
                 painter, transform, is_object, chosen, pen, halo=bold, fill=LIGHT_FILL * (bold and not key)
             )
     # A prediction under the confidence is not drawn otherwise, yet it is the reason for the miss.
-    unseen = rows.partner[bright[(rows.reason[bright] == Reason.LOW_CONFIDENCE) & roomy]]
+    unseen = rows.partner[bright[(rows.reason[bright] == Reason.LOW_CONFIDENCE) & roomy & scene.partners]]
     look.draw(painter, transform, False, unseen, box_pen(faded("white", 0.5), False, 1))
 
     if "boxes" in scene.hidden:

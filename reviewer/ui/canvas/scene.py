@@ -57,6 +57,12 @@ class Scene:
         return np.flatnonzero(shown)
 
     @cached_property
+    def subdued(self) -> "Scene":
+        """Thin lines alone, as the background to an editor."""
+        dimmed = np.zeros(len(self.rows), bool)
+        return Scene(self.rows, self.hidden | {"labels"}, dimmed)
+
+    @cached_property
     def look(self) -> Look:
         return Look.of(self.rows.point, self.hidden)
 

@@ -14,10 +14,12 @@ from reviewer.ui.canvas.overlay import BACKDROP, draw_overlay
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.canvas.viewport import Viewport
 from reviewer.ui.widgets.basics import configured, scaled, tip
+from reviewer.ui.widgets.guard import guarded
 
 ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 
 
+@guarded
 class Canvas(QWidget):
     picked = Signal(object)  # a position in the scene's rows, or None
     toggled = Signal(int)  # likewise, with Ctrl or Shift held
@@ -34,6 +36,7 @@ class Canvas(QWidget):
         self.picture = Picture((640, 480))
         self.scene: Scene | None = None
         self.caption = ""
+        self.is_editing = False  # labels, shading and highlights would then be in the way
         # Other features draw here, above the boxes.
         self.decorations: list[Callable[[QPainter, QTransform], None]] = []
         self._hovered: int | None = None
@@ -71,7 +74,9 @@ class Canvas(QWidget):
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._backdrop[1])
             painter.setFont(scaled(self.font(), 0.9))
-            if self.scene is not None:
+            if self.scene is not None and self.is_editing:
+                draw_overlay(painter, self.scene.subdued, transform)
+            elif self.scene is not None:
                 draw_overlay(painter, self.scene, transform, self._hovered)
             for decorate in self.decorations:
                 decorate(painter, transform)

@@ -90,8 +90,8 @@ class ThresholdsPage(Panel):
             button("Use per class", self.use_per_class, "Give each class of this model its own confidence"),
             button("Save…", self.save, worded(Sentence("As JSON for {@thresholds}, or as a CSV table"))),
         ]
-        columns = [Col("name"), Col("objects", 6), Col("conf", 10)]
-        columns += [Col(rate, 14, write=partial(self._rate_text, rate)) for rate in RATES[:2]]
+        columns = [Col("name"), Col("objects", 6), Col("conf", 8.5)]
+        columns += [Col(rate, 12.6, write=partial(self._rate_text, rate)) for rate in RATES[:2]]
         columns += [Col("remark", write=lambda i: threshold_remark(self._classes[i]))]
         self._classes: list[Summary] = []
         self.table = DataTable("Class thresholds", columns)

@@ -8,7 +8,7 @@ import numpy as np
 from reviewer.core.arrays import Ints
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress
-from reviewer.core.tasks import Work
+from reviewer.core.tasks import Work, delayed
 from reviewer.metrics.choices import MAX_IOU, MIN_IOU
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.geometry_maps import unmeasured
@@ -26,6 +26,8 @@ from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 from reviewer.ui.widgets.wording import worded
 
+_MOST_AT_ONCE = 50_000  # predictions whose report keeps up with a slider
+_REST_SECONDS = 0.12
 _COLUMNS = {
     "masks": [
         Col("class"),
@@ -77,9 +79,25 @@ def _measured(state: State) -> Work[bool]:
     return work
 
 
+def _is_large(state: State) -> bool:
+    return len(_evaluation(state).data.predictions) > _MOST_AT_ONCE
+
+
+@Background
+def _once_at_rest(state: State) -> Work[ShapeReport | str] | None:
+    """On large data the report would take half of a frame, so it waits for the sliders to stop."""
+    if not (_is_large(state) and _measured(state)):
+        return None
+    point, labels = state.point, state.chosen
+    return delayed(_REST_SECONDS, lambda _: _report_at(point, labels))
+
+
 @derived
-def _report(state: State) -> ShapeReport | str:
-    return _report_at(state.point, state.chosen) if _measured(state) else "Measuring the shapes…"
+def _report(state: State) -> ShapeReport | str | None:
+    """None while the last one stands in for it."""
+    if not _measured(state):
+        return "Measuring the shapes…"
+    return _once_at_rest(state) if _is_large(state) else _report_at(state.point, state.chosen)
 
 
 class ShapesPanel(Panel):
@@ -99,8 +117,13 @@ class ShapesPanel(Panel):
         super().forget()
         self._lead.clear()
 
-    @shows(_measured, _report)
-    def _show_report(self, state: State, measured: bool | None, report: ShapeReport | str) -> None:
+    @shows(_measured, _once_at_rest, _report)
+    def _show_report(
+        self, state: State, measured: object, at_rest: object, report: ShapeReport | str | None
+    ) -> None:
+        if report is None:
+            self._lead.setText("Updating…")
+            return
         self.counts.setVisible(not isinstance(report, str))
         if isinstance(report, str):
             self.table.empty = report
@@ -116,7 +139,10 @@ class ShapesPanel(Panel):
         table, rows = report.rows
         of_several = report.name == "keypoints" and len({cell(table["class"], i) for i in rows}) > 1
         self.table.empty = "There are no matches to measure"
-        self.table.set_columns([Col("class")] * of_several + _COLUMNS[report.name])
+        columns = [
+            col for col in _COLUMNS[report.name] if col.key != "swapped" or "swapped_poses" in report.counts
+        ]
+        self.table.set_columns([Col("class")] * of_several + columns)
         self.table.show_rows(table, rows)
 
     def _open_count(self, place: int) -> None:

@@ -28,6 +28,7 @@ from reviewer.ui.state.queue import remark
 from reviewer.ui.tasks.fetcher import Fetcher, Key, as_image
 from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.basics import configured, scaled
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.theme import Role
 
 CACHE_BYTES = 96 * 2**20
@@ -65,6 +66,7 @@ def _read(request: PictureRequest, parts: Sequence[tuple[Square, int]]) -> list[
     return read_crops(request, [square for square, _ in parts], parts[0][1])
 
 
+@guarded
 class GalleryGrid(QAbstractScrollArea):
     chosen = Signal(object)  # a list: the box that the user went to, or with Shift the whole span up to it
     toggled = Signal(object)  # a `BoxRef`, with Ctrl held
@@ -231,6 +233,8 @@ class GalleryGrid(QAbstractScrollArea):
                 partner,
                 into_crop,
             )
+        cells = [self._cells[place] for place in places.tolist()]
+        entries.look.prepare([box for cell in cells for box in (cell.box, cell.partner) if box])
 
     def _places_drawn(self) -> range:
         height, top = self._pitch[1], self.verticalScrollBar().value()
@@ -271,11 +275,17 @@ class GalleryGrid(QAbstractScrollArea):
             look, into_crop = self.entries.look, cell.into_crop * QTransform.fromTranslate(crop.x(), crop.y())
             if look.geometry == "keypoints":  # a small skeleton is lost on a bright picture
                 painter.fillRect(crop, theme.faded("black", 0.35))
+            is_shaded = False
             if cell.partner:
-                pen = box_pen(theme.faded("white", 0.75), cell.partner.is_object, 1)
+                if current and look.with_shapes:
+                    from reviewer.ui.canvas.difference import draw_difference
+
+                    is_shaded = bool(draw_difference(painter, look, into_crop, cell.box, cell.partner))
+                is_faint = look.is_boxed(look.drawing(cell.partner))
+                pen = box_pen(theme.faded("white", 0.75 if is_faint else 1), cell.partner.is_object, 1)
                 look.draw_one(painter, into_crop, cell.partner, pen, False)
             pen = box_pen(COLOURS.get(cell.outcome, "white"), cell.box.is_object, 2)
-            look.draw_one(painter, into_crop, cell.box, pen, True, LIGHT_FILL)
+            look.draw_one(painter, into_crop, cell.box, pen, True, 0 if is_shaded else LIGHT_FILL)
         if self.review and (entry := self.review.on_box(*cell.box)):
             painter.setFont(scaled(self.font(), 0.88))
             draw_tag(painter, remark(entry), GREEN, crop.topLeft(), side)

@@ -22,6 +22,7 @@ from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import Choice, Line, column, configured, label, row
 from reviewer.ui.widgets.settings import settings, text_setting
+from reviewer.ui.widgets.wording import without_hash
 
 _ORDERS: dict[object, str] = {
     ("score", True): "Highest score",
@@ -133,7 +134,7 @@ class GalleryPage(Panel):
         text = "Enter opens a box in its picture, and Esc comes back."
         if place is not None and state.box is not None:
             why = sentence(BoxRows(state.point, as_selection([state.box])), 0)
-            text = f"{state.data.images.names[state.image]}: {why}"
+            text = f"{without_hash(state.data.images.names[state.image])}: {why}"
         if place is not None and state.also:
             text = f"{len(state.boxes):,} selected. A verdict applies to them all."
         self._current.setText(text)

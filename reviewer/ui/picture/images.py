@@ -1,6 +1,5 @@
 """The list of images, worst first."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,8 +15,7 @@ from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import Line, column, configured, row
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
-
-_ROBOFLOW_HASH = re.compile(r"(_[a-zA-Z]+)?\.rf\.[0-9a-f]{32}\.")  # it would crowd out the real name
+from reviewer.ui.widgets.wording import without_hash
 
 
 class ImagesPanel(Panel):
@@ -55,7 +53,7 @@ class ImagesPanel(Panel):
         name = self._names[image]
         metrics, room = self.fontMetrics(), self.table.columnWidth(0) - 12
         if metrics.horizontalAdvance(name) > room:  # what tells it from the others is kept
-            name = without_suffix(_ROBOFLOW_HASH.sub(".", name))
+            name = without_suffix(without_hash(name))
             name = metrics.elidedText(name, Qt.TextElideMode.ElideLeft, room) if self._start_alike else name
         return "✓ " * bool(self._checked[image]) + name
 

@@ -19,7 +19,8 @@ from reviewer.ui.state.queue import SUSPECTS, queued_suspect, upcoming
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.fetcher import Fetcher, Key
-from reviewer.ui.widgets.basics import Line, column, row, shortened, tool_button
+from reviewer.ui.widgets.basics import Line, column, row, shortened, tip, tool_button
+from reviewer.ui.widgets.wording import without_hash
 
 _PREVIEW_SIDE = 1400  # a picture is first decoded at about this size, and whole only when zoomed into
 _WHOLE = np.inf
@@ -100,7 +101,9 @@ class PicturePage(Panel):
         order = state.image_order
         place = np.flatnonzero(order == state.image)
         among = f"{place[0] + 1:,} of {len(order):,}" if len(place) else "not listed"
-        self._caption.setText(f"{state.data.images.names[state.image]}  ·  {among} ")
+        name = state.data.images.names[state.image]
+        self._caption.setText(f"{without_hash(name)}  ·  {among} ")
+        self._caption.setToolTip(tip(name))
         if self._request is None or self._shown != (state.image, state.orientation):
             ahead = order[(place.sum() + np.array(_AHEAD)) % len(order)].tolist() if len(order) else []
             if state.focus is SUSPECTS:

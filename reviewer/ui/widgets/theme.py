@@ -35,6 +35,7 @@ QToolButton:hover { background: palette(mid); }
 QToolButton:focus, QPushButton[flat="true"]:focus { border: 1px solid palette(highlight); }
 QToolButton::menu-indicator { image: none; }
 QToolButton[chip="true"] { border: 1px solid palette(highlight); border-radius: 10px; padding: 1px 8px; }
+QToolButton[tight="true"] { padding: 2px 0; }
 QToolButton[option="true"] { border-color: palette(mid); }
 QToolButton[option="true"]:checked { border-color: palette(highlight); background: palette(base);
     font-weight: 600; }

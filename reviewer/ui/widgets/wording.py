@@ -1,5 +1,7 @@
 """Notes and errors in the window's terms."""
 
+import re
+
 from reviewer.core.wording import Option, Sentence, as_flag
 from reviewer.metrics.choices import GEOMETRIES
 
@@ -39,3 +41,8 @@ def worded(message: Sentence | Exception) -> str:
 def capitalized(text: str) -> str:
     """Unlike `str.capitalize`, it leaves the names in a message as they are."""
     return text[:1].upper() + text[1:]
+
+
+def without_hash(image: str) -> str:
+    """An image's name without what Roboflow adds to it, which would crowd out the real name."""
+    return re.sub(r"(_[a-zA-Z]+)?\.rf\.[0-9a-f]{32}\.", ".", image)

@@ -18,12 +18,14 @@ from reviewer.ui.review.editing.choice import Tools
 from reviewer.ui.review.editing.tool import Cursor, Key, Tool, View
 from reviewer.ui.review.marks import draw_label_shapes, draw_prompt
 from reviewer.ui.state.store import Store
+from reviewer.ui.widgets.guard import guarded
 
 _Type = QEvent.Type
 _PASSED_ON = (Key.Key_Plus, Key.Key_Equal, Key.Key_Minus, Key.Key_F1)
 _MOUSE = (_Type.MouseButtonPress, _Type.MouseButtonDblClick, _Type.MouseMove, _Type.MouseButtonRelease)
 
 
+@guarded
 class LabelEditor(QObject):
     def __init__(self, canvas: Canvas, store: Store) -> None:
         super().__init__(canvas)
@@ -59,6 +61,7 @@ class LabelEditor(QObject):
         self._refresh()
 
     def _refresh(self) -> None:
+        self._canvas.is_editing = self.active
         self._canvas.setAccessibleDescription(self._prompt() if self.active else "")
         self._canvas.update()
 
@@ -75,8 +78,9 @@ class LabelEditor(QObject):
         return parts[(parts.index(self._tool.part) + 1) % len(parts)]
 
     def _prompt(self) -> str:
-        other = f"B turns to the {self._next_part()}. " * (len(self._tools) > 1)
-        return f"{self._tool.prompt}\n{other}Enter keeps it, Esc cancels."
+        other = f"B edits the {self._next_part()} instead. " * (len(self._tools) > 1)
+        gap = " " if "\n" in self._tool.prompt else "\n"  # two lines in all
+        return f"{self._tool.prompt}{gap}{other}Enter keeps it, Esc cancels."
 
     def _finish(self) -> None:
         self._tool.close()

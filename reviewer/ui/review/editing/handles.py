@@ -13,7 +13,7 @@ from reviewer.review.reshaping.fitting import box_around, region
 from reviewer.review.verdicts import ShapedBox
 from reviewer.ui.review.editing.tool import ARROWS, NUDGE, REACH, Cursor, Key, Tool, View
 
-KEYS = "Tab picks {0} and the arrows move it, or with Shift all."
+KEYS = "Tab picks the next, and arrows move it."
 
 
 def encloses(loop: Floats, at: Floats) -> bool:

@@ -16,9 +16,7 @@ from reviewer.ui.review.editing.tool import ARROWS, Key, View, draw_handles
 
 _STATES = ("not labelled", "hidden", "visible")
 _PLACE = "Click where {name} is, or press an arrow key to start it in the middle. Tab passes it over."
-_EDIT = "Drag a point, or the inside. V makes {name} {other}, and Delete unlabels it. " + KEYS.format(
-    "a point"
-)
+_EDIT = f"Drag a point. {KEYS} V marks {{name}} as {{other}}, and Delete removes it."
 
 
 class KeypointTool(HandleTool):

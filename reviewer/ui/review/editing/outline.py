@@ -21,8 +21,8 @@ from reviewer.ui.review.editing.handles import KEYS, HandleTool, encloses
 from reviewer.ui.review.editing.tool import ARROWS, REACH, Key, View, draw_handles
 
 _EDIT = (
-    "Drag a point, or the inside. Drag the line or press A for another point, and Delete removes one. "
-    f"{KEYS.format('a point')} N draws it anew, and Shift+N another piece."
+    f"Drag a point. {KEYS} Drag the line or press A to add one, and Delete removes it.\n"
+    "N draws a new outline, and Shift+N one more piece."
 )
 _DRAW = "Click around the object, and on the first point to end. Backspace takes a click back."
 _BY_KEYS = " Or press an arrow key for an outline to adjust."

@@ -17,7 +17,7 @@ from reviewer.ui.canvas.overlay import GREEN
 from reviewer.ui.review.editing.handles import KEYS, HandleTool, encloses
 from reviewer.ui.review.editing.tool import ARROWS, NUDGE, REACH, Key, View, draw_handles
 
-_EDIT = "Drag a corner, a side, the inside, or the round handle to turn. R and Shift+R turn too. "
+_EDIT = f"Drag a handle. {KEYS} The round handle turns the box, as do R and Shift+R."
 _DRAW = "Drag from one end of the object to the other, or press an arrow key for a box to adjust."
 _STALK = 26  # pixels from the box to the handle that turns it
 _TURN = np.radians(1)  # of one key
@@ -49,7 +49,7 @@ class RotatedTool(HandleTool):
 
     @property
     def prompt(self) -> str:
-        return _EDIT + KEYS.format("a handle") if len(self._corners) else _DRAW
+        return _EDIT if len(self._corners) else _DRAW
 
     def handles(self) -> Floats:
         return np.vstack([self._corners, (self._corners + np.roll(self._corners, -1, axis=0)) / 2])
