@@ -120,8 +120,8 @@ class Monkey:
         self.random = random.Random(seed)
         self.done = []  # printed when a check fails
 
-    def run(self, steps):
-        weights = {
+    def weights(self):
+        return {
             self.load: 2,
             self.press: 12,
             self.click_table: 5,
@@ -133,6 +133,9 @@ class Monkey:
             self.command: 2,
             self.search: 0.5,
         }
+
+    def run(self, steps):
+        weights = self.weights()
         for _ in range(steps):
             (step,) = self.random.choices(list(weights), list(weights.values()))
             self.done.append((step.__name__, step()))
@@ -164,7 +167,7 @@ class Monkey:
             self.window.opener.runner.finish()
         for dock in self.window.docks.docks.values():
             dock.grab()  # covered and closed ones too
-        return _SIZES[which]
+        return which
 
     def press(self):
         key, modifier = self.random.choice(_KEYS)
