@@ -87,7 +87,7 @@ def test_a_fault_in_painting_is_shown_once_and_the_window_carries_on(demo, monke
     monkeypatch.setattr(sys, "excepthook", lambda kind, *_: faults.append(kind))
     demo.window.store.decorations.append(lambda *_: 1 / 0)
     with crashes.shown_in(demo.window):
-        demo.window.update()
+        demo.find("canvas").update()
         demo.qtbot.waitUntil(lambda: demo.window.findChild(QDialog, "crash") is not None)
         (dialog,) = demo.window.findChildren(QDialog, "crash")
         dialog.close()
