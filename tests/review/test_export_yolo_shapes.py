@@ -25,6 +25,7 @@ from tests.review.shaped import (
     flat,
     masked,
     pixels,
+    polygons,
     reshaped,
     ring_and_dot,
     stating,
@@ -145,3 +146,9 @@ def test_shapes_measured_before_an_exif_rotation_are_turned_for_yolo(tmp_path):
     write(path, path.read_text().replace("a.png", "a.jpg"))
     exported(tmp_path, reviewer.load(path), kind="yolo")
     assert yolo_rows(tmp_path) == [[0.9, 0.05, 0.9, 0.25, 0.6, 0.05]]  # a quarter turn clockwise
+
+
+def test_a_new_outline_does_not_turn_a_truth_of_poses_into_one_of_masks(tmp_path):
+    data = coco(tmp_path, masked(TRIANGLE) | {"keypoints": [20, 20, 2]})
+    exported(tmp_path, data, [drawn(polygons(WEDGE))], "yolo")
+    assert yolo_rows(tmp_path) == [[0.15, 0.25, 0.2, 0.3, 0.1, 0.2, 2], [0.65, 0.5, 0.3, 0.6, 0, 0, 0]]

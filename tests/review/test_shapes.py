@@ -66,6 +66,35 @@ def test_a_mask_gives_a_rotated_truth_the_smallest_rectangle_around_it(tmp_path,
         assert each.symmetric_difference(expected).area == pytest.approx(0, abs=1e-3)
 
 
+def test_polygons_of_four_points_are_still_matched_as_rotated_boxes_after_a_review(tmp_path):
+    bars, overhanging = [bar(80, 80, 45), bar(200, 200, 45)], bar(370, 100, 45)
+    review = session(tmp_path, [*map(outlined, bars)], [*map(rotated, [*bars, overhanging])])
+    review.judge(("prediction", 2), "missing_label")
+    (cut,) = label(review)[1].polygons
+    assert (len(cut), is_rectangle(cut), np.max(cut)) == (4, True, pytest.approx(400))
+    assert reviewer.evaluate(review.corrected(), resamples=0).geometry == "rotated"
+    review.add("a.jpg", "cat", shape={"polygons": [[(10, 200), (50, 200), (10, 250)]]})
+    assert [review.summary()[key] for key in ("tp", "fp", "fn")] == [3, 0, 1]
+
+
+def test_polygons_of_four_points_stay_rectangles(tmp_path):
+    review = session(tmp_path, [outlined(bar(80, 80, 30))], [masked(ell())])
+    review.judge(PREDICTION, "missing_label")
+    review.judge(OBJECT, "bad_box", fixed_box=(30, 30, 100, 80))
+    (stretched,), (enclosed,) = (label(review, row)[1].polygons for row in (0, 1))
+    assert (is_rectangle(stretched), around(stretched)) == (True, pytest.approx([30, 30, 100, 80]))
+    assert Polygon(enclosed).equals(box(200, 100, 250, 140))
+
+
+def test_a_new_rotated_box_leaves_no_stale_polygon(tmp_path):
+    old, new = bar(80, 80, 30), bar(80, 80, -30)
+    review = session(tmp_path, [rotated(old) | outlined(old), outlined(TRIANGLE)], [])
+    review.judge([OBJECT], "bad_box", fixed_shape={"corners": new})
+    review.judge(("object", 1), "bad_box", fixed_shape={"corners": bar(200, 200, 30)})
+    assert label(review, 0)[1] == Shape(as_points(new), (as_points(new),))
+    assert label(review, 1)[1] == Shape(as_points(bar(200, 200, 30)))
+
+
 def test_an_outline_follows_a_plain_box_and_keypoints_do_not(tmp_path):
     review = session(tmp_path, [POSE | outlined(TRIANGLE)], [])
     review.judge(OBJECT, "bad_box", fixed_box=(20, 10, 50, 100))
@@ -140,11 +169,12 @@ def test_shapes_are_kept_inside_the_picture():
     picture, random = box(0, 0, 400, 300), np.random.default_rng(0)
     for x, y, degrees in random.uniform(0, [400, 300, 180], (200, 3)):
         corners = bar(x, y, degrees, 200, 30)
-        cut, seen = (
-            inside(Shape(as_points(corners), (as_points(corners),)), (400, 300)),
-            Polygon(corners) & picture,
+        points, seen = as_points(corners), Polygon(corners) & picture
+        assert Polygon(inside(Shape(polygons=(points,)), (400, 300)).polygons[0]).area == pytest.approx(
+            seen.area
         )
-        assert Polygon(cut.polygons[0]).area == pytest.approx(seen.area)
+        cut = inside(Shape(points, (points,)), (400, 300))
+        assert cut.polygons == (cut.corners,)
         assert is_rectangle(cut.corners)
         assert seen.buffer(1e-6).contains(Polygon(cut.corners))
         assert Polygon(cut.corners).area > 0.3 * seen.area

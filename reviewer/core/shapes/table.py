@@ -46,17 +46,21 @@ class Shapes:
         if self.corners is not None or not self.masks:
             return self.corners
         rows = np.flatnonzero(self.masks.present)
-        corners = np.full((len(self.masks.index), 4, 2), np.nan)
-        for part in rows[:_TRIED_FIRST], rows:
-            table = self.masks.take(part).table()
-            if (
-                table.faults
-                or (np.diff(table.first_polygon) != 1).any()
-                or (table.polygons.lengths != 4).any()
-            ):
-                return None
-            corners[part] = table.polygons.values.reshape(-1, 4, 2)
-        return untangled(corners)[0]
+        if np.isnan(_four_points(self.masks, rows[:_TRIED_FIRST])).any() or self.own_corners is None:
+            return None
+        return None if np.isnan(self.own_corners[rows]).any() else self.own_corners
+
+    @cached_property
+    def own_corners(self) -> Floats | None:
+        """`corners`, and in rows without them any mask that is one polygon of four points."""
+        if not self.masks:
+            return self.corners
+        corners = (
+            np.full((len(self.masks.index), 4, 2), np.nan) if self.corners is None else self.corners.copy()
+        )
+        rows = np.flatnonzero(self.masks.present & np.isnan(corners[:, 0, 0]))
+        corners[rows] = _four_points(self.masks, rows)
+        return corners
 
     def each(self, rows: Ints) -> list[Shape]:
         """Of each of `rows`. It is much quicker than asking for them one by one."""
@@ -85,6 +89,16 @@ class Shapes:
             return flat.reshape(column.shape)
 
         return Shapes(points(self.corners), self.masks and self.masks.moved(move), points(self.keypoints))
+
+
+def _four_points(masks: Masks, rows: Ints) -> Floats:
+    """(rows, 4, 2) of masks that are present. NaN for any that is not one polygon of four points."""
+    table, corners = masks.take(rows).table(), np.full((len(rows), 4, 2), np.nan)
+    starts = table.polygons.bounds[table.first_polygon]
+    fits = (np.diff(table.first_polygon) == 1) & (np.diff(starts) == 4)
+    fits[list(table.faults)] = False
+    corners[fits] = table.polygons.values[starts[:-1][fits, None] + np.arange(4)]
+    return untangled(corners)[0]
 
 
 def concat_shapes(first: Shapes | None, count: int, second: Shapes | None, more: int) -> Shapes | None:

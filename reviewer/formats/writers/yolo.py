@@ -30,17 +30,27 @@ def _ignored(data: Dataset) -> list[Note]:
     return note_any(_IGNORED, (data.objects.crowd | data.objects.difficult).sum())
 
 
-def _pose_of(objects: Objects) -> PoseShape | None:
-    """A row holds keypoints or an outline. The kind that more objects have is written, or else keypoints."""
-    counts = kinds.keypoint_counts(objects)
-    is_pose = kinds.posed(objects).any() and np.count_nonzero(counts) >= kinds.outlined(objects).sum()
-    return PoseShape(int(counts.max())) if is_pose else None
+def _counted(objects: Objects) -> Objects:
+    return objects.take(~(objects.crowd | objects.difficult))
+
+
+def _pose_of(objects: Objects, original: Objects) -> PoseShape | None:
+    """A row holds keypoints or an outline. Outlines win if more objects had them before the review."""
+    is_pose = np.count_nonzero(kinds.keypoint_counts(original)) >= kinds.outlined(original).sum()
+    return (
+        PoseShape(int(kinds.keypoint_counts(objects).max()))
+        if is_pose and kinds.posed(objects).any()
+        else None
+    )
 
 
 def convert(revision: Revision) -> Written:
     data, files, counts = revision.data, {}, Counter[str]()
-    objects = data.objects.take(~(data.objects.crowd | data.objects.difficult))
-    by_image, pose = replace(data, objects=objects).objects_by_image, _pose_of(objects)
+    objects = _counted(data.objects)
+    by_image, pose = (
+        replace(data, objects=objects).objects_by_image,
+        _pose_of(objects, _counted(revision.original.objects)),
+    )
     numbers = {label: number for number, label in enumerate(classes_to_write(data))}
     outlined, is_rotated = kinds.outlined(objects), kinds.rotated(objects)
     as_outlines = not pose and bool(outlined.any() or is_rotated.any())

@@ -15,7 +15,7 @@ _NOMINAL_SIDE = 1024  # pixels, of a picture of unknown size
 
 def corners_of(boxes: Boxes, rows: Ints) -> Floats:
     """(rows, 4, 2). A row that is not rotated has the corners of its upright box."""
-    stated = boxes.shapes.quads if boxes.shapes else None
+    stated = boxes.shapes.own_corners if boxes.shapes else None
     corners = np.full((len(rows), 4, 2), np.nan) if stated is None else stated.take(rows, axis=0)
     if len(upright := np.flatnonzero(np.isnan(corners[:, 0, 0]))):
         corners[upright] = quads.from_upright(boxes.xywh[rows[upright]])
@@ -46,7 +46,7 @@ class Rotated(RegionGeometry):
         return quads.areas(corners_of(boxes, rows))
 
     def _has_shape(self, boxes: Boxes) -> Bools:
-        stated = boxes.shapes.quads if boxes.shapes else None
+        stated = boxes.shapes.own_corners if boxes.shapes else None
         return np.zeros(len(boxes), bool) if stated is None else ~np.isnan(stated[:, 0, 0])
 
 

@@ -23,8 +23,13 @@ def offered_by(lookup: BoxLookup, truth: TruthShapes, row: int, name: str) -> Sh
 def _completed(given: Shape, xywh: Xywh, earlier: ShapedBox, tolerance: float) -> Shape:
     """The parts that are not given are the earlier ones, and follow the box if that has changed."""
     rest, xywh = earlier.shape or Shape(), box_around(given) or xywh
-    if given.polygons or given.rle:
+    had_mask, gives_mask = bool(rest.polygons or rest.rle), bool(given.polygons or given.rle)
+    if region(given) and not (rest.corners and had_mask):  # a label with one kind of region keeps just one
+        rest = Shape(keypoints=rest.keypoints)
+    elif gives_mask:
         rest = replace(rest, polygons=(), rle=None)
+    elif given.corners and [*map(len, rest.polygons)] == [4]:  # which repeats the rotated box
+        rest = replace(rest, polygons=(given.corners,))
     if given.corners:
         rest = replace(rest, corners=())
     if not np.allclose(xywh, earlier.xywh, 0, tolerance):
@@ -104,12 +109,12 @@ def corrected_label(
     elif row >= 0 and not entry.fixed_shape:  # it was given on the box alone
         earlier = ShapedBox(entry.key.xywh, region(offered_by(lookup, truth, row, entry.label)))
     earlier = earlier._replace(shape=truth.parts_of(earlier.shape or Shape(), entry.key.label))
-    fitted = inside(given, frame) if frame else given
+    fitted = inside(given, frame, truth.four_points) if frame else given
     if region(given) and min((box_around(fitted) or (0, 0, 0, 0))[2:]) <= 0:
         raise InputError("outside-picture", "the shape covers none of the picture")
     shape = _completed(fitted, box, earlier, lookup.tolerance(image))
     if entry.key.side == "object" and region(shape) == region(earlier.shape or Shape()) and not region(given):
         return ShapedBox(box, shape)
     if frame:
-        shape = replace(inside(shape, frame), keypoints=shape.keypoints)
+        shape = replace(inside(shape, frame, truth.four_points), keypoints=shape.keypoints)
     return ShapedBox(box_around(shape) or box, shape)

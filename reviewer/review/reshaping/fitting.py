@@ -3,6 +3,7 @@
 A shape's *region* is its rotated box and its mask, which decide its upright box. Keypoints do not.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from reviewer.core.arrays import Floats
 from reviewer.core.shapes import quads
 from reviewer.core.shapes.cutting import cut_corners, cut_polygon
-from reviewer.core.shapes.shape import Shape, as_points
+from reviewer.core.shapes.shape import Point, Shape, as_points
 from reviewer.imaging.request import Size
 from reviewer.review.verdicts import Xywh
 
@@ -46,9 +47,16 @@ def carried(shape: Shape, xywh: Xywh) -> Shape:
         return Shape(keypoints=shape.keypoints)
     scale = np.divide(xywh[2:], old[2:])
     moved = region(shape).moved(lambda points: (points - old[:2]) * scale + xywh[:2])
-    if shape.corners and quads.is_rectangle(np.array(shape.corners)) and abs(scale[0] / scale[1] - 1) > 1e-9:
-        moved = replace(moved, corners=as_points(_rectangle_like(np.array(moved.corners), xywh)))
+    if abs(scale[0] / scale[1] - 1) > 1e-9:
+        if _is_rectangle(shape.corners):
+            moved = replace(moved, corners=as_points(_rectangle_like(np.array(moved.corners), xywh)))
+        if len(shape.polygons) == 1 and _is_rectangle(shape.polygons[0]):
+            moved = replace(moved, polygons=(as_points(_rectangle_like(np.array(moved.polygons[0]), xywh)),))
     return replace(moved, keypoints=shape.keypoints)
+
+
+def _is_rectangle(points: Sequence[Point]) -> bool:
+    return len(points) == 4 and quads.is_rectangle(np.array(points))
 
 
 def _rectangle_like(corners: Floats, xywh: Xywh) -> Floats:
@@ -68,9 +76,15 @@ def _rectangle_like(corners: Floats, xywh: Xywh) -> Floats:
     return np.asarray(tried[np.square(tried - corners).sum(axis=(1, 2)).argmin()])
 
 
-def inside(shape: Shape, frame: Size) -> Shape:
-    """The part that is in the picture. A keypoint beyond it is unlabelled."""
-    polygons = (cut_polygon(np.array(polygon), frame) for polygon in shape.polygons)
+def inside(shape: Shape, frame: Size, four_points: bool = False) -> Shape:
+    """The part that is in the picture. A keypoint beyond it is unlabelled.
+
+    With `four_points`, a polygon of four is cut as a rotated box is, and keeps them.
+    """
+    cut = (
+        cut_corners if (four_points or shape.corners) and [*map(len, shape.polygons)] == [4] else cut_polygon
+    )
+    polygons = (cut(np.array(polygon), frame) for polygon in shape.polygons)
     return Shape(
         shape.corners and as_points(cut_corners(np.array(shape.corners), frame)),
         tuple(as_points(polygon) for polygon in polygons if len(polygon) > 2),

@@ -38,6 +38,12 @@ class TruthShapes:
     def mostly_rotated(self) -> bool:
         return 2 * sum(bool(shape.corners) for shape in self._sample) > len(self._sample)
 
+    @cached_property
+    def four_points(self) -> bool:
+        """Whether its rotated boxes are written as polygons of four points, and it has no other masks."""
+        shapes = self._data.objects.shapes
+        return bool(self.masks and not self.rotated and shapes and shapes.quads is not None)
+
     @cached_method
     def skeleton(self, name: str) -> Skeleton:
         """Of a class, which may be new. It has no names if the class has no keypoints."""
@@ -79,7 +85,9 @@ class TruthShapes:
         if shape.rle and not (fits_frame(shape, frame) and shape.rle.runs().areas[0]):
             shape = replace(shape, rle=None)
         shape = self.parts_of(shape, name)
-        if not shape.corners and self.mostly_rotated:
+        if self.four_points and self.mostly_regions and (corners := _corners_around(shape)):
+            shape = replace(shape, polygons=(corners,), rle=None)
+        elif not shape.corners and self.mostly_rotated:
             shape = replace(shape, corners=_corners_around(shape))
         says_nothing = not any(point[2] for point in shape.keypoints)  # COCO's results need not fill it in
         keypoints = tuple(
