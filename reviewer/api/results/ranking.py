@@ -15,9 +15,9 @@ from reviewer.reports.tables import class_table
 
 
 class RankResult(Result):
-    """`best` names the model with the highest mAP50–95, if any has one, and `tied` those close to it.
+    """`best` names the model with the highest mAP50–95, and is None where none has an mAP.
 
-    Close means that the data cannot tell them apart. `best_for_goal` names the best for the goal.
+    `tied` names those that the data cannot tell from it, and `best_for_goal` the best for the goal.
     """
 
     def __init__(
