@@ -29,7 +29,7 @@ def test_each_answer_gives_its_figures(run, tmp_path, word, ap):
 def test_the_repair_for_one_model_does_not_ruin_the_other_unasked(run, tmp_path):
     (truth, a), (_, b) = model(tmp_path, "a.json"), model(tmp_path, "b.json", as_corners=True)
     result = run("compare", truth, a, b, "--pred-format", "xyxy")
-    assert (result.status, "a.json" in result.err, "both models" in result.err) == (2, True, True)
+    assert (result.status, "a.json" in result.err, "every model" in result.err) == (2, True, True)
 
 
 def test_percent_for_one_model_leaves_the_fractions_of_the_other(run, tmp_path):

@@ -47,7 +47,7 @@ def load_after_helpers(path, rewritten=None):
         if rewritten:
             write(path, rewritten)
         return next(
-            load_each([Source(writers.coco(path.parent), path)], [helpers], no_progress, False, False)
+            load_each([Source(writers.coco(path.parent), path)], [helpers], no_progress, False, False, None)
         )
 
 
