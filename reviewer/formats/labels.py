@@ -158,8 +158,8 @@ class Labels:
     def stating(self, *words: str) -> "Labels":
         return replace(self, spec=self.spec.stating(*words))
 
-    def noting(self, note: Note) -> "Labels":
-        return replace(self, notes=(*self.notes, note))
+    def noting(self, *notes: Note) -> "Labels":
+        return replace(self, notes=(*self.notes, *notes))
 
     def take(self, rows: Ints) -> "Labels":
         """Some of the boxes."""

@@ -111,7 +111,9 @@ def from_arrays(
         data = tidied(data)
     own = classes if class_names is not None else [classes[each] for each in np.unique(truth_label)]
     load_info = LoadInfo("Arrays", "Arrays", truth_classes=tuple(own))
-    return replace(data, notes=(*data.notes, *dataset_notes(data)), load_info=load_info)
+    return replace(
+        data, notes=(*true.notes, *found.notes, *data.notes, *dataset_notes(data)), load_info=load_info
+    )
 
 
 class _Side:

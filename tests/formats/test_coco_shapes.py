@@ -208,3 +208,32 @@ def test_shapes_follow_their_boxes_out_of_a_resized_picture(tmp_path):
     data = read(tmp_path, [GOOD | POINTS], [doubled], pred_format="resized-12x8")
     for geometry in ("box", "mask", "keypoints"):
         assert Evaluation(data, geometry=geometry).at().hits.iou.tolist() == [1]
+
+
+def test_unreadable_keypoints_do_not_stop_the_boxes(tmp_path):
+    data = read(tmp_path, [BOX | {"keypoints": {"nose": [2, 1]}}], [BOX | POINTS])
+    (note,) = (each for each in data.notes if each.code == "unread-keypoints")
+    assert ("annotations[0]" in note.message, Evaluation(data).at().tp) == (True, 1)
+
+
+def test_results_whose_boxes_are_all_zeros_are_matched_by_their_masks(tmp_path):
+    data = read(tmp_path, [GOOD], [GOOD | {"bbox": [0, 0, 0, 0]}])
+    assert (data.predictions.xywh.tolist(), Evaluation(data).geometry.name) == ([BOX["bbox"]], "mask")
+
+
+@pytest.mark.parametrize("filler", [{"rbox": [0] * 5}, {"poly": [None] * 8}])
+def test_a_field_that_is_only_filled_up_is_no_rotated_box(tmp_path, filler):
+    assert Evaluation(read(tmp_path, [BOX | filler], [BOX | filler])).at().hits.iou.tolist() == [1]
+
+
+def test_a_mask_that_is_written_pixel_by_pixel(tmp_path):
+    pixels = np.pad(np.ones((2, 3), int), ((1, 1), (2, 1)))
+    data = read(tmp_path, [GOOD], [{"segmentation": pixels.tolist()}])
+    assert Evaluation(data, geometry="mask").at().hits.iou.tolist() == [1]
+
+
+def test_polygons_in_fractions_beside_boxes_in_pixels_are_left_out(tmp_path):
+    record = {"bbox": [20, 10, 30, 20], "segmentation": [[0.2, 0.1, 0.5, 0.1, 0.5, 0.3]]}
+    data = read(tmp_path, [BOX], [record], size=(100, 100))
+    assert data.predictions.shapes is None
+    assert any("not in the units of the boxes" in each.message for each in data.notes)

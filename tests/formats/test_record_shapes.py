@@ -88,8 +88,9 @@ def test_shapes_in_other_units_than_the_boxes_are_left_out(tmp_path, truth):
 def test_faulty_keypoints_name_their_object(tmp_path, truth, keypoints):
     rows = [{"name": "cat", "box": BOX, "keypoints": each} for each in (POINTS, keypoints)]
     pred = folder(tmp_path / "model", {"a.json": rows})
-    assert refusal(truth, pred).place == "image a, object 2"
-    assert len(load(truth, pred, pred_format="boxes-only").predictions) == 2
+    assert reviewer.evaluate(truth, pred).tp == 1
+    with pytest.raises(reviewer.InputError, match="image a, object 2"):
+        reviewer.evaluate(truth, pred, geometry="keypoints")
 
 
 def detectron(root, *objects):
@@ -244,3 +245,9 @@ def test_mmdetections_folder_has_masks_unless_they_have_other_scores(tmp_path, t
     found = load(truth, folder(tmp_path / "out", {"r.bbox.json": [box], "r.segm.json": [mask]})).predictions
     assert (found.xywh.tolist(), found.score.tolist()) == ([[10, 10, 40, 50]], [0.5])
     assert bool(found.shapes) == has_masks
+
+
+def test_arrays_say_that_keypoints_in_fractions_are_left_out():
+    target = {"boxes": [[10, 10, 50, 50]], "labels": [0], "keypoints": [[[20, 20, 2]]]}
+    data = reviewer.from_arrays([target], [target | {"scores": [0.9], "keypoints": [[[0.2, 0.2, 1]]]}])
+    assert (data.predictions.shapes, codes(data)) == (None, ["shapes-left-out"])

@@ -88,6 +88,9 @@ def _check_shapes(data: Dataset, name: str) -> None:
     if name == "mask":  # rotated boxes can always be asked for as polygons
         lacking = [boxes for boxes in lacking if "rotated" not in _stated(boxes)]
     if len(lacking) > (name == "rotated"):
+        for note in data.notes:
+            if name == "keypoints" and note.code == "unread-keypoints":
+                raise note.values["error"]
         is_truth, source = lacking[0] is data.objects, data.source
         raise InputError(
             "no-such-shapes",

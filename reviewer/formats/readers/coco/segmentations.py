@@ -14,7 +14,7 @@ from reviewer.core.arrays import Ints, offsets, owners
 from reviewer.core.geometry import MAX_COORDINATE
 from reviewer.core.shapes.masks import Masks, MaskTable
 from reviewer.core.shapes.ragged import Ragged
-from reviewer.core.shapes.rle import compressed
+from reviewer.core.shapes.rle import Rle, compressed
 from reviewer.core.shapes.runs import MOST_PIXELS
 from reviewer.core.wording import Sentence
 from reviewer.formats.readers.coco.shape_records import PackedRows
@@ -22,6 +22,7 @@ from reviewer.formats.readers.shared.packing import packed_boxes, packed_numbers
 
 _FILLED = re.compile(rb"[\[{]\D*\d")  # how the field starts unless it is null, NaN or an empty list
 _SURELY_FILLED = 64  # bytes
+_MANY_PARTS = 3
 _NOT_A_MASK = Sentence("the segmentation is neither a list of polygons nor an RLE with size and counts")
 _ODD = Sentence("a polygon has an odd number of coordinates")
 _TOO_FAR = Sentence("a polygon has a coordinate beyond {limit:,.0f}", limit=MAX_COORDINATE)
@@ -112,6 +113,7 @@ def _leniently(text: bytes) -> Any:
 
 
 def _table(masks: Sequence[Any]) -> MaskTable:
+    masks = [_from_pixels(mask) if type(mask) is list and len(mask) > _MANY_PARTS else mask for mask in masks]
     rles = _rles([mask for mask in masks if type(mask) is _Rle])
     if len(rles) == len(masks):
         return rles
@@ -119,6 +121,14 @@ def _table(masks: Sequence[Any]) -> MaskTable:
     if not len(rles):
         return polygons
     return MaskTable.interleaved(polygons, rles, np.array([type(mask) is _Rle for mask in masks]))
+
+
+def _from_pixels(rows: list[list[float]]) -> Any:
+    """An array of zeros and ones that was saved as a list, as an RLE. Polygons stay as they are."""
+    if len({*map(len, rows)}) > 1 or len(rows[0]) < 3 or not {*chain(*rows)} <= {0, 1, 255}:
+        return rows
+    rle = Rle.of(np.array(rows))
+    return _Rle(_Size(rle.height, rle.width), rle.counts)
 
 
 def _rles(masks: Sequence[_Rle]) -> MaskTable:

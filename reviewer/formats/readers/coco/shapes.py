@@ -17,10 +17,13 @@ from reviewer.core.shapes.ragged import Ragged
 from reviewer.core.shapes.skeleton import MOST_KEYPOINTS
 from reviewer.core.shapes.table import Shapes, padded_points
 from reviewer.formats.labels import Columns
+from reviewer.formats.readers.coco.shape_units import in_units_of
 from reviewer.formats.readers.shared.angles import clockwise_radians
 from reviewer.formats.spec import Spec, describe
 
 _BOX_LENGTH = "bbox needs 4 numbers, or 5 or 8 for a rotated box, not {count}"
+_UNREAD = "The keypoints are left out. {error}"
+_OTHER_UNITS = "In {side}, the masks or keypoints are not in the units of the boxes, and are left out."
 _MOST_PADDING = 50_000_000  # keypoints that are only there to fill up shorter rows
 
 
@@ -34,9 +37,16 @@ def with_shapes(
 ) -> tuple[Columns, Floats | None, Ints]:
     """`FoundShapes.completing`. `fields` has the values and lengths of the others in `PackedShapes`."""
     records = _Records(provenance, spec)
+    if masks and not columns.numbers[:1].any() and not columns.numbers.any():  # as SOLO writes them
+        boxless = np.arange(len(columns.numbers))
     keypoints = None
     if "keypoints" in fields and (spec.truth or len(boxless) or "boxes-only" not in spec.words):
-        keypoints = records.keypoints(*fields["keypoints"])
+        try:
+            keypoints = records.keypoints(*fields["keypoints"])
+        except InputError as error:
+            if len(boxless) and not masks:
+                raise
+            records.notes.append(Note("unread-keypoints", _UNREAD, error=error))
     corners = records.rotated(*fields["rotated"], boxless) if "rotated" in fields else None
     if "long_boxes" in fields:
         long = records.long_boxes(*fields["long_boxes"], columns.score)
@@ -59,8 +69,11 @@ def with_shapes(
     columns.numbers[boxless] = np.where(empty[:, None], 0, around)
 
     shapes = Shapes(corners, masks, keypoints)
+    if not len(boxless) and (fitting := in_units_of(columns.numbers, shapes)):
+        shapes = fitting
+        records.notes.append(Note("shapes-left-out", _OTHER_UNITS, side=spec.side))
     if all(column is None for column in vars(shapes).values()):
-        return columns, None, boxless
+        return replace(columns, notes=records.notes), None, boxless
     own_boxes = len(boxless) < len(columns.numbers)
     return replace(columns, shapes=shapes, own_boxes=own_boxes, notes=records.notes), area, boxless[empty]
 
@@ -82,14 +95,7 @@ class _Records:
             raise InputError(code, template, *self._provenance.where(row), count=int(lengths[row]), **values)
 
     def keypoints(self, values: bytearray, lengths: Ints) -> Floats | None:
-        if "boxes-only" in self._spec.words and ((lengths % 3 != 0) | (lengths > 3 * MOST_KEYPOINTS)).any():
-            return None
-        refuse = partial(
-            self._refuse,
-            lengths=lengths,
-            remedy="To score the boxes alone, use {option}",
-            option=self._spec.asking("boxes-only"),
-        )
+        refuse = partial(self._refuse, lengths=lengths)
         refuse(lengths < 0, "not-a-number", "the keypoints are not a list of numbers")
         # Ultralytics writes two numbers to a point for a model that has no visibility.
         size = 2 if (lengths % 3 != 0)[lengths > 0].all() and (lengths % 2 == 0).all() else 3
@@ -116,6 +122,9 @@ class _Records:
         faulty[boxless] = ~np.isin(lengths[boxless], (0, 5, 8))
         template = "the record has no bbox, and its rotated box is not a list of 5 or 8 numbers"
         self._refuse(faulty, "no-box", template, lengths)
+        numbers = np.frombuffer(values)
+        if not len(boxless) and not (abs(numbers[:8]) > 0).any() and not (abs(numbers) > 0).any():
+            return None  # zeros or nulls only fill the field
         return self._corners(values, lengths, "radians") if np.isin(lengths, (5, 8)).any() else None
 
     def long_boxes(self, values: bytearray, lengths: Ints, score: Floats | None) -> Floats:

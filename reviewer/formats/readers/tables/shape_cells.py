@@ -9,11 +9,9 @@ from dataclasses import replace
 from typing import Any
 
 import msgspec
-import numpy as np
 
-from reviewer.core.notes import Note
 from reviewer.core.shapes.skeleton import MOST_KEYPOINTS, Skeleton
-from reviewer.formats.labels import Columns, Labels
+from reviewer.formats.labels import Labels
 from reviewer.formats.readers.coco.found_shapes import FoundShapes
 from reviewer.formats.readers.coco.shape_records import Shaped, pack_shapes
 from reviewer.formats.readers.shared.coding import Text
@@ -24,8 +22,6 @@ _RLE, _NAMED_POINTS = re.compile(r"\{.*counts", re.DOTALL), re.compile(r"""\[\s*
 _STARTS = {"mask": _RLE, "masks": _RLE, "rle": _RLE, "points": _NAMED_POINTS}
 _BRACKET = re.compile(r"[\[{(]")
 _THIRD_KEYS = ("visible", "visibility", "confidence", "score", "conf", "v")
-_ROWS_TO_SAMPLE = 20
-_OTHER_UNITS = "In {side}, the masks or keypoints are not in the units of the boxes, and are left out."
 
 
 def with_shape_cells(labels: Labels, columns: Mapping[str, Text]) -> Labels:
@@ -47,15 +43,15 @@ def with_shape_cells(labels: Labels, columns: Mapping[str, Text]) -> Labels:
     ]
     found, own = FoundShapes(), labels.columns
     found.add(pack_shapes(rows, [(0, 0, 0, 0)] * len(rows))[1], 0)
-    shapes = found.completing(own, labels.provenance, labels.spec)[0].shapes
-    if shapes is None:
+    read = found.completing(replace(own, shapes=None, notes=()), labels.provenance, labels.spec)[0]
+    labels = labels.noting(*read.notes)
+    if read.shapes is None:
         return labels
-    own = replace(own, shapes=replace(shapes, corners=own.shapes.corners if own.shapes else None))
-    if _in_other_units(own):
-        return labels.noting(Note("shapes-left-out", _OTHER_UNITS, side=labels.spec.side))
+    own = replace(own, shapes=replace(read.shapes, corners=own.shapes.corners if own.shapes else None))
     skeletons = {
         labels.classes[label].text: Skeleton(tuple(names.get(place, "") for place in range(max(names) + 1)))
         for label, names in reader.names.items()
+        if read.shapes.keypoints is not None
     }
     return replace(labels, choices=[own], skeletons=skeletons, omits_keypoints=bool(skeletons))
 
@@ -66,18 +62,6 @@ def _as_json(text: str) -> str:
         with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
             return json.dumps(ast.literal_eval(text), default=bytes.decode)
     return text
-
-
-def _in_other_units(columns: Columns) -> bool:
-    """Whether the shapes are in pixels and the boxes in fractions, or the reverse."""
-    assert columns.shapes
-    masks, keypoints = columns.shapes.masks, columns.shapes.keypoints
-    reaches = [] if keypoints is None else [np.fmax.reduce(keypoints[..., :2], None, initial=0)]
-    if masks:
-        table = masks.take(np.flatnonzero(masks.present)[:_ROWS_TO_SAMPLE]).table()
-        reaches.append(np.inf if table.is_rle.any() else table.polygons.values.max(initial=0))
-    boxes = np.fmax.reduce(columns.numbers, None, initial=0)
-    return any(0 < min(boxes, each) <= 1.5 and max(boxes, each) > 16 for each in reaches)
 
 
 class _Poses:

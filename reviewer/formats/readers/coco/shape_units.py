@@ -1,0 +1,28 @@
+"""Shapes in fractions beside boxes in pixels, or the reverse. They would match nothing."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reviewer.core.arrays import Floats
+from reviewer.core.shapes.table import Shapes
+
+_ROWS_TO_SAMPLE = 20
+_MAX_FRACTION, _SURELY_PIXELS = 1.5, 16
+
+
+def in_units_of(boxes: Floats, shapes: Shapes) -> Shapes | None:
+    """Without any masks or keypoints that are in other units. None if all are in those of the boxes."""
+    reaches = {}
+    if shapes.keypoints is not None:
+        reaches["keypoints"] = np.fmax.reduce(shapes.keypoints[:, :, 0], None, initial=0)
+    if masks := shapes.masks:
+        table = masks.take(np.flatnonzero(masks.present)[:_ROWS_TO_SAMPLE]).table()
+        reaches["masks"] = np.fmax.reduce(table.sizes, None, initial=table.polygons.values.max(initial=0))
+    own = np.fmax.reduce(boxes, None, initial=0)
+    others = [
+        name
+        for name, reach in reaches.items()
+        if 0 < min(own, reach) <= _MAX_FRACTION and max(own, reach) > _SURELY_PIXELS
+    ]
+    return replace(shapes, **dict.fromkeys(others)) if others else None
