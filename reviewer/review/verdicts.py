@@ -35,7 +35,7 @@ class ShapedBox(NamedTuple):
     @property
     def has_region(self) -> bool:
         """Whether it has a mask or a rotation."""
-        return self.shape is not None and bool(self.shape.corners or self.shape.polygons or self.shape.rle)
+        return self.shape is not None and bool(self.shape.corners or self.shape.has_mask)
 
 
 class BoxKey(NamedTuple):

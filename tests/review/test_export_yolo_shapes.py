@@ -152,3 +152,11 @@ def test_a_new_outline_does_not_turn_a_truth_of_poses_into_one_of_masks(tmp_path
     data = coco(tmp_path, masked(TRIANGLE) | {"keypoints": [20, 20, 2]})
     exported(tmp_path, data, [drawn(polygons(WEDGE))], "yolo")
     assert yolo_rows(tmp_path) == [[0.15, 0.25, 0.2, 0.3, 0.1, 0.2, 2], [0.65, 0.5, 0.3, 0.6, 0, 0, 0]]
+
+
+def test_new_rows_have_the_line_ends_of_their_file(tmp_path):
+    data = yolo(tmp_path, b"0 .1 .1 .2 .1 .1 .2\r\n")
+    exported(tmp_path, data, [drawn(polygons(WEDGE))])
+    assert (
+        tmp_path / "out/labels/a.txt"
+    ).read_bytes() == b"0 .1 .1 .2 .1 .1 .2\r\n0 0.5 0.2 0.8 0.2 0.65 0.8\r\n"

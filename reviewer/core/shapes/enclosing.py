@@ -15,7 +15,7 @@ Points = NDArray[np.complex128]  # x + iy
 
 
 def is_quad(shape: Shape) -> bool:
-    return bool(shape.corners) or [*map(len, shape.polygons)] == [4]
+    return bool(shape.corners) or shape.has_four_points
 
 
 def enclosing_corners(shape: Shape) -> Floats | None:

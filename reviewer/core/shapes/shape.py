@@ -34,6 +34,15 @@ class Shape:
     def __bool__(self) -> bool:
         return bool(self.corners or self.polygons or self.rle or self.keypoints)
 
+    @property
+    def has_mask(self) -> bool:
+        return bool(self.polygons or self.rle)
+
+    @property
+    def has_four_points(self) -> bool:
+        """Whether its mask is one polygon of four points, as a rotated box's is."""
+        return [*map(len, self.polygons)] == [4]
+
     def outlines(self) -> list[Floats]:
         """The closed loops of the mask, or else of the rotated box. An `rle`'s holes are among them."""
         if self.rle:

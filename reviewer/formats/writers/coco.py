@@ -16,7 +16,6 @@ from reviewer.formats.writers.coco_editor import CocoEditor, image_record, unuse
 from reviewer.formats.writers.coco_fields import (
     Record,
     coordinates,
-    has_mask,
     keypoint_fields,
     mask_of,
     segmentation,
@@ -137,7 +136,7 @@ def _add_outlines(data: Dataset, annotations: list[Record]) -> list[Note]:
             record |= {"segmentation": segmentation(mask), "area": area}
             if shape.corners:
                 record["poly"] = coordinates(shape.corners)
-            if shape.corners and not has_mask(shape):
+            if shape.corners and not shape.has_mask:
                 record["area"] = float(quads.areas(np.array([shape.corners]))[0])
     return note_any(kinds.RECTANGLES, (~outlined & ~objects.crowd & ~objects.difficult).sum())
 

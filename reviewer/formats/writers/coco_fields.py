@@ -28,10 +28,6 @@ def nested_like(example: Any, numbers: list[Any], size: int) -> list[Any]:
     return [numbers[start : start + step] for start in range(0, len(numbers), step)]
 
 
-def has_mask(shape: Shape) -> bool:
-    return bool(shape.polygons or shape.rle)
-
-
 def mask_of(shape: Shape, xywh: Sequence[float]) -> Shape:
     """As it will be written. Without a mask of its own, it is the rotated box, or else the upright one."""
     if shape.rle:

@@ -14,7 +14,6 @@ from reviewer.formats.readers.shared.coding import cell_text
 from reviewer.formats.writers import coco_rotation
 from reviewer.formats.writers.coco_fields import (
     Record,
-    has_mask,
     keypoint_fields,
     mask_of,
     nested_like,
@@ -85,7 +84,7 @@ class CocoShapes:
         turns = bool(coco_rotation.fields_of(record)) or (is_new and self._all_rotated)
         turns |= bool(new.corners and self._rotation.fields)
         masks = any(record.get("segmentation") or ()) or (is_new and self._all_masked)
-        masks = not self._drops_shapes and (masks or has_mask(new) or bool(new.corners and not turns))
+        masks = not self._drops_shapes and (masks or new.has_mask or bool(new.corners and not turns))
 
         if not turns:
             record["bbox"], area = xywh, edit.area
@@ -93,14 +92,14 @@ class CocoShapes:
             corners = corners_of(new, xywh)
             area = round(float(quads.areas(corners[None])[0]), 6)
             is_widened = self._rotation.write(record, corners, xywh) and not quads.is_rectangle(corners)
-            self._counts[kinds.ENCLOSED] += is_widened or (has_mask(new) and not is_quad(new))
+            self._counts[kinds.ENCLOSED] += is_widened or (new.has_mask and not is_quad(new))
         if not masks:
             record["area"] = area
             if is_new and self._has_segmentation:
                 record["segmentation"] = []
-        elif not (has_mask(new) and (old.polygons, old.rle) == (new.polygons, new.rle)):
+        elif not (new.has_mask and (old.polygons, old.rle) == (new.polygons, new.rle)):
             record |= self._mask_fields(mask_of(new, xywh), edit.image)
-        is_plain = not (new.corners or has_mask(new) or edit.ignored)  # a region to ignore is truly its box
+        is_plain = not (new.corners or new.has_mask or edit.ignored)  # a region to ignore is truly its box
         self._counts[kinds.RECTANGLES] += (turns or masks) and is_plain and self._has_outlines
 
     def _mask_fields(self, mask: Shape, image: int) -> Record:

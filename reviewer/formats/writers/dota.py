@@ -93,7 +93,7 @@ def _notes(data: Dataset, words: dict[str, str]) -> list[Note]:
 
 
 def _count(shape: Shape, among_outlines: bool, counts: Counter[str]) -> None:
-    if shape.polygons or shape.rle:
+    if shape.has_mask:
         counts[kinds.NO_MASK] += kinds.has_both(shape)
         counts[kinds.ENCLOSED] += not is_quad(shape)
     elif not shape.corners:

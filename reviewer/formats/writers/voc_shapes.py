@@ -70,7 +70,7 @@ class VocShapes:
         self._outline(item, shape, where)
 
     def _outline(self, item: Element, shape: Shape, where: Where) -> None:
-        points = one_polygon(shape, where) if shape.polygons or shape.rle else None
+        points = one_polygon(shape, where) if shape.has_mask else None
         if points is None:
             item[:] = [each for each in item if each not in children(item, "polygon")]
             return

@@ -101,5 +101,4 @@ def edit(revision: Revision, source: SourceLabels) -> Written:
     names = {} if all(name == str(number) for number, name in editor.names.items()) else editor.names
     notes = _ignored(revision.data) + counted(editor.counts)
     notes += note_any(_NEW_CLASSES, len(names) and len(names) - len(source.classes.truth.declared))
-    texts = {name: "".join(lines) for name, lines in editor.files.items()}
-    return Written(folder(texts, names, revision.data, editor.pose), notes)
+    return Written(folder(editor.texts(), names, revision.data, editor.pose), notes)

@@ -1,5 +1,6 @@
 """Changing the lines of YOLO label files, and keeping the others as they are."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -32,6 +33,7 @@ class YoloEditor:
         self.names = dict(source.classes.truth.declared)
         self.counts: Counter[str] = Counter()  # by the template of a note
         self._touched: set[str] = set()
+        self._crlf = {name for name, lines in self.files.items() if lines and lines[0].endswith("\r\n")}
 
         objects = revision.original.objects
         self._polygons = "polygons" in source.labels.columns.words
@@ -72,10 +74,15 @@ class YoloEditor:
             self.files[name] = repaired(self.files[name], self._polygons)
         self.counts[_SKIPPED] = len(faulty - self._touched)
 
+    def texts(self) -> dict[str, str]:
+        """In a changed file that has Windows' line ends, new lines get them too."""
+        texts = {name: "".join(lines) for name, lines in self.files.items()}
+        return texts | {name: re.sub(r"\r?\n", "\r\n", texts[name]) for name in self._touched & self._crlf}
+
     def _cells(self, edit: Edit, xywh: list[float], old: Sequence[str]) -> list[str]:
         """What follows the class, in place of the `old` cells. Empty for an object outside the picture."""
         make, shape = ImageRows(self._data, edit.image, self.counts, turn=False), edit.shape or Shape()
-        is_outlined = bool(shape.corners or shape.polygons or shape.rle)
+        is_outlined = bool(shape.corners or shape.has_mask)
         wants_outline = len(old) > 4 if old else self._all_outlined
         if self._polygons and not self._drops_shapes and (is_outlined or wants_outline):
             self.counts[kinds.RECTANGLES] += bool(not is_outlined and self._has_outlines)

@@ -75,8 +75,9 @@ class ImageRows:
     def outline(self, shape: Shape, xywh: Sequence[float], rotated: bool) -> list[float] | None:
         """With `rotated`, every row of the truth has four points, so a rotated box must keep its four."""
         self._counts[kinds.NO_MASK if rotated else kinds.NO_ROTATION] += kinds.has_both(shape)
-        has_mask = bool(shape.polygons or shape.rle)
-        polygon = one_polygon(shape, self._where) if has_mask and not (rotated and is_quad(shape)) else None
+        polygon = (
+            one_polygon(shape, self._where) if shape.has_mask and not (rotated and is_quad(shape)) else None
+        )
         points = self._points(corners_of(shape, xywh) if polygon is None else polygon)
         keeps_four = rotated and polygon is None
         if _overhangs(points) if keeps_four else (abs(points - 0.5) > 0.5).any():

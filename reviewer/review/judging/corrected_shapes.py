@@ -60,6 +60,6 @@ def _with_shapes(objects: Objects, shapes: Mapping[int, Shape]) -> Objects:
 def _measure(data: Dataset, regions: Mapping[int, Shape]) -> None:
     """Sets the areas of some objects to those of their masks, or else of their rotated boxes."""
     for geometry, is_mask in (MaskGeometry, True), (Rotated, False):
-        if rows := [row for row, shape in regions.items() if bool(shape.polygons or shape.rle) == is_mask]:
+        if rows := [row for row, shape in regions.items() if shape.has_mask == is_mask]:
             own = replace(data.objects.take(np.array(rows)), area_stated=None)
             data.objects.area[rows] = geometry(replace(data, objects=own)).object_areas

@@ -23,12 +23,11 @@ def offered_by(lookup: BoxLookup, truth: TruthShapes, row: int, name: str) -> Sh
 def _completed(given: Shape, xywh: Xywh, earlier: ShapedBox, tolerance: float) -> Shape:
     """The parts that are not given are the earlier ones, and follow the box if that has changed."""
     rest, xywh = earlier.shape or Shape(), box_around(given) or xywh
-    had_mask, gives_mask = bool(rest.polygons or rest.rle), bool(given.polygons or given.rle)
-    if region(given) and not (rest.corners and had_mask):  # a label with one kind of region keeps just one
+    if region(given) and not (rest.corners and rest.has_mask):  # it had one kind of region
         rest = Shape(keypoints=rest.keypoints)
-    elif gives_mask:
+    elif given.has_mask:
         rest = replace(rest, polygons=(), rle=None)
-    elif given.corners and [*map(len, rest.polygons)] == [4]:  # which repeats the rotated box
+    elif given.corners and rest.has_four_points:  # which repeats the rotated box
         rest = replace(rest, polygons=(given.corners,))
     if given.corners:
         rest = replace(rest, corners=())

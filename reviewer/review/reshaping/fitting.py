@@ -81,9 +81,7 @@ def inside(shape: Shape, frame: Size, four_points: bool = False) -> Shape:
 
     With `four_points`, a polygon of four is cut as a rotated box is, and keeps them.
     """
-    cut = (
-        cut_corners if (four_points or shape.corners) and [*map(len, shape.polygons)] == [4] else cut_polygon
-    )
+    cut = cut_corners if (four_points or shape.corners) and shape.has_four_points else cut_polygon
     polygons = (cut(np.array(polygon), frame) for polygon in shape.polygons)
     return Shape(
         shape.corners and as_points(cut_corners(np.array(shape.corners), frame)),

@@ -73,7 +73,7 @@ def outlined(objects: Objects) -> Bools:
 
 def has_both(shape: Shape) -> bool:
     """A rotated box, and a mask that is more than its four corners."""
-    return bool(shape.corners and (shape.rle or [*map(len, shape.polygons)] not in ([], [4])))
+    return bool(shape.corners and shape.has_mask and not shape.has_four_points)
 
 
 def without_outlines(objects: Objects) -> list[Note]:
