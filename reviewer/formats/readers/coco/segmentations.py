@@ -113,10 +113,10 @@ def _leniently(text: bytes) -> Any:
 
 
 def _table(masks: Sequence[Any]) -> MaskTable:
+    if list not in map(type, masks):
+        return _rles(masks)
     masks = [_from_pixels(mask) if type(mask) is list and len(mask) > _MANY_PARTS else mask for mask in masks]
     rles = _rles([mask for mask in masks if type(mask) is _Rle])
-    if len(rles) == len(masks):
-        return rles
     polygons = _polygons([_nested(mask) for mask in masks if type(mask) is not _Rle])
     if not len(rles):
         return polygons
