@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from reviewer.core.dataset import Dataset
-from reviewer.core.notes import InputError, Note, Reading
+from reviewer.core.notes import InputError, Note
 from reviewer.core.source import Source
-from reviewer.formats.discovery.runs import runs_in
+from reviewer.formats.discovery.runs import runs_in, which_run
 from reviewer.formats.discovery.weights import models_in
 from reviewer.formats.io.encoding import text_encoding
 
@@ -30,16 +30,7 @@ def the_model(source: Source) -> Source:
         return source
     if len(models) == 1:
         return replace(source, pred=models[0])
-    names = [model.relative_to(folder).as_posix() for model in models]
-    raise InputError(
-        "which-run",
-        "the folder holds {count} models",
-        folder,
-        remedy="Give one of them: {names}. `reviewer rank` and the window open them all",
-        readings=[Reading(f"The model {name}", {"pred": folder / name}) for name in names],
-        count=len(names),
-        names=names,
-    )
+    raise which_run(folder, models, "model")
 
 
 def each_run(source: Source) -> list[Source]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 from reviewer.core.notes import InputError, Reading
 from reviewer.formats.discovery.companions import prediction_files
@@ -29,14 +30,16 @@ def runs_in(folder: Path, truth: Path) -> list[Path]:
     return [] if _are_splits(runs, folder) or _are_parts(runs, truth) else runs
 
 
-def which_run(folder: Path, runs: Sequence[Path]) -> InputError:
+def which_run(folder: Path, runs: Sequence[Path], kind: Literal["run", "model"] = "run") -> InputError:
     names = [run.relative_to(folder).as_posix() for run in runs]
     return InputError(
         "which-run",
-        "the folder holds the predictions of {count} runs",
+        "the folder holds {count} models"
+        if kind == "model"
+        else "the folder holds the predictions of {count} runs",
         folder,
-        remedy="Give one of them: {names}. The window opens them all",
-        readings=[Reading(f"The run {name}", {"pred": folder / name}) for name in names],
+        remedy="Give one of them: {names}. `reviewer rank` and the window open them all",
+        readings=[Reading(f"The {kind} {name}", {"pred": folder / name}) for name in names],
         count=len(runs),
         names=names,
     )
