@@ -1,14 +1,12 @@
 """The open dialog's fields."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, cast
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -23,11 +21,10 @@ from PySide6.QtWidgets import (
 from reviewer.core.source import MODEL_OPTIONS, Source
 from reviewer.formats import GT_FORMATS, PRED_FORMATS
 from reviewer.formats.discovery.weights import model_kind
-from reviewer.ui.opening.drops import dropped_paths
 from reviewer.ui.opening.model_fields import ModelFields
+from reviewer.ui.opening.path_field import PathField
 from reviewer.ui.widgets.basics import (
     STRETCH,
-    button,
     column,
     configured,
     label,
@@ -37,7 +34,6 @@ from reviewer.ui.widgets.basics import (
     tool_button,
 )
 from reviewer.ui.widgets.guard import guarded
-from reviewer.ui.widgets.saving import ask_existing, ask_folder
 from reviewer.ui.widgets.wording import FIELDS
 
 _MOST_PATH_ROWS = 5  # more are scrolled, as a folder of runs may need
@@ -53,42 +49,6 @@ _ENCODINGS = {
 
 
 @guarded
-class PathField(QWidget):
-    def __init__(self, name: str, title: str, hint: str, files: bool = True, folders: bool = True) -> None:
-        super().__init__(acceptDrops=True)
-        self.edit = configured(
-            QLineEdit(), objectName=name, accessibleName=title, placeholderText=hint, clearButtonEnabled=True
-        )
-        self.edit.setAcceptDrops(False)
-        pickers = [button("File…", lambda: self._take(ask_existing(self, title)))] if files else []
-        if folders:
-            pickers.append(button("Folder…", lambda: self._take(ask_folder(self, title, "open_folder"))))
-        for picker in pickers:
-            picker.setAccessibleName(f"{title}: choose a {picker.text().rstrip('…').lower()}")
-        self.tab_stops: list[QWidget] = [self.edit, *pickers]
-        self.setLayout(row(*self.tab_stops))
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or the key of its label would do nothing
-        self.setFocusProxy(self.edit)
-
-    @property
-    def path(self) -> Path | None:
-        text = self.edit.text().strip().strip('"')  # Windows copies a path with quotes
-        return Path(os.path.expanduser(text)) if text else None  # noqa: PTH111 - it never raises
-
-    def show_path(self, path: Path | None) -> None:
-        self.edit.setText(str(path or ""))
-
-    def _take(self, path: Path | None) -> None:
-        if path:
-            self.show_path(path)
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(len(dropped_paths(event.mimeData())) == 1)
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self.show_path(dropped_paths(event.mimeData())[0])
-
-
 def _line(keyword: str, hint: str) -> QLineEdit:
     return configured(QLineEdit(), objectName=keyword, accessibleName=FIELDS[keyword], placeholderText=hint)
 
