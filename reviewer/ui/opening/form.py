@@ -33,7 +33,6 @@ from reviewer.ui.widgets.basics import (
     tip,
     tool_button,
 )
-from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.wording import FIELDS
 
 _MOST_PATH_ROWS = 5  # more are scrolled, as a folder of runs may need
@@ -48,7 +47,6 @@ _ENCODINGS = {
 }
 
 
-@guarded
 def _line(keyword: str, hint: str) -> QLineEdit:
     return configured(QLineEdit(), objectName=keyword, accessibleName=FIELDS[keyword], placeholderText=hint)
 

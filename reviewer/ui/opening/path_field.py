@@ -16,9 +16,11 @@ from reviewer.ui.widgets.basics import (
     configured,
     row,
 )
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.saving import ask_existing, ask_folder
 
 
+@guarded
 class PathField(QWidget):
     def __init__(self, name: str, title: str, hint: str, files: bool = True, folders: bool = True) -> None:
         super().__init__(acceptDrops=True)
