@@ -18,7 +18,7 @@ from reviewer.imaging.outlines import Outline, Pose, View, columns_of, shown_sha
 
 _TILE = 512  # pixels. A view is rounded out to these, so that panning seldom needs new paths
 _LARGE = 3000  # pixels across, from which a shape is cut to the view
-_HEADROOM = 0.15  # of a skeleton's size. Its top points are the eyes, and a label would hide the face
+_HEADROOM = 0.1  # of a skeleton's size. Its top points are the eyes, and a label would hide the face
 _KEPT_VIEWS = 4  # of one shape
 _KEPT_ROWS = 3000  # of one table, besides those of the latest request
 

@@ -19,7 +19,7 @@ BLANK = QColor("#2a2d34")
 GREEN = QColor("#5be3a8")  # of the review: no outcome has it, and every mark also says what it is in words
 _CROWDED = 70  # from so many boxes, lines are thin and only errors are named: clearer, and far quicker
 _MOST_LABELS = 24
-_DIM, _DIM_SHAPES = 0.3, 0.75  # opacities. A slanting hairline is faint already
+_DIM, _DIM_SHAPES = 0.3, 0.9  # opacities. A slanting hairline is faint already
 # Later ones are drawn on top.
 _STACK = (
     (Outcome.SUPPRESSED, False),

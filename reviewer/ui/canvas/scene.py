@@ -58,9 +58,11 @@ class Scene:
 
     @cached_property
     def subdued(self) -> "Scene":
-        """Thin lines alone, as the background to an editor."""
-        dimmed = np.zeros(len(self.rows), bool)
-        return Scene(self.rows, self.hidden | {"labels"}, dimmed)
+        """The background to an editor: it has no labels, and what is being edited is dimmed."""
+        bright = np.ones(len(self.rows), bool) if self.emphasised is None else self.emphasised.copy()
+        if self.selected is not None:
+            bright[self.selected] = False
+        return Scene(self.rows, self.hidden | {"labels"}, bright, partners=False)
 
     @cached_property
     def look(self) -> Look:
