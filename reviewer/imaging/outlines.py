@@ -58,6 +58,14 @@ def columns_of(shapes: Sequence[Shape]) -> list[Ints]:
     return [runs.columns(next(rows)) if shape.rle else _NO_COLUMNS for shape in shapes]
 
 
+def distances(point: Floats, starts: Floats, ends: Floats) -> Floats:
+    """From a point to each straight line between a start and its end."""
+    line, offset = ends - starts, point - starts
+    share = (line * offset).sum(axis=1) / np.maximum((line**2).sum(axis=1), 1e-300)
+    result: Floats = np.hypot(*(offset - line * share.clip(0, 1)[:, None]).T)
+    return result
+
+
 def _bounds(points: Floats) -> View:
     (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
     return left, top, right, bottom

@@ -37,9 +37,9 @@ class ShapeRemarks:
         # A shape can be so far off that it is no near miss, so any false alarm in the image may be the cause.
         self._unexplained = (rows.reason == Reason.MISSED) & measures.is_matched
         if self._unexplained.any():
-            alarms = rows.point.false_positives
-            nearby = np.isin(rows.point.data.predictions.image[alarms], rows.image[self._unexplained])
-            pred = np.union1d(pred, alarms[nearby])
+            images = np.unique(rows.image[self._unexplained]).tolist()
+            nearby = np.concatenate([rows.point.data.predictions_by_image.rows(image) for image in images])
+            pred = np.union1d(pred, nearby[rows.point.prediction_outcome[nearby] == Outcome.FP])
         with suppress(InputError):
             pairs = errors.box_only_among(pred)
             self._say(_BOX_ONLY[measures.name], pairs, measures.box_iou(pairs.pred, pairs.obj))

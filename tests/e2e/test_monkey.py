@@ -17,7 +17,9 @@ def test_random_use_leaves_nothing_stale(start, tmp_path, seed):
 
 
 @pytest.mark.parametrize("seed", range(FIRST, STOP if "MONKEY_SEEDS" in os.environ else 2))
-def test_random_use_of_shapes_leaves_nothing_stale(start, tmp_path, seed):
+def test_random_use_of_shapes_leaves_nothing_stale(start, tmp_path, monkeypatch, seed):
+    if seed % 2:
+        monkeypatch.setattr("reviewer.ui.errors.shapes._MOST_AT_ONCE", 0)
     sets = shape_datasets(tmp_path, seed)
     let_loose(ShapeMonkey(start(sets[0][0]), sets, seed), seed, 60)
 

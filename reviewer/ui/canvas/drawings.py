@@ -14,7 +14,7 @@ from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Boxes, Dataset
 from reviewer.core.shapes.shape import Shape
 from reviewer.core.shapes.skeleton import Skeleton
-from reviewer.imaging.outlines import Outline, Pose, View, columns_of, shown_shapes
+from reviewer.imaging.outlines import Outline, Pose, View, columns_of, distances, shown_shapes
 
 _TILE = 512  # pixels. A view is rounded out to these, so that panning seldom needs new paths
 _LARGE = 3000  # pixels across, from which a shape is cut to the view
@@ -60,7 +60,7 @@ class Drawing:
     ) -> None:
         self.outline = Outline(shape, columns) or None
         self.pose = (Pose(shape, skeleton, predicted) or None) if shape.keypoints else None
-        self.bones = path_of(self.pose.bones if self.pose else (), closed=False)
+        self.bones = path_of(self.pose.bones, closed=False) if self.pose else None
         self.is_loose = self.pose is not None and self.pose.is_loose
         self.bounds: View = (0, 0, 0, 0)
         if parts := [part.bounds for part in (self.outline, self.pose) if part is not None]:
@@ -104,10 +104,8 @@ class Drawing:
         if pose := self.pose:
             starts += [pose.points[pose.placed], pose.bones[:, 0]]
             ends += [pose.points[pose.placed], pose.bones[:, 1]]
-        start = np.concatenate(starts)
-        line, offset = np.concatenate(ends) - start, [point.x(), point.y()] - start
-        along = ((line * offset).sum(axis=1) / np.maximum((line**2).sum(axis=1), 1e-300)).clip(0, 1)
-        return float(np.hypot(*(offset - line * along[:, None]).T).min(initial=np.inf)) * sight.scale
+        gaps = distances(np.array([point.x(), point.y()]), np.concatenate(starts), np.concatenate(ends))
+        return float(gaps.min(initial=np.inf)) * sight.scale
 
     @cached_property
     def tips(self) -> Floats:

@@ -35,7 +35,7 @@ def draw_shapes(
             lines.addPath(region)
             if fill and drawing.size < filled_up_to:
                 painter.fillPath(region, colour)
-        if drawing.pose is not None:
+        if drawing.bones is not None:
             lines.addPath(drawing.bones)
     painter.restore()
     draw_lines(painter, sight.transform.map(lines), pen, halo)

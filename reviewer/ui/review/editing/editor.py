@@ -78,7 +78,8 @@ class LabelEditor(QObject):
         return parts[(parts.index(self._tool.part) + 1) % len(parts)]
 
     def _prompt(self) -> str:
-        other = f"B edits the {self._next_part()} instead. " * (len(self._tools) > 1)
+        verb = "edits" if self._tool.label else "draws"
+        other = f"B {verb} the {self._next_part()} instead. " * (len(self._tools) > 1)
         gap = " " if "\n" in self._tool.prompt else "\n"  # two lines in all
         return f"{self._tool.prompt}{gap}{other}Enter keeps it, Esc cancels."
 

@@ -5,20 +5,24 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPolygonF
 
 from reviewer.core.arrays import Floats
 from reviewer.core.shapes.shape import Shape
 from reviewer.review.reshaping.fitting import box_around, region
 from reviewer.review.verdicts import ShapedBox
+from reviewer.ui.canvas.drawings import path_of
 from reviewer.ui.review.editing.tool import ARROWS, NUDGE, REACH, Cursor, Key, Tool, View
 
 KEYS = "Tab picks the next, and arrows move it."
 
 
 def encloses(loop: Floats, at: Floats) -> bool:
-    polygon = QPolygonF([QPointF(x, y) for x, y in loop.tolist()])
-    return polygon.containsPoint(QPointF(*at.tolist()), Qt.FillRule.OddEvenFill)
+    return path_of([loop], closed=True).contains(QPointF(*at.tolist()))
+
+
+def first_corners(view: View) -> Floats:
+    """(4, 2) those of `View.first_box`."""
+    return view.first_box()[[[0, 1], [2, 1], [2, 3], [0, 3]]]
 
 
 class HandleTool(Tool):

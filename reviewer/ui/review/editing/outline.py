@@ -7,17 +7,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QTransform
 
 from reviewer.core.arrays import Floats
-from reviewer.core.geometry import from_corners
 from reviewer.core.shapes import quads
 from reviewer.core.shapes.shape import Shape, as_points
 from reviewer.core.shapes.tracing import joined
+from reviewer.imaging.outlines import distances
 from reviewer.imaging.simplifying import simplified
 from reviewer.review.verdicts import ShapedBox
 from reviewer.ui.canvas.boxes import box_pen
 from reviewer.ui.canvas.drawings import path_of
 from reviewer.ui.canvas.overlay import GREEN
 from reviewer.ui.canvas.shapes import draw_lines
-from reviewer.ui.review.editing.handles import KEYS, HandleTool, encloses
+from reviewer.ui.review.editing.handles import KEYS, HandleTool, encloses, first_corners
 from reviewer.ui.review.editing.tool import ARROWS, REACH, Key, View, draw_handles
 
 _EDIT = (
@@ -77,10 +77,8 @@ class OutlineTool(HandleTool):
 
     def _edge_at(self, at: Floats, view: View) -> int:
         """The handle that begins the nearest edge within reach, or -1."""
-        starts = self.handles()
-        along = np.concatenate([np.roll(loop, -1, axis=0) for loop in self._loops]) - starts
-        share = ((at - starts) * along).sum(axis=1) / np.maximum((along**2).sum(axis=1), 1e-24)
-        gaps = np.hypot(*(starts + along * share.clip(0, 1)[:, None] - at).T)
+        ends = np.concatenate([np.roll(loop, -1, axis=0) for loop in self._loops])
+        gaps = distances(at, self.handles(), ends)
         return int(gaps.argmin()) if gaps.min() <= REACH / 2 * view.pixel else -1
 
     def _insert(self, after: int, view: View, at: Floats | None = None) -> None:
@@ -148,10 +146,7 @@ class OutlineTool(HandleTool):
             if deletes:
                 del self._line[-1:]
             elif key in ARROWS and not self._line:
-                self._line, self.selected = (
-                    list(quads.from_upright(from_corners(view.first_box())[None])[0]),
-                    len(self.handles()),
-                )
+                self._line, self.selected = list(first_corners(view)), len(self.handles())
                 self._changed(view)
                 self.close()
         elif deletes:

@@ -7,14 +7,13 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QTransform
 
 from reviewer.core.arrays import Floats
-from reviewer.core.geometry import from_corners
 from reviewer.core.shapes import quads
 from reviewer.core.shapes.cutting import cut_corners
 from reviewer.core.shapes.shape import as_points
 from reviewer.review.verdicts import ShapedBox
 from reviewer.ui.canvas.boxes import box_pen
 from reviewer.ui.canvas.overlay import GREEN
-from reviewer.ui.review.editing.handles import KEYS, HandleTool, encloses
+from reviewer.ui.review.editing.handles import KEYS, HandleTool, encloses, first_corners
 from reviewer.ui.review.editing.tool import ARROWS, NUDGE, REACH, Key, View, draw_handles
 
 _EDIT = f"Drag a handle. {KEYS} The round handle turns the box, as do R and Shift+R."
@@ -127,7 +126,7 @@ class RotatedTool(HandleTool):
 
     def key(self, key: Qt.Key, shift: bool, view: View) -> None:
         if key in ARROWS and not len(self._corners):
-            self._corners = quads.from_upright(from_corners(view.first_box())[None])[0]
+            self._corners = first_corners(view)
             self._changed(view)
         elif key == Key.Key_R and len(self._corners):
             self._turn(-_TURN if shift else _TURN)
