@@ -10,7 +10,7 @@ from reviewer.ui.state.commands import Menu
 from reviewer.ui.widgets.basics import configured, label
 from reviewer.ui.widgets.dialogs import new_dialog, open_dialog
 
-_MOST_ROWS = 27  # in a column, so that the list fits a small screen
+_MOST_ROWS = 31  # in a column, so that the list fits a small screen
 
 
 def _plain(text: str) -> str:
