@@ -5,6 +5,7 @@ not finished when it gets there, so it never waits, and a helper that fails cost
 """
 
 import gc
+import pickle
 import re
 import sys
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ _BATCH = 12  # pieces sent at once, since each message interrupts both processes
 
 
 def start_helpers(path: Path | None, stack: ExitStack) -> list[Task[Any]]:
-    """Tasks that stream `dict[Piece, Packed]`, and end with `stack`. Any other kind of file gets none."""
+    """Tasks that stream pickles of `dict[Piece, Packed]`, and end with `stack`. Other files get none."""
     helpers = []
     with suppress(OSError, ValueError, InputError):  # the reader reports whatever is wrong with the file
         if path and can_start_child() and _holds_results(path):
@@ -53,4 +54,5 @@ def _decode_from_end(path: Path, turn: int, helpers: int, progress: Progress) ->
         text = LongList.in_file(file, is_lines(path))
         pieces = text.pieces()[::-1][turn::helpers]
         for first in range(0, len(pieces), _BATCH):
-            yield {piece: pack(text.decode(piece, record)) for piece in pieces[first : first + _BATCH]}
+            batch = {piece: pack(text.decode(piece, record)) for piece in pieces[first : first + _BATCH]}
+            yield pickle.dumps(batch)  # in parts, each would wait for the GIL at both ends of the pipe

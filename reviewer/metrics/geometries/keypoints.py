@@ -12,7 +12,7 @@ from reviewer.core.shapes.quads import extents
 from reviewer.core.shapes.skeleton import BOX_SHARE
 from reviewer.metrics.geometries.base import TOUCHING, Between, Geometry
 
-_BLOCK_POINTS = 40_000  # so that the temporary arrays stay in the processor's cache
+_BLOCK_POINTS = 30_000  # so that the temporary arrays stay in the processor's cache
 _FARTHEST = 50  # an exponent beyond which a point adds nothing
 
 
@@ -31,7 +31,7 @@ class Keypoints(Geometry):
     """`counts` has the number of points of each class, and `sigmas` is (classes, the most points)."""
 
     name, similarity = "keypoints", "OKS"
-    chunk, cost = 6_000, 10
+    chunk, cost = 3_000, 10
 
     def __init__(self, data: Dataset, sigmas: Sequence[float], by_box: bool) -> None:
         """`sigmas` replace the truth's own, and `by_box` is the protocol's `oks_by_box`."""
@@ -117,7 +117,8 @@ class Keypoints(Geometry):
         objects = self.data.objects
         if self._by_box:
             return np.asarray(self.counts[objects.label] == 0)
-        bare = ~self.points(objects, np.arange(len(objects)))[1].any(axis=1)
+        points = objects.shapes.keypoints if objects.shapes else None
+        bare = np.ones(len(objects), bool) if points is None else ~(points[..., 2] > 0).any(axis=1)
         return np.asarray(bare if objects.keypoints_ignored is None else bare | objects.keypoints_ignored)
 
     @property
