@@ -57,8 +57,30 @@ def test_ultralytics_raw_output_needs_no_metadata(path):
 def test_rows_that_may_hold_an_objectness_are_asked_about(path):
     network(path, {"output": padded([[32, 32, 16, 16, 0.5, 0.8, 0]], CELLS)})
     assert [each.options["model_output"] for each in refusal(path).readings] == ["yolov5", "yolov8"]
-    assert [row[4:] for row in found(path, output="yolov5")] == [[0.4, 0]]
+    assert [row[4:] for row in found(path, output="yolov5", pixels="0-1")] == [[0.4, 0]]
     assert [row[4:] for row in found(path, output="yolov8")] == [[0.8, 1], [0.5, 0]]
+
+
+def test_yolov5_with_its_own_metadata(path):
+    table = padded([[32, 32, 16, 16, 0.5, 0.8]], 3 * CELLS)
+    network(path, {"output0": table}, metadata={"stride": 32, "names": {0: "cat"}})
+    assert found(path) == [[48, 16, 80, 48, 0.4, 0]]
+
+
+@pytest.mark.parametrize("metadata", [{}, {"names": ["dog", "cat"]}])
+@pytest.mark.parametrize("by_column", [False, True])
+@pytest.mark.parametrize(
+    "row", [[0.5, 0.5, 1.2, 1.2, 0.9, 0.8, 0], [32, 32, 16, 16, 3, -4, -5]], ids=["yolox", "logits"]
+)
+def test_rows_that_are_still_to_be_decoded_are_refused(path, row, by_column, metadata):
+    table = padded([row], CELLS)
+    network(path, {"output": table.transpose(0, 2, 1) if by_column else table}, metadata=metadata)
+    assert refusal(path).code == "unknown-model-layout"
+
+
+def test_an_objectness_without_anchors_leaves_the_pixels_open(path):
+    network(path, {"output": padded([[32, 32, 16, 16, 0.5, 0.8]], CELLS)}, metadata={"names": ["cat"]})
+    assert {"model_pixels": "bgr-0-255"} in [each.options for each in refusal(path).readings]
 
 
 def test_rt_detr_is_stretched_and_in_fractions(path):
@@ -79,6 +101,12 @@ def test_detr_with_a_class_for_no_object(path):
     assert found(path, pixels="imagenet") == [[48, 16, 80, 48, 0.75, 1]]
 
 
+def test_a_detr_that_takes_any_size_leaves_the_resizing_open(path):
+    detr(path, [0, 0, 20], shape=(1, 3, "height", "width"))
+    readings = refusal(path, size=(64, 64), pixels="imagenet").readings
+    assert [each.options["model_resize"] for each in readings] == ["shortest", "stretch"]
+
+
 def test_detr_with_a_sigmoid_for_each_class(path):
     detr(path, [-20, 0, np.log(3)], [-20, -21, -22], [-20, -21, -22])
     assert [row[4:] for row in found(path, pixels="0-1")] == [[0.75, 2], [0.5, 1]]
@@ -97,7 +125,7 @@ def test_a_hugging_face_export_is_settled_by_the_files_beside_it(path):
 def test_plain_outputs_ask_for_what_is_open(path):
     plain(path, shape=(3, "height", "width"))
     assert refusal(path).code == "model-size"
-    assert len(refusal(path, size=(64, 64)).readings) == 6
+    assert len(refusal(path, size=(64, 64)).readings) == 8
     assert found(path, size=(64, 64), **STRETCHED) == [[32, 16, 64, 48, 0.75, 1]]
     assert found(path, size=(64, 64), resize="letterbox", pixels="0-1") == [[32, 0, 64, 64, 0.75, 1]]
     assert found(path, resize="none", pixels="0-1") == [[16, 16, 32, 48, 0.75, 1]]
@@ -138,7 +166,8 @@ def test_the_scaling_of_pixels(path, pixels, first_channel):
 
 def test_bytes_with_the_channels_last_and_a_fixed_batch(path):
     plain(path, score=0, pixel=(3, 0, 0, 0), shape=(4, 64, 64, 3), kind=TensorProto.UINT8)
-    assert (found(path, resize="stretch")[0][4], found(path, resize="letterbox")[0][4]) == (200, 114)
+    assert [each.options["model_output"] for each in refusal(path).readings] == ["xyxy", "yxyx"]
+    assert [found(path, resize=each, output="xyxy")[0][4] for each in ("stretch", "letterbox")] == [200, 114]
 
 
 def test_what_is_no_detector_is_refused(path):

@@ -1,6 +1,6 @@
 """A bare network as a detector: its layout is recognised, and what that leaves open is asked."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -29,6 +29,7 @@ class Network:
     metadata: Mapping[str, Any]
     size: Size | None = None  # if it takes no other
     channels: int = 3
+    channels_last: bool = False
     takes_bytes: bool = False
     stride: int | None = None  # as in `Preparation`
     threads: int = 1
@@ -66,7 +67,15 @@ class NetworkDetector:
 def _recognised(network: Network, settings: Settings) -> Layout:
     size = network.size or settings.size or yolo.trained_size(network.metadata) or _TRIAL_SIZE
     outputs = network.run(np.full((network.channels, *size[::-1]), 114 if network.takes_bytes else 0.45, "f"))
-    trial = Trial(network.path, network.metadata, size, outputs, settings.output)
+    trial = Trial(
+        network.path,
+        network.metadata,
+        size,
+        outputs,
+        settings.output,
+        not network.size,
+        network.channels_last,
+    )
     for recognise in (yolo.recognise, detr.recognise, plain.recognise):
         if layout := recognise(trial):
             return layout
@@ -101,13 +110,13 @@ def _preparation(network: Network, layout: Layout, settings: Settings) -> Prepar
             "do, give {@model_resize:none}",
         )
     if resize is None or scaling is None:
-        raise _how_to_prepare(network.path, resize is None, scaling is None)
+        raise _how_to_prepare(network.path, () if resize else layout.likely_resizes, scaling is None)
     return Preparation(size or (0, 0), resize, scaling, layout.resampling, layout.longest, network.stride)
 
 
-def _how_to_prepare(path: Path, resize: bool, pixels: bool) -> InputError:
+def _how_to_prepare(path: Path, resizes: Sequence[str], pixels: bool) -> InputError:
     """The error for a file that leaves open how pictures are resized, how pixels are scaled, or both."""
-    usual = {"model_resize": ["stretch", "letterbox"] * resize, "model_pixels": [*PIXELS][:3] * pixels}
+    usual = {"model_resize": resizes, "model_pixels": [*PIXELS] if pixels else []}
     asked = {keyword: answers for keyword, answers in usual.items() if answers}
     meanings = RESIZES | PIXELS
     readings = [

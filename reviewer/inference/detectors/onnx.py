@@ -31,7 +31,16 @@ def open_onnx(path: Path, settings: Settings, pictures: int) -> NetworkDetector:
     feed = _Feed(path, session)
     metadata = {key: _value(text) for key, text in session.get_modelmeta().custom_metadata_map.items()}
     network = Network(
-        path, "ONNX", feed, metadata, feed.size, feed.channels, feed.takes_bytes, None, threads, gpu_problem
+        path,
+        "ONNX",
+        feed,
+        metadata,
+        size=feed.size,
+        channels=feed.channels,
+        channels_last=feed.channels_last,
+        takes_bytes=feed.takes_bytes,
+        threads=threads,
+        gpu_problem=gpu_problem,
     )
     return NetworkDetector(network, settings)
 
@@ -71,9 +80,18 @@ def _session(path: Path, threads_for_each: int) -> tuple[Any, str]:
     try:
         session = runtime.InferenceSession(path, options, providers=[_CPU])
     except Exception as error:
-        template = "onnxruntime cannot load this model: {cause}"
-        raise InputError("bad-model", template, path, cause=str(error).strip()[:400]) from error
+        raise _cannot_load(path, str(error)) from error
     return session, "gpu-failed" if gpus else "gpu-replaced" if _has_gpu_package() else ""
+
+
+def _cannot_load(path: Path, cause: str) -> InputError:
+    if "INVALID_PROTOBUF" in cause or "No graph was found" in cause:
+        remedy = "Copy, download or export it again. If it is kept in Git LFS, run `git lfs pull`"
+        return InputError(
+            "bad-model", "the file is cut short or damaged, or is not ONNX", path, remedy=remedy
+        )
+    template = "onnxruntime cannot load this model: {cause}"
+    return InputError("bad-model", template, path, cause=cause.strip()[:400])
 
 
 def _has_gpu_package() -> bool:
@@ -108,8 +126,8 @@ class _Feed:
         sides = [side if isinstance(side, int) and side > 0 else None for side in shape]
         self._batch = (sides[0] or 1) if len(sides) == 4 else None
         sides = sides[-3:] if len(sides) in (3, 4) else [0, 0, 0]
-        self._channels_last = sides[0] not in (1, 3) and sides[2] in (1, 3)
-        channels, height, width = (sides[2], *sides[:2]) if self._channels_last else sides
+        self.channels_last = sides[0] not in (1, 3) and sides[2] in (1, 3)
+        channels, height, width = (sides[2], *sides[:2]) if self.channels_last else sides
         if channels not in (None, 1, 3) or max(width or 0, height or 0) > MOST_SIDE:
             raise InputError(
                 "unknown-model-input",
@@ -127,7 +145,7 @@ class _Feed:
 
     def __call__(self, planes: NDArray[np.float32]) -> Outputs:
         height, width = planes.shape[1:]
-        given = {self._picture.name: planes.transpose(1, 2, 0) if self._channels_last else planes}
+        given = {self._picture.name: planes.transpose(1, 2, 0) if self.channels_last else planes}
         for node in self._others:
             if node.name == "pixel_mask":
                 sides = zip(node.shape[-2:], (height, width), strict=True)

@@ -39,7 +39,8 @@ def recognise(trial: Trial) -> Layout | None:
         f"DETR with {'softmax' if softmax else 'sigmoid'} scores",
         partial(_decode, logits, boxes, softmax),
         numbered_names(config.get("id2label") or trial.metadata.get("names")),
-        resize="stretch",
+        resize=None if trial.any_size else "stretch",
+        likely_resizes=("shortest", "stretch"),
         resampling="antialiased",
     )
     with suppress(KeyError, TypeError, ValueError, ZeroDivisionError):  # then the user is asked
@@ -78,7 +79,7 @@ def _as_configured(layout: Layout, processor: dict[str, Any]) -> Layout:
     mean, deviation = (tuple(np.broadcast_to(each, 3) / factor) for each in (mean, deviation))
     layout = replace(layout, scaling=Scaling(mean, deviation), binding=True)
     if "width" in size:
-        return replace(layout, size=(int(size["width"]), int(size["height"])))
+        return replace(layout, size=(int(size["width"]), int(size["height"])), resize="stretch")
     side = int(size["shortest_edge"])
     return replace(layout, size=(side, side), resize="shortest", longest=int(size.get("longest_edge") or 0))
 

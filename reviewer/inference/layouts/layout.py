@@ -25,6 +25,8 @@ class Trial(NamedTuple):
     size: Size
     outputs: Outputs
     stated: str | None  # the user's `model_output`
+    any_size: bool  # the network takes other sizes too
+    channels_last: bool  # as TensorFlow's do
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Layout:
     counts_from_0: bool = False
     size: Size | None = None
     resize: str | None = None
+    likely_resizes: Sequence[str] = ("stretch", "letterbox")  # to offer, if it is left open
     scaling: Scaling | None = None
     resampling: Resampling = "linear"
     longest: int | None = None
@@ -56,11 +59,7 @@ def which_output(path: Path, choices: Sequence[str]) -> InputError:
 
 def numbered_names(written: object) -> dict[int, str]:
     """From a list of names, or a mapping from numbers to them. Anything else gives none."""
-    pairs = (
-        written.items()
-        if isinstance(written, dict)
-        else enumerate(written)
-        if isinstance(written, list)
-        else ()
-    )
+    if isinstance(written, list):
+        written = dict(enumerate(written))
+    pairs = written.items() if isinstance(written, dict) else ()
     return {int(number): str(name) for number, name in pairs if str(number).isdecimal()}

@@ -66,5 +66,7 @@ def recognise(trial: Trial) -> Layout | None:
     count = next((name for name in trial.outputs if re.match(r"(?i)num_?det", name)), None)
     usual = "yxyx" if boxes.startswith("detection_boxes") else None
     order = trial.stated if trial.stated in _ORDERS else usual
+    if order is None and trial.channels_last:  # TensorFlow's models have either, and the values cannot tell
+        raise which_output(trial.path, _ORDERS[:2])
     decode = _Columns(trial.path, boxes, labels, scores, masks, count, order)
     return Layout("boxes, labels and scores", decode, numbered_names(trial.metadata.get("names")))

@@ -1,105 +1,22 @@
-"""Ultralytics' outputs for every task, raw or final, and YOLOv5's.
-
-A raw row is a box by its centre and size, YOLOv5's objectness, a score for each class, and the task's own
-numbers. A final row, after NMS or from an end-to-end head, is a box, a score, a class, and those numbers.
-"""
+"""Recognises Ultralytics' outputs for every task, raw or final, and YOLOv5's. `yolo_head` reads them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reviewer.core.arrays import Bools, Ints
 from reviewer.core.notes import InputError
-from reviewer.inference.detections import (
-    LEAST_SCORE,
-    MOST_DETECTIONS,
-    Detections,
-    from_centres,
-    mask_column,
-    masks_over,
-    rotated,
-)
-from reviewer.inference.layouts.layout import Layout, Outputs, Trial, numbered_names, which_output
-from reviewer.inference.masks import as_ultralytics_validates
+from reviewer.inference.layouts.layout import Layout, Trial, numbered_names, which_output
+from reviewer.inference.layouts.yolo_head import Head
 from reviewer.inference.preparation import SCALINGS, Size
-from reviewer.inference.suppression import gaussians, overlap_above, probiou, survivors
 
 _TASKS = ("detect", "segment", "obb", "pose")
-_MOST_CANDIDATES = 30_000
-_LEAST_ROTATED_SCORE = 0.01
 _STRIDES = ((8, 16, 32), (8, 16, 32, 64), (4, 8, 16, 32), (16, 32))
-
-
-@dataclass(frozen=True)
-class _Head:
-    task: str
-    extras: int  # how many numbers the task adds to a row
-    keypoint_size: int = 3
-    final: bool = False
-    by_column: bool = False  # the output is (numbers, rows)
-    objectness: bool = False
-    fractions: bool = False  # RT-DETR: boxes are fractions, by their centres, and need no NMS
-
-    def __call__(self, outputs: Outputs, size: Size) -> Detections:
-        table, *others = (each[0] for each in outputs.values())
-        table = table.T if self.by_column else table
-        found, rows = self._final(table) if self.final else self._raw(table)
-        extras = table[rows, table.shape[1] - self.extras :].astype(np.float32)
-        if self.task == "pose":
-            points = extras.reshape(len(rows), self.extras // self.keypoint_size, self.keypoint_size)
-            sure = np.ones((*points.shape[:2], 3 - self.keypoint_size))
-            return replace(found, keypoints=np.dstack([points, sure]))
-        if self.task == "segment":
-            masks = masks_over(np.tensordot(extras, others[0].astype(np.float32, copy=False), 1), size)
-            return replace(found, masks=mask_column(list(map(as_ultralytics_validates, masks, found.xyxy))))
-        return found.moved(size) if self.fractions else found
-
-    @property
-    def _least(self) -> float:
-        return _LEAST_ROTATED_SCORE if self.task == "obb" else LEAST_SCORE
-
-    def _boxes(self, table: NDArray[Any], rows: Ints, score: NDArray[Any], label: NDArray[Any]) -> Detections:
-        boxes, score, label = table[rows, :4].astype(float), score.astype(float), label.astype(np.intp)
-        if self.task == "obb":
-            return rotated(np.column_stack([boxes, table[rows, -1]]), score, label)
-        return Detections(boxes if self.final and not self.fractions else from_centres(boxes), score, label)
-
-    def _final(self, table: NDArray[Any]) -> tuple[Detections, Ints]:
-        rows = np.flatnonzero(table[:, 4] > self._least)
-        return self._boxes(table, rows, table[rows, 4], table[rows, 5]), rows
-
-    def _raw(self, table: NDArray[Any]) -> tuple[Detections, Ints]:
-        scores = table[:, 4 + self.objectness : table.shape[1] - self.extras]
-        rows = np.flatnonzero((table[:, 4] if self.objectness else scores.max(axis=1)) > self._least)
-        scores = scores[rows] * table[rows, 4:5] if self.objectness else scores[rows]
-        # One box may count for several classes, but not RT-DETR's.
-        wanted = scores == scores.max(axis=1, keepdims=True) if self.fractions else True
-        places = np.flatnonzero((scores > self._least) & wanted)
-        score = scores.ravel()[places]
-        if len(score) > _MOST_CANDIDATES:
-            top = np.sort(np.argpartition(-score, _MOST_CANDIDATES)[:_MOST_CANDIDATES])
-            places, score = places[top], score[top]
-        order = np.argsort(-score, kind="stable")
-        row, label = np.divmod(places[order], scores.shape[1])
-        found = self._boxes(table, rows[row], score[order], label)
-        kept = np.arange(len(found)) if self.fractions else self._suppressed(found)
-        return found.take(kept), rows[row[kept]]
-
-    def _suppressed(self, found: Detections) -> Ints:
-        iou = 0.6 if self.objectness else 0.7
-        boxes = found.xyxy.astype(np.float32)
-        spreads = None if found.corners is None else gaussians(found.corners)
-
-        def suppresses(better: Ints, worse: Ints) -> Bools:
-            same: Bools = found.label[better, None] == found.label[worse]
-            if spreads is None:
-                return same & overlap_above(boxes[better], boxes[worse], iou)
-            return same & (probiou(spreads[better], spreads[worse]) > iou)
-
-        return survivors(len(found), suppresses, MOST_DETECTIONS, fast=spreads is not None)
+_ANCHORS = 3  # of YOLOv5, in each cell
+_ROUNDING = 0.02  # by which a quantised network's scores may stray from 0 to 1
+_QUIET = 0.1  # in a grey picture, most of a class's scores are lower
 
 
 def recognise(trial: Trial) -> Layout | None:
@@ -114,33 +31,39 @@ def recognise(trial: Trial) -> Layout | None:
     if outputs[0].ndim != 3 or others not in ([], [4]):
         return None
     task = str(metadata["task"]) if stated else "segment" if others else "detect"
+    if (task == "segment") != bool(others):
+        return None
     points, size = metadata.get("kpt_shape") or (0, 3) if task == "pose" else (0, 3)
     extras = {"segment": outputs[1].shape[1] if others else 0, "obb": 1}.get(task, points * size)
-    if not (head := _head(trial, _Head(task, extras, size), len(names))) or (task == "segment") != bool(
-        others
-    ):
+    table = outputs[0][0]
+    if not (head := _head(trial, table, Head(task, extras, size), len(names), stated)):
         return None
     family = "YOLOv5" if head.objectness else "RT-DETR" if head.fractions else "Ultralytics"
     unknown = head.final and not names  # any network could end in such rows
+    # Without anchors, it may be YOLOX, which takes pixels from 0 to 255, or YOLOv6, which does not.
+    anchorless = head.objectness and len(table) in _cell_counts(trial.size)
     return Layout(
-        "rows of a box, a score and a class" if unknown else f"{family} {task}",
+        "rows of a box, a score and a class" if unknown else f"{family} {head.task}",
         head,
         names,
         counts_from_0=not unknown,
         size=trained_size(metadata),
         resize=None if unknown else "stretch" if head.fractions else "letterbox",
-        scaling=None if unknown else SCALINGS["0-1"],
+        scaling=None if unknown or anchorless else SCALINGS["0-1"],
         resampling="area" if head.objectness else "linear",
-        binding=stated,
+        binding=stated and not anchorless,
     )
 
 
-def _head(trial: Trial, head: _Head, classes: int) -> _Head | None:
-    """`classes` is 0 if the file does not say."""
-    table = next(iter(trial.outputs.values()))[0]
-    (rows, columns), (width, height) = table.shape, trial.size
-    cells = {sum(-(-width // stride) * -(-height // stride) for stride in each) for each in _STRIDES}
-    on_grid = rows in cells or rows / 3 in cells
+def _cell_counts(size: Size) -> set[int]:
+    """How many cells the usual grids have in all."""
+    return {sum(-(-size[0] // stride) * -(-size[1] // stride) for stride in each) for each in _STRIDES}
+
+
+def _head(trial: Trial, table: NDArray[Any], head: Head, classes: int, stated: bool) -> Head | None:
+    """`classes` is 0 if the file does not say. Unless the task is `stated`, the values must bear it out."""
+    (rows, columns), cells = table.shape, _cell_counts(trial.size)
+    on_grid = rows in cells or rows / _ANCHORS in cells
     is_raw_by_column = rows == 4 + classes + head.extras if classes else columns in cells
     arguments = trial.metadata.get("args")
     said_final = trial.metadata.get("end2end") is True or (
@@ -151,19 +74,53 @@ def _head(trial: Trial, head: _Head, classes: int) -> _Head | None:
         if (table[:, 5] == table[:, 5].round()).all():
             return replace(head, final=True, fractions=fractions and bool(classes))
     elif is_raw_by_column and rows > 4 + head.extras:
-        return replace(head, by_column=True)
+        head = replace(head, by_column=True)
+        if not classes and head.task == "detect":
+            head = _with_task_of(table.T, head, trial.size)
+        return head if stated or _is_decoded(table.T, head, trial.size, on_grid=True) else None
     spare = columns - 4 - head.extras  # the classes, and perhaps an objectness
+    if spare < 1 or not (stated or _is_decoded(table, head, trial.size, on_grid)):
+        return None
     if classes:
         if spare not in (classes, classes + 1):
             return None
         return replace(head, objectness=spare > classes, fractions=fractions and spare == classes)
-    # YOLOX leaves its boxes to be decoded, so their centres do not spread over the picture.
-    if spare < 1 or rows <= columns or (on_grid and table[:, 0].max() < width / 4):
+    if rows <= columns:
         return None
-    if spare == 1 or rows / 3 in cells or trial.stated in ("yolov5", "yolov8"):
+    if spare == 1 or rows / _ANCHORS in cells or trial.stated in ("yolov5", "yolov8"):
         objectness = spare > 1 and trial.stated != "yolov8"
         return replace(head, objectness=objectness, fractions=fractions and not objectness)
     raise which_output(trial.path, ["yolov5", "yolov8"])
+
+
+def _are_scores(values: NDArray[Any]) -> bool:
+    return not ((values < -_ROUNDING) | (values > 1 + _ROUNDING)).any()
+
+
+def _spread_over(xs: NDArray[Any], size: Size) -> bool:
+    return bool(xs.max() >= size[0] / 4)
+
+
+def _is_decoded(table: NDArray[Any], head: Head, size: Size, on_grid: bool) -> bool:
+    """Whether raw rows hold scores, and on a grid, centres in pixels. YOLOX's are offsets in their cells."""
+    scores = table[:, 4 : table.shape[1] - head.extras]
+    return _are_scores(scores) and (not on_grid or _spread_over(table[:, 0], size))
+
+
+def _with_task_of(table: NDArray[Any], head: Head, size: Size) -> Head:
+    """For an export that has lost its metadata: an angle or keypoints may follow the classes' scores."""
+    is_class = [_are_scores(column) and np.median(column) < _QUIET for column in table.T[4:]]
+    if all(is_class) or not is_class[0]:
+        return head
+    extras = table[:, 4 + is_class.index(False) :]
+    count = extras.shape[1]
+    if count == 1 and np.abs(extras).max() <= np.pi:
+        return replace(head, task="obb", extras=1)
+    if _spread_over(extras[:, 0], size):
+        with_confidence = count % 3 == 0 and _are_scores(extras[:, 2::3])
+        if with_confidence or count % 2 == 0:
+            return replace(head, task="pose", extras=count, keypoint_size=3 if with_confidence else 2)
+    return head
 
 
 def trained_size(metadata: Mapping[str, Any]) -> Size | None:
