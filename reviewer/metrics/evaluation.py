@@ -24,6 +24,7 @@ from reviewer.metrics.engine.neighbours import Neighbours
 from reviewer.metrics.engine.ranking import Ranking
 from reviewer.metrics.engine.scope import Scope, present_objects, protocol_scope
 from reviewer.metrics.evaluation_notes import evaluation_notes
+from reviewer.metrics.geometries.base import Geometry
 from reviewer.metrics.geometries.choice import geometry_for
 from reviewer.metrics.outcomes import BACKGROUND_IOU
 from reviewer.metrics.overlaps.search import Pairs, find_overlaps
@@ -63,6 +64,7 @@ class Evaluation:
         oks_sigmas: Sequence[float] | None = None,
         nms: float | None = None,
         nms_any_class: bool = False,
+        _plain: "Evaluation | None" = None,  # the same without NMS, whose work every setting shares
     ) -> None:
         if not isinstance(data, Dataset):
             template = "{@data} must be a Dataset, from reviewer.load or reviewer.from_arrays, not a {kind}"
@@ -71,27 +73,20 @@ class Evaluation:
             check_count("max_dets", max_dets, 1)
         self.data, self.protocol, self.max_dets = data, protocol_for(data, protocol), max_dets
         self.oks_sigmas = () if oks_sigmas is None else tuple(np.ravel(np.array(oks_sigmas, object)))
-        self.geometry = geometry_for(data, geometry, self.protocol, self.oks_sigmas)
-        self._present = present_objects(self.geometry, self.protocol)
-        self._start(nms, nms_any_class, None)
-        if self.nms is not None:
-            self._plain: Evaluation | None = self._twin(None, False, None)
-
-    def _start(self, nms: float | None, any_class: bool, plain: "Evaluation | None") -> None:
-        check_nms(nms, any_class)
+        check_nms(nms, nms_any_class)
         self.nms = None if nms is None or nms >= NMS_OFF else float(nms)
-        self.nms_any_class, self._plain = bool(any_class) and self.nms is not None, plain
+        self.nms_any_class = bool(nms_any_class) and self.nms is not None
+        if self.nms is not None and _plain is None:
+            _plain = Evaluation(data, protocol, max_dets, geometry=geometry, oks_sigmas=oks_sigmas)
+        self._plain = _plain
+        self.geometry: Geometry = (
+            _plain.geometry if _plain else geometry_for(data, geometry, self.protocol, self.oks_sigmas)
+        )
+        self._present: Bools = _plain._present if _plain else present_objects(self.geometry, self.protocol)
         self._latest: Matching | None = None
         self._latest_curve: tuple[float, Curve] | None = None
         self._neighbours: dict[float, Neighbours] = {}
         self._wide = (math.inf, Pairs.concat([]))  # the least IoU and the pairs of a search across classes
-
-    def _twin(self, nms: float | None, any_class: bool, plain: "Evaluation | None") -> "Evaluation":
-        twin = object.__new__(Evaluation)
-        for name in ("data", "protocol", "max_dets", "oks_sigmas", "geometry", "_present"):
-            setattr(twin, name, getattr(self, name))
-        twin._start(nms, any_class, plain)
-        return twin
 
     def but(
         self, *, data: Dataset | None = None, protocol: str | None = None, geometry: str | None = None
@@ -113,8 +108,16 @@ class Evaluation:
 
     def with_nms(self, nms: float | None, any_class: bool = False) -> "Evaluation":
         """The same with another NMS setting, or none. It reuses the work that does not depend on that."""
-        twin = self._twin(nms, any_class, self.without_nms)
-        return self.without_nms if twin.nms is None else twin
+        other = Evaluation(
+            self.data,
+            self.protocol.name,
+            self.max_dets,
+            oks_sigmas=self.oks_sigmas,
+            nms=nms,
+            nms_any_class=any_class,
+            _plain=self.without_nms,
+        )
+        return self.without_nms if other.nms is None else other
 
     @property
     def without_nms(self) -> "Evaluation":
