@@ -7,13 +7,16 @@ import pytest
 from PySide6.QtWidgets import QLabel, QPushButton
 
 from reviewer.cli import main
+from reviewer.core.progress import no_progress
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
+from reviewer.ui.opening.loading import load
+from reviewer.ui.opening.preview import cards_of
 from reviewer.ui.widgets import settings
 from tests.e2e.test_accessible_names import controls, nameless
 from tests.e2e.test_opening import drop_and_open, name_files
 from tests.e2e.test_opening_options import read_again
-from tests.inference.networks import cats, checkpoint_at, final, plain, pretend_package
+from tests.inference.networks import cats, checkpoint_at, final, picture, plain, pretend_package, truth
 
 
 @pytest.mark.usefixtures("onnxruntime")
@@ -43,7 +46,9 @@ def test_the_dialog_asks_what_is_open_and_tries_one_picture(start, tmp_path):
     assert (user.find("model_fields").isVisible(), dialog.open_button.isEnabled()) == (True, False)
     assert nameless(controls(dialog)) == []
     choices = [each for each in dialog.findChildren(QPushButton) if each.text() == "Use this reading"]
-    assert sum("Finds 100" in each.text() for each in dialog.findChildren(QLabel)) == len(choices) == 6
+    assert (
+        sum("this picture: 1.00" in each.text() for each in dialog.findChildren(QLabel)) == len(choices) == 8
+    )
     user.click(choices[0])
     assert "trial on one picture" in read_again(user)
     assert (user.find("model_resize").currentText(), user.find("model_pixels").currentText()) == (
@@ -55,6 +60,15 @@ def test_the_dialog_asks_what_is_open_and_tries_one_picture(start, tmp_path):
     assert not dialog.isVisible()
     user.settle()
     assert (user.counts(), user.state.setup.sources[0].only_predicted) == ((3, 0, 0), False)
+
+
+@pytest.mark.usefixtures("onnxruntime")
+def test_the_reading_that_suits_a_model_comes_first(tmp_path):
+    picture(tmp_path / "images/a.png", (128, 64))
+    labels = truth(tmp_path, {"a.png": [32, 0, 32, 64]}, (128, 64))  # where a letterbox puts the box
+    model = plain(tmp_path / "plain.onnx", metadata={"names": ["dog", "cat"]})
+    failure = load(Setup((Source(labels, model, model_pixels="0-1"),)), no_progress, sample=True)
+    assert [card.setup.sources[0].model_resize for card in cards_of(failure)] == ["letterbox", "stretch"]
 
 
 def test_a_checkpoint_is_asked_about_each_time_and_its_crash_leaves_the_window(demo, tmp_path, monkeypatch):
@@ -97,3 +111,7 @@ def test_the_window_is_usable_during_a_run_which_can_be_cancelled(demo, tmp_path
     demo.cancel_progress()
     demo.qtbot.waitUntil(lambda: threading.active_count() <= threads)
     assert (opener.model_runner.busy, len(demo.rows("images"))) == (False, 40)
+    opener.ask()  # to resume
+    dialog = demo.find("open_dialog")
+    assert dialog.form.predictions == [tmp_path / "best.onnx"]
+    dialog.reject()

@@ -29,6 +29,7 @@ class Opener(QObject):
         super().__init__(window)
         self._window, self._store = window, store
         self._dialog: OpenDialog | None = None
+        self._unfinished: Setup | None = None  # whose models are running, or were stopped
         self.runner, self._ahead = TaskRunner(self), TaskRunner(self)
         self.model_runner = TaskRunner(self)  # its own, so that a change of the open data does not stop a run
         store.changed.connect(self._work_ahead)
@@ -50,7 +51,7 @@ class Opener(QObject):
         return self._store.state.setup if own else Setup()
 
     def ask(self) -> None:
-        self.dialog.offer(self._current)
+        self.dialog.offer(self._unfinished or self._current)
 
     def drop(self, paths: Sequence[Path]) -> None:
         if len(paths) == 1 and paths[0].suffix.lower() == REVIEW_SUFFIX:
@@ -67,7 +68,8 @@ class Opener(QObject):
 
     def open(self, setup: Setup, reading: LoadTask | None = None, allowed: Allowed = frozenset()) -> None:
         self._stop_loading()
-        runner = self.model_runner if runs_models(setup) else self.runner
+        self._unfinished = setup if runs_models(setup) else None
+        runner = self.model_runner if self._unfinished else self.runner
         runner.run(lambda progress: load(setup, progress, reading, allowed), self._loaded)
 
     def _stop_loading(self) -> None:
@@ -108,6 +110,7 @@ class Opener(QObject):
             self.runner.run(lambda progress: Project(datasets, setup).prepare(progress), self._store.open)
 
     def _loaded(self, result: Project | Failure | Sample) -> None:
+        self._unfinished = None
         if isinstance(result, Failure):
             self.dialog.offer(result.setup, result)
             return

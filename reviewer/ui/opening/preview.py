@@ -132,6 +132,8 @@ def cards_of(result: Project | Failure | Sample) -> list[Card]:
             )
             for model, data in _models_of(result)
         ]
+    if model_kind(getattr(result.error, "path", None)):
+        return _model_cards(result)
     cards, name = [], ""
     scales = {_scores(data) for _, _, data in result.alternatives if isinstance(data, Dataset)}
     for title, setup, data in result.alternatives:
@@ -147,6 +149,20 @@ def cards_of(result: Project | Failure | Sample) -> list[Card]:
         else:
             cards.append(Card(f"{title}\n{worded(data.cause)}", None, setup))
     return cards
+
+
+def _model_cards(failure: Failure) -> list[Card]:
+    """The best first. A model that is wrongly fed draws boxes everywhere, so its recall says little."""
+    rated = []
+    for title, setup, data in failure.alternatives:
+        if isinstance(data, Dataset):
+            evaluation = Evaluation(data)
+            figure = evaluation.map50_95
+            text = title if figure is None else f"{title}\nmAP50–95 on this picture: {figure:.2f}"
+            rated.append((figure or 0, Card(text, _drawing(evaluation, _example_image(data)), setup)))
+        else:
+            rated.append((-1, Card(f"{title}\n{worded(data.cause)}", None, setup)))
+    return [card for _, card in sorted(rated, key=lambda each: -each[0])]
 
 
 class Preview(QWidget):
