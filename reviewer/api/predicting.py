@@ -1,5 +1,6 @@
 """The work of `predict`: run a model on a folder or on a truth's pictures, and write COCO results."""
 
+import re
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
@@ -22,6 +23,9 @@ from reviewer.inference.pictures import pictures_in, pictures_of_truth
 from reviewer.inference.results import Classes, as_labels, skipped_note, write_results
 from reviewer.inference.run import Run, run_model
 
+_START_BYTES = 2**20
+_RESULTS = re.compile(rb'\s*(\Z|\[\s*(\]|\{(?=.*"category_id")(?=.*"score")))', re.DOTALL)  # or nothing
+
 
 def predict_to(out: Path, source: Source, runner: Runner, progress: Progress) -> PredictionsResult:
     """`source.gt` is a truth, a folder of pictures or one picture."""
@@ -36,6 +40,7 @@ def predict_to(out: Path, source: Source, runner: Runner, progress: Progress) ->
     truth = _truth_of(source, progress)
     inputs = [path for path in vars(source).values() if isinstance(path, Path)]
     with replacing([out], [*inputs, *([truth.labels.path] if truth else [])]) as (draft,):
+        _check_holds_only_results(out)
         draft.touch()  # a place that cannot be written is refused before the run
         if truth:
             run = run_model(source, pictures_of_truth(truth), runner, progress)
@@ -50,6 +55,17 @@ def predict_to(out: Path, source: Source, runner: Runner, progress: Progress) ->
     return PredictionsResult(
         out, run, written, [*notes, *run.notes, *([skipped_note(run)] if run.skipped else [])]
     )
+
+
+def _check_holds_only_results(out: Path) -> None:
+    """Labels may lie among the pictures without being read, so any other JSON is taken to be precious."""
+    if not out.is_file():
+        return
+    with out.open("rb") as file:
+        start = file.read(_START_BYTES)
+    if not _RESULTS.match(start):
+        template = "this file holds something other than predictions, and is never overwritten"
+        raise InputError("is-an-input", template, out, remedy="Choose another name for {@out}")
 
 
 def _truth_of(source: Source, progress: Progress) -> Truth | None:

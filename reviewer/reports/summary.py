@@ -51,9 +51,8 @@ def input_notes(evaluation: Evaluation) -> list[Note]:
     return [*evaluation.data.notes, *evaluation.geometry.notes, *nms_notes(evaluation)]
 
 
-def named_notes(names: Sequence[str], models: Sequence[Evaluation]) -> list[Note]:
-    """The `input_notes` of all the models. One that is not true of them all says whose it is."""
-    each = [input_notes(model) for model in models]
+def named_notes(names: Sequence[str], each: Sequence[Sequence[Note]]) -> list[Note]:
+    """Each model's notes as one list. One that is not true of them all says whose it is."""
     notes = [
         note
         if all(note in others for others in each)

@@ -2,7 +2,10 @@
 
 import json
 
+import numpy as np
+import onnx
 import pytest
+from PIL import Image
 
 import reviewer
 
@@ -44,3 +47,44 @@ def test_a_folder_of_pictures_gives_the_boxes_that_val_wrote(tiny, tmp_path, run
     assert [[each[key] for key in keys] for each in ours] == [[each[key] for key in keys] for each in theirs]
     for one, other in zip(ours, theirs, strict=True):
         assert one["bbox"] == pytest.approx(other["bbox"], abs=1)
+
+
+@pytest.mark.parametrize(("name", "geometry"), [("obb", "rotated"), ("pose", "keypoints")])
+def test_an_export_that_has_lost_its_metadata(tiny, tmp_path, name, geometry):
+    model = onnx.load(tiny / "models" / f"{name}.onnx")
+    del model.metadata_props[:]
+    onnx.save(model, tmp_path / "bare.onnx")
+    result = reviewer.evaluate(tiny / name / "data.yaml", tmp_path / "bare.onnx", geometry=geometry)
+    assert result.map50_95 == pytest.approx(REFERENCES[name][geometry], abs=0.01)
+
+
+def test_a_truth_that_has_other_words_for_the_classes(tiny, tmp_path):
+    truth = tmp_path / "data.yaml"
+    content = {"path": str(tiny / "detect"), "val": "images/val", "names": ["Stab", "Blatt", "Keil"]}
+    truth.write_text(json.dumps(content), encoding="utf-8")
+    result = reviewer.evaluate(truth, tiny / "models/detect.onnx")
+    assert result.map50_95 == pytest.approx(REFERENCES["detect"]["box"], abs=0.01)
+    assert [note.code for note in result.notes] == ["class-names-unused"]
+
+
+def test_tiles_find_small_objects_in_a_large_picture(tiny, tmp_path):
+    """Sixteen pictures side by side, in which the network sees each object at a quarter of its usual size."""
+    sheet, lines = Image.new("RGB", (1280, 1280), (114, 114, 114)), []
+    for place in range(16):
+        with Image.open(tiny / f"detect/images/val/v{place:03}.jpg") as part:
+            part.thumbnail((320, 320))
+            left, top = place % 4 * 320, place // 4 * 320
+            sheet.paste(part, (left, top))
+        for line in (tiny / f"detect/labels/val/v{place:03}.txt").read_text(encoding="utf-8").splitlines():
+            label, *box = line.split()
+            pixels = np.array(box, float) * (part.size * 2) + (left, top, 0, 0)
+            lines.append(" ".join([label, *map(str, pixels / 1280)]))
+    for folder in ("images", "labels"):
+        (tmp_path / folder).mkdir()
+    sheet.save(tmp_path / "images/sheet.jpg", quality=95)
+    (tmp_path / "labels/sheet.txt").write_text("\n".join(lines), encoding="utf-8")
+    (truth := tmp_path / "data.yaml").write_bytes(b"val: images\nnames: [rod, leaf, wedge]")
+    model = tiny / "models/detect.onnx"
+    result = reviewer.compare(truth, model, model, tile=384)
+    assert result.a.map50 < 0.3
+    assert result.b.map50 > 0.75

@@ -48,7 +48,8 @@ def test_boxes_are_in_the_frame_of_the_truth(tmp_path, stated, box):
     picture(tmp_path / "images/a.png", (100, 60), (0, 0, 0), box=(10, 0, 40, 20), orientation=6)
     picture(tmp_path / "images/empty.png", (100, 60), (0, 0, 0), orientation=6)
     labels = truth(tmp_path, {"empty.png": box, "a.png": box}, stated)
-    saved = reviewer.predict(white_box, labels, tmp_path / "found.json")
+    for _ in range(2):  # earlier results are replaced
+        saved = reviewer.predict(white_box, labels, tmp_path / "found.json")
     (record,) = json.loads(saved.out.read_bytes())
     assert (record["image_id"], record["category_id"], record["bbox"]) == (49, 7, box)
     assert (
@@ -105,11 +106,14 @@ def test_options_answer_what_the_file_leaves_open(tmp_path, run):
         (["evaluate", "truth.json", "hf:../up"], "named like"),
         (["predict", "truth.json", "best.onnx", "--out", "a.json"], "not a model"),
         (["predict", "best.onnx", "truth.json", "--out", "truth.json"], "never overwritten"),
+        (["predict", "best.onnx", "images", "--out", "truth.json"], "other than predictions"),
+        (["evaluate", "truth.json", "best.engine"], "Export another kind to ONNX"),
         (["predict", "best.onnx", "truth.json", "--out", "images/0.png"], "must end in .json"),
     ],
 )
 def test_misuse(tmp_path, monkeypatch, run, words, message):
     cats(tmp_path), final(tmp_path / "best.onnx")
+    (tmp_path / "best.engine").write_bytes(b"ftrt")
     monkeypatch.chdir(tmp_path)
     result = run(*words)
     assert (result.status, message in result.err) == (2, True), result.err
@@ -148,6 +152,15 @@ def test_tiles_find_a_small_object_once_and_are_compared_with_the_plain_run(tmp_
         [],
         [*boxes.values()],
     ]
+
+
+def test_a_comparison_says_which_model_a_note_is_about(tmp_path):
+    def stray(pixels):
+        return [[32, 32, 64, 96, 0.9, "cat"], [0, 0, 9, 9, 0.9, "dog"]]
+
+    notes = reviewer.compare(cats(tmp_path), white_box, stray).notes
+    (note,) = [each for each in notes if each.code == "unknown-classes"]
+    assert note.message.startswith("stray: The ground truth lacks")
 
 
 def test_a_piece_of_an_object_is_dropped_whatever_it_is_taken_for(tmp_path):

@@ -14,7 +14,7 @@ from reviewer.metrics.choices import RESAMPLES, EqualIn, check_choice
 from reviewer.metrics.decisions.comparison import Baseline, Changes, deltas
 from reviewer.reports.columns import ResultTable, Table, Text, from_records, public
 from reviewer.reports.comparison import CHANGE_TITLES, Comparison
-from reviewer.reports.summary import Summary
+from reviewer.reports.summary import Summary, named_notes
 from reviewer.reports.tables import BoxRows
 
 COMPARISON_FILES = ("comparison.csv", "comparison_classes.csv", "comparison_changes.csv")
@@ -35,7 +35,7 @@ class ComparisonResult(Result):
     ) -> None:
         self.a = a = EvaluationResult(project, pair[0], changes.a)
         self.b = b = EvaluationResult(project, pair[1], changes.b)
-        super().__init__(project, [*a._notes, *b._notes])
+        super().__init__(project, named_notes((a.name, b.name), (a._notes, b._notes)))
         self._resampling = (resamples, seed)
         models = (a.evaluation, b.evaluation)
         self.delta = deltas(models, (a.point, b.point), resamples, seed, progress)
@@ -59,7 +59,7 @@ class ComparisonResult(Result):
         return cls(project, (0, 1), baseline, changes, resamples, seed, progress)
 
     def _slow_notes(self) -> list[Note]:
-        return [*self.a.notes, *self.b.notes]
+        return named_notes((self.a.name, self.b.name), (self.a.notes, self.b.notes))
 
     def __str__(self) -> str:
         return self.comparison.verdict

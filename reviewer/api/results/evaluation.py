@@ -266,7 +266,7 @@ class EvaluationResult(Result):
             project.names, project.models, self.point.iou, project.goal, resamples, seed, progress
         )
         of_input = input_notes(self.evaluation)
-        notes = named_notes(project.names, project.models)
+        notes = named_notes(project.names, list(map(input_notes, project.models)))
         notes += [note for note in self.evaluation.notes if note not in of_input]
         page = html_report(
             (self.name, self.evaluation, self.point),

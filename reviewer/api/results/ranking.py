@@ -10,7 +10,7 @@ from reviewer.core.source import StrPath
 from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.reports.columns import ResultTable, Table, from_records, public, records
 from reviewer.reports.ranking import ModelRanking
-from reviewer.reports.summary import Summary, named_notes, nms_figures, note_records
+from reviewer.reports.summary import Summary, input_notes, named_notes, nms_figures, note_records
 from reviewer.reports.tables import class_table
 
 
@@ -32,7 +32,7 @@ class RankResult(Result):
         self.ranking = ranking = ModelRanking.of(
             project.names, project.models, iou, goal, resamples, seed, progress
         )
-        super().__init__(project, named_notes(project.names, project.models))
+        super().__init__(project, named_notes(project.names, list(map(input_notes, project.models))))
         self._iou = iou
         self.best: str | None = ranking.rows[0]["name"] if ranking.rows[0]["standing"] else None
         self.best_for_goal: str = ranking.goal_row["name"]

@@ -25,7 +25,7 @@ _KINDS = (
         "Save the sheet as “CSV UTF-8”, and give that file",
     ),
     _Kind(
-        ".pt .pth .onnx .safetensors .weights",
+        ".pt .pth .onnx .safetensors .weights .engine .tflite .torchscript .h5 .keras .pb",
         rb"PK\x03\x04.{26}[\w.-]+/data\.pkl",
         "model-file",
         "this is a model, or tensors that were saved like one",

@@ -107,6 +107,7 @@ class _Pairing:
             "and are used. {@class_map} pairs classes by name."
         )
         self.notes.append(Note("class-names-unused", template, names=[name for _, name in named]))
+        self.own = {}  # a model's own list holds the same names
         return True
 
     def result(self) -> PairedClasses:
