@@ -53,7 +53,7 @@ class Project:
         nms, any_class = setup.nms, setup.nms_any_class
         with text_encoding(setup.encoding):
             if setup.thresholds:
-                saved = read_thresholds(setup.thresholds, datasets[0])
+                saved = read_thresholds(setup.thresholds, datasets[0], geometry)
                 self.thresholds = saved.by_class
                 self.notes += saved.notes
                 if nms is None:

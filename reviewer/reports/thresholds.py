@@ -51,6 +51,7 @@ def threshold_summary(
     return {
         "version": THRESHOLDS_VERSION_WITHOUT_NMS if evaluation.nms is None else THRESHOLDS_VERSION,
         "protocol": evaluation.protocol.name,
+        "geometry": evaluation.geometry.name,
         "iou": iou,
         **nms_figures(evaluation),
         "goal": asdict(goal),

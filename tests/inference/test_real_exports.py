@@ -88,3 +88,11 @@ def test_tiles_find_small_objects_in_a_large_picture(tiny, tmp_path):
     result = reviewer.compare(truth, model, model, tile=384)
     assert result.a.map50 < 0.3
     assert result.b.map50 > 0.75
+
+
+def test_thresholds_that_were_tuned_on_masks_say_so_on_boxes(tiny, tmp_path, run):
+    files, saved = (tiny / "segment/data.yaml", tiny / "models/segment.onnx"), tmp_path / "tuned.json"
+    assert run("thresholds", *files, "--geometry", "mask", "--nms", 0.5, "--save", saved).status == 0
+    note = "chosen in the mask geometry, but box is matched"
+    assert note in run("evaluate", *files, "--thresholds", saved).err
+    assert "chosen in" not in run("evaluate", *files, "--thresholds", saved, "--geometry", "mask").err

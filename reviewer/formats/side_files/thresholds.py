@@ -26,6 +26,7 @@ class _Thresholds(msgspec.Struct):
     classes: list[_Class]
     nms: float | None = None
     nms_any_class: bool = False
+    geometry: str | None = None
 
 
 class _Version(msgspec.Struct):
@@ -48,7 +49,8 @@ class SavedThresholds(NamedTuple):
     notes: list[Note]
 
 
-def read_thresholds(path: Path, data: Dataset) -> SavedThresholds:
+def read_thresholds(path: Path, data: Dataset, geometry: str) -> SavedThresholds:
+    """`geometry` is the one that they will be used in."""
     stored = _from_table(path) if path.suffix.lower() in (".csv", ".tsv") else _from_json(path)
     by_name: dict[str, float] = {}
     for entry in stored.classes:
@@ -59,7 +61,15 @@ def read_thresholds(path: Path, data: Dataset) -> SavedThresholds:
         template = "nms must be from {least} to {most:g}, not {value:g}"
         raise InputError("out-of-range", template, path, least=MIN_NMS, most=NMS_OFF, value=stored.nms)
     any_class = stored.nms_any_class and stored.nms is not None
-    return SavedThresholds(by_name, stored.nms, any_class, threshold_notes(by_name, data, path))
+    notes = threshold_notes(by_name, data, path)
+    if stored.geometry not in (None, geometry):
+        template = (
+            "The thresholds of {source} were chosen in the {chosen} geometry, but {used} is matched here."
+        )
+        notes.append(
+            Note("thresholds-geometry", template, source=path.name, chosen=stored.geometry, used=geometry)
+        )
+    return SavedThresholds(by_name, stored.nms, any_class, notes)
 
 
 def threshold_notes(by_name: Mapping[str, float], data: Dataset, path: Path | None = None) -> list[Note]:
