@@ -31,7 +31,7 @@ def _progress_line() -> Iterator[Progress]:
     def show(stage: str, done: int, total: int) -> None:
         nonlocal shown
         if sys.stderr.isatty() and time.monotonic() - start > _QUIET_SECONDS:
-            text = printable(f"{stage} {done / total:.0%}" if total else stage)
+            text = printable(f"{stage} ({done / total:.0%})" if total else stage)
             shown = max(shown, len(text))
             print(f"\r{text:{shown}}", end="", file=sys.stderr, flush=True)
 

@@ -71,6 +71,8 @@ class Cache:
                 break
             except (OSError, sqlite3.Error) as error:
                 self._give_up(error)
+                if self._database:
+                    break
 
     def __enter__(self) -> Self:
         return self
@@ -81,7 +83,10 @@ class Cache:
         self._database = None
 
     def _give_up(self, error: Exception) -> None:
+        """One that is only read-only still gives what it has."""
         self.problem = str(error)
+        if getattr(error, "sqlite_errorname", "").startswith("SQLITE_READONLY"):
+            return
         self.__exit__()
         if type(error) is sqlite3.DatabaseError or isinstance(error, zlib.error | msgspec.DecodeError):
             with suppress(OSError):
@@ -137,7 +142,7 @@ class Cache:
     def keep_found(self, run: str, picture: str, found: Found) -> None:
         records = zlib.compress(found.records, 1)
         self._execute("REPLACE INTO results VALUES (?, ?, ?, ?)", run, picture, found.problem, records)
-        while self._bytes() > MOST_BYTES and self._make_room(run):
+        while not self.problem and self._bytes() > MOST_BYTES and self._make_room(run):
             pass
 
     def _bytes(self) -> int:

@@ -17,7 +17,7 @@ from reviewer.inference.cache import Cache, digest_of, key_of, stamp_of
 from reviewer.inference.options import Settings
 from reviewer.inference.pictures import Image, Job
 
-_VERSION = 1  # of the pre- and post-processing. A change to what a model finds needs a new one
+_VERSION = 2  # of the pre- and post-processing. A change to what a model finds needs a new one
 _BATCH = 32
 # How an ONNX file names a file of weights: protobuf's key "location", and the length of its value.
 _EXTERNAL = re.compile(rb"\n\x08location\x12([\x01-\x7f])")

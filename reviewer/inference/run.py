@@ -98,18 +98,23 @@ def run_model(source: Source, images: Sequence[Image], runner: "Runner", progres
         template = "the model could run on no picture. The first is {name}: {problem}"
         raise InputError("no-pictures", template, named, name=skipped[0][0].name, problem=skipped[0][1])
     notes = [_GPU_NOTES[gpu_problem]] if gpu_problem else []
-    if about.unused_options:
-        template = "{options} {count:is|are} not used for {model}, whose file settles that."
-        options = list(map(Option, about.unused_options))
-        notes.append(
-            Note("model-options-unused", template, options=options, count=len(options), model=named.name)
-        )
-    if cache.problem:
+    notes += _model_notes(named.name, about, [records for _, records in results])
+    if cache.problem and run and wanted:
         template = "The model's results are not kept for next time, since {path} cannot be used: {problem}."
         notes.append(Note("no-cache", template, path=cache.path, problem=cache.problem))
     if settings.tile:
         about = replace(about, description=f"{about.description}, also on tiles of {settings.tile}")
     return Run(about, results, skipped, from_cache, notes)
+
+
+def _model_notes(model: str, about: About, records: Sequence[bytes]) -> Iterator[Note]:
+    if options := list(map(Option, about.unused_options)):
+        template = "{options} {count:is|are} not used for {model}, whose file settles that."
+        yield Note("model-options-unused", template, options=options, count=len(options), model=model)
+    if all(each == Found().records for each in records):
+        template = "{model} found nothing in {count:# picture|# pictures}."
+        remedy = "Check that it is trained, and that pictures are prepared as they were in its training."
+        yield Note("nothing-found", template, remedy=remedy, model=model, count=len(records))
 
 
 def _in_child(

@@ -16,7 +16,16 @@ from reviewer.ui.widgets import settings
 from tests.e2e.test_accessible_names import controls, nameless
 from tests.e2e.test_opening import drop_and_open, name_files
 from tests.e2e.test_opening_options import read_again
-from tests.inference.networks import cats, checkpoint_at, final, picture, plain, pretend_package, truth
+from tests.inference.networks import (
+    cats,
+    checkpoint_at,
+    final,
+    picture,
+    plain,
+    pretend_package,
+    pretend_ultralytics,
+    truth,
+)
 
 
 @pytest.mark.usefixtures("onnxruntime")
@@ -87,6 +96,29 @@ def test_a_checkpoint_is_asked_about_each_time_and_its_crash_leaves_the_window(d
     demo.settle()
     assert (demo.find("allow_model").isVisible(), imported.exists()) == (True, False)
     demo.find("open_dialog").reject()
+
+
+def test_consent_to_a_checkpoint_does_not_outlast_its_run(start, tmp_path, monkeypatch):
+    imported = pretend_ultralytics(tmp_path, monkeypatch)
+    user = start(Setup())
+    user.command("open")
+    name_files(user, cats(tmp_path), checkpoint_at(tmp_path / "best.pt"))
+    assert not imported.exists()
+    user.click("allow_model")
+    user.settle()
+    assert user.counts() == (3, 0, 0)
+    imported.unlink()
+    opener = user.window.opener
+    opener.reload()
+    user.settle()
+    assert not opener.dialog.isVisible()  # the cache has it all
+    for number in range(3):
+        picture(tmp_path / f"images/{number}.png", colour=(0, 9, number))
+    for again in (opener.reload, opener.ask, lambda: opener.open(settings.recent()[0])):
+        again()
+        user.settle()
+        assert (user.find("allow_model").isVisible(), imported.exists()) == (True, False)
+        opener.dialog.reject()
 
 
 def test_the_command_line_leaves_the_question_to_the_window(start, tmp_path, monkeypatch):

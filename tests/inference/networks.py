@@ -98,3 +98,26 @@ def pretend_package(folder, monkeypatch, name, code):
     (folder / "packages" / f"{name}.py").write_text(text, encoding="utf-8")
     monkeypatch.syspath_prepend(folder / "packages")
     return marker
+
+
+_TORCH = """
+from contextlib import nullcontext as inference_mode
+from unittest.mock import MagicMock
+cuda = device = from_numpy = MagicMock()
+"""
+_ULTRALYTICS = """
+from unittest.mock import MagicMock
+import numpy as np
+def YOLO(path):
+    loaded = MagicMock(task="detect", names={0: "dog", 1: "cat"}, overrides={"imgsz": 96})
+    module = loaded.model.float().to().eval()
+    module.configure_mock(stride=np.array([32]), yaml={}, end2end=True)
+    module().cpu().numpy.return_value = np.array([[[40, 40, 64, 88, 0.75, 1]]], "f")
+    return loaded
+"""
+
+
+def pretend_ultralytics(folder, monkeypatch):
+    """Any checkpoint then finds the `cats`, scaled to 96 pixels and padded to 128."""
+    pretend_package(folder, monkeypatch, "torch", _TORCH)
+    return pretend_package(folder, monkeypatch, "ultralytics", _ULTRALYTICS)

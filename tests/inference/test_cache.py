@@ -88,6 +88,21 @@ def test_a_damaged_cache_is_started_again(model_cache):
         assert (kept.problem, kept.found("run", "picture"), kept.path.parent) == ("", Found(), model_cache)
 
 
+def test_a_read_only_cache_gives_what_it_has(monkeypatch):
+    with cache.Cache() as kept:
+        kept.keep_about("run", About("a model"))
+        kept.keep_found("run", "old", Found())
+    connect = cache.sqlite3.connect
+    monkeypatch.setattr(
+        cache.sqlite3, "connect", lambda path, **_: connect(f"{path.as_uri()}?mode=ro", uri=True)
+    )
+    with cache.Cache() as kept:
+        kept.keep_found("run", "new", Found())
+        assert kept.about("run").description == "a model"
+        assert (kept.found("run", "old"), kept.found("run", "new")) == (Found(), None)
+        assert "readonly" in kept.problem
+
+
 @pytest.mark.usefixtures("onnxruntime")
 def test_a_model_runs_without_a_cache(tmp_path, monkeypatch):
     labels = cats(tmp_path)

@@ -63,6 +63,7 @@ def test_a_model_that_finds_nothing(tmp_path):
     assert (
         counts(reviewer.evaluate(labels, saved)) == counts(reviewer.evaluate(labels, white_box)) == (0, 0, 3)
     )
+    assert "nothing-found" in [note.code for note in saved.notes]
 
 
 @pytest.mark.usefixtures("onnxruntime")
