@@ -5,7 +5,6 @@ not finished when it gets there, so it never waits, and a helper that fails cost
 """
 
 import gc
-import pickle
 import re
 import sys
 from collections.abc import Iterator
@@ -26,7 +25,7 @@ _BATCH = 12  # pieces sent at once, since each message interrupts both processes
 
 
 def start_helpers(path: Path | None, stack: ExitStack) -> list[Task[Any]]:
-    """Tasks that stream pickles of `dict[Piece, Packed]`, and end with `stack`. Other files get none."""
+    """Tasks that stream `dict[Piece, Packed]`, and end with `stack`. Any other kind of file gets none."""
     helpers = []
     with suppress(OSError, ValueError, InputError):  # the reader reports whatever is wrong with the file
         if path and can_start_child() and _holds_results(path):
@@ -54,5 +53,4 @@ def _decode_from_end(path: Path, turn: int, helpers: int, progress: Progress) ->
         text = LongList.in_file(file, is_lines(path))
         pieces = text.pieces()[::-1][turn::helpers]
         for first in range(0, len(pieces), _BATCH):
-            batch = {piece: pack(text.decode(piece, record)) for piece in pieces[first : first + _BATCH]}
-            yield pickle.dumps(batch)  # in parts, each would wait for the GIL at both ends of the pipe
+            yield {piece: pack(text.decode(piece, record)) for piece in pieces[first : first + _BATCH]}

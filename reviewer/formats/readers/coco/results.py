@@ -1,6 +1,5 @@
 """COCO results, as a JSON list or as JSON Lines, with a record for each box."""
 
-import pickle
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -72,7 +71,7 @@ def _pieces(request: Request, record: type[Record]) -> Iterator[Packed]:
             request.progress(f"Reading {request.spec.side}", done, len(pieces))
             for helper in request.helpers:
                 for batch in helper.take():
-                    finished |= pickle.loads(batch)
+                    finished |= batch
                 if piece in finished:  # the two ends have met
                     helper.cancel()
             yield finished.pop(piece) if piece in finished else pack(text.decode(piece, record))
