@@ -19,7 +19,9 @@ import psutil
 from tests.benchmarks.common import report
 
 PEER = os.environ.get("ULTRALYTICS_PYTHON", sys.executable)
-FOLDER = Path(tempfile.gettempdir()) / "reviewer-workloads" / "photos"
+FOLDER = (
+    Path(tempfile.gettempdir()) / "reviewer-model-workload"
+)  # apart, or other workloads would find its photos
 PHOTOS, CLASSES = 144, 4
 SIZES = ((6000, 4000), (4032, 3024), (4032, 3024), (3024, 4032))  # a camera's, and a phone's
 

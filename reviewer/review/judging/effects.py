@@ -62,7 +62,7 @@ def effect_alone(
     box = entry.new_box and _as_label(entry.new_box, lookup, image)
     if problem := _problem(entry, lookup, image, row, box):
         return Effect(entry, image, row, problem=problem)
-    label = ShapedBox(box) if box else lookup.shaped_at(key)
+    label = ShapedBox(box) if box else lookup.to_compare(key, False)
     if box and truth:
         from reviewer.review.reshaping.corrections import corrected_label
 
@@ -118,7 +118,7 @@ def _agreeing(entry: Entry, corrected: ShapedBox, lookup: BoxLookup, image: int)
     if pred >= 0 or not entry.corrects or key.side != "object":
         return pred
     # The prediction that found the label as it was, unless another label explains it too.
-    pred = best(key.label, lookup.shaped_at(key))
+    pred = best(key.label, lookup.to_compare(key, False))
     if pred < 0:
         return -1
     labels, _ = overlapping(lookup, True, image, lookup.shaped(False, pred), _AGREES, key.label)

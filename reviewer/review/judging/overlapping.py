@@ -36,6 +36,8 @@ def overlapping(
     lookup: BoxLookup, is_object: bool, image: int, box: ShapedBox, floor: float, label: str | None = None
 ) -> tuple[Ints, Floats]:
     """The rows of one side, and of one class or any, whose IoU with `box` reaches `floor`; and the IoUs."""
+    if not lookup.side(is_object).shapes:
+        box = ShapedBox(box.xywh)
     rows, ious = lookup.index(is_object, image).overlapping(box.xywh, box_floor(floor, box.has_region))
     if label is not None:
         same = lookup.side(is_object).label[rows] == lookup.label(label)

@@ -94,7 +94,9 @@ def _partner_of(lookup: BoxLookup, box: PairedBox, verdict: Verdict) -> int:
         return box.partner
     if image < 0:
         return -1
-    rows, overlap = overlapping(lookup, wants_object, image, lookup.shaped_at(key), BACKGROUND_IOU / 2)
+    rows, overlap = overlapping(
+        lookup, wants_object, image, lookup.to_compare(key, wants_object), BACKGROUND_IOU / 2
+    )
     near = ~data.objects.crowd[rows] if wants_object else np.ones(len(rows), bool)
     same, covers = boxes.label[rows] == label, near & (overlap >= _COVERS)
     merit = overlap

@@ -118,6 +118,10 @@ class BoxLookup:
         row = self.row(key) if self.side(is_object).shapes else -1
         return ShapedBox(key.xywh) if row < 0 else self.shaped(is_object, row)
 
+    def to_compare(self, key: BoxKey, with_objects: bool) -> ShapedBox:
+        """`shaped_at`, but a side of plain boxes needs no shape, which saves parsing it."""
+        return self.shaped_at(key) if self.side(with_objects).shapes else ShapedBox(key.xywh)
+
     def overlapping(self, is_object: bool, image: int, label: str, xywh: Xywh, floor: float) -> Ints:
         """The rows of one side and class whose upright box overlaps another by at least `floor`."""
         rows, _ = self.index(is_object, image).overlapping(xywh, floor)

@@ -100,7 +100,7 @@ def _partner_with(lookup: BoxLookup, key: BoxKey, iou: float) -> int:
     image, wants_object = lookup.image(key.image), key.side != "object"
     if image < 0 or not iou > 0:
         return -1
-    box, least = lookup.shaped_at(key), max(iou - _SAME_IOU, _SAME_IOU)
+    box, least = lookup.to_compare(key, wants_object), max(iou - _SAME_IOU, _SAME_IOU)
     # The table does not say whether boxes or shapes were matched.
     measured = [overlapping(lookup, wants_object, image, each, least) for each in {box, ShapedBox(key.xywh)}]
     rows, overlap = map(np.concatenate, zip(*measured, strict=True))
