@@ -6,11 +6,12 @@ import gc
 import sys
 
 # glibc's numbers for `mallopt`
-_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
+_TRIM_THRESHOLD, _TOP_PAD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -2, -3, -8
 
 
 def for_window() -> None:
     _keep_freed_memory(2**26)
+    _set_allocator(_TOP_PAD, 2**24)  # or a worker's arena gives back each heap as soon as it is empty
 
 
 def for_one_job() -> None:
