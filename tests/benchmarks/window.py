@@ -67,9 +67,17 @@ def run(folder, one_iou, targets):
 def report_nms(driver):
     """From opening its panel to the suggestion, and then from a new setting to the repainted window."""
     report("window: NMS panel, to its suggestion", driver.watch(driver.find("nms_button").click)[0])
+
+    def set_nms(percent):
+        """On large data the setting is applied in the background, and the step lasts until it has been."""
+        slider.setValue(percent)
+        while round(100 * (driver.window.store.state.evaluation.nms or 1)) != percent:
+            driver.wait(1)
+
+    slider = driver.find("nms_slider")
     for index, scope in enumerate(("by class", "across classes"), 1):
         driver.find("nms_scope").setCurrentIndex(index)
-        step = driver.frames(driver.find("nms_slider").setValue, range(5, 100, 2))
+        step = driver.frames(set_nms, range(5, 100, 2))
         report(f"window: NMS slider {scope}, 95th percentile", step, 0.1, "limit", 1)
     driver.find("nms_scope").setCurrentIndex(0)
     driver.window.docks.reset()
