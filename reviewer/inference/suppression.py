@@ -48,21 +48,3 @@ def intersections(one: NDArray[Any], other: NDArray[Any]) -> Floats:
 def overlap_above(one: NDArray[Any], other: NDArray[Any], iou: float) -> Bools:
     shared = intersections(one, other)
     return shared > iou * (areas(one)[:, None] + areas(other) - shared)
-
-
-def gaussians(corners: Floats) -> Floats:
-    """(n, 5) for rotated boxes: the mean x and y of each one's points, their variances and covariance."""
-    centre = corners.mean(axis=1)
-    x, y = np.moveaxis(corners - centre[:, None], 2, 0)
-    return np.column_stack([centre, *((a * b).mean(axis=1) / 3 for a, b in ((x, x), (y, y), (x, y)))])
-
-
-def probiou(one: Floats, other: Floats) -> Floats:
-    """(n, m) one less the Hellinger distance between two sets of `gaussians`."""
-    dx, dy = (one[:, axis, None] - other[:, axis] for axis in (0, 1))
-    xx, yy, xy = ((one[:, axis, None] + other[:, axis]) / 2 for axis in (2, 3, 4))
-    own = [np.maximum(each[:, 2] * each[:, 3] - each[:, 4] ** 2, 1e-12) for each in (one, other)]
-    mean = np.maximum(xx * yy - xy**2, 1e-12)
-    distance = (yy * dx**2 - 2 * xy * dx * dy + xx * dy**2) / (8 * mean)
-    distance += np.log(mean / np.sqrt(own[0][:, None] * own[1])) / 2
-    return np.asarray(1 - np.sqrt(1 - np.exp(-distance.clip(0, 100))))

@@ -7,9 +7,10 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.notes import InputError
+from reviewer.core.shapes.gaussians import gaussians, prob_iou
 from reviewer.imaging.decode import Pixels
 from reviewer.inference.detections import Detections, Detector
-from reviewer.inference.suppression import areas, gaussians, intersections, overlap_above, probiou, survivors
+from reviewer.inference.suppression import areas, intersections, overlap_above, survivors
 
 OVERLAP = 0.2  # of a tile's side, at least
 MOST_TILES = 2_500  # of one picture
@@ -59,7 +60,7 @@ def _merged(found: Detections, view: Ints, cut: Bools) -> Detections:
         if spreads is None:
             same = overlap_above(one, other, _SAME_IOU)
         else:
-            same = probiou(spreads[better], spreads[worse]) > _SAME_IOU
+            same = prob_iou(spreads[better, None], spreads[worse]) > _SAME_IOU
         alike = found.label[better, None] == found.label[worse]
         covered = cut[worse] & (intersections(one, other) > _COVERED * areas(other))
         # A piece of an object is often taken for another class.

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reviewer.core.arrays import Bools, Ints
+from reviewer.core.shapes.gaussians import gaussians, prob_iou
 from reviewer.inference.detections import (
     LEAST_SCORE,
     MOST_DETECTIONS,
@@ -23,7 +24,7 @@ from reviewer.inference.detections import (
 from reviewer.inference.layouts.layout import Outputs
 from reviewer.inference.masks import as_ultralytics_validates
 from reviewer.inference.preparation import Size
-from reviewer.inference.suppression import gaussians, overlap_above, probiou, survivors
+from reviewer.inference.suppression import overlap_above, survivors
 
 _MOST_CANDIDATES = 30_000
 _LEAST_ROTATED_SCORE = 0.01
@@ -95,6 +96,6 @@ class Head:
             same: Bools = found.label[better, None] == found.label[worse]
             if spreads is None:
                 return same & overlap_above(boxes[better], boxes[worse], iou)
-            return same & (probiou(spreads[better], spreads[worse]) > iou)
+            return same & (prob_iou(spreads[better, None], spreads[worse]) > iou)
 
         return survivors(len(found), suppresses, MOST_DETECTIONS, fast=spreads is not None)

@@ -5,11 +5,11 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.dataset import Boxes
 from reviewer.core.shapes import quads
+from reviewer.core.shapes.gaussians import gaussians, prob_iou
 from reviewer.metrics.geometries.base import TOUCHING, Between
 from reviewer.metrics.geometries.regions import RegionGeometry, regions_between
 
 _DIGITS = 13  # so that rounding errors do not decide a pair whose IoU is exactly on the threshold
-_EPSILON = 1e-7  # Ultralytics'
 _NOMINAL_SIDE = 1024  # pixels, of a picture of unknown size
 
 
@@ -62,30 +62,17 @@ class ProbIou(Rotated):
         # Bhattacharyya's distance is at least dx² / (4 (xx + xx')), which bounds how far apart centres are.
         sigmas = 2 * np.sqrt(-np.log(max(least_iou * (2 - least_iou), TOUCHING))) + 1e-3
 
-        def envelopes(gaussians: Floats) -> Floats:
-            reach = sigmas * np.sqrt(gaussians[:, 2:4]) + 1e-3
-            return np.hstack([gaussians[:, :2] - reach, 2 * reach])
+        def envelopes(side: Floats) -> Floats:
+            reach = sigmas * np.sqrt(side[:, 2:4]) + 1e-3
+            return np.hstack([side[:, :2] - reach, 2 * reach])
 
         def measure(pred: Ints, obj: Ints) -> Floats:
-            return _prob_iou(one.take(pred, axis=0), other.take(obj, axis=0))
+            return prob_iou(one.take(pred, axis=0), other.take(obj, axis=0))
 
         return Between(envelopes(one), envelopes(other), TOUCHING, measure)
 
     def _gaussians(self, boxes: Boxes, rows: Ints) -> Floats:
-        """(rows, 5): the centre's x and y, and the covariances xx, yy and xy."""
         corners, relative = corners_of(boxes, rows), self.data.images.relative[boxes.image[rows], None, None]
         # In fractions a rectangle is a parallelogram, and ProbIoU does not mind the stretching.
         corners = np.where(relative, corners * _NOMINAL_SIDE, quads.from_rotated(quads.to_rotated(corners)))
-        (x, y), (other_x, other_y) = ((corners[:, side] - corners[:, 0]).T for side in (1, 3))
-        spread = np.column_stack([x * x + other_x**2, y * y + other_y**2, x * y + other_x * other_y]) / 12
-        return np.hstack([corners.mean(axis=1), spread])
-
-
-def _prob_iou(one: Floats, other: Floats) -> Floats:
-    (dx, dy), (xx, yy, xy) = (one - other)[:, :2].T, (one + other)[:, 2:].T
-    joint = np.maximum(xx * yy - xy**2, 0)
-    own = [np.maximum(each[:, 2] * each[:, 3] - each[:, 4] ** 2, 0) for each in (one, other)]
-    apart = (xx * dy**2 + yy * dx**2 - 2 * xy * dx * dy) / (4 * (joint + _EPSILON))
-    unlike = np.log(joint / (4 * np.sqrt(own[0] * own[1]) + _EPSILON) + _EPSILON) / 2
-    result: Floats = 1 - np.sqrt(1 - np.exp(-np.clip(apart + unlike, _EPSILON, 100)) + _EPSILON)
-    return np.where((own[0] > 0) & (own[1] > 0), np.maximum(result, 0), 0)
+        return gaussians(corners)
