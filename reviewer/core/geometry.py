@@ -5,6 +5,8 @@ import numpy as np
 from reviewer.core.arrays import Bools, Floats
 
 MAX_COORDINATE = 1e9
+MAX_FRACTION = 1.5  # boxes may reach past the picture's edge
+SURELY_PIXELS = 16  # unclipped predictions can be several pictures wide
 
 
 def to_corners(xywh: Floats) -> Floats:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats
+from reviewer.core.geometry import MAX_FRACTION, SURELY_PIXELS
 from reviewer.core.notes import Note
 from reviewer.formats.labels import Columns, Labels
 from reviewer.formats.pairing.agreement import (
@@ -25,8 +26,6 @@ from reviewer.formats.spec import describe
 Words = tuple[str, ...]
 
 _SAMPLE_IMAGES = 100
-_MAX_FRACTION = 1.5  # boxes may reach past the picture's edge
-_SURELY_PIXELS = 16  # unclipped predictions can be several pictures wide
 _MAX_MISFIT = 0.25
 # The layouts that tools are known to write, unless inferred otherwise.
 _USUAL = {"fractions": ("cxcywh",), "pixels": ("xyxy", "xywh")}
@@ -148,7 +147,7 @@ def candidates(side: Labels, catalog: Catalog) -> list[Candidate]:
 
 
 def _fraction_rows(numbers: Floats) -> Bools:
-    return np.asarray((np.abs(numbers) <= _MAX_FRACTION).all(axis=1))
+    return np.asarray((np.abs(numbers) <= MAX_FRACTION).all(axis=1))
 
 
 def _apparent_units(numbers: Floats) -> str:
@@ -186,8 +185,8 @@ def _check_units(side: Labels) -> None:
     """Refuses files in pixels among files in fractions, and the reverse."""
     numbers = side.columns.numbers
     if side.in_fractions:
-        if max(numbers.max(), -numbers.min()) > _SURELY_PIXELS:
-            faulty = (np.abs(numbers) > _SURELY_PIXELS).any(axis=1)
+        if max(numbers.max(), -numbers.min()) > SURELY_PIXELS:
+            faulty = (np.abs(numbers) > SURELY_PIXELS).any(axis=1)
             template = "this box is in pixels, but the boxes are read as fractions of the picture"
             side.refuse(faulty, "mixed-units", template)
         return

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from reviewer.core.arrays import Floats
+from reviewer.core.geometry import MAX_FRACTION, SURELY_PIXELS
 from reviewer.core.shapes.table import Shapes
 
 _MASKS_TO_SAMPLE, _ROWS_TO_SAMPLE = 20, 1_000
-_MAX_FRACTION, _SURELY_PIXELS = 1.5, 16
 
 
 def in_units_of(boxes: Floats, shapes: Shapes) -> Shapes | None:
@@ -23,6 +23,6 @@ def in_units_of(boxes: Floats, shapes: Shapes) -> Shapes | None:
     others = [
         name
         for name, reach in reaches.items()
-        if 0 < min(own, reach) <= _MAX_FRACTION and max(own, reach) > _SURELY_PIXELS
+        if 0 < min(own, reach) <= MAX_FRACTION and max(own, reach) > SURELY_PIXELS
     ]
     return replace(shapes, **dict.fromkeys(others)) if others else None
