@@ -5,7 +5,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from reviewer.api import class_thresholds
 from reviewer.api.class_thresholds import ByClass, ByModel
@@ -29,7 +29,9 @@ from reviewer.metrics.slices import Slicing, slicings
 
 if TYPE_CHECKING:
     from reviewer.api.review.session import ReviewSession
+    from reviewer.core.splits import Splits
 
+Mode = Literal["scored", "labels", "unlabelled"]
 _SHAPE_FAULTS = ("no-such-shapes", "bad-mask", "keypoint-count", "bad-sigmas", "no-size")
 
 
@@ -73,6 +75,7 @@ class Project:
         self.also_read = list(filter(None, [setup.thresholds, setup.slice_by, setup.review, *setup.verdicts]))
         self._review: ReviewSession | None = None
         self._origin: Project | None = None
+        self._splits: Splits | None = None
 
     def _set_nms(self, nms: float | None, any_class: bool) -> None:
         self.models = [model.with_nms(nms, any_class) for model in self.models]
@@ -89,6 +92,31 @@ class Project:
     def origin(self) -> "Project":
         """The project as it was opened, which all that come from `with_nms` share."""
         return self._origin or self
+
+    @property
+    def mode(self) -> Mode:
+        """Labels alone, and predictions on unlabelled pictures, have no outcomes and no figures."""
+        data = self.models[0].data
+        if data.load_info.unlabelled:
+            return "unlabelled"
+        return "labels" if data.source and data.source.pred is None else "scored"
+
+    def splits(self, progress: Progress = no_progress) -> "Splits":
+        """The labels of every split of the truth, which are read on first use."""
+        from reviewer.core.splits import Split, Splits
+        from reviewer.formats.every_split import load_splits
+        from reviewer.formats.splits import WHOLE
+
+        origin = self.origin
+        if origin._splits is None:
+            data = origin.models[0].data
+            if data.source:
+                origin._splits = load_splits(data.source, progress)
+            else:
+                origin._splits = Splits(
+                    [Split(WHOLE, "", replace(data, predictions=data.predictions.take(slice(0))))]
+                )
+        return origin._splits
 
     def _hand_out(self, by_class: ByClass, source: str, solved: bool) -> None:
         """Gives the confidences of a thresholds file to their model."""

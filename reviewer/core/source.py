@@ -81,3 +81,5 @@ class LoadInfo:
     without_pictures: tuple[str, ...] = ()
     # the user has asked for corrected labels without outlines or rotations
     boxes_only: bool = False
+    # the truth is a folder of pictures that nobody has labelled, so no prediction is right or wrong
+    unlabelled: bool = False

@@ -54,6 +54,13 @@ def load_each(
         yield from (next(results) if isinstance(each, _Model) else each for each in read)
 
 
+def labels_alone(truth: Truth | InputError, source: Source, progress: Progress) -> Dataset | InputError:
+    """One split as a dataset. `source` has no predictions."""
+    model = _read_model(source, (), progress, False, None)
+    (result,) = _on_split(truth, [model])
+    return _finished(result, model.pred, set()) if isinstance(result, Paired) else result
+
+
 def _attempt(work: Callable[[], T]) -> T | InputError:
     try:
         return work()

@@ -1,0 +1,1 @@
+"""What is wrong with a dataset, and why a model is weak on it."""

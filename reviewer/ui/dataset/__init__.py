@@ -1,0 +1,1 @@
+"""The Dataset page: what the audit found in every split."""

@@ -1,0 +1,1 @@
+"""The Summary page: why the model is weak, in a few sentences."""

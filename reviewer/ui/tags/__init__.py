@@ -1,0 +1,1 @@
+"""Tags for the user's own causes, on boxes and images."""
