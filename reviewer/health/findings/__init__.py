@@ -1,0 +1,1 @@
+"""Why a model is weak, as a short ranked list of sentences."""
