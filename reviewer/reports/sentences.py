@@ -4,11 +4,18 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from reviewer.core.wording import counted
+from reviewer.metrics.errors.causes import Cause
 from reviewer.metrics.outcomes import Outcome, Reason
 from reviewer.reports.figures import apart
 from reviewer.reports.tables import BoxRows
 
-_NOUNS = {"box": "box", "rotated": "box", "mask": "mask", "keypoints": "pose"}
+_NOUNS = {
+    "box": ("box", "boxes"),
+    "rotated": ("box", "boxes"),
+    "mask": ("mask", "masks"),
+    "keypoints": ("pose", "poses"),
+}
 # For each kind of error, what it means in full and in brief.
 _MEANINGS = {
     (Outcome.FP, Reason.LOCALIZATION): ("right class, but the {} is too loose", "{} too loose"),
@@ -22,12 +29,24 @@ _MEANINGS = {
     (Outcome.FN, Reason.TAKEN): ("its prediction matched a neighbour", "by a neighbour"),
     (Outcome.FN, Reason.MISSED): ("nothing fits it", "nothing fits it"),
 }
+_CAUSES = {
+    (Outcome.FP, Cause.MERGED): ("one {} over several objects", "over several"),
+    (Outcome.FP, Cause.SPLIT): ("a {} on only a part of an object", "on a part"),
+    (Outcome.FN, Cause.MERGED): ("under one {} with its neighbour", "with another"),
+    (Outcome.FN, Cause.SPLIT): ("found in several parts", "in parts"),
+    (Outcome.FN, Cause.NEAR_MISS): ("a lower confidence would do", "within reach"),
+    (Outcome.FN, Cause.NOISE): ("only noise at the score floor fits", "at the floor"),
+}
 ERROR_KINDS = list(_MEANINGS)  # in the order of `reason_table`
 _REMARKS: WeakKeyDictionary[BoxRows, tuple[dict[int, str], dict[int, str]]] = WeakKeyDictionary()
 
 
 def reason_meaning(outcome: Outcome, reason: Reason, geometry: str, brief: bool = False) -> str:
-    return _MEANINGS[outcome, reason][brief].format(_NOUNS[geometry])
+    return _MEANINGS[outcome, reason][brief].format(_NOUNS[geometry][0])
+
+
+def cause_meaning(outcome: Outcome, cause: Cause, geometry: str, brief: bool = False) -> str:
+    return _CAUSES[outcome, cause][brief].format(_NOUNS[geometry][0])
 
 
 def heading(rows: BoxRows, i: int) -> str:
@@ -74,10 +93,14 @@ def _by_outcome(rows: BoxRows, i: int) -> str:
             return lost
     if outcome == Outcome.UNUSED:
         return "scored {}; the threshold is {}".format(*apart(rows.score[i], conf))
+    if spanned := _merged_or_split(rows, i):
+        return spanned
     if reason == Reason.LOW_CONFIDENCE:
-        return "found, but scored {}; the threshold is {}".format(
-            *apart(data.predictions.score[partner], conf)
-        )
+        score, threshold = apart(data.predictions.score[partner], conf)
+        if rows.causes.cause[i] == Cause.NOISE:
+            added = counted(int(rows.causes.number[i]), "false positive")
+            return f"only noise fits it: scored {score}, and a threshold that low adds {added}"
+        return f"found, but scored {score}; the threshold is {threshold}"
     if reason == Reason.LOCALIZATION:
         if iou >= point.iou:
             return f"{measure} {overlap} is only just enough, and that object was already found"
@@ -92,6 +115,16 @@ def _by_outcome(rows: BoxRows, i: int) -> str:
         fits = "overlaps it by" if similarity == "IoU" else f"fits it with {similarity}"
         return f"a prediction {fits} {iou:.2f}, but went to a neighbour"
     return "no prediction fits it" if is_object else "no object is labelled here" + _but_ignored(rows, i)
+
+
+def _merged_or_split(rows: BoxRows, i: int) -> str:
+    cause, number = rows.causes.cause[i], int(rows.causes.number[i])
+    noun, nouns = _NOUNS[rows.point.scope.geometry.name]
+    if cause == Cause.MERGED:
+        return f"merged: one {noun} covers {number} objects" + ", this among them" * bool(rows.is_object[i])
+    if cause == Cause.SPLIT:
+        return f"split: {number} {nouns} each cover a part of {'it' if rows.is_object[i] else 'one object'}"
+    return ""
 
 
 def _but_ignored(rows: BoxRows, i: int) -> str:

@@ -5,10 +5,12 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, best_first
+from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Dataset
 from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.counts import Counts
 from reviewer.metrics.curves import class_curves
+from reviewer.metrics.errors.causes import Cause, Causes, causes
 from reviewer.metrics.errors.reasons import explain
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import FN_REASONS, FP_REASONS, Outcome, Reason, Selection
@@ -67,10 +69,16 @@ class BoxRows:
     def __len__(self) -> int:
         return len(self.row)
 
+    @cached_property
+    def causes(self) -> Causes:
+        return causes(self.point, self.boxes)
+
     def partner_of(self, i: int) -> BoxRef | None:
-        """For a suppressed prediction, it is the one that suppressed it."""
+        """For a suppressed prediction or a merged object, it is the prediction that is to blame."""
         if self.outcome[i] == Outcome.SUPPRESSED and (suppression := self.point.scope.ranking.suppression):
             return BoxRef(False, suppression.cause(int(self.row[i]))[0])
+        if self.is_object[i] and self.outcome[i] == Outcome.FN and self.causes.cause[i] == Cause.MERGED:
+            return BoxRef(False, int(self.causes.whole[i]))
         return None if self.partner[i] < 0 else BoxRef(not self.is_object[i], int(self.partner[i]))
 
     @property
