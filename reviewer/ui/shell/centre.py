@@ -1,14 +1,13 @@
 """The middle of the window: its pages, and above them the filter that is in force."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from pkgutil import resolve_name
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar
 
 from reviewer.core.wording import counted
-from reviewer.ui.decisions.compare import ComparePage
-from reviewer.ui.decisions.thresholds import ThresholdsPage
-from reviewer.ui.errors.confusion import ConfusionPage
 from reviewer.ui.gallery.page import GalleryPage
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.picture.page import PicturePage
@@ -28,19 +27,32 @@ from reviewer.ui.widgets.basics import (
 )
 from reviewer.ui.widgets.wording import worded
 
+
+@dataclass(frozen=True)
+class PageSpec:
+    title: str
+    panel: str  # its module and class, which are loaded when it is first shown
+    applies: Callable[[State], bool] = lambda state: True  # it comes and goes with the data
+    without: tuple[str, ...] = ()  # the docks that say nothing about it, and give up their room
+
+
+def _scored(state: State) -> bool:
+    return state.project.mode == "scored"
+
+
+def _two_scored(state: State) -> bool:
+    return state.comparing and _scored(state)
+
+
+_PICTURE, _OF_IMAGE = "picture.page:PicturePage", ("boxes",)
+# In the order of their tabs and of their keys.
 PAGES = {
-    "picture": "Picture",
-    "gallery": "Gallery",
-    "confusion": "Confusion",
-    "thresholds": "Thresholds",
-    "compare": "Compare",
-    "side": "Side by side",
-}
-NEED_TWO_MODELS = ("compare", "side")
-_BUILT_ON_DEMAND: dict[str, Callable[[Store], Panel]] = {
-    "confusion": ConfusionPage,
-    "thresholds": ThresholdsPage,
-    "compare": ComparePage,
+    "picture": PageSpec("Picture", _PICTURE),
+    "gallery": PageSpec("Gallery", "gallery.page:GalleryPage"),
+    "confusion": PageSpec("Confusion", "errors.confusion:ConfusionPage", _scored, _OF_IMAGE),
+    "thresholds": PageSpec("Thresholds", "decisions.thresholds:ThresholdsPage", _scored, _OF_IMAGE),
+    "compare": PageSpec("Compare", "decisions.compare:ComparePage", _two_scored, _OF_IMAGE),
+    "side": PageSpec("Side by side", _PICTURE, lambda state: state.comparing),
 }
 
 
@@ -60,8 +72,8 @@ class Centre(Panel):
             QTabBar(), objectName="pages", accessibleName="Views", drawBase=False, expanding=False
         )
         self._tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for title in PAGES.values():
-            self._tabs.addTab(title)
+        for spec in PAGES.values():
+            self._tabs.addTab(spec.title)
         self._tabs.currentChanged.connect(lambda index: store.show_page(list(PAGES)[index]))
         self._filter = tool_button("", store.clear_filters, "Clear this filter", chip=True)
         self._filter.setObjectName("filter")
@@ -83,15 +95,15 @@ class Centre(Panel):
 
     def page(self, name: str) -> Panel:
         if name not in self._pages:
-            self._pages[name] = _BUILT_ON_DEMAND[name](self.store)
+            self._pages[name] = resolve_name(f"reviewer.ui.{PAGES[name].panel}")(self.store)
             self._stack.addWidget(self._pages[name])
         return self._pages[name]
 
     @shows()
     def _show_page(self, state: State) -> None:
         with QSignalBlocker(self._tabs):
-            for name in NEED_TWO_MODELS:
-                self._tabs.setTabVisible(list(PAGES).index(name), state.comparing)
+            for index, spec in enumerate(PAGES.values()):
+                self._tabs.setTabVisible(index, spec.applies(state))
             self._tabs.setCurrentIndex(list(PAGES).index(state.page))
         if self._page != state.page:  # other data on the same page leaves the keyboard where it is
             self._page = state.page

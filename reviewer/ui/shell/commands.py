@@ -16,7 +16,7 @@ from reviewer.ui.metrics.protocols import show_protocols
 from reviewer.ui.nms import NMS_COMMANDS
 from reviewer.ui.opening.opener import Opener
 from reviewer.ui.panels.plot import Plot
-from reviewer.ui.shell.centre import NEED_TWO_MODELS, PAGES, Centre
+from reviewer.ui.shell.centre import PAGES, Centre
 from reviewer.ui.shell.docks import DOCKS, Docks
 from reviewer.ui.shell.key_list import show_keys
 from reviewer.ui.shell.keyboard import Keyboard
@@ -101,7 +101,7 @@ class CommandTable:
 
         def page(number: int, name: str) -> Command:
             keys, run = f"Ctrl+{number}" + " G" * (name == "gallery"), partial(self.keyboard.go_to_page, name)
-            return Command(name, PAGES[name], run, keys, lambda s: s.comparing or name not in NEED_TWO_MODELS)
+            return Command(name, PAGES[name].title, run, keys, PAGES[name].applies)
 
         def layer(name: str, title: str, keys: str = "") -> Command:
             def is_shown() -> bool:
@@ -207,7 +207,10 @@ class CommandTable:
         tune_nms = Command("tune_nms", "&Tune NMS", partial(self.keyboard.go_to_panel, "nms"), "Ctrl+N")
         thresholds = [
             Command(
-                "choose_thresholds", "Solve for a &goal", partial(self.keyboard.go_to_page, "thresholds")
+                "choose_thresholds",
+                "Solve for a &goal",
+                partial(self.keyboard.go_to_page, "thresholds"),
+                enabled=PAGES["thresholds"].applies,
             ),
             *(on_page("thresholds", *each) for each in _THRESHOLDS.items()),
             Command("load_thresholds", "&Load per-class thresholds…", self.opener.ask_thresholds),

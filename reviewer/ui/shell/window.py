@@ -31,6 +31,7 @@ from reviewer.ui.shell.controls import Controls
 from reviewer.ui.shell.docks import Docks
 from reviewer.ui.shell.keyboard import Keyboard
 from reviewer.ui.shell.menus import Menus
+from reviewer.ui.shell.room import Room
 from reviewer.ui.shell.status import StatusLine
 from reviewer.ui.shell.welcome import Welcome, app_icon, describe
 from reviewer.ui.state.commands import EXPORT
@@ -104,6 +105,7 @@ class MainWindow(QMainWindow):
             part.hide()
 
         store.changed.connect(self._follow)
+        self.closed.connect(Room(self, store, self.docks).give_back)  # before the layout is saved
         store.replaced.connect(self._close_dialogs)
         store.save_wanted.connect(self.exports.plot)
         if not self.restoreGeometry(settings.bytes_setting("geometry")):

@@ -303,7 +303,8 @@ def _kept_fields(old: State, new: State) -> list[str]:
     if old.focus and old.focus.lasting:
         kept.append("focus")
     if as_many_models := len(old.project.models) == len(new.project.models):
-        kept += ["model", "pair", "equal_in", "pages"]
+        kept += ["model", "pair", "equal_in"]
+        kept += ["pages"] if old.project.mode == new.project.mode else []  # other modes have other pages
     if before.predictions.score is after.predictions.score and (as_many_models or old.model == new.model):
         kept += ["box", "iou", "conf"]
         if old.focus and (
