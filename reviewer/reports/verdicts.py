@@ -55,6 +55,7 @@ def verdict_table(review: Review, cell_size: int = CELL_CHARACTERS) -> Table:
         **xywh_columns(boxes),
         "copy": Text.of([key.copy for key in keys]),
         **_said(entries, np.arange(len(effects)), cell_size),
+        **({"tags": Text.of(tags)} if any(tags := [", ".join(entry.tags) for entry in entries]) else {}),
         "problem": Text.of([str(effect.problem or "") for effect in effects]),
         "evidence": Text.of([entry.evidence.to_json() if entry.evidence else "" for entry in entries]),
     }

@@ -63,7 +63,7 @@ class Entry:
     fixed_class: str = ""
     fixed_box: Xywh | None = None
     note: str = ""
-    tags: tuple[str, ...] = ()  # the review file has room for them, and they are kept as they come
+    tags: tuple[str, ...] = ()  # see `review.tags`
     fixed_shape: str = ""  # the parts of a shape that come with its `new_box`: see `reshaping.stored`
     evidence: Evidence | None = field(default=None, compare=False)  # None while it is being given
 
@@ -115,6 +115,11 @@ class Entry:
         if self.fixed_box and self.fixed_class and self.verdict in FIXES:
             text = "wrong class and bad box"
         return f"{text}: {self.label}" if self.fixed_class or self.key.side == "drawn" else text
+
+    @property
+    def comment(self) -> str:
+        """Its tags and its note: `#glare “behind glass”`."""
+        return "  ".join([f"#{tag}" for tag in self.tags] + [f"“{self.note}”"] * bool(self.note))
 
     def after(self, earlier: "Entry") -> "Entry":
         """In place of an earlier entry. Its note and tags stay, and so does the other half of a fix."""

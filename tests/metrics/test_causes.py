@@ -47,6 +47,7 @@ def test_two_boxes_on_one_object():
         pytest.param([obj(BOTH), obj(LEFT)], [det(BOTH, 0.9)], id="a small object before a large one"),
         pytest.param([obj(LEFT), obj(RIGHT, label=1)], [det(BOTH, 0.9)], id="objects of two classes"),
         pytest.param([obj(LEFT), obj(LEFT)], [det(BOTH, 0.9)], id="a repeated label"),
+        pytest.param([obj(BOTH)], [det((0, 0, 70, 50), 0.9), det((30, 0, 70, 50), 0.8)], id="a duplicate"),
         pytest.param([obj(LEFT), obj(RIGHT)], [det(BOTH, 0.1)], id="a box under the confidence"),
         pytest.param(
             [obj(BOTH), obj(LEFT), obj(RIGHT)], [det(LEFT, 0.9), det(RIGHT, 0.9)], id="parts with own labels"

@@ -85,6 +85,11 @@ def image_key(review: Review, image: str | int) -> BoxKey:
     return review.lookup.image_key(int(index))
 
 
+def image_keys(review: Review, images: str | int | Iterable[str | int]) -> list[BoxKey]:
+    """From one image or several."""
+    return list(dict.fromkeys(image_key(review, image) for image in _several(images)))
+
+
 def entry_keys(review: Review, keys: BoxKey | Iterable[BoxKey]) -> list[BoxKey]:
     """From one key or several."""
     for key in (several := _several(keys)):

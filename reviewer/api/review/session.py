@@ -25,12 +25,14 @@ from reviewer.metrics.outcomes import Outcome
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.columns import ResultTable, public
 from reviewer.reports.summary import Summary
+from reviewer.reports.tags import tag_table
 from reviewer.reports.verdicts import verdict_table
 from reviewer.review.judging.corrected import corrected
 from reviewer.review.judging.counting_again import counted_again
 from reviewer.review.judging.merging import Conflict, merged
 from reviewer.review.judging.review import Review
 from reviewer.review.storage.verdict_files import read_verdicts
+from reviewer.review.tags import tag_boxes, tag_name, tagged, with_tag
 from reviewer.review.verdicts import FIXES, VERDICTS, BoxKey, Entry, Verdict
 
 
@@ -131,6 +133,10 @@ class ReviewSession(ReviewHistory):
         table["key"] = [effect.entry.key for effect in review.effects]
         return table
 
+    def tags(self) -> ResultTable:
+        """Each tag in use, with its images, its boxes and their outcomes."""
+        return public(tag_table(tagged(self.applied().review).values(), self.point))
+
     def corrected(self) -> Dataset:
         """The data with its labels corrected."""
         return corrected(self.applied().review).data
@@ -219,6 +225,27 @@ class ReviewSession(ReviewHistory):
             raise InputError("bad-note", "{@text} must be text, not {given!r}", given=text)
         refs = reported(arguments.box_refs(self.review, boxes), "Finding the boxes", progress)
         return self.commit([replace(self.review.entry_on(*box), note=text) for box in refs], progress)
+
+    def tag(
+        self, boxes: Box | Iterable[Box], tag: str, on: bool = True, progress: Progress = no_progress
+    ) -> Change:
+        """Gives the boxes a tag, such as "glare", or takes it off. Like a note, it outlasts a verdict."""
+        refs = reported(arguments.box_refs(self.review, boxes), "Finding the boxes", progress)
+        return self.commit(tag_boxes(self.review, self.point, refs, tag_name(self.review, tag), on), progress)
+
+    def tag_images(
+        self,
+        images: str | int | Iterable[str | int],
+        tag: str,
+        on: bool = True,
+        progress: Progress = no_progress,
+    ) -> Change:
+        """Likewise for whole images, by their names or positions."""
+        name, keys = tag_name(self.review, tag), arguments.image_keys(self.review, images)
+        entries = [self.review.entry_at(key) for key in keys]
+        return self.commit(
+            [with_tag(each, name, on) for each in entries if on != (name in each.tags)], progress
+        )
 
     def take_back(self, boxes: Box | Iterable[Box], progress: Progress = no_progress) -> Change:
         """Removes the boxes' verdicts, and leaves their notes."""

@@ -14,6 +14,7 @@ from reviewer.metrics.overlaps.search import Pairs
 # A box spans its parts if each lies this far inside it, and the box around them all fits it this well, and
 # by this much better than any one of them does.
 _INSIDE, _FIT, _BETTER = 0.7, 0.6, 0.15
+_SHARED = 0.25  # of the box, at most, that each further part covers a second time
 FALSE_PER_FOUND = 4  # a lower confidence is usable while it adds under so many false positives an object
 
 
@@ -105,7 +106,8 @@ def _spans(whole: Ints, part: Ints, whole_boxes: Floats, part_boxes: Floats) -> 
     best = np.zeros(len(wholes))
     fold_at(np.maximum, best, group, single)
     parts = np.bincount(group[inside], minlength=len(wholes))
-    kept = np.flatnonzero(inside & (parts[group] > 1))
+    distinct = np.bincount(group, single * inside, len(wholes)) <= 1 + _SHARED * (parts - 1)
+    kept = np.flatnonzero(inside & ((parts > 1) & distinct)[group])
 
     around = np.tile([[np.inf], [np.inf], [-np.inf], [-np.inf]], len(wholes))
     for side, edges in enumerate(to_corners(part_boxes[part[kept]]).T):

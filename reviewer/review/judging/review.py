@@ -1,7 +1,7 @@
 """A review's entries, laid over one model's dataset."""
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection, Container, Iterable, Sequence
 from copy import copy
 from itertools import count
 from typing import TYPE_CHECKING
@@ -113,9 +113,13 @@ class Review:
         """Whether an entry was given on another picture than its image now has, or in another frame."""
         return self.lookup.image(entry.key.image) >= 0 and bool(self.recogniser.why_set_aside(entry))
 
+    def entries_on(self, is_object: bool, row: int) -> Sequence[Entry]:
+        """Those that have effect on a box."""
+        return self._in(int(self.lookup.side(is_object).image[row])).on_boxes.get((is_object, row), ())
+
     def on_box(self, is_object: bool, row: int) -> Entry | None:
         """A prediction with no verdict of its own has that of the corrected label that it agrees with."""
-        entries = self._in(int(self.lookup.side(is_object).image[row])).on_boxes.get((is_object, row), ())
+        entries = self.entries_on(is_object, row)
         return max(entries, key=lambda e: (bool(e.verdict), e.key.side == "prediction"), default=None)
 
     def entry_on(self, is_object: bool, row: int) -> Entry:

@@ -23,11 +23,12 @@ from reviewer.review.judging.rules import NeedsFix, PairedBox, judged
 from reviewer.review.recognition.lookup import BoxLookup
 from reviewer.review.storage.file import read_review
 from reviewer.review.storage.missing_evidence import Trust, trust_in, with_inferred_evidence
+from reviewer.review.tags import tag_name
 from reviewer.review.verdicts import FIXES, VERDICTS, BoxKey, Entry, ShapedBox, Side, Verdict, Xywh
 
 _FIXED_BOX_COLUMNS = tuple(f"fixed_{name}" for name in BOX_COLUMNS)
 _ABOUT_BOX = ("image", "side", "class", "outcome", "score", "iou", "copy", *BOX_COLUMNS)
-_SAID = ("verdict", "fixed_class", "note", "evidence", *_FIXED_BOX_COLUMNS)
+_SAID = ("verdict", "fixed_class", "note", "tags", "evidence", *_FIXED_BOX_COLUMNS)
 _SAME_IOU = 0.006  # as a spreadsheet may have rounded it
 _MISSES_TO_CHECK = 200
 
@@ -54,12 +55,9 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
         spelt = {name: review.lookup.spelt(named[name]) for name in ("class", "fixed_class")}
         return _Row(table, line, named | spelt)
 
-    note, outcome = columns["note"], columns["outcome"]
-    rows = [
-        row_at(line, cells)
-        for line, cells in table.rows
-        if cells[table.key] or (note is not None and cells[note])
-    ]
+    outcome = columns["outcome"]
+    saying = [at for at in (table.key, columns["note"], columns["tags"]) if at is not None]
+    rows = [row_at(line, cells) for line, cells in table.rows if any(cells[at] for at in saying)]
     set_aside: list[Entry] = []
     found: dict[BoxKey, list[Entry]] = {}
     twins: set[BoxKey] = set()
@@ -68,7 +66,7 @@ def read_verdicts(path: Path, review: Review, progress: Progress = no_progress) 
     for row in reported(rows, "Reading the verdicts", progress):
         place = f"line {row.line}"
         try:
-            entry = replace(row.entry(review, twins, found), evidence=row.evidence)
+            entry = replace(row.entry(review, twins, found), evidence=row.evidence, tags=row.tags(review))
         except NeedsFix as error:
             cause, names = "{reason}; fill in {names}", row.fix_columns
             raise InputError(error.code, cause, path, place, reason=error.cause, names=names) from error
@@ -148,6 +146,10 @@ class _Row:
         except msgspec.DecodeError as error:
             cause = "the evidence is damaged; empty that cell to vouch for the row yourself"
             raise InputError("damaged-evidence", cause) from error
+
+    def tags(self, review: Review) -> tuple[str, ...]:
+        given = (tag for tag in self._cells["tags"].split(",") if tag.strip())
+        return tuple(dict.fromkeys(tag_name(review, tag) for tag in given))
 
     @property
     def shape(self) -> str:

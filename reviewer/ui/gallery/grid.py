@@ -24,7 +24,7 @@ from reviewer.review.judging.review import Review
 from reviewer.ui.canvas.boxes import LIGHT_FILL, box_pen
 from reviewer.ui.canvas.look import Look
 from reviewer.ui.canvas.overlay import BLANK, GREEN, draw_tag
-from reviewer.ui.state.queue import remark
+from reviewer.ui.state.queue import box_remark
 from reviewer.ui.tasks.fetcher import Fetcher, Key, as_image
 from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.basics import configured, scaled
@@ -286,9 +286,9 @@ class GalleryGrid(QAbstractScrollArea):
                 look.draw_one(painter, into_crop, cell.partner, pen, False)
             pen = box_pen(COLOURS.get(cell.outcome, "white"), cell.box.is_object, 2)
             look.draw_one(painter, into_crop, cell.box, pen, True, 0 if is_shaded else LIGHT_FILL)
-        if self.review and (entry := self.review.on_box(*cell.box)):
+        if self.review and self.entries and (said := box_remark(self.review, self.entries.point, cell.box)):
             painter.setFont(scaled(self.font(), 0.88))
-            draw_tag(painter, remark(entry), GREEN, crop.topLeft(), side)
+            draw_tag(painter, said, GREEN, crop.topLeft(), side)
         painter.setClipping(False)
 
         painter.setFont(scaled(self.font(), 0.95, bold=True))

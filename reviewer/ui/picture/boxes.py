@@ -8,7 +8,7 @@ from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows
 from reviewer.review.judging.review import Review
 from reviewer.ui.panels.panel import Panel, shows
-from reviewer.ui.state.queue import remark
+from reviewer.ui.state.queue import box_remark
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import column
@@ -38,8 +38,8 @@ class BoxesPanel(Panel):
         self.setLayout(column(self.table))
 
     def _why(self, i: int) -> str:
-        entry = self._review.on_box(*box_at(self._rows, i))
-        return f"{remark(entry)}  ·  {sentence(self._rows, i)}" if entry else sentence(self._rows, i)
+        said = box_remark(self._review, self._rows.point, box_at(self._rows, i))
+        return f"{said}  ·  {sentence(self._rows, i)}" if said else sentence(self._rows, i)
 
     @shows()
     def _show_boxes(self, state: State) -> None:

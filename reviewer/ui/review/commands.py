@@ -106,14 +106,16 @@ class ReviewCommands:
         if here := position_of(self._state.suspects, self._state.box):
             self._store.show_suspect(box_at(self._state.suspects, here - 1), SUSPECTS)
 
-    def _selected(self) -> Sequence[BoxRef]:
-        """A box that a slider has since hidden gets no verdict."""
+    def in_sight(self) -> Sequence[BoxRef]:
+        """The selected boxes. One that a slider has since hidden gets no verdict."""
         state = self._state
         shown = self._grid.entries if state.page == "gallery" else state.rows
-        if shown is None or position_of(shown, state.box) is None:
+        return () if shown is None or position_of(shown, state.box) is None else state.boxes
+
+    def _selected(self) -> Sequence[BoxRef]:
+        if not (boxes := self.in_sight()):
             self._say("Select a box first, or press N for the next suspect")
-            return ()
-        return state.boxes
+        return boxes
 
     def give(self, verdict: Verdict) -> None:
         if boxes := self._selected():
@@ -155,7 +157,7 @@ class ReviewCommands:
             self._last_class = name
             chosen(name)
 
-        dialogs.ask_class(self._window, self._state.review.classes, self._last_class, remember)
+        dialogs.ask_name(self._window, "class", self._state.review.classes, self._last_class, remember)
 
     def choose_class(self) -> None:
         if boxes := self._selected():
@@ -243,7 +245,7 @@ class ReviewCommands:
         try:
             if change := self.runner.run(step):
                 self._show(change.last.key)
-                self._say(done, what=change.last.summary or "note")
+                self._say(done, what=change.last.summary or "a note or a tag")
         except InputError as error:
             self._say("{reason}", reason=error)
 

@@ -1,7 +1,8 @@
 """The review's small dialogs: a class, the list of verdicts, and conflicts."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, Qt
@@ -25,6 +26,7 @@ from reviewer.ui.widgets.table_model import Col
 
 _Button = QDialogButtonBox.StandardButton
 _NAME = Qt.ItemDataRole.UserRole
+_PLURALS = {"class": "Classes", "tag": "Tags"}
 
 
 def inform(parent: QWidget, text: str) -> None:
@@ -37,9 +39,9 @@ def inform(parent: QWidget, text: str) -> None:
 class _Search(QLineEdit):
     """Up and down go to the list below it."""
 
-    def __init__(self, names: QListWidget) -> None:
-        super().__init__(placeholderText="Type to find a class, or to name a new one")
-        configured(self, objectName="class_search", accessibleName="Find a class")
+    def __init__(self, names: QListWidget, kind: str) -> None:
+        super().__init__(placeholderText=f"Type to find a {kind}, or to name a new one")
+        configured(self, objectName=f"{kind}_search", accessibleName=f"Find a {kind}")
         self._names = names
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -49,33 +51,44 @@ class _Search(QLineEdit):
             super().keyPressEvent(event)
 
 
-def ask_class(parent: QWidget, classes: Sequence[str], current: str, chosen: Callable[[str], None]) -> None:
-    dialog = new_dialog(parent, "class_dialog", "Choose the class")
-    names = configured(QListWidget(), accessibleName="Classes", uniformItemSizes=True)
+def ask_name(
+    parent: QWidget,
+    kind: Literal["class", "tag"],
+    known: Sequence[str],
+    current: str,
+    chosen: Callable[[str], None],
+    hints: Mapping[str, str] | None = None,
+    beside: Sequence[QWidget] = (),
+) -> None:
+    """One of the `known` names, or a new one. `hints` are shown after the names."""
+    dialog = new_dialog(parent, f"{kind}_dialog", f"Choose the {kind}")
+    names = configured(QListWidget(), accessibleName=_PLURALS[kind], uniformItemSizes=True)
     names.setMinimumSize(440, 280)
     names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     names.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-    search = _Search(names)
+    search = _Search(names, kind)
 
     def narrow(typed: str) -> None:
         text = clean_name(typed)
         wanted = text.casefold()
-        found = [name for name in classes if wanted in name.casefold()]
+        found = [name for name in known if wanted in name.casefold()]
         found.sort(
             key=lambda name: (name != text, name.casefold() != wanted, not name.casefold().startswith(wanted))
         )
         names.clear()
         for name in found:
-            QListWidgetItem(name, names).setData(_NAME, name)
+            QListWidgetItem(f"{name}  ({hints[name]})" if hints and name in hints else name, names).setData(
+                _NAME, name
+            )
         if text and wanted not in map(str.casefold, found):
-            QListWidgetItem(f"New class: {text}", names).setData(_NAME, text)
+            QListWidgetItem(f"New {kind}: {text}", names).setData(_NAME, text)
         names.setCurrentRow(found.index(current) if current in found and not text else 0)
 
     narrow("")
     search.textChanged.connect(narrow)
     names.itemDoubleClicked.connect(dialog.accept)
     dialog.accepted.connect(lambda: chosen(names.currentItem().data(_NAME)) if names.count() else None)
-    open_dialog(dialog, search, names, buttons=_Button.Ok | _Button.Cancel)
+    open_dialog(dialog, search, names, buttons=_Button.Ok | _Button.Cancel, beside=beside)
     search.setFocus()
 
 
@@ -97,7 +110,7 @@ def _listed(review: Review) -> tuple[list[Effect], Table]:
     effects = sorted(review.effects, key=lambda effect: not effect.problem)
     return effects, _about([effect.entry for effect in effects]) | {
         "verdict": Text.of([effect.entry.summary for effect in effects]),
-        "note": Text.of([effect.entry.note for effect in effects]),
+        "note": Text.of([effect.entry.comment for effect in effects]),
         "problem": Text.of([str(effect.problem or "") for effect in effects]),
     }
 

@@ -79,8 +79,8 @@ def draw_marks(
         if suspect and suspect.partner:
             pen = box_pen("white", suspect.kind == SuspectKind.DUPLICATE, 2)
             look.draw_one(painter, transform, suspect.partner, pen, halo=True)
-    if review.checked[state.image]:
-        draw_tag(painter, "✓ checked", GREEN, QPoint(6, 6), 200)
+    if said := remark(review.entry_at(review.lookup.image_key(state.image))):
+        draw_tag(painter, said, GREEN, QPoint(6, 6), 400)
     if state.also:
         draw_prompt(painter, f"{len(state.boxes):,} boxes are selected. A verdict applies to them all.")
     elif suspect:

@@ -25,7 +25,7 @@ def _has_entries(state: State) -> bool:
     return bool(state.review.entries)
 
 
-def review_menu(store: Store, do: ReviewCommands) -> Menu:
+def review_menu(store: Store, do: ReviewCommands, tags: Menu) -> Menu:
     once = partial(Command, repeats=False)  # a held key would judge unseen
     on_boxes = partial(once, enabled=_shows_boxes)
 
@@ -50,6 +50,7 @@ def review_menu(store: Store, do: ReviewCommands) -> Menu:
         on_boxes("edit_box", "Adjust the &box or shape", do.edit_box, "B"),
         on_boxes("draw_object", "&Draw a missed object", do.draw_object, "X"),
         on_boxes("write_note", "Write a n&ote…", do.write_note, "F2"),
+        tags,
         on_boxes("clear_verdict", "&Take the verdict back", do.clear, "0"),
         on_boxes("select_all", "&Select all in sight", do.select_all, "Ctrl+A"),
         once("check_image", "Mark the &image as checked", do.toggle_checked, "Space", _shows_picture),

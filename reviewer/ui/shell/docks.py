@@ -49,6 +49,14 @@ DOCKS = {
         open=False,
         applies=lambda state: state.geometries != ["box"],
     ),
+    "tags": DockSpec(
+        "Tags",
+        "tags.panel:TagsPanel",
+        Area.LeftDockWidgetArea,
+        behind="images",
+        open=False,
+        applies=lambda state: bool(state.tags),
+    ),
 }
 
 

@@ -44,8 +44,10 @@ def _mouse_uses() -> dict[str, str]:
 def show_keys(parent: QWidget, menus: Sequence[Menu]) -> None:
     grid = configured(QGridLayout(), horizontalSpacing=16, verticalSpacing=2)
     groups: dict[str, dict[str, str]] = {}
-    for group, title, key in (each for menu in menus for each in _keyed(menu)):
-        groups.setdefault(group, {})[title] = key
+    # Commands that share a title, as the tags' do, share a line.
+    for group, title, key in dict.fromkeys(each for menu in menus for each in _keyed(menu)):
+        keys = groups.setdefault(group, {})
+        keys[title] = f"{keys.get(title, '')} {key}".lstrip()
     groups["Mouse"] = _mouse_uses()
     down = across = 0
     for title, keys in groups.items():

@@ -36,6 +36,7 @@ from reviewer.ui.shell.status import StatusLine
 from reviewer.ui.shell.welcome import Welcome, app_icon, describe
 from reviewer.ui.state.commands import EXPORT
 from reviewer.ui.state.store import Store
+from reviewer.ui.tags.commands import TagCommands
 from reviewer.ui.tasks.interpreter import GarbageGuard
 from reviewer.ui.tasks.runner import TaskRunner
 from reviewer.ui.widgets import settings, theme
@@ -75,7 +76,8 @@ class MainWindow(QMainWindow):
         show_review = partial(self.docks.bring_up, "review")
         self.reviewing = ReviewCommands(self, store, canvas, grid, self.exports.saver, show_review)
         table = CommandTable(self, store, self.opener, self.exports, self.centre, self.docks, self.keyboard)
-        self.menus = Menus(self, store, table.menus(review_menu(store, self.reviewing)))
+        tags = TagCommands(self, store, self.reviewing).menu()
+        self.menus = Menus(self, store, table.menus(review_menu(store, self.reviewing, tags)))
         self._pages = QStackedWidget()
         self._welcome = Welcome(self.opener)
         self._pages.addWidget(self._welcome)

@@ -1,12 +1,16 @@
 """The queue of suspects as the window goes through it. It uses no Qt."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from reviewer.api.review.queue import Suspect, suspect_at
 from reviewer.metrics.box_refs import BoxRef, Listed, as_selection, box_at, position_of
-from reviewer.review.verdicts import VERDICTS, Entry, Verdict
+from reviewer.metrics.point import OperatingPoint
+from reviewer.review.judging.review import Review
+from reviewer.review.tags import tags_on
+from reviewer.review.verdicts import VERDICTS, BoxKey, Entry, Verdict
 from reviewer.ui.state.snapshot import Focus, State
 
 SUSPECTS = Focus("suspect labels", lambda state: state.suspects.boxes)
@@ -17,8 +21,14 @@ def key_of(verdict: Verdict) -> str:
 
 
 def remark(entry: Entry) -> str:
-    """`✓ wrong class: dog`, and any note."""
-    return "  ".join([f"✓ {entry.summary}"] * bool(entry.verdict) + [f"“{entry.note}”"] * bool(entry.note))
+    """`✓ wrong class: dog`, and any tags and note."""
+    return "  ".join(filter(None, [f"✓ {entry.summary}" * bool(entry.verdict), entry.comment]))
+
+
+def box_remark(review: Review, point: OperatingPoint, box: BoxRef) -> str:
+    """The `remark` on a box, with the tags of its match too. It is empty if nothing has been said."""
+    entry = review.on_box(*box) or Entry(BoxKey("", "image"))
+    return remark(replace(entry, tags=tags_on(review, point, box)))
 
 
 def queued_suspect(state: State, box: BoxRef | None) -> Suspect | None:

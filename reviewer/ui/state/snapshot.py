@@ -35,8 +35,10 @@ from reviewer.reports.goals import AtGoal, each_at_goal
 from reviewer.reports.tables import BoxRows, image_table
 from reviewer.review.judging.review import Review
 from reviewer.review.suspects import Suspects
-from reviewer.ui.state.derived import Background, Recorded, Setting, derived, kept
+from reviewer.review.tags import Tagged, images_mentioning, tagged
+from reviewer.ui.state.derived import Background, Recorded, Setting, derived, derived_by_value, kept
 
+TAG_SEARCH = "#"  # before a tag's name, it finds only the images that hold that tag
 _SETTLING_SECONDS = 0.1  # left to the first paint, or to a control that is still moving
 
 
@@ -112,6 +114,10 @@ class State(Recorded):
     def boxes(self) -> tuple[BoxRef, ...]:
         """All that are selected."""
         return () if self.box is None else (*self.also, self.box)
+
+    @derived_by_value
+    def tags(self) -> dict[str, Tagged]:
+        return tagged(self.review)
 
     @derived
     def suspects(self) -> Suspects:
@@ -255,7 +261,13 @@ class State(Recorded):
     @derived
     def _found_by_search(self) -> Bools:
         wanted = self.listing.search.strip().casefold()
-        return np.array([wanted in name.casefold() for name in self.data.images.names], bool)
+        if wanted.startswith(TAG_SEARCH) and (name := wanted.removeprefix(TAG_SEARCH)) in map(
+            str.casefold, self.tags
+        ):
+            holders = next(tag.holders for tag in self.tags.values() if tag.name.casefold() == name)
+            return np.isin(np.arange(len(self.data.images)), holders)
+        named = np.array([wanted in name.casefold() for name in self.data.images.names], bool)
+        return named | images_mentioning(self.review, wanted) if wanted else named
 
     @derived
     def image_order(self) -> Ints:
