@@ -1,11 +1,12 @@
 """Draws the picture under the boxes, and the two together as an image."""
 
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPainter, QTransform
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPixmap, QTransform
 
 from reviewer.imaging.decode import Picture, resized
 from reviewer.ui.canvas.overlay import BLANK, draw_overlay
 from reviewer.ui.canvas.scene import Scene
+from reviewer.ui.canvas.tone import NEUTRAL, Tone
 from reviewer.ui.tasks.fetcher import as_image
 
 _CRISP_FROM = 4  # screen pixels to a picture pixel, from which pixels are shown as squares
@@ -35,6 +36,19 @@ def draw_picture(painter: QPainter, picture: Picture, transform: QTransform) -> 
     part = resized(part, part.shape[1] / step, part.shape[0] / step) if step > 1 else part.copy()
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, zoom < _CRISP_FROM)
     painter.drawImage(place, as_image(part))
+
+
+def draw_toned(
+    painter: QPainter, drawn: QPixmap, picture: Picture, transform: QTransform, tone: Tone
+) -> None:
+    """Over the picture in `drawn`, which is already scaled, so that the cost is the same for any picture."""
+    if tone != NEUTRAL and picture.pixels is not None:
+        ratio = drawn.devicePixelRatio()
+        in_pixels = transform * QTransform.fromScale(ratio, ratio)
+        area = in_pixels.mapRect(QRectF(0, 0, *picture.frame)).intersected(drawn.rect()).toRect()
+        if not area.isEmpty():
+            place = QTransform.fromScale(1 / ratio, 1 / ratio).mapRect(QRectF(area))
+            painter.drawImage(place, tone.applied(drawn.toImage().copy(area)))
 
 
 def render(picture: Picture, scene: Scene, font: QFont, size: QSize, weight: float = 1) -> QImage:

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip, QWidget
 from reviewer.imaging.decode import Picture
 from reviewer.reports.sentences import heading, sentence
 from reviewer.reports.tables import OUTCOME_NAMES
-from reviewer.ui.canvas.backdrop import draw_picture
+from reviewer.ui.canvas.backdrop import draw_picture, draw_toned
 from reviewer.ui.canvas.overlay import BACKDROP, draw_overlay
 from reviewer.ui.canvas.scene import Scene
+from reviewer.ui.canvas.tone import NEUTRAL
 from reviewer.ui.canvas.viewport import Viewport
 from reviewer.ui.widgets.basics import configured, scaled, tip
 from reviewer.ui.widgets.guard import guarded
@@ -36,6 +37,7 @@ class Canvas(QWidget):
         self.picture = Picture((640, 480))
         self.scene: Scene | None = None
         self.caption = ""
+        self.tone = NEUTRAL
         self.is_editing = False  # labels, shading and highlights would then be in the way
         # Other features draw here, above the boxes.
         self.decorations: list[Callable[[QPainter, QTransform], None]] = []
@@ -73,6 +75,7 @@ class Canvas(QWidget):
                 draw_picture(painter, self.picture, transform)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._backdrop[1])
+            draw_toned(painter, self._backdrop[1], self.picture, transform, self.tone)
             painter.setFont(scaled(self.font(), 0.9))
             if self.scene is not None and self.is_editing:
                 draw_overlay(painter, self.scene.subdued, transform)

@@ -24,6 +24,7 @@ from reviewer.review.judging.review import Review
 from reviewer.ui.canvas.boxes import LIGHT_FILL, box_pen
 from reviewer.ui.canvas.look import Look
 from reviewer.ui.canvas.overlay import BLANK, GREEN, draw_tag
+from reviewer.ui.canvas.tone import NEUTRAL
 from reviewer.ui.state.queue import box_remark
 from reviewer.ui.tasks.fetcher import Fetcher, Key, as_image
 from reviewer.ui.widgets import theme
@@ -84,6 +85,7 @@ class GalleryGrid(QAbstractScrollArea):
         self.selected: Sequence[BoxRef] = ()
         self._is_selected: set[BoxRef] = set()
         self.review: Review | None = None
+        self.tone = NEUTRAL
         self.crops: Fetcher[Pixels | None] = Fetcher(
             self, _read, lambda p: 1024 if p is None else p.nbytes, CACHE_BYTES
         )
@@ -269,7 +271,7 @@ class GalleryGrid(QAbstractScrollArea):
         if (pixels := self.crops.get(cell.key)) is None:
             painter.fillRect(crop, BLANK)
         else:
-            painter.drawImage(crop, as_image(pixels))
+            painter.drawImage(crop, self.tone.applied(as_image(pixels)))
         painter.setClipRect(crop)
         if self.entries:
             look, into_crop = self.entries.look, cell.into_crop * QTransform.fromTranslate(crop.x(), crop.y())

@@ -14,6 +14,7 @@ from reviewer.reports.columns import Column, sorted_rows
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows, box_columns
 from reviewer.ui.canvas.look import Look
+from reviewer.ui.canvas.tone import TONE
 from reviewer.ui.gallery.grid import Entries, GalleryGrid
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.derived import derived
@@ -129,7 +130,7 @@ class GalleryPage(Panel):
     def _show_current(self, state: State, arranged: tuple[Bools, Ints]) -> None:
         place = position_of(self.grid.entries, state.box) if self.grid.entries else None
         self.grid.select(state.boxes)
-        self.grid.review = state.review
+        self.grid.review, self.grid.tone = state.review, TONE(state)
         self.grid.show_current(place, reveal=self.has_moved(state, "box"))
         text = "Enter opens a box in its picture, and Esc comes back."
         if place is not None and state.box is not None:

@@ -12,6 +12,7 @@ from reviewer.metrics.box_refs import as_selection, box_at, position_of
 from reviewer.reports.figures import confidence_text, five_places
 from reviewer.ui.canvas.legend import Legend
 from reviewer.ui.canvas.scene import Scene
+from reviewer.ui.canvas.tone import TONE
 from reviewer.ui.canvas.viewport import Viewport
 from reviewer.ui.canvas.widget import Canvas
 from reviewer.ui.panels.panel import Panel, shows
@@ -116,6 +117,10 @@ class PicturePage(Panel):
             self.viewport.fit()
         if self.has_moved(state, "box") and (xywh := self._selected_box()) is not None:
             self.viewport.reveal(self.canvas.size(), self.canvas.picture.frame, xywh)
+
+    @shows()
+    def _show_tone(self, state: State) -> None:
+        self.canvas.tone = self.second.tone = TONE(state)
 
     def _request_for(self, state: State, image: int) -> PictureRequest:
         # Always the first model's, so that flipping between models never changes a blank frame.

@@ -11,11 +11,13 @@ from reviewer.metrics.choices import GEOMETRIES
 from reviewer.ui.anchors import ANCHOR_COMMANDS
 from reviewer.ui.canvas.legend import ENTRIES
 from reviewer.ui.canvas.look import has_shapes
+from reviewer.ui.canvas.tone import NEUTRAL, TONE
 from reviewer.ui.exporting.exports import Exports
 from reviewer.ui.metrics.protocols import show_protocols
 from reviewer.ui.nms import NMS_COMMANDS
 from reviewer.ui.opening.opener import Opener
 from reviewer.ui.panels.plot import Plot
+from reviewer.ui.shell.adjusting import TonePopup
 from reviewer.ui.shell.centre import PAGES, Centre
 from reviewer.ui.shell.docks import DOCKS, Docks
 from reviewer.ui.shell.key_list import show_keys
@@ -125,6 +127,7 @@ class CommandTable:
             Command("zoom_in", "Zoom &in", partial(picture.canvas.zoom, 1.4), "+ = Ctrl++"),
             Command("zoom_out", "Zoom &out", partial(picture.canvas.zoom, 1 / 1.4), "- Ctrl+-"),
             Command("zoom_to_box", "&Zoom to the box", lambda: store.inspect(store.state.box), "Z"),
+            Command("adjust", "Ad&just brightness…", partial(TonePopup, self.centre, store), "Ctrl+B"),
             SEPARATOR,
             layer("boxes", "Show &boxes", "T"),
             layer("labels", "Show &labels", "L"),
@@ -257,3 +260,4 @@ class CommandTable:
         if self.store.loaded:
             self.docks.reset()
             self.store.change(hidden=frozenset(), orientation="auto")
+            self.store.choose({TONE: NEUTRAL})

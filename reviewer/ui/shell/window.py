@@ -25,6 +25,7 @@ from reviewer.ui.opening.opener import Opener
 from reviewer.ui.opening.reader import LoadTask
 from reviewer.ui.review.commands import ReviewCommands
 from reviewer.ui.review.menu import review_menu
+from reviewer.ui.shell.adjusting import ToneSign
 from reviewer.ui.shell.centre import Centre
 from reviewer.ui.shell.commands import CommandTable
 from reviewer.ui.shell.controls import Controls
@@ -102,6 +103,7 @@ class MainWindow(QMainWindow):
             lambda: self.docks.bring_up("notes"),
         )
         self.statusBar().addPermanentWidget(status, 1)
+        self.statusBar().addPermanentWidget(ToneSign(store))
         self.statusBar().setSizeGripEnabled(False)
         for part in (self._toolbar, self.statusBar(), *self.docks.docks.values()):
             part.hide()
