@@ -6,20 +6,18 @@ import sys
 from pathlib import Path
 
 from reviewer.core.files import write_file
-from reviewer.core.progress import no_progress
-from reviewer.formats.writers.folder import write_folder
+from reviewer.export.plan import ExportPlan
 
 _STALLING = """
 import sys
-from pathlib import Path
-from reviewer.formats.writers.folder import write_folder
+from reviewer.export.plan import ExportPlan
 
 def progress(stage, done, total):
     if done:
         print(flush=True)
         sys.stdin.readline()
 
-write_folder(Path(sys.argv[1]), {f"labels/{i}.txt": b"0" for i in range(300)}, progress)
+ExportPlan("yolo", 30, 30, {f"labels/{i}.txt": b"0" for i in range(30)}).write(sys.argv[1], progress)
 """
 
 
@@ -38,10 +36,10 @@ def test_a_killed_exports_draft_is_removed_and_a_running_ones_is_not(tmp_path):
             killed.kill()
         del killed  # on Windows, a process lasts as long as any handle to it
         assert len(list(tmp_path.glob(".*.part"))) == 2
-        write_folder(tmp_path / "next", {"a.txt": b"0"}, no_progress)
+        ExportPlan("yolo", 1, 1, {"a.txt": b"0"}).write(tmp_path / "next")
         running.communicate(b"\n")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["next", "running"]
-    assert len(list(tmp_path.glob("running/labels/*"))) == 300
+    assert len(list(tmp_path.glob("running/labels/*"))) == 30
 
 
 def test_only_our_own_drafts_are_removed_and_another_computers_only_when_old(tmp_path):
