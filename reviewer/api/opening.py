@@ -207,23 +207,28 @@ def open_project(
 ) -> "Project":
     """Opens what the window would: a truth and any number of predictions, or else a review file.
 
-    A folder of runs, such as `runs/detect`, stands for all of them.
+    A folder of runs, such as `runs/detect`, stands for all of them. `gt` may be unlabelled pictures.
     In place of the paths, give a loaded `Dataset` for each model. `review` names the file for the verdicts,
     which is by default the truth's own, in the user's data folder.
     """
     check_keywords(options, ProjectOptions)
-    project = project_of([gt, *pred], {**options, "review": review}, progress, every_run=True)
+    project = project_of([gt, *pred], {**options, "review": review}, progress, True, unlabelled=True)
     if project.setup.review:  # it may remember a confidence for each class
         project.class_confs |= project.review.class_confs
     return project
 
 
 def project_of(
-    given: Sequence[Any], options: Mapping[str, Any], progress: Progress, every_run: bool = False
+    given: Sequence[Any],
+    options: Mapping[str, Any],
+    progress: Progress,
+    every_run: bool = False,
+    unlabelled: bool = False,
 ) -> "Project":
     """`given` is the paths of a truth and its predictions, or else datasets.
 
     A folder of runs gives a model for each with `every_run`, and is otherwise asked about.
+    Pictures without labels are refused unless `unlabelled`.
     """
     if not callable(progress):
         raise TypeError(f"progress must be a function, not {progress!r}")
@@ -233,15 +238,19 @@ def project_of(
         setup = setup_of(given[0], given[1:], options)
         if every_run:
             sources, results = zip(
-                *load_models(setup.sources, progress, shared_format=True, run=runner), strict=True
+                *load_models(setup.sources, progress, True, runner, unlabelled), strict=True
             )
             setup, datasets = replace(setup, sources=sources), _datasets(results)
         else:
             datasets = _datasets(
-                load_sources(setup.sources, progress, shared_format=True, together=True, run=runner)
+                load_sources(setup.sources, progress, True, together=True, run=runner, unlabelled=unlabelled)
             )
     else:
         setup, datasets = with_options(_setup_of_loaded(given, options), options), list(given)
+        if datasets[0].load_info.unlabelled and not unlabelled:
+            from reviewer.formats.unlabelled import needs_labels
+
+            raise needs_labels(datasets[0].load_info.gt_labels, datasets[0].notes)
 
     from reviewer.api.project import Project, with_remembered_geometry
 

@@ -15,6 +15,7 @@ from reviewer.formats.io.files import check_readable, is_folder, listing, suffix
 from reviewer.formats.models import the_model
 from reviewer.formats.pair import paired
 from reviewer.formats.pairing.pictured import with_pictures_only
+from reviewer.formats.registry import PICTURES
 from reviewer.formats.side_files.classes import by_number, read_names
 from reviewer.formats.truths import Truth, Truths
 from reviewer.imaging.header import PICTURE_SUFFIXES
@@ -70,6 +71,8 @@ def _check_holds_only_results(out: Path) -> None:
 
 def _truth_of(source: Source, progress: Progress) -> Truth | None:
     """None where the source is plain pictures."""
+    if source.gt_format == PICTURES:
+        return None
     folder = is_folder(source.gt)
     names = listing(source.gt)[0] if folder else [source.gt.name]
     must_be_truth = bool(source.split or source.images or source.gt_format)

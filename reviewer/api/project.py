@@ -5,13 +5,13 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from reviewer.api import class_thresholds
 from reviewer.api.class_thresholds import ByClass, ByModel
 from reviewer.api.model_names import model_names
 from reviewer.core.arrays import Floats
-from reviewer.core.dataset import Dataset
+from reviewer.core.dataset import Dataset, Mode
 from reviewer.core.files import input_files
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, no_progress
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from reviewer.api.review.session import ReviewSession
     from reviewer.core.splits import Splits
 
-Mode = Literal["scored", "labels", "unlabelled"]
 _SHAPE_FAULTS = ("no-such-shapes", "bad-mask", "keypoint-count", "bad-sigmas", "no-size")
 
 
@@ -96,10 +95,7 @@ class Project:
     @property
     def mode(self) -> Mode:
         """Labels alone, and predictions on unlabelled pictures, have no outcomes and no figures."""
-        data = self.models[0].data
-        if data.load_info.unlabelled:
-            return "unlabelled"
-        return "labels" if data.source and data.source.pred is None else "scored"
+        return self.models[0].data.mode
 
     def splits(self, progress: Progress = no_progress) -> "Splits":
         """The labels of every split of the truth, which are read on first use."""

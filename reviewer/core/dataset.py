@@ -7,7 +7,7 @@ the files gave them, because a trip through corners can move an IoU across a thr
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from reviewer.core.source import LoadInfo, Source
 if TYPE_CHECKING:  # plain boxes never load these
     from reviewer.core.shapes.skeleton import Skeleton
     from reviewer.core.shapes.table import Shapes
+
+# Labels alone, and predictions on unlabelled pictures, have no outcomes and no figures.
+Mode = Literal["scored", "labels", "unlabelled"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +142,12 @@ class Dataset:
 
         stated = self.skeletons.get(self.classes[label]) or self.skeletons.get("") or Skeleton()
         return stated.completed(count)
+
+    @property
+    def mode(self) -> Mode:
+        if self.load_info.unlabelled:
+            return "unlabelled"
+        return "labels" if self.source and self.source.pred is None else "scored"
 
     @property
     def truth_classes(self) -> Sequence[str]:

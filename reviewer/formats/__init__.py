@@ -28,6 +28,7 @@ def load_sources(
     shared_format: bool = False,
     together: bool = False,
     run: "RunModel | None" = None,
+    unlabelled: bool = False,
 ) -> "list[Dataset | InputError]":
     """For each source, its dataset or what is wrong with it. A truth that several share is read once.
 
@@ -35,6 +36,7 @@ def load_sources(
     The first source's `encoding` holds for all.
     Models that are loaded `together` get the same split and the same images.
     Without `run`, a model that is given as the predictions is refused.
+    Without `unlabelled`, so is a folder of pictures that is given as the truth.
     """
     with ExitStack() as stack:
         try:
@@ -45,7 +47,8 @@ def load_sources(
         helpers = [start_helpers(None if source.encoding else source.pred, stack) for source in sources]
         from reviewer.formats.load import load_each
 
-        return list(load_each(sources, helpers, progress, shared_format and len(sources) > 1, together, run))
+        shared_format = shared_format and len(sources) > 1
+        return list(load_each(sources, helpers, progress, shared_format, together, run, unlabelled))
 
 
 def load_models(
@@ -53,17 +56,17 @@ def load_models(
     progress: Progress = no_progress,
     shared_format: bool = False,
     run: "RunModel | None" = None,
+    unlabelled: bool = False,
 ) -> "list[tuple[Source, Dataset | InputError]]":
     """Loads the models together, each with its source. A folder of runs or weights stands for them all."""
     if not any(source.pred and is_folder(source.pred) for source in sources):
-        return list(
-            zip(sources, load_sources(sources, progress, shared_format, together=True, run=run), strict=True)
-        )
+        results = load_sources(sources, progress, shared_format, True, run, unlabelled)
+        return list(zip(sources, results, strict=True))
 
     from reviewer.formats.models import each_run, without_strangers
 
     runs = [each for source in sources for each in each_run(source)]
-    results = load_sources(runs, progress, shared_format, together=True, run=run)
+    results = load_sources(runs, progress, shared_format, True, run, unlabelled)
     return without_strangers(list(zip(runs, results, strict=True)), sources)
 
 

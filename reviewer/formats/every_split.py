@@ -20,7 +20,7 @@ def load_splits(source: Source, progress: Progress = no_progress) -> Splits:
     """A split that cannot be read becomes a note. Raises `InputError` if none can."""
     source = replace(Truths.key(source), split=None, only_predicted=False)
     with text_encoding(source.encoding):
-        truths = Truths(source, progress)
+        truths = Truths(source, progress, unlabelled=True)
         results: dict[str, Dataset | InputError] = {
             name: labels_alone(truths.split(name), replace(source, split=name), progress)
             for name in _distinct(list(truths.choices))

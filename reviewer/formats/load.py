@@ -22,9 +22,11 @@ from reviewer.formats.pairing.pictured import with_pictures_only
 from reviewer.formats.pairing.predicted_images import only_predicted
 from reviewer.formats.pairing.split_fit import NEARLY_ALL, Fit, common_split, fit_of
 from reviewer.formats.read import read_side
+from reviewer.formats.registry import PICTURES
 from reviewer.formats.spec import Spec
 from reviewer.formats.splits import WHOLE, is_training, split_word
 from reviewer.formats.truths import RunModel, Truth, Truths
+from reviewer.formats.unlabelled import as_unlabelled
 
 T = TypeVar("T")
 _MOST = 0.75  # of a split's images. With predictions on fewer, a smaller split may fit better
@@ -37,6 +39,7 @@ def load_each(
     shared_format: bool,
     together: bool,
     run: RunModel | None,
+    unlabelled: bool,
 ) -> Iterator[Dataset | InputError]:
     """The work of `load_sources`, once the helpers have started on each source's predictions."""
     known: dict[Source, Truths] = {}
@@ -44,7 +47,7 @@ def load_each(
     together = together and len(set(map(Truths.key, sources))) == 1
     for group in [models] if together else [[each] for each in models]:
         if (key := Truths.key(group[0][0])) not in known:
-            known[key] = Truths(key, progress)
+            known[key] = Truths(key, progress, unlabelled)
         truths = known[key]
         if isinstance(truths.first, InputError) and not truths.choices:
             yield from [truths.first] * len(group)
@@ -206,4 +209,5 @@ def _finished(result: Paired, pred: Labels, predicted: set[str]) -> Dataset:
         data = only_predicted(data, result.predicted, predicted)
     notes = [*data.notes, *dataset_notes(data, pred.unused_columns)]
     notes.sort(key=lambda note: (note.repair is None, not note.is_diagnosis))
-    return replace(data, notes=tuple(notes))
+    data = replace(data, notes=tuple(notes))
+    return as_unlabelled(data) if data.load_info.gt_family == PICTURES else data

@@ -16,8 +16,10 @@ from reviewer.formats.labels import Labels
 from reviewer.formats.pairing.agreement import coverage, on_wrong_images, sample_of
 from reviewer.formats.pairing.catalog import Catalog
 from reviewer.formats.pairing.class_pairs import pair_classes
+from reviewer.formats.pairing.frames import Sides
 from reviewer.formats.pairing.image_pairs import pair_images
 from reviewer.formats.pairing.layouts import settle_layouts
+from reviewer.formats.pairing.model_classes import with_model_classes
 from reviewer.formats.pairing.single_class import share_single_class
 from reviewer.formats.truths import Truth
 
@@ -38,6 +40,8 @@ def paired(truth: Truth, pred: Labels, source: Source, progress: Progress) -> Pa
     progress("Pairing images and classes", 0, 0)
     sides, predicted, unpaired = pair_images(*share_single_class(truth.labels, pred), catalog)
     sides = settle_layouts(sides)
+    if truth.is_unlabelled:
+        sides = Sides(*with_model_classes(sides.truth, sides.pred, source), catalog)
     sizes = sides.sizes()
     relative = sides.relative(sizes)
     sample = sample_of(sides)

@@ -24,6 +24,7 @@ def _rows(row: str) -> str:
     return rf"(?i)\s*([^\r\n]*(\r\n|\r(?!\n)|\n)){{0,4}}?{line}({line}|$)"
 
 
+PICTURES = "pictures"  # in place of the truth's format: a folder of pictures, whose labels are not looked for
 BOX_ROWS, YOLO_CONFIG = "text.box_rows", "text.yolo_config"  # readers that discovery asks about
 _JSON, _XML, _TXT = (".json",), (".xml",), (".txt",)
 _LINES = (".jsonl", ".ndjson", ".odgt", ".json")
@@ -107,6 +108,7 @@ _TEXT_LAYOUTS = {"xyxy": "left, top, right, bottom", "xywh": "left, top, width, 
 GT_FORMATS = {each.name: each.description for each in FORMATS if each.name not in _PREDICTIONS_ONLY} | {
     f"text:{word}": f"text rows: class, {box}" for word, box in _TEXT_LAYOUTS.items()
 }
+GT_FORMATS[PICTURES] = "unlabelled pictures, whatever labels lie with them"
 PRED_FORMATS = {each.name: each.description for each in FORMATS if each.reader != YOLO_CONFIG} | {
     f"text:score-{place},{word}": f"text rows: class, {row.format(box)}"
     for place, row in (("second", "score, {}"), ("last", "{}, score"))

@@ -107,7 +107,7 @@ class Spec:
     @classmethod
     def parse(cls, text: str | None, truth: bool) -> "Spec":
         spec = cls(truth)
-        formats = [name for name in (GT_FORMATS if truth else PRED_FORMATS) if name in BY_NAME]
+        formats = [name for name in (GT_FORMATS if truth else PRED_FORMATS) if ":" not in name]
         for word in re.findall(r"[^:,\s]+", (text or "").lower()):
             topic = topic_of(word)
             if word in formats and not spec.name:
@@ -133,7 +133,7 @@ class Spec:
                 )
             else:
                 spec = spec.stating(word)
-        implied = BY_NAME[spec.name].implies if spec.name else ()
+        implied = BY_NAME[spec.name].implies if spec.name in BY_NAME else ()
         return replace(spec.stating(*implied, *spec.words), given=spec.words)
 
     @property

@@ -19,6 +19,7 @@ from reviewer.reports.csv_files import write_table
 from reviewer.reports.summary import Summary, summary
 from reviewer.reports.verdicts import CAVEAT, verdict_counts, verdict_table
 from reviewer.review.judging.corrected import corrected
+from reviewer.review.judging.labelled import labelled
 from reviewer.review.judging.merging import Conflict, merged
 from reviewer.review.judging.review import Review
 from reviewer.review.storage.verdict_files import read_verdicts
@@ -75,6 +76,9 @@ class AppliedReview:
 
         if format is not None:
             check_choice("format", format, LABEL_FORMATS)
+        if self.review.data.load_info.unlabelled:
+            made = labelled(self.review, self.original.at())
+            return [*made.data.notes, *write_labels(made, Path(folder), format, progress, process)]
         return write_labels(corrected(self.review.of_whole_truth()), Path(folder), format, progress, process)
 
 

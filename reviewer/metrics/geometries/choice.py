@@ -36,15 +36,18 @@ def _usable(boxes: Boxes, other: Boxes) -> set[str]:
     return own
 
 
+def _on_both_sides(data: Dataset) -> set[str]:
+    """The labels of unlabelled pictures will have the predictions' shapes."""
+    if data.load_info.boxes_only:
+        return set()
+    if data.load_info.unlabelled:
+        return _stated(data.predictions)
+    return _usable(data.objects, data.predictions) & _usable(data.predictions, data.objects)
+
+
 def shared_geometries(datasets: Sequence[Dataset]) -> list[str]:
     """Those that the truth and every model have. A model that found nothing has them all."""
-    shared = [
-        _usable(data.objects, data.predictions) & _usable(data.predictions, data.objects)
-        if not data.load_info.boxes_only
-        else set()
-        for data in datasets
-        if len(data.predictions)
-    ]
+    shared = [_on_both_sides(data) for data in datasets if len(data.predictions)]
     return [name for name in GEOMETRIES if name == "box" or (shared and all(name in each for each in shared))]
 
 

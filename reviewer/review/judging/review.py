@@ -34,7 +34,7 @@ class Review:
         self.recogniser = recogniser or Recogniser(
             self.lookup if data.whole is None else BoxLookup(whole_truth(data))
         )
-        self.truth_shapes = _truth_shapes(self.recogniser.lookup.data)
+        self.truth_shapes = _truth_shapes(data if data.load_info.unlabelled else self.recogniser.lookup.data)
         self.entries: dict[BoxKey, Entry] = {}
         self._images: dict[int, ImageEffects] = {}
         self.checked = np.zeros(len(data.images), bool)
@@ -157,11 +157,12 @@ class Review:
 
 
 def _truth_shapes(data: Dataset) -> "TruthShapes | None":
-    if data.objects.shapes is None:
+    examples = data.predictions if data.load_info.unlabelled else data.objects
+    if examples.shapes is None:
         return None
     from reviewer.review.reshaping.truth import TruthShapes
 
-    return TruthShapes(data)
+    return TruthShapes(data, examples)
 
 
 def unused_key(key: BoxKey, taken: Container[BoxKey]) -> BoxKey:

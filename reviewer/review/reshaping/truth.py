@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from reviewer.core.cached import cached_method, cached_property
-from reviewer.core.dataset import Dataset
+from reviewer.core.dataset import Boxes, Dataset
 from reviewer.core.shapes.enclosing import enclosing_corners
 from reviewer.core.shapes.shape import Point, Shape, as_points
 from reviewer.core.shapes.skeleton import Skeleton
@@ -18,14 +18,15 @@ _SURE = 0.5  # the confidence from which a predicted keypoint becomes a labelled
 
 
 class TruthShapes:
-    def __init__(self, data: Dataset) -> None:
-        self._data, shapes = data, data.objects.shapes or Shapes()
+    def __init__(self, data: Dataset, examples: Boxes) -> None:
+        """`examples` are the objects or, where there are none to go by, what labels are made from."""
+        self._data, self._examples, shapes = data, examples, examples.shapes or Shapes()
         self.rotated = shapes.corners is not None and not data.load_info.boxes_only
         self.masks = shapes.masks is not None and not data.load_info.boxes_only
 
     @cached_property
     def _sample(self) -> list[Shape]:
-        objects = self._data.objects
+        objects = self._examples
         rows = np.arange(0, len(objects), len(objects) // _SAMPLE + 1)
         return objects.shapes.each(rows) if objects.shapes and (self.rotated or self.masks) else []
 
@@ -41,7 +42,7 @@ class TruthShapes:
     @cached_property
     def four_points(self) -> bool:
         """Whether its rotated boxes are written as polygons of four points, and it has no other masks."""
-        shapes = self._data.objects.shapes
+        shapes = self._examples.shapes
         return bool(self.masks and not self.rotated and shapes and shapes.quads is not None)
 
     @cached_method
@@ -53,8 +54,8 @@ class TruthShapes:
     @cached_method
     def keypoint_count(self, name: str) -> int:
         """Of a class. One that has no labels yet is like the rest, unless each class states its own."""
-        data, counts = self._data, keypoint_counts(self._data.objects)
-        own = counts[data.objects.label == data.classes.index(name)] if name in data.classes else counts[:0]
+        data, counts = self._data, keypoint_counts(self._examples)
+        own = counts[self._examples.label == data.classes.index(name)] if name in data.classes else counts[:0]
         if not own.any() and (skeleton := data.skeletons.get(name)) and skeleton.names:
             return len(skeleton.names) * bool(counts.any())
         if not len(own) and data.load_info.gt_family != "coco":

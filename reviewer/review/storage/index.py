@@ -62,7 +62,7 @@ def _content_key(data: Dataset) -> str:
 
 
 def _names_key(data: Dataset) -> str:
-    return _digest(ascii(sorted(data.truth_images)).encode())
+    return _digest(ascii(sorted(data.truth_images)).encode() + b"unlabelled" * data.load_info.unlabelled)
 
 
 def _path_key(truth: Path, split: str | None = None) -> str:
@@ -76,8 +76,10 @@ class ReviewIndex:
         self._folder, self._source = reviews_folder(), data.source
         self._labels = data.load_info.gt_labels or (data.source and absolute(data.source.gt))
         path_key = content_key = _content_key(data.whole or data)
+        # A checked image of a labelled dataset would be taken for an empty one, so the two never meet.
+        self._unlabelled = "no labels" if data.load_info.unlabelled else None
         if source := data.source:
-            path_key = _path_key(source.gt, source.split)
+            path_key = _path_key(source.gt, self._unlabelled or source.split)
         self._indexes = [self._folder / "index" / key for key in (path_key, content_key, _names_key(data))]
         stem = re.sub(r"[^\w-]+", "-", source.gt.absolute().stem)[:40] if source else "arrays"
         self._stem = f"{stem}-{path_key}"
@@ -87,7 +89,7 @@ class ReviewIndex:
         at_path, by_content, by_names = map(self._listed, self._indexes)
         at_path += sorted(self._folder.glob(f"{glob.escape(self._stem)}*{REVIEW_SUFFIX}"))
         if self._source:  # a review of the default split may have verdicts on this one's images
-            by_names += self._listed(self._folder / "index" / _path_key(self._source.gt))
+            by_names += self._listed(self._folder / "index" / _path_key(self._source.gt, self._unlabelled))
         found: dict[_Kind, list[ReviewFile]] = defaultdict(list)
         for path in filter(exists, dict.fromkeys([*at_path, *by_content, *by_names])):
             kind = self._kind_of(file := ReviewFile(path), reviews, path in at_path)

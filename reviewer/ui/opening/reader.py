@@ -30,7 +30,7 @@ def start_reading(
     work = (
         partial(_sampled, list(sources), allowed)
         if sample
-        else partial(load_models, list(sources), run=Runner(allowed))
+        else partial(load_models, list(sources), run=Runner(allowed), unlabelled=True)
     )
     return Task(work, process=True, stage=_STAGE).start()
 
@@ -38,7 +38,7 @@ def start_reading(
 def start_trying(sources: Sequence[Source], allowed: Allowed) -> "Task[list[Dataset | InputError]]":
     """For alternatives, which are each read on their own. A model is run on one picture."""
     sources = [replace(each, only_predicted=True) if model_kind(each.pred) else each for each in sources]
-    work = partial(load_sources, sources, run=Runner(allowed, one_picture=True))
+    work = partial(load_sources, sources, run=Runner(allowed, one_picture=True), unlabelled=True)
     return Task(work, process=True, stage=_STAGE).start()
 
 
@@ -46,5 +46,5 @@ def _sampled(
     sources: Sequence[Source], allowed: Allowed, progress: Progress
 ) -> "list[tuple[Source, Dataset | InputError]]":
     narrowed = [replace(source, only_predicted=True) for source in sources]
-    loaded = load_models(narrowed, progress, run=Runner(allowed, one_picture=True))
+    loaded = load_models(narrowed, progress, run=Runner(allowed, one_picture=True), unlabelled=True)
     return [(replace(source, only_predicted=sources[0].only_predicted), result) for source, result in loaded]
