@@ -1,1 +1,1 @@
-"""Pictures: their headers, orientation and pixels. Only `decode` and `simplifying` need OpenCV."""
+"""Pictures and their pixels. `header`, `request`, `frames` and `outlines` need no OpenCV."""

@@ -15,6 +15,11 @@ from reviewer.imaging.request import PictureRequest, Size
 Pixels = NDArray[np.uint8]  # (height, width, 3), blue first
 
 _REDUCED = {8: cv2.IMREAD_REDUCED_COLOR_8, 4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2}
+_REDUCED_GREY = {
+    8: cv2.IMREAD_REDUCED_GRAYSCALE_8,
+    4: cv2.IMREAD_REDUCED_GRAYSCALE_4,
+    2: cv2.IMREAD_REDUCED_GRAYSCALE_2,
+}
 # What each EXIF orientation asks for: (swap the axes, then step through rows, and through columns).
 _TURNS = {
     2: (False, 1, -1),
@@ -52,26 +57,54 @@ def read_picture(request: PictureRequest, side: float = np.inf, zoom: float = np
         pixels = _decode(np.fromfile(request.path, np.uint8), header, reduction)
     except (PictureError, OSError) as error:
         return Picture(request.blank, problem=f"{request.path.name} cannot be shown: {error}")
-    # OpenCV turns a TIFF upright whatever it is told, and other formats only when asked.
-    if turns != (header.format == "TIFF"):
-        undo = {6: 8, 8: 6}.get(header.orientation, header.orientation)
-        pixels = _turned(pixels, header.orientation if turns else undo)
-    return Picture(frame, pixels, shown[0])
+    return Picture(frame, _as_shown(pixels, header, turns), shown[0])
 
 
-def _turned(pixels: Pixels, orientation: int) -> Pixels:
+def decode_grey(content: Pixels, header: Header, side: int) -> Pixels:
+    """Upright (height, width) pixels, no more than `side` on the longer side. Raises `PictureError`."""
+    longer = max(header.stored_size)
+    if header.is_jpeg:
+        flags = next((flag for n, flag in _REDUCED_GREY.items() if longer / n >= side), cv2.IMREAD_GRAYSCALE)
+        grey = _by_opencv(content, flags | cv2.IMREAD_IGNORE_ORIENTATION)
+    else:
+        if header.format == "PNG" and header.is_huge:  # in a third of the memory, but without its alpha
+            flags = cv2.IMREAD_GRAYSCALE | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
+            colour = _eight_bit_colour(np.atleast_3d(_within(_by_opencv(content, flags), side)))
+        else:
+            colour = _decode(content, header, max(longer // side, 1))
+        grey = cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)
+    return _as_shown(_within(grey, side), header, True)
+
+
+def _within(pixels: NDArray[Any], side: int) -> NDArray[Any]:
+    scale = side / max(pixels.shape[:2])
+    return resized(pixels, pixels.shape[1] * scale, pixels.shape[0] * scale) if scale < 1 else pixels
+
+
+def _as_shown(pixels: Pixels, header: Header, upright: bool) -> Pixels:
+    """OpenCV turns a TIFF upright whatever it is told, and other formats only when asked."""
+    if upright == (header.format == "TIFF"):
+        return pixels
+    undo = {6: 8, 8: 6}.get(header.orientation, header.orientation)
+    return turned(pixels, header.orientation if upright else undo)
+
+
+def turned(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
+    """Mirrored or turned as one of EXIF's orientations, 1 to 8, asks."""
     swap, rows, columns = _TURNS.get(orientation, (False, 1, 1))
     return np.ascontiguousarray((pixels.swapaxes(0, 1) if swap else pixels)[::rows, ::columns])
 
 
 def _decode(content: Pixels, header: Header, reduction: int) -> Pixels:
-    jpeg = header.format in ("JPEG", "MPO")
+    jpeg = header.is_jpeg
     flags = _REDUCED.get(reduction, cv2.IMREAD_COLOR) | cv2.IMREAD_IGNORE_ORIENTATION
     if header.format == "AVIF":  # OpenCV's Windows wheel lacks it
         pixels = _by_pillow(content)
     else:
         pixels = _by_opencv(content, flags if jpeg else cv2.IMREAD_UNCHANGED)
     if reduction > 1 and not jpeg:
+        if pixels.dtype not in (np.uint8, np.uint16):  # OpenCV cannot resize every kind of integer
+            pixels = _eight_bit_colour(np.atleast_3d(pixels))
         pixels = resized(pixels, pixels.shape[1] / reduction, pixels.shape[0] / reduction)
     return _eight_bit_colour(np.atleast_3d(pixels))
 

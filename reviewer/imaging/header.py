@@ -7,6 +7,7 @@ from pathlib import Path
 PICTURE_SUFFIXES = frozenset({".avif", ".bmp", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
 MAX_PIXELS = 500_000_000
 
+_HUGE_PIXELS = 30_000_000
 _ORIENTATION_TAG = 0x0112
 _TIFF_SIZE_TAGS = (0x0100, 0x0101)
 
@@ -20,6 +21,15 @@ class Header:
     stored_size: tuple[int, int]  # width and height of the pixels as stored
     orientation: int  # EXIF's 1 to 8
     format: str  # Pillow's name for it, such as JPEG
+
+    @property
+    def is_jpeg(self) -> bool:
+        return self.format in ("JPEG", "MPO")
+
+    @property
+    def is_huge(self) -> bool:
+        """Whether it takes much memory even to see it small. Only a JPEG can be decoded at a reduced size."""
+        return not self.is_jpeg and self.stored_size[0] * self.stored_size[1] > _HUGE_PIXELS
 
     @property
     def upright_size(self) -> tuple[int, int]:

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import msgspec
 
+from reviewer.core.disk_cache import digest_of, key_of, stamp_of
 from reviewer.core.parallel import CORES
 from reviewer.core.progress import Progress, reported
 from reviewer.formats.io.files import check_readable, listing
 from reviewer.imaging.header import Header, PictureError, read_header
-from reviewer.inference.cache import Cache, digest_of, key_of, stamp_of
+from reviewer.inference.cache import Cache
 from reviewer.inference.options import Settings
 from reviewer.inference.pictures import Image, Job
 

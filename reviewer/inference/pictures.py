@@ -36,7 +36,7 @@ class Job(NamedTuple):
     @classmethod
     def of(cls, path: Path, request: PictureRequest, header: Header) -> "Job":
         width, height = (max(round(side), 1) for side in request.frame(request.shown_size(header)))
-        return cls(path, request.turns(header), (width, height), header.format in ("JPEG", "MPO"))
+        return cls(path, request.turns(header), (width, height), header.is_jpeg)
 
 
 class Found(NamedTuple):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 
 import numpy as np
 import pytest
@@ -92,10 +93,8 @@ def test_a_read_only_cache_gives_what_it_has(monkeypatch):
     with cache.Cache() as kept:
         kept.keep_about("run", About("a model"))
         kept.keep_found("run", "old", Found())
-    connect = cache.sqlite3.connect
-    monkeypatch.setattr(
-        cache.sqlite3, "connect", lambda path, **_: connect(f"{path.as_uri()}?mode=ro", uri=True)
-    )
+    connect = sqlite3.connect
+    monkeypatch.setattr(sqlite3, "connect", lambda path, **_: connect(f"{path.as_uri()}?mode=ro", uri=True))
     with cache.Cache() as kept:
         kept.keep_found("run", "new", Found())
         assert kept.about("run").description == "a model"
