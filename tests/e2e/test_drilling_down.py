@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 
 from reviewer.core.bundled import demo_setup
 from reviewer.metrics.box_refs import BoxRef
-from reviewer.ui.gallery import grid as gallery_grid
+from reviewer.ui.gallery import crop_grid as gallery_grid
 from reviewer.ui.tasks.runner import TaskRunner
 from tests.builders import dataset, det, obj, one_of_each_error, spaced
 

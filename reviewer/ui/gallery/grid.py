@@ -4,16 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, Qt, Signal, SignalInstance
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QTransform
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+from PySide6.QtCore import QRect, Qt, Signal, SignalInstance
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QTransform
 
 from reviewer.api.review.queue import Suspect
 from reviewer.core.arrays import Bools, Ints
-from reviewer.core.geometry import Square, surroundings
-from reviewer.imaging.crops import read_crops
-from reviewer.imaging.decode import Pixels
-from reviewer.imaging.request import Orientation, PictureRequest, picture_request
+from reviewer.core.geometry import surroundings
+from reviewer.imaging.request import Orientation, picture_request
 from reviewer.metrics.box_refs import BoxRef, box_at, position_of
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
@@ -23,17 +20,15 @@ from reviewer.reports.tables import OUTCOME_NAMES, BoxRows
 from reviewer.review.judging.review import Review
 from reviewer.ui.canvas.boxes import LIGHT_FILL, box_pen
 from reviewer.ui.canvas.look import Look
-from reviewer.ui.canvas.overlay import BLANK, GREEN, draw_tag
-from reviewer.ui.canvas.tone import NEUTRAL
+from reviewer.ui.canvas.overlay import GREEN, draw_tag
+from reviewer.ui.gallery.crop_grid import GAP, CropGrid
 from reviewer.ui.state.queue import box_remark
-from reviewer.ui.tasks.fetcher import Fetcher, Key, as_image
+from reviewer.ui.tasks.fetcher import Key
 from reviewer.ui.widgets import theme
-from reviewer.ui.widgets.basics import configured, scaled
+from reviewer.ui.widgets.basics import scaled
 from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.theme import Role
 
-CACHE_BYTES = 96 * 2**20
-_GAP = 4
 _MOST_SELECTED = 1000
 
 
@@ -63,48 +58,22 @@ class _Cell:
     into_crop: QTransform
 
 
-def _read(request: PictureRequest, parts: Sequence[tuple[Square, int]]) -> list[Pixels | None]:
-    return read_crops(request, [square for square, _ in parts], parts[0][1])
-
-
 @guarded
-class GalleryGrid(QAbstractScrollArea):
+class GalleryGrid(CropGrid[_Cell]):
     chosen = Signal(object)  # a list: the box that the user went to, or with Shift the whole span up to it
     toggled = Signal(object)  # a `BoxRef`, with Ctrl held
     opened = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__()
-        configured(
-            self, objectName="gallery", accessibleName="Gallery of crops", frameShape=QFrame.Shape.NoFrame
-        )
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        super().__init__("gallery", "Gallery of crops")
         self.entries: Entries | None = None
-        self.current: int | None = None
         self.selected: Sequence[BoxRef] = ()
         self._is_selected: set[BoxRef] = set()
         self.review: Review | None = None
-        self.tone = NEUTRAL
-        self.crops: Fetcher[Pixels | None] = Fetcher(
-            self, _read, lambda p: 1024 if p is None else p.nbytes, CACHE_BYTES
-        )
-        self.crops.arrived.connect(self.viewport().update)
-        self._least_side = 150
-        self._cells: dict[int, _Cell] = {}
 
     @property
     def count(self) -> int:
         return len(self.entries or ())
-
-    @property
-    def columns(self) -> int:
-        return max(self.viewport().width() // (self._least_side + 2 * _GAP), 1)
-
-    @property
-    def _pitch(self) -> tuple[int, int]:
-        width = max(self.viewport().width() // self.columns, 40)
-        return width, width + 3 * self.fontMetrics().height()
 
     def show_entries(self, entries: Entries) -> None:
         self.entries = entries
@@ -119,42 +88,12 @@ class GalleryGrid(QAbstractScrollArea):
         if boxes != self.selected:
             self.selected, self._is_selected = boxes, set(boxes)
 
-    def set_crop_side(self, side: int) -> None:
-        self._least_side = side
-        self._lay_out()
-        self.show_current(self.current, reveal=True)
-
-    def _lay_out(self) -> None:
-        self._cells = {}
-        bar, pitch, height = self.verticalScrollBar(), self._pitch[1], self.viewport().height()
-        bar.setRange(0, min(max(-(-self.count // self.columns) * pitch - height, 0), 2**31 - 1))
-        bar.setPageStep(height)
-        bar.setSingleStep(pitch // 4)
-        self.viewport().update()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._lay_out()
-
-    def show_current(self, place: int | None, reveal: bool) -> None:
-        self.current = place
-        if place is not None and reveal:
-            bar, pitch = self.verticalScrollBar(), self._pitch[1]
-            top = place // self.columns * pitch
-            bar.setValue(min(max(bar.value(), top + pitch - self.viewport().height()), top))
-        self.viewport().update()
-
-    def cell_rect(self, place: int) -> QRect:
-        (width, height), (row, column) = self._pitch, divmod(place, self.columns)
-        return QRect(column * width, row * height - self.verticalScrollBar().value(), width, height)
-
-    def _place_at(self, point: QPoint) -> int | None:
-        width, height = self._pitch
-        place = (point.y() + self.verticalScrollBar().value()) // height * self.columns + point.x() // width
-        return place if point.x() // width < self.columns and 0 <= place < self.count else None
-
     def _announce(self, signal: SignalInstance, place: int) -> None:
         if self.entries:
             signal.emit(box_at(self.entries, place))
+
+    def _open(self, place: int) -> None:
+        self._announce(self.opened, place)
 
     def _move(self, place: int, modifiers: Qt.KeyboardModifier) -> None:
         if not self.entries:
@@ -178,36 +117,6 @@ class GalleryGrid(QAbstractScrollArea):
             self._announce(self.toggled, place)
         else:
             self._move(place, event.modifiers())
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if (place := self._place_at(event.position().toPoint())) is not None:
-            self._announce(self.opened, place)
-
-    def step(self, by: int, modifiers: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier) -> None:
-        if self.count:
-            start = by if abs(by) >= self.count else 0 if self.current is None else self.current + by
-            self._move(min(max(start, 0), self.count - 1), modifiers)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, page = Qt.Key, self.columns * max(self.viewport().height() // self._pitch[1], 1)
-        steps = {
-            key.Key_Right: 1,
-            key.Key_Down: self.columns,
-            key.Key_PageDown: page,
-            key.Key_End: self.count,
-        }
-        steps |= {
-            key.Key_Left: -1,
-            key.Key_Up: -self.columns,
-            key.Key_PageUp: -page,
-            key.Key_Home: -self.count,
-        }
-        if event.key() in steps:
-            self.step(steps[key(event.key())], event.modifiers())
-        elif event.key() in (key.Key_Return, key.Key_Enter) and self.count:
-            self._announce(self.opened, self.current or 0)
-        else:
-            event.ignore()
 
     def _explain(self, entries: Entries, places: Ints, side: int) -> None:
         # `BoxRows` puts predictions before objects.
@@ -238,18 +147,11 @@ class GalleryGrid(QAbstractScrollArea):
         cells = [self._cells[place] for place in places.tolist()]
         entries.look.prepare([box for cell in cells for box in (cell.box, cell.partner) if box])
 
-    def _places_drawn(self) -> range:
-        height, top = self._pitch[1], self.verticalScrollBar().value()
-        return range(
-            top // height * self.columns,
-            min(((top + self.viewport().height()) // height + 1) * self.columns, self.count),
-        )
-
     def paintEvent(self, event: QPaintEvent) -> None:
         width, places = self._pitch[0], self._places_drawn()
         self._cells = {place: cell for place, cell in self._cells.items() if place in places}
         if self.entries and (new := [place for place in places if place not in self._cells]):
-            self._explain(self.entries, np.array(new), width - 2 * _GAP)
+            self._explain(self.entries, np.array(new), width - 2 * GAP)
         self.crops.want([self._cells[place].key for place in places])
         with QPainter(self.viewport()) as painter:
             if not self.count:
@@ -262,16 +164,8 @@ class GalleryGrid(QAbstractScrollArea):
                 self._paint_cell(painter, cell, self.cell_rect(place), cell.box in self._is_selected)
 
     def _paint_cell(self, painter: QPainter, cell: _Cell, area: QRect, current: bool) -> None:
-        side, line = area.width() - 2 * _GAP, self.fontMetrics().height()
-        crop = QRect(area.x() + _GAP, area.y() + _GAP, side, side)
-        if current:
-            painter.setPen(QPen(theme.colour(Role.Highlight), 2))
-            painter.setBrush(theme.colour(Role.Highlight, 0.18))
-            painter.drawRect(area.adjusted(1, 1, -1, -1))
-        if (pixels := self.crops.get(cell.key)) is None:
-            painter.fillRect(crop, BLANK)
-        else:
-            painter.drawImage(crop, self.tone.applied(as_image(pixels)))
+        crop = self._paint_crop(painter, cell.key, area, current)
+        side, line = crop.width(), self.fontMetrics().height()
         painter.setClipRect(crop)
         if self.entries:
             look, into_crop = self.entries.look, cell.into_crop * QTransform.fromTranslate(crop.x(), crop.y())
