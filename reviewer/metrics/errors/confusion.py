@@ -29,6 +29,7 @@ class Confusion:
         by_score = best_first(np.zeros_like(rows), predictions.score[rows])
         confused = one_to_one(Pairs(np.argsort(by_score)[which], pairs.obj, pairs.iou))
         confused_rows = rows[by_score[confused.pred]]
+        self.mistaken = Pairs(confused_rows, missed[confused.obj], confused.iou)  # as rows
 
         alone = false[~np.isin(false, confused_rows)]
         self._predictions = np.concatenate([point.hits.pred, confused_rows, alone])
