@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reviewer.api import class_thresholds
+from reviewer.api.auditing import Auditor
 from reviewer.api.class_thresholds import ByClass, ByModel
 from reviewer.api.model_names import model_names
 from reviewer.core.arrays import Floats
@@ -15,7 +16,7 @@ from reviewer.core.dataset import Dataset, Mode
 from reviewer.core.files import input_files
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, no_progress
-from reviewer.core.setup import NMS_OFF, Setup
+from reviewer.core.setup import DEFAULT_TRAIN_SIZE, NMS_OFF, Setup
 from reviewer.formats.io.encoding import text_encoding
 from reviewer.formats.pairing.align import align
 from reviewer.formats.side_files.image_facts import read_image_columns
@@ -30,6 +31,7 @@ from reviewer.metrics.slices import Slicing, slicings
 if TYPE_CHECKING:
     from reviewer.api.review.session import ReviewSession
     from reviewer.core.splits import Splits
+    from reviewer.health.audit.audit import Audit
 
 _SHAPE_FAULTS = ("no-such-shapes", "bad-mask", "keypoint-count", "bad-sigmas", "no-size")
 
@@ -74,7 +76,7 @@ class Project:
         self.also_read = list(filter(None, [setup.thresholds, setup.slice_by, setup.review, *setup.verdicts]))
         self._review: ReviewSession | None = None
         self._origin: Project | None = None
-        self._splits: Splits | None = None
+        self.auditor = Auditor(datasets[0])
 
     def _set_nms(self, nms: float | None, any_class: bool) -> None:
         self.models = [model.with_nms(nms, any_class) for model in self.models]
@@ -99,20 +101,13 @@ class Project:
 
     def splits(self, progress: Progress = no_progress) -> "Splits":
         """The labels of every split of the truth, which are read on first use."""
-        from reviewer.core.splits import Split, Splits
-        from reviewer.formats.every_split import load_splits
-        from reviewer.formats.splits import WHOLE
+        return self.auditor.splits(progress)
 
-        origin = self.origin
-        if origin._splits is None:
-            data = origin.models[0].data
-            if data.source:
-                origin._splits = load_splits(data.source, progress)
-            else:
-                origin._splits = Splits(
-                    [Split(WHOLE, "", replace(data, predictions=data.predictions.take(slice(0))))]
-                )
-        return origin._splits
+    def audit(
+        self, progress: Progress = no_progress, *, train_size: int = DEFAULT_TRAIN_SIZE, pictures: bool = True
+    ) -> "Audit":
+        """Of every split, kept once it is made. Without `pictures` it is quick, and decodes none."""
+        return self.auditor.audit(progress, train_size, pictures)
 
     def _hand_out(self, by_class: ByClass, source: str, solved: bool) -> None:
         """Gives the confidences of a thresholds file to their model."""
@@ -156,10 +151,16 @@ class Project:
             goal=None if goal == Goal() else (goal.kind, goal.value),
         )
 
-    def slicings(self, model: int = 0) -> dict[str, Callable[[], Slicing]]:
-        """The ways to slice the data, by their titles. Each is worked out when it is called."""
+    def slicings(
+        self, model: int = 0, pictures: bool = False, progress: Progress = no_progress
+    ) -> dict[str, Callable[[], Slicing]]:
+        """The ways to slice the data, by their titles. Each is worked out when it is called.
+
+        Those by the pixels are there once the pictures are measured. With `pictures`, a call measures them.
+        """
         evaluation = self.models[model]
-        return slicings(evaluation.data, self.setup.sizes, self._image_facts, evaluation.geometry)
+        by_pixels = self.auditor.slicings(evaluation.data, pictures, progress)
+        return slicings(evaluation.data, self.setup.sizes, self._image_facts, evaluation.geometry, by_pixels)
 
     @property
     def inputs(self) -> list[Path]:

@@ -8,6 +8,7 @@ from reviewer.core.notes import Reading
 from reviewer.core.source import OF_ONE_MODEL, Source
 
 DEFAULT_IOU, DEFAULT_CONF = 0.5, 0.25
+DEFAULT_TRAIN_SIZE = 640  # the longer side of a picture in training, for an audit
 MIN_NMS, NMS_OFF = 0.05, 1.0  # no overlap is above 1
 REVIEW_SUFFIX = ".review"
 # Of the file that `thresholds` names. It is version 2 only if it carries NMS, which version 1 would overlook.

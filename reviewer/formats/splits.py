@@ -23,7 +23,7 @@ class SplitChoice:
 
     def choose(self, names: Sequence[str], path: Path, default: str = "val") -> str:
         """The one of `names` that is wanted, or else the default or the only one."""
-        found = _called(self.wanted or default, names)
+        found = called(self.wanted or default, names)
         if len(names) == 1 and not self.wanted:
             found = list(names)
         if len(self.declared) < 2:  # the outermost choice counts
@@ -35,10 +35,10 @@ class SplitChoice:
 
     def choose_list(self, names: Sequence[str], path: Path) -> str:
         """For lists that merely lie near the labels. Without one for `val`, the default is `WHOLE`."""
-        return self.choose([*names, WHOLE], path, "val" if len(_called("val", names)) == 1 else WHOLE)
+        return self.choose([*names, WHOLE], path, "val" if len(called("val", names)) == 1 else WHOLE)
 
 
-def _called(wanted: str, names: Sequence[str]) -> list[str]:
+def called(wanted: str, names: Sequence[str]) -> list[str]:
     """The names that could mean `wanted`: `val` itself, or else `valid`, or else `instances_val2017`."""
     word = split_word(wanted)
     alike = [name for name in names if word and split_word(name).startswith(word)]

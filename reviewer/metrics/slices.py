@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from reviewer.core.arrays import Floats, Ints, ratio
+from reviewer.core.arrays import Bools, Floats, Ints, ratio
 from reviewer.core.dataset import Boxes, Dataset
 from reviewer.metrics.choices import COCO_SIDES, check_number
 from reviewer.metrics.counts import Counts
@@ -34,6 +34,7 @@ _TILTS = {"upright (under 5°)": 0, "5° to 15°": 5, "15° to 30°": 15, "diago
 _CROWDING = {"no objects": 0, "1 object": 1, "2–4": 2, "5–9": 5, "10–29": 10, "30–99": 30, "100 or more": 100}
 _MOST_DISTINCT_NUMBERS = 12
 _ROTATED_AT_ONCE = 5_000
+_NEARLY_ALL, _LEAST_FOR_THIRDS = 0.9, 20  # a share and a number of objects
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,7 @@ class Slicing:
     names: Sequence[str]
     objects: Ints
     predictions: Ints
+    images: Ints | None = None  # the slice of each image, where whole images are cut
 
     def counts(self, point: OperatingPoint, labels: Ints | None = None) -> Counts:
         """Over all classes, or the chosen ones."""
@@ -66,19 +68,20 @@ class Slicing:
 
 def slicings(
     data: Dataset,
-    sides: Sequence[float] = COCO_SIDES,
+    sides: Sequence[float] = (),
     columns: Mapping[str, Sequence[str]] | None = None,
     geometry: Geometry | None = None,
+    by_pixels: Mapping[str, Callable[[], Slicing]] | None = None,
 ) -> dict[str, Callable[[], Slicing]]:
     """The cuts that apply to `data`, each made when called. `columns` hold one value for each image.
 
-    Sizes are as `geometry` measures them, or else as boxes.
+    Sizes are as `geometry` measures them, or else as boxes. Without `sides`, they are cut at `usual_sides`.
     """
     for side in sides:
         check_number("sizes", side, 0)
     cuts: dict[str, Callable[[], Slicing]] = {}
     if not data.images.relative.any():
-        cuts["object size"] = partial(_by_size, geometry or Geometry(data), sorted(set(sides) or COCO_SIDES))
+        cuts["object size"] = partial(_by_size, geometry or Geometry(data), sorted(set(sides)))
         if geometry and geometry.name == "rotated":
             cuts["aspect ratio"] = partial(_by_rotated, data, _LENGTHS, _elongation)
             cuts["angle"] = partial(_by_rotated, data, _TILTS, _tilt)
@@ -90,6 +93,8 @@ def slicings(
         cuts["subfolder"] = partial(_by_text, data, folders)
     for title, values in (columns or {}).items():
         cuts[f"{title} (column)" if title in cuts else title] = partial(_by_column, data, values)
+    for title, cut in (by_pixels or {}).items():  # the user's own column of that name keeps its title
+        cuts[f"{title} (measured)" if title in cuts else title] = cut
     return cuts
 
 
@@ -98,10 +103,47 @@ def _range_names(edges: Sequence[float], unit: str = "") -> list[str]:
     return [f"under {edges[0]:g}{unit}", *between, f"from {edges[-1]:g}{unit}"]
 
 
-def _by_size(geometry: Geometry, sides: Sequence[float]) -> Slicing:
+def usual_sides(geometry: Geometry) -> Sequence[float]:
+    """COCO's, unless nearly all the objects are of one size by those. Then they are cut into thirds."""
+    sides = np.sqrt(geometry.object_areas[~geometry.data.objects.crowd])
+    if len(sides) < _LEAST_FOR_THIRDS:
+        return COCO_SIDES
+    is_lopsided = np.bincount(np.digitize(sides, COCO_SIDES)).max() >= _NEARLY_ALL * len(sides)
+    return thirds if is_lopsided and len(thirds := _thirds(sides)) == 2 else COCO_SIDES
+
+
+def _thirds(values: Floats) -> list[float]:
+    """Round numbers that cut the values into three parts, or into fewer where they are too alike."""
+    edges = {float(f"{edge:.2g}") for edge in np.quantile(values, [1 / 3, 2 / 3])} if len(values) else ()
+    return sorted(edge for edge in edges if values.min() < edge <= values.max())
+
+
+def _worded(words: Sequence[str], names: Sequence[str]) -> list[str]:
+    return [f"{word} ({name})" for word, name in zip(words, names, strict=True)]
+
+
+def by_measure(data: Dataset, values: Floats, words: Sequence[str], apart: Mapping[str, Bools]) -> Slicing:
+    """By a figure of each picture: thirds, named by the three `words`, after the images that are set `apart`.
+
+    A few bad pictures would otherwise be lost among a third of all.
+    """
+    apart = {name: mask for name, mask in (*apart.items(), ("not measured", np.isnan(values))) if mask.any()}
+    usual = ~np.any([np.zeros(len(values), bool), *apart.values()], axis=0)
+    edges = _thirds(values[usual])
+    names = _worded(words[:: 3 - len(edges)], _range_names(edges)) if edges else ["usual"]
+    slice_of_image = np.digitize(values, edges)
+    for position, mask in enumerate(apart.values(), len(names)):
+        slice_of_image[mask] = position
+    return _by_image(data, [*names, *apart], slice_of_image)
+
+
+def _by_size(geometry: Geometry, given: Sequence[float]) -> Slicing:
+    sides = given or usual_sides(geometry)
     names = _range_names(sides, " px")
     if tuple(sides) == COCO_SIDES:
-        names = [f"{word} ({name})" for word, name in zip(("small", "medium", "large"), names, strict=True)]
+        names = _worded(("small", "medium", "large"), names)
+    elif not given:  # other words, since these are not COCO's sizes
+        names = _worded(("smaller", "middling", "larger"), names)
     both, limits = (geometry.object_areas, geometry.prediction_areas()), [side**2 for side in sides]
     return Slicing(names, *(np.digitize(areas, limits) for areas in both))
 
@@ -137,7 +179,8 @@ def _tilt(rotated: Floats) -> Floats:
 
 
 def _by_image(data: Dataset, names: Sequence[str], slice_of_image: Ints) -> Slicing:
-    return Slicing(names, slice_of_image[data.objects.image], slice_of_image[data.predictions.image])
+    objects, predictions = slice_of_image[data.objects.image], slice_of_image[data.predictions.image]
+    return Slicing(names, objects, predictions, slice_of_image)
 
 
 def _by_crowding(data: Dataset) -> Slicing:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reviewer.core.arrays import Bools, repeated_rows
+from reviewer.core.arrays import Bools, Floats, repeated_rows
 from reviewer.core.dataset import Boxes, Dataset, Predictions
 from reviewer.core.geometry import MAX_COORDINATE
 from reviewer.core.notes import InputError, Note
@@ -68,15 +68,13 @@ def dataset_notes(data: Dataset, unused_columns: Sequence[str] = ()) -> Iterator
                 code, _ON_BOXES[code], count=int(rows.sum()), image=images.names[boxes.image[rows.argmax()]]
             )
 
-    yield from note_any(_repeats(objects), objects, "repeated-objects")
+    yield from note_any(repeated_boxes(objects), objects, "repeated-objects")
     # Predictions are many. A rerun doubles whole files, so the first rows are enough to show it.
-    if len(predictions) and _repeats(predictions, _ROWS_TO_SAMPLE).mean(dtype=float) > 0.2:
-        yield from note_any(_repeats(predictions), predictions, "repeated-predictions")
-    left, top, width, height = objects.xywh.T
-    yield from note_any((width == 0) | (height == 0), objects, "empty-boxes")
-    right, bottom = (images.sizes[:, axis][objects.image] for axis in (0, 1))
-    outside = (left < -1) | (top < -1) | (left + width > right + 1) | (top + height > bottom + 1)
-    yield from note_any(outside & (right > 0), objects, "outside-picture")
+    if len(predictions) and repeated_boxes(predictions, _ROWS_TO_SAMPLE).mean(dtype=float) > 0.2:
+        yield from note_any(repeated_boxes(predictions), predictions, "repeated-predictions")
+    yield from note_any(empty_boxes(objects), objects, "empty-boxes")
+    outside = outside_boxes(objects.xywh, images.sizes.take(objects.image, axis=0))
+    yield from note_any(outside, objects, "outside-picture")
     if images.relative.any():
         template = (
             "The size of {count:# image|# images} is unknown, so boxes there stay fractions. IoU is "
@@ -102,7 +100,20 @@ def _score_notes(predictions: Predictions, unused_columns: Sequence[str]) -> Ite
         yield Note("cut-scores", template, remedy=remedy, lowest=float(np.floor(lowest * 100) / 100))
 
 
-def _repeats(boxes: Boxes, limit: int | None = None) -> Bools:
+def empty_boxes(boxes: Boxes) -> Bools:
+    empty: Bools = (boxes.xywh[:, 2] == 0) | (boxes.xywh[:, 3] == 0)
+    return empty
+
+
+def outside_boxes(xywh: Floats, frames: Floats) -> Bools:
+    """Those that reach more than a pixel beyond their own frame, where its size is known."""
+    (left, top, width, height), (right, bottom) = xywh.T, frames.T
+    outside: Bools = (left < -1) | (top < -1) | (left + width > right + 1) | (top + height > bottom + 1)
+    outside &= right > 0
+    return outside
+
+
+def repeated_boxes(boxes: Boxes, limit: int | None = None) -> Bools:
     """The boxes that equal an earlier one in image, class and position."""
     columns = [boxes.image[:limit], boxes.label[:limit], *boxes.xywh[:limit].T]
     if boxes.shapes and boxes.shapes.corners is not None:  # two that cross have one upright box

@@ -1,13 +1,13 @@
-"""Metrics by object size, shape, crowding, folder or the user's own columns. The worst come first."""
+"""Metrics by object size, shape, crowding, folder, picture or the user's columns. The worst come first."""
 
 from functools import cache
 
 from reviewer.core.arrays import Ints
 from reviewer.core.progress import Progress
 from reviewer.core.tasks import Work
-from reviewer.metrics.choices import COCO_SIDES, parse_sides
+from reviewer.metrics.choices import parse_sides
 from reviewer.metrics.outcomes import Selection
-from reviewer.metrics.slices import SliceMetrics
+from reviewer.metrics.slices import SliceMetrics, usual_sides
 from reviewer.reports.columns import Table
 from reviewer.reports.tables import slice_rows
 from reviewer.ui.panels.panel import Panel, shows
@@ -26,18 +26,19 @@ _CHOSEN = Setting("")
 
 @derived_by_value
 def _title(state: State) -> str:
-    titles = state.project.slicings(state.model)
+    titles = state.project.slicings(state.model, pictures=True)
     return _CHOSEN(state) if _CHOSEN(state) in titles else next(iter(titles))
 
 
 @Background
 def _slices(state: State) -> Work[SliceMetrics]:
-    cut, scope = state.project.slicings(state.model)[_title(state)], state.evaluation.scope
+    project, model, title, scope = state.project, state.model, _title(state), state.evaluation.scope
     with recording(state, None):  # the slices do not depend on it
         point = state.point
 
     def work(progress: Progress) -> SliceMetrics:
-        slice_rows(metrics := SliceMetrics(scope, cut()), point, None)  # the first rows are the slowest
+        slicing = project.slicings(model, pictures=True, progress=progress)[title]()
+        slice_rows(metrics := SliceMetrics(scope, slicing), point, None)  # the first rows are the slowest
         return metrics
 
     return work
@@ -78,7 +79,8 @@ class SlicesPanel(Panel):
 
     @shows()
     def _list_slicings(self, state: State) -> None:
-        self._choice.set_options((name, f"By {name}") for name in state.project.slicings(state.model))
+        titles = state.project.slicings(state.model, pictures=True)
+        self._choice.set_options((title, f"By {title}") for title in titles)
         self._choice.show_value(_title(state))
 
     @shows(_slices, _rows)
@@ -87,7 +89,7 @@ class SlicesPanel(Panel):
 
     def _open(self, which: int, key: str) -> None:
         title, project = _title(self.store.state), self.store.state.project
-        slicing = cache(lambda model: project.slicings(model)[title]())
+        slicing = cache(lambda model: project.slicings(model, pictures=True)[title]())
 
         def pick(state: State) -> Selection:
             return slicing(state.model).boxes(state.point, which)
@@ -98,7 +100,9 @@ class SlicesPanel(Panel):
         )
 
     def ask_sizes(self) -> None:
-        current = ", ".join(f"{side:g}" for side in self.store.state.project.setup.sizes or COCO_SIDES)
+        state = self.store.state
+        sides = state.project.setup.sizes or usual_sides(state.evaluation.geometry)
+        current = ", ".join(f"{side:g}" for side in sides)
         prompt = "Cut at these sides, in pixels. A box's side is the square root of its area."
 
         def cut(text: str) -> None:
