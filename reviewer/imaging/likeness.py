@@ -29,10 +29,12 @@ _WHOLE = np.ones((_SIDE, _SIDE), np.float32)
 
 _LEAST_OVERLAP = 0.7
 _CORNERS = np.array([[0, _SIDE, 0, _SIDE], [0, 0, _SIDE, _SIDE], [1, 1, 1, 1]])
-_NO_MISMATCH = 0.02
-# By how far a corner has shifted, as a share of the side. A fixed camera's pictures must agree closely. A second
-# shot by hand sees things from a little to one side. One that has shifted further must be a mere crop.
-_MOST_MISMATCH = ((0.006, 0.08), (0.05, 0.12), (np.inf, 0.04))
+_LEAST_DETAIL = 3  # grey levels
+_LEAST_SPREAD = 0.55  # the share of a picture that has detail
+_NO_MISMATCH, _STILL = 0.02, 0.006
+# By how far a corner has shifted, as a share of the side. A fixed camera's pictures must agree closely.
+# A second shot by hand sees things from a little to one side. Beyond that, only a crop will do.
+_MOST_MISMATCH = ((_STILL, 0.08), (0.05, 0.12), (np.inf, 0.04))
 
 _MARGIN = 8  # pixels at each edge, which an augmentation may have cut off or filled
 _COARSE, _COARSE_MARGIN = 16, 3
@@ -58,7 +60,7 @@ def same_shot(first: Pixels, second: Pixels, orientation: int) -> Floats | None:
     Judging by the worst part keeps apart two scenes that share a background.
     """
     one, other = _in_like_tones(first, turned(second, orientation))
-    warp = np.eye(3)
+    warp, shift = np.eye(3), 0.0
     if _mismatch(one, other, _WHOLE) > _NO_MISMATCH:
         if (aligned := _aligned(one, other, warp)) is None:
             return None
@@ -67,7 +69,18 @@ def same_shot(first: Pixels, second: Pixels, orientation: int) -> Floats | None:
         limit = next(most for farthest, most in _MOST_MISMATCH if shift <= farthest)
         if overlap.mean() < _LEAST_OVERLAP or _mismatch(one, other, overlap) > limit:
             return None
+    if not (_is_telling(first, shift) and _is_telling(second, shift)):
+        return None
     return np.asarray(_TO_FRACTIONS @ _unturning(orientation) @ warp @ _TO_PIXELS)
+
+
+def _is_telling(thumbnail: Pixels, shift: float) -> bool:
+    """Any gradient matches another. So does any lone shape on a plain ground, once it may be shifted."""
+    band = _band(thumbnail.astype(np.float32))
+    if np.ptp(band[4:-4, 4:-4]) < _LEAST_DETAIL:  # at the very edge, even a gradient has some
+        return False
+    energy = cv2.blur(band**2, (5, 5))
+    return shift <= _STILL or bool((energy > energy.mean() / 10).mean() > _LEAST_SPREAD)
 
 
 def _in_like_tones(first: Pixels, second: Pixels) -> tuple[Levels, Levels]:
@@ -96,9 +109,14 @@ def _aligned(fixed: Levels, moving: Levels, start: Floats) -> tuple[Floats, Leve
     return np.vstack([warp, [0, 0, 1]]), np.asarray(laid), overlap.astype(np.float32)
 
 
+def _band(levels: Levels) -> Levels:
+    """Without the lighting and the finest grain."""
+    return np.asarray(cv2.GaussianBlur(levels, (5, 5), 0.8) - cv2.GaussianBlur(levels, (13, 13), 2.5))
+
+
 def _detail(levels: Levels, overlap: Levels) -> Levels:
-    """Without the lighting and the finest grain, and scaled to a mean square of 1."""
-    band = (cv2.GaussianBlur(levels, (5, 5), 0.8) - cv2.GaussianBlur(levels, (13, 13), 2.5)) * overlap
+    """The band within the overlap, scaled to a mean square of 1."""
+    band = _band(levels) * overlap
     return np.asarray(band * (len(band) / max(cv2.norm(band), 1e-6)), np.float32)
 
 

@@ -64,11 +64,11 @@ def make_photos():
     (FOLDER / "data.yaml").write_text(f"train: images/val\nval: images/val\nnames: {names}\n")
 
 
-def measured(command, **variables):
+def measured(command, folder=FOLDER, output=subprocess.DEVNULL, **variables):
     """The seconds, and the most MB that the process and its children held together."""
     environment = os.environ | {"YOLO_OFFLINE": "true", "YOLO_AUTOINSTALL": "false"} | variables
     start, peak = time.perf_counter(), 0
-    with psutil.Popen(command, cwd=FOLDER, env=environment, stdout=subprocess.DEVNULL) as process:
+    with psutil.Popen(command, cwd=folder, env=environment, stdout=output) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]

@@ -31,7 +31,7 @@ class DuplicateGroup:
 def find_duplicates(
     measures: PictureMeasures, names: Sequence[str], progress: Progress = no_progress
 ) -> list[DuplicateGroup]:
-    """In the order of their first rows. A picture is in one group at most, and a blank one in none."""
+    """In the order of their first rows. A picture is in one group at most."""
     if not measures.measured.any():
         return []
     from reviewer.health.pictures.grouping import Groups

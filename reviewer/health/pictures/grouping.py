@@ -22,8 +22,8 @@ class Groups:
     def __init__(self, measures: PictureMeasures, progress: Progress) -> None:
         self._digests, self._thumbnails = measures.records["digest"], measures.records["thumbnail"]
         self._signatures, self._progress = signatures_of(self._thumbnails), progress
-        self._usable = measures.measured & ~measures.blank
-        self._distinct = self._usable.copy()  # the first of each file's exact copies
+        self._measured, self._usable = measures.measured, measures.measured & ~measures.blank
+        self._distinct = self._usable.copy()  # without the later ones of exact copies
         self._group = np.arange(len(measures))
         self.members: dict[int, list[int]] = {}  # of the groups that have several
         # Rows that were matched by their pixels share a frame. Each has the transform from that to itself.
@@ -63,7 +63,9 @@ class Groups:
 
     def join_exact(self) -> None:
         firsts: dict[bytes, int] = {}
-        for row in reported(np.flatnonzero(self._usable).tolist(), "Looking for duplicates", self._progress):
+        for row in reported(
+            np.flatnonzero(self._measured).tolist(), "Looking for duplicates", self._progress
+        ):
             if (first := firsts.setdefault(self._digests[row], row)) != row:
                 self._join(first, row, np.eye(3))
                 self._distinct[row] = False
@@ -81,6 +83,8 @@ class Groups:
                     sources = [row, *sources][:_MOST_SOURCES]
 
     def _join_to_source(self, source: int, row: int, is_certain: bool) -> bool:
+        if len(self._rows_with(row)) > len(self._rows_with(source)):
+            source, row = row, source  # so that the smaller group is the one to move
         if self._group[source] == self._group[row] or self._join_if_same(source, row):
             return True
         if is_same := is_certain or same_source(self._thumbnails[source], self._thumbnails[row]):
@@ -107,12 +111,10 @@ class Groups:
             if len(self._rows_with(leader)) == len(own):
                 # Its twins may all have been taken. It then goes with one, but brings no others after it.
                 attached[own] = True
-                hosts = [other for other in neighbours[leader] if not attached[other]]
-                any(
-                    self._join_if_same(host, leader)
-                    for host in hosts[:_MOST_FAILURES]
-                    if settled[self._group[host]]
-                )
+                hosts = [row for row in neighbours[leader] if settled[self._group[row]] and not attached[row]]
+                for host in hosts[:_MOST_FAILURES]:
+                    if self._join_if_same(host, leader):
+                        break
 
     def _gather(self, leader: int, neighbours: Neighbours, settled: Bools, step: tuple[int, int]) -> None:
         """Spreads from neighbour to neighbour, for as long as they match the leader itself."""
