@@ -54,6 +54,7 @@ def evaluate(
     verdicts: StrPath | Iterable[StrPath] = (),
     fixed_labels: StrPath | None = None,
     fixed_format: str | None = None,
+    findings: bool = False,
     resamples: int = RESAMPLES,
     seed: int = 0,
     require: Tests = (),
@@ -65,6 +66,8 @@ def evaluate(
     """Precision, recall, AP and the reasons for the errors. `resamples` is for the report's intervals.
 
     >>> reviewer.evaluate("truth.json", "predictions.json", iou=0.5, conf=0.25).recall
+
+    `findings` adds to the JSON a ranked list of why the model is weak.
     """
     check_keywords(options, ProjectOptions)
     if fixed_labels and not verdicts:
@@ -75,7 +78,7 @@ def evaluate(
 
     from reviewer.api.results.evaluation import EvaluationResult
 
-    result = EvaluationResult.of(project, progress)
+    result = EvaluationResult.of(project, progress, findings)
     result.unmet = result.check(require)  # before anything is written, in case one is mistyped
     if fixed_labels:
         result.write_fixed_labels(fixed_labels, fixed_format, progress)

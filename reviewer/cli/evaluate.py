@@ -14,12 +14,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_review(parser)
     options.add_resampling(parser)
     options.add_output(parser, html=True)
+    text = (
+        "say why the model is weak, in a ranked list; this reads the other splits and measures the pictures"
+    )
+    parser.add_argument_group("findings").add_argument("--findings", action="store_true", help=text)
 
 
 def run(arguments: Namespace) -> int:
     result = steps.call(evaluate, arguments)
     if not arguments.json:
-        from reviewer.cli.terminal import print_evaluation
+        from reviewer.cli.terminal import print_evaluation, print_findings
 
         print_evaluation(result)
+        if arguments.findings:
+            print_findings(result.findings)
     return steps.exit_status(result)

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from reviewer.api.results.protocols import ProtocolsResult
     from reviewer.api.results.ranking import RankResult
     from reviewer.api.results.thresholds import ThresholdsResult
+    from reviewer.health.findings.finding import Finding
 
 _TEXT_COLUMNS = {"By mAP", "Goal", "Remark", "Rules", "Slice", "Verdict", "Keypoint"}  # besides the first
 
@@ -100,6 +102,23 @@ def print_evaluation(result: "EvaluationResult") -> None:
         _print_reviewed(figures)
     if result.project.setup.slice_by or result.project.setup.sizes:
         print_table(result.slices)
+
+
+def print_findings(findings: "Sequence[Finding]") -> None:
+    from reviewer.health.findings.finding import GAIN_SCALE
+
+    def paragraph(text: str, first: str = "", indent: str = "") -> None:
+        """In a file or a pipe, each sentence stays on one line."""
+        width = shutil.get_terminal_size().columns - 1 if sys.stdout.isatty() else sys.maxsize
+        say(textwrap.fill(printable(text), width, initial_indent=first, subsequent_indent=indent))
+
+    say("\nFindings" if findings else "\nThere are no findings.")
+    for place, each in enumerate(findings, 1):
+        paragraph(each.sentence.worded(as_flag), f"{place}. ", "   ")
+        gain = f"Gain: {each.gain_text}. " if each.gain_text else ""
+        paragraph(gain + each.worded_advice(as_flag), "   ", "   ")
+    if any(each.gain_text for each in findings):
+        paragraph(GAIN_SCALE)
 
 
 def _print_shapes(result: "EvaluationResult") -> None:

@@ -13,6 +13,7 @@ from reviewer.core.bundled import resource
 from reviewer.core.notes import Note
 from reviewer.core.progress import Progress
 from reviewer.core.wording import as_flag
+from reviewer.health.findings.finding import GAIN_SCALE, Finding
 from reviewer.metrics.choices import EQUAL_TITLES, GEOMETRIES
 from reviewer.metrics.decisions.bootstrap import rate_intervals
 from reviewer.metrics.decisions.standings import Standings
@@ -23,6 +24,7 @@ from reviewer.metrics.slices import Slicing
 from reviewer.reports import figures, sentences, tables
 from reviewer.reports.columns import records, take
 from reviewer.reports.comparison import CHANGE_TITLES, Comparison, Side
+from reviewer.reports.findings import illustrated
 from reviewer.reports.goals import goal_figures, goal_sentence
 from reviewer.reports.ranking import ModelRanking
 from reviewer.reports.summary import Summary, settings, similarity_text, sizes_text, summary
@@ -44,6 +46,7 @@ def html_report(
     geometries: Summary,
     shapes: "ShapeReport | None",
     compared: Comparison | None,
+    findings: Sequence[Finding],
     progress: Progress,
 ) -> bytes:
     """The ranking of all models, then the report on the `subject`, and any comparison."""
@@ -86,6 +89,8 @@ def html_report(
         confidence=figures.confidence_text(point.conf),
         result=result,
         notes=notes,
+        findings=illustrated(findings, point, progress),
+        gain_scale=GAIN_SCALE,
         classes=sorted(
             (result["classes"][i] | spread[i] for i in tables.classes_in_use(evaluation)), key=_weakest_first
         ),

@@ -29,15 +29,19 @@ def worst_errors(point: OperatingPoint, progress: Progress) -> dict[Outcome, lis
         top(point.false_positives, data.predictions.score),
         top(point.false_negatives, point.scope.geometry.object_areas),
     )
-    rows = tables.BoxRows(point, boxes)
-    worst: dict[Outcome, list[dict[str, Any]]] = {Outcome.FP: [], Outcome.FN: []}
+    crops = crops_of(point, boxes, _CROP_SIDE, progress)
+    return {each: [crop for crop in crops if crop["outcome"] == each] for each in (Outcome.FP, Outcome.FN)}
+
+
+def crops_of(point: OperatingPoint, boxes: Selection, side: int, progress: Progress) -> list[dict[str, Any]]:
+    rows, crops = tables.BoxRows(point, boxes), []
     for i in range(len(rows)):
         progress("Cutting out the worst errors", i, len(rows))
-        worst[Outcome(rows.outcome[i])].append(_crop(rows, i))
-    return worst
+        crops.append(_crop(rows, i, side))
+    return crops
 
 
-def _crop(rows: tables.BoxRows, i: int) -> dict[str, Any]:
+def _crop(rows: tables.BoxRows, i: int, side: int) -> dict[str, Any]:
     data = rows.point.data
     request = picture_request(data, rows.image[i])
     square = surroundings(rows.xywh[i], request.blank)
@@ -48,7 +52,7 @@ def _crop(rows: tables.BoxRows, i: int) -> dict[str, Any]:
     except ImportError as error:
         problem = f"OpenCV did not load: {error}"
     else:
-        (pixels,) = read_crops(request, [square], _CROP_SIDE)
+        (pixels,) = read_crops(request, [square], side)
         jpeg = "" if pixels is None else base64.b64encode(as_jpeg(pixels)).decode()
 
     def placed(box: BoxRef) -> dict[str, Any]:
@@ -56,11 +60,12 @@ def _crop(rows: tables.BoxRows, i: int) -> dict[str, Any]:
         if boxes.shapes:
             from reviewer.reports.svg_shapes import svg_shape
 
-            shape = svg_shape(rows.point, box, square, _CROP_SIDE)
+            shape = svg_shape(rows.point, box, square, side)
         xywh = ((boxes.xywh[box.row] - [*square[:2], 0, 0]) * 100 / square[2]).round(2).tolist()
         return {"shape": shape, "box": xywh if shape is None or shape["is_boxed"] else None}
 
     return {
+        "outcome": Outcome(rows.outcome[i]),
         "jpeg": jpeg,
         "problem": problem,
         "own": placed(box_at(rows, i)),

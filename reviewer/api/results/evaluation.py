@@ -5,26 +5,25 @@ from typing import TYPE_CHECKING, Any
 
 from reviewer.api.project import Project
 from reviewer.api.results.base import Result
+from reviewer.api.results.box_tables import box_table, explained_table
 from reviewer.core.cached import cached_property
 from reviewer.core.files import write_file
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.setup import DEFAULT_CONF
 from reviewer.core.source import StrPath
-from reviewer.core.wording import sentence
+from reviewer.core.wording import as_flag, sentence
 from reviewer.metrics.choices import RESAMPLES
 from reviewer.metrics.decisions.thresholds import calibration
 from reviewer.metrics.geometry_maps import GeometryMap, geometry_choices, geometry_maps, unmeasured
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
-from reviewer.reports import sentences, tables
-from reviewer.reports.columns import ResultTable, Table, Text, public, take
+from reviewer.reports import tables
+from reviewer.reports.columns import ResultTable, Table, public
 from reviewer.reports.figures import confidence_text, decimal, exact, percent
 from reviewer.reports.summary import (
     Summary,
-    input_notes,
     key_value_table,
-    named_notes,
     note_records,
     settings,
     similarity_text,
@@ -33,14 +32,17 @@ from reviewer.reports.summary import (
 
 if TYPE_CHECKING:
     from reviewer.api.review.applied import AppliedReview
+    from reviewer.health.findings.finding import Finding
     from reviewer.reports.comparison import Comparison
     from reviewer.reports.ranking import ModelRanking
     from reviewer.reports.shapes import ShapeReport
+    from reviewer.review.judging.review import Review
 
 REPORT_FILES = tuple(
     f"{name}.csv" for name in ("summary", "classes", "images", "boxes", "pr_curves", "confusion", "slices")
 )
 SHAPES_FILE = "shapes.csv"  # joins them where there are shapes
+FINDINGS_FILE = "findings.csv"  # joins them where findings are asked for
 
 
 class EvaluationResult(Result):
@@ -66,6 +68,9 @@ class EvaluationResult(Result):
         self.model, self.name = model, project.names[model]
         self.evaluation, self.point = project.models[model], point
         self._verdicts, self._conf = verdicts, conf
+        self.review: Review | None = verdicts.review if verdicts else None
+        self._findings: list[Finding] | None = None
+        self._reports_findings = False
         super().__init__(project, self.evaluation.notes)
         self._notes += verdicts.notes if verdicts else []
         self.geometry = self.evaluation.geometry.name
@@ -76,14 +81,18 @@ class EvaluationResult(Result):
         self.map75, self.map50_95 = self.evaluation.map75, self.evaluation.map50_95
 
     @classmethod
-    def of(cls, project: Project, progress: Progress) -> "EvaluationResult":
-        """Of the first model, with the project's own settings and verdict files."""
+    def of(cls, project: Project, progress: Progress, findings: bool = False) -> "EvaluationResult":
+        """Of the first model, with the project's own settings and verdict files. `findings` join its JSON."""
         point, verdicts = project.point(explain=True), None
         if project.setup.verdicts:
             from reviewer.api.review.applied import apply_verdicts
 
             verdicts = apply_verdicts(project.models[0], project.setup.verdicts, progress)
-        return cls(project, 0, point, verdicts, project.setup.conf)
+        result = cls(project, 0, point, verdicts, project.setup.conf)
+        if findings:
+            result._reports_findings = True
+            result._find(progress)
+        return result
 
     def __str__(self) -> str:
         return sentence(
@@ -102,6 +111,18 @@ class EvaluationResult(Result):
             map50=decimal(self.map50),
             map50_95=decimal(self.map50_95),
         )
+
+    @property
+    def findings(self) -> "list[Finding]":
+        """Why the model is weak, the most important first. The first use may measure the pictures."""
+        return list(self._find(no_progress))
+
+    def _find(self, progress: Progress) -> "list[Finding]":
+        from reviewer.api.findings import findings_of
+
+        if self._findings is None:
+            self._findings = findings_of(self.project, self.model, self.point, progress, review=self.review)
+        return self._findings
 
     @property
     def errors(self) -> dict[str, Any]:
@@ -169,22 +190,17 @@ class EvaluationResult(Result):
     @property
     def boxes(self) -> ResultTable:
         """Every prediction that reaches the confidence, and every missed object."""
-        return public(self._box_table(no_progress))
+        return public(box_table(self.point, self.review, no_progress))
 
     @property
     def explained(self) -> ResultTable:
         """The false positives, then the missed objects, each with `why` in a sentence."""
-        return self._explained(self.point.boxes(Outcome.FP, Outcome.FN))
+        return public(explained_table(self.point, self.point.boxes(Outcome.FP, Outcome.FN)))
 
     @property
     def suppressed(self) -> ResultTable:
         """The predictions that reach the confidence but that NMS suppresses. `why` names the better box."""
-        return self._explained(Selection(self.point.suppressed()))
-
-    def _explained(self, boxes: Selection) -> ResultTable:
-        rows = tables.BoxRows(self.point, boxes)
-        why = Text.of([sentences.sentence(rows, i) for i in range(len(rows))])
-        return public(rows.table() | {"why": why} | self._shape_columns(rows))
+        return public(explained_table(self.point, Selection(self.point.suppressed())))
 
     @property
     def pr_curves(self) -> ResultTable:
@@ -203,21 +219,6 @@ class EvaluationResult(Result):
     def slices(self) -> ResultTable:
         return public(self._slice_table())
 
-    def _box_table(self, progress: Progress) -> Table:
-        from reviewer.reports.verdicts import with_verdicts
-
-        review = self._verdicts.review if self._verdicts else None
-        rows, order = tables.reported_boxes(self.point)
-        judged = with_verdicts(take(rows.table(), order), review=review, progress=progress)
-        return judged | take(self._shape_columns(rows), order)
-
-    def _shape_columns(self, rows: tables.BoxRows) -> Table:
-        if self.point.data.objects.shapes is None and self.point.data.predictions.shapes is None:
-            return {}
-        from reviewer.reports.shape_columns import shape_columns
-
-        return shape_columns(rows)
-
     def _slice_table(self) -> Table:
         return tables.slice_table(self.point, self.project.slicings(self.model))
 
@@ -229,7 +230,10 @@ class EvaluationResult(Result):
         return figures | ({"reviewed": self.reviewed} if self.reviewed else {})
 
     def _figures(self) -> Summary:
-        return self._summary | {"notes": note_records(self.notes)}
+        found = (
+            {"findings": [each.to_dict(as_flag) for each in self.findings]} if self._reports_findings else {}
+        )
+        return self._summary | found | {"notes": note_records(self.notes)}
 
     def _main_table(self) -> ResultTable:
         return self.classes
@@ -240,13 +244,17 @@ class EvaluationResult(Result):
             key_value_table(self._figures() | {"input": settings(point.data)}),
             tables.class_table(self.evaluation, point),
             tables.image_table(point.data, point.images),
-            self._box_table(progress),
+            box_table(point, self.review, progress),
             tables.curve_table(point),
             tables.confusion_table(point),
             self._slice_table(),
         )
-        shapes = {SHAPES_FILE: self.shape_report.table} if self.shape_report else {}
-        return dict(zip(REPORT_FILES, contents, strict=True)) | shapes
+        more = {SHAPES_FILE: self.shape_report.table} if self.shape_report else {}
+        if self._reports_findings:
+            from reviewer.reports.findings import findings_table
+
+            more[FINDINGS_FILE] = findings_table(self.findings)
+        return dict(zip(REPORT_FILES, contents, strict=True)) | more
 
     def write_html(
         self,
@@ -258,6 +266,8 @@ class EvaluationResult(Result):
         seed: int = 0,
     ) -> None:
         """Writes the self-contained report of `--html`. It leads with the `ranking` of all models."""
+        from reviewer.api.findings import affordable_findings
+        from reviewer.api.results.report_notes import report_notes
         from reviewer.reports.html_report import html_report
         from reviewer.reports.ranking import ModelRanking
 
@@ -265,17 +275,20 @@ class EvaluationResult(Result):
         ranking = ranking or ModelRanking.of(
             project.names, project.models, self.point.iou, project.goal, resamples, seed, progress
         )
-        of_input = input_notes(self.evaluation)
-        notes = named_notes(project.names, list(map(input_notes, project.models)))
-        notes += [note for note in self.evaluation.notes if note not in of_input]
+        findings, left_out = (
+            affordable_findings(project, self.model, self.point, progress, ranking.goal, self.review)
+            if self._findings is None
+            else (self._findings, [])
+        )
         page = html_report(
             (self.name, self.evaluation, self.point),
             ranking,
             project.slicings(self.model),
-            [*notes, *project.notes, *self._slow_notes()],
+            [*report_notes(project, self.model), *self._slow_notes(), *left_out],
             self.geometries,
             self.shape_report,
             comparison,
+            findings,
             progress,
         )
         write_file(Path(path), page, self.project.inputs)

@@ -36,7 +36,8 @@ def unshared_classes(errors: Errors, claimed: Bools) -> tuple[list[Finding], Boo
         (
             "never-predicted",
             data.predictions,
-            "The model never predicts {classes:# class|# classes}, with {count:# object|# objects}: {names:4}.",
+            "The model never predicts {classes:# class|# classes}, with {count:# object|# objects}: "
+            "{names:4}.",
             "If it knows them by other names, pair those with {@class_map}. If not, train it on them.",
         ),
         (

@@ -13,8 +13,8 @@ from reviewer.metrics.outcomes import Selection
 from reviewer.metrics.subset import Subset
 
 GAIN_SCALE = (
-    "A gain is the rise in F1, over all classes at this IoU and confidence, if that one thing were mended. "
-    "Gains overlap, so they do not add up."
+    "A gain is the rise in F1, over all classes, if that one thing were mended. Gains overlap, so they do "
+    "not add up. What stands out comes first, by its gain, and the ordinary errors follow."
 )
 
 

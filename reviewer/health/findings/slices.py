@@ -81,7 +81,7 @@ class _Test:
         self._most_z: Floats | float = np.inf
         if side.is_recall:
             return
-        if (images := getattr(slicing, "images", None)) is None:
+        if (images := slicing.images) is None:
             self.slices = 0
         else:
             false = np.bincount(side.errors.image[side.failures], minlength=len(images))

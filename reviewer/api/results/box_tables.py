@@ -1,0 +1,35 @@
+"""An evaluation's tables that have a row for each box."""
+
+from typing import TYPE_CHECKING
+
+from reviewer.core.progress import Progress
+from reviewer.metrics.outcomes import Selection
+from reviewer.metrics.point import OperatingPoint
+from reviewer.reports import sentences, tables
+from reviewer.reports.columns import Table, Text, take
+
+if TYPE_CHECKING:
+    from reviewer.review.judging.review import Review
+
+
+def box_table(point: OperatingPoint, review: "Review | None", progress: Progress) -> Table:
+    from reviewer.reports.verdicts import with_verdicts
+
+    rows, order = tables.reported_boxes(point)
+    judged = with_verdicts(take(rows.table(), order), review=review, progress=progress)
+    return judged | take(_shape_columns(rows), order)
+
+
+def explained_table(point: OperatingPoint, boxes: Selection) -> Table:
+    rows = tables.BoxRows(point, boxes)
+    why = Text.of([sentences.sentence(rows, i) for i in range(len(rows))])
+    return rows.table() | {"why": why} | _shape_columns(rows)
+
+
+def _shape_columns(rows: tables.BoxRows) -> Table:
+    data = rows.point.data
+    if data.objects.shapes is None and data.predictions.shapes is None:
+        return {}
+    from reviewer.reports.shape_columns import shape_columns
+
+    return shape_columns(rows)
