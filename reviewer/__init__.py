@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from reviewer.anchors.rule import assign_anchors as assign_anchors
     from reviewer.api.commands import anchor_coverage as anchor_coverage
+    from reviewer.api.commands import audit as audit
     from reviewer.api.commands import compare as compare
     from reviewer.api.commands import evaluate as evaluate
     from reviewer.api.commands import predict as predict
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from reviewer.api.opening import open_project as open_project
     from reviewer.api.project import Project as Project
     from reviewer.api.results.anchors import AnchorsResult as AnchorsResult
+    from reviewer.api.results.audit import AuditResult as AuditResult
     from reviewer.api.results.comparison import ComparisonResult as ComparisonResult
     from reviewer.api.results.evaluation import EvaluationResult as EvaluationResult
     from reviewer.api.results.predictions import PredictionsResult as PredictionsResult
@@ -39,10 +41,20 @@ if TYPE_CHECKING:
 # The public names, by their module. Each is imported on first use, so that a command starts quickly.
 _NAMES = {
     "anchors.rule": ["assign_anchors"],
-    "api.commands": ["anchor_coverage", "compare", "evaluate", "predict", "protocols", "rank", "thresholds"],
+    "api.commands": [
+        "anchor_coverage",
+        "audit",
+        "compare",
+        "evaluate",
+        "predict",
+        "protocols",
+        "rank",
+        "thresholds",
+    ],
     "api.opening": ["load", "open_project"],
     "api.project": ["Project"],
     "api.results.anchors": ["AnchorsResult"],
+    "api.results.audit": ["AuditResult"],
     "api.results.comparison": ["ComparisonResult"],
     "api.results.evaluation": ["EvaluationResult"],
     "api.results.predictions": ["PredictionsResult"],

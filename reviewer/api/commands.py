@@ -24,16 +24,17 @@ from reviewer.api.opening import (
 )
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
-from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU, REVIEW_SUFFIX, Setup
+from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU, DEFAULT_TRAIN_SIZE, REVIEW_SUFFIX, Setup
 from reviewer.core.source import Source, StrPath, as_path
 from reviewer.core.wording import Option
 from reviewer.formats.io.encoding import text_encoding
-from reviewer.metrics.choices import MAX_IOU, MIN_IOU, RESAMPLES, EqualIn, check_number
+from reviewer.metrics.choices import MAX_IOU, MIN_IOU, RESAMPLES, EqualIn, check_count, check_number
 
 if TYPE_CHECKING:
     from reviewer.anchors.sets import AnchorSet, Placement
     from reviewer.api.project import Project
     from reviewer.api.results.anchors import AnchorsResult
+    from reviewer.api.results.audit import AuditResult
     from reviewer.api.results.base import Result
     from reviewer.api.results.comparison import ComparisonResult
     from reviewer.api.results.evaluation import EvaluationResult
@@ -198,6 +199,40 @@ def compare(
     from reviewer.api.results.comparison import ComparisonResult
 
     result = _finished(ComparisonResult.of(project, equal, resamples, seed, progress), require, csv, progress)
+    if html:
+        result.write_html(html, progress)
+    return result
+
+
+def audit(
+    gt: "StrPath | Dataset",
+    pred: Pred | None = None,
+    *,
+    train_size: int = DEFAULT_TRAIN_SIZE,
+    require: Tests = (),
+    csv: StrPath | None = None,
+    html: StrPath | None = None,
+    progress: Progress = no_progress,
+    **options: Unpack[PointOptions],
+) -> "AuditResult":
+    """Every split of a dataset: its classes, duplicates and leaks, poor pictures and faulty boxes.
+
+    With predictions, it also gives their figures with and without the leaked images.
+
+    >>> reviewer.audit("data.yaml").findings
+    """
+    check_keywords(options, PointOptions)
+    check_count("train_size", train_size := plain(train_size), 1)
+    if pred is None and isinstance(gt, str | PathLike) and Path(gt).suffix.lower() != REVIEW_SUFFIX:
+        from reviewer.api.audit_opening import project_of_splits
+
+        project = project_of_splits(gt, options, progress)
+    else:
+        project = _open([gt, pred], options, progress)
+
+    from reviewer.api.results.audit import AuditResult
+
+    result = _finished(AuditResult(project, train_size, progress), require, csv, progress)
     if html:
         result.write_html(html, progress)
     return result

@@ -18,6 +18,7 @@ COMMANDS = {
     "thresholds": "choose the confidence that meets a goal",
     "rank": "list any number of models, best first",
     "compare": "say whether one model is better than another",
+    "audit": "check every split of a dataset for leaks and faults",
     "predict": "run a model on pictures, and save its predictions",
     "protocols": "show the same files under each protocol",
     "anchors": "show which objects a set of anchors can learn",

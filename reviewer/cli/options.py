@@ -14,6 +14,7 @@ from reviewer.metrics.protocols import PROTOCOLS
 
 GT_HELP = "the ground truth: a file or a folder"
 PRED_HELP = "the predictions: a file, a folder, or a model to run"
+_GATES = "'map50>=0.6' or 'person:recall>=0.9'"
 
 
 def number(text: str) -> float:
@@ -136,7 +137,7 @@ def add_slices(parser: ArgumentParser) -> None:
     add(
         "--sizes",
         metavar="A,B",
-        help="the sides in pixels at which sizes are cut (default: 32,96)",
+        help="the sides in pixels at which sizes are cut (default: 32,96, unless those fit badly)",
     )
 
 
@@ -168,12 +169,14 @@ def add_resampling(parser: ArgumentParser) -> None:
     add("--seed", type=count, default=0, help="of the resampling (default: %(default)s)")
 
 
-def add_output(parser: ArgumentParser, gate: bool = True, html: bool = False) -> None:
+def add_output(
+    parser: ArgumentParser, gate: bool = True, html: bool = False, gate_examples: str = _GATES
+) -> None:
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print one JSON object in place of the table")
     add("--csv", metavar="DIR", type=Path, help="write the CSV files into this folder")
     if html:
         add("--html", metavar="FILE", type=Path, help="write a self-contained HTML report")
     if gate:
-        text = "exit with status 1 unless, say, 'map50>=0.6' or 'person:recall>=0.9' holds; repeatable"
+        text = f"exit with status 1 unless, say, {gate_examples} holds; repeatable"
         add("--require", metavar="TEST", action="append", default=[], help=text)

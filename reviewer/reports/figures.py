@@ -134,6 +134,7 @@ FIGURES = {
     "map_cost": Figure(
         "mAP cost", "How much mAP would rise without this type of error, at any confidence.", decimal
     ),
+    "images": Figure("Images", "", whole),
     "count": Figure("Count", "", whole),
     "mean_best_iou": Figure("Best IoU", "The mean of each object's highest IoU with any anchor.", decimal),
     "matched": Figure("Matched", "Objects with an anchor at or above the threshold.", whole),

@@ -53,6 +53,10 @@ class Result(ABC):
         """The figures that a requirement can name."""
         return self._figures()
 
+    def _inputs(self) -> list[Path]:
+        """The files that no report may overwrite."""
+        return self.project.inputs
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self}>"
 
@@ -78,4 +82,4 @@ class Result(ABC):
 
     def write_csv(self, folder: StrPath, progress: Progress = no_progress) -> None:
         """Writes the files of `--csv`, all or none."""
-        write_tables(Path(folder), self._csv_tables(progress), self.project.inputs, progress)
+        write_tables(Path(folder), self._csv_tables(progress), self._inputs(), progress)

@@ -109,6 +109,16 @@ class Audit:
         twins = [twin for group in self.duplicates if group.labelled_differently for twin in group.members]
         return images_of("Twins labelled differently", self.splits, twins)
 
+    @property
+    def checked(self) -> list[Part]:
+        """What each check that was made has found, those for duplicates included."""
+        twins = [self.leaked] * (len(self.splits) > 1) + [self.repeated, self.conflicting]
+        return (twins if self._has_pixels else []) + [problem.part for problem in self.problems]
+
+    @property
+    def _has_pixels(self) -> bool:
+        return bool(self.pictures and self.pictures.problems)
+
     def leaked_in(self, data: Dataset) -> Ints:
         """The leaked images as rows of an evaluated dataset."""
         if (position := self.splits.position_of(data)) is None:

@@ -58,8 +58,8 @@ def distributions(splits: Splits, framed: Sequence[Framed], train_size: int) -> 
     every = [
         Distribution("size", "Size", in_pixels, _ranges([f"{edge:.4g}" for edge in edges]), splits, sizes),
         Distribution("shape", "Shape", "width to height", _ranges(list(_SHAPES)), splits, shapes),
-        Distribution("across", "Position across", "centre, from the left", tenths, splits, across),
-        Distribution("down", "Position down", "centre, from the top", tenths, splits, down),
+        Distribution("across", "Position across", "centre, in percent from the left", tenths, splits, across),
+        Distribution("down", "Position down", "centre, in percent from the top", tenths, splits, down),
         Distribution(
             "objects_per_image",
             "Objects per image",

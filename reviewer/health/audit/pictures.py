@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviewer.core.arrays import offsets, owners
+from reviewer.core.arrays import Floats, offsets, owners
 from reviewer.core.progress import Progress, no_progress, reported
 from reviewer.core.splits import Splits
 from reviewer.health.audit.classes import ClassCounts
@@ -19,9 +19,10 @@ from reviewer.health.pictures.measures import measure_pictures
 
 @dataclass(frozen=True, eq=False)
 class PictureAudit:
-    problems: Sequence[Problem]
+    problems: Sequence[Problem]  # none where there is no picture to check
     duplicates: Sequence[TwinGroup]  # those across splits first, and then those labelled differently
     faults: Mapping[tuple[int, int], str]  # by split and image, why a picture cannot be read
+    figures: Mapping[str, Floats]  # such as brightness, for the images of the distinct splits in turn
 
 
 def audit_pictures(
@@ -35,12 +36,14 @@ def audit_pictures(
     places = list(
         zip(np.array(positions)[nth].tolist(), (np.arange(len(nth)) - bounds[nth]).tolist(), strict=True)
     )
-    measures = measure_pictures([path for images in tables for path in images.paths], progress)
+    paths = [path for images in tables for path in images.paths]
+    measures = measure_pictures(paths, progress)
     problems = [
         Problem.where(
             kind, splits, dict(zip(positions, np.split(getattr(measures, kind), bounds[1:-1]), strict=True))
         )
         for kind in ("unreadable", "dark", "blown_out", "blurred")
+        if any(paths)
     ]
 
     def labelled(row: int) -> Labelled:
@@ -60,4 +63,5 @@ def audit_pictures(
         groups.append(TwinGroup(members, group.why))
     groups.sort(key=lambda group: (not group.across_splits, not group.labelled_differently))
     faults = {place: fault for place, fault in zip(places, measures.problems, strict=True) if fault}
-    return PictureAudit(problems, groups, faults)
+    figures = {name: getattr(measures, name) for name in ("brightness", "contrast", "sharpness")}
+    return PictureAudit(problems, groups, faults, figures)

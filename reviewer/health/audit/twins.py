@@ -32,6 +32,12 @@ class TwinGroup:
     def labelled_differently(self) -> bool:
         return any(twin.difference for twin in self.members)
 
+    def side_by_side(self, most: int) -> list[Twin]:
+        """The members to show: one of each split, and then those that are labelled differently."""
+        firsts = {twin.split: twin for twin in reversed(self.members)}
+        chosen = sorted(self.members, key=lambda twin: (twin is not firsts[twin.split], not twin.difference))
+        return sorted(chosen[:most])
+
     @property
     def description(self) -> str:
         """Such as "nearly the same picture, mirrored, labelled differently"."""
