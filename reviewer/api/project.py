@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from reviewer.api.review.session import ReviewSession
     from reviewer.core.splits import Splits
     from reviewer.health.audit.audit import Audit
+    from reviewer.reports.columns import ResultTable
 
 _SHAPE_FAULTS = ("no-such-shapes", "bad-mask", "keypoint-count", "bad-sigmas", "no-size")
 
@@ -108,6 +109,18 @@ class Project:
     ) -> "Audit":
         """Of every split, kept once it is made. Without `pictures` it is quick, and decodes none."""
         return self.auditor.audit(progress, train_size, pictures)
+
+    def worth_labelling(
+        self, model: int = 0, skip_duplicates: bool = True, progress: Progress = no_progress
+    ) -> "ResultTable":
+        """The images that are not checked yet, the most worth labelling first: `image`, `worth` and `why`."""
+        from reviewer.api.near_duplicates import near_duplicates
+        from reviewer.health.worth import worth_of
+        from reviewer.reports.without_outcomes import worth_table
+
+        groups = near_duplicates(self.models[0].data, progress) if skip_duplicates else []
+        checked = self.review.applied().review.checked
+        return worth_table(worth_of(self.models, model).skipping(groups, checked), checked)
 
     def _hand_out(self, by_class: ByClass, source: str, solved: bool) -> None:
         """Gives the confidences of a thresholds file to their model."""

@@ -134,6 +134,12 @@ FIGURES = {
     "map_cost": Figure(
         "mAP cost", "How much mAP would rise without this type of error, at any confidence.", decimal
     ),
+    "boxes": Figure("Boxes", "", whole),
+    "worth": Figure(
+        "Worth",
+        "How much labelling the image may teach the model, from 0 to 1. Near-duplicates have none.",
+        lambda value: DASH if value is None else f"{value:.2f}",
+    ),
     "images": Figure("Images", "", whole),
     "count": Figure("Count", "", whole),
     "mean_best_iou": Figure("Best IoU", "The mean of each object's highest IoU with any anchor.", decimal),

@@ -14,6 +14,8 @@ def load_lines(data: Dataset, every_class: bool = False) -> list[str]:
     classes = counted(int(with_objects.sum()), "class", "classes")
     truth = f"{counted(len(data.objects), 'object')} of {classes} in {counted(images, 'image')}"
     lines = [f"Truth: {read.gt_format or 'arrays'}. {truth}."]
+    if read.unlabelled:
+        lines = [f"Unlabelled: {counted(images, 'picture')}."]
     if read.pred_format or len(data.predictions):
         paired = f"{len(data.predictions):,} on {(data.predictions_by_image.counts > 0).sum():,}"
         lines.append(f"Predictions: {read.pred_format or 'arrays'}. {paired} of those images.")
@@ -23,7 +25,8 @@ def load_lines(data: Dataset, every_class: bool = False) -> list[str]:
     if read.class_pairs:
         true = {name for name, used in zip(data.classes, with_objects, strict=True) if used}
         pairs = [
-            (name if written == name else f"{written} → {name}") + ("" if name in true else " (no objects)")
+            (name if written == name else f"{written} → {name}")
+            + ("" if name in true or read.unlabelled else " (no objects)")
             if name
             else f"{written} (dropped)"
             for written, name in read.class_pairs

@@ -56,6 +56,10 @@ def heading(rows: BoxRows, i: int) -> str:
 
 
 def sentence(rows: BoxRows, i: int) -> str:
+    if rows.point.data.mode != "scored" and rows.outcome[i] != Outcome.SUPPRESSED:
+        from reviewer.reports.without_outcomes import box_text
+
+        return box_text(rows, i)
     if (errors := rows.point.shape_errors) is None:
         return _by_outcome(rows, i)
     if rows not in _REMARKS:  # shapes are measured for all the rows at once

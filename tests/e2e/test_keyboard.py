@@ -84,7 +84,9 @@ def test_each_panel_has_a_key(demo):
         *((Key(ord(digit)), ALT) for digit in "1234567890"),
         (Key.Key_N, Qt.KeyboardModifier.ControlModifier),
     ]
-    for key, name in zip(keys, [n for n in DOCKS if not DOCKS[n].applies], strict=True):
+    for key, name in zip(
+        keys, [n for n, dock in DOCKS.items() if not dock.applies and "scored" in dock.modes], strict=True
+    ):
         demo.press(*key)
         demo.settle()
         assert demo.window.docks.panel(name).on_show

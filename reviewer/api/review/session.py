@@ -10,6 +10,7 @@ from reviewer.api.review import arguments
 from reviewer.api.review.applied import AppliedReview
 from reviewer.api.review.arguments import SIDES, Box, ShapeLike
 from reviewer.api.review.changes import drawn_entry, effective, paired, verdict_entries
+from reviewer.api.review.deciding import rest_decided
 from reviewer.api.review.history import Change, ReviewHistory
 from reviewer.api.review.queue import Queues, suspect_table
 from reviewer.core.cached import cached_property
@@ -143,6 +144,8 @@ class ReviewSession(ReviewHistory):
 
     def summary(self) -> Summary:
         """The figures against the corrected labels: `reviewed` in the JSON of `evaluate`."""
+        if self.review.data.mode == "unlabelled":
+            raise InputError("no-label-files", "these pictures are unlabelled, so there are no figures")
         return self.applied().summary(self.point, self.bookmark.setup.conf)
 
     def export_verdicts(self, path: StrPath, progress: Progress = no_progress) -> None:
@@ -256,6 +259,21 @@ class ReviewSession(ReviewHistory):
         """Marks an image as checked, which settles all its boxes, or takes that back."""
         entry = self.review.entry_at(arguments.image_key(self.review, image))
         return self.commit([replace(entry, verdict="checked" if checked else "")], progress)
+
+    def decide_rest(
+        self,
+        accept: bool,
+        image: str | int | None = None,
+        *,
+        classes: Iterable[str] | None = None,
+        check: bool = False,
+        progress: Progress = no_progress,
+    ) -> Change:
+        """On unlabelled pictures, accepts or rejects each prediction that reaches the confidence and has no
+        verdict: in one image, which `check` then marks as checked, or else in all that are not checked.
+        """
+        entries = rest_decided(self.review, self.point, accept, image, classes, check, progress)
+        return self.commit(entries, progress)
 
     def remove(self, keys: BoxKey | Iterable[BoxKey], progress: Progress = no_progress) -> Change:
         """Removes whole entries, such as a drawn object or one that no longer fits. See `verdicts`."""

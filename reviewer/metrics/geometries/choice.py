@@ -37,11 +37,11 @@ def _usable(boxes: Boxes, other: Boxes) -> set[str]:
 
 
 def _on_both_sides(data: Dataset) -> set[str]:
-    """The labels of unlabelled pictures will have the predictions' shapes."""
+    """Nothing is matched on unlabelled pictures, but rotated boxes are shown and suppressed as such."""
     if data.load_info.boxes_only:
         return set()
     if data.load_info.unlabelled:
-        return _stated(data.predictions)
+        return _stated(data.predictions) & {"rotated"}
     return _usable(data.objects, data.predictions) & _usable(data.predictions, data.objects)
 
 

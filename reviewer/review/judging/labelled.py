@@ -24,9 +24,7 @@ _UNFIT = "Not applied, since the picture has changed or gone: {count:# verdict|#
 
 def undecided(review: Review, rows: Ints) -> Ints:
     """Those of some predictions that were neither accepted nor rejected, even on a checked image."""
-    decided = [each.pred for each in review.effects if each.entry.verdict and not each.problem]
-    repeats = [each.row for each in review.unfit if each.problem and each.problem.code == "labelled-already"]
-    return rows[~np.isin(rows, decided + repeats)]
+    return rows[~review.has_verdict(np.zeros(len(rows), bool), rows)]
 
 
 def labelled(review: Review, point: OperatingPoint | None = None) -> Corrected:

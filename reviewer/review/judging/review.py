@@ -151,6 +151,13 @@ class Review:
             done[which] = self._done(side, rows[which])
         return done
 
+    def has_verdict(self, is_object: Bools, rows: Ints) -> Bools:
+        """Which of these boxes have one of their own, whether or not their image is checked."""
+        done = np.empty(len(rows), bool)
+        for side in (True, False):
+            done[is_object == side] = self._judged[side][rows[is_object == side]]
+        return done
+
     def unreviewed(self, boxes: Selection) -> Selection:
         rows, objects = boxes.predictions, boxes.objects
         return Selection(rows[~self._done(False, rows)], objects[~self._done(True, objects)])

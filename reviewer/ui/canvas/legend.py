@@ -8,6 +8,8 @@ from PySide6.QtGui import QIcon, QPainter, QPixmap
 
 from reviewer.reports.figures import COLOURS
 from reviewer.ui.canvas.boxes import box_pen, draw_boxes
+from reviewer.ui.canvas.class_key import ClassKey
+from reviewer.ui.canvas.colours import class_colour
 from reviewer.ui.canvas.look import has_shapes
 from reviewer.ui.canvas.overlay import BLANK
 from reviewer.ui.canvas.scene import LAYERS
@@ -61,12 +63,24 @@ class Legend(Panel):
             toggle.setIconSize(_ICON)
             toggle.setProperty("tight", True)
             toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.setLayout(row(*self._buttons.values(), spacing=0))
+        self._classes = ClassKey()
+        self.setLayout(row(*self._buttons.values(), self._classes, grow=self._classes, spacing=0))
+
+    @shows()
+    def _show_classes(self, state: State) -> None:
+        self._classes.setVisible(state.mode != "scored")
+        if state.mode != "scored":
+            labels = np.unique(state.rows.label).tolist()
+            self._classes.show_classes({state.data.classes[each]: class_colour(each) for each in labels})
 
     @shows()
     def _show_layers(self, state: State) -> None:
+        scored = state.mode == "scored"
+        for layer in ("tp", "fp", "fn", "found"):
+            self._buttons[layer].setVisible(scored)
+        self._buttons["ignored"].setVisible(scored or bool(state.evaluation.scope.ignored.any()))
         self._buttons["shapes"].setVisible(has_shapes(state.data))
-        self._buttons["suppressed"].setVisible(state.evaluation.nms is not None)
+        self._buttons["suppressed"].setVisible(state.evaluation.nms is not None and state.mode != "labels")
         for layer, toggle in self._buttons.items():
             shown = not {layer, "boxes"} & state.hidden
             font = toggle.font()

@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QPainter, QTransform
 from reviewer.core.arrays import Floats, Ints
 from reviewer.metrics.box_refs import box_at, position_of
 from reviewer.metrics.outcomes import Outcome, Reason
-from reviewer.reports.figures import COLOURS
 from reviewer.reports.sentences import heading
 from reviewer.ui.canvas.boxes import LIGHT_FILL, box_pen
+from reviewer.ui.canvas.colours import by_colour, colour_of
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.widgets.theme import faded
@@ -63,11 +63,10 @@ def draw_overlay(painter: QPainter, scene: Scene, transform: QTransform, hovered
                 continue
             quiet = outcome in (Outcome.IGNORED, Outcome.SUPPRESSED) or (outcome == Outcome.TP and is_object)
             bold = roomy and opacity == 1 and not quiet
-            pen = box_pen(faded(COLOURS[outcome], opacity), is_object, 1 + bold)
-            chosen = rows.row[which[~is_apart[which]]]
-            look.draw(
-                painter, transform, is_object, chosen, pen, halo=bold, fill=LIGHT_FILL * (bold and not key)
-            )
+            fill = LIGHT_FILL * (bold and not key)
+            for colour, same in by_colour(rows, which[~is_apart[which]]):
+                pen = box_pen(faded(colour, opacity), is_object, 1 + bold)
+                look.draw(painter, transform, is_object, rows.row[same], pen, halo=bold, fill=fill)
     # A prediction under the confidence is not drawn otherwise, yet it is the reason for the miss.
     unseen = rows.partner[bright[(rows.reason[bright] == Reason.LOW_CONFIDENCE) & roomy & scene.partners]]
     look.draw(painter, transform, False, unseen, box_pen(faded("white", 0.5), False, 1))
@@ -115,7 +114,7 @@ def _draw_highlight(
     painter: QPainter, scene: Scene, i: int, box: Floats, transform: QTransform, fill: float
 ) -> None:
     rows, look, selected = scene.rows, scene.look, i == scene.selected
-    colour, own = COLOURS[Outcome(rows.outcome[i])], box_at(rows, i)
+    colour, own = colour_of(rows, i), box_at(rows, i)
     is_shaped = look.drawing(own) is not None
     if partner := scene.partner_of(i):
         look.draw_one(painter, transform, partner, box_pen(faded("white", 0.9), partner.is_object, 2), True)
@@ -155,7 +154,7 @@ def _draw_labels(
         free = (place for place in places if not any(map(place.intersects, taken)))
         if place := next(free, places[0] if places and i in forced else None):
             taken.append(place)
-            painter.fillRect(place, faded(COLOURS[Outcome(rows.outcome[i])], 0.92))
+            painter.fillRect(place, faded(colour_of(rows, i), 0.92))
             painter.setPen(QColor("#0d0f12"))
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
 

@@ -10,6 +10,7 @@ from reviewer.imaging.decode import Picture
 from reviewer.reports.sentences import heading, sentence
 from reviewer.reports.tables import OUTCOME_NAMES
 from reviewer.ui.canvas.backdrop import draw_picture, draw_toned
+from reviewer.ui.canvas.colours import is_by_class
 from reviewer.ui.canvas.overlay import BACKDROP, draw_overlay
 from reviewer.ui.canvas.scene import Scene
 from reviewer.ui.canvas.tone import NEUTRAL
@@ -141,5 +142,6 @@ class Canvas(QWidget):
             kind = f"{OUTCOME_NAMES[rows.outcome[i]]} {'object' if rows.is_object[i] else 'prediction'}"
             similarity = rows.point.scope.geometry.similarity
             iou = "" if rows.partner[i] < 0 else f", {similarity} {rows.iou[i]:.3f}"
-            text = f"{heading(rows, i)}\n{kind}{iou}\n{sentence(rows, i)}"
+            judged = [] if is_by_class(rows) else [f"{kind}{iou}"]
+            text = "\n".join([heading(rows, i), *judged, sentence(rows, i)])
         QToolTip.showText(event.globalPosition().toPoint(), tip(text), self)

@@ -14,11 +14,11 @@ from reviewer.imaging.request import Orientation, picture_request
 from reviewer.metrics.box_refs import BoxRef, box_at, position_of
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
-from reviewer.reports.figures import COLOURS
 from reviewer.reports.sentences import heading, sentence
 from reviewer.reports.tables import OUTCOME_NAMES, BoxRows
 from reviewer.review.judging.review import Review
 from reviewer.ui.canvas.boxes import LIGHT_FILL, box_pen
+from reviewer.ui.canvas.colours import colour_of, is_by_class
 from reviewer.ui.canvas.look import Look
 from reviewer.ui.canvas.overlay import GREEN, draw_tag
 from reviewer.ui.gallery.crop_grid import GAP, CropGrid
@@ -51,7 +51,8 @@ class Entries:
 class _Cell:
     box: BoxRef
     key: Key
-    outcome: Outcome
+    outcome: Outcome | None  # None where the data has none
+    colour: str
     title: str
     why: str
     partner: BoxRef | None
@@ -70,6 +71,7 @@ class GalleryGrid(CropGrid[_Cell]):
         self.selected: Sequence[BoxRef] = ()
         self._is_selected: set[BoxRef] = set()
         self.review: Review | None = None
+        self.empty = ""
 
     @property
     def count(self) -> int:
@@ -129,7 +131,9 @@ class GalleryGrid(CropGrid[_Cell]):
         }
         for i, place in enumerate(places.tolist()):
             request, partner = requests[rows.image[i]], rows.partner_of(i)
-            title, why = f"{OUTCOME_NAMES[rows.outcome[i]]}  {heading(rows, i)}", sentence(rows, i)
+            outcome = None if is_by_class(rows) else Outcome(rows.outcome[i])
+            title = heading(rows, i) if outcome is None else f"{OUTCOME_NAMES[outcome]}  {heading(rows, i)}"
+            why = sentence(rows, i)
             if suspect := entries.suspect(box_at(entries, place)):
                 title, why, partner = suspect.title, suspect.why, suspect.partner
             around = suspect.with_partner(rows.xywh[i]) if suspect else rows.xywh[i]
@@ -138,7 +142,8 @@ class GalleryGrid(CropGrid[_Cell]):
             self._cells[place] = _Cell(
                 box_at(entries, place),
                 (request, (square, round(side * self.devicePixelRatioF()))),
-                Outcome(rows.outcome[i]),
+                outcome,
+                colour_of(rows, i),
                 title,
                 why,
                 partner,
@@ -156,9 +161,7 @@ class GalleryGrid(CropGrid[_Cell]):
         with QPainter(self.viewport()) as painter:
             if not self.count:
                 painter.setPen(theme.colour(Role.PlaceholderText))
-                painter.drawText(
-                    self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, "No such boxes at these thresholds"
-                )
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.empty)
             for place in places:
                 cell = self._cells[place]
                 self._paint_cell(painter, cell, self.cell_rect(place), cell.box in self._is_selected)
@@ -180,7 +183,7 @@ class GalleryGrid(CropGrid[_Cell]):
                 is_faint = look.is_boxed(look.drawing(cell.partner))
                 pen = box_pen(theme.faded("white", 0.75 if is_faint else 1), cell.partner.is_object, 1)
                 look.draw_one(painter, into_crop, cell.partner, pen, False)
-            pen = box_pen(COLOURS.get(cell.outcome, "white"), cell.box.is_object, 2)
+            pen = box_pen(cell.colour, cell.box.is_object, 2)
             look.draw_one(painter, into_crop, cell.box, pen, True, 0 if is_shaded else LIGHT_FILL)
         if self.review and self.entries and (said := box_remark(self.review, self.entries.point, cell.box)):
             painter.setFont(scaled(self.font(), 0.88))
@@ -188,7 +191,7 @@ class GalleryGrid(CropGrid[_Cell]):
         painter.setClipping(False)
 
         painter.setFont(scaled(self.font(), 0.95, bold=True))
-        painter.setPen(theme.outcome_ink(cell.outcome))
+        painter.setPen(theme.colour(Role.Text) if cell.outcome is None else theme.outcome_ink(cell.outcome))
         title = painter.fontMetrics().elidedText(cell.title, Qt.TextElideMode.ElideMiddle, side)
         painter.drawText(QRect(crop.x(), crop.bottom() + 3, side, line), Qt.TextFlag.TextSingleLine, title)
         painter.setFont(scaled(self.font(), 0.88))

@@ -10,7 +10,7 @@ from reviewer.api.review.queue import suspicion_of
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.wording import counted
 from reviewer.metrics.box_refs import as_selection, position_of
-from reviewer.reports.columns import Column, sorted_rows
+from reviewer.reports.columns import Column, Text, sorted_rows
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows, box_columns
 from reviewer.ui.canvas.look import Look
@@ -18,6 +18,7 @@ from reviewer.ui.canvas.tone import TONE
 from reviewer.ui.gallery.grid import Entries, GalleryGrid
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.derived import derived
+from reviewer.ui.state.modes import NOUNS
 from reviewer.ui.state.queue import SUSPECTS, queued_suspect
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
@@ -25,7 +26,7 @@ from reviewer.ui.widgets.basics import Choice, Line, column, configured, label, 
 from reviewer.ui.widgets.settings import settings, text_setting
 from reviewer.ui.widgets.wording import without_hash
 
-_ORDERS: dict[object, str] = {
+_ORDERS = {
     ("score", True): "Highest score",
     ("score", False): "Lowest score",
     ("iou", True): "Highest {}",
@@ -33,14 +34,22 @@ _ORDERS: dict[object, str] = {
     ("size", True): "Largest",
     ("size", False): "Smallest",
     ("image", False): "By image",
+    ("class", False): "By class",
     ("suspicion", True): "Most suspicious",
+}
+_NO_ORDER = {"scored": (), "labels": ("score", "iou"), "unlabelled": ("iou", "suspicion")}
+_EMPTY = {
+    "scored": "No such boxes at these thresholds",
+    "labels": "No such objects",
+    "unlabelled": "No such predictions at this confidence",
 }
 
 
 def _order_of(state: State) -> tuple[str, bool]:
     """The suspects have an order of their own."""
     suspects = state.focus is SUSPECTS
-    return state.orders.get(suspects, ("suspicion" if suspects else "score", True))
+    usual = ("class", False) if state.mode == "labels" else ("score", True)
+    return state.orders.get(suspects, ("suspicion", True) if suspects else usual)
 
 
 @derived
@@ -52,6 +61,10 @@ def _arranged(state: State) -> tuple[Bools, Ints]:
         values = BoxRows(state.point, boxes).iou
     elif key == "suspicion":
         values = suspicion_of(state.suspects, boxes, state.data)
+    elif key == "class":
+        values = Text(
+            state.data.classes, boxes.column(state.data.objects.label, state.data.predictions.label)
+        )
     elif key == "size" and (geometry := state.evaluation.geometry).name != "box":
         values = boxes.column(geometry.object_areas, geometry.prediction_areas())
     else:
@@ -106,7 +119,9 @@ class GalleryPage(Panel):
 
     @shows()
     def _list_orders(self, state: State) -> None:
-        self._choice.set_options((order, title.format(state.similarity)) for order, title in _ORDERS.items())
+        orders = [order for order in _ORDERS if order[0] not in _NO_ORDER[state.mode]]
+        self._choice.set_options((order, _ORDERS[order].format(state.similarity)) for order in orders)
+        self.grid.empty = _EMPTY[state.mode]
         self._choice.show_value(_order_of(state))
 
     @shows(_arranged)
@@ -123,7 +138,7 @@ class GalleryPage(Panel):
             Entries(state.point, look, *arranged, state.orientation, partial(queued_suspect, state))
         )
         self._count.setText(
-            counted(len(boxes), "box", "boxes") if state.focus else counted(len(boxes), "error")
+            counted(len(boxes), "box", "boxes") if state.focus else counted(len(boxes), NOUNS[state.mode])
         )
 
     @shows(_arranged)

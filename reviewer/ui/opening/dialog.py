@@ -193,4 +193,5 @@ class OpenDialog(QDialog):
 
     def dropEvent(self, event: QDropEvent) -> None:
         waiting = [] if self.form.sources else [path for path in self.form.predictions if model_kind(path)]
-        self.offer(arranged([*dropped_paths(event.mimeData()), *waiting], self.setup))
+        is_unlabelled = getattr(self.result_so_far, "mode", "") == "unlabelled"
+        self.offer(arranged([*dropped_paths(event.mimeData()), *waiting], self.setup, not is_unlabelled))

@@ -75,7 +75,11 @@ class SourceForm(QWidget):
     def __init__(self, *further_links: QWidget) -> None:
         super().__init__()
         self._paths = {
-            "gt": PathField("truth_path", "Ground truth", "COCO JSON, data.yaml, CSV, or a folder of labels"),
+            "gt": PathField(
+                "truth_path",
+                "Ground truth",
+                "COCO JSON, data.yaml, CSV, or a folder of labels or of unlabelled pictures",
+            ),
             "images": PathField(
                 "pictures_path", "Pictures", "optional: usually found beside the truth", files=False
             ),
@@ -169,6 +173,9 @@ class SourceForm(QWidget):
             self.setTabOrder(earlier, later)
         self._fit_paths()
         return field
+
+    def ask_for_predictions(self) -> None:
+        self._models[0].setFocus()
 
     def _predictions_edited(self) -> None:
         self.model_fields.follow(self.predictions)

@@ -13,7 +13,7 @@ from reviewer.core.tasks import delayed
 from reviewer.review.storage.file import saved_setup
 from reviewer.review.storage.index import reviews_folder
 from reviewer.ui.opening.dialog import OpenDialog
-from reviewer.ui.opening.drops import arranged
+from reviewer.ui.opening.drops import arranged, takes_pictures
 from reviewer.ui.opening.loading import Failure, Sample, load, runs_models
 from reviewer.ui.opening.reader import Allowed, LoadTask
 from reviewer.ui.state.store import Store
@@ -53,11 +53,16 @@ class Opener(QObject):
     def ask(self) -> None:
         self.dialog.offer(self._unfinished or self._current)
 
+    def add_predictions(self) -> None:
+        self.dialog.offer(self._store.state.setup)
+        self.dialog.form.ask_for_predictions()
+
     def drop(self, paths: Sequence[Path]) -> None:
         if len(paths) == 1 and paths[0].suffix.lower() == REVIEW_SUFFIX:
             self.resume(paths[0])
         else:
-            self.dialog.offer(arranged(paths, self._current))
+            joins = self._store.loaded and takes_pictures(self._store.state.data, paths)
+            self.dialog.offer(arranged(paths, self._current, joins))
 
     def resume(self, path: Path | None = None) -> None:
         own = reviews_folder()

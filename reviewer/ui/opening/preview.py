@@ -139,12 +139,10 @@ def cards_of(result: Project | Failure | Sample) -> list[Card]:
     for title, setup, data in result.alternatives:
         if isinstance(data, Dataset):
             evaluation, name = Evaluation(data), name or _example_image(data)
-            found = (
-                f"\nFinds {percent(evaluation.at(conf=-np.inf).recall)} of the objects."
-                + (f"\n{_scores(data)}" if len(scales) > 1 else "")
-                if len(data.predictions)
-                else ""
-            )
+            found = ""
+            if len(data.predictions) and data.mode == "scored":
+                found = f"\nFinds {percent(evaluation.at(conf=-np.inf).recall)} of the objects."
+            found += f"\n{_scores(data)}" if len(data.predictions) and len(scales) > 1 else ""
             cards.append(Card(title + found, _drawing(evaluation, name), setup))
         else:
             cards.append(Card(f"{title}\n{worded(data.cause)}", None, setup))

@@ -7,6 +7,7 @@ from reviewer.metrics.outcomes import Outcome
 from reviewer.reports.sentences import sentence
 from reviewer.reports.tables import BoxRows
 from reviewer.review.judging.review import Review
+from reviewer.ui.canvas.colours import colour_of
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.queue import box_remark
 from reviewer.ui.state.snapshot import State
@@ -18,6 +19,11 @@ from reviewer.ui.widgets.table_model import Col
 _PLACE = np.argsort(
     [Outcome.FP, Outcome.FN, Outcome.TP, Outcome.IGNORED, Outcome.UNUSED, Outcome.SUPPRESSED]
 )  # errors first
+_EMPTY = {
+    "scored": "No boxes in this image at these thresholds",
+    "labels": "No objects in this image",
+    "unlabelled": "No predictions in this image at this confidence",
+}
 
 
 class BoxesPanel(Panel):
@@ -25,14 +31,15 @@ class BoxesPanel(Panel):
         super().__init__(store)
         self._rows: BoxRows
         self._review: Review
-        columns = [
-            Col("outcome", 10),
-            Col("class", 15),
-            Col("score", 5),
-            Col("iou", 7),
-            Col("reason", title="Why", write=self._why),
-        ]
-        self.table = DataTable("Boxes", columns, empty="No boxes in this image at these thresholds")
+        name, score = Col("class", 15), Col("score", 5)
+        coloured = Col("class", 20, swatch=lambda i: colour_of(self._rows, i))
+        why, about = (Col("reason", title=title, write=self._why) for title in ("Why", "About"))
+        self._columns = {
+            "scored": [Col("outcome", 10), name, score, Col("iou", 7), why],
+            "labels": [coloured, about],
+            "unlabelled": [coloured, score, about],
+        }
+        self.table = DataTable("Boxes", self._columns["scored"])
         self.table.picked.connect(lambda i: store.select(box_at(self._rows, i)))
         self.table.opened.connect(lambda i: store.inspect(box_at(self._rows, i)))
         self.setLayout(column(self.table))
@@ -43,6 +50,8 @@ class BoxesPanel(Panel):
 
     @shows()
     def _show_boxes(self, state: State) -> None:
+        self.table.set_columns(self._columns[state.mode])
+        self.table.empty = _EMPTY[state.mode]
         rows = self._rows = state.rows
         self._review = state.review
         # A found object is listed as the prediction that found it.

@@ -1,4 +1,4 @@
-"""The list of images, worst first."""
+"""The list of images: the worst first, or the fullest, or those most worth labelling."""
 
 from collections.abc import Sequence
 
@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 from reviewer.core.arrays import Bools
 from reviewer.formats.image_names import without_suffix
 from reviewer.ui.panels.panel import Panel, shows
-from reviewer.ui.state import focuses
-from reviewer.ui.state.snapshot import State
+from reviewer.ui.state import focuses, modes
+from reviewer.ui.state.snapshot import Focus, State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import Line, column, configured, row
 from reviewer.ui.widgets.table import DataTable
@@ -38,8 +38,13 @@ class ImagesPanel(Panel):
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             box.toggled.connect(lambda on, key=key: store.change_listing(**{key: on}))
         self._count = Line(True, Qt.AlignmentFlag.AlignRight)
-        columns = [Col("image", write=self._name), Col("fp", 3), Col("fn", 3), Col("errors", 3.5, "All")]
-        self.table = DataTable("Images", columns, empty="No image passes the filters")
+        name, why = Col("image", write=self._name), Col("why", 8.5, hint=self._why)
+        self._columns = {
+            "scored": [name, Col("fp", 3), Col("fn", 3), Col("errors", 3.5, "All")],
+            "labels": [name, Col("objects", 7)],
+            "unlabelled": [name, why, Col("worth", 5.6), Col("boxes", 5, optional=True)],
+        }
+        self.table = DataTable("Images", self._columns["scored"], empty="No image passes the filters")
         self.table.picked.connect(store.show_image)
         self.table.opened.connect(self._open)
         self.table.resorted.connect(
@@ -57,6 +62,9 @@ class ImagesPanel(Panel):
             name = metrics.elidedText(name, Qt.TextElideMode.ElideLeft, room) if self._start_alike else name
         return "✓ " * bool(self._checked[image]) + name
 
+    def _why(self, image: int) -> str:
+        return modes.worth(self.store.state).why(image)
+
     def _show_first(self) -> None:
         if len(order := self.store.state.image_order):
             self.store.show_image(int(order[0]))
@@ -64,10 +72,12 @@ class ImagesPanel(Panel):
 
     def _open(self, image: int, key: str) -> None:
         state = self.store.state
-        self.store.drill(
-            focuses.column(key, focuses.in_image(state.data.images.names[image], image, state.focus)),
-            state.labels,
-        )
+        name = state.data.images.names[image]
+        if state.mode == "scored":
+            focus = focuses.column(key, focuses.in_image(name, image, state.focus))
+        else:
+            focus = focuses.in_image(name, image, state.focus or Focus("all", modes.every_box))
+        self.store.drill(focus, state.labels)
 
     @shows()
     def _keep_names(self, state: State) -> None:
@@ -80,13 +90,15 @@ class ImagesPanel(Panel):
         for key, box in self._only.items():
             with QSignalBlocker(box):
                 box.setChecked(getattr(listing, key))
+            box.setVisible(state.mode == "scored")
         if self.search.text() != listing.search:
             with QSignalBlocker(self.search):
                 self.search.setText(listing.search)
         self.table.show_sort(listing.sort, listing.descending)
 
-    @shows()
-    def _show_images(self, state: State) -> None:
+    @shows(modes.duplicates)
+    def _show_images(self, state: State, duplicates: object) -> None:
+        self.table.set_columns(self._columns[state.mode])
         self._checked, listed, total = state.review.checked, len(state.image_order), len(state.data.images)
         self._count.setText(f"{total:,}" if listed == total else f"{listed:,}/{total:,}")
         self.table.show_rows(state.image_table, state.image_order, [state.image], presorted=True)

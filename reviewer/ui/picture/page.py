@@ -54,9 +54,10 @@ class PicturePage(Panel):
             tool_button("›", partial(store.step_image, 1), "Next image (D)"),
             tool_button("Next error", partial(store.step_error, 1), "Next error, across images (Tab)"),
         )
+        self._onward = steps[2]
         steps[0].setAccessibleName("Previous image")
         steps[1].setAccessibleName("Next image")
-        footer = row(Legend(store), self._caption, *steps, grow=self._caption, spacing=2)
+        footer = self._footer = row(Legend(store), self._caption, *steps, grow=self._caption, spacing=2)
         self.setLayout(column(both := row(self.canvas, self.second, spacing=3), footer, grow=both, spacing=2))
         self.setFocusProxy(self.canvas)
         self.second.hide()
@@ -117,6 +118,13 @@ class PicturePage(Panel):
             self.viewport.fit()
         if self.has_moved(state, "box") and (xywh := self._selected_box()) is not None:
             self.viewport.reveal(self.canvas.size(), self.canvas.picture.frame, xywh)
+
+    @shows()
+    def _share_footer(self, state: State) -> None:
+        self._onward.setVisible(state.mode == "scored")
+        self._footer.setStretch(
+            0, 0 if state.mode == "scored" else 1
+        )  # the classes' key takes what it can get
 
     @shows()
     def _show_tone(self, state: State) -> None:

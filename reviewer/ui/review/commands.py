@@ -14,6 +14,7 @@ from reviewer.core.notes import InputError
 from reviewer.core.tasks import Cancelled
 from reviewer.core.wording import Sentence
 from reviewer.metrics.box_refs import BoxRef, Listed, box_at, position_of
+from reviewer.reports.without_outcomes import verdict_text
 from reviewer.review.judging.rules import NeedsFix
 from reviewer.review.verdicts import BoxKey, ShapedBox, Verdict
 from reviewer.ui.canvas.widget import Canvas
@@ -128,7 +129,7 @@ class ReviewCommands:
             with self._store.as_one_change():
                 if change := self.runner.run(judge, boxes, verdict, **fix):
                     text = "{verdict}, on {count:,} boxes" if len(boxes) > 1 else "{verdict}"
-                    self._say(text, verdict=change.last.summary, count=len(boxes))
+                    self._say(text, verdict=verdict_text(change.last, self._state.mode), count=len(boxes))
                     self._go_on(crops, boxes)
         except NeedsFix as error:
             if verdict == "wrong_class" and not fix:
@@ -245,7 +246,7 @@ class ReviewCommands:
         try:
             if change := self.runner.run(step):
                 self._show(change.last.key)
-                self._say(done, what=change.last.summary or "a note or a tag")
+                self._say(done, what=verdict_text(change.last, self._state.mode) or "a note or a tag")
         except InputError as error:
             self._say("{reason}", reason=error)
 

@@ -13,6 +13,7 @@ from reviewer.core.progress import Progress
 from reviewer.core.wording import counted
 from reviewer.formats.labels import clean_name
 from reviewer.reports.columns import Table, Text
+from reviewer.reports.without_outcomes import verdict_text
 from reviewer.review.judging.effects import Effect
 from reviewer.review.judging.merging import Conflict
 from reviewer.review.judging.review import Review
@@ -109,7 +110,7 @@ def _listed(review: Review) -> tuple[list[Effect], Table]:
     """Those that no longer fit come first."""
     effects = sorted(review.effects, key=lambda effect: not effect.problem)
     return effects, _about([effect.entry for effect in effects]) | {
-        "verdict": Text.of([effect.entry.summary for effect in effects]),
+        "verdict": Text.of([verdict_text(effect.entry, review.data.mode) for effect in effects]),
         "note": Text.of([effect.entry.comment for effect in effects]),
         "problem": Text.of([str(effect.problem or "") for effect in effects]),
     }

@@ -127,8 +127,16 @@ def _draw_effects(
     # Just outside, or it would hide the box that it was taken from.
     draw_boxes(painter, boxes[kept] + np.array([-3, -3, 6, 6]), pen, halo=True)
     painter.setPen(box_pen(GREEN, False, 2))
-    for x, y, width, height in boxes[[nth for nth in corrections if entries[nth].removes]].tolist():
+    rejects = "model_error" if review.data.mode == "unlabelled" else None
+    struck = [nth for nth in in_sight.tolist() if entries[nth].removes or entries[nth].verdict == rejects]
+    for x, y, width, height in boxes[struck].tolist():
         painter.drawLines([QLineF(x, y, x + width, y + height), QLineF(x + width, y, x, y + height)])
     for nth in in_sight[::-1][:most_tags].tolist():
         top = min(round(ends[nth, 1]) + 4, window.height() - painter.fontMetrics().height())
-        draw_tag(painter, remark(entries[nth]), GREEN, QPoint(max(round(boxes[nth, 0]), 0), top), 280)
+        draw_tag(
+            painter,
+            remark(entries[nth], review.data.mode),
+            GREEN,
+            QPoint(max(round(boxes[nth, 0]), 0), top),
+            280,
+        )

@@ -1,6 +1,6 @@
 """The Review menu."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from reviewer.formats.registry import LABEL_FORMATS
@@ -25,7 +25,7 @@ def _has_entries(state: State) -> bool:
     return bool(state.review.entries)
 
 
-def review_menu(store: Store, do: ReviewCommands, tags: Menu) -> Menu:
+def review_menu(store: Store, do: ReviewCommands, tags: Menu, in_bulk: Sequence[Command]) -> Menu:
     once = partial(Command, repeats=False)  # a held key would judge unseen
     on_boxes = partial(once, enabled=_shows_boxes)
 
@@ -46,6 +46,7 @@ def review_menu(store: Store, do: ReviewCommands, tags: Menu) -> Menu:
         Command("unreviewed", "&Unreviewed only", do.toggle_unreviewed, "U", checked=is_narrowed),
         SEPARATOR,
         *(on_boxes(v, words(v).capitalize(), partial(do.give, v), key_of(v)) for v in VERDICTS),
+        *in_bulk,
         on_boxes("choose_class", "Choose the &class…", do.choose_class, "C"),
         on_boxes("edit_box", "Adjust the &box or shape", do.edit_box, "B"),
         on_boxes("draw_object", "&Draw a missed object", do.draw_object, "X"),

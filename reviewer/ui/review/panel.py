@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QProgressBar, QSizePolicy
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QProgressBar
 
 from reviewer.core.notes import InputError
 from reviewer.core.tasks import Work
@@ -17,11 +17,12 @@ from reviewer.review.suspects import SuspectKind, Suspects
 from reviewer.review.verdicts import Verdict
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.review.figures import SideBySide, rematched
+from reviewer.ui.review.keys import key_grid
 from reviewer.ui.state.derived import Background
 from reviewer.ui.state.queue import SUSPECTS, key_of
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
-from reviewer.ui.widgets.basics import STRETCH, Line, button, column, configured, row, scaled, tool_button
+from reviewer.ui.widgets.basics import STRETCH, Line, button, column, configured, row, tool_button
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 from reviewer.ui.widgets.wording import worded
@@ -40,11 +41,6 @@ _TOOLS = {
     "draw_object": ("X  Draw new", "Draw an object that both sides missed."),
     "write_note": ("F2  Note…", "Write a note on the box."),
 }
-_KEY = """
-QPushButton { text-align: left; border: 1px solid transparent; border-radius: 4px; padding: 3px 4px; }
-QPushButton:hover { background: palette(mid); }
-QPushButton:focus { border-color: palette(highlight); }
-"""
 _TITLES = [f"{mark}{kind.title}" for mark in ("", "✓ ") for kind in SuspectKind]
 
 
@@ -85,21 +81,10 @@ class ReviewPanel(Panel):
         self.setFocusProxy(self.table)
 
     def _keys(self) -> QGridLayout:
-        grid = QGridLayout()
-        grid.setSpacing(0)
         verdicts = {
             str(v): (f"{key_of(v)}  {words(v).capitalize()}", hint) for v, hint in _VERDICT_HINTS.items()
         }
-        for nth, (name, (text, hint)) in enumerate((verdicts | _TOOLS).items()):
-            key = configured(
-                button(text, partial(self.store.command_wanted.emit, name), hint),
-                objectName=name,
-                styleSheet=_KEY,
-            )
-            key.setFont(scaled(self.font(), 0.92))
-            key.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            grid.addWidget(key, *divmod(nth, 2))
-        return grid
+        return key_grid(self.store, verdicts | _TOOLS)
 
     def _show(self, position: int) -> None:
         self.store.show_suspect(box_at(self.store.state.suspects, position), SUSPECTS)

@@ -61,7 +61,7 @@ class CommandTable:
         inner = [entry for menu in features for entry in menu.entries if isinstance(entry, Menu)]
         exports = [entry for menu in inner if menu.title == EXPORT for entry in (SEPARATOR, *menu.entries)]
         menus = [self._file(exports), self._view(), self._go(), self._analyse(), *features, self._window()]
-        keys = Command("keys", "&Keys", lambda: show_keys(self.window, menus), "F1", None)
+        keys = Command("keys", "&Keys", lambda: show_keys(self.window, menus, self.store), "F1", None)
         menus.append(Menu("&Help", [keys]))
         return menus
 
@@ -87,6 +87,12 @@ class CommandTable:
         ]
         entries: list[Entry] = [
             Command("open", "&Open…", opener.ask, "Ctrl+O", None),
+            Command(
+                "add_predictions",
+                "&Add predictions or a model…",
+                opener.add_predictions,
+                applies=lambda state: state.data.source is not None and state.data.source.pred is None,
+            ),
             Menu("Open &recent", listing=recent),
             Command("resume_review", "Resu&me a review…", opener.resume, enabled=None),
             Command("demo", "Open the &demo", opener.demo, enabled=None),

@@ -1,5 +1,7 @@
 """The operating point: IoU, confidence, protocol, class and model."""
 
+from functools import partial
+
 import numpy as np
 
 from reviewer.core.wording import counted
@@ -11,7 +13,7 @@ from reviewer.reports.tables import classes_in_use
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
-from reviewer.ui.widgets.basics import STRETCH, Choice, button, row, tip, tool_button
+from reviewer.ui.widgets.basics import STRETCH, Choice, button, configured, row, tip, tool_button
 from reviewer.ui.widgets.threshold import Threshold
 
 _SIMILARITIES = {
@@ -41,12 +43,15 @@ class Controls(Panel):
         hint = "Non-maximum suppression: removes the predictions that overlap a better one. Click to tune it."
         self._nms = button("NMS", lambda: store.command_wanted.emit("tune_nms"), hint)
         self._nms.setObjectName("nms_button")
+        hint = "Your place and your review are kept."
+        ask = partial(store.command_wanted.emit, "add_predictions")
+        self._add = configured(button("Add predictions or a model…", ask, hint), objectName="add_predictions")
+        self._add.hide()  # or the toolbar would find no room for the controls, and never show them
         sliders, chips = (self._iou, self._conf), (self._per_class, self._matched, self._nms)
-        lists = (self._protocol, self._class, self._model)
+        lists = (self._protocol, self._class, self._model, self._add)
         self.setLayout(
             row(*sliders, *chips, *lists, STRETCH, grow={self._iou: 40, self._conf: 50}, spacing=10)
         )
-        self.setFocusProxy(self._iou.slider)
         store.pending.deferred.connect(lambda: self._show_thresholds(store.state))
 
     def _choose_protocol(self, name: str) -> None:
@@ -61,6 +66,21 @@ class Controls(Panel):
         coming = self.store.coming
         self._iou.show_value(coming.iou, MIN_IOU, MAX_IOU)
         self._conf.show_value(coming.conf, *state.score_range)
+
+    @shows()
+    def _show_what_applies(self, state: State) -> None:
+        scored, source = state.mode == "scored", state.data.source
+        has_predictions = source is None or source.pred is not None
+        self._iou.setVisible(scored)
+        self._protocol.setVisible(scored)
+        self._conf.setVisible(has_predictions)
+        self._add.setVisible(not has_predictions)
+        # Without outcomes there is nothing to tune it by, so it only says what was asked for.
+        self._nms.setVisible(scored or (has_predictions and state.evaluation.nms is not None))
+        self._nms.setEnabled(scored)
+        self.setFocusProxy(
+            self._iou.slider if scored else self._conf.slider if has_predictions else self._class
+        )
 
     @shows()
     def _name_similarity(self, state: State) -> None:
@@ -80,7 +100,7 @@ class Controls(Panel):
 
     @shows()
     def _list_choices(self, state: State) -> None:
-        self._per_class.setVisible(state.class_conf is not None)
+        self._per_class.setVisible(state.class_conf is not None and state.mode != "labels")
         self._conf.setEnabled(state.data.predictions.scored)
         self._protocol.set_options(
             (name, p.title) for name, p in PROTOCOLS.items() if p.applies_to(state.data)

@@ -9,9 +9,11 @@ from PySide6.QtCore import QByteArray, QSignalBlocker, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 from shiboken6 import isValid
 
+from reviewer.core.dataset import Mode
 from reviewer.ui.panels.panel import Panel
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
+from reviewer.ui.widgets import settings
 from reviewer.ui.widgets.basics import configured
 
 Area = Qt.DockWidgetArea
@@ -25,22 +27,38 @@ class DockSpec:
     behind: str = ""  # the dock that it shares its tabs with
     open: bool = True
     applies: Callable[[State], bool] | None = None  # it comes and goes with the data
+    modes: tuple[Mode, ...] = ("scored", "labels", "unlabelled")  # each has a layout of its own
 
+
+_SCORED: tuple[Mode, ...] = ("scored",)
 
 DOCKS = {
     "images": DockSpec("Images", "picture.images:ImagesPanel", Area.LeftDockWidgetArea),
-    "review": DockSpec("Review", "review.panel:ReviewPanel", Area.LeftDockWidgetArea, behind="images"),
-    "metrics": DockSpec("Metrics", "metrics.headline:MetricsPanel", Area.RightDockWidgetArea),
-    "curve": DockSpec("PR curve", "metrics.curve:CurvePanel", Area.RightDockWidgetArea),
+    "review": DockSpec(
+        "Review", "review.panel:ReviewPanel", Area.LeftDockWidgetArea, behind="images", modes=_SCORED
+    ),
+    "metrics": DockSpec("Metrics", "metrics.headline:MetricsPanel", Area.RightDockWidgetArea, modes=_SCORED),
+    "curve": DockSpec("PR curve", "metrics.curve:CurvePanel", Area.RightDockWidgetArea, modes=_SCORED),
     "classes": DockSpec("Classes", "metrics.classes:ClassesPanel", Area.RightDockWidgetArea),
-    "errors": DockSpec("Errors", "errors.reasons:ErrorsPanel", Area.RightDockWidgetArea, behind="classes"),
-    "slices": DockSpec("Slices", "errors.slices:SlicesPanel", Area.RightDockWidgetArea, behind="classes"),
+    "errors": DockSpec(
+        "Errors", "errors.reasons:ErrorsPanel", Area.RightDockWidgetArea, behind="classes", modes=_SCORED
+    ),
+    "slices": DockSpec(
+        "Slices", "errors.slices:SlicesPanel", Area.RightDockWidgetArea, behind="classes", modes=_SCORED
+    ),
     "anchors": DockSpec(
-        "Anchors", "anchors.panel:AnchorsPanel", Area.RightDockWidgetArea, behind="curve", open=False
+        "Anchors",
+        "anchors.panel:AnchorsPanel",
+        Area.RightDockWidgetArea,
+        behind="curve",
+        open=False,
+        modes=("scored", "labels"),
     ),
     "boxes": DockSpec("Boxes of this image", "picture.boxes:BoxesPanel", Area.BottomDockWidgetArea),
     "notes": DockSpec("Notes", "opening.notes:NotesPanel", Area.BottomDockWidgetArea, behind="boxes"),
-    "nms": DockSpec("NMS", "nms.panel:NmsPanel", Area.RightDockWidgetArea, behind="curve", open=False),
+    "nms": DockSpec(
+        "NMS", "nms.panel:NmsPanel", Area.RightDockWidgetArea, behind="curve", open=False, modes=_SCORED
+    ),
     "shapes": DockSpec(
         "Shapes",
         "errors.shapes:ShapesPanel",
@@ -48,6 +66,7 @@ DOCKS = {
         behind="classes",
         open=False,
         applies=lambda state: state.geometries != ["box"],
+        modes=_SCORED,
     ),
     "tags": DockSpec(
         "Tags",
@@ -56,6 +75,12 @@ DOCKS = {
         behind="images",
         open=False,
         applies=lambda state: bool(state.tags),
+    ),
+    "labelling": DockSpec(
+        "Labelling",
+        "labelling.panel:LabellingPanel",
+        Area.RightDockWidgetArea,
+        modes=("labels", "unlabelled"),
     ),
 }
 
@@ -67,6 +92,7 @@ class Docks:
         self._panels: dict[str, Panel] = {}
         self._held: dict[str, bool] | None = None
         self._applied: dict[str, bool] = {}
+        self._mode: Mode | None = None  # whose layout is in use
         self.rearranging = False
         self.docks: dict[str, QDockWidget] = {}
         window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -94,12 +120,37 @@ class Docks:
     def build_defaults(self) -> None:
         """Makes the panels that are open at first. Loading the plots is slow, so it is best done early."""
         for name, spec in DOCKS.items():
-            if spec.open and not spec.behind:
+            if self._starts_open(spec) and not spec.behind:
                 self.panel(name)
+
+    def _is_in_mode(self, spec: DockSpec) -> bool:
+        return (self._mode or "scored") in spec.modes
+
+    def _starts_open(self, spec: DockSpec) -> bool:
+        return spec.open and self._is_in_mode(spec)
+
+    @property
+    def _layout_key(self) -> str:
+        return "layout" if self._mode == "scored" else f"layout_{self._mode}"
+
+    def save(self) -> None:
+        if self._mode:
+            settings.settings().setValue(self._layout_key, self._window.saveState())
+
+    def follow_mode(self) -> None:
+        """Puts one mode's layout away and brings out another's, so that neither spoils the other."""
+        if (mode := self._store.state.mode) != self._mode:
+            self.save()
+            self._mode = mode
+            self._applied.clear()
+            self.restore(settings.bytes_setting(self._layout_key))
 
     def follow_data(self) -> None:
         """Adds the tabs that have come to apply, behind the one on show, and takes away the others."""
+        self.follow_mode()
         for name, spec in DOCKS.items():
+            if not self._is_in_mode(spec):
+                continue
             if spec.applies and self._applied.get(name) != (applies := spec.applies(self._store.state)):
                 self._applied[name], dock = applies, self.docks[name]
                 if applies and dock.isHidden():
@@ -157,9 +208,12 @@ class Docks:
             dock.setFloating(False)
             window.removeDockWidget(dock)
         for name, spec in DOCKS.items():
-            window.addDockWidget(spec.area, docks[name])
+            if name != "labelling":
+                window.addDockWidget(spec.area, docks[name])
             if spec.behind:
                 window.tabifyDockWidget(docks[spec.behind], docks[name])
+            elif name == "curve":  # it takes the place of the figures, and comes last only for its key
+                window.addDockWidget(spec.area, docks["labelling"])
 
     def restore(self, layout: QByteArray) -> None:
         """Qt shows each dock before it covers some. Panels are told only the outcome, and so filled once."""
@@ -182,15 +236,18 @@ class Docks:
         window, docks = self._window, self.docks
         for name, spec in DOCKS.items():
             with QSignalBlocker(docks[name]):
-                docks[name].setVisible(spec.open)
+                docks[name].setVisible(self._starts_open(spec))
         for name, spec in DOCKS.items():
-            if spec.open and not spec.behind:
+            if in_front := self._starts_open(spec) and not spec.behind:
                 docks[name].raise_()
-            self._uncover(name, spec.open and not spec.behind)
+            self._uncover(name, in_front)
         self._drop_repeated_titles()
         width, height = window.width(), window.height()
         sides = [max(220, width // 7), max(min(400, width // 3), width // 4)]
-        window.resizeDocks([docks["images"], docks["metrics"]], sides, Qt.Orientation.Horizontal)
+        if self._mode != "scored":
+            sides = [max(290 if self._mode == "unlabelled" else 240, width // 6), max(320, width // 6)]
+        right = docks["metrics" if self._mode == "scored" else "labelling"]
+        window.resizeDocks([docks["images"], right], sides, Qt.Orientation.Horizontal)
         heights = [height // 5, height * 32 // 100, height * 35 // 100]
         window.resizeDocks(
             [docks["boxes"], docks["curve"], docks["classes"]], heights, Qt.Orientation.Vertical
@@ -207,6 +264,8 @@ class Docks:
             self.bring_up(name)
 
     def bring_up(self, name: str) -> Panel:
-        self.docks[name].show()
-        self.docks[name].raise_()
+        name = "labelling" if name == "review" and self._mode != "scored" else name
+        if self._is_in_mode(DOCKS[name]):
+            self.docks[name].show()
+            self.docks[name].raise_()
         return self.panel(name)

@@ -6,7 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QWidget
 
+from reviewer.ui.shell.modes import is_offered, title_of
 from reviewer.ui.state.commands import Menu
+from reviewer.ui.state.snapshot import State
+from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import configured, label
 from reviewer.ui.widgets.dialogs import new_dialog, open_dialog
 
@@ -22,13 +25,17 @@ def _native(key: str) -> str:
     return QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
 
 
-def _keyed(menu: Menu) -> Iterator[tuple[str, str, str]]:
+def _keyed(menu: Menu, state: State | None) -> Iterator[tuple[str, str, str]]:
     """For each command that has keys: its menu, its title, and its first two keys."""
     for entry in menu.entries:
         if isinstance(entry, Menu):
-            yield from _keyed(entry)
-        elif entry and entry.keys:
-            yield _plain(menu.title), _plain(entry.title), "  or  ".join(map(_native, entry.keys.split()[:2]))
+            yield from _keyed(entry, state)
+        elif entry and entry.keys and is_offered(entry, state):
+            yield (
+                _plain(menu.title),
+                _plain(title_of(entry, state)),
+                "  or  ".join(map(_native, entry.keys.split()[:2])),
+            )
 
 
 def _mouse_uses() -> dict[str, str]:
@@ -41,11 +48,12 @@ def _mouse_uses() -> dict[str, str]:
     }
 
 
-def show_keys(parent: QWidget, menus: Sequence[Menu]) -> None:
+def show_keys(parent: QWidget, menus: Sequence[Menu], store: Store) -> None:
+    state = store.state if store.loaded else None
     grid = configured(QGridLayout(), horizontalSpacing=16, verticalSpacing=2)
     groups: dict[str, dict[str, str]] = {}
     # Commands that share a title, as the tags' do, share a line.
-    for group, title, key in dict.fromkeys(each for menu in menus for each in _keyed(menu)):
+    for group, title, key in dict.fromkeys(each for menu in menus for each in _keyed(menu, state)):
         keys = groups.setdefault(group, {})
         keys[title] = f"{keys.get(title, '')} {key}".lstrip()
     groups["Mouse"] = _mouse_uses()

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QShortcutEvent
 from PySide6.QtWidgets import QMainWindow, QMenu
 
+from reviewer.ui.shell.modes import is_offered, title_of
 from reviewer.ui.state.commands import Command, Menu
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import configured
@@ -28,6 +29,7 @@ class Menus(QObject):
         super().__init__(window)
         self._window, self._store = window, store
         self._commands: list[Command] = []
+        self._menus: list[tuple[QMenu, Menu]] = []
         self.actions: dict[str, QAction] = {}
         self.by_title: dict[str, QMenu] = {}  # the first, where several share one
         for menu in table:
@@ -49,6 +51,7 @@ class Menus(QObject):
         for action in widget.actions():
             is_quit = action is self.actions.get("quit")
             action.setMenuRole(QAction.MenuRole.QuitRole if is_quit else QAction.MenuRole.NoRole)
+        self._menus.append((widget, menu))
         if menu.one_of:
             group = QActionGroup(widget)
             for action in widget.actions():
@@ -72,12 +75,13 @@ class Menus(QObject):
         for command in self._commands:
             action = self.actions[command.name]
             action.setEnabled(command.enabled is None or (state is not None and command.enabled(state)))
-            if command.applies:
-                action.setVisible(state is not None and command.applies(state))
-            if command.retitled and state:
-                action.setText(command.retitled(state))
+            action.setVisible(is_offered(command, state))
+            action.setText(title_of(command, state))
             if command.checked:
                 action.setChecked(command.checked())
+        for widget, menu in self._menus:  # inner ones come first
+            shown = (each.isVisible() and not each.isSeparator() for each in widget.actions())
+            widget.menuAction().setVisible(menu.listing is not None or any(shown))
 
 
 def _list(widget: QMenu, menu: Menu) -> None:

@@ -8,6 +8,7 @@ from reviewer.core.wording import counted
 from reviewer.metrics.choices import EQUAL_TITLES
 from reviewer.reports.figures import confidence_text
 from reviewer.reports.summary import sizes_text
+from reviewer.reports.without_outcomes import contents_text
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.derived import derived
 from reviewer.ui.state.snapshot import State
@@ -22,7 +23,7 @@ _MESSAGE_MILLISECONDS = 6000
 
 @derived
 def _sizes(state: State) -> str:
-    return sizes_text(state.evaluation)
+    return sizes_text(state.evaluation) if state.mode == "scored" else contents_text(state.data)
 
 
 class StatusLine(Panel):

@@ -20,10 +20,10 @@ from reviewer.api.project import Project
 from reviewer.core.dataset import Dataset
 from reviewer.core.setup import Setup
 from reviewer.ui.exporting.exports import Exports
+from reviewer.ui.labelling.commands import LabellingCommands
 from reviewer.ui.opening.drops import dropped_paths
 from reviewer.ui.opening.opener import Opener
 from reviewer.ui.opening.reader import LoadTask
-from reviewer.ui.review.commands import ReviewCommands
 from reviewer.ui.review.menu import review_menu
 from reviewer.ui.shell.adjusting import ToneSign
 from reviewer.ui.shell.centre import Centre
@@ -75,10 +75,11 @@ class MainWindow(QMainWindow):
         self.keyboard = Keyboard(self, self.centre, self.docks, controls, self._parts_on_show)
         canvas, grid = self.centre.picture.canvas, self.centre.gallery.grid
         show_review = partial(self.docks.bring_up, "review")
-        self.reviewing = ReviewCommands(self, store, canvas, grid, self.exports.saver, show_review)
+        self.reviewing = LabellingCommands(self, store, canvas, grid, self.exports.saver, show_review)
         table = CommandTable(self, store, self.opener, self.exports, self.centre, self.docks, self.keyboard)
         tags = TagCommands(self, store, self.reviewing).menu()
-        self.menus = Menus(self, store, table.menus(review_menu(store, self.reviewing, tags)))
+        review = review_menu(store, self.reviewing, tags, self.reviewing.commands())
+        self.menus = Menus(self, store, table.menus(review))
         self._pages = QStackedWidget()
         self._welcome = Welcome(self.opener)
         self._pages.addWidget(self._welcome)
@@ -131,7 +132,7 @@ class MainWindow(QMainWindow):
         if self._pages.currentWidget() is not self.centre:
             self._toolbar.show()
             self.statusBar().show()
-            self.docks.restore(settings.bytes_setting("layout"))
+            self.docks.follow_mode()
             self._pages.setCurrentWidget(self.centre)
         self.docks.follow_data()
         if (setup := self.store.state.project.setup) is not self._titled:
@@ -191,5 +192,5 @@ class MainWindow(QMainWindow):
         self.closed.emit()
         settings.settings().setValue("geometry", self.saveGeometry())
         if self.store.loaded:
-            settings.settings().setValue("layout", self.saveState())
+            self.docks.save()
             self.opener.remember()

@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from reviewer.api.review.queue import Suspect, suspect_at
+from reviewer.core.dataset import Mode
 from reviewer.metrics.box_refs import BoxRef, Listed, as_selection, box_at, position_of
 from reviewer.metrics.point import OperatingPoint
+from reviewer.reports.without_outcomes import verdict_text
 from reviewer.review.judging.review import Review
 from reviewer.review.tags import tags_on
 from reviewer.review.verdicts import VERDICTS, BoxKey, Entry, Verdict
@@ -20,15 +22,15 @@ def key_of(verdict: Verdict) -> str:
     return str(VERDICTS.index(verdict) + 1)
 
 
-def remark(entry: Entry) -> str:
+def remark(entry: Entry, mode: Mode = "scored") -> str:
     """`✓ wrong class: dog`, and any tags and note."""
-    return "  ".join(filter(None, [f"✓ {entry.summary}" * bool(entry.verdict), entry.comment]))
+    return "  ".join(filter(None, [f"✓ {verdict_text(entry, mode)}" * bool(entry.verdict), entry.comment]))
 
 
 def box_remark(review: Review, point: OperatingPoint, box: BoxRef) -> str:
     """The `remark` on a box, with the tags of its match too. It is empty if nothing has been said."""
     entry = review.on_box(*box) or Entry(BoxKey("", "image"))
-    return remark(replace(entry, tags=tags_on(review, point, box)))
+    return remark(replace(entry, tags=tags_on(review, point, box)), review.data.mode)
 
 
 def queued_suspect(state: State, box: BoxRef | None) -> Suspect | None:

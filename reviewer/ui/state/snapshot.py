@@ -13,7 +13,7 @@ from reviewer.api.results.comparison import ComparisonResult
 from reviewer.api.results.evaluation import EvaluationResult
 from reviewer.api.review.applied import AppliedReview
 from reviewer.core.arrays import Bools, Ints
-from reviewer.core.dataset import Boxes, Dataset
+from reviewer.core.dataset import Boxes, Dataset, Mode
 from reviewer.core.notes import Note
 from reviewer.core.setup import Setup
 from reviewer.core.tasks import Work, delayed
@@ -36,6 +36,7 @@ from reviewer.reports.tables import BoxRows, image_table
 from reviewer.review.judging.review import Review
 from reviewer.review.suspects import Suspects
 from reviewer.review.tags import Tagged, images_mentioning, tagged
+from reviewer.ui.state import modes
 from reviewer.ui.state.derived import Background, Recorded, Setting, derived, derived_by_value, kept
 
 TAG_SEARCH = "#"  # before a tag's name, it finds only the images that hold that tag
@@ -96,6 +97,10 @@ class State(Recorded):
     @property
     def data(self) -> Dataset:
         return self.evaluation.data
+
+    @property
+    def mode(self) -> Mode:
+        return self.project.mode
 
     @property
     def class_conf(self) -> ByClass | None:
@@ -239,7 +244,10 @@ class State(Recorded):
     @derived
     def selection(self) -> Selection:
         """The boxes that the gallery shows and that Next error visits: the focus, or else the errors."""
-        boxes = self.focus.pick(self) if self.focus else self.point.boxes(Outcome.FP, Outcome.FN)
+        if self.focus or self.mode != "scored":
+            boxes = self.focus.pick(self) if self.focus else modes.every_box(self)
+        else:
+            boxes = self.point.boxes(Outcome.FP, Outcome.FN)
         return self.in_classes(self.unreviewed_only.unreviewed(boxes) if self.unreviewed_only else boxes)
 
     def in_classes(self, boxes: Selection) -> Selection:
@@ -247,6 +255,10 @@ class State(Recorded):
 
     @derived
     def image_counts(self) -> Counts:
+        if self.mode == "labels":  # ignored objects are listed too
+            boxes = self.focus.pick(self) if self.focus else modes.every_box(self)
+            objects = self.per_image(self.in_classes(boxes))
+            return Counts(objects * 0, objects * 0, objects)
         if self.focus:
             return image_counts(self.point, self.selection)
         if not self.labels:
@@ -256,7 +268,7 @@ class State(Recorded):
     @derived
     def image_table(self) -> Table:
         counts = self.image_counts
-        return image_table(self.data, counts) | {"errors": counts.fp + counts.fn}
+        return image_table(self.data, counts) | {"errors": counts.fp + counts.fn} | modes.image_columns(self)
 
     @derived
     def _found_by_search(self) -> Bools:
@@ -274,7 +286,9 @@ class State(Recorded):
         """The listed images."""
         counts, listing = self.image_counts, self.listing
         listed = self._found_by_search & (counts.fp >= listing.has_fp) & (counts.fn >= listing.has_fn)
-        if self.unreviewed_only:
+        if self.unreviewed_only and self.mode != "scored":
+            listed &= ~self.unreviewed_only.checked
+        elif self.unreviewed_only:
             listed &= ~self.unreviewed_only.checked & (
                 (self.selected_per_image > 0) | (counts.fp + counts.fn == 0)
             )

@@ -16,6 +16,7 @@ from reviewer.metrics.box_refs import BoxRef, box_at, position_of
 from reviewer.metrics.choices import MAX_IOU, MIN_IOU
 from reviewer.metrics.geometries.choice import default_geometry
 from reviewer.ui.state.derived import Setting
+from reviewer.ui.state.modes import FIRST_ORDER, NOUNS, carried_over
 from reviewer.ui.state.pending import PendingChanges
 from reviewer.ui.state.snapshot import Focus, Listing, State
 
@@ -122,11 +123,13 @@ class Store(QObject):
             project.goal,
             model,
             (0, model or 1),
+            listing=Listing(sort=FIRST_ORDER[project.mode]),
             reviews=reviews,
         )
         project.also_read += old.project.also_read if old else []  # the anchor set outlasts the data
-        kept = _kept_fields(old, state) if old else []
-        state = replace(state, **{name: getattr(old, name) for name in kept})
+        kept = {name: getattr(old, name) for name in _kept_fields(old, state)} if old else {}
+        kept |= carried_over(old, state) if old else {}
+        state = replace(state, **kept)
         self._set(state if "image" in kept else replace(state, image=int(state.image_order[0])))
 
     def change_setup(self, **changes: Any) -> None:
@@ -280,9 +283,8 @@ class Store(QObject):
             onward = self.onward(step)
             onward = onward[state.per_image(boxes)[onward] > 0]
             if not len(onward):
-                self.said.emit(
-                    "Every error has a verdict" if unreviewed else "There are no errors to step through"
-                )
+                text = "Every {} has a verdict" if unreviewed else "There are no {}s to step through"
+                self.said.emit(text.format(NOUNS[state.mode]))
                 return
             state = replace(state, image=int(onward[0]))
             stops = np.flatnonzero(state.rows_among(boxes))[::step]

@@ -35,6 +35,7 @@ class Col:
     write: Callable[[int], str] | None = None  # a row's text, in place of the figure's format
     optional: bool = False  # shown only where there is room
     hint: Callable[[int], str] | None = None  # a row's tooltip, in place of its text
+    swatch: Callable[[int], str] | None = None  # a row's colour, shown before its text
 
 
 COUNT_LINKS = tuple(Col(key, 4, link=True) for key in ("tp", "fp", "fn"))

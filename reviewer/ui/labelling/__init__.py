@@ -1,0 +1,1 @@
+"""Reviewing labels without predictions, and labelling pictures that have none."""

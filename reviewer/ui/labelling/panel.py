@@ -1,0 +1,120 @@
+"""The dock that stands in for Review where there are no outcomes: the progress, and the keys of the job."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QProgressBar, QSizePolicy, QWidget
+
+from reviewer.core.dataset import Mode
+from reviewer.core.notes import InputError
+from reviewer.core.wording import counted, sentence
+from reviewer.health.worth import Groups
+from reviewer.review.judging.labelled import passed_over
+from reviewer.ui.panels.panel import Panel, shows
+from reviewer.ui.review.keys import Keys, key_grid
+from reviewer.ui.state import modes
+from reviewer.ui.state.snapshot import Focus, State
+from reviewer.ui.state.store import Store
+from reviewer.ui.widgets.basics import Line, column, configured, label, row, tool_button
+from reviewer.ui.widgets.wording import capitalized
+
+_PASSED_OVER = Focus("no verdict, on checked images", lambda state: passed_over(state.review, state.point))
+_DRAW = ("X  Draw new", "Draw an object that has no box.")
+_TAKE_BACK = ("0  Take back", "Remove the box's verdict.")
+_KEYS: dict[Mode, Keys] = {
+    "labels": {
+        "model_error": ("1  Label is right", "Keep the label as it is."),
+        "wrong_class": ("3  Wrong class…", "Choose another class."),
+        "bad_box": ("4  Bad box", "Drag the edges of the box, or the points of its shape."),
+        "not_an_object": ("5  Not an object", "Remove the label."),
+        "ignore": ("6  Ignore", "Count this as neither right nor wrong."),
+        "draw_object": _DRAW,
+        "clear_verdict": _TAKE_BACK,
+        "check_image": ("Space  Checked", "Every label of this image is now right. Go on to the next."),
+    },
+    "unlabelled": {
+        "model_error": ("1  Reject", "The prediction is no object."),
+        "missing_label": ("2  Accept", "Make the prediction a label."),
+        "reject_rest": ("Shift+X  Reject the rest", "All in this image that have no verdict."),
+        "accept_rest": ("Shift+A  Accept the rest", "All in this image that have no verdict."),
+        "choose_class": ("C  Other class…", "Accept it as another class."),
+        "edit_box": ("B  Adjust box", "Drag its edges or points, and accept it."),
+        "draw_object": _DRAW,
+        "clear_verdict": _TAKE_BACK,
+        "check_image": ("Space  Checked", "Every object here has a label, so the image can be exported."),
+    },
+}
+
+
+class LabellingPanel(Panel):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        run = store.command_wanted.emit
+        self._images, self._boxes, self._twins = Line(), Line(quiet=True), Line(quiet=True)
+        self._why = label(wrap=True)
+        self._why.setFixedHeight(3 * self.fontMetrics().lineSpacing())
+        self._why.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._bar = configured(QProgressBar(), accessibleName="Images checked", textVisible=False)
+        self._bar.setFixedHeight(6)
+        self._only = configured(QCheckBox("Unreviewed"), focusPolicy=Qt.FocusPolicy.TabFocus)
+        self._only.setToolTip("List only what has no verdict yet (U)")
+        self._only.clicked.connect(lambda: run("unreviewed"))
+        hint = "They are not exported. Click to see them."
+        self._passed = tool_button("Predictions without a verdict", self._see_passed_over, hint, chip=True)
+        self._unfit = tool_button("Verdicts that no longer fit", lambda: run("verdicts"), chip=True)
+        named = {"checked": self._images, "boxes": self._boxes, "duplicates": self._twins, "why": self._why}
+        for name, widget in (named | {"passed_over": self._passed, "unfit": self._unfit}).items():
+            widget.setObjectName(f"labelling_{name}")
+        self._keys = {mode: QWidget() for mode in _KEYS}
+        for mode, holder in self._keys.items():
+            holder.setLayout(column(key_grid(store, _KEYS[mode], f"{mode}_")))
+        progress = (row(self._images, self._only, grow=self._images), self._bar, self._boxes, self._twins)
+        self.setLayout(
+            column(*progress, self._passed, self._unfit, self._why, *self._keys.values(), margin=4)
+        )
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def _see_passed_over(self) -> None:
+        self.store.drill(_PASSED_OVER)
+
+    def show_failure(self, error: InputError) -> None:
+        self._twins.setText("Near-duplicates could not be looked for")
+
+    @shows()
+    def _show_keys(self, state: State) -> None:
+        for mode, holder in self._keys.items():
+            holder.setVisible(mode == state.mode)
+
+    @shows()
+    def _show_progress(self, state: State) -> None:
+        review, checked = state.review, state.review.checked
+        self._images.setText(f"{checked.sum():,} of {counted(len(checked), 'image')} checked")
+        self._bar.setRange(0, len(checked))
+        self._bar.setValue(int(checked.sum()))
+        self._only.setChecked(state.listing.unreviewed)
+        self._unfit.setVisible(bool(unfit := len(review.unfit)))
+        self._unfit.setText(counted(unfit, "verdict no longer fits", "verdicts no longer fit"))
+        on_checked = checked[[effect.image for effect in review.corrections]]
+        text = "{count:# correction|# corrections}"
+        if state.mode == "unlabelled":
+            text = "{count:# label|# labels}" + ", {left:,} on unchecked images" * (not on_checked.all())
+        self._boxes.setText(sentence(text, count=len(on_checked), left=int((~on_checked).sum())))
+
+    @shows()
+    def _show_passed_over(self, state: State) -> None:
+        count = len(passed_over(state.review, state.point))
+        self._passed.setVisible(bool(count))
+        self._passed.setText(f"{count:,} on checked images without a verdict")
+
+    @shows(modes.duplicates)
+    def _show_duplicates(self, state: State, groups: Groups | None) -> None:
+        is_unlabelled = state.mode == "unlabelled"
+        self._twins.setVisible(is_unlabelled and groups != [])
+        if is_unlabelled:
+            count = int((modes.worth(state).duplicate_of >= 0).sum())
+            skipped = f"{counted(count, 'near-duplicate is', 'near-duplicates are')} skipped"
+            self._twins.setText("Looking for near-duplicates…" if groups is None else skipped)
+
+    @shows()
+    def _show_why(self, state: State) -> None:
+        self._why.setVisible(state.mode == "unlabelled")
+        if state.mode == "unlabelled":
+            self._why.setText(capitalized(f"this image: {modes.worth(state).why(state.image)}."))
