@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from reviewer.api.commands import protocols as protocols
     from reviewer.api.commands import rank as rank
     from reviewer.api.commands import thresholds as thresholds
+    from reviewer.api.export_command import export as export
     from reviewer.api.opening import load as load
     from reviewer.api.opening import open_project as open_project
     from reviewer.api.project import Project as Project
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from reviewer.api.results.audit import AuditResult as AuditResult
     from reviewer.api.results.comparison import ComparisonResult as ComparisonResult
     from reviewer.api.results.evaluation import EvaluationResult as EvaluationResult
+    from reviewer.api.results.export import ExportResult as ExportResult
     from reviewer.api.results.predictions import PredictionsResult as PredictionsResult
     from reviewer.api.results.protocols import ProtocolsResult as ProtocolsResult
     from reviewer.api.results.ranking import RankResult as RankResult
@@ -51,12 +53,14 @@ _NAMES = {
         "rank",
         "thresholds",
     ],
+    "api.export_command": ["export"],
     "api.opening": ["load", "open_project"],
     "api.project": ["Project"],
     "api.results.anchors": ["AnchorsResult"],
     "api.results.audit": ["AuditResult"],
     "api.results.comparison": ["ComparisonResult"],
     "api.results.evaluation": ["EvaluationResult"],
+    "api.results.export": ["ExportResult"],
     "api.results.predictions": ["PredictionsResult"],
     "api.results.protocols": ["ProtocolsResult"],
     "api.results.ranking": ["RankResult"],
@@ -72,6 +76,10 @@ _NAMES = {
 }
 
 if not TYPE_CHECKING:  # or any name at all would pass for an attribute
+    # `export` is a function, and a package too. Only its first import would put the package in this name.
+    import_module(f"{__name__}.export")
+    del globals()["export"]
+
     __all__ = sorted(name for names in _NAMES.values() for name in names)
 
     def __getattr__(name):

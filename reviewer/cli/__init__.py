@@ -20,6 +20,7 @@ COMMANDS = {
     "compare": "say whether one model is better than another",
     "audit": "check every split of a dataset for leaks and faults",
     "predict": "run a model on pictures, and save its predictions",
+    "export": "write a dataset that trains: whole or part, corrected or not",
     "protocols": "show the same files under each protocol",
     "anchors": "show which objects a set of anchors can learn",
 }

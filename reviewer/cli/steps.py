@@ -12,9 +12,10 @@ from reviewer.core.wording import as_flag
 
 if TYPE_CHECKING:
     from reviewer.api.results.base import Result
+    from reviewer.api.results.export import ExportResult
     from reviewer.api.results.predictions import PredictionsResult
 
-R = TypeVar("R", bound="Result | PredictionsResult")
+R = TypeVar("R", bound="Result | PredictionsResult | ExportResult")
 _QUIET_SECONDS = 0.5
 
 

@@ -1,6 +1,6 @@
 """Which files a dataset comes from, and how they were understood."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -79,6 +79,8 @@ class LoadInfo:
     truth_images: tuple[str, ...] | None = None
     # YOLO label files that are not evaluated, since they have no picture; without their suffix
     without_pictures: tuple[str, ...] = ()
+    # the numbers that the truth gives its classes, each with its name before any class map
+    class_numbers: tuple[tuple[int, str], ...] = field(default=(), kw_only=True)
     # the user has asked for corrected labels without outlines or rotations
     boxes_only: bool = False
     # the truth is a folder of pictures that nobody has labelled, so no prediction is right or wrong

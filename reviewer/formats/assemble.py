@@ -79,6 +79,7 @@ def load_info(
         classes.truth_names,
         tuple(truth_images),
         tuple(truth.without_pictures),
+        class_numbers=classes.numbers,
         boxes_only="boxes-only" in truth.spec.words,
     )
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from reviewer.core.arrays import Floats
+from reviewer.core.arrays import Bools, Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.geometry import from_corners, to_corners
 from reviewer.imaging.header import PictureError, read_header
@@ -50,8 +50,22 @@ def rounded(xywh: Floats) -> Floats:
     return from_corners(np.where(np.tile(nearest[..., :2] == nearest[..., 2:], 2), outward, nearest))
 
 
+def _are_whole(xywh: Floats) -> Bools:
+    corners = to_corners(xywh)
+    return np.asarray((abs(corners - corners.round()) < _NEARLY_WHOLE).all(axis=1))
+
+
 def in_whole_pixels(data: Dataset, image: int) -> bool:
     """Whether the image's labels are. For an image without any, the first labels of the truth tell."""
     rows = data.objects_by_image.rows(image)
-    corners = to_corners(data.objects.xywh[rows] if len(rows) else data.objects.xywh[:20])
-    return not data.images.relative[image] and bool((abs(corners - corners.round()) < _NEARLY_WHOLE).all())
+    boxes = data.objects.xywh[rows] if len(rows) else data.objects.xywh[:20]
+    return not data.images.relative[image] and bool(_are_whole(boxes).all())
+
+
+def whole_pixel_images(data: Dataset) -> Bools:
+    """`in_whole_pixels` of every image."""
+    image, are_whole = data.objects.image, _are_whole(data.objects.xywh)
+    whole = np.full(len(data.images), are_whole[:20].all())
+    whole[image] = True
+    whole[image[~are_whole]] = False
+    return whole & ~data.images.relative

@@ -1,7 +1,7 @@
 """What a class's keypoints are: their names, the bones between them, and how exactly each can be placed."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 MOST_KEYPOINTS = 1_000  # of one object
 BOX_SHARE = 0.53  # of its box that a person fills, on average. Ultralytics takes it for every class
@@ -26,6 +26,7 @@ class Skeleton:
     bones: tuple[tuple[int, int], ...] = ()
     sigmas: tuple[float, ...] = ()  # of OKS
     mirror: tuple[int, ...] = ()  # each point's twin on the other side, or itself: Ultralytics' `flip_idx`
+    has_flags: bool = field(default=True, compare=False)  # False where the files give only x and y
 
     def completed(self, count: int) -> "Skeleton":
         """For so many points, with every part filled in. Seventeen are taken to be COCO's person."""

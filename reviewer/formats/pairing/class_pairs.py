@@ -34,6 +34,7 @@ class PairedClasses:
     of_pred: Ints
     pairs: tuple[tuple[str, str], ...]
     notes: list[Note]
+    numbers: tuple[tuple[int, str], ...]  # as in `LoadInfo`
 
 
 def pair_classes(sides: Sides, sample: Sides, covered: Coverage, source: Source) -> PairedClasses:
@@ -131,7 +132,7 @@ class _Pairing:
             for each in sorted(self.used, key=lambda each: (classes[each].number or 0, classes[each].text))
         )
         own = tuple(name for name in dict.fromkeys(map(truth.final, truth.known)) if name is not None)
-        return PairedClasses(names, own, of_truth, of_pred, pairs, self.notes)
+        return PairedClasses(names, own, of_truth, of_pred, pairs, self.notes, tuple(truth.declared.items()))
 
     def _name_predictions(self) -> list[str]:
         truth, classes = self.truth, self.pred.classes

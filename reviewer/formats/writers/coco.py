@@ -12,7 +12,7 @@ from reviewer.core.notes import Note
 from reviewer.core.shapes import quads
 from reviewer.core.shapes.measuring import MASKS_AT_ONCE
 from reviewer.core.shapes.skeleton import BOX_SHARE
-from reviewer.formats.writers.coco_editor import CocoEditor, image_record, unused_id
+from reviewer.formats.writers.coco_editor import CocoEditor, image_record
 from reviewer.formats.writers.coco_fields import (
     Record,
     coordinates,
@@ -46,7 +46,7 @@ def _ascii_json(value: object) -> bytes:
     return re.sub(rb"[\x80-\xff]+", lambda run: json.dumps(run[0].decode())[1:-1].encode(), content)
 
 
-def _as_bytes(document: Record) -> bytes:
+def as_bytes(document: Record) -> bytes:
     """In ASCII, since pycocotools reads a file in the system's own encoding.
 
     Escaping is slow, so each part is done alone: an accent in a class's name spares the annotations.
@@ -55,10 +55,16 @@ def _as_bytes(document: Record) -> bytes:
 
 
 def convert(revision: Revision) -> Written:
-    data, objects = revision.data, revision.data.objects
+    class_ids = {label: key for key, label in enumerate(classes_to_write(revision.data), 1)}
+    whole, notes = document(revision.data, class_ids)
+    return Written({"annotations.json": as_bytes(whole)}, notes)
+
+
+def document(data: Dataset, class_ids: dict[int, int]) -> tuple[Record, list[Note]]:
+    """`class_ids` has the classes to write, by their labels. The annotations are in the objects' order."""
+    objects = data.objects
     need_pixels(data, "COCO")
     image_ids = {image: key for key, image in enumerate(images_to_write(data), 1)}
-    class_ids = {label: key for key, label in enumerate(classes_to_write(data), 1)}
     columns = (objects.image, objects.label, objects.xywh, objects.area, objects.crowd | objects.difficult)
     rows = zip(*(column.tolist() for column in columns), strict=True)
     annotations = [
@@ -75,13 +81,13 @@ def convert(revision: Revision) -> Written:
     categories = {label: {"id": key, "name": data.classes[label]} for label, key in class_ids.items()}
     notes = note_any(_DIFFICULT, (objects.difficult & ~objects.crowd).sum())
     notes += _add_keypoints(data, annotations, categories) + _add_outlines(data, annotations)
-    document = {
+    whole = {
         "info": {},
         "images": [image_record(data, image, key) for image, key in image_ids.items()],
         "annotations": annotations,
         "categories": list(categories.values()),
     }
-    return Written({"annotations.json": _as_bytes(document)}, notes)
+    return whole, notes
 
 
 def _add_keypoints(data: Dataset, annotations: list[Record], categories: dict[int, Record]) -> list[Note]:
@@ -144,14 +150,13 @@ def _add_outlines(data: Dataset, annotations: list[Record]) -> list[Note]:
 def edit(revision: Revision, source: SourceLabels) -> Written:
     editor, path = CocoEditor(revision, source), source.labels.path
     annotations: list[Record] = editor.document["annotations"]
-    edits = {source.records.record(row)[1]: each for row, each in revision.edits().items()}
-    for index, each in edits.items():
-        editor.apply(each, annotations[index])
-    first_id = unused_id([each.get("id", 0) for each in annotations])
-    kept = [each for index, each in enumerate(annotations) if not (index in edits and edits[index].removed)]
-    kept += [editor.new_annotation(key, each) for key, each in enumerate(revision.additions(), first_id)]
+    positions = source.records.position_column().tolist()
+    records = editor.corrected_records()
+    removed = set(positions) - {positions[row] for row in revision.origin.tolist() if row >= 0}
+    kept = [each for index, each in enumerate(annotations) if index not in removed]
+    kept += records[np.count_nonzero(revision.origin >= 0) :]
     for record in kept if revision.drops_shapes else ():
         if "bbox" in record:
             record.pop("segmentation", None)
-    files = {path.name: _as_bytes(editor.document | {"annotations": kept})}
+    files = {path.name: as_bytes(editor.document | {"annotations": kept})}
     return Written(files, editor.shapes.notes(kept))

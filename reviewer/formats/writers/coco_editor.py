@@ -37,12 +37,13 @@ class CocoEditor:
     def __init__(self, revision: Revision, source: SourceLabels) -> None:
         self.document = read_json(source.labels.path, Record, "COCO JSON")
         self._data, self._source, self._is_lvis = revision.data, source, revision.data.federated is not None
+        self._revision = revision
         annotations: list[Record] = self.document["annotations"]
         for each in annotations:
             for key in ("segmentation", "keypoints"):
                 if isinstance(each.get(key), float):  # NaN, from a table's empty cell
                     each[key] = []
-        self._images = {cell_text(each["id"]): each for each in self.document.get("images") or ()}
+        self.images = {cell_text(each["id"]): each for each in self.document.get("images") or ()}
         self._categories: list[Record] = self.document.get("categories") or []
         ids = [each["id"] for each in self._categories] + [each["category_id"] for each in annotations]
         self._category_ids = {cell_text(key): key for key in reversed(dict.fromkeys(ids))}
@@ -50,19 +51,29 @@ class CocoEditor:
         self._names = dict.fromkeys(self._taken or {0}, "")  # of the categories to add, whose ids start at 1
         self.shapes = CocoShapes(revision, source.labels, self.document)
 
-    def apply(self, edit: Edit, record: Record) -> None:
+    def corrected_records(self) -> list[Record]:
+        """Makes the revision's changes, and gives the annotation of each of its objects."""
+        revision, annotations = self._revision, self.document["annotations"]
+        records = [annotations[position] for position in self._source.records.position_column().tolist()]
+        for row, each in revision.edits().items():
+            self._apply(each, records[row])
+        first_id = unused_id([each.get("id", 0) for each in annotations])
+        added = [self._new_annotation(key, each) for key, each in enumerate(revision.additions(), first_id)]
+        return [records[row] for row in revision.origin.tolist() if row >= 0] + added
+
+    def _apply(self, edit: Edit, record: Record) -> None:
         is_new = "category_id" not in record
         if edit.name is not None:
             record["category_id"] = key = self._category_id(edit.name)
-            absent = self._images.get(cell_text(record["image_id"]), {}).get("neg_category_ids") or []
+            absent = self.images.get(cell_text(record["image_id"]), {}).get("neg_category_ids") or []
             absent[:] = [each for each in absent if each != key]
         self.shapes.apply(edit, record, is_new)
         if edit.ignored:
             record |= {"iscrowd": 1} | ({"ignore": 1} if self._is_lvis else {})  # LVIS's code has no crowds
 
-    def new_annotation(self, key: int, edit: Edit) -> Record:
-        record = {"id": key, "image_id": self._image_id(edit.image), "iscrowd": 0}
-        self.apply(edit, record)
+    def _new_annotation(self, key: int, edit: Edit) -> Record:
+        record = {"id": key, "image_id": self.image_id(edit.image), "iscrowd": 0}
+        self._apply(edit, record)
         return record
 
     @cached_method
@@ -79,8 +90,8 @@ class CocoEditor:
         return number
 
     @cached_method
-    def _image_id(self, image: int) -> Any:
-        ids, images, name = self._source.labels.ids or [], self._images, self._data.images.names[image]
+    def image_id(self, image: int) -> Any:
+        ids, images, name = self._source.labels.ids or [], self.images, self._data.images.names[image]
         if image < len(ids):
             return images[ids[image]]["id"] if images else _as_id(ids[image])
         # Only the predictions know this image, and if they know it by an id it must keep that.

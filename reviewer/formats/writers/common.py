@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
+from reviewer.core.arrays import Floats
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note
 from reviewer.formats.image_names import without_suffix
@@ -109,6 +110,22 @@ def spaced(numbers: Sequence[float]) -> str:
     if "e" in text or "-0.0," in text:
         return " ".join(map(digits, numbers))
     return text.replace(".0,", ",")[:-1].replace(",", " ")
+
+
+def spaced_rows(table: Floats) -> list[str]:
+    """The `digits` of each row of a table, with spaces between."""
+    rounded = table.round(12) + 0.0
+    text = msgspec.json.encode(rounded.tolist()).decode().replace(".0,", ",").replace(".0]", "]")
+    rows = text[2:-2].replace(",", " ").split("] [") if len(table) else []
+    return [" ".join(map(digits, rounded[nth])) if "e" in row else row for nth, row in enumerate(rows)]
+
+
+def by_image(data: Dataset, texts: Sequence[str], images: Iterable[int]) -> list[str]:
+    """From a text for each object, one for each of the images."""
+    gathered: list[list[str]] = [[] for _ in data.images.names]
+    for image, text in zip(data.objects.image.tolist(), texts, strict=True):
+        gathered[image].append(text)
+    return ["".join(gathered[image]) for image in images]
 
 
 def end_last_line(lines: list[str], line_end: str) -> None:

@@ -17,6 +17,7 @@ from reviewer.formats.io.files import read_text
 from reviewer.formats.writers.common import (
     USE_COCO,
     Written,
+    by_image,
     counted,
     difficult_notes,
     end_last_line,
@@ -24,6 +25,7 @@ from reviewer.formats.writers.common import (
     need_pixels,
     note_any,
     spaced,
+    spaced_rows,
 )
 from reviewer.formats.writers.revision import Edit, Revision
 from reviewer.formats.writers.shapes import kinds
@@ -100,8 +102,8 @@ def _count(shape: Shape, among_outlines: bool, counts: Counter[str]) -> None:
         counts[kinds.RECTANGLES] += among_outlines
 
 
-def _folder(files: dict[str, list[str]]) -> dict[str, bytes]:
-    return {f"{_FOLDER}/{name}": "".join(lines).encode(errors="replace") for name, lines in files.items()}
+def _folder(texts: dict[str, str]) -> dict[str, bytes]:
+    return {f"{_FOLDER}/{name}": text.encode(errors="replace") for name, text in texts.items()}
 
 
 def _corners(objects: Objects, ignored: Bools, counts: Counter[str]) -> Floats:
@@ -119,23 +121,35 @@ def _corners(objects: Objects, ignored: Bools, counts: Counter[str]) -> Floats:
 
 
 def convert(revision: Revision) -> Written:
-    data, objects, counts = revision.data, revision.data.objects, Counter[str]()
+    stems = file_stems(revision.data)
+    texts, notes = label_texts(revision.data, stems)
+    return Written(
+        _folder({f"{stem}.txt": text for stem, text in zip(stems.values(), texts, strict=True)}), notes
+    )
+
+
+def label_texts(data: Dataset, images: Iterable[int]) -> tuple[list[str], list[Note]]:
+    """The label file of each of the images."""
+    objects, counts = data.objects, Counter[str]()
     need_pixels(data, "DOTA")
     kinds.check_readable(data, objects)
     words = _as_words(data.classes[label] for label in np.unique(objects.label).tolist())
-    files: dict[str, list[str]] = {}
     ignored = objects.crowd | objects.difficult
-    numbers = _clockwise(_corners(objects, ignored, counts)).tolist()
-    for image, stem in file_stems(data).items():
-        files[f"{stem}.txt"] = [
-            f"{spaced(numbers[row])} {words[data.classes[objects.label[row]]]} {ignored[row]:d}\n"
-            for row in data.objects_by_image.rows(image).tolist()
-        ]
-    return Written(_folder(files), _notes(data, words) + counted(counts) + kinds.without_keypoints(objects))
+    numbers = spaced_rows(_clockwise(_corners(objects, ignored, counts)))
+    rows = zip(numbers, objects.label.tolist(), ignored.tolist(), strict=True)
+    lines = [f"{corners} {words[data.classes[label]]} {flag:d}\n" for corners, label, flag in rows]
+    return by_image(data, lines, images), _notes(data, words) + counted(counts) + kinds.without_keypoints(
+        objects
+    )
 
 
 def edit(revision: Revision, source: SourceLabels) -> Written:
-    """Headers and rows without changes stay as they are."""
+    texts, notes = edited(revision, source)
+    return Written(_folder(texts), notes)
+
+
+def edited(revision: Revision, source: SourceLabels) -> tuple[dict[str, str], list[Note]]:
+    """Each file by its name. Headers and rows without changes stay as they are."""
     names, written = FilePerImage(revision, source.labels, ".txt"), source.classes.written
     old = {name: read_text(names.folder / name).splitlines(keepends=True) for name in names.existing.values()}
     files = {name: list(lines) for name, lines in old.items()}
@@ -177,4 +191,5 @@ def edit(revision: Revision, source: SourceLabels) -> Written:
         lines = files.setdefault(names.of_image(each.image), [])
         end_last_line(lines, style_of(each.image).line_end)
         lines.append(new_line(each, []))
-    return Written(_folder(files), _notes(revision.data, words) + counted(counts))
+    texts = {name: "".join(lines) for name, lines in files.items()}
+    return texts, _notes(revision.data, words) + counted(counts)

@@ -11,7 +11,7 @@ from reviewer.formats.writers.revision import Revision
 from reviewer.formats.writers.shapes import kinds
 from reviewer.formats.writers.source import unchanged_source
 
-_NOT_EDITED = (
+NOT_EDITED = (
     "Only the boxes, shapes and classes were written, because the source files do not hold these boxes as "
     "plain {format}, or have changed since they were opened."
 )
@@ -39,7 +39,7 @@ def _label_files(revision: Revision, kind: str) -> Written:
         )
 
     if is_own and not source:
-        notes.append(Note(NOTE_CODE, _NOT_EDITED, format=LABEL_FORMATS[kind]))
+        notes.append(Note(NOTE_CODE, NOT_EDITED, format=LABEL_FORMATS[kind]))
     if boxes_only:
         kept = revision.original.objects.take(revision.origin[revision.origin >= 0])
         notes += kinds.without_outlines(kept) + ([] if source else kinds.without_keypoints(kept))

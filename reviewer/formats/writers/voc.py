@@ -1,16 +1,21 @@
 """Labels as a Pascal VOC XML file for each image."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from copy import deepcopy
 from xml.etree.ElementTree import Element, SubElement, TreeBuilder, indent, tostring
 
+import numpy as np
 from defusedxml.ElementTree import XMLParser
 
 from reviewer.core.dataset import Dataset
+from reviewer.core.geometry import to_corners
+from reviewer.core.notes import Note
 from reviewer.core.shapes.shape import Shape
 from reviewer.formats.io.documents import xml_as_utf8
 from reviewer.formats.writers.common import (
     Written,
+    by_image,
     counted,
     difficult_notes,
     digits,
@@ -19,58 +24,87 @@ from reviewer.formats.writers.common import (
     new_label_in,
     note_any,
     size_of,
+    spaced_rows,
 )
 from reviewer.formats.writers.revision import Edit, Revision
 from reviewer.formats.writers.shapes import kinds
 from reviewer.formats.writers.source import FilePerImage, SourceLabels
-from reviewer.formats.writers.voc_elements import child, children, set_box, set_texts
+from reviewer.formats.writers.voc_elements import children, escaped, set_texts
 from reviewer.formats.writers.voc_shapes import VocShapes
-from reviewer.imaging.frames import in_whole_pixels, rounded
+from reviewer.imaging.frames import rounded, whole_pixel_images
 
 _FOLDER = "Annotations"
 _FRACTIONAL = (
     "Some VOC loaders take only whole pixels. Written with fractions of a pixel, as the source has them: "
     "{count:# file|# files}."
 )
+# New files are made as text, which is many times quicker than a tree.
+_FILE = "<annotation>\n\t<filename>{}</filename>\n{}{}</annotation>\n"
+_SIZE = "\t<size>\n\t\t<width>{}</width>\n\t\t<height>{}</height>\n\t</size>\n"
+_OBJECT = """\
+\t<object>
+\t\t<name>%s</name>
+\t\t<pose>Unspecified</pose>
+\t\t<truncated>0</truncated>
+\t\t<difficult>%d</difficult>
+\t\t<bndbox>
+\t\t\t<xmin>%s</xmin>
+\t\t\t<ymin>%s</ymin>
+\t\t\t<xmax>%s</xmax>
+\t\t\t<ymax>%s</ymax>
+\t\t</bndbox>
+\t</object>
+"""
 
 
-def _new_item(root: Element, name: str = "", difficult: bool = False) -> Element:
+def _new_item(root: Element) -> Element:
     item = SubElement(root, "object")
-    set_texts(item, name=name, pose="Unspecified", truncated="0", difficult=str(int(difficult)))
+    set_texts(item, name="", pose="Unspecified", truncated="0", difficult="0")
     return item
 
 
-def _blank(data: Dataset, image: int) -> Element:
-    root = Element("annotation")
-    set_texts(root, filename=data.images.names[image])
-    if size := size_of(data, image):
-        set_texts(child(root, "size"), width=digits(size[0]), height=digits(size[1]))
-    return root
+def _text(data: Dataset, image: int, objects: str = "") -> str:
+    size = size_of(data, image)
+    return _FILE.format(
+        escaped(data.images.names[image]), _SIZE.format(*map(digits, size)) if size else "", objects
+    )
 
 
-def _as_bytes(root: Element) -> bytes:
+def blank(data: Dataset, image: int) -> Element:
+    return parse(_text(data, image).encode())
+
+
+def as_bytes(root: Element) -> bytes:
     indent(root, "\t")
     content: bytes = tostring(root, "utf-8")
     return content + b"\n"
 
 
 def convert(revision: Revision) -> Written:
-    """An image whose labels were in whole pixels keeps them so, since many loaders take no others."""
-    data, objects, files, fractional = revision.data, revision.data.objects, {}, 0
+    stems = file_stems(revision.data)
+    contents, notes = documents(revision, stems)
+    return Written(
+        {f"{_FOLDER}/{stem}.xml": each for stem, each in zip(stems.values(), contents, strict=True)}, notes
+    )
+
+
+def documents(revision: Revision, images: Collection[int]) -> tuple[list[bytes], list[Note]]:
+    """The file of each image. One whose labels were in whole pixels keeps them so, as many loaders need."""
+    data, objects = revision.data, revision.data.objects
     need_pixels(data, "VOC")
-    for image, stem in file_stems(data).items():
-        root, rows = _blank(data, image), data.objects_by_image.rows(image)
-        whole = in_whole_pixels(revision.original, image)
-        fractional += bool(len(rows)) and not whole
-        for row, box in zip(rows, rounded(objects.xywh[rows]) if whole else objects.xywh[rows], strict=True):
-            ignored = objects.crowd[row] or objects.difficult[row]
-            set_box(_new_item(root, data.classes[objects.label[row]], ignored), box.tolist())
-        files[f"{_FOLDER}/{stem}.xml"] = _as_bytes(root)
-    notes = difficult_notes(data, "VOC") + note_any(_FRACTIONAL, fractional)
-    return Written(files, notes + kinds.without_outlines(objects) + kinds.without_keypoints(objects))
+    whole = whole_pixel_images(revision.original)[objects.image]
+    corners = spaced_rows(to_corners(np.where(whole[:, None], rounded(objects.xywh), objects.xywh)))
+    names = list(map(escaped, data.classes))
+    rows = zip(objects.label.tolist(), (objects.crowd | objects.difficult).tolist(), corners, strict=True)
+    items = [_OBJECT % (names[label], ignored, *box.split()) for label, ignored, box in rows]
+    contents = [
+        _text(data, *each).encode() for each in zip(images, by_image(data, items, images), strict=True)
+    ]
+    notes = difficult_notes(data, "VOC") + note_any(_FRACTIONAL, len(set(objects.image[~whole].tolist())))
+    return contents, notes + kinds.without_outlines(objects) + kinds.without_keypoints(objects)
 
 
-def _parse(content: bytes) -> Element:
+def parse(content: bytes) -> Element:
     parser = XMLParser(target=TreeBuilder(insert_comments=True))
     parser.feed(content.lstrip())
     root: Element = parser.close()
@@ -90,7 +124,12 @@ def _one_box_each(item: Element) -> list[Element]:
 
 
 def edit(revision: Revision, source: SourceLabels) -> Written:
-    """A file without changes is copied byte for byte, unless it has to be turned into UTF-8."""
+    files, notes = edited(revision, source)
+    return Written({f"{_FOLDER}/{name}": content for name, content in files.items()}, notes)
+
+
+def edited(revision: Revision, source: SourceLabels) -> tuple[dict[str, bytes], list[Note]]:
+    """Each file by its name. One without changes is copied byte for byte, unless it is not in UTF-8."""
     names = FilePerImage(revision, source.labels, ".xml")
     files = {name: xml_as_utf8(names.folder / name) for name in names.existing.values()}
     roots: dict[str, Element] = {}
@@ -98,7 +137,7 @@ def edit(revision: Revision, source: SourceLabels) -> Written:
 
     def root_of(image: int) -> Element:
         if (name := names.of_image(image)) not in roots:
-            roots[name] = _parse(files[name]) if name in files else _blank(revision.data, image)
+            roots[name] = parse(files[name]) if name in files else blank(revision.data, image)
         return roots[name]
 
     def apply(edit: Edit, item: Element) -> None:
@@ -129,6 +168,5 @@ def edit(revision: Revision, source: SourceLabels) -> Written:
         ]
     for each in revision.additions():
         apply(each, _new_item(root_of(each.image)))
-    files |= {name: _as_bytes(root) for name, root in roots.items()}
-    notes = difficult_notes(revision.data, "VOC") + counted(shapes.counts)
-    return Written({f"{_FOLDER}/{name}": content for name, content in files.items()}, notes)
+    files |= {name: as_bytes(root) for name, root in roots.items()}
+    return files, difficult_notes(revision.data, "VOC") + counted(shapes.counts)

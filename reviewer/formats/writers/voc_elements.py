@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from reviewer.formats.writers.common import digits
 
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def children(parent: Element, tag: str) -> list[Element]:
@@ -23,6 +23,11 @@ def child(parent: Element, tag: str) -> Element:
 def set_texts(parent: Element, **texts: str) -> None:
     for tag, text in texts.items():
         child(parent, tag).text = _NOT_XML.sub("?", text)
+
+
+def escaped(text: str) -> str:
+    """As the text of an element."""
+    return _NOT_XML.sub("?", text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def set_box(item: Element, xywh: Sequence[float]) -> None:

@@ -1,20 +1,30 @@
 """Labels as a YOLO text file for each image, and the list of classes."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from reviewer.core.dataset import Dataset, Objects
 from reviewer.core.notes import Note
-from reviewer.formats.writers.common import Written, classes_to_write, counted, file_stems, note_any
+from reviewer.formats.pairing.frames import upright
+from reviewer.formats.writers.common import (
+    Written,
+    by_image,
+    classes_to_write,
+    counted,
+    file_stems,
+    note_any,
+    spaced,
+    spaced_rows,
+)
 from reviewer.formats.writers.revision import Revision
 from reviewer.formats.writers.shapes import kinds
 from reviewer.formats.writers.source import SourceLabels
 from reviewer.formats.writers.yolo_editor import YoloEditor
 from reviewer.formats.writers.yolo_folder import folder
-from reviewer.formats.writers.yolo_rows import outline_text, row_text
-from reviewer.formats.writers.yolo_shapes import ImageRows, PoseShape
+from reviewer.formats.writers.yolo_shapes import ImageRows, PoseShape, in_picture
 
 _IGNORED = (
     "YOLO cannot mark what to ignore, so predictions on it will be false. Left out: "
@@ -34,24 +44,30 @@ def _counted(objects: Objects) -> Objects:
     return objects.take(~(objects.crowd | objects.difficult))
 
 
-def _pose_of(objects: Objects, original: Objects) -> PoseShape | None:
+def _pose_of(data: Dataset, original: Objects) -> PoseShape | None:
     """A row holds keypoints or an outline. Outlines win if more objects had them before the review."""
     is_pose = np.count_nonzero(kinds.keypoint_counts(original)) >= kinds.outlined(original).sum()
-    return (
-        PoseShape(int(kinds.keypoint_counts(objects).max()))
-        if is_pose and kinds.posed(objects).any()
-        else None
-    )
+    if not is_pose or not kinds.posed(data.objects).any():
+        return None
+    has_flags = not data.skeletons or any(each.has_flags for each in data.skeletons.values())
+    return PoseShape(int(kinds.keypoint_counts(data.objects).max()), 3 if has_flags else 2)
 
 
 def convert(revision: Revision) -> Written:
-    data, files, counts = revision.data, {}, Counter[str]()
-    objects = _counted(data.objects)
-    by_image, pose = (
-        replace(data, objects=objects).objects_by_image,
-        _pose_of(objects, _counted(revision.original.objects)),
-    )
-    numbers = {label: number for number, label in enumerate(classes_to_write(data))}
+    data, stems, labels = revision.data, file_stems(revision.data), classes_to_write(revision.data)
+    texts, pose, notes = label_texts(revision, stems, labels)
+    files = {f"{stem}.txt": text for stem, text in zip(stems.values(), texts, strict=True)}
+    return Written(folder(files, dict(enumerate(data.classes[label] for label in labels)), data, pose), notes)
+
+
+def label_texts(
+    revision: Revision, images: Iterable[int], labels: Iterable[int]
+) -> tuple[list[str], PoseShape | None, list[Note]]:
+    """The label file of each of the images. `labels` are the classes in the order of their numbers."""
+    objects, counts = _counted(revision.data.objects), Counter[str]()
+    data = replace(revision.data, objects=objects)
+    pose = _pose_of(data, _counted(revision.original.objects))
+    numbers = {label: number for number, label in enumerate(labels)}
     outlined, is_rotated = kinds.outlined(objects), kinds.rotated(objects)
     as_outlines = not pose and bool(outlined.any() or is_rotated.any())
     notes = kinds.without_outlines(objects) if pose else kinds.without_keypoints(objects)
@@ -61,32 +77,47 @@ def convert(revision: Revision) -> Written:
         corners = objects.shapes.quads
         rotated = corners is not None and not np.isnan(corners[kinds.masked(objects)]).any()
         counts[kinds.RECTANGLES] = int((~is_rotated & ~kinds.masked(objects)).sum())
-    elif objects.shapes:
-        objects = replace(objects, shapes=replace(objects.shapes, masks=None))
 
-    points, parts = kinds.polygon_points(objects)
-    line = outline_text if as_outlines else row_text
-    for image, stem in file_stems(data).items():
-        rows, found = by_image.rows(image), list[list[float] | None]()
-        if len(rows):
-            make = ImageRows(data, image, counts, turn=True)
-            if as_outlines:
-                found = make.polygons(points.take(rows), (parts[rows] == 1) & (not rotated))
-                rest = [nth for nth, row in enumerate(found) if row is None]
-                for nth, shape in zip(rest, kinds.shapes_of(objects, rows[rest]), strict=True):
-                    found[nth] = make.outline(shape, objects.xywh[rows[nth]].tolist(), rotated)
-            else:
-                found = make.boxes(objects.xywh[rows])
-                for box, shape in zip(found, kinds.shapes_of(objects, rows), strict=True):
-                    if box and pose:
-                        box.extend(each for point in make.keypoints(shape.keypoints, pose) for each in point)
-        labelled = zip(objects.label[rows].tolist(), found, strict=True)
-        files[f"{stem}.txt"] = "".join(line(numbers[label], row) for label, row in labelled if row)
-
-    names = {number: data.classes[label] for label, number in numbers.items()}
+    rows = _outline_rows(data, rotated, counts) if as_outlines else _box_rows(data, pose, counts)
+    lines = [
+        row and f"{numbers[label]} {row}\n" for label, row in zip(objects.label.tolist(), rows, strict=True)
+    ]
     if pose:
         notes += note_any(_NO_BONES, sum(bool(each.bones) for each in data.skeletons.values()))
-    return Written(folder(files, names, data, pose), _ignored(data) + counted(counts) + notes)
+    return by_image(data, lines, images), pose, _ignored(revision.data) + counted(counts) + notes
+
+
+def _box_rows(data: Dataset, pose: PoseShape | None, counts: Counter[str]) -> list[str]:
+    """The numbers of each object. They are empty for one that is outside its picture."""
+    objects, frames = data.objects, np.ones((len(data.images), 2))
+    orientations, makers = np.ones(len(data.images), int), dict[int, ImageRows]()
+    for image in dict.fromkeys(objects.image.tolist()):
+        makers[image] = make = ImageRows(data, image, counts, turn=True)
+        frames[image], orientations[image] = make.frame, make.orientation
+    fractions = objects.xywh / np.tile(frames[objects.image], 2)
+    boxes, gone = in_picture(upright(fractions, orientations[objects.image], np.ones_like(fractions)), counts)
+    rows = ["" if is_gone else row for row, is_gone in zip(spaced_rows(boxes), gone.tolist(), strict=True)]
+    if pose and objects.shapes:
+        shapes = replace(objects.shapes, masks=None).each(kept := np.flatnonzero(~gone))
+        for row, shape in zip(kept.tolist(), shapes, strict=True):
+            points = makers[int(objects.image[row])].keypoints(shape.keypoints, pose)
+            rows[row] += " " + spaced([each for point in points for each in point])
+    return rows
+
+
+def _outline_rows(data: Dataset, rotated: bool, counts: Counter[str]) -> list[str]:
+    """As `_box_rows`."""
+    objects, texts = data.objects, [""] * len(data.objects)
+    points, parts = kinds.polygon_points(objects)
+    for image in dict.fromkeys(objects.image.tolist()):
+        rows, make = data.objects_by_image.rows(image), ImageRows(data, image, counts, turn=True)
+        found = make.polygons(points.take(rows), (parts[rows] == 1) & (not rotated))
+        rest = [nth for nth, row in enumerate(found) if row is None]
+        for nth, shape in zip(rest, kinds.shapes_of(objects, rows[rest]), strict=True):
+            found[nth] = make.outline(shape, objects.xywh[rows[nth]].tolist(), rotated)
+        for row, numbers in zip(rows.tolist(), found, strict=True):
+            texts[row] = spaced(numbers) if numbers else ""
+    return texts
 
 
 def edit(revision: Revision, source: SourceLabels) -> Written:

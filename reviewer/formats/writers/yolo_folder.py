@@ -18,23 +18,26 @@ _SPLITS = "train: # the pictures to train on\nval: images # the pictures of thes
 def folder(
     files: Mapping[str, str], names: Mapping[int, str], data: Dataset, pose: PoseShape | None
 ) -> dict[str, bytes]:
-    """A class's number is its line in the list, so gaps are filled."""
     texts = {f"labels/{name}": text for name, text in files.items()}
-    if (last := max(names, default=0)) > MAX_LISTED_CLASSES:
-        template = "class number {number} is too large for a list of classes"
-        raise InputError("class-number-too-large", template, remedy=USE_COCO, number=last)
-    if names:
-        lines = [" ".join(names.get(number, f"unused-{number}").splitlines()) for number in range(last + 1)]
+    if lines := class_list(names):
         texts["classes.txt"] = "".join(f"{line}\n" for line in lines)
         if pose:
-            config = {"names": dict(enumerate(lines)), **_pose_config(data, lines, pose)}
+            config = {"names": dict(enumerate(lines)), **pose_config(data, lines, pose)}
             texts["data.yaml"] = _SPLITS + yaml.safe_dump(
                 config, sort_keys=False, allow_unicode=True, default_flow_style=None
             )
     return {name: text.encode(errors="replace") for name, text in texts.items()}
 
 
-def _pose_config(data: Dataset, classes: list[str], pose: PoseShape) -> dict[str, Any]:
+def class_list(names: Mapping[int, str]) -> list[str]:
+    """A class's number is its line in the list, so gaps are filled."""
+    if (last := max(names, default=-1)) > MAX_LISTED_CLASSES:
+        template = "class number {number} is too large for a list of classes"
+        raise InputError("class-number-too-large", template, remedy=USE_COCO, number=last)
+    return [" ".join(names.get(number, f"unused-{number}").splitlines()) for number in range(last + 1)]
+
+
+def pose_config(data: Dataset, classes: list[str], pose: PoseShape) -> dict[str, Any]:
     """YOLO has one `flip_idx` and one list of sigmas, so they are written only where all classes agree."""
     count, config = pose.keypoints, dict[str, Any](kpt_shape=list(pose))
     stated = {

@@ -4,13 +4,13 @@ Ultralytics skips an image whose file mixes boxes with polygons, has an empty ro
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats
 from reviewer.formats.pairing.frames import as_xywh
-from reviewer.formats.writers.common import digits, rectangle, spaced
+from reviewer.formats.writers.common import digits, rectangle
 from reviewer.imaging.frames import FRACTIONS, clipped
 
 TOLERANCE = 0.01  # by which Ultralytics lets a number pass 0 or 1
@@ -27,10 +27,6 @@ def cells_of(line: str) -> list[str]:
 
 def row_text(label: object, numbers: Iterable[float]) -> str:
     return " ".join([str(label), *map(digits, numbers)]) + "\n"
-
-
-def outline_text(label: object, rounded: Sequence[float]) -> str:
-    return f"{label} {spaced(rounded)}\n"
 
 
 def centred(xywh: Floats) -> Floats:

@@ -37,6 +37,15 @@ class PoseShape(NamedTuple):
     size: int = 3  # how many numbers each has
 
 
+def in_picture(fractions: Floats, counts: Counter[str]) -> tuple[Floats, Bools]:
+    """Boxes cut to the picture, by their centres; and which of them have nothing left."""
+    over = beyond(centred(fractions), 1e-9)
+    fractions[over] = clipped(fractions[over], FRACTIONS)
+    gone = over & (fractions[:, 2:] == 0).any(axis=1)
+    counts.update({_CUT: int((over & ~gone).sum()), _OUTSIDE: int(gone.sum())})
+    return centred(fractions), gone
+
+
 class ImageRows:
     """Makes the rows of one image. A row is None if its object is outside the picture."""
 
@@ -45,25 +54,21 @@ class ImageRows:
         frame, orientation = frame_and_rotation(data, image)
         if frame is None:
             raise no_size(data, image, "YOLO")
-        self._frame, self._orientation = np.array(frame), orientation if turn else 1
+        self.frame, self.orientation = frame, orientation if turn else 1
         self._counts, self._where = counts, new_label_in(data, image)
 
     def _fractions(self, xywh: Floats) -> Floats:
-        boxes: Floats = xywh / np.tile(self._frame, 2)
-        if self._orientation == 1:
+        boxes: Floats = xywh / np.tile(self.frame, 2)
+        if self.orientation == 1:
             return boxes
-        return upright(boxes, np.full(len(boxes), self._orientation), np.ones_like(boxes))
+        return upright(boxes, np.full(len(boxes), self.orientation), np.ones_like(boxes))
 
     def _points(self, points: Floats) -> Floats:
         return self._fractions(np.hstack([points, points * 0]))[:, :2].round(_DECIMALS)
 
     def boxes(self, xywh: Floats) -> list[list[float] | None]:
-        boxes = self._fractions(xywh)
-        over = beyond(centred(boxes), 1e-9)
-        boxes[over] = clipped(boxes[over], FRACTIONS)
-        gone = over & (boxes[:, 2:] == 0).any(axis=1)
-        self._counts.update({_CUT: int((over & ~gone).sum()), _OUTSIDE: int(gone.sum())})
-        return [None if is_gone else box for box, is_gone in zip(centred(boxes).tolist(), gone, strict=True)]
+        boxes, gone = in_picture(self._fractions(xywh), self._counts)
+        return [None if is_gone else box for box, is_gone in zip(boxes.tolist(), gone, strict=True)]
 
     def polygons(self, points: Ragged, single: Bools) -> list[list[float] | None]:
         """The rows of the `single` polygons that need no cutting, all at once. Any other is None."""

@@ -26,7 +26,9 @@ class PoseConfig(NamedTuple):
         """As `Labels` holds them."""
         shared = next(iter(self.names.values())) if len(set(self.names.values())) == 1 else ()
         names = {"": shared} | {each.text: self.names.get(each.number, shared) for each in classes}
-        return {text: Skeleton(each, (), self.sigmas, self.mirror) for text, each in names.items()}
+        return {
+            text: Skeleton(each, (), self.sigmas, self.mirror, self.size == 3) for text, each in names.items()
+        }
 
 
 def read_pose_config(path: Path) -> PoseConfig | None:

@@ -1,0 +1,162 @@
+"""Planning an export: what it will hold, and what its format cannot. The window and the command share it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import get_args
+
+from reviewer.api.corrected_splits import ReviewChoice, ReviewedSplit, labelled_split, reviewed_splits
+from reviewer.api.project import Project
+from reviewer.api.where import Conditions, Where
+from reviewer.core.notes import InputError, Note
+from reviewer.core.progress import Progress, no_progress
+from reviewer.core.source import StrPath, as_path
+from reviewer.export.dataset.planning import CorrectedSplit, Pictures, plan_dataset
+from reviewer.export.plan import ExportPlan
+from reviewer.formats.registry import LABEL_FORMATS
+from reviewer.metrics.choices import check_choice
+from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.subset import Subset
+from reviewer.review.judging.review import Review
+
+_TWINS = {
+    "leaked": "Left out, for having a twin in another split: {count:# image|# images} ({names:3}).",
+    "repeated": "Left out, for repeating another picture: {count:# image|# images} ({names:3}).",
+}
+
+
+def default_format(project: Project) -> str:
+    """The truth's own, or else COCO."""
+    return project.models[0].data.load_info.gt_family or "coco"
+
+
+def plan_export(
+    project: Project,
+    *,
+    format: str | None = None,
+    subset: Subset | None = None,
+    where: Conditions = (),
+    model: int = 0,
+    point: OperatingPoint | None = None,
+    review: Review | None = None,
+    pictures: Pictures = "copy",
+    every_split: bool = True,
+    reviews: bool = True,
+    verdicts: Iterable[StrPath] = (),
+    apply_class_map: bool = True,
+    without_leaked: bool = False,
+    without_repeated: bool = False,
+    renumber: bool = False,
+    process: bool = False,
+    progress: Progress = no_progress,
+) -> ExportPlan:
+    """Nothing is written until `plan.write(folder)`. Most keywords are those of `reviewer.export`.
+
+    `subset` is of the model's data. `point` and `review` are by default the project's own.
+    With `process`, another process makes the label files, so that a window stays responsive.
+    """
+    format = format or default_format(project)
+    check_choice("format", format, LABEL_FORMATS)
+    check_choice("pictures", pictures, get_args(Pictures))
+    if reviews and project.review.error:
+        raise project.review.error
+    query = Where(where)
+    choice = ReviewChoice(
+        review or project.review.reviews[model], reviews, [as_path("verdicts", each) for each in verdicts]
+    )
+    # Outcomes, and so what is on show, are of the one split that the predictions are for.
+    only_open = not every_split or subset is not None or (bool(query.values) and project.mode != "labels")
+    if project.mode == "unlabelled":
+        splits = [labelled_split(project, choice, point or project.point(model), progress)]
+    else:
+        splits = reviewed_splits(project, choice, only_open, apply_class_map, progress)
+    exported = [each for each in splits if each.is_open or not only_open]
+
+    wanted = {each: _names_in(each) for each in exported}
+    if subset is not None:
+        names = project.models[model].data.images.names
+        wanted = {each: own & {names[row] for row in subset.images.tolist()} for each, own in wanted.items()}
+    if query.values:
+        wanted = {
+            e: own & _names_where(query, project, model, point, e, progress) for e, own in wanted.items()
+        }
+        query.check()
+    title = ", ".join(filter(None, [subset.title if subset else "", query.title]))
+    if not any(wanted.values()):
+        raise InputError("nothing-to-export", "no labelled image is in the selection {title}", title=title)
+
+    notes = [note for each in exported for note in each.notes]
+    if not only_open and project.mode != "unlabelled":
+        notes = [*project.splits(progress).notes, *notes]
+    left_out: dict[ReviewedSplit, dict[str, str]] = {}
+    if without_leaked or without_repeated:
+        left_out = _twins(project, wanted, without_leaked, without_repeated, notes, progress)
+    chosen: Sequence[CorrectedSplit] = [
+        replace(each.corrected, wanted=wanted.get(each, frozenset()), left_out=left_out.get(each, {}))
+        for each in splits
+    ]
+    return plan_dataset(
+        chosen,
+        format,
+        pictures=pictures,
+        renumber=renumber,
+        selection=title,
+        notes=notes,
+        process=process,
+        progress=progress,
+    )
+
+
+def _names_in(split: ReviewedSplit) -> frozenset[str]:
+    return frozenset(split.corrected.revision.data.images.names)
+
+
+def _names_where(
+    query: Where,
+    project: Project,
+    model: int,
+    point: OperatingPoint | None,
+    split: ReviewedSplit,
+    progress: Progress,
+) -> set[str]:
+    """Labels alone are taken as corrected. With predictions, boxes are as `evaluate` finds them."""
+    review = split.review
+    if project.mode == "labels":
+        plain = replace(project.setup, sources=(), thresholds=None, model_thresholds=(), review=None)
+        project, model, point = Project([review.data], plain), 0, None
+    elif review.data.whole is not project.models[model].data.whole:  # only the predicted images are evaluated
+        review = Review(project.review.reviews[model].data).updated(review.entries.values())
+    point = point or project.point(model)
+    subset = query.subset(project, model, point, review, progress)
+    return {point.data.images.names[row] for row in subset.images.tolist()}
+
+
+def _twins(
+    project: Project,
+    wanted: dict[ReviewedSplit, frozenset[str]],
+    leaked: bool,
+    repeated: bool,
+    notes: list[Note],
+    progress: Progress,
+) -> dict[ReviewedSplit, dict[str, str]]:
+    """For each split, why images are left out, by their names. It adds to `notes`."""
+    from reviewer.export.dataset.twins import twins_to_leave_out
+
+    audit = project.audit(progress)
+    holders = {
+        i: each
+        for each in wanted
+        for i in (audit.splits.distinct if each.position is None else [each.position])
+    }
+    labels = {}
+    for position, each in holders.items():
+        data = each.corrected.revision.data
+        counts = Counter(data.images.names[image] for image in data.objects.image.tolist())
+        labels[position] = {name: counts[name] for name in wanted[each]}
+    left_out: dict[ReviewedSplit, dict[str, str]] = {each: {} for each in wanted}
+    names: dict[str, list[str]] = {why: [] for why in _TWINS}
+    for (position, name), (why, twin) in twins_to_leave_out(audit, labels, leaked, repeated).items():
+        left_out[holders[position]][name] = f"{why}, as a twin of {twin}"
+        names[why].append(f"{holders[position].corrected.name}/{name}")
+    notes += (Note(why, _TWINS[why], count=len(each), names=each) for why, each in names.items() if each)
+    return left_out

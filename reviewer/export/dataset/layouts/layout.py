@@ -1,0 +1,15 @@
+"""What a format's layout is."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from reviewer.export.dataset.numbering import Numbers
+from reviewer.export.dataset.parts import Part
+from reviewer.formats.writers.common import Written
+
+
+class Layout(NamedTuple):
+    label_files: Callable[[Sequence[Part], Numbers], Written]
+    picture_folder: str  # in which `{split}` stands for the split's name. Without it, splits share one
+    keeps_subfolders: bool
+    first_number: int  # of classes that the source does not number

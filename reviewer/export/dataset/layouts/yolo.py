@@ -1,0 +1,69 @@
+"""Ultralytics' layout: `images/train`, `labels/train` and a data.yaml."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import yaml
+
+from reviewer.core.dataset import Dataset
+from reviewer.core.notes import Note
+from reviewer.export.dataset.layouts.layout import Layout
+from reviewer.export.dataset.numbering import Numbers
+from reviewer.export.dataset.parts import Part, joined
+from reviewer.formats.writers import yolo
+from reviewer.formats.writers.common import Written
+from reviewer.formats.writers.yolo_folder import class_list, pose_config
+
+_GAPS = (
+    "The classes keep their numbers, so data.yaml fills {count:# gap|# gaps} with a class that has no "
+    "objects, such as {first}."
+)
+_NO_SPLIT = (
+    "Ultralytics needs both `train` and `val`, so data.yaml gives {folder} as `{key}` too. Figures on "
+    "pictures that were trained on say little."
+)
+_VAL_IS_TEST = "Ultralytics needs a `val`, so data.yaml gives {folder} as that too."
+
+
+def _label_files(parts: Sequence[Part], numbers: Numbers) -> Written:
+    names = class_list({number: name for name, number in numbers.items()})
+    revision, number_of = joined(parts, numbers), np.array(list(numbers.values()), np.intp)
+    by_number = {number: name for name, number in numbers.items()}
+
+    def numbered(data: Dataset) -> Dataset:
+        classes = [by_number.get(number, name) for number, name in enumerate(names)]
+        objects = replace(data.objects, label=number_of[data.objects.label])
+        return replace(data, classes=classes, objects=objects)
+
+    revision = replace(revision, data=numbered(revision.data))
+    texts, pose, notes = yolo.label_texts(revision, range(len(revision.data.images)), range(len(names)))
+    paths = (f"labels/{part.name}/{stem}.txt" for part in parts for stem in part.stems)
+    files = {path: text.encode() for path, text in zip(paths, texts, strict=True)}
+
+    config, split_notes = _splits(parts)
+    config |= {"nc": len(names), "names": dict(enumerate(names))}
+    text = yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
+    if pose:
+        keypoints = pose_config(revision.data, names, pose)
+        text += yaml.safe_dump(keypoints, sort_keys=False, allow_unicode=True, default_flow_style=None)
+    if gaps := [name for number, name in enumerate(names) if number not in by_number]:
+        remedy = "{@renumber} counts from 0 instead."
+        notes.append(Note("class-gaps", _GAPS, remedy=remedy, count=len(gaps), first=gaps[0]))
+    return Written({"data.yaml": text.encode(errors="replace")} | files, notes + split_notes)
+
+
+def _splits(parts: Sequence[Part]) -> tuple[dict[str, object], list[Note]]:
+    """There is no `path`, so Ultralytics starts from the file's own folder, wherever that is moved."""
+    folders = {part.name: f"images/{part.name}" for part in parts}
+    train = folders.get("train") or next(iter(folders.values()))
+    val = folders.get("val") or folders.get("test") or train
+    notes = []
+    if train == val:
+        notes.append(Note("one-split", _NO_SPLIT, folder=val, key="val" if "train" in folders else "train"))
+    elif "val" not in folders:
+        notes.append(Note("one-split", _VAL_IS_TEST, folder=val))
+    return {"train": train, "val": val, **folders}, notes
+
+
+LAYOUT = Layout(_label_files, "images/{split}", keeps_subfolders=True, first_number=0)
