@@ -5,7 +5,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from reviewer.api import class_thresholds
 from reviewer.api.auditing import Auditor
@@ -33,6 +33,9 @@ if TYPE_CHECKING:
     from reviewer.core.splits import Splits
     from reviewer.health.audit.audit import Audit
     from reviewer.reports.columns import ResultTable
+    from reviewer.review.judging.corrected_labels import CorrectedLabels
+    from reviewer.review.judging.review import Review
+    from reviewer.review.suspects import Suspects
 
 _SHAPE_FAULTS = ("no-such-shapes", "bad-mask", "keypoint-count", "bad-sigmas", "no-size")
 
@@ -78,6 +81,8 @@ class Project:
         self._review: ReviewSession | None = None
         self._origin: Project | None = None
         self.auditor = Auditor(datasets[0])
+        self.corrections: CorrectedLabels | None = None  # where those are the truth
+        self._uncorrected: Project | None = None
 
     def _set_nms(self, nms: float | None, any_class: bool) -> None:
         self.models = [model.with_nms(nms, any_class) for model in self.models]
@@ -88,11 +93,55 @@ class Project:
         other = copy(self)
         other._origin = self.origin
         other._set_nms(NMS_OFF if nms is None else nms, any_class)
+        other._uncorrected = self._uncorrected and self._uncorrected.with_nms(nms, any_class)
         return other
+
+    def with_corrected_labels(self, review: "Review | None" = None) -> "Project":
+        """The same project, and the same review, with the labels as they are now corrected for its truth.
+
+        Later verdicts do not change it. `review` is by default the project's own.
+        """
+        from reviewer.api.review.applied import marked_as_corrected
+        from reviewer.review.judging.corrected_labels import CorrectedLabels
+
+        if self.mode == "unlabelled":
+            raise InputError("no-labels", "these pictures have no labels to correct")
+        if review is None:
+            self.review.applied()  # takes in what other windows have saved
+            review = self.review.reviews[0]
+        other = copy(uncorrected := self.with_original_labels())
+        other._origin, other._uncorrected = self.origin, uncorrected
+        other.corrections = labels = CorrectedLabels(review.original)
+        other.models = [
+            model.but(data=marked_as_corrected(labels.in_place_of(model.data), len(labels.changes)))
+            for model in uncorrected.models
+        ]
+        return other
+
+    def with_original_labels(self) -> "Project":
+        return self._uncorrected or self
+
+    @property
+    def labels_used(self) -> Literal["original", "corrected"]:
+        return self.models[0].data.load_info.labels_used
+
+    def review_of(self, model: int, review: "Review | None" = None) -> "Review":
+        """The model's review, or one that is given, by the rows of this project's labels."""
+        from reviewer.review.judging.corrected_labels import ReviewOnCorrected
+
+        review, labels = review or self.review.reviews[model], self.corrections
+        return ReviewOnCorrected(review.original, labels, self.models[model].data) if labels else review
+
+    def suspects(self, model: int, point: OperatingPoint, progress: Progress = no_progress) -> "Suspects":
+        """The model's suspects at a point, by the rows of this project's labels."""
+        found = self.review.queues.ranked(model, progress)
+        if self.corrections:
+            found = found.moved(self.corrections.rows)
+        return found[found.row >= 0].at(point)
 
     @property
     def origin(self) -> "Project":
-        """The project as it was opened, which all that come from `with_nms` share."""
+        """The project as it was opened, which all that come from it share."""
         return self._origin or self
 
     @property

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from reviewer.core.notes import InputError
 from reviewer.core.wording import Option
@@ -85,3 +85,5 @@ class LoadInfo:
     boxes_only: bool = False
     # the truth is a folder of pictures that nobody has labelled, so no prediction is right or wrong
     unlabelled: bool = False
+    # "corrected" where a review's verdicts have been applied to the objects
+    labels_used: Literal["original", "corrected"] = "original"

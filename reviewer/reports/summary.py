@@ -14,6 +14,7 @@ from reviewer.metrics.counts import defined_mean
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.columns import Table, Text, records
+from reviewer.reports.labels_used import label_figures
 from reviewer.reports.tables import class_table
 
 Summary = dict[str, Any]
@@ -75,6 +76,7 @@ def summary(evaluation: Evaluation, point: OperatingPoint) -> Summary:
     return {
         "protocol": protocol,
         "geometry": evaluation.geometry.name,
+        **label_figures(data),
         "iou": point.iou,
         "conf": None if isinstance(point.conf, np.ndarray) else point.conf,
         "max_dets": evaluation.max_dets,

@@ -13,8 +13,6 @@ from reviewer.review.judging.review import Review
 from reviewer.review.storage.verdict_files import entry_for_row
 from reviewer.review.verdicts import VERDICTS, BoxKey, Entry, Side
 
-CAVEAT = "Labels were corrected mostly where a model disagreed, so the reviewed figures favour that model."
-
 
 def verdict_counts(review: Review) -> dict[str, int]:
     """How many there are of each verdict on a box, and how many entries no longer fit."""

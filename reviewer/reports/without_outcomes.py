@@ -12,10 +12,10 @@ from reviewer.reports.tables import BoxRows
 from reviewer.review.verdicts import Entry
 
 
-def verdict_text(entry: Entry, mode: Mode) -> str:
+def verdict_text(entry: Entry, mode: Mode, geometry: str = "box") -> str:
     """As `Entry.summary`, in the words of the job in hand."""
     if mode == "scored" or entry.verdict not in ("model_error", "missing_label"):
-        return entry.summary
+        return entry.summary_in(geometry)
     if entry.verdict == "model_error":
         return "label is right" if entry.key.side == "object" else "rejected"
     if entry.key.side == "drawn":

@@ -5,13 +5,14 @@ thresholds, so it is worked out once.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Ints, best_first, fold_at, ratio, run_starts
 from reviewer.core.parallel_arrays import ParallelArrays
+from reviewer.metrics.errors.causes import merged_and_split
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.geometries.base import Geometry
 from reviewer.metrics.outcomes import Outcome, Selection
@@ -20,6 +21,7 @@ from reviewer.metrics.overlaps.search import Pairs, find_overlaps
 from reviewer.metrics.point import OperatingPoint
 from reviewer.review.judging.effects import ALREADY_THERE
 from reviewer.review.judging.review import Review
+from reviewer.review.verdicts import verdict_words
 
 _COVERS = 0.5  # the IoU from which two boxes are on one thing
 _TIGHT = 0.75  # the IoU from which a label and a prediction agree
@@ -33,9 +35,8 @@ class SuspectKind(IntEnum):
     DUPLICATE = 3
     UNSEEN = 4
 
-    @property
-    def title(self) -> str:
-        return self.name.replace("_", " ").capitalize()
+    def title(self, geometry: str) -> str:
+        return verdict_words(self.name.lower(), geometry).capitalize()
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,11 +71,18 @@ class Suspects(ParallelArrays):
         every_object = np.ones(len(point.data.objects), bool)
         return self[self.column(every_object, point.prediction_outcome == Outcome.FP)]
 
+    def moved(self, rows: Ints) -> "Suspects":
+        """With each object at its new row, which is -1 if it has gone. See `CorrectedLabels.rows`."""
+        row, partner, twins = self.row.copy(), self.partner.copy(), self.kind == SuspectKind.DUPLICATE
+        row[self.is_object], partner[twins] = rows[row[self.is_object]], rows[partner[twins]]
+        return replace(self, row=row, partner=partner)
+
     def reviewed(self, review: Review) -> Bools:
         """A verdict on either of two duplicates settles both."""
         done = review.reviewed(self.is_object, self.row)
         twins = np.flatnonzero(self.kind == SuspectKind.DUPLICATE)
-        done[twins] |= review.reviewed(np.ones(len(twins), bool), self.partner[twins])
+        partners = self.partner[twins]
+        done[twins] |= (partners < 0) | review.reviewed(np.ones(len(twins), bool), partners)
         return done
 
 
@@ -84,7 +92,7 @@ def find_suspects(model: Evaluation, every_model: Sequence[Evaluation] = ()) -> 
     found = Suspects.concat([doubts.missing(), doubts.disputed(), doubts.duplicates(), unseen])
     if model.geometry.name == "keypoints":
         found = doubts.with_wrong_poses(found)
-    found = found[found.suspicion >= _LEAST]
+    found = doubts.without_merged_or_split(found[found.suspicion >= _LEAST])
     # A prediction that better explains a label's fault is not also a missing label.
     disputes = found[np.isin(found.kind, (SuspectKind.WRONG_CLASS, SuspectKind.BAD_BOX))]
     explains = _best(len(model.data.predictions), disputes.partner, disputes.suspicion)
@@ -124,6 +132,7 @@ class _Doubts:
         score = self.data.predictions.score
         low, high = score.min(initial=0), score.max(initial=1)
         self.score = (score - low) / (high - low)  # percentages and logits too
+        self.least_score = float(low + _LEAST * (high - low))
         self.found_by = matching.found_by
         self.taken = np.zeros(len(score), bool)  # by an object of its class
         self.taken[model.ranking.rows[np.concatenate([matching.hits.pred, matching.absorbed.pred])]] = True
@@ -178,6 +187,16 @@ class _Doubts:
         bad_box = own * (score - support(_TIGHT)) * looseness * self.tightness
         kind = np.where(same, SuspectKind.BAD_BOX, SuspectKind.WRONG_CLASS)
         return _suspects(kind, pairs.obj, np.where(same, bad_box, wrong_class), (pairs.pred, pairs.iou))
+
+    def without_merged_or_split(self, found: Suspects) -> Suspects:
+        """A prediction over several objects, or on a part of one, is no box to give a label or to add."""
+        offered = np.where(found.is_object, found.partner, found.row)
+        offers = np.flatnonzero(np.isin(found.kind, (SuspectKind.BAD_BOX, SuspectKind.MISSING_LABEL)))
+        point = self.model.at(_COVERS, self.least_score)
+        merged, split = merged_and_split(point, self.data.predictions.image[offered[offers]])
+        is_kept = np.ones(len(found), bool)
+        is_kept[offers] = ~np.isin(offered[offers], np.concatenate([merged.whole, split.part]))
+        return found[is_kept]
 
     def with_wrong_poses(self, found: Suspects) -> Suspects:
         """A prediction with another pose in a label's very box is no missing label: it disputes that one."""

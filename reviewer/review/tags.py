@@ -16,7 +16,7 @@ from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.slices import Slicing
-from reviewer.review.judging.review import Review
+from reviewer.review.judging.review import AnyBox, Review
 from reviewer.review.verdicts import BoxKey, Entry
 
 SLICING = "tag: "  # starts the title of a tag's slicing
@@ -68,8 +68,10 @@ def tagged(review: Review) -> dict[str, Tagged]:
             holders.add(effect.image)
             if side == "image":
                 images.add(effect.image)
-            elif effect.row >= 0:
-                (objects if side == "object" else predictions).add(effect.row)
+            if effect.obj >= 0:
+                objects.add(effect.obj)
+            if side == "prediction" and effect.row >= 0:
+                predictions.add(effect.row)
     names = sorted(rows, key=str.casefold)
     return {name: Tagged(name, *(tuple(sorted(each)) for each in rows[name])) for name in names}
 
@@ -97,7 +99,9 @@ def _entries_on(review: Review, halves: Sequence[BoxRef]) -> list[Entry]:
     return [entry for half in halves for entry in review.entries_on(*half)]
 
 
-def tags_on(review: Review, point: OperatingPoint, box: BoxRef) -> tuple[str, ...]:
+def tags_on(review: Review, point: OperatingPoint, box: AnyBox) -> tuple[str, ...]:
+    if isinstance(box, BoxKey):
+        return review.entry_at(box).tags
     if not review.effects_in(int(review.lookup.side(box.is_object).image[box.row])):
         return ()
     entries = _entries_on(review, _both_halves(point, box))
@@ -110,11 +114,14 @@ def with_tag(entry: Entry, name: str, on: bool) -> Entry:
 
 
 def tag_boxes(
-    review: Review, point: OperatingPoint, boxes: Iterable[BoxRef], name: str, on: bool
+    review: Review, point: OperatingPoint, boxes: Iterable[AnyBox], name: str, on: bool
 ) -> list[Entry]:
     """The entries that change."""
     changed: dict[BoxKey, Entry] = {}
     for box in boxes:
+        if isinstance(box, BoxKey):
+            changed[box] = with_tag(review.entry_at(box), name, on)
+            continue
         halves = _both_halves(point, box)
         holders = [entry for entry in _entries_on(review, halves) if name in entry.tags]
         if on:

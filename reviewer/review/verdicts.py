@@ -24,6 +24,12 @@ VERDICTS: tuple[Verdict, ...] = (
     "ignore",
 )
 FIXES = ("wrong_class", "bad_box")  # one object may need both
+_MATCHED = {"mask": "mask", "keypoints": "pose"}  # by geometry
+
+
+def verdict_words(verdict: str, geometry: str = "box") -> str:
+    """`bad_box` is a bad mask or a bad pose, where those are matched."""
+    return f"bad {_MATCHED.get(geometry, 'box')}" if verdict == "bad_box" else verdict.replace("_", " ")
 
 
 class ShapedBox(NamedTuple):
@@ -111,9 +117,12 @@ class Entry:
     @property
     def summary(self) -> str:
         """`wrong class: dog`, `missing label`."""
-        text = self.verdict.replace("_", " ")
+        return self.summary_in("box")
+
+    def summary_in(self, geometry: str) -> str:
+        text = verdict_words(self.verdict, geometry)
         if self.fixed_box and self.fixed_class and self.verdict in FIXES:
-            text = "wrong class and bad box"
+            text = f"wrong class and {verdict_words('bad_box', geometry)}"
         return f"{text}: {self.label}" if self.fixed_class or self.key.side == "drawn" else text
 
     @property
@@ -136,5 +145,7 @@ class Entry:
         )
 
     def withdrawn(self) -> "Entry":
-        """Without the verdict."""
+        """Without the verdict. Nothing is left of a drawn object, since there is then no box."""
+        if self.key.side == "drawn":
+            return Entry(self.key)
         return Entry(self.key, note=self.note, tags=self.tags, evidence=self.evidence)

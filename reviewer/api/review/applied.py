@@ -1,12 +1,13 @@
 """Verdicts applied to one model's data, and the figures and exports that they give."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from reviewer.core.cached import cached_property
+from reviewer.core.dataset import Dataset
 from reviewer.core.files import input_files
 from reviewer.core.notes import Note
 from reviewer.core.progress import Progress, no_progress
@@ -16,8 +17,9 @@ from reviewer.metrics.choices import check_choice
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.csv_files import write_table
+from reviewer.reports.labels_used import corrected_note
 from reviewer.reports.summary import Summary, summary
-from reviewer.reports.verdicts import CAVEAT, verdict_counts, verdict_table
+from reviewer.reports.verdicts import verdict_counts, verdict_table
 from reviewer.review.judging.corrected import corrected
 from reviewer.review.judging.labelled import labelled
 from reviewer.review.judging.merging import Conflict, merged
@@ -45,16 +47,19 @@ class AppliedReview:
             notes.append(Note("verdicts-unfit", text, problem=effect.problem, verdict=verdict, box=box))
         return notes
 
+    def corrected(self) -> Dataset:
+        return marked_as_corrected(corrected(self.review).data, len(self.review.corrections))
+
     @cached_property
     def evaluation(self) -> Evaluation:
         """Against the corrected labels, under the original's protocol and geometry."""
-        return self.original.but(data=corrected(self.review).data)
+        return self.original.but(data=self.corrected())
 
     def summary(self, point: OperatingPoint, conf: float) -> Summary:
         """`reviewed` in the JSON of `evaluate`. For the arguments, see `at_same_point`."""
         figures = summary(self.evaluation, at_same_point(self.evaluation, point, conf))
         del figures["notes"]
-        return figures | {"verdicts": verdict_counts(self.review), "caveat": CAVEAT}
+        return figures | {"verdicts": verdict_counts(self.review)}
 
     def export_verdicts(self, path: StrPath, progress: Progress = no_progress) -> None:
         """Writes every entry as CSV."""
@@ -80,6 +85,12 @@ class AppliedReview:
             made = labelled(self.review, self.original.at())
             return [*made.data.notes, *write_labels(made, Path(folder), format, progress, process)]
         return write_labels(corrected(self.review.of_whole_truth()), Path(folder), format, progress, process)
+
+
+def marked_as_corrected(data: Dataset, corrections: int) -> Dataset:
+    """So that every report on it says which labels it used."""
+    load_info = replace(data.load_info, labels_used="corrected")
+    return replace(data, notes=(corrected_note(corrections), *data.notes), load_info=load_info)
 
 
 def at_same_point(reviewed: Evaluation, point: OperatingPoint, conf: float) -> OperatingPoint:

@@ -10,14 +10,14 @@ from reviewer.core.notes import InputError
 from reviewer.core.wording import Option
 from reviewer.metrics.box_refs import BoxRef
 from reviewer.review.judging.merging import Conflict
-from reviewer.review.judging.review import Review
+from reviewer.review.judging.review import AnyBox, Review
 from reviewer.review.verdicts import BoxKey, Xywh
 
 if TYPE_CHECKING:
     from reviewer.core.shapes.shape import Shape
 
 ShapeLike: TypeAlias = "Shape | Mapping[str, Any] | str"  # the last is JSON
-Box = tuple[str, int] | BoxRef  # "object" or "prediction", and its row in the dataset
+Box = tuple[str, int] | AnyBox  # "object" or "prediction", and its row in the dataset; or a label's key
 SIDES = ("prediction", "object")  # by whether a box is an object
 
 
@@ -25,14 +25,18 @@ def _several(given: object) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str | BoxKey) else [given]
 
 
-def box_refs(review: Review, boxes: Box | Iterable[Box]) -> list[BoxRef]:
+def box_refs(review: Review, boxes: Box | Iterable[Box]) -> list[AnyBox]:
     """From one box or several."""
     is_one = isinstance(boxes, tuple | list) and len(boxes) == 2 and isinstance(boxes[1], Integral)
     return [_box_ref(review, box) for box in ([boxes] if is_one else _several(boxes))]
 
 
-def _box_ref(review: Review, box: Any) -> BoxRef:
+def _box_ref(review: Review, box: Any) -> AnyBox:
     match box:
+        case BoxKey():
+            if found := box if review.is_added(box) else review.box_of(box):
+                return found
+            raise InputError("no-such-label", "{@boxes} names a label that is not there: {key}", key=str(box))
         case BoxRef():
             is_object, row = box
         case ["object" | "prediction" as side, Integral() as number] if not isinstance(number, bool):

@@ -1,7 +1,9 @@
 """From a verdict on some boxes to the entries that record it. Nothing is saved here."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +13,21 @@ from reviewer.metrics.box_refs import BoxRef, as_selection, box_at
 from reviewer.metrics.outcomes import Outcome, Reason
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.tables import BoxRows
-from reviewer.review.judging.review import Review
+from reviewer.review.judging.amending import amended
+from reviewer.review.judging.corrected_labels import ReviewOnCorrected
+from reviewer.review.judging.review import AnyBox, Review
 from reviewer.review.judging.rules import PairedBox, judged
 from reviewer.review.suspects import SuspectKind, Suspects
-from reviewer.review.verdicts import BoxKey, Entry, Verdict, Xywh
+from reviewer.review.verdicts import FIXES, BoxKey, Entry, Verdict, Xywh
+
+
+class Judgement(NamedTuple):
+    """A verdict, with as much of the fix as the reviewer has given."""
+
+    verdict: Verdict
+    label: str = ""
+    xywh: Xywh | None = None
+    shape: str = ""
 
 
 def paired(
@@ -42,34 +55,76 @@ def paired(
     return result
 
 
+def standing_label(review: Review, box: AnyBox, is_fix: bool) -> BoxKey | None:
+    """The key of the added label that a verdict on a box is really about, if there is one."""
+    if isinstance(box, BoxKey):
+        return box
+    entry = None if box.is_object else review.on_box(*box)
+    if entry is None or not entry.adds:
+        return None
+    is_label = is_fix if entry.key.side == "drawn" else isinstance(review, ReviewOnCorrected)
+    return entry.key if is_label else None
+
+
 def verdict_entries(
     review: Review,
-    boxes: Mapping[BoxRef, PairedBox],
-    verdict: Verdict,
-    label: str,
-    xywh: Xywh | None,
-    shape: str,
+    point: OperatingPoint,
+    boxes: Sequence[AnyBox],
+    queue: Suspects | None,
+    given: Judgement,
     progress: Progress,
 ) -> list[list[Entry]]:
-    """For each box, its entry. One before it withdraws an earlier verdict that was kept on another box."""
+    """For each box, its entry. One before it withdraws an earlier verdict that was kept on another box.
+
+    The rows of `review`, `point`, `boxes` and `queue` may be those of the corrected labels.
+    """
+    original = review.original
+    as_seen = review.blank() if isinstance(review, ReviewOnCorrected) else review
+    pairs = paired(as_seen, point, [box for box in boxes if isinstance(box, BoxRef)], queue, progress)
+
+    def entries(box: AnyBox) -> list[Entry]:
+        # A prediction that offers a fix is no stand-in for the label that it would correct.
+        is_fix = given.verdict in FIXES and any(given[1:])
+        if key := standing_label(review, box, is_fix):
+            return [amended(original, original.entry_at(key), *given)]
+        assert isinstance(box, BoxRef)
+        entry = judged(as_seen, pairs[box], *given)
+        if as_seen is not review and entry.key.side == "object":
+            earlier = original.entry_at(review.lookup.box_key(True, as_seen.lookup.row(entry.key)))
+            fix = entry.fixed_class, entry.fixed_box, entry.fixed_shape
+            entry = amended(original, earlier, entry.verdict, *fix)
+        else:
+            earlier = original.entry_at(entry.key)
+            entry = replace(entry, key=earlier.key).after(earlier)
+        other = review.on_box(*box)
+        if not (other and other.verdict and other.key != entry.key):
+            return [entry]
+        # A label that is on show in its own right changes only by a verdict on itself.
+        stays = other.key.side == "drawn" or (as_seen is not review and other.corrects)
+        return [entry] if stays else [other.withdrawn(), entry]
+
     by_box = []
-    for ref, box in reported(boxes.items(), "Judging the boxes", progress):
+    for box in reported(boxes, "Judging the boxes", progress):
         try:
-            entry = judged(review, box, verdict, label, xywh, shape)
+            by_box.append(entries(box))
         except InputError as error:
-            error.place = str(box.key) if len(boxes) > 1 else ""
+            error.place = str(box if isinstance(box, BoxKey) else pairs[box].key) if len(boxes) > 1 else ""
             raise
-        earlier = review.on_box(*ref)
-        withdrawn = [earlier.withdrawn()] if earlier and earlier.verdict and earlier.key != entry.key else []
-        by_box.append([*withdrawn, entry.after(review.entry_at(entry.key))])
     return by_box
 
 
 def drawn_entry(review: Review, key: BoxKey, shape: str) -> Entry:
-    """Another shape in the box of an object that was drawn before is another object."""
+    """Another shape in the box of an object that was drawn before is another object.
+
+    So is any, once that object has been adjusted or given another class.
+    """
     shape = shape if review.truth_shapes else ""
     keys = (key._replace(copy=f"shape {nth}" * (nth > 1)) for nth in count(1))
-    earlier = next(e for e in map(review.entry_at, keys) if not e.verdict or e.fixed_shape == shape)
+    earlier = next(
+        entry
+        for entry in map(review.entry_at, keys)
+        if not entry.verdict or (entry.fixed_shape == shape and not (entry.fixed_box or entry.fixed_class))
+    )
     return Entry(earlier.key, "missing_label", fixed_shape=shape).after(earlier)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from reviewer.api.review import arguments
-from reviewer.api.review.changes import effective, paired, verdict_entries
+from reviewer.api.review.changes import Judgement, effective, verdict_entries
 from reviewer.core.arrays import Ints
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress
@@ -57,8 +57,8 @@ def _decisions(
     """One that cannot be accepted, as it repeats an accepted box or is off the picture, is rejected."""
 
     def entries(rows: Ints, verdict: Verdict) -> list[list[Entry]]:
-        pairs = paired(review, point, [BoxRef(False, row) for row in rows.tolist()], None, progress)
-        return verdict_entries(review, pairs, verdict, "", None, "", progress)
+        boxes = [BoxRef(False, row) for row in rows.tolist()]
+        return verdict_entries(review, point, boxes, None, Judgement(verdict), progress)
 
     accepted: list[Entry] = []
     if accept:

@@ -18,10 +18,11 @@ from reviewer.metrics.outcomes import Selection
 from reviewer.reports.columns import Table, Text
 from reviewer.review.judging.review import Review
 from reviewer.review.suspects import SuspectKind, Suspects, find_suspects
-from reviewer.review.verdicts import Verdict
+from reviewer.review.verdicts import BoxKey, Entry, Verdict
 
 RANKING = "Ranking the suspect labels"
 _REPORT_SECONDS = 0.05
+_CHECKED = Entry(BoxKey("", "image"), "checked")
 
 # The verdict that confirms each kind of suspicion.
 CONFIRMED_BY: dict[SuspectKind, Verdict] = {
@@ -86,6 +87,7 @@ class Suspect:
     """One box of the queue, with the reason in words."""
 
     kind: SuspectKind
+    kind_title: str
     label: str
     why: str
     partner_xywh: Floats | None  # the prediction that speaks against it, or the label that it repeats
@@ -93,7 +95,7 @@ class Suspect:
 
     @property
     def title(self) -> str:
-        return f"{self.kind.title}?  {self.label}"
+        return f"{self.kind_title}?  {self.label}"
 
     def with_partner(self, xywh: Floats) -> Floats:
         """The box around its own, `xywh`, and its partner's."""
@@ -123,7 +125,8 @@ def suspect_at(suspects: Suspects, position: int, geometry: Geometry) -> Suspect
     why = (_WHY if found.scored else _WHY_WITHOUT_SCORES)[kind]
     why = _SAME_POSE if (kind, geometry.name) == (SuspectKind.DUPLICATE, "keypoints") else why
     against = None if partner < 0 else BoxRef(kind == SuspectKind.DUPLICATE, int(partner))
-    return Suspect(kind, data.classes[own.label[row]], why.format(**values), other, against)
+    name = data.classes[own.label[row]]
+    return Suspect(kind, kind.title(geometry.name), name, why.format(**values), other, against)
 
 
 def suspicion_of(suspects: Suspects, boxes: Selection, data: Dataset) -> Floats:
@@ -134,9 +137,21 @@ def suspicion_of(suspects: Suspects, boxes: Selection, data: Dataset) -> Floats:
     return boxes.column(of_objects, of_predictions)
 
 
+def verdicts_given(suspects: Suspects, review: Review) -> dict[int, Entry]:
+    """By its position, what settled each suspect: its own entry, its twin's, or else its image's."""
+    given, done = {}, np.flatnonzero(suspects.reviewed(review))
+    columns = (each[done].tolist() for each in (suspects.is_object, suspects.row, suspects.kind))
+    for position, is_object, row, kind in zip(done.tolist(), *columns, strict=True):
+        entry = review.on_box(is_object, row)
+        if kind == SuspectKind.DUPLICATE and not (entry and entry.verdict):
+            entry = review.on_box(True, int(suspects.partner[position]))
+        given[position] = entry if entry and entry.verdict else _CHECKED
+    return given
+
+
 def suspect_table(suspects: Suspects, review: Review, geometry: Geometry) -> Table:
     data = review.data
-    objects, found = data.objects, data.predictions
+    objects, found, given = data.objects, data.predictions, verdicts_given(suspects, review)
     return {
         "image": Text(data.images.names, suspects.column(objects.image, found.image)),
         "class": Text(data.classes, suspects.column(objects.label, found.label)),
@@ -146,4 +161,5 @@ def suspect_table(suspects: Suspects, review: Review, geometry: Geometry) -> Tab
         "suspicion": suspects.suspicion,
         "suggested": Text([CONFIRMED_BY[kind] for kind in SuspectKind], suspects.kind),
         "reviewed": suspects.reviewed(review),
+        "verdict": Text.of([given[i].verdict if i in given else "" for i in range(len(suspects))]),
     }

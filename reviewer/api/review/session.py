@@ -1,15 +1,17 @@
 """The review of a project's labels: all that a reviewer can ask and do, in Python or in the window."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reviewer.api.class_thresholds import ByModel, remembered
 from reviewer.api.review import arguments
+from reviewer.api.review.added import added_table
 from reviewer.api.review.applied import AppliedReview
 from reviewer.api.review.arguments import SIDES, Box, ShapeLike
-from reviewer.api.review.changes import drawn_entry, effective, paired, verdict_entries
+from reviewer.api.review.changes import Judgement, drawn_entry, effective, verdict_entries
 from reviewer.api.review.deciding import rest_decided
 from reviewer.api.review.history import Change, ReviewHistory
 from reviewer.api.review.queue import Queues, suspect_table
@@ -20,6 +22,7 @@ from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, no_progress, reported
 from reviewer.core.setup import Setup
 from reviewer.core.source import StrPath, as_path
+from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.choices import check_choice, check_count, check_number
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.outcomes import Outcome
@@ -28,10 +31,10 @@ from reviewer.reports.columns import ResultTable, public
 from reviewer.reports.summary import Summary
 from reviewer.reports.tags import tag_table
 from reviewer.reports.verdicts import verdict_table
-from reviewer.review.judging.corrected import corrected
+from reviewer.review.judging.corrected_labels import CorrectedLabels, ReviewOnCorrected
 from reviewer.review.judging.counting_again import counted_again
 from reviewer.review.judging.merging import Conflict, merged
-from reviewer.review.judging.review import Review
+from reviewer.review.judging.review import AnyBox, Review
 from reviewer.review.storage.verdict_files import read_verdicts
 from reviewer.review.tags import tag_boxes, tag_name, tagged, with_tag
 from reviewer.review.verdicts import FIXES, VERDICTS, BoxKey, Entry, Verdict
@@ -48,8 +51,9 @@ class Merge:
 class ReviewSession(ReviewHistory):
     """Verdicts are saved as they are given, and opening or reading writes nothing.
 
-    A box is `("object", row)` or `("prediction", row)`, as in the `box` column of `suspects()`. Where a
-    method takes several, it changes all of them or none. Misuse raises `InputError`.
+    A box is `("object", row)` or `("prediction", row)`, as in the `box` column of `suspects()`, with the
+    rows of the original labels. An added label is its key, as in `added()`. Where a method takes several,
+    it changes all of them or none. Misuse raises `InputError`.
     """
 
     def __init__(
@@ -62,6 +66,7 @@ class ReviewSession(ReviewHistory):
         """The models share one truth. `setup` names the review file, the model and the thresholds."""
         super().__init__([model.data for model in models], setup, also_read, progress)
         self.models, self.queues = models, Queues(models)
+        self._corrections: CorrectedLabels | None = None
 
     def __repr__(self) -> str:
         return f"ReviewSession(entries={len(self.review.entries)}, path={str(self.path)!r})"
@@ -108,6 +113,26 @@ class ReviewSession(ReviewHistory):
             setup = replace(setup, conf=float(conf), model_thresholds=(), class_conf=None, thresholds=None)
         self.point, self.bookmark = self._point_of(setup), replace(self.bookmark, setup=setup)
 
+    @contextmanager
+    def looking_at(self, point: OperatingPoint, corrections: CorrectedLabels | None) -> Iterator[None]:
+        """For one change: boxes are rows of the point's data, whose objects may be corrected labels."""
+        self.point, self._corrections = point, corrections
+        try:
+            yield
+        finally:
+            if corrections:
+                self._corrections = None
+                del self.point
+
+    @property
+    def _seen(self) -> Review:
+        labels = self._corrections
+        return ReviewOnCorrected(self.review, labels, self.point.data) if labels else self.review
+
+    def _boxes(self, boxes: Box | Iterable[Box], progress: Progress) -> tuple[Review, Iterable[AnyBox]]:
+        review = self._seen
+        return review, reported(arguments.box_refs(review, boxes), "Finding the boxes", progress)
+
     # Reading
 
     def applied(self) -> AppliedReview:
@@ -140,7 +165,11 @@ class ReviewSession(ReviewHistory):
 
     def corrected(self) -> Dataset:
         """The data with its labels corrected."""
-        return corrected(self.applied().review).data
+        return self.applied().corrected()
+
+    def added(self) -> ResultTable:
+        """The labels that were drawn, or accepted from a prediction, as they now are."""
+        return added_table(self.applied().review.effects)
 
     def summary(self) -> Summary:
         """The figures against the corrected labels: `reviewed` in the JSON of `evaluate`."""
@@ -181,7 +210,8 @@ class ReviewSession(ReviewHistory):
         `fixed_shape` has any of `corners`, `polygons`, `rle` and `keypoints`. Other parts are kept.
         With `as_suspects`, a box in the queue takes the fix that it is listed with, and not its near miss.
         """
-        review, refs = self.review, arguments.box_refs(self.review, boxes)
+        review = self._seen
+        refs = list(dict.fromkeys(arguments.box_refs(review, boxes)))
         check_choice("verdict", verdict, VERDICTS)
         label = "" if fixed_class is None else arguments.class_name(review, "fixed_class", fixed_class)
         xywh, shape = arguments.box_and_shape("fixed_box", fixed_box, fixed_shape)
@@ -189,15 +219,16 @@ class ReviewSession(ReviewHistory):
             cause = "{verdict} takes neither {@fixed_class} nor {@fixed_box}"
             cause = "{verdict} takes no {@fixed_shape}" if shape else cause
             raise InputError("needless-fix", cause, verdict=verdict)
-        for box in refs:
-            if not box.is_object and self.point.prediction_outcome[box.row] == Outcome.UNUSED:
+        for box in (each for each in refs if isinstance(each, BoxRef) and not each.is_object):
+            if self.point.prediction_outcome[box.row] == Outcome.UNUSED:
                 cause = (
                     "prediction {row} is left out by {@conf}, {@nms} or {@max_dets}, so it cannot be judged"
                 )
                 raise InputError("unused-prediction", cause, row=box.row)
         queue = self.queues.ranked(self.model, progress) if as_suspects else None
-        pairs = paired(review, self.point, refs, queue, progress)
-        return self._give(verdict_entries(review, pairs, verdict, label, xywh, shape, progress), progress)
+        queue = queue.moved(self._corrections.rows) if queue and self._corrections else queue
+        given = Judgement(verdict, label, xywh, shape)
+        return self._give(verdict_entries(review, self.point, refs, queue, given, progress), progress)
 
     def _give(self, by_box: list[list[Entry]], progress: Progress) -> Change:
         kept, ready = effective(self.review, by_box, progress)
@@ -226,15 +257,15 @@ class ReviewSession(ReviewHistory):
         """Replaces the boxes' notes. A note is no verdict, and outlasts one."""
         if not isinstance(text, str):
             raise InputError("bad-note", "{@text} must be text, not {given!r}", given=text)
-        refs = reported(arguments.box_refs(self.review, boxes), "Finding the boxes", progress)
-        return self.commit([replace(self.review.entry_on(*box), note=text) for box in refs], progress)
+        review, refs = self._boxes(boxes, progress)
+        return self.commit([replace(review.entry_of(box), note=text) for box in refs], progress)
 
     def tag(
         self, boxes: Box | Iterable[Box], tag: str, on: bool = True, progress: Progress = no_progress
     ) -> Change:
         """Gives the boxes a tag, such as "glare", or takes it off. Like a note, it outlasts a verdict."""
-        refs = reported(arguments.box_refs(self.review, boxes), "Finding the boxes", progress)
-        return self.commit(tag_boxes(self.review, self.point, refs, tag_name(self.review, tag), on), progress)
+        review, refs = self._boxes(boxes, progress)
+        return self.commit(tag_boxes(review, self.point, refs, tag_name(review, tag), on), progress)
 
     def tag_images(
         self,
@@ -251,8 +282,9 @@ class ReviewSession(ReviewHistory):
         )
 
     def take_back(self, boxes: Box | Iterable[Box], progress: Progress = no_progress) -> Change:
-        """Removes the boxes' verdicts, and leaves their notes."""
-        entries = (self.review.on_box(*box) for box in arguments.box_refs(self.review, boxes))
+        """Removes the boxes' verdicts, and leaves their notes. A drawn object goes altogether."""
+        review, refs = self._boxes(boxes, progress)
+        entries = map(review.entry_of, refs)
         return self.commit([entry.withdrawn() for entry in entries if entry], progress)
 
     def check(self, image: str | int, checked: bool = True, progress: Progress = no_progress) -> Change:

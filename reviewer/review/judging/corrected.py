@@ -25,6 +25,7 @@ def _ignores_as_crowd(data: Dataset) -> bool:
 
 
 def corrected(review: Review) -> Corrected:
+    review = review.original  # so that no correction is made twice
     data, effects = review.data, review.corrections
     classes = {name: label for label, name in enumerate(data.classes)}
     count, added = len(data.objects), sum(effect.entry.adds for effect in effects)

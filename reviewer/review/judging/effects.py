@@ -34,10 +34,11 @@ class Effect:
     problem: Note | None = None  # why it no longer fits, and so has no effect
     set_aside: bool = False  # the problem is that it may be about another picture, frame or class
     shape: "Shape | None" = None  # all of the shape that goes with `box`, in a truth that has shapes
+    added: int = -1  # of the object that it adds, where the corrected labels are the dataset's own
 
     @property
     def obj(self) -> int:
-        return self.row if self.entry.key.side == "object" else -1
+        return self.row if self.entry.key.side == "object" else self.added
 
     @property
     def corrects(self) -> bool:

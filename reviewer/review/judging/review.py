@@ -12,6 +12,7 @@ from reviewer.core.arrays import Bools, Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.progress import Progress, no_progress, reported
 from reviewer.formats.pairing.predicted_images import whole_truth
+from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.outcomes import Selection
 from reviewer.review.judging.effects import LEFT_OUT, Effect, effect_alone
 from reviewer.review.judging.image_effects import ImageEffects
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from reviewer.review.reshaping.truth import TruthShapes
 
 _NOTHING = ImageEffects({}, {})
+# A row of the data, or the key of an added label, which has no row among the original objects.
+AnyBox = BoxRef | BoxKey
 
 
 class Review:
@@ -39,6 +42,11 @@ class Review:
         self._images: dict[int, ImageEffects] = {}
         self.checked = np.zeros(len(data.images), bool)
         self._judged = {True: np.zeros(len(data.objects), bool), False: np.zeros(len(data.predictions), bool)}
+
+    @property
+    def original(self) -> "Review":
+        """The same entries, laid over the labels as they were read."""
+        return self
 
     def updated(self, entries: Iterable[Entry], progress: Progress = no_progress) -> "Review":
         if not (entries := list(entries)):
@@ -125,6 +133,18 @@ class Review:
     def entry_on(self, is_object: bool, row: int) -> Entry:
         """As `on_box`, or else an empty entry for the box."""
         return self.on_box(is_object, row) or self.entry_at(self.lookup.box_key(is_object, row))
+
+    def entry_of(self, box: AnyBox) -> Entry:
+        return self.entry_at(box) if isinstance(box, BoxKey) else self.entry_on(*box)
+
+    def box_of(self, key: BoxKey) -> BoxRef | None:
+        """None for an image, a drawn object, or a box that the data does not have."""
+        return BoxRef(key.side == "object", row) if (row := self.lookup.row(key)) >= 0 else None
+
+    def is_added(self, key: BoxKey) -> bool:
+        """Whether it is the key of a label that was drawn or accepted, and still counts."""
+        entry = self.entries.get(key)
+        return entry is not None and entry.adds and not self.effect_of(entry).problem
 
     def entry_at(self, key: BoxKey) -> Entry:
         """The entry of this very box, however its key was rounded at the time; or else an empty one.

@@ -16,11 +16,15 @@ from reviewer.review.recognition.lookup import BoxLookup, as_tuple
 from reviewer.review.verdicts import FIXES, BoxKey, Entry, Verdict, Xywh
 
 _COVERS = 0.5  # the IoU from which a box of another class is on the same thing
-_GIVE_CLASS = "Give the right one as {@fixed_class}"
+GIVE_CLASS = "Give the right one as {@fixed_class}"
 
 
 class NeedsFix(InputError):
     """No prediction offers a class or a box, so the reviewer must give one."""
+
+
+def labelled_already() -> InputError:
+    return InputError("labelled-already", "this has a label already, so it is not a missing label")
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ def judged(
     if verdict in FIXES and box.is_unlabelled and (label or xywh or shape):
         verdict = "missing_label"
     if verdict == "missing_label" and (key.side == "object" or box.matched):
-        raise InputError("labelled-already", "this has a label already, so it is not a missing label")
+        raise labelled_already()
     if verdict not in FIXES and verdict != "missing_label":
         label, xywh, shape = "", None, ""
 
@@ -70,11 +74,11 @@ def judged(
     if xywh or shape:
         source, xywh = -1, xywh or earlier.xywh
     if verdict == "wrong_class" and not (label := label or (offered[0] if offered else "")):
-        raise NeedsFix("needs-class", "no prediction of another class is on this object", remedy=_GIVE_CLASS)
+        raise NeedsFix("needs-class", "no prediction of another class is on this object", remedy=GIVE_CLASS)
     if verdict == "bad_box" and not (xywh := xywh or (offered[1] if offered else None)):
         raise NeedsFix("needs-box", "no prediction is near this object", remedy="Give {@fixed_box}")
     if verdict == "wrong_class" and label == key.label:
-        raise NeedsFix("same-class", "the class is {name} already", remedy=_GIVE_CLASS, name=label)
+        raise NeedsFix("same-class", "the class is {name} already", remedy=GIVE_CLASS, name=label)
     entry = Entry(earlier.key, verdict, label, xywh, fixed_shape=shape)
     if not (entry.new_box and review.truth_shapes and lookup.image(key.image) >= 0):
         return replace(entry, fixed_shape="")

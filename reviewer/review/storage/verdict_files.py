@@ -207,6 +207,8 @@ class _Row:
 
         box = PairedBox(key, _partner_with(lookup, key, self._number("iou") or 0), self._outcome == "TP")
         entry = replace(judged(review, box, verdict, label, xywh, shape), note=cells["note"])
+        if verdict == "ignore":  # a label may have been corrected before it was ignored
+            entry = replace(entry, fixed_class=label, fixed_box=xywh)
         if not (shape and entry.new_box):
             return entry
         # The row holds all of the shape, whatever this review has said of the box.

@@ -23,7 +23,7 @@ LAYERS = {
     "ignored": (Outcome.IGNORED, True),
     "suppressed": (Outcome.SUPPRESSED, False),
 }
-_REACH = 5  # pixels from an edge that still count as on it
+REACH = 5  # pixels from an edge that still count as on it
 _HELD, _IN_BOX, _NOT_HELD = range(3)
 
 
@@ -86,7 +86,7 @@ class Scene:
         A shape that holds it comes before the box around another shape.
         """
         drawn = self.drawn
-        near = drawn[_outside(mapped(transform, self.extents[drawn]), at) <= _REACH]
+        near = drawn[_outside(mapped(transform, self.extents[drawn]), at) <= REACH]
         boxes = mapped(transform, self.rows.xywh[near])
         outside = _outside(boxes, at)
         from_line, hold = np.abs(outside), np.where(outside <= 0, _HELD, _NOT_HELD)
@@ -100,9 +100,9 @@ class Scene:
                 in_box = _IN_BOX if is_boxed and outside[nth] <= 0 else _NOT_HELD
                 from_line[nth] = min(drawing.distance(point, sight), to_box)
                 hold[nth] = _HELD if drawing.holds(point, sight) else in_box
-        from_line[from_line > _REACH] = np.inf
+        from_line[from_line > REACH] = np.inf
         order = np.lexsort((boxes[:, 2] * boxes[:, 3], hold, from_line))
-        order = order[(from_line[order] <= _REACH) | (hold[order] != _NOT_HELD)]
+        order = order[(from_line[order] <= REACH) | (hold[order] != _NOT_HELD)]
         return int(near[order[0]]) if len(order) else None
 
 

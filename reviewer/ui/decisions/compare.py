@@ -127,4 +127,4 @@ class ComparePage(Panel):
             return boxes if state.point is point else Selection(objects=boxes.objects)
 
         title = CHANGE_TITLES[kind] + ("" if reason is None else f": {words(reason.key)}")
-        self.store.drill(Focus(title, pick), model=model)
+        self.store.drill(Focus(title, pick, follows_labels=True), model=model)

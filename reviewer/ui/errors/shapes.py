@@ -165,4 +165,4 @@ class ShapesPanel(Panel):
                 return Selection()
             return Selection(rows_of(report))
 
-        self.store.drill(Focus(title, pick), self.store.state.labels)
+        self.store.drill(Focus(title, pick, follows_labels=True), self.store.state.labels)

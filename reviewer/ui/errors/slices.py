@@ -1,13 +1,14 @@
 """Metrics by object size, shape, crowding, folder, picture or the user's columns. The worst come first."""
 
-from functools import cache
+from functools import lru_cache
 
+from reviewer.api.project import Project
 from reviewer.core.arrays import Ints
 from reviewer.core.progress import Progress
 from reviewer.core.tasks import Work
 from reviewer.metrics.choices import parse_sides
 from reviewer.metrics.outcomes import Selection
-from reviewer.metrics.slices import SliceMetrics, usual_sides
+from reviewer.metrics.slices import SliceMetrics, Slicing, usual_sides
 from reviewer.reports.columns import Table
 from reviewer.reports.tables import slice_rows
 from reviewer.ui.panels.panel import Panel, shows
@@ -88,15 +89,19 @@ class SlicesPanel(Panel):
         self.table.show_rows(*rows)
 
     def _open(self, which: int, key: str) -> None:
-        title, project = _title(self.store.state), self.store.state.project
-        slicing = cache(lambda model: project.slicings(model, pictures=True)[title]())
+        title = _title(self.store.state)
+
+        @lru_cache(4)
+        def slicing(project: Project, model: int) -> Slicing:
+            return project.slicings(model, pictures=True)[title]()
 
         def pick(state: State) -> Selection:
-            return slicing(state.model).boxes(state.point, which)
+            return slicing(state.project, state.model).boxes(state.point, which)
 
-        name = slicing(self.store.state.model).names[which]
+        name = slicing(self.store.state.project, self.store.state.model).names[which]
         self.store.drill(
-            focuses.column(key, Focus(f"{title} {name}", pick, of_geometry=True)), self.store.state.labels
+            focuses.column(key, Focus(f"{title} {name}", pick, of_geometry=True, follows_labels=True)),
+            self.store.state.labels,
         )
 
     def ask_sizes(self) -> None:

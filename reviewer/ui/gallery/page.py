@@ -126,8 +126,8 @@ class GalleryPage(Panel):
 
     @shows(_arranged)
     def _show_crops(self, state: State, arranged: tuple[Bools, Ints]) -> None:
-        if self._opened is not state.data.objects:
-            self._opened = state.data.objects
+        if self._opened is not state.data.images:
+            self._opened = state.data.images
             self.grid.crops.clear()
         if self._subject != (subject := (state.focus, state.labels, _order_of(state))):
             self._subject = subject

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialogButtonBox
 from reviewer.api.review.deciding import waiting
 from reviewer.core.wording import sentence
 from reviewer.metrics.box_refs import BoxRef, Listed, box_at, position_of
+from reviewer.review.judging.review import AnyBox
 from reviewer.review.verdicts import Verdict
 from reviewer.ui.review.commands import ReviewCommands
 from reviewer.ui.state import modes
@@ -51,7 +52,7 @@ class LabellingCommands(ReviewCommands):
             rest(False, False),
         ]
 
-    def _selected(self) -> Sequence[BoxRef]:
+    def _selected(self) -> Sequence[AnyBox]:
         if self._state.mode == "scored" or self.in_sight():
             return super()._selected()
         self._say("Select a box first, or press Tab for the next one")
@@ -65,6 +66,8 @@ class LabellingCommands(ReviewCommands):
             self.choose_class()
         elif verdict == "bad_box":
             self.edit_box()
+        elif verdict in ("model_error", "not_an_object") and self._state.added_selected:
+            super().give("not_an_object")
         else:
             rejects = verdict == "not_an_object" and not any(box.is_object for box in self._state.boxes)
             super().give("model_error" if rejects else verdict)

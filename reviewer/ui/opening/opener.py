@@ -111,7 +111,7 @@ class Opener(QObject):
         if setup.sources != project.setup.sources:
             self.open(setup)
         else:
-            datasets = [model.data for model in project.models]
+            datasets = [model.data for model in project.with_original_labels().models]
             self.runner.run(lambda progress: Project(datasets, setup).prepare(progress), self._store.open)
 
     def _loaded(self, result: Project | Failure | Sample) -> None:

@@ -80,8 +80,8 @@ class PicturePage(Panel):
 
     @shows()
     def _show_image(self, state: State) -> None:
-        if self._opened is not state.data.objects:  # loaded again, so the pictures may have changed too
-            self._opened, self._request = state.data.objects, None
+        if self._opened is not state.data.images:  # loaded again, so the pictures may have changed too
+            self._opened, self._request = state.data.images, None
             self.pictures.clear()
         side_by_side = state.page == "side"
         self._models = state.pair if side_by_side else (state.model,)
@@ -164,8 +164,7 @@ class PicturePage(Panel):
             self._pick(side, i)
 
     def _selected_box(self) -> np.ndarray | None:
-        state = self.store.state
-        return None if state.box is None else state.side_of(state.box).xywh[state.box.row]
+        return self.store.state.selected_xywh
 
     def zoom_to_box(self) -> None:
         if (xywh := self._selected_box()) is not None:

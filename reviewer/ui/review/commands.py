@@ -15,16 +15,19 @@ from reviewer.core.tasks import Cancelled
 from reviewer.core.wording import Sentence
 from reviewer.metrics.box_refs import BoxRef, Listed, box_at, position_of
 from reviewer.reports.without_outcomes import verdict_text
+from reviewer.review.judging.review import AnyBox
 from reviewer.review.judging.rules import NeedsFix
-from reviewer.review.verdicts import BoxKey, ShapedBox, Verdict
+from reviewer.review.verdicts import BoxKey, Entry, ShapedBox, Verdict
 from reviewer.ui.canvas.widget import Canvas
 from reviewer.ui.gallery.grid import GalleryGrid
 from reviewer.ui.review import dialogs
 from reviewer.ui.review.editing.choice import tools_for
 from reviewer.ui.review.editing.editor import LabelEditor
 from reviewer.ui.review.marks import draw_marks
+from reviewer.ui.review.picking import AddedLabelPicker
 from reviewer.ui.review.session import SessionRunner
 from reviewer.ui.review.sharing import Sharing
+from reviewer.ui.review.switch import LabelSwitcher
 from reviewer.ui.state.queue import SUSPECTS, next_waiting, upcoming
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
@@ -46,7 +49,9 @@ class ReviewCommands:
         self._window, self._store, self._grid, self._show_dock = window, store, grid, show_dock
         self.runner = SessionRunner(window, store)
         self.sharing = Sharing(window, store, self.runner, saver, show_dock)
+        AddedLabelPicker(canvas, store)
         self.editor = LabelEditor(canvas, store)
+        self.switcher = LabelSwitcher(window, store, lambda: self.editor.active)
         store.decorations += [partial(draw_marks, store, lambda: self.editor.active), self.editor.draw]
         self.runner.opened.connect(self._resume)
         self._last_class = ""
@@ -107,13 +112,14 @@ class ReviewCommands:
         if here := position_of(self._state.suspects, self._state.box):
             self._store.show_suspect(box_at(self._state.suspects, here - 1), SUSPECTS)
 
-    def in_sight(self) -> Sequence[BoxRef]:
+    def in_sight(self) -> Sequence[AnyBox]:
         """The selected boxes. One that a slider has since hidden gets no verdict."""
         state = self._state
         shown = self._grid.entries if state.page == "gallery" else state.rows
-        return () if shown is None or position_of(shown, state.box) is None else state.boxes
+        rows = () if shown is None or position_of(shown, state.box) is None else state.boxes
+        return (*(effect.entry.key for effect in state.added_selected), *rows)
 
-    def _selected(self) -> Sequence[BoxRef]:
+    def _selected(self) -> Sequence[AnyBox]:
         if not (boxes := self.in_sight()):
             self._say("Select a box first, or press N for the next suspect")
         return boxes
@@ -122,15 +128,16 @@ class ReviewCommands:
         if boxes := self._selected():
             self._judge(boxes, verdict)
 
-    def _judge(self, boxes: Sequence[BoxRef], verdict: Verdict, **fix: object) -> None:
+    def _judge(self, boxes: Sequence[AnyBox], verdict: Verdict, **fix: object) -> None:
         crops = self._grid.entries  # as they are now, before a filter drops the judged ones
         judge = partial(self.runner.session.judge, as_suspects=self._state.focus is SUSPECTS)
         try:
             with self._store.as_one_change():
                 if change := self.runner.run(judge, boxes, verdict, **fix):
                     text = "{verdict}, on {count:,} boxes" if len(boxes) > 1 else "{verdict}"
-                    self._say(text, verdict=verdict_text(change.last, self._state.mode), count=len(boxes))
-                    self._go_on(crops, boxes)
+                    self._say(text, verdict=self._outcome_of(change, verdict), count=len(boxes))
+                    if rows := [box for box in boxes if isinstance(box, BoxRef)]:
+                        self._go_on(crops, rows)
         except NeedsFix as error:
             if verdict == "wrong_class" and not fix:
                 self.choose_class()
@@ -140,6 +147,17 @@ class ReviewCommands:
                 self._refuse(error.cause)  # its remedy is for Python
         except InputError as error:
             self._refuse(error)
+
+    def _summary(self, entry: Entry) -> str:
+        return verdict_text(entry, self._state.mode, self._state.evaluation.geometry.name)
+
+    def _outcome_of(self, change: Change, verdict: Verdict) -> str:
+        entry = change.last
+        if verdict == "model_error" and entry.corrects:
+            return "The label stays as it is now. 0 takes its correction back"
+        if entry.key.side == "drawn" and verdict != "ignore":
+            return f"{'Removed' if verdict == 'not_an_object' else 'Changed'} the drawn {entry.label}"
+        return self._summary(entry)
 
     def _refuse(self, error: Sentence) -> None:
         self._say("{reason}. Nothing was changed", reason=error)
@@ -202,7 +220,7 @@ class ReviewCommands:
             self.runner.run(self.runner.session.note, boxes, note)
 
         if boxes := self._selected():
-            entry = self._state.review.entry_on(*boxes[0])
+            entry = self._state.review.entry_of(boxes[0])
             lead = f"A note on {len(boxes):,} boxes" if len(boxes) > 1 else f"A note on {entry.key}"
             ask_text(self._window, "note", "Note", lead, entry.note, keep)
 
@@ -246,7 +264,7 @@ class ReviewCommands:
         try:
             if change := self.runner.run(step):
                 self._show(change.last.key)
-                self._say(done, what=verdict_text(change.last, self._state.mode) or "a note or a tag")
+                self._say(done, what=self._summary(change.last) or "a note or a tag")
         except InputError as error:
             self._say("{reason}", reason=error)
 
@@ -255,12 +273,15 @@ class ReviewCommands:
 
     def _show(self, key: BoxKey) -> None:
         """Goes there, if it is in the data."""
-        state, lookup = self._state, self._state.review.lookup
-        row, image = lookup.row(key), lookup.image(key.image)
-        box = BoxRef(key.side == "object", row)
-        if row >= 0 and state.focus is SUSPECTS:
+        state, review = self._state, self._state.review
+        box, image = review.box_of(key), review.lookup.image(key.image)
+        if key.side == "prediction" and (row := review.lookup.row(key)) >= 0:
+            box = BoxRef(False, row)  # as the queue lists it, even where it has become a label
+        if box and state.focus is SUSPECTS:
             self._store.show_suspect(box, SUSPECTS)
-        elif row >= 0:
+        elif box:
             self._store.select(box)
         elif image >= 0:
             self._store.show_image(image)
+            if key.side != "image":  # it is drawn, or about to come back among the corrected labels
+                self._store.select(key)

@@ -106,11 +106,11 @@ def _about(entries: Sequence[Entry]) -> Table:
     return {"image": Text.of([key.image for key in keys]), "box": Text.of(boxes)}
 
 
-def _listed(review: Review) -> tuple[list[Effect], Table]:
+def _listed(review: Review, geometry: str) -> tuple[list[Effect], Table]:
     """Those that no longer fit come first."""
     effects = sorted(review.effects, key=lambda effect: not effect.problem)
     return effects, _about([effect.entry for effect in effects]) | {
-        "verdict": Text.of([verdict_text(effect.entry, review.data.mode) for effect in effects]),
+        "verdict": Text.of([verdict_text(effect.entry, review.data.mode, geometry) for effect in effects]),
         "note": Text.of([effect.entry.comment for effect in effects]),
         "problem": Text.of([str(effect.problem or "") for effect in effects]),
     }
@@ -129,9 +129,12 @@ def show_verdicts(parent: QWidget, runner: SessionRunner, show: Callable[[BoxKey
     session = runner.session
 
     def fill() -> None:
-        review = session.review
+        review, geometry = session.review, session.models[0].geometry.name
         effects, columns = runner.modal.run(
-            "Listing the verdicts", lambda _: _listed(review), len(review.entries), cancellable=False
+            "Listing the verdicts",
+            lambda _: _listed(review, geometry),
+            len(review.entries),
+            cancellable=False,
         )
         listed[:] = effects
         again.setVisible(any(effect.set_aside for effect in effects))

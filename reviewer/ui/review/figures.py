@@ -12,8 +12,8 @@ from reviewer.core.tasks import Work, delayed
 from reviewer.metrics.choices import MIN_IOU
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.reports.figures import DASH, figure
+from reviewer.reports.labels_used import CAVEAT
 from reviewer.reports.summary import SIDE_BY_SIDE, headline
-from reviewer.reports.verdicts import CAVEAT
 from reviewer.review.judging.effects import Effect
 from reviewer.review.judging.review import Review
 from reviewer.ui.state.derived import Background, derived_by_value
@@ -35,11 +35,14 @@ class _Corrections:
 
 @derived_by_value
 def _corrections(state: State) -> _Corrections:
-    return _Corrections(state.evaluation, state.review.corrections, state.review)
+    applied = state.applied
+    return _Corrections(applied.original, applied.review.corrections, applied.review)
 
 
 @Background
 def rematched(state: State) -> Work[Evaluation] | None:
+    if state.project.corrections:  # the whole window has them
+        return None
     made = _corrections(state)
     return delayed(_SETTLE_SECONDS, partial(_rematch, made.review, made.original)) if made.effects else None
 
@@ -86,17 +89,22 @@ class SideBySide(QFrame):
         self._original = self._reviewed = None
 
     def show_state(self, state: State, reviewed: Evaluation | None) -> None:
-        original = state.evaluation
-        reviewed = reviewed if _corrections(state).effects else original
+        original = _corrections(state).original
+        if state.project.corrections:
+            reviewed = state.evaluation
+        elif not _corrections(state).effects:
+            reviewed = original
         if reviewed or original is not self._original:
             self._original, self._reviewed = original, reviewed
-        self._headings[1].setText("Reviewed" if reviewed else "Updating…")
-        before, after = headline(original, state.point, state.chosen), None
+        self._headings[1].setText("Reviewed" if reviewed and not state.is_behind_labels else "Updating…")
+        chosen = state.chosen
+        known = None if chosen is None else chosen[chosen < len(original.data.classes)]
+        before, after = headline(original, state.original_point, known), None
         if self._reviewed is original:
             after = before
         elif self._reviewed is not None:
             point = at_same_point(self._reviewed, state.point, state.conf)
-            after = headline(self._reviewed, point, state.chosen)
+            after = headline(self._reviewed, point, chosen)
         for (side, key), value in self._values.items():
             figures = before if side == "original" else after
             value.setText(DASH if figures is None else figure(key).write(figures[key]))

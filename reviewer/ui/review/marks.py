@@ -17,6 +17,7 @@ from reviewer.ui.canvas.look import Look
 from reviewer.ui.canvas.overlay import BACKDROP, GREEN, draw_tag
 from reviewer.ui.canvas.viewport import mapped
 from reviewer.ui.state.queue import key_of, queued_suspect, remark
+from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.theme import faded
 
@@ -57,11 +58,17 @@ def draw_label_shapes(
         draw_shapes(painter, [each for each in drawings if each], transform, pen, LIGHT_FILL, halo=True)
 
 
-def _question(suspect: Suspect, has_shapes: bool) -> str:
+def _question(state: State, suspect: Suspect) -> str:
+    lead = f"{suspect.kind_title}? {suspect.label}: {suspect.why}."
+    if state.box and (entry := state.review.on_box(*state.box)) and entry.verdict:
+        return (
+            f"{lead}\nYour verdict was {entry.summary_in(state.evaluation.geometry.name)}. 0 takes it back."
+        )
+    has_shapes = state.review.truth_shapes and state.data.predictions.shapes
     confirm, reject = key_of(CONFIRMED_BY[suspect.kind]), key_of("model_error")
     does = _ON_CONFIRMING[suspect.kind].format(thing="shape" if has_shapes else "box")
     keys = f"{confirm} {does}, {reject} keeps the labels as they are."
-    return f"{suspect.kind.title}? {suspect.label}: {suspect.why}.\n{keys}"
+    return f"{lead}\n{keys}"
 
 
 def draw_marks(
@@ -74,17 +81,34 @@ def draw_marks(
     if "boxes" not in state.hidden:
         effects = [e for e in review.effects_in(state.image) if not e.problem and e.entry.key.side != "image"]
         look, most_tags = Look.of(state.point, state.hidden), 0 if "labels" in state.hidden else _MOST_TAGS
-        _draw_effects(painter, transform, review, effects, look, most_tags)
+        is_truth = state.project.corrections is not None
+        if is_truth:
+            effects = [effect for effect in effects if effect.obj >= 0 or not effect.entry.removes]
+        _draw_effects(painter, transform, review, effects, look, most_tags, is_truth)
         _draw_veils(painter, transform, state.also, look)
+        if not is_editing():
+            _draw_selected_labels(painter, transform, state.added_selected)
         if suspect and suspect.partner:
             pen = box_pen("white", suspect.kind == SuspectKind.DUPLICATE, 2)
             look.draw_one(painter, transform, suspect.partner, pen, halo=True)
     if said := remark(review.entry_at(review.lookup.image_key(state.image))):
         draw_tag(painter, said, GREEN, QPoint(6, 6), 400)
-    if state.also:
-        draw_prompt(painter, f"{len(state.boxes):,} boxes are selected. A verdict applies to them all.")
+    if is_editing():
+        return
+    if (count := len(state.boxes) + len(state.added_selected)) > 1:
+        draw_prompt(painter, f"{count:,} boxes are selected. A verdict applies to them all.")
+    elif state.added_selected:
+        draw_prompt(painter, "You added this label. B adjusts it, C changes its class, and 5 removes it.")
     elif suspect:
-        draw_prompt(painter, _question(suspect, bool(review.truth_shapes and state.data.predictions.shapes)))
+        draw_prompt(painter, _question(state, suspect))
+
+
+def _draw_selected_labels(painter: QPainter, transform: QTransform, added: Sequence[Effect]) -> None:
+    if added:
+        boxes = mapped(transform, np.array([effect.box for effect in added])).clip(-1e5, 1e5)
+        for xywh in boxes.tolist():
+            painter.fillRect(QRectF(*xywh), faded("white", _VEIL / 2))
+        draw_boxes(painter, boxes, box_pen("white", False, 2), halo=True)
 
 
 def _draw_veils(painter: QPainter, transform: QTransform, boxes: Sequence[BoxRef], look: Look) -> None:
@@ -104,14 +128,16 @@ def _draw_effects(
     effects: list[Effect],
     look: Look,
     most_tags: int,
+    is_truth: bool,
 ) -> None:
-    """The newest of those in sight get the tags."""
+    """The newest of those in sight get the tags. Corrections that are the truth are drawn already."""
     window, entries = painter.window(), [effect.entry for effect in effects]
     xywh = np.reshape([effect.box or effect.entry.xywh for effect in effects], (-1, 4))
     boxes = mapped(transform, xywh).clip(-1e5, 1e5)
     ends, far_corner = boxes[:, :2] + boxes[:, 2:], (window.width(), window.height())
     in_sight = np.flatnonzero(((ends >= -1) & (boxes[:, :2] <= far_corner)).all(axis=1))
     corrections = [nth for nth in in_sight.tolist() if entries[nth].corrects]
+    corrections = [nth for nth in corrections if not is_truth or effects[nth].obj < 0]
     kept, pen = [nth for nth in corrections if not entries[nth].removes], box_pen(GREEN, True, 2)
     if look.with_shapes:
         from reviewer.imaging.outlines import shown_part
@@ -135,7 +161,7 @@ def _draw_effects(
         top = min(round(ends[nth, 1]) + 4, window.height() - painter.fontMetrics().height())
         draw_tag(
             painter,
-            remark(entries[nth], review.data.mode),
+            remark(entries[nth], review.data.mode, look.geometry),
             GREEN,
             QPoint(max(round(boxes[nth, 0]), 0), top),
             280,

@@ -5,8 +5,9 @@ from functools import partial
 
 from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.reports.figures import words
-from reviewer.review.verdicts import VERDICTS
+from reviewer.review.verdicts import VERDICTS, Verdict, verdict_words
 from reviewer.ui.review.commands import ReviewCommands
+from reviewer.ui.review.switch import can_switch
 from reviewer.ui.state.commands import EXPORT, SEPARATOR, Command, Entry, Menu
 from reviewer.ui.state.queue import key_of
 from reviewer.ui.state.snapshot import State
@@ -32,6 +33,12 @@ def review_menu(store: Store, do: ReviewCommands, tags: Menu, in_bulk: Sequence[
     def is_narrowed() -> bool:
         return store.loaded and store.state.listing.unreviewed
 
+    def verdict(name: Verdict) -> Command:
+        def title(state: State) -> str:
+            return verdict_words(name, state.evaluation.geometry.name).capitalize()
+
+        return on_boxes(name, words(name).capitalize(), partial(do.give, name), key_of(name), retitled=title)
+
     def export(name: str, title: str, run: Callable[[], None]) -> Command:
         return Command(f"export_{name}", title, run, enabled=_has_entries)
 
@@ -44,8 +51,18 @@ def review_menu(store: Store, do: ReviewCommands, tags: Menu, in_bulk: Sequence[
         Command("previous_suspect", "&Previous suspect", do.previous_suspect, "Shift+N"),
         Command("see_suspects", "Suspects in the &gallery", do.see_suspects, "Shift+G"),
         Command("unreviewed", "&Unreviewed only", do.toggle_unreviewed, "U", checked=is_narrowed),
+        Command(
+            "corrected_labels",
+            "Use the corrected &labels",
+            do.switcher.toggle,
+            "Ctrl+L",
+            can_switch,
+            checked=lambda: store.loaded and store.state.corrected,
+            repeats=False,
+            applies=can_switch,
+        ),
         SEPARATOR,
-        *(on_boxes(v, words(v).capitalize(), partial(do.give, v), key_of(v)) for v in VERDICTS),
+        *map(verdict, VERDICTS),
         *in_bulk,
         on_boxes("choose_class", "Choose the &class…", do.choose_class, "C"),
         on_boxes("edit_box", "Adjust the &box or shape", do.edit_box, "B"),

@@ -4,8 +4,9 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QProgressBar
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QProgressBar, QPushButton
 
+from reviewer.api.review.queue import verdicts_given
 from reviewer.core.notes import InputError
 from reviewer.core.tasks import Work
 from reviewer.core.wording import counted
@@ -14,11 +15,11 @@ from reviewer.metrics.evaluation import Evaluation
 from reviewer.reports.columns import Table, Text
 from reviewer.reports.figures import words
 from reviewer.review.suspects import SuspectKind, Suspects
-from reviewer.review.verdicts import Verdict
+from reviewer.review.verdicts import Verdict, verdict_words
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.review.figures import SideBySide, rematched
 from reviewer.ui.review.keys import key_grid
-from reviewer.ui.state.derived import Background
+from reviewer.ui.state.derived import Background, derived
 from reviewer.ui.state.queue import SUSPECTS, key_of
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
@@ -41,7 +42,25 @@ _TOOLS = {
     "draw_object": ("X  Draw new", "Draw an object that both sides missed."),
     "write_note": ("F2  Note…", "Write a note on the box."),
 }
-_TITLES = [f"{mark}{kind.title}" for mark in ("", "✓ ") for kind in SuspectKind]
+
+
+@derived
+def _titles(state: State) -> Text:
+    """The suspicion, or else the verdict that was given."""
+    queue, review, geometry = state.queue, state.reviews[state.model], state.evaluation.geometry.name
+    titles = {kind.title(geometry): int(kind) for kind in SuspectKind}
+    codes = queue.kind.copy()
+    for position, entry in verdicts_given(queue, review).items():
+        text = verdict_words(entry.verdict, geometry).capitalize()
+        if entry.verdict == "checked":
+            text = "Image checked"
+        elif (
+            queue.kind[position] == SuspectKind.DUPLICATE
+            and review.effect_of(entry).obj != queue.row[position]
+        ):
+            text = "Twin removed" if entry.removes else "Twin judged"
+        codes[position] = titles.setdefault(f"✓ {text}", len(titles))
+    return Text(list(titles), codes)
 
 
 @Background
@@ -87,7 +106,13 @@ class ReviewPanel(Panel):
         return key_grid(self.store, verdicts | _TOOLS)
 
     def _show(self, position: int) -> None:
-        self.store.show_suspect(box_at(self.store.state.suspects, position), SUSPECTS)
+        state = self.store.state
+        if (box := box_at(state.queue_on_show, position)).row >= 0:
+            self.store.show_suspect(box, SUSPECTS)
+        else:
+            self.store.show_image(int(state.original_point.data.objects.image[state.queue.row[position]]))
+            self.store.select(None)
+            self.store.said.emit("That label has been removed. Ctrl+L shows it among the original labels")
 
     def forget(self) -> None:
         super().forget()
@@ -100,6 +125,12 @@ class ReviewPanel(Panel):
         self._unfit.setText(f"{counted(unfit, 'verdict no longer fits', 'verdicts no longer fit')}")
         self._unfit.setVisible(bool(unfit))
         self._only.setChecked(state.listing.unreviewed)
+
+    @shows()
+    def _name_bad_box(self, state: State) -> None:
+        title = verdict_words("bad_box", state.evaluation.geometry.name).capitalize()
+        for key in self.findChildren(QPushButton, "bad_box"):
+            key.setText(f"{key_of('bad_box')}  {title}")
 
     @shows(rematched)
     def _show_figures(self, state: State, reviewed: Evaluation | None) -> None:
@@ -119,9 +150,10 @@ class ReviewPanel(Panel):
             self.table.empty = ""
             self.table.clear()
             return
-        suspects, done, data = state.suspects, state.suspects_done, state.data
+        suspects, titles, data = state.queue, _titles(state), state.original_point.data
+        done = titles.codes >= len(SuspectKind)
         table: Table = {
-            "kind": Text(_TITLES, suspects.kind + len(SuspectKind) * done),
+            "kind": titles,
             "class": Text(data.classes, suspects.column(data.objects.label, data.predictions.label)),
         }
         self.table.empty = "No suspect labels are left" if len(done) else "No label is suspect"
@@ -129,5 +161,5 @@ class ReviewPanel(Panel):
         self._suspects.setText(f"{done.sum():,} of {counted(len(done), 'suspect')} reviewed")
         self._bar.setRange(0, max(len(done), 1))
         self._bar.setValue(int(done.sum()))
-        here = position_of(suspects, state.box)
+        here = position_of(state.queue_on_show, state.box)
         self.table.mark([] if here is None else [here], reveal=self.has_moved(state, "box"))

@@ -90,9 +90,10 @@ class SessionRunner(QObject):
         A refusal is raised. After Cancel or a failure to save, the user has been told and the result is None.
         """
         session, state = self.session, self._store.state
-        session.bookmark, session.point = _bookmark(state), state.point
+        session.bookmark = _bookmark(state)
         try:  # in a thread, since a busy disk can make even one entry slow
-            return self.modal.run("Saving", lambda progress: step(*arguments, **options, progress=progress))
+            with session.looking_at(state.point, state.project.corrections):
+                return self.modal.run("Saving", lambda report: step(*arguments, **options, progress=report))
         except Cancelled:
             return None
         except NotSaved as error:

@@ -25,6 +25,7 @@ from reviewer.ui.opening.drops import dropped_paths
 from reviewer.ui.opening.opener import Opener
 from reviewer.ui.opening.reader import LoadTask
 from reviewer.ui.review.menu import review_menu
+from reviewer.ui.review.switch import LabelSwitch
 from reviewer.ui.shell.adjusting import ToneSign
 from reviewer.ui.shell.centre import Centre
 from reviewer.ui.shell.commands import CommandTable
@@ -53,7 +54,7 @@ _ROOMY = QSize(1600, 940)
 def _own_project(given: Dataset | Project) -> Project:
     """A caller's project is copied, so that its review and the window's meet only in their file."""
     if isinstance(given, Project):
-        return Project([model.data for model in given.models], given.setup)
+        return Project([model.data for model in given.with_original_labels().models], given.setup)
     return open_project(given)
 
 
@@ -104,6 +105,7 @@ class MainWindow(QMainWindow):
             lambda: self.docks.bring_up("notes"),
         )
         self.statusBar().addPermanentWidget(status, 1)
+        self.statusBar().addPermanentWidget(LabelSwitch(store))
         self.statusBar().addPermanentWidget(ToneSign(store))
         self.statusBar().setSizeGripEnabled(False)
         for part in (self._toolbar, self.statusBar(), *self.docks.docks.values()):
@@ -112,6 +114,7 @@ class MainWindow(QMainWindow):
         store.changed.connect(self._follow)
         self.closed.connect(Room(self, store, self.docks).give_back)  # before the layout is saved
         store.replaced.connect(self._close_dialogs)
+        store.relabelled.connect(self._close_dialogs)
         store.save_wanted.connect(self.exports.plot)
         if not self.restoreGeometry(settings.bytes_setting("geometry")):
             self.resize(_ROOMY.boundedTo(self.screen().availableSize()))
@@ -124,6 +127,8 @@ class MainWindow(QMainWindow):
             self._welcome.setFocus()
         if not isinstance(what, Setup):
             attempt(self, lambda: self.store.open(_own_project(what).prepare()))
+            if isinstance(what, Project) and what.corrections and self.store.loaded:
+                self.store.change(corrected=True)
         elif what.sources:
             self.opener.open(what, reading)
         QTimer.singleShot(50, self, self.docks.build_defaults)

@@ -15,22 +15,25 @@ from reviewer.review.tags import tags_on
 from reviewer.review.verdicts import VERDICTS, BoxKey, Entry, Verdict
 from reviewer.ui.state.snapshot import Focus, State
 
-SUSPECTS = Focus("suspect labels", lambda state: state.suspects.boxes)
+SUSPECTS = Focus("suspect labels", lambda state: state.suspects.boxes, follows_labels=True)
 
 
 def key_of(verdict: Verdict) -> str:
     return str(VERDICTS.index(verdict) + 1)
 
 
-def remark(entry: Entry, mode: Mode = "scored") -> str:
+def remark(entry: Entry, mode: Mode = "scored", geometry: str = "box") -> str:
     """`✓ wrong class: dog`, and any tags and note."""
-    return "  ".join(filter(None, [f"✓ {verdict_text(entry, mode)}" * bool(entry.verdict), entry.comment]))
+    verdict = f"✓ {verdict_text(entry, mode, geometry)}" * bool(entry.verdict)
+    return "  ".join(filter(None, [verdict, entry.comment]))
 
 
 def box_remark(review: Review, point: OperatingPoint, box: BoxRef) -> str:
     """The `remark` on a box, with the tags of its match too. It is empty if nothing has been said."""
     entry = review.on_box(*box) or Entry(BoxKey("", "image"))
-    return remark(replace(entry, tags=tags_on(review, point, box)), review.data.mode)
+    return remark(
+        replace(entry, tags=tags_on(review, point, box)), review.data.mode, point.scope.geometry.name
+    )
 
 
 def queued_suspect(state: State, box: BoxRef | None) -> Suspect | None:

@@ -11,8 +11,9 @@ from reviewer.api.class_thresholds import ByClass, ByModel
 from reviewer.api.project import Project
 from reviewer.api.results.comparison import ComparisonResult
 from reviewer.api.results.evaluation import EvaluationResult
-from reviewer.api.review.applied import AppliedReview
-from reviewer.core.arrays import Bools, Ints
+from reviewer.api.review.added import added_among
+from reviewer.api.review.applied import AppliedReview, at_same_point
+from reviewer.core.arrays import Bools, Floats, Ints
 from reviewer.core.dataset import Boxes, Dataset, Mode
 from reviewer.core.notes import Note
 from reviewer.core.setup import Setup
@@ -33,9 +34,12 @@ from reviewer.metrics.selections import image_counts, of_classes
 from reviewer.reports.columns import Table, sorted_rows
 from reviewer.reports.goals import AtGoal, each_at_goal
 from reviewer.reports.tables import BoxRows, image_table
-from reviewer.review.judging.review import Review
+from reviewer.review.judging.corrected_labels import label_changes
+from reviewer.review.judging.effects import Effect
+from reviewer.review.judging.review import AnyBox, Review
 from reviewer.review.suspects import Suspects
 from reviewer.review.tags import Tagged, images_mentioning, tagged
+from reviewer.review.verdicts import BoxKey
 from reviewer.ui.state import modes
 from reviewer.ui.state.derived import Background, Recorded, Setting, derived, derived_by_value, kept
 
@@ -51,6 +55,7 @@ class Focus:
     pick: Callable[["State"], Selection]
     lasting: bool = False  # it holds nothing of the data, and so still applies after a reload
     of_geometry: bool = False  # it was worked out in one geometry, and goes when another is chosen
+    follows_labels: bool = False  # it holds no objects, and so picks among corrected labels just as well
 
 
 @dataclass(frozen=True)
@@ -81,7 +86,9 @@ class State(Recorded):
     image: int = 0
     box: BoxRef | None = None
     also: tuple[BoxRef, ...] = ()  # selected along with `box`
-    reviews: tuple[Review, ...] = ()  # for each model
+    drawn: tuple[BoxKey, ...] = ()  # selected labels that have no row: see `added`
+    reviews: tuple[Review, ...] = ()  # for each model, on the original labels
+    corrected: bool = False  # the corrected labels are wanted as the truth. `project` follows
     pages: tuple[str, ...] = ("picture",)  # the last is on show, and Esc goes back through the others
     # The gallery's sort key and whether it falls, if chosen: for the suspects (True) or the rest.
     orders: Mapping[bool, tuple[str, bool]] = field(default_factory=dict)
@@ -106,9 +113,27 @@ class State(Recorded):
     def class_conf(self) -> ByClass | None:
         return self.class_confs.get(self.model)
 
-    @property
+    @derived_by_value
     def review(self) -> Review:
-        return self.reviews[self.model]
+        """By the rows of the labels on show."""
+        return self.project.review_of(self.model, self.reviews[self.model])
+
+    @derived_by_value
+    def label_changes(self) -> list[tuple[object, ...]]:
+        return label_changes(self.reviews[0])
+
+    @derived_by_value
+    def is_behind_labels(self) -> bool:
+        """Whether the objects on show are yet to follow the switch, or the latest verdict."""
+        shown = self.project.corrections
+        return (shown is None or shown.changes != self.label_changes) if self.corrected else shown is not None
+
+    @derived
+    def original_point(self) -> OperatingPoint:
+        """The outcomes against the original labels, at the same thresholds."""
+        if self.project.corrections is None:
+            return self.point
+        return at_same_point(self.project.with_original_labels().models[self.model], self.point, self.conf)
 
     @property
     def unreviewed_only(self) -> Review | None:
@@ -117,19 +142,56 @@ class State(Recorded):
 
     @property
     def boxes(self) -> tuple[BoxRef, ...]:
-        """All that are selected."""
+        """All the rows that are selected."""
         return () if self.box is None else (*self.also, self.box)
+
+    @property
+    def selected(self) -> tuple[AnyBox, ...]:
+        return (*self.drawn, *self.boxes)
+
+    @derived
+    def added(self) -> list[Effect]:
+        """The labels that the review has added to the image, unless one of `rows` stands for them."""
+        names = {self.data.classes[label] for label in self.labels}
+        return [
+            effect
+            for effect in added_among(self.review.effects_in(self.image))
+            if effect.obj < 0 and effect.row not in self.rows.boxes.predictions
+            if not names or effect.entry.label in names
+        ]
+
+    @property
+    def added_selected(self) -> list[Effect]:
+        return [effect for effect in self.added if effect.entry.key in self.drawn] if self.drawn else []
+
+    @property
+    def selected_xywh(self) -> Floats | None:
+        if self.box is not None:
+            return np.array(self.side_of(self.box).xywh[self.box.row])
+        return np.array(self.added_selected[-1].box) if self.added_selected else None
 
     @derived_by_value
     def tags(self) -> dict[str, Tagged]:
         return tagged(self.review)
 
     @derived
-    def suspects(self) -> Suspects:
-        found, data = self.project.review.queues.ranked(self.model).at(self.point), self.data
+    def queue(self) -> Suspects:
+        """The suspects among the original labels, so that the switch leaves the queue as it is."""
+        point = self.original_point
+        found, data = self.project.review.queues.ranked(self.model).at(point), point.data
         if self.chosen is None:
             return found
         return found[np.isin(found.column(data.objects.label, data.predictions.label), self.chosen)]
+
+    @derived
+    def queue_on_show(self) -> Suspects:
+        """The same by the rows of the labels on show, with -1 for a label that has been removed."""
+        return self.queue.moved(labels.rows) if (labels := self.project.corrections) else self.queue
+
+    @derived
+    def suspects(self) -> Suspects:
+        queue = self.queue_on_show
+        return queue[queue.row >= 0] if self.project.corrections else queue
 
     @derived
     def suspects_done(self) -> Bools:
@@ -198,7 +260,9 @@ class State(Recorded):
 
     @property
     def applied(self) -> AppliedReview:
-        return AppliedReview(self.review, self.evaluation, self.project.inputs)
+        """Always from the original labels."""
+        original = self.project.with_original_labels().models[self.model]
+        return AppliedReview(self.reviews[self.model], original, self.project.inputs)
 
     @property
     def result(self) -> Callable[[], EvaluationResult]:
@@ -342,5 +406,7 @@ class State(Recorded):
     def side_of(self, box: BoxRef) -> Boxes:
         return self.data.objects if box.is_object else self.data.predictions
 
-    def image_of(self, box: BoxRef) -> int:
+    def image_of(self, box: AnyBox) -> int:
+        if isinstance(box, BoxKey):
+            return self.review.lookup.image(box.image)
         return int(self.side_of(box).image[box.row])

@@ -15,18 +15,22 @@ from reviewer.core.setup import Setup
 from reviewer.metrics.box_refs import BoxRef, box_at, position_of
 from reviewer.metrics.choices import MAX_IOU, MIN_IOU
 from reviewer.metrics.geometries.choice import default_geometry
+from reviewer.review.judging.review import AnyBox
+from reviewer.review.verdicts import BoxKey
 from reviewer.ui.state.derived import Setting
 from reviewer.ui.state.modes import FIRST_ORDER, NOUNS, carried_over
 from reviewer.ui.state.pending import PendingChanges
+from reviewer.ui.state.relabelled import at_same_place
 from reviewer.ui.state.snapshot import Focus, Listing, State
 
 # Fields that no slow value depends on, or that must never be behind what the user has typed or saved.
-_QUICK = {"listing", "hidden", "orientation", "reviews", "settings", "goal"}
+_QUICK = {"listing", "hidden", "orientation", "reviews", "settings", "goal", "corrected"}
 
 
 class Store(QObject):
     changed = Signal()
     replaced = Signal()  # other data is open, or the same under other settings; `changed` follows
+    relabelled = Signal()  # the objects of the same data have other rows; `changed` follows
     zoom_wanted = Signal()  # to the selected box
     setup_wanted = Signal(Setup)  # the same or other files, with other settings
     save_wanted = Signal(object)  # a plot
@@ -71,7 +75,7 @@ class Store(QObject):
         return replace(self.state, **self.pending.wanted)
 
     def _adopt(self, **changes: Any) -> None:
-        state = replace(self.state, **changes)
+        state = at_same_place(self.state, replace(self.state, **changes))
         narrowed = changes.get("labels") or changes.get("focus")
         if narrowed and len(state.image_order) and state.image not in state.image_order:
             state = replace(state, image=int(state.image_order[0]), box=None)
@@ -86,9 +90,13 @@ class Store(QObject):
         # Boxes that have gone out of sight must not stay selected, and get a verdict unseen.
         if old and state.also and state.also is old.also and _view(old) != _view(state):
             state = replace(state, also=())
+        if old and state.drawn and state.drawn is old.drawn and _place(old) != _place(state):
+            state = replace(state, drawn=())
         self._state = state
         if old and old.project.origin is not state.project.origin:
             self.replaced.emit()
+        elif old and old.project.corrections is not state.project.corrections:
+            self.relabelled.emit()
         if old and self.pending.is_overruled(old, state):
             self.pending.cancel()
         self._announce("changed")
@@ -114,6 +122,7 @@ class Store(QObject):
     def open(self, project: Project) -> None:
         """Shows the worst image. If the truth is the one already open, the user keeps their place."""
         old, setup, reviews = self._state, project.setup, project.review.reviews
+        old = old and at_same_place(old, replace(old, project=old.project.with_original_labels()))
         model = setup.model if 0 <= setup.model < len(project.models) else 0
         state = State(
             project,
@@ -202,19 +211,20 @@ class Store(QObject):
             image=image, box=state.box if image == state.image else None, pages=self._trail_to_picture()
         )
 
-    def select(self, box: BoxRef | None) -> None:
+    def select(self, box: AnyBox | None) -> None:
         self.select_several([] if box is None else [box])
 
-    def select_several(self, boxes: Sequence[BoxRef]) -> None:
+    def select_several(self, boxes: Sequence[AnyBox]) -> None:
         """The last is the current one."""
-        box = boxes[-1] if boxes else None
-        image = self.state.image if box is None else self.state.image_of(box)
-        self.change(box=box, also=tuple(boxes[:-1]), image=image)
+        rows = [box for box in boxes if isinstance(box, BoxRef)]
+        drawn = tuple(box for box in boxes if isinstance(box, BoxKey))
+        image = self.state.image_of(boxes[-1]) if boxes else self.state.image
+        self.change(box=rows[-1] if rows else None, also=tuple(rows[:-1]), drawn=drawn, image=image)
 
-    def toggle_selected(self, box: BoxRef) -> None:
-        state = self.state
-        others = [each for each in state.boxes if each != box]
-        self.select_several(others if box in state.boxes else [*others, box])
+    def toggle_selected(self, box: AnyBox) -> None:
+        selected = self.state.selected
+        others = [each for each in selected if each != box]
+        self.select_several(others if box in selected else [*others, box])
 
     def show_suspect(self, box: BoxRef, queue: Focus) -> None:
         """In the gallery if that is on show, else in its picture."""
@@ -222,13 +232,14 @@ class Store(QObject):
             self.change(focus=queue, image=self.state.image)
         (self.select if self.state.page == "gallery" else self.inspect)(box)
 
-    def inspect(self, box: BoxRef | None) -> None:
-        """Shows the picture zoomed to a box. Esc comes back."""
-        if box is None:
+    def inspect(self, box: AnyBox | None) -> None:
+        """Shows the picture zoomed to a box, or else to a selected drawn one. Esc comes back."""
+        if (box := box or next(reversed(self.state.drawn), None)) is None:
             return
         pages = self.state.pages
         self.change(
-            box=box,
+            box=box if isinstance(box, BoxRef) else None,
+            drawn=(box,) if isinstance(box, BoxKey) else (),
             image=self.state.image_of(box),
             pages=pages if pages[-1] == "side" else (*(p for p in pages if p != "picture"), "picture"),
         )
@@ -255,7 +266,7 @@ class Store(QObject):
         if len(state.pages) > 1:
             leaves_gallery = state.page == "gallery"
             self.change(pages=state.pages[:-1], **({"focus": None} if leaves_gallery else {}))
-        elif state.box is not None and state.page != "gallery":
+        elif (state.box or state.added_selected) and state.page != "gallery":
             self.select(None)
         elif state.focus or state.labels or state.unreviewed_only:
             self.clear_filters()
@@ -295,6 +306,10 @@ def _view(state: State) -> tuple[object, ...]:
     return state.box, state.point, state.focus, state.labels, state.listing, state.page
 
 
+def _place(state: State) -> tuple[object, ...]:
+    return state.image, state.box, state.page
+
+
 def _kept_fields(old: State, new: State) -> list[str]:
     """Those that outlast opening other data. The more of it is the same, the more they are."""
     before, after = old.project.models[0].data, new.project.models[0].data
@@ -302,6 +317,7 @@ def _kept_fields(old: State, new: State) -> list[str]:
     if not (same_path and before.images.names == after.images.names and before.classes == after.classes):
         return ["settings"]
     kept = ["settings", "image", "labels", "listing", "hidden", "orders", "orientation"]
+    kept += ["corrected"] if new.project.mode == "scored" and new.label_changes else []
     if old.focus and old.focus.lasting:
         kept.append("focus")
     if as_many_models := len(old.project.models) == len(new.project.models):

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from reviewer.core.notes import InputError
 from reviewer.core.wording import counted
-from reviewer.metrics.box_refs import BoxRef
+from reviewer.review.judging.review import AnyBox
 from reviewer.review.tags import tag_name, tags_on
 from reviewer.ui.review.commands import ReviewCommands
 from reviewer.ui.review.dialogs import ask_name
@@ -46,7 +46,7 @@ class TagCommands:
         ]
         return Menu("Tags", [*ask, *map(by_key, KEYS)])
 
-    def _images(self, boxes: Sequence[BoxRef]) -> list[int]:
+    def _images(self, boxes: Sequence[AnyBox]) -> list[int]:
         state = self._store.state
         return list(dict.fromkeys(map(state.image_of, boxes))) or [state.image]
 
@@ -67,7 +67,7 @@ class TagCommands:
             [choice],
         )
 
-    def toggle(self, given: str, boxes: Sequence[BoxRef], whole: bool = False) -> None:
+    def toggle(self, given: str, boxes: Sequence[AnyBox], whole: bool = False) -> None:
         """Takes the tag off if all of them have it, and otherwise puts it on."""
         state, runner = self._store.state, self._reviewing.runner
         try:
