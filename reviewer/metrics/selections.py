@@ -5,6 +5,7 @@ import numpy as np
 from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset
 from reviewer.metrics.counts import Counts
+from reviewer.metrics.errors.causes import Cause, causes
 from reviewer.metrics.errors.reasons import explain
 from reviewer.metrics.outcomes import Outcome, Reason, Selection
 from reviewer.metrics.point import OperatingPoint
@@ -25,6 +26,11 @@ def with_reason(point: OperatingPoint, outcome: Outcome, reason: Reason) -> Sele
     if outcome == Outcome.FP:
         return Selection(predictions=point.false_positives[point.fp_reasons == reason])
     return Selection(objects=point.false_negatives[point.fn_reasons == reason])
+
+
+def with_cause(point: OperatingPoint, outcome: Outcome, cause: Cause) -> Selection:
+    errors = point.boxes(outcome)
+    return errors.where(causes(point, errors).cause == cause)
 
 
 def image_counts(point: OperatingPoint, boxes: Selection) -> Counts:

@@ -136,6 +136,14 @@ def reason_table(point: OperatingPoint, boxes: Selection | None = None) -> Table
     }
 
 
+def cause_counts(point: OperatingPoint, errors: Selection) -> dict[tuple[Outcome, Cause], int]:
+    """Of the causes that occur. They lie within the reasons, and so add nothing to the sums."""
+    outcome = errors.column(point.object_outcome, point.prediction_outcome)
+    cells = np.bincount(outcome * len(Cause) + causes(point, errors).cause)
+    kinds = {divmod(cell, len(Cause)): int(cells[cell]) for cell in np.flatnonzero(cells).tolist()}
+    return {(Outcome(outcome), Cause(cause)): count for (outcome, cause), count in kinds.items() if cause}
+
+
 def cost_column(costs: Mapping[Reason, float | None]) -> Floats:
     """To set beside `reason_table`. Of the reasons for a miss, TIDE gives a cost only to `missed`."""
     values = [costs.get(reason) for reason in FP_REASONS]

@@ -4,8 +4,9 @@ A match is one thing, so its tags are kept on its object. They then hold for eve
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -19,7 +20,6 @@ from reviewer.metrics.slices import Slicing
 from reviewer.review.judging.review import AnyBox, Review
 from reviewer.review.verdicts import BoxKey, Entry
 
-SLICING = "tag: "  # starts the title of a tag's slicing
 MOST_CHARACTERS = 60
 
 
@@ -74,6 +74,15 @@ def tagged(review: Review) -> dict[str, Tagged]:
                 predictions.add(effect.row)
     names = sorted(rows, key=str.casefold)
     return {name: Tagged(name, *(tuple(sorted(each)) for each in rows[name])) for name in names}
+
+
+def slicing_title(tag: str) -> str:
+    return f"tag {tag}"
+
+
+def tag_slicings(tags: Mapping[str, Tagged], point: OperatingPoint) -> dict[str, Callable[[], Slicing]]:
+    """One for each tag, since a box may have several."""
+    return {slicing_title(name): partial(tag.slicing, point) for name, tag in tags.items()}
 
 
 def tag_name(review: Review, given: object) -> str:

@@ -1,5 +1,7 @@
 """Tags through Python. The counts are worked out by hand from `pets`."""
 
+import csv
+
 import pytest
 
 import reviewer
@@ -68,3 +70,20 @@ def test_tags_go_through_the_table_of_verdicts(review, files, tmp_path):
 def test_what_is_no_tag(review, name):
     with pytest.raises(InputError, match="a tag is up to 60 characters"):
         review.tag(("object", 0), name)
+
+
+def test_the_report_has_each_box_s_tags_and_a_slicing_for_each_tag(review, files, tmp_path):
+    review.tag([("prediction", p.ON_RIGHT), ("object", p.PHANTOM)], "glare")
+    reviewer.evaluate(*files, verdicts=review.path, csv=tmp_path / "report")
+    boxes, slices = (
+        list(csv.DictReader((tmp_path / "report" / name).read_text("utf-8-sig").splitlines()))
+        for name in ("boxes.csv", "slices.csv")
+    )
+    assert [(row["outcome"], row["tags"]) for row in boxes if row["tags"]] == [
+        ("TP", "glare"),
+        ("FN", "glare"),
+    ]
+    by_tag = {
+        row["slice"]: row["tp"] + row["fp"] + row["fn"] for row in slices if row["slicing"] == "tag glare"
+    }
+    assert by_tag == {"glare": "101", "not glare": "143"}

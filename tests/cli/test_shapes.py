@@ -25,7 +25,7 @@ def test_boxes_alone_gain_only_their_own_geometry(run, files, tmp_path):
     assert figures["geometries"] == {"box": {key: figures[key] for key in ("map50", "map50_95")}}
     assert "shape_errors" not in figures
     assert not (tmp_path / "out" / "shapes.csv").exists()
-    assert list(rows_of(tmp_path / "out" / "boxes.csv")[0])[-2:] == ["reason", "verdict"]
+    assert list(rows_of(tmp_path / "out" / "boxes.csv")[0])[-3:] == ["reason", "verdict", "cause"]
     assert "Geometry" not in run("evaluate", *files).out
 
 

@@ -28,6 +28,7 @@ def check_links(user, name, columns):
             assert shown(user) == number
             user.press(Key.Key_Escape)
             user.window.store.change(focus=None, labels=labels)
+            user.settle()
             total += number
     return total
 
@@ -49,9 +50,13 @@ def test_class_counts(demo):
 
 def test_reasons(demo):
     demo.dock("errors")
-    assert check_links(demo, "errors", (2,)) == sum(demo.counts()[1:])
-    costs = [row[3] for row in demo.rows("errors")]
-    assert [cost != "–" for cost in costs] == [True] * 5 + [False] * 4 + [True]
+    reasons, causes = (
+        (rows := demo.rows("errors"))[:10],
+        {row[1]: int(row[2]) for row in rows[10:] if row[0] == "FN"},
+    )
+    assert check_links(demo, "errors", (2,)) - sum(int(row[2]) for row in rows[10:]) == sum(demo.counts()[1:])
+    assert 0 < causes["of these, near miss"] <= int(reasons[5][2])
+    assert [row[3] != "–" for row in reasons] == [True] * 5 + [False] * 4 + [True]
 
 
 @pytest.mark.parametrize("slicing", ["By object size", "By lighting"])

@@ -39,6 +39,9 @@ def test_a_tag_is_named_once_and_is_then_one_key(start, setup):
     assert user.rows(table)[0][:4] == ["7", "<b>glare", "2", "9"]
     user.press(Key.Key_7)
     assert user.rows(table)[0][:4] == ["7", "<b>glare", "1", "1"]
+    slices = user.dock("slices").table
+    user.choose("slice_by", "By tag <b>glare")
+    assert {row[0]: row[1] for row in user.rows(slices)} == {"<b>glare": "1", "not <b>glare": "5"}
     user.click_cell(table, 0, 3)
     assert user.state.selection.predictions.tolist() == [p.ON_RIGHT]
 

@@ -1,5 +1,6 @@
 """One model at one operating point."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,7 @@ from reviewer.metrics.decisions.thresholds import calibration
 from reviewer.metrics.geometry_maps import GeometryMap, geometry_choices, geometry_maps, unmeasured
 from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.slices import Slicing
 from reviewer.reports import tables
 from reviewer.reports.columns import ResultTable, Table, public
 from reviewer.reports.figures import confidence_text, decimal, exact, percent
@@ -220,7 +222,16 @@ class EvaluationResult(Result):
         return public(self._slice_table())
 
     def _slice_table(self) -> Table:
-        return tables.slice_table(self.point, self.project.slicings(self.model))
+        return tables.slice_table(self.point, self._slicings)
+
+    @property
+    def _slicings(self) -> dict[str, Callable[[], Slicing]]:
+        slicings = self.project.slicings(self.model)
+        if self.review:
+            from reviewer.review.tags import tag_slicings, tagged
+
+            slicings |= tag_slicings(tagged(self.review), self.point)
+        return slicings
 
     @cached_property
     def _summary(self) -> Summary:
@@ -283,7 +294,7 @@ class EvaluationResult(Result):
         page = html_report(
             (self.name, self.evaluation, self.point),
             ranking,
-            project.slicings(self.model),
+            self._slicings,
             [*report_notes(project, self.model), *self._slow_notes(), *left_out],
             self.geometries,
             self.shape_report,

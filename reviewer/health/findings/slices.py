@@ -16,7 +16,7 @@ from reviewer.health.findings.groups import Side, Weakness
 from reviewer.metrics.counts import Totals
 from reviewer.metrics.outcomes import Selection
 from reviewer.metrics.slices import Slicing
-from reviewer.review.tags import SLICING
+from reviewer.review.tags import slicing_title
 
 # The chance of blaming any slice for its recall, or for its precision, when none is weak.
 _RISK = {True: 0.02, False: 0.005}
@@ -114,7 +114,7 @@ def tag_finding(errors: Errors, name: str, boxes: Selection) -> Finding | None:
         return None
     template = "Your tag “{name}” is on {misses:# miss|# misses} and {false:# false alarm|# false alarms}."
     sentence = Sentence(template, name=name, misses=errors.misses(which), false=errors.false(which))
-    names = {"title": SLICING + name, "slicing": SLICING + name, "slice": name}
+    names = {"title": slicing_title(name), "slicing": slicing_title(name), "slice": name}
     return errors.finding("tag", which, sentence, Sentence(_MORE), errors.gain_of(which), **names)
 
 

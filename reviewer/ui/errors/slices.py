@@ -11,6 +11,7 @@ from reviewer.metrics.outcomes import Selection
 from reviewer.metrics.slices import SliceMetrics, Slicing, usual_sides
 from reviewer.reports.columns import Table
 from reviewer.reports.tables import slice_rows
+from reviewer.review.tags import tag_slicings
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state import focuses
 from reviewer.ui.state.derived import Background, Setting, derived, derived_by_value, recording
@@ -26,20 +27,36 @@ _CHOSEN = Setting("")
 
 
 @derived_by_value
+def _titles(state: State) -> list[str]:
+    with recording(state, None):  # it does not change the titles
+        point = state.point
+    return [*state.project.slicings(state.model, pictures=True), *tag_slicings(state.tags, point)]
+
+
+def _cut(state: State, title: str) -> Work[Slicing]:
+    project, model = state.project, state.model
+    if title in project.slicings(model, pictures=True):
+        return lambda progress: project.slicings(model, pictures=True, progress=progress)[title]()
+    make = tag_slicings(state.tags, state.evaluation.at(state.iou))[title]
+    return lambda _: make()
+
+
+@derived_by_value
 def _title(state: State) -> str:
-    titles = state.project.slicings(state.model, pictures=True)
+    titles = _titles(state)
     return _CHOSEN(state) if _CHOSEN(state) in titles else next(iter(titles))
 
 
 @Background
 def _slices(state: State) -> Work[SliceMetrics]:
-    project, model, title, scope = state.project, state.model, _title(state), state.evaluation.scope
+    cut, scope = _cut(state, _title(state)), state.evaluation.scope
     with recording(state, None):  # the slices do not depend on it
         point = state.point
 
     def work(progress: Progress) -> SliceMetrics:
-        slicing = project.slicings(model, pictures=True, progress=progress)[title]()
-        slice_rows(metrics := SliceMetrics(scope, slicing), point, None)  # the first rows are the slowest
+        slice_rows(
+            metrics := SliceMetrics(scope, cut(progress)), point, None
+        )  # the first rows are the slowest
         return metrics
 
     return work
@@ -80,8 +97,7 @@ class SlicesPanel(Panel):
 
     @shows()
     def _list_slicings(self, state: State) -> None:
-        titles = state.project.slicings(state.model, pictures=True)
-        self._choice.set_options((title, f"By {title}") for title in titles)
+        self._choice.set_options((title, f"By {title}") for title in _titles(state))
         self._choice.show_value(_title(state))
 
     @shows(_slices, _rows)
@@ -92,13 +108,19 @@ class SlicesPanel(Panel):
         title = _title(self.store.state)
 
         @lru_cache(4)
-        def slicing(project: Project, model: int) -> Slicing:
-            return project.slicings(model, pictures=True)[title]()
+        def of_data(project: Project, model: int) -> Slicing | None:
+            make = project.slicings(model, pictures=True).get(title)
+            return make() if make else None
+
+        def slicing(state: State) -> Slicing | None:
+            """None once its tag has been taken off everything."""
+            of_tag = tag_slicings(state.tags, state.point).get(title)
+            return of_tag() if of_tag else of_data(state.project, state.model)
 
         def pick(state: State) -> Selection:
-            return slicing(state.project, state.model).boxes(state.point, which)
+            return cut.boxes(state.point, which) if (cut := slicing(state)) else Selection()
 
-        name = slicing(self.store.state.project, self.store.state.model).names[which]
+        name = cut.names[which] if (cut := slicing(self.store.state)) else ""
         self.store.drill(
             focuses.column(key, Focus(f"{title} {name}", pick, of_geometry=True, follows_labels=True)),
             self.store.state.labels,

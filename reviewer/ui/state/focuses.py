@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from reviewer.metrics.errors.causes import Cause
 from reviewer.metrics.outcomes import Outcome, Reason
-from reviewer.metrics.selections import of_outcome, with_reason
+from reviewer.metrics.selections import of_outcome, with_cause, with_reason
 from reviewer.reports.figures import words
 from reviewer.ui.state.snapshot import Focus
 
@@ -22,6 +23,12 @@ EVERYTHING = Focus("TP, FP and FN", lambda state: state.point.boxes(*_TITLES), l
 def reason(which: Outcome, why: Reason) -> Focus:
     return Focus(
         f"{which.name}: {words(why.key)}", lambda state: with_reason(state.point, which, why), lasting=True
+    )
+
+
+def cause(which: Outcome, why: Cause) -> Focus:
+    return Focus(
+        f"{which.name}: {words(why.key)}", lambda state: with_cause(state.point, which, why), lasting=True
     )
 
 
