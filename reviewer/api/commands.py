@@ -53,6 +53,7 @@ def evaluate(
     pred: Pred | None = None,
     *,
     verdicts: StrPath | Iterable[StrPath] = (),
+    corrected: bool = False,
     fixed_labels: StrPath | None = None,
     fixed_format: str | None = None,
     findings: bool = False,
@@ -68,18 +69,21 @@ def evaluate(
 
     >>> reviewer.evaluate("truth.json", "predictions.json", iou=0.5, conf=0.25).recall
 
+    With `corrected`, every figure is against the labels that the `verdicts` correct.
     `findings` adds to the JSON a ranked list of why the model is weak.
     """
     check_keywords(options, ProjectOptions)
     if fixed_labels and not verdicts:
         raise InputError("needs-option", "{@fixed_labels} needs the {@verdicts} that say what to fix")
+    if corrected and not verdicts:
+        raise InputError("needs-option", "{@corrected} needs the {@verdicts} that correct the labels")
     if fixed_format and not fixed_labels:
         raise InputError("needs-option", "{@fixed_format} needs a folder, given with {@fixed_labels}")
     project = _open([gt, pred], {**options, "verdicts": verdicts}, progress, models=1)
 
     from reviewer.api.results.evaluation import EvaluationResult
 
-    result = EvaluationResult.of(project, progress, findings)
+    result = EvaluationResult.of(project, progress, findings, corrected)
     result.unmet = result.check(require)  # before anything is written, in case one is mistyped
     if fixed_labels:
         result.write_fixed_labels(fixed_labels, fixed_format, progress)
@@ -98,6 +102,7 @@ def thresholds(
     min_precision: float | None = None,
     max_fp_per_image: float | None = None,
     tune_nms: bool = False,
+    verdicts: StrPath | Iterable[StrPath] = (),
     resamples: int = RESAMPLES,
     seed: int = 0,
     save: StrPath | None = None,
@@ -118,7 +123,7 @@ def thresholds(
         min_recall=min_recall, min_precision=min_precision, max_fp_per_image=max_fp_per_image
     )
     _one_of(tune_nms=tune_nms or None, nms=options.get("nms"))
-    project = _open([gt, pred], options, progress, models=1)
+    project = _corrected(_open([gt, pred], {**options, "verdicts": verdicts}, progress, models=1), progress)
 
     from reviewer.api.results.thresholds import ThresholdsResult
     from reviewer.metrics.decisions.thresholds import Goal
@@ -143,6 +148,7 @@ def rank(
     min_recall: float | None = None,
     min_precision: float | None = None,
     max_fp_per_image: float | None = None,
+    verdicts: StrPath | Iterable[StrPath] = (),
     resamples: int = RESAMPLES,
     seed: int = 0,
     require: Tests = (),
@@ -162,7 +168,8 @@ def rank(
         min_recall=min_recall, min_precision=min_precision, max_fp_per_image=max_fp_per_image
     )
     models = max(len(pred) + (not isinstance(gt, str | PathLike)), 1)
-    project = _open([gt, *pred], options, progress, models, every_run=True)
+    project = _open([gt, *pred], {**options, "verdicts": verdicts}, progress, models, every_run=True)
+    project = _corrected(project, progress)
 
     from reviewer.api.results.ranking import RankResult
     from reviewer.metrics.decisions.thresholds import Goal
@@ -180,6 +187,7 @@ def compare(
     pred_b: Pred | None = None,
     *,
     equal: EqualIn = "confidence",
+    verdicts: StrPath | Iterable[StrPath] = (),
     resamples: int = RESAMPLES,
     seed: int = 0,
     require: Tests = (),
@@ -194,7 +202,8 @@ def compare(
     >>> reviewer.compare(old_dataset, new_dataset).delta["map50"].value
     """
     check_keywords(options, ProjectOptions)
-    project = _open([gt, pred_a, pred_b], options, progress, models=2)
+    project = _open([gt, pred_a, pred_b], {**options, "verdicts": verdicts}, progress, models=2)
+    project = _corrected(project, progress)
 
     from reviewer.api.results.comparison import ComparisonResult
 
@@ -361,6 +370,15 @@ def _open(
         if source and source.pred is None:
             raise InputError("no-predictions", "this was loaded without predictions", source.gt)
     return project
+
+
+def _corrected(project: "Project", progress: Progress) -> "Project":
+    """With `verdicts`, the labels that they correct are the truth."""
+    if not project.setup.verdicts:
+        return project
+    from reviewer.api.with_verdicts import corrected_by_files
+
+    return corrected_by_files(project, progress)
 
 
 def _finished(result: R, require: Tests, csv: StrPath | None, progress: Progress) -> R:

@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--equal", choices=EQUAL_TITLES, default="confidence", help=text)
     options.add_input(parser)
     options.add_matching(parser)
+    options.add_verdicts(parser)
     options.add_resampling(parser)
     options.add_slices(parser)
     options.add_output(parser, html=True)

@@ -149,12 +149,19 @@ def add_review(parser: ArgumentParser, window: bool = False) -> None:
     if window:
         add("--review", metavar="FILE", type=Path, help="keep the review here (default: in your data folder)")
     else:
+        add("--corrected", action="store_true", help="give every figure and report on the corrected labels")
         add("--fixed-labels", metavar="DIR", type=Path, help="write the corrected truth into this new folder")
         add(
             "--fixed-format",
             choices=LABEL_FORMATS,
             help="of those labels (default: the truth's own, or coco)",
         )
+
+
+def add_verdicts(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("review").add_argument
+    text = "use the labels as the verdicts of a CSV or review file correct them; repeatable"
+    add("--verdicts", metavar="FILE", type=Path, action="append", default=[], help=text)
 
 
 def add_resampling(parser: ArgumentParser) -> None:

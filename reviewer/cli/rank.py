@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_goals(parser)
     options.add_input(parser)
     options.add_matching(parser, confidence=False)
+    options.add_verdicts(parser)
     options.add_resampling(parser)
     options.add_output(parser, html=True)
 

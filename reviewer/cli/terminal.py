@@ -17,6 +17,7 @@ from reviewer.metrics.choices import EQUAL_TITLES, GEOMETRIES
 from reviewer.reports.columns import ResultTable
 from reviewer.reports.comparison import CHANGE_TITLES, FOUND_BY
 from reviewer.reports.figures import FIGURES, confidence_text, decimal, exact, figure, percent, words
+from reviewer.reports.labels_used import labels_sentence
 from reviewer.reports.summary import (
     SIDE_BY_SIDE,
     STANDARD_MAPS,
@@ -100,6 +101,8 @@ def print_evaluation(result: "EvaluationResult") -> None:
     _print_shapes(result)
     if "reviewed" in figures:
         _print_reviewed(figures)
+    else:
+        say(labels_sentence(point.data))
     if result.project.setup.slice_by or result.project.setup.sizes:
         print_table(result.slices)
 
@@ -171,6 +174,7 @@ def print_thresholds(result: "ThresholdsResult") -> None:
     similarity = similarity_text(result.project.models[0])
     say(f"{similarity[0].upper()}{similarity[1:]} {exact(figures['iou'])}. Brackets hold 95% intervals.")
     say(f"At the overall confidence, the calibration error is {decimal(result.calibration_error)}.")
+    say(labels_sentence(result.project.models[0].data))
 
 
 def print_ranking(result: "RankResult") -> None:
@@ -179,6 +183,7 @@ def print_ranking(result: "RankResult") -> None:
     cells = [ranking.cells(i, star="") for i in range(len(ranking.rows))]
     print_grid([figure(key).title for key in keys], ([row[key] for key in keys] for row in cells))
     say("\n".join(filter(None, [ranking.on_map, ranking.on_goal, ranking.warning, ranking.legend])))
+    say(labels_sentence(result.project.models[0].data))
 
 
 def print_comparison(result: "ComparisonResult") -> None:
@@ -195,6 +200,7 @@ def print_comparison(result: "ComparisonResult") -> None:
         say(f"{CHANGE_TITLES[kind].capitalize():18}{sum(reasons.values()):>7,}  {_listed(reasons, str)}")
     classes = [row for row in result.classes.rows() if row["objects"]]
     print_records(classes, ("name", "objects", "ap50_95_a", "ap50_95_b", "ap50_95_delta"))
+    say(labels_sentence(result.a.point.data))
 
 
 def print_anchors(result: "AnchorsResult") -> None:

@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     options.add_input(parser)
     options.add_matching(parser, confidence=False)
+    options.add_verdicts(parser)
     options.add_resampling(parser)
     options.add_output(parser, html=True)
 

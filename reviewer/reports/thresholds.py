@@ -15,6 +15,7 @@ from reviewer.metrics.evaluation import Evaluation
 from reviewer.reports.columns import Table, Text, records
 from reviewer.reports.figures import exact, per_image, percent
 from reviewer.reports.goals import goal_figures, missed_sentence, price
+from reviewer.reports.labels_used import label_figures
 from reviewer.reports.summary import Summary, nms_figures
 from reviewer.reports.tables import RATES
 
@@ -52,6 +53,7 @@ def threshold_summary(
         "version": THRESHOLDS_VERSION_WITHOUT_NMS if evaluation.nms is None else THRESHOLDS_VERSION,
         "protocol": evaluation.protocol.name,
         "geometry": evaluation.geometry.name,
+        **label_figures(data),
         "iou": iou,
         **nms_figures(evaluation),
         "goal": asdict(goal),

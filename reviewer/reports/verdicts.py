@@ -70,11 +70,11 @@ def _maybe_judged(image: Ints, x: Floats, review: Review) -> list[int]:
 
 
 def with_verdicts(boxes: Table, review: Review | None, progress: Progress = no_progress) -> Table:
-    """Without a review, an empty `verdict` column is there to be filled in."""
+    """Without a review, or where its verdicts are applied to the boxes, the `verdict` column is empty."""
     images = boxes["image"]
     assert isinstance(images, Text)
     entries, which = [Entry(BoxKey("", "image"))], np.zeros(len(images), int)
-    if review is None or not review.entries:
+    if review is None or not review.entries or review.original is not review:
         return boxes | {"verdict": _said(entries, which)["verdict"]}
     rows = _maybe_judged(images.codes, np.asarray(boxes["x"]), review)
     for row in reported(rows, "Adding the verdicts", progress):

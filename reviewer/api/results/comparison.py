@@ -14,6 +14,7 @@ from reviewer.metrics.choices import RESAMPLES, EqualIn, check_choice
 from reviewer.metrics.decisions.comparison import Baseline, Changes, deltas
 from reviewer.reports.columns import ResultTable, Table, Text, from_records, public
 from reviewer.reports.comparison import CHANGE_TITLES, Comparison
+from reviewer.reports.labels_used import label_figures, with_label_columns
 from reviewer.reports.summary import Summary, named_notes
 from reviewer.reports.tables import BoxRows
 
@@ -97,6 +98,7 @@ class ComparisonResult(Result):
     def _figures(self) -> Summary:
         return {
             "names": {"a": self.a.name, "b": self.b.name},
+            **label_figures(self.a.point.data),
             "equal": {
                 "in": self.comparison.baseline.equal_in,
                 "reached": not self.comparison.short_of_baseline,
@@ -118,7 +120,7 @@ class ComparisonResult(Result):
         every_row = np.zeros(len(self.delta), int)
         names: Table = {"model_a": Text([self.a.name], every_row), "model_b": Text([self.b.name], every_row)}
         contents = (
-            self.comparison.delta_table() | names,
+            with_label_columns(self.comparison.delta_table() | names, self.a.point.data),
             self.comparison.class_table(),
             self._change_table(),
         )

@@ -70,7 +70,7 @@ class EvaluationResult(Result):
         self.model, self.name = model, project.names[model]
         self.evaluation, self.point = project.models[model], point
         self._verdicts, self._conf = verdicts, conf
-        self.review: Review | None = verdicts.review if verdicts else None
+        self.review: Review | None = project.review_of(model, verdicts.review) if verdicts else None
         self._findings: list[Finding] | None = None
         self._reports_findings = False
         super().__init__(project, self.evaluation.notes)
@@ -83,14 +83,17 @@ class EvaluationResult(Result):
         self.map75, self.map50_95 = self.evaluation.map75, self.evaluation.map50_95
 
     @classmethod
-    def of(cls, project: Project, progress: Progress, findings: bool = False) -> "EvaluationResult":
+    def of(
+        cls, project: Project, progress: Progress, findings: bool = False, corrected: bool = False
+    ) -> "EvaluationResult":
         """Of the first model, with the project's own settings and verdict files. `findings` join its JSON."""
-        point, verdicts = project.point(explain=True), None
+        verdicts = None
         if project.setup.verdicts:
             from reviewer.api.review.applied import apply_verdicts
 
             verdicts = apply_verdicts(project.models[0], project.setup.verdicts, progress)
-        result = cls(project, 0, point, verdicts, project.setup.conf)
+            project = project.with_corrected_labels(verdicts.review) if corrected else project
+        result = cls(project, 0, project.point(explain=True), verdicts, project.setup.conf)
         if findings:
             result._reports_findings = True
             result._find(progress)
@@ -178,7 +181,9 @@ class EvaluationResult(Result):
 
     @cached_property
     def reviewed(self) -> Summary | None:
-        """With verdicts, the figures against the corrected labels."""
+        """With verdicts, the figures against the corrected labels, unless all the figures are."""
+        if self.project.corrections:
+            return None
         return self._verdicts.summary(self.point, self._conf) if self._verdicts else None
 
     @property

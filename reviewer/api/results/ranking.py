@@ -9,6 +9,7 @@ from reviewer.core.progress import Progress, no_progress
 from reviewer.core.source import StrPath
 from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.reports.columns import ResultTable, Table, from_records, public, records
+from reviewer.reports.labels_used import label_figures, with_label_columns
 from reviewer.reports.ranking import ModelRanking
 from reviewer.reports.summary import Summary, input_notes, named_notes, nms_figures, note_records
 from reviewer.reports.tables import class_table
@@ -61,6 +62,7 @@ class RankResult(Result):
         return {
             "protocol": first.protocol.name,
             "geometry": first.geometry.name,
+            **label_figures(first.data),
             "iou": self._iou,
             "nms": first.nms,
             "nms_any_class": first.nms_any_class,
@@ -84,4 +86,4 @@ class RankResult(Result):
         return self.models
 
     def _csv_tables(self, progress: Progress) -> dict[str, Table]:
-        return {"ranking.csv": self._table()}
+        return {"ranking.csv": with_label_columns(self._table(), self.project.models[0].data)}

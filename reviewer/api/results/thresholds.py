@@ -12,6 +12,7 @@ from reviewer.core.source import StrPath
 from reviewer.metrics.decisions.thresholds import Goal
 from reviewer.reports.columns import ResultTable, Table, from_records, public
 from reviewer.reports.csv_files import write_table
+from reviewer.reports.labels_used import with_label_columns
 from reviewer.reports.summary import Summary, input_notes
 from reviewer.reports.thresholds import threshold_sentence, threshold_summary
 
@@ -82,9 +83,10 @@ class ThresholdsResult(Result):
         """The first row, which has no name, is for all classes at one confidence."""
         rows = [{"name": ""} | self._summary["overall"], *self._summary["classes"]]
         if self.nms is None:
-            return from_records(rows)
+            return with_label_columns(from_records(rows), self.project.models[0].data)
         table = from_records([row | {"nms": self.nms, "nms_any_class": self.nms_any_class} for row in rows])
-        return {CONF_AFTER_NMS if name == "conf" else name: column for name, column in table.items()}
+        table = {CONF_AFTER_NMS if name == "conf" else name: column for name, column in table.items()}
+        return with_label_columns(table, self.project.models[0].data)
 
     def _figures(self) -> Summary:
         return self._summary

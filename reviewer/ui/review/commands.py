@@ -49,7 +49,7 @@ class ReviewCommands:
         self._window, self._store, self._grid, self._show_dock = window, store, grid, show_dock
         self.runner = SessionRunner(window, store)
         self.sharing = Sharing(window, store, self.runner, saver, show_dock)
-        AddedLabelPicker(canvas, store)
+        self.picker = AddedLabelPicker(canvas, store)
         self.editor = LabelEditor(canvas, store)
         self.switcher = LabelSwitcher(window, store, lambda: self.editor.active)
         store.decorations += [partial(draw_marks, store, lambda: self.editor.active), self.editor.draw]

@@ -28,7 +28,7 @@ class AddedLabelPicker(QObject):
         at, kind = event.position(), event.type()
         if kind == _Type.MouseButtonPress:
             self._pressed = at if event.button() == Qt.MouseButton.LeftButton else None
-        elif kind == _Type.MouseButtonDblClick and (key := self._label_at(at)):
+        elif kind == _Type.MouseButtonDblClick and (key := self.label_at(at)):
             self._store.inspect(key)
             return True
         elif (
@@ -38,12 +38,12 @@ class AddedLabelPicker(QObject):
             self._pressed = None
         elif kind == _Type.MouseButtonRelease:
             self._pressed = None
-            if key := self._label_at(at):
+            if key := self.label_at(at):
                 (self._store.toggle_selected if event.modifiers() & ADDING else self._store.select)(key)
                 return True
         return False
 
-    def _label_at(self, at: QPointF) -> BoxKey | None:
+    def label_at(self, at: QPointF) -> BoxKey | None:
         """Unless one of the canvas's own boxes has the better claim."""
         state, canvas = self._store.state, self._canvas
         if "boxes" in state.hidden or canvas.scene is None:
