@@ -119,7 +119,8 @@ def print_findings(findings: "Sequence[Finding]") -> None:
     for place, each in enumerate(findings, 1):
         paragraph(each.sentence.worded(as_flag), f"{place}. ", "   ")
         gain = f"Gain: {each.gain_text}. " if each.gain_text else ""
-        paragraph(gain + each.worded_advice(as_flag), "   ", "   ")
+        if details := gain + each.worded_advice(as_flag):
+            paragraph(details, "   ", "   ")
     if any(each.gain_text for each in findings):
         paragraph(GAIN_SCALE)
 

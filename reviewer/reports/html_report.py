@@ -2,23 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from reviewer.core.arrays import Floats
-from reviewer.core.bundled import resource
 from reviewer.core.notes import Note
 from reviewer.core.progress import Progress
-from reviewer.core.wording import as_flag
 from reviewer.health.findings.finding import GAIN_SCALE, Finding
 from reviewer.metrics.choices import EQUAL_TITLES, GEOMETRIES
 from reviewer.metrics.decisions.bootstrap import rate_intervals
 from reviewer.metrics.decisions.standings import Standings
 from reviewer.metrics.evaluation import Evaluation
-from reviewer.metrics.outcomes import Outcome
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.slices import Slicing
 from reviewer.reports import figures, sentences, tables
@@ -28,7 +23,8 @@ from reviewer.reports.findings import illustrated
 from reviewer.reports.goals import goal_figures, goal_sentence
 from reviewer.reports.ranking import ModelRanking
 from reviewer.reports.summary import Summary, settings, similarity_text, sizes_text, summary
-from reviewer.reports.thresholds import interval_columns, rate_text
+from reviewer.reports.templates import template
+from reviewer.reports.thresholds import interval_columns
 from reviewer.reports.worst_errors import worst_errors
 
 if TYPE_CHECKING:
@@ -62,17 +58,7 @@ def html_report(
     spread = _rate_intervals(point, ranking.standings, progress)
     spread[-1] |= {key: value for key, value in ranking.row_of(name).items() if key.startswith("map")}
     is_answer = point is ranking.at_goal[ranking.best_for_goal].point  # of which the ranking has spoken
-    environment = Environment(
-        loader=FileSystemLoader(resource("report")),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-    )
-    figure = partial(figures.figure, similarity=evaluation.geometry.similarity)
-    environment.globals.update(
-        figures=figures, figure=figure, Outcome=Outcome, as_flag=as_flag, rate_text=rate_text
-    )
-    page = environment.get_template("report.html").render(
+    page = template("report.html", evaluation.geometry.similarity).render(
         name=name,
         ranking=ranking,
         goal=None if ranking.goal.kind == "f1" or is_answer else goal_sentence(ranking.goal, point),

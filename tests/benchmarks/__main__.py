@@ -18,7 +18,7 @@ SHAPES = ("small", "coco", "dense", "longtail")
 SMALL_AND_LARGE = ("small", "coco")
 BY_SHAPE = ("engine", "process", "window", "job", "commands", "python", "loading")
 SCRIPTS = ("anchors", "review", "models", "audit")
-PARTS = (*BY_SHAPE, "geometries", "scale", "growth", "pictures", *SCRIPTS)
+PARTS = (*BY_SHAPE, "geometries", "scale", "growth", "pictures", "findings", *SCRIPTS)
 
 
 def in_window(module, function, *arguments):
@@ -87,6 +87,9 @@ def main():
     if "growth" in parts:
         print("ten times the boxes on one picture")
         in_window("growth", "run", arguments.seed)
+    if "findings" in parts:
+        print("findings")
+        script("findings", arguments.seed)
     for name in SCRIPTS:
         if name in parts:
             print(name)

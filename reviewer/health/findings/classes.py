@@ -6,17 +6,19 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Floats
 from reviewer.core.wording import Sentence
-from reviewer.health.findings.chance import LEAST_IMAGES, Trials, excess, tail
+from reviewer.health.findings.chance import LEAST_IMAGES, Trials, tail
 from reviewer.health.findings.errors import Errors, Fault
 from reviewer.health.findings.faults import WORDING
 from reviewer.health.findings.finding import Finding
 from reviewer.health.findings.groups import LEAST_GAP, Side, Weakness
-from reviewer.health.findings.slices import Blamed
+from reviewer.health.findings.slices import Blamed, holding_equal
 from reviewer.health.findings.training import Training
 
 # The chance of blaming any class for its recall, or for its precision, when none is weak.
 _RISK = {True: 0.04, False: 0.01}
-_MOST = 3
+_MOST, _MOST_TRIED = 3, 20
+_LOOKS_WEAK = 1.645  # a z that would pass if no other class had been tried
+_RARE_RISK = 0.05
 _RARE_UNDER = (10, 30, 100, 300)  # training objects
 
 _ABSENT = "The training split has none of it. Add some, or check that it has the same name there."
@@ -63,34 +65,52 @@ def unshared_classes(errors: Errors, claimed: Bools) -> tuple[list[Finding], Boo
 
 def weak_classes(
     errors: Errors, claimed: Bools, slices: Sequence[Sequence[Blamed]], training: Training
-) -> Iterator[Finding]:
-    """`slices` are those blamed for recall and for precision. The `claimed` errors have their findings."""
-    misses, false = (
-        _excess(Side.of(errors, is_recall, claimed), blamed)
+) -> tuple[list[Finding], int | None]:
+    """Also the class that looks weakest of those that may be so by chance, if any does.
+
+    `slices` are those blamed for recall and for precision. The `claimed` errors have their findings.
+    """
+    (misses, unsure), (false, _) = (
+        _excess(holding_equal(Side.of(errors, is_recall, claimed), blamed))
         for is_recall, blamed in zip((True, False), slices, strict=True)
     )
-    for label in np.argsort(-(2 * misses + false), kind="stable")[:_MOST].tolist():
-        if misses[label] or false[label]:
-            weakness = Weakness(errors, (errors.label == label) & ~claimed, misses[label], false[label])
-            yield _finding(weakness, label, training)
+    findings = [
+        _finding(
+            Weakness(errors, (errors.label == label) & ~claimed, misses[label], false[label]), label, training
+        )
+        for label in np.argsort(-(2 * misses + false), kind="stable")[:_MOST].tolist()
+        if misses[label] or false[label]
+    ]
+    unsure[false > 0] = 0
+    return findings, int(unsure.argmax()) if unsure.any() else None
 
 
-def _excess(side: Side, slices: Sequence[Blamed]) -> Floats:
-    """Each class's failures beyond those of the others, or 0 where that may be chance."""
-    for blamed in slices:
-        side = side.split_by(blamed.holds(side))
+def _excess(side: Side) -> tuple[Floats, Floats]:
+    """Each class's failures beyond those of the others, where that is no chance; the z where it may be."""
     labels = side.labels
     found = side.excess(labels, len(side.errors.data.classes))
-    risk = _RISK[side.is_recall] / max(int(np.sum(np.bincount(labels) >= LEAST_IMAGES)), 1)
-    return np.where([tail(z) <= risk for z in found.z.tolist()], found.failures, 0)
+    classes = max(int(np.sum(np.bincount(labels) >= LEAST_IMAGES)), 1)
+    risk = _RISK[side.is_recall] / classes
+    failures, unsure = np.zeros((2, len(found.z)))
+    tried = np.flatnonzero(found.z >= _LOOKS_WEAK)
+    is_unlikely = np.array([tail(z) > risk for z in found.z[tried]], bool)
+    for label in tried[np.lexsort((-found.failures[tried], is_unlikely))][:_MOST_TRIED].tolist():
+        z = side.trials.clustered(labels == label, found.z[label])
+        if tail(z) <= risk:
+            failures[label] = found.failures[label]
+        elif z >= _LOOKS_WEAK and tail(z) * classes < 0.5:  # among many classes, chance gives several
+            unsure[label] = z
+    return failures, unsure
 
 
 def _finding(weakness: Weakness, label: int, training: Training) -> Finding:
     errors, trained = weakness.errors, training.count(label)
     counts, name = errors.point.classes, errors.data.classes[label]
     own, rest = counts.pooled(np.array([label])), counts.pooled(np.delete(np.arange(len(counts.tp)), label))
-    parts = ["{tp:,} of {objects:,} found"] * bool(weakness.misses)
-    parts += ["{tp:,} of {predictions:,} predictions right"] * bool(weakness.false_alarms)
+    parts = ["{tp:,} of {objects:,} found ({own.recall:.0%})"] * bool(weakness.misses)
+    parts += ["{tp:,} of {predictions:,} predictions right ({own.precision:.0%})"] * bool(
+        weakness.false_alarms
+    )
     others = ["{recall:.0%}"] * bool(weakness.misses) + ["{precision:.0%}"] * bool(weakness.false_alarms)
     template = (
         "{name}: " + " and ".join(parts) + ", against " + " and ".join(others) + " for the other classes"
@@ -99,6 +119,7 @@ def _finding(weakness: Weakness, label: int, training: Training) -> Finding:
     sentence = Sentence(
         template + "{mostly}.",
         name=name,
+        own=own,
         tp=own.tp,
         objects=own.tp + own.fn,
         predictions=own.tp + own.fp,
@@ -134,14 +155,19 @@ def rare_classes(errors: Errors, training: Training) -> Finding | None:
         return None
     labels = side.labels
     trials = Trials(side.trials.failed, labels, side.trials.stratum)
-    tests = {limit: excess(trials, (training.counts[labels] < limit).astype(int), 2) for limit in _RARE_UNDER}
-    limit, found = max(tests.items(), key=lambda test: test[1].z[1])
-    if tail(found.z[1]) > _RISK[False] / len(tests) or found.rate[1] < LEAST_GAP:
+    tests = []
+    for limit in _RARE_UNDER:
+        inside = training.counts[labels] < limit
+        found = trials.excess(inside.astype(int), 2)
+        z = trials.clustered(inside, found.z[1]) if found.rate[1] >= LEAST_GAP else 0
+        tests.append((z, limit, found.failures[1]))
+    z, limit, failures = max(tests)
+    if tail(z) > _RARE_RISK / len(tests):
         return None
     is_rare = (training.counts < limit) & (counts.objects > 0)
     rare, rest = (counts.pooled(np.flatnonzero(each)) for each in (is_rare, ~is_rare))
     names = [errors.data.classes[each] for each in np.argsort(-counts.fn, kind="stable") if is_rare[each]]
-    weakness = Weakness(errors, is_rare[errors.label], found.failures[1], 0)
+    weakness = Weakness(errors, is_rare[errors.label], failures, 0)
     sentence = Sentence(
         "The {classes:,} classes with under {limit} training objects have a recall of {rare:.0%}, against "
         "{rest:.0%} for the others.",

@@ -1,4 +1,4 @@
-"""Reasons to doubt the figures themselves: suspect labels, leaked images and too little data."""
+"""Reasons to doubt the figures themselves: misread files, suspect labels, leaks and too little data."""
 
 import math
 
@@ -12,12 +12,22 @@ from reviewer.health.findings.finding import Finding
 from reviewer.health.findings.training import Training
 from reviewer.metrics.decisions.thresholds import FEW_OBJECTS
 from reviewer.metrics.outcomes import Outcome
+from reviewer.metrics.point import OperatingPoint
 from reviewer.review.suspects import SuspectKind, Suspects
 
 _LEAST_SUSPICION = 0.6
 _WIDE = 0.15  # an interval of recall
 _FEW_IMAGES = 10
 _Z = 1.96
+
+
+def misread(point: OperatingPoint) -> Finding | None:
+    """Where the files seem to be read wrongly, any other finding would describe that mistake."""
+    note = next((note for note in point.data.notes if note.is_diagnosis), None)
+    if note is None:
+        return None
+    sentence = Sentence("The figures are probably wrong as a whole: {cause}", cause=note.cause)
+    return Finding("input", sentence, point.fp + point.fn, note.remedy, title="Misread files")
 
 
 def suspect_labels(errors: Errors, suspects: Suspects, claimed: Bools) -> Finding | None:
@@ -50,20 +60,22 @@ def suspect_labels(errors: Errors, suspects: Suspects, claimed: Bools) -> Findin
 
 
 def leak(errors: Errors, images: Ints) -> Finding | None:
-    """`images` are the evaluated ones that the model was also trained on."""
+    """`images` are the evaluated ones that the model was also trained or tuned on."""
     point, data = errors.point, errors.data
     if not len(images):
         return None
     rest = point.images.pooled(np.setdiff1d(np.arange(len(data.images)), images))
-    template = "{count:,} of {images:# image|# images} also {verb} in training"
-    template += "." if rest.f1 is None else ": F1 is {now:.1%} with {them} and {then:.1%} without."
-    verb, them = ("appears", "it") if len(images) == 1 else ("appear", "them")
+    template = "{count:,} of {images:# image|# images} {count:has a twin|have twins} in another split"
+    if rest.f1 is None:
+        template += ", so these figures say nothing of new images."
+    else:
+        template += ": F1 is {now:.1%} with {count:it|them} and {then:.1%} without."
     values = {"count": len(images), "images": len(data.images), "now": errors.f1, "then": rest.f1}
     remedy = Sentence("Keep each scene in one split, since a model cannot be tested on what it has learned.")
     boxes = point.boxes(Outcome.TP, Outcome.FP, Outcome.FN)
     boxes = boxes.where(np.isin(boxes.column(data.objects.image, data.predictions.image), images))
-    sentence, shown = Sentence(template, verb=verb, them=them, **values), examples(point, boxes)
-    return Finding("leak", sentence, len(images), remedy, None, boxes, images, shown, "Also in training")
+    sentence, shown = Sentence(template, **values), examples(point, boxes)
+    return Finding("leak", sentence, len(images), remedy, None, boxes, images, shown, "Leaked images")
 
 
 def recall_interval(errors: Errors) -> tuple[float, float]:
@@ -80,8 +92,8 @@ def recall_interval(errors: Errors) -> tuple[float, float]:
     return max(middle - half, 0), min(middle + half, 1)
 
 
-def too_little_data(errors: Errors, blamed: set[str], training: Training) -> Finding | None:
-    """`blamed` are the classes that have a finding. The weakest of the others is named, as a lead."""
+def too_little_data(errors: Errors, label: int | None, training: Training) -> Finding | None:
+    """`label` is a class that looks weak, though that may be chance."""
     point, kind, title = errors.point, "too-little-data", "Too little data"
     objects, images = point.tp + point.fn, int(np.count_nonzero(point.images.objects))
     remedy = Sentence("Label more images for evaluation, from as many different scenes as you can.")
@@ -110,16 +122,13 @@ def too_little_data(errors: Errors, blamed: set[str], training: Training) -> Fin
     }
     said = Sentence(template, classes=np.count_nonzero(counts.objects), **values)
 
-    beyond = (counts.fn - counts.objects * point.fn / objects) / np.sqrt(np.maximum(counts.objects, 1))
-    beyond[[name in blamed for name in errors.data.classes] | (counts.fn < LEAST_IMAGES)] = 0
-    label = int(beyond.argmax())
-    if beyond[label] < 0.5:
+    if label is None:
         return Finding(kind, Sentence("{said}.", said=said), objects, remedy, title=title)
     name, trained = errors.data.classes[label], training.count(label)
     sentence = Sentence(
         "{said}; {name} looks weak ({tp:,} of {own:,} found"
         + ", with {trained:# training object|# training objects}" * (trained is not None)
-        + "), but that may be chance.",
+        + "), but the data cannot confirm it.",
         said=said,
         name=name,
         tp=int(counts.tp[label]),

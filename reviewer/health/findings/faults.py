@@ -50,7 +50,7 @@ WORDING = {
         "Loose {shapes}",
         "Loose {shapes}: {misses:# object has|# objects have} a prediction of the right class that falls "
         "short of {similarity} {iou:g}",
-        "most of the misses have a prediction that fits too loosely",
+        "most of the misses have a loose prediction",
         "See in the crops whether the label or the prediction is off. If labels vary, agree on a rule and "
         "redraw them; if not, train at a higher resolution.",
     ),
@@ -106,7 +106,8 @@ def fault_findings(errors: Errors) -> Iterator[Finding]:
         if len(np.unique(errors.image[which])) < min(LEAST_IMAGES, len(errors.data.images)):
             continue
         said = Sentence(wording.sentence, **values)
-        remark = _bias(errors, which) if fault == Fault.LOCALIZATION else _commonest_class(errors, which)
+        own = {Fault.LOCALIZATION: _bias, Fault.BACKGROUND: _on_empty_images}.get(fault)
+        remark = (own and own(errors, which)) or _commonest_class(errors, which)
         yield errors.finding(
             fault.name.lower().replace("_", "-"),
             which,
@@ -138,6 +139,15 @@ def _bias(errors: Errors, which: Bools) -> Sentence | str:
     if low < _BIAS and high > 1 / _BIAS:
         return ""
     return Sentence(", typically {scale:.1f} times as wide and tall as its label", scale=middle)
+
+
+def _on_empty_images(errors: Errors, which: Bools) -> Sentence | str:
+    count = int(np.count_nonzero(errors.data.objects_by_image.counts[errors.image[which]] == 0))
+    return (
+        Sentence(", {count:,} of them in images with no labels", count=count)
+        if 2 * count > which.sum()
+        else ""
+    )
 
 
 def loose_matches(errors: Errors) -> Finding | None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from reviewer.core.arrays import Bools, Ints
 from reviewer.core.wording import Sentence
-from reviewer.health.findings.chance import Excess, Trials, excess
+from reviewer.health.findings.chance import Excess, Trials
 from reviewer.health.findings.errors import Errors, Fault
 from reviewer.health.findings.faults import WORDING
 
@@ -49,7 +49,7 @@ class Side:
         return Side(self.errors, self.is_recall, self.failures, trials)
 
     def excess(self, group: Ints, groups: int) -> Excess:
-        found = excess(self.trials, group, groups)
+        found = self.trials.excess(group, groups)
         return Excess(found.rate, found.failures, found.z * (found.rate >= LEAST_GAP))
 
 

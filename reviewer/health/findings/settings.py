@@ -9,7 +9,7 @@ from reviewer.core.arrays import Ints
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress
 from reviewer.core.setup import NMS_OFF
-from reviewer.core.wording import Option, Sentence
+from reviewer.core.wording import Sentence
 from reviewer.health.findings.errors import Errors, Fault, examples, f1
 from reviewer.health.findings.finding import Finding
 from reviewer.metrics.decisions.thresholds import Goal, solve
@@ -39,13 +39,15 @@ def _is_clear(before: OperatingPoint, after: OperatingPoint) -> bool:
 
 def better_confidence(errors: Errors, model: Evaluation) -> Finding | None:
     point, data = errors.point, errors.data
-    best = float(solve(model.curve(point.iou), 1, Goal(), len(data.images)).conf[0])
-    if not data.predictions.scored or math.isnan(best):
+    if not data.predictions.scored:
         return None
-    # As few digits as lose next to nothing, so that it can be typed.
+    best = float(solve(model.curve(point.iou), 1, Goal(), len(data.images)).conf[0])
+    if math.isnan(best):
+        return None
+    # As few digits as keep nearly all of the gain, so that it can be typed.
     peak = model.at(point.iou, best)
-    rounded = (model.at(point.iou, float(f"{best:.{digits}g}")) for digits in (2, 3, 4))
-    after = next((each for each in rounded if _gain(each, peak) < _LEAST_GAIN / 10), peak)
+    rounded = (model.at(point.iou, float(f"{best:.{digits}g}")) for digits in (1, 2, 3, 4))
+    after = next((each for each in rounded if _gain(point, each) >= 0.95 * _gain(point, peak)), peak)
     if not _is_clear(point, after):
         return None
     conf = float(after.conf)
@@ -56,8 +58,8 @@ def better_confidence(errors: Errors, model: Evaluation) -> Finding | None:
         "The confidence is too high: {conf:g} would find {tp:# more object|# more objects} for "
         "{fp:# more false alarm|# more false alarms}"
         if after.tp > point.tp
-        else "The confidence is too low: {conf:g} would drop {fp:# false alarm|# false alarms} and lose "
-        "{tp:# object|# objects}"
+        else "The confidence is too low: {conf:g} would drop {fp:# false alarm|# false alarms}"
+        + " and lose {tp:# object|# objects}" * (after.tp < point.tp)
     )
     if np.ndim(point.conf):
         template = "One confidence of {conf:g} would do better than those of the classes"
@@ -69,7 +71,7 @@ def better_confidence(errors: Errors, model: Evaluation) -> Finding | None:
         before=errors.f1,
         after=after.f1,
     )
-    remedy = Sentence("Try {option}, and confirm it on other images.", option=Option("conf", str(conf)))
+    remedy = Sentence("Set the confidence to {conf}, and confirm it on other images.", conf=conf)
     more = {"title": f"Mended by confidence {conf:g}", "conf": conf}
     return errors.finding("threshold", which, sentence, remedy, _gain(point, after), **more)
 
@@ -119,10 +121,7 @@ def _nms_finding(errors: Errors, after: OperatingPoint, rows: Ints, iou: float, 
         before=errors.f1,
         after=after.f1,
     )
-    remedy = Sentence(
-        "Try {option}" + " with {@nms_any_class}" * any_class + ", then set the same where the model runs.",
-        option=Option("nms", f"{iou:g}"),
-    )
+    remedy = Sentence("Use this setting where the model runs, and confirm it on other images.")
     images = np.unique(boxes.column(errors.data.objects.image, errors.data.predictions.image))
     shown, gain = examples(point, boxes), _gain(point, after)
     return Finding(
