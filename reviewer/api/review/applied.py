@@ -35,6 +35,7 @@ class AppliedReview:
     original: Evaluation  # against the labels as they were read
     inputs: Sequence[Path] = ()  # the files that `export_verdicts` never overwrites
     conflicts: Sequence[Conflict] = ()  # neither side of which is applied
+    point: OperatingPoint | None = None  # on unlabelled pictures, it says which predictions were on show
 
     @property
     def notes(self) -> list[Note]:
@@ -82,7 +83,7 @@ class AppliedReview:
         if format is not None:
             check_choice("format", format, LABEL_FORMATS)
         if self.review.data.load_info.unlabelled:
-            made = labelled(self.review, self.original.at())
+            made = labelled(self.review, self.point)
             return [*made.data.notes, *write_labels(made, Path(folder), format, progress, process)]
         return write_labels(corrected(self.review.of_whole_truth()), Path(folder), format, progress, process)
 

@@ -19,5 +19,5 @@ def labelled_so_far(project: Reviewed) -> Corrected:
 
     `data.notes` says what is left out, at the model and the confidence that the review last used.
     """
-    session = project.review
-    return labelled(session.applied().review, session.point)
+    applied = project.review.applied()
+    return labelled(applied.review, applied.point)

@@ -141,7 +141,8 @@ class ReviewSession(ReviewHistory):
         if self.error:
             raise self.error
         inputs = [*input_files(*(model.data for model in self.models)), *self._also_read]
-        return AppliedReview(self.review, self.models[self.model], inputs)
+        point = self.point if self.review.data.mode == "unlabelled" else None
+        return AppliedReview(self.review, self.models[self.model], inputs, point=point)
 
     def suspects(self, progress: Progress = no_progress) -> ResultTable:
         """The labels that are likeliest to be wrong, the most suspect first."""

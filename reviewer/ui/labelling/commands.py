@@ -134,7 +134,7 @@ class LabellingCommands(ReviewCommands):
         onward = self._store.onward(1)
         onward = onward[~state.review.checked[onward] & (modes.worth(state).duplicate_of[onward] < 0)]
         last = "" if len(onward) else ". No listed image is left, near-duplicates aside"
-        self._say("{image} is checked" + last, image=name)
+        self._say("Checked {image}" + last, image=name)
         if len(onward):
             self._store.show_image(image := int(onward[0]))
             rows = waiting(state.review, state.point, image, state.chosen)

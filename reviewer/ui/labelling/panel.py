@@ -3,7 +3,6 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QSizePolicy, QWidget
 
-from reviewer.core.dataset import Mode
 from reviewer.core.notes import InputError
 from reviewer.core.wording import counted, sentence
 from reviewer.health.worth import Groups
@@ -19,7 +18,8 @@ from reviewer.ui.widgets.wording import capitalized
 _PASSED_OVER = Focus("no verdict, on checked images", lambda state: passed_over(state.review, state.point))
 _DRAW = ("X  Draw new", "Draw an object that has no box.")
 _TAKE_BACK = ("0  Take back", "Remove the box's verdict.")
-_KEYS: dict[Mode, Keys] = {
+_CHECK = ("Space  Checked", "Every object here has a label, so the image can be exported.")
+_KEYS: dict[str, Keys] = {
     "labels": {
         "model_error": ("1  Label is right", "Keep the label as it is."),
         "wrong_class": ("3  Wrong class…", "Choose another class."),
@@ -39,8 +39,9 @@ _KEYS: dict[Mode, Keys] = {
         "edit_box": ("B  Adjust box", "Drag its edges or points, and accept it."),
         "draw_object": _DRAW,
         "clear_verdict": _TAKE_BACK,
-        "check_image": ("Space  Checked", "Every object here has a label, so the image can be exported."),
+        "check_image": _CHECK,
     },
+    "pictures": {"draw_object": _DRAW, "check_image": _CHECK},  # with no predictions either
 }
 
 
@@ -80,8 +81,9 @@ class LabellingPanel(Panel):
 
     @shows()
     def _show_keys(self, state: State) -> None:
-        for mode, holder in self._keys.items():
-            holder.setVisible(mode == state.mode)
+        is_bare = state.mode == "unlabelled" and not len(state.data.predictions)
+        for name, holder in self._keys.items():
+            holder.setVisible(name == ("pictures" if is_bare else state.mode))
 
     @shows()
     def _show_progress(self, state: State) -> None:
@@ -115,6 +117,6 @@ class LabellingPanel(Panel):
 
     @shows()
     def _show_why(self, state: State) -> None:
-        self._why.setVisible(state.mode == "unlabelled")
-        if state.mode == "unlabelled":
+        self._why.setVisible(applies := state.mode == "unlabelled" and len(state.data.predictions) > 0)
+        if applies:
             self._why.setText(capitalized(f"this image: {modes.worth(state).why(state.image)}."))

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -10,14 +11,16 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData
 
 from reviewer.core.dataset import Dataset
+from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
 from reviewer.core.source import Source
 from reviewer.formats.discovery.weights import model_kind, models_in
-from reviewer.formats.io.files import absolute
+from reviewer.formats.io.files import absolute, read_head
 from reviewer.imaging.header import PICTURE_SUFFIXES
 
 _PREDICTED = re.compile(r"pred|result|detect|infer|output|(?<![a-z])(dets?|dt|runs)(?![a-z])")
 _TRUE = re.compile(r"truth|annot|instances|\.ya?ml$|(?<![a-z])gts?(?![a-z])")
+_RESULTS = re.compile(r'\s*\[(?=.*"category_id")(?=.*"score")', re.DOTALL)
 _CLUTTER = (".", "thumbs.db", "desktop.ini")
 _MOST_FOLDERS = 6
 
@@ -53,6 +56,13 @@ def _likeness(path: Path) -> int:
     )
 
 
+def _holds_results(path: Path) -> bool:
+    """Whether it is a list of scored boxes, whatever its name."""
+    with suppress(InputError):
+        return path.suffix.lower() == ".json" and path.is_file() and bool(_RESULTS.match(read_head(path)))
+    return False
+
+
 def takes_pictures(data: Dataset, dropped: Sequence[Path]) -> bool:
     """Whether dropped pictures may be those of the open labels, and not new ones to label."""
     paths = data.images.paths
@@ -70,7 +80,7 @@ def arranged(paths: Sequence[Path], current: Setup, pictures_join: bool = True) 
     pictures = [path for path in paths if _only_pictures(path)]
     labels = sorted((path for path in paths if path not in pictures), key=_likeness)
     sources = current.sources
-    has_truth = bool(labels) and _likeness(labels[0]) <= 0
+    has_truth = bool(labels) and _likeness(labels[0]) <= 0 and not _holds_results(labels[0])
     if pictures and not has_truth and not (sources and pictures_join):
         first = Source(pictures[0])
         return Setup(tuple(map(first.with_predictions, labels)) or (first,), current.iou, current.conf)

@@ -25,7 +25,7 @@ _PLACE = np.argsort(
 _EMPTY = {
     "scored": "No boxes in this image at these thresholds",
     "labels": "No objects in this image",
-    "unlabelled": "No predictions in this image at this confidence",
+    "unlabelled": "No boxes in this image",
 }
 
 

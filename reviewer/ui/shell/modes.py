@@ -4,6 +4,7 @@ Pages and docks say for themselves where they apply, and their commands follow t
 """
 
 from reviewer.core.dataset import Mode
+from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.ui.shell.centre import PAGES
 from reviewer.ui.shell.docks import DOCKS
 from reviewer.ui.state.commands import Command
@@ -43,7 +44,8 @@ TITLES: dict[Mode, dict[str, str]] = {
         "wrong_class": "Accept as another class…",
         "bad_box": "Adjust and accept",
         "not_an_object": "Reject, or remove a drawn box",
-    },
+    }
+    | {f"export_{kind}": f"Checked images' labels as {title}…" for kind, title in LABEL_FORMATS.items()},
 }
 # The panel that stands in for Review has that one's key.
 _OF_DOCKS = {f"{name}_dock": name for name in DOCKS} | {

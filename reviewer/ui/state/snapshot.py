@@ -262,7 +262,8 @@ class State(Recorded):
     def applied(self) -> AppliedReview:
         """Always from the original labels."""
         original = self.project.with_original_labels().models[self.model]
-        return AppliedReview(self.reviews[self.model], original, self.project.inputs)
+        point = self.point if self.mode == "unlabelled" else None
+        return AppliedReview(self.reviews[self.model], original, self.project.inputs, point=point)
 
     @property
     def result(self) -> Callable[[], EvaluationResult]:
