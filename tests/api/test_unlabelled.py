@@ -119,8 +119,22 @@ def test_classes_keep_the_models_numbers(folder, tmp_path):
     # Plain COCO results count from 0 or from 1, and no label is there to show which.
     record = {"image_id": "a", "category_id": 2, "bbox": [1, 1, 9, 9], "score": 0.9}
     write(plain := tmp_path / "plain.json", json.dumps([record]))
+    assert classes(plain) == (["0", "1", "2"], "2")
     assert refusal(classes, plain, names=names) == "which-numbering"
     assert classes(plain, names=names, pred_format="classes-from-1") == (every, "fox")
+
+
+def test_every_form_of_one_models_predictions_gives_the_same_classes(public):
+    root, found = public / "padilla-voc100", []
+    for form in sorted((root / "dets").iterdir()):
+        data = reviewer.open_project(root / "images", form, pred_names=root / "voc.names").models[0].data
+        found.append(np.bincount(data.predictions.label).tolist())
+    rows = [
+        line
+        for path in (root / "dets/abs_xywh").glob("*.txt")
+        for line in path.read_text("utf-8").splitlines()
+    ]
+    assert found == [np.bincount([int(row.split()[0]) for row in rows if row.strip()]).tolist()] * 4
 
 
 def test_only_accepted_boxes_on_checked_images_are_labels(project, tmp_path):
@@ -214,7 +228,7 @@ def test_a_checked_image_of_a_labelled_dataset_never_becomes_a_background(tmp_pa
 
 def test_uncertain_pictures_come_first_and_duplicates_and_checked_ones_are_skipped(project, folder, tmp_path):
     order = project.worth_labelling()
-    # Half of the mean of the three largest 1 − |2 × score − 1|. A score of 0.05 is noise.
+    # Half of the mean of the three largest 1 - |2 * score - 1|. A score of 0.05 is noise.
     assert order["image"] == ["b.png", "a.png", "c.png", "d.png"]
     assert list(order["worth"]) == pytest.approx([(1 + 0.8) / 6, (0.1 + 0.8) / 6, 0, 0])
     assert order["why"][0] == "2 predictions have an uncertain score"

@@ -103,7 +103,8 @@ def test_labels_alone_are_shown_by_class_and_no_figure_is_claimed(start, labels)
     assert user.rows("classes") == [["cat", "2", "2"], ["owl", "2", "2"]]
     assert user.find("class_key").colours == dict(zip(("cat", "owl"), CLASS_COLOURS, strict=False))
     drawn = colours_drawn(user)
-    assert drawn >= set(CLASS_COLOURS[:2]) and not drawn & set(COLOURS.values())
+    assert drawn >= set(CLASS_COLOURS[:2])
+    assert not drawn & set(COLOURS.values())
     assert not any(user.find(name).isVisible() for name in ("iou", "confidence", "protocol", "has_fn"))
     assert not OUTCOMES.findall(everything_said(user))
     assert user.window.centre.gallery.grid.entries.row.tolist() == [0, 2, 1, 3]  # the cats, then the owls
@@ -134,11 +135,13 @@ def test_adding_predictions_keeps_the_place_the_review_and_each_modes_layout(sta
     assert [(key.label, entry.verdict) for key, entry in user.state.review.entries.items()] == [
         ("owl", "not_an_object")
     ]
-    assert user.counts() == (2, 3, 2) and user.find("iou").isVisible()
+    assert user.counts() == (2, 3, 2)
+    assert user.find("iou").isVisible()
     assert not user.find("add_predictions").isVisible()
 
     user.window.close()
-    assert open_docks(again := start(Setup((labels,)))) == {"images", "labelling", "boxes", "notes"}
+    again = start(Setup((labels,)))
+    assert open_docks(again) == {"images", "labelling", "boxes", "notes"}
     again.window.close()
     assert open_docks(start(scored)) == layout
 
@@ -211,7 +214,8 @@ def test_a_class_filter_never_lets_hidden_predictions_be_decided(start, shots):
     user.command("accept_all")
     assert [key.label for key in user.state.review.entries] == ["dog", "dog"]
     user.command("check_image")
-    assert not user.state.review.checked.any() and "Clear the filter" in user.find("message").text()
+    assert not user.state.review.checked.any()
+    assert "Clear the filter" in user.find("message").text()
 
 
 @pytest.mark.parametrize("seed", range(FIRST, STOP if "MONKEY_SEEDS" in os.environ else 1))
