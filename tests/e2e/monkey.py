@@ -1,6 +1,7 @@
 """Uses the window at random, and checks that what it shows is what a fresh start would show."""
 
 import random
+from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
@@ -17,12 +18,15 @@ from PySide6.QtWidgets import (
 
 import reviewer
 from reviewer.api.project import Project
+from reviewer.core.notes import InputError
 from reviewer.core.setup import Setup
+from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.curves import PooledCurve
 from reviewer.metrics.decisions.comparison import Baseline, Changes
 from reviewer.metrics.errors.confusion import Confusion
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.tables import BoxRows
+from reviewer.review.judging.review import Review
 from reviewer.ui.canvas.widget import Canvas
 from reviewer.ui.errors.confusion_grid import ConfusionGrid
 from reviewer.ui.gallery.grid import GalleryGrid
@@ -45,6 +49,7 @@ _KEYS = [(Key[f"Key_{name}"], _NONE) for name in (*_MOVES, *_VIEWS, *_REVIEWS)] 
     (Key.Key_A, _CTRL),
     (Key.Key_Z, _CTRL),
     (Key.Key_Y, _CTRL),
+    (Key.Key_L, _CTRL),
     (Key.Key_N, _SHIFT),
     (Key.Key_G, _SHIFT),
     (Key.Key_Down, _SHIFT),
@@ -85,6 +90,8 @@ def plain(value):
         return plain([id(value.scope), value.iou, value.conf, value.classes, value.images])
     if isinstance(value, BoxRows):
         return plain([value.point, value.table(), value.row, value.partner])
+    if isinstance(value, Review):
+        return plain([id(value.data), value.effects])
     if isinstance(value, Confusion):
         return [value.true, value.predicted, value.count]
     if isinstance(value, Changes):
@@ -132,6 +139,7 @@ class Monkey:
             self.move_dock: 4,
             self.command: 2,
             self.search: 0.5,
+            self.correct: 4,
         }
 
     def run(self, steps):
@@ -246,6 +254,42 @@ class Monkey:
                 return field.text()
         return None
 
+    def correct(self):
+        """Draws a box, or changes the class of one label, which must be the only one to change."""
+        reviewing, store, state = self.window.reviewing, self.window.store, self.user.state
+        if state.mode != "scored" or reviewing.editor.active:
+            return None
+        if not state.corrected and self.random.random() < 0.3:
+            self.window.menus.actions["corrected_labels"].trigger()
+        objects = [BoxRef(True, row) for row in state.data.objects_by_image.rows(state.image).tolist()]
+        boxes = objects + [effect.entry.key for effect in state.added] * 3
+        if not boxes or self.random.random() < 0.3:
+            box = (self.random.uniform(0, 50), self.random.uniform(0, 50), 9, 9)
+            reviewing.runner.run(reviewing.runner.session.add, state.image, "drawn", box)
+            return box
+        store.show_image(state.image)
+        store.select(box := self.random.choice(boxes))
+        place, name = self.user.state.selected_xywh, f"class {len(self.done)}"
+        with suppress(InputError):  # it was removed a moment ago
+            reviewing.runner.run(reviewing.runner.session.judge, box, "wrong_class", fixed_class=name)
+            fixed = reviewing.runner.session.corrected()
+            (row,) = np.flatnonzero(fixed.objects.label == fixed.classes.index(name))
+            assert fixed.objects.image[row] == state.image
+            if (state.project.corrections and not state.is_behind_labels) or not isinstance(box, BoxRef):
+                np.testing.assert_allclose(fixed.objects.xywh[row], place)
+        return box
+
+    def assert_labels_are_fresh(self):
+        """The objects on show are those of the review, whose every verdict still has its box."""
+        state = self.user.state
+        assert not [each for each in state.applied.review.unfit if each.problem.code == "no-such-object"]
+        if not self.window.reviewing.editor.active:
+            self.user.qtbot.waitUntil(lambda: not self.user.state.is_behind_labels)
+            state, origin = self.user.state, state.project.origin
+            wanted = (origin.with_corrected_labels() if state.corrected else origin).models[0].data
+            for name in ("image", "label", "xywh", "crowd", "difficult"):
+                np.testing.assert_equal(getattr(state.data.objects, name), getattr(wanted.objects, name))
+
     def answer_dialogs(self):
         for dialog in self.window.findChildren(QDialog):
             if dialog.isVisible():
@@ -304,6 +348,8 @@ class Monkey:
     def assert_screen_is_fresh(self):
         """Every panel is made to forget all that it holds, and to fill itself from a state with no memory."""
         self.done.append(("check", None))
+        self.settle()
+        self.assert_labels_are_fresh()
         before, store = self.screen(), self.window.store
         store.replaced.emit()
         # A new point would end a selection of several.

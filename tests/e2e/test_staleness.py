@@ -91,3 +91,30 @@ def test_a_checked_image_leaves_the_unreviewed_list(start):
     checked = user.state.data.images.names[user.state.image]
     user.command("check_image")
     assert sorted(row[0] for row in user.rows("images")) == sorted(set(LARGER.images.names) - {checked})
+
+
+def test_every_dock_follows_the_corrected_labels_and_other_data_does_not(start):
+    user = start(LARGER)
+    for name in DOCKS:
+        user.dock(name)
+    session = user.state.project.review
+    user.window.reviewing.runner.run(session.judge, ("object", 0), "wrong_class", fixed_class="new")
+    user.window.reviewing.runner.run(session.add, 0, "drawn", (20, 20, 10, 10))
+    user.window.store.select(session.added()["box"][0])
+    user.command("corrected_labels")
+    user.dock("classes")
+    assert ({"new", "drawn"} <= {row[0] for row in user.rows("classes")}, user.counts()) == (True, (0, 6, 7))
+    user.window.start(SMALLER)
+    user.settle()
+    assert (user.state.project.labels_used, user.state.selected, user.counts()) == ("original", (), (0, 0, 1))
+    assert not user.find("corrected_labels").isVisible()
+
+
+def test_corrected_labels_of_other_data_never_arrive(start):
+    user = start(LARGER)
+    user.window.reviewing.runner.run(user.state.project.review.judge, ("object", 0), "not_an_object")
+    user.window.menus.actions["corrected_labels"].trigger()
+    user.qtbot.waitUntil(lambda: user.window.reviewing.switcher.busy or not user.state.is_behind_labels)
+    user.window.start(SMALLER)
+    user.settle()
+    assert (user.state.data.images.names, user.counts()) == (["only.jpg"], (0, 0, 1))

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.cli.conftest import run  # noqa: F401
+
 
 @pytest.fixture(autouse=True)
 def private_data_folder(tmp_path, monkeypatch):

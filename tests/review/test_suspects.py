@@ -61,3 +61,11 @@ def test_the_order_finds_planted_faults_far_sooner_than_chance(public):
         ranked += found_within(faults, len(spoilt.kind))
         shuffled += found_within(np.random.default_rng(seed).permutation(faults), len(spoilt.kind))
     assert ranked > 3 * shuffled > 0
+
+
+def test_a_merged_or_split_prediction_is_offered_for_no_label():
+    left, right, both = (0, 0, 100, 100), (110, 0, 100, 100), (0, 0, 210, 100)
+    assert listed(dataset([obj(left)], [det(both, 0.9)])) == [(SuspectKind.BAD_BOX, 0, 0)]
+    assert listed(dataset([obj(left), obj(right)], [det(both, 0.9)])) == []
+    assert listed(dataset([obj(both)], [det(left, 0.9)])) == [(SuspectKind.BAD_BOX, 0, 0)]
+    assert listed(dataset([obj(both)], [det(left, 0.9), det(right, 0.8)])) == []

@@ -40,6 +40,11 @@ _THRESHOLDS = {"use_overall": "Use &overall", "use_per_class": "Use per &class",
 _SLICES = {"ask_sizes": "Object &sizes…", "ask_columns": "Add a &CSV of image facts…"}
 
 
+def _can_report(state: State) -> bool:
+    """Not while the corrected labels are yet to follow the latest verdict."""
+    return not state.is_behind_labels
+
+
 def _comparing(state: State) -> bool:
     return state.comparing
 
@@ -79,9 +84,14 @@ class CommandTable:
             ]
 
         export: list[Entry] = [
-            Command("export_csv", "&CSV report…", exports.csv, "Ctrl+E"),
-            Command("export_html", "&HTML report…", exports.html, "Ctrl+Shift+E"),
-            Command("export_comparison", "Co&mparison as CSV…", exports.comparison_csv, enabled=_comparing),
+            Command("export_csv", "&CSV report…", exports.csv, "Ctrl+E", _can_report),
+            Command("export_html", "&HTML report…", exports.html, "Ctrl+Shift+E", _can_report),
+            Command(
+                "export_comparison",
+                "Co&mparison as CSV…",
+                exports.comparison_csv,
+                enabled=lambda state: state.comparing and _can_report(state),
+            ),
             Command("save_picture", "&Picture with its boxes…", exports.picture, "Ctrl+S"),
             Menu("Plo&t", listing=plots),
         ]
