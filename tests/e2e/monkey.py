@@ -64,7 +64,9 @@ _FROM_TASKS = (
     "selected_object",
     "_selected_image",
     "_corrections",
+    "shown_audit",
 )
+_PASSING = ("message", "bar_count")  # lines that say what has just been done, or is under the pointer
 # Images, classes and models. The last has the truth of the first, so the user keeps their place.
 _SIZES = [(14, 5, 3), (2, 1, 1), (6, 2, 2), (1, 3, 2), (14, 5, 1)]
 
@@ -324,7 +326,7 @@ class Monkey:
         tables, canvases = self.on_show(DataTable), self.on_show(Canvas)
         return {
             "texts": [
-                f"{each.objectName()}: {each.text()}" for each in texts if each.objectName() != "message"
+                f"{each.objectName()}: {each.text()}" for each in texts if each.objectName() not in _PASSING
             ],
             "choices": [each.currentText() for each in self.on_show(QComboBox)],
             "tables": {table.objectName(): self.user.rows(table) for table in tables},

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
-from PySide6.QtWidgets import QAbstractButton, QDialog, QDialogButtonBox, QProgressBar, QWidget
+from PySide6.QtWidgets import QAbstractButton, QDialog, QDialogButtonBox, QProgressBar, QTabBar, QWidget
 
 from reviewer.ui.shell.centre import PAGES
 from reviewer.ui.shell.docks import DOCKS
@@ -33,6 +33,8 @@ def nameless(widgets):
             QAccessible.Text.Name
         )
 
+    # Qt parks the tab bar of docks that have gone outside the window, with no tabs.
+    widgets = [widget for widget in widgets if not isinstance(widget, QTabBar) or widget.count()]
     return [widget for widget in widgets if not any(map(str.isalpha, name(widget)))]
 
 

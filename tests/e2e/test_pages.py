@@ -39,9 +39,12 @@ def test_a_dock_gives_up_its_room_and_comes_back_as_it_was(demo):
     demo.command("confusion")
     assert before.keys() - layout(demo).keys() == {"boxes", "notes"}
     assert demo.window.centre.height() > height + 100
-    demo.command("thresholds")
+    for page in ("thresholds", "dataset"):
+        demo.command(page)
+    assert layout(demo).keys() == {"images", "review"}
     demo.command("picture")
     assert layout(demo) == before
+    assert demo.window.docks.docks["classes"].titleBarWidget() is not None  # the blank one, under a tab
 
 
 def test_a_dock_that_is_asked_for_stays_and_one_that_is_closed_stays_closed(demo):
@@ -55,6 +58,6 @@ def test_a_dock_that_is_asked_for_stays_and_one_that_is_closed_stays_closed(demo
 def test_the_saved_layout_has_the_docks_that_were_away(start):
     first = start(demo_setup())
     before = layout(first)
-    first.command("thresholds")
+    first.command("dataset")
     first.window.close()
     assert layout(start(demo_setup())) == before

@@ -40,6 +40,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._titles = {"bottom": x_title, "left": y_title}
         self._curves: list[Any] = []
         self._legend_entries: Sequence[tuple[str, QColor]] = ()
+        self._legend_rows = _LEGEND_ROWS
         self._home = (0.0, 1.0)
         item = self.getPlotItem()
         item.hideButtons()
@@ -123,11 +124,17 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if entries != self._legend_entries:
             self._legend_entries = entries
             self._legend.clear()
-            self._legend.setColumnCount(1 if len(entries) <= _LEGEND_ROWS else 2)
+            self._legend.setColumnCount(max(-(-len(entries) // self._legend_rows), 1))
             self._legend.setLabelTextColor(theme.colour(Role.Text))
             for text, colour in entries:
                 self._legend.addItem(_Swatch(colour), html.escape(shortened(text, 28)))
         self._legend.setVisible(bool(entries))
+
+    def show_legend_above(self, entries: Sequence[tuple[str, QColor]]) -> None:
+        """In one row at the top right, for a plot that fills its foot."""
+        self._legend_rows = 1
+        self.show_legend(entries)
+        self._legend.setOffset((-4, 1))
 
     def as_image(self) -> QImage:
         """At three times its size on screen."""

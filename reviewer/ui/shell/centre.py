@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from reviewer.core.wording import counted
+from reviewer.ui.dataset.visits import WayBack
 from reviewer.ui.gallery.page import GalleryPage
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.picture.page import PicturePage
@@ -25,6 +27,7 @@ from reviewer.ui.widgets.basics import (
     tip,
     tool_button,
 )
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.wording import worded
 
 
@@ -45,6 +48,18 @@ def _two_scored(state: State) -> bool:
 
 
 _PICTURE, _OF_IMAGE = "picture.page:PicturePage", ("boxes",)
+_OF_ONE_SPLIT = (
+    *_OF_IMAGE,
+    "metrics",
+    "curve",
+    "classes",
+    "errors",
+    "slices",
+    "anchors",
+    "nms",
+    "shapes",
+    "labelling",
+)
 # In the order of their tabs and of their keys.
 PAGES = {
     "picture": PageSpec("Picture", _PICTURE),
@@ -53,30 +68,58 @@ PAGES = {
     "thresholds": PageSpec("Thresholds", "decisions.thresholds:ThresholdsPage", _scored, _OF_IMAGE),
     "compare": PageSpec("Compare", "decisions.compare:ComparePage", _two_scored, _OF_IMAGE),
     "side": PageSpec("Side by side", _PICTURE, lambda state: state.comparing),
+    "summary": PageSpec("Summary", "summary.page:SummaryPage", _scored, _OF_IMAGE),
+    "dataset": PageSpec("Dataset", "dataset.page:DatasetPage", without=_OF_ONE_SPLIT),
 }
+# These are reached from the Dataset page, and lie under its tab.
+_BROWSER = PageSpec("", "dataset.browser:BrowserPage", without=_OF_ONE_SPLIT)
+EVERY_PAGE = PAGES | {"tiles": _BROWSER, "tile": _BROWSER}
+
+
+@guarded
+class _FilterChip(QWidget):
+    """It has the room that the tabs leave, and cuts its text short to fit."""
+
+    def __init__(self, clear: Callable[[], object]) -> None:
+        super().__init__()
+        self._text = ""
+        self._chip = configured(tool_button("", clear, "Clear this filter", chip=True), objectName="filter")
+        self.setLayout(row(STRETCH, self._chip, spacing=0))
+        self.setMinimumWidth(60)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def show_filter(self, text: str) -> None:
+        self._text, metrics = text, self._chip.fontMetrics()
+        self._chip.setText("  ✕")
+        room = self.width() - self._chip.sizeHint().width() - 2
+        self._chip.setVisible(bool(text))
+        self._chip.setText(
+            literal(metrics.elidedText(shortened(text, 60), Qt.TextElideMode.ElideRight, room)) + "  ✕"
+        )
+        self._chip.setToolTip(tip(f"Showing only: {text}. Click to clear."))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.show_filter(self._text)
 
 
 class Centre(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.picture, self.gallery = PicturePage(store), GalleryPage(store)
-        self._pages: dict[str, Panel] = {
-            "picture": self.picture,
-            "side": self.picture,
-            "gallery": self.gallery,
-        }
+        self._panels: dict[str, Panel] = {_PICTURE: self.picture, PAGES["gallery"].panel: self.gallery}
         self._stack = QStackedWidget()
         self._stack.addWidget(self.picture)
         self._stack.addWidget(self.gallery)
         self._tabs = configured(
             QTabBar(), objectName="pages", accessibleName="Views", drawBase=False, expanding=False
         )
+        self._tabs.setStyleSheet("QTabBar::tab { padding: 5px 7px; }")  # which leaves the filter more room
         self._tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for spec in PAGES.values():
             self._tabs.addTab(spec.title)
         self._tabs.currentChanged.connect(lambda index: store.show_page(list(PAGES)[index]))
-        self._filter = tool_button("", store.clear_filters, "Clear this filter", chip=True)
-        self._filter.setObjectName("filter")
+        self._tabs.tabBarClicked.connect(self._leave_inner_page)
+        self._filter = _FilterChip(store.clear_filters)
 
         self._diagnosis, self._repair = label(wrap=True), button("Repair", self._apply_repair)
         self._repair.setObjectName("repair")
@@ -84,30 +127,35 @@ class Centre(Panel):
         self._banner.setProperty("banner", True)
         dismiss = tool_button("✕", self._banner.hide, "Dismiss")
         self._banner.setLayout(row(self._diagnosis, self._repair, dismiss, grow=self._diagnosis, margin=6))
-        self.setLayout(
-            column(
-                self._banner, row(self._tabs, STRETCH, self._filter), self._stack, grow=self._stack, spacing=1
-            )
-        )
+        top = row(self._tabs, self._filter, WayBack(store), grow=self._filter, spacing=2)
+        self.setLayout(column(self._banner, top, self._stack, grow=self._stack, spacing=1))
         self._page = ""
         self._diagnosed: object = None
         store.pending.slow_values.append(lambda state: self.page(state.page).slow_values)
 
     def page(self, name: str) -> Panel:
-        if name not in self._pages:
-            self._pages[name] = resolve_name(f"reviewer.ui.{PAGES[name].panel}")(self.store)
-            self._stack.addWidget(self._pages[name])
-        return self._pages[name]
+        if (panel := EVERY_PAGE[name].panel) not in self._panels:
+            self._panels[panel] = resolve_name(f"reviewer.ui.{panel}")(self.store)
+            self._stack.addWidget(self._panels[panel])
+        return self._panels[panel]
+
+    def _leave_inner_page(self, tab: int) -> None:
+        if tab == self._tabs.currentIndex() and self.store.state.page not in PAGES:
+            self.store.show_page(list(PAGES)[tab])
 
     @shows()
     def _show_page(self, state: State) -> None:
         with QSignalBlocker(self._tabs):
             for index, spec in enumerate(PAGES.values()):
-                self._tabs.setTabVisible(index, spec.applies(state))
-            self._tabs.setCurrentIndex(list(PAGES).index(state.page))
+                # A call that changes nothing makes Qt forget that an earlier one needs a new layout.
+                if self._tabs.isTabVisible(index) != spec.applies(state):
+                    self._tabs.setTabVisible(index, spec.applies(state))
+                    self._tabs.updateGeometry()
+            self._tabs.setCurrentIndex(list(PAGES).index(state.page if state.page in PAGES else "dataset"))
         if self._page != state.page:  # other data on the same page leaves the keyboard where it is
             self._page = state.page
-            self._stack.setCurrentWidget(self.page(state.page))
+            self._stack.setCurrentWidget(page := self.page(state.page))
+            page.catch_up()  # one panel may be two pages, with the keyboard elsewhere in each
             self.take_focus()
 
     @shows()
@@ -118,9 +166,7 @@ class Centre(Panel):
             *([state.focus.title] if state.focus else []),
             *(["unreviewed"] if state.unreviewed_only else []),
         ]
-        self._filter.setVisible(bool(parts))
-        self._filter.setText(literal(shortened(" · ".join(parts), 34)) + "  ✕")
-        self._filter.setToolTip(tip(f"Showing only: {' · '.join(parts)}. Click to clear."))
+        self._filter.show_filter(" · ".join(parts))
 
     @shows()
     def _show_diagnosis(self, state: State) -> None:

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from reviewer.ui.canvas.widget import Canvas
-from reviewer.ui.gallery.grid import GalleryGrid
+from reviewer.ui.gallery.crop_grid import CropGrid
 from reviewer.ui.panels.plot import Plot
 from reviewer.ui.shell.centre import Centre
 from reviewer.ui.shell.docks import Docks
@@ -35,7 +35,7 @@ _CONTROLS = (
     Plot,
 )
 _CONTROL_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Space)
-_RESTING_PLACES = (Canvas, GalleryGrid)  # they have a ring only when the focus is stepped to them
+_RESTING_PLACES = (Canvas, CropGrid)  # they have a ring only when the focus is stepped to them
 
 
 def stops_in(part: QWidget) -> list[QWidget]:

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, QSignalBlocker
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtCore import QObject, QPoint, QSignalBlocker, Qt
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar
 
-from reviewer.ui.shell.centre import PAGES
+from reviewer.ui.shell.centre import EVERY_PAGE
 from reviewer.ui.shell.docks import Docks
 from reviewer.ui.state.store import Store
 
@@ -17,28 +17,43 @@ class Room(QObject):
         super().__init__(window)
         self._window, self._store, self._docks = window, store, docks
         self._unwanted: tuple[str, ...] = ()
+        self._asked_for: set[str] = set()  # unwanted, yet on show when other data was opened
         self._away: set[str] = set()
-        self._in_front: list[str] = []  # of those, the ones that were not behind another's tab
+        self._in_front: dict[str, int] = {}  # those that were not behind a tab, and the height of their room
         for name, dock in docks.docks.items():
             dock.visibilityChanged.connect(partial(self._notice, name))
-        store.replaced.connect(self.give_back)  # other data has other docks
+        store.replaced.connect(self._start_over)
         store.changed.connect(self._follow)
 
     def _follow(self) -> None:
-        if (unwanted := PAGES[self._store.state.page].without) != self._unwanted:
+        if (unwanted := EVERY_PAGE[self._store.state.page].without) != self._unwanted:
             self.give_back()
             self._unwanted = unwanted
-            self._take(unwanted)
+            self._take([name for name in unwanted if name not in self._asked_for])
+        self._asked_for = set()
 
-    def _take(self, names: tuple[str, ...]) -> None:
+    def _start_over(self) -> None:
+        """Other data has other docks."""
+        self._asked_for = {name for name in self._unwanted if not self._docks.docks[name].isHidden()}
+        self.give_back()
+
+    def _take(self, names: list[str]) -> None:
         """The tabs behind a dock go with it, or they would take over its room."""
         docks, on_show = self._docks.docks, self._docks.on_show()
         front = [name for name in names if docks[name].widget() in on_show and not docks[name].isFloating()]
         behind = [tab for name in front for tab in self._window.tabifiedDockWidgets(docks[name])]
         away = [name for name, dock in docks.items() if dock in behind and not dock.isHidden()]
+        self._in_front = {name: self._height_with_tabs(docks[name]) for name in front}
         for name in (*away, *front):
             docks[name].hide()
-        self._away, self._in_front = {*away, *front}, front
+        self._away = {*away, *front}
+
+    def _height_with_tabs(self, dock: QDockWidget) -> int:
+        bars = self._window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        above = dock.pos() - QPoint(0, 1)
+        return dock.height() + sum(
+            bar.height() for bar in bars if bar.isVisible() and bar.geometry().contains(above)
+        )
 
     def _notice(self, name: str, visible: bool) -> None:
         if not self._docks.docks[name].isHidden():
@@ -46,7 +61,7 @@ class Room(QObject):
 
     def give_back(self) -> None:
         docks, away, self._away, self._unwanted = self._docks.docks, self._away, set(), ()
-        front = [docks[name] for name in self._in_front if name in away]
+        front = {docks[name]: height for name, height in self._in_front.items() if name in away}
         for dock in front:
             dock.show()
         for name in away:
@@ -54,3 +69,6 @@ class Room(QObject):
                 docks[name].show()
         for dock in front:
             dock.raise_()
+            dock.visibilityChanged.emit(True)  # it has its tabs again, and needs no title bar
+        if front:
+            self._window.resizeDocks([*front], [*front.values()], Qt.Orientation.Vertical)

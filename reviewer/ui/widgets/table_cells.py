@@ -24,7 +24,7 @@ def paint_swatch(painter: QPainter, area: QRect, colour: str) -> None:
 
 def paint_column(painter: QPainter, model: ColumnModel, col: Col, rows: list[int], area: QRect) -> None:
     """`area` is the first row's cell."""
-    metrics, left = painter.fontMetrics(), figure(col.key).is_text
+    metrics, left = painter.fontMetrics(), figure(col.like or col.key).is_text
     ink, quiet = theme.colour(Role.Text), theme.colour(Role.PlaceholderText)
     by_text = {"0": quiet, "–": quiet}
     if col.key == "outcome":

@@ -36,6 +36,7 @@ class Col:
     optional: bool = False  # shown only where there is room
     hint: Callable[[int], str] | None = None  # a row's tooltip, in place of its text
     swatch: Callable[[int], str] | None = None  # a row's colour, shown before its text
+    like: str = ""  # the figure whose format it takes, where its own key is not in `FIGURES`
 
 
 COUNT_LINKS = tuple(Col(key, 4, link=True) for key in ("tp", "fp", "fn"))
@@ -64,7 +65,7 @@ class ColumnModel(QAbstractTableModel):
         return (
             map(col.write, rows)
             if col.write
-            else map(figure(col.key).write, cells(self.table[col.key], rows))
+            else map(figure(col.like or col.key).write, cells(self.table[col.key], rows))
         )
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
@@ -89,5 +90,5 @@ class ColumnModel(QAbstractTableModel):
             key, descending = self.sorted_by or ("", False)
             return self.heading(col) + ("▴▾"[descending] if key == col.key else "")
         if role == Qt.ItemDataRole.TextAlignmentRole:
-            return LEFT if figure(col.key).is_text else RIGHT
+            return LEFT if figure(col.like or col.key).is_text else RIGHT
         return tip(figure(col.key, self.similarity).meaning) if role == Qt.ItemDataRole.ToolTipRole else None

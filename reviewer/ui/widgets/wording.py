@@ -23,6 +23,7 @@ FIELDS = {
     "model_resize": "Resizing",
     "model_pixels": "Pixels",
     "model_output": "Output",
+    "train_size": "Training size",  # on the Dataset page
 }
 
 

@@ -1,0 +1,64 @@
+"""The audit as values of the state: the labels' at once, and the whole once the pictures are measured."""
+
+import weakref
+from dataclasses import dataclass
+from functools import partial
+
+from reviewer.api.project import Project
+from reviewer.core.progress import Progress
+from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU, DEFAULT_TRAIN_SIZE
+from reviewer.core.splits import Splits
+from reviewer.core.tasks import Work
+from reviewer.health.audit.audit import Audit
+from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.point import OperatingPoint
+from reviewer.ui.state.derived import Background, Setting, derived, kept
+from reviewer.ui.state.snapshot import State
+
+TRAIN_SIZE = Setting(DEFAULT_TRAIN_SIZE)
+# The project whose pictures the user has stopped measuring. Settings outlast the data, so it is weak.
+STOPPED: Setting[weakref.ref[Project] | None] = Setting(None)
+
+
+@dataclass(frozen=True, eq=False)
+class Views:
+    """What it takes to draw any split, by its position."""
+
+    splits: Splits
+    points: list[OperatingPoint]  # with no predictions
+    open: int | None  # the split that the rest of the window shows
+
+
+@derived
+def origin(state: State) -> Project:
+    """The same for every NMS setting."""
+    return state.project.origin
+
+
+def is_stopped(state: State) -> bool:
+    stopped = STOPPED(state)
+    return stopped is not None and stopped() is origin(state)
+
+
+def _views(project: Project, progress: Progress) -> Views:
+    splits = project.splits(progress)
+    points = [Evaluation(split.data, geometry="box").at(DEFAULT_IOU, DEFAULT_CONF) for split in splits]
+    return Views(splits, points, splits.position_of(project.models[0].data))
+
+
+@derived
+def _viewing(state: State) -> Work[Views]:
+    return kept(partial(_views, origin(state)))
+
+
+@Background
+def of_labels(state: State) -> Work[tuple[Audit, Views]]:
+    audit, viewing = partial(origin(state).audit, train_size=TRAIN_SIZE(state)), _viewing(state)
+    return lambda progress: (audit(progress, pictures=False), viewing(progress))
+
+
+def _measuring(state: State) -> Work[Audit]:
+    return partial(origin(state).audit, train_size=TRAIN_SIZE(state))
+
+
+measured = Background(_measuring, is_wanted=lambda state: not is_stopped(state))
