@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from reviewer.api import class_thresholds
-from reviewer.api.auditing import Auditor
 from reviewer.api.class_thresholds import ByClass, ByModel
 from reviewer.api.model_names import model_names
 from reviewer.core.arrays import Floats
+from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Dataset, Mode
 from reviewer.core.files import input_files
 from reviewer.core.notes import InputError, Note
@@ -29,6 +29,7 @@ from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.slices import Slicing, slicings
 
 if TYPE_CHECKING:
+    from reviewer.api.auditing import Auditor
     from reviewer.api.review.session import ReviewSession
     from reviewer.core.splits import Splits
     from reviewer.health.audit.audit import Audit
@@ -80,7 +81,6 @@ class Project:
         self.also_read = list(filter(None, [setup.thresholds, setup.slice_by, setup.review, *setup.verdicts]))
         self._review: ReviewSession | None = None
         self._origin: Project | None = None
-        self.auditor = Auditor(datasets[0])
         self.corrections: CorrectedLabels | None = None  # where those are the truth
         self._uncorrected: Project | None = None
 
@@ -148,6 +148,12 @@ class Project:
     def mode(self) -> Mode:
         """Labels alone, and predictions on unlabelled pictures, have no outcomes and no figures."""
         return self.models[0].data.mode
+
+    @cached_property
+    def auditor(self) -> "Auditor":
+        from reviewer.api.auditing import Auditor
+
+        return self._origin.auditor if self._origin else Auditor(self.models[0].data)
 
     def splits(self, progress: Progress = no_progress) -> "Splits":
         """The labels of every split of the truth, which are read on first use."""

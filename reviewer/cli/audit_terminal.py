@@ -1,5 +1,7 @@
 """An audit as text for a terminal."""
 
+import numpy as np
+
 from reviewer.api.results.audit import AuditResult
 from reviewer.cli.terminal import print_grid, print_records, say
 from reviewer.core.wording import as_flag
@@ -37,7 +39,7 @@ def _print_classes(audit: Audit) -> None:
             "absent" if classes.absent[label, split] else f"{classes.remark(label, split)} {counts}".strip()
         )
 
-    labels = sorted(range(len(classes.names)), key=lambda label: -classes.objects[label].sum())
+    labels = sorted(np.flatnonzero(~classes.unused).tolist(), key=lambda label: -classes.objects[label].sum())
     rows = [[classes.names[label], *(cell(label, split) for split in positions)] for label in labels]
     if (hidden := len(rows) - _MOST_CLASSES) > 1:  # the commonest and the rarest stay
         rows[_MOST_CLASSES // 2 : -_MOST_CLASSES // 2] = [

@@ -45,7 +45,7 @@ def load_splits(source: Source, progress: Progress = no_progress) -> Splits:
     with text_encoding(source.encoding):
         truths = Truths(replace(source, split=None, images=None), progress, unlabelled=True)
         read, own = _read_each(source, truths, progress)
-        read = _with_given_pictures(read, own, source.images) if source.images else read
+        read = _with_given_pictures(read, own, absolute(source.images)) if source.images else read
         results = {name: labels_alone(each.truth, each.source, progress) for name, each in read.items()}
         loaded = {name: data for name, data in results.items() if isinstance(data, Dataset)}
         errors = {name: error for name, error in results.items() if isinstance(error, InputError)}
@@ -79,15 +79,16 @@ def role_of(name: str) -> Role:
 def _read_each(source: Source, truths: Truths, progress: Progress) -> tuple[dict[str, _Read], str]:
     """Each split by its name, with no pictures given; and the name of the one that the source is about."""
     plain = replace(source, split=None, images=None)
-    if truths.choices or truths.default or (source.split and isinstance(truths.first, InputError)):
+    is_one = isinstance(truths.first, Truth) and not truths.first.is_unlabelled and not truths.choices
+    siblings = sibling_splits(source.gt) if is_one else {}
+    needs_split = source.split and isinstance(truths.first, InputError)
+    if not siblings and (truths.choices or truths.default or needs_split):
         declared = list(truths.choices or filter(None, [truths.default]))
         names, own = _distinct(declared) or declared, truths.default or ""
         if source.split:
             own = next(iter(called(source.split, declared)), source.split)
             names += [own] * (own not in declared)  # such as a list that is named after no split
         return {name: _Read(replace(plain, split=name), truths.split(name)) for name in names}, own
-    is_labelled = isinstance(truths.first, Truth) and not truths.first.is_unlabelled
-    siblings = sibling_splits(source.gt) if is_labelled else {}
     own = next((name for name, path in siblings.items() if path == source.gt), WHOLE)
     sources = {name: replace(plain, gt=siblings[name]) for name in _distinct(list(siblings))} or {own: plain}
     return {

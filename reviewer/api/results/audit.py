@@ -11,7 +11,7 @@ from reviewer.core.source import StrPath
 from reviewer.core.wording import counted
 from reviewer.formats.io.files import absolute
 from reviewer.reports.audit import tables
-from reviewer.reports.audit.figures import audit_figures, audit_sizes, leak_figures, leak_rows
+from reviewer.reports.audit.figures import audit_figures, audit_sizes, leak_figures, leak_rows, twin_counts
 from reviewer.reports.columns import ResultTable, Table, from_records, public
 from reviewer.reports.summary import Summary, note_records
 
@@ -33,7 +33,7 @@ class AuditResult(Result):
     ) -> None:
         self.audit = audit = project.audit(progress, train_size=train_size)
         self.findings = audit.findings
-        self.leaked, self.repeated = len(audit.leaked), len(audit.repeated)
+        self.leaked, self.repeated, self.labelled_differently = twin_counts(audit).values()
         self.model: Summary | None = None
         evaluation, notes = project.models[model], list(audit.notes)
         if project.mode == "scored" and (evaluation.data.source or len(evaluation.data.predictions)):
@@ -103,7 +103,7 @@ class AuditResult(Result):
             for row in figures["splits"]
         }
         counts = {key: len(figures[key]) for key in ("duplicates", "findings")}
-        return figures | counts | {"splits": splits}
+        return figures | counts | {"splits": splits} | ({} if self.audit.has_pixels else {"duplicates": None})
 
     def _main_table(self) -> ResultTable:
         return public(tables.finding_table(self.audit)) if self.findings else self.splits

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -27,7 +28,7 @@ from reviewer.health.audit.label_problems import box_problems, pairing_problems
 from reviewer.health.audit.part import Part
 from reviewer.health.audit.pictures import PictureAudit, audit_pictures
 from reviewer.health.audit.problems import CHECKS, Problem
-from reviewer.health.audit.twins import TwinGroup, images_of, leaked_and_repeated
+from reviewer.health.audit.twins import TwinGroup, images_of, leaked_and_repeated, leaks_into
 from reviewer.metrics.choices import check_count
 
 # Notes on reading that an audit's own checks replace, or that speak of evaluating.
@@ -112,12 +113,24 @@ class Audit:
     @property
     def checked(self) -> list[Part]:
         """What each check that was made has found, those for duplicates included."""
-        twins = [self.leaked] * (len(self.splits) > 1) + [self.repeated, self.conflicting]
-        return (twins if self._has_pixels else []) + [problem.part for problem in self.problems]
+        twins = [self.leaked] * self.knows_leaks + [self.repeated, self.conflicting] * self.has_pixels
+        return twins + [problem.part for problem in self.problems]
 
     @property
-    def _has_pixels(self) -> bool:
+    def has_pixels(self) -> bool:
+        """Whether any picture was looked at."""
         return bool(self.pictures and self.pictures.problems)
+
+    @property
+    def knows_leaks(self) -> bool:
+        """False where none was found only for want of a second split, or of a split's pictures."""
+        compared = any(leaks_into(*pair) for pair in combinations(self.splits, 2))
+        return len(self.leaked) > 0 or (self.has_pixels and compared and not self._unpictured)
+
+    @cached_property
+    def _unpictured(self) -> list[str]:
+        each = (self.splits[position] for position in self.splits.distinct)
+        return [split.name for split in each if not any(split.data.images.paths)]
 
     def leaked_in(self, data: Dataset) -> Ints:
         """The leaked images as rows of an evaluated dataset."""
@@ -156,7 +169,12 @@ class Audit:
             "checks that need it."
         )
         sizes = [Note("unknown-sizes", template, count=unknown)] * bool(unknown)
-        return list(dict.fromkeys([*self.splits.notes, *named, *sizes]))
+        template = (
+            "No pictures were found{where}, so duplicates, leaks and poor pictures cannot be looked for."
+        )
+        where = f" for {', '.join(self._unpictured)}" if len(self.splits.distinct) > 1 else ""
+        pictures = [Note("no-pictures", template, where=where)] * bool(self._unpictured)
+        return list(dict.fromkeys([*self.splits.notes, *named, *sizes, *pictures]))
 
     def _notes_on(self, split: int) -> Iterator[Note]:
         return (note for note in self.splits[split].data.notes if note.code not in _REPLACED_NOTES)

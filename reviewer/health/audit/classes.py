@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reviewer.core.arrays import Bools, Ints
+from reviewer.core.arrays import Bools, Grouping, Ints
 from reviewer.core.splits import Splits
 from reviewer.health.audit.part import Part
 
@@ -26,11 +26,12 @@ class ClassCounts:
             for split in splits
         ]
         count = len(self.names)
+        self._by_class = [Grouping(labels, count) for labels in self.labels]
         on_images = [
             np.unique(split.data.objects.image.astype(np.int64) * count + labels) % max(count, 1)
             for split, labels in zip(splits, self.labels, strict=True)
         ]
-        self.objects: Ints = np.column_stack([np.bincount(each, minlength=count) for each in self.labels])
+        self.objects: Ints = np.column_stack([each.counts for each in self._by_class])
         self.images: Ints = np.column_stack([np.bincount(each, minlength=count) for each in on_images])
         self.unused: Bools = self.objects.sum(axis=1) == 0  # for each class: declared, but in no split
         self.absent: Bools = (self.objects == 0) & ~self.unused[:, None]
@@ -38,11 +39,13 @@ class ClassCounts:
         self.rare: Bools = (self.objects > 0) & (self.objects < np.fmax(FEW_OBJECTS, _RARE_SHARE * medians))
 
     def remark(self, label: int, split: int) -> str:
-        return "absent" if self.absent[label, split] else "rare" if self.rare[label, split] else ""
+        return "absent" if not self.objects[label, split] else "rare" if self.rare[label, split] else ""
 
     def part(self, label: int, split: int | None = None) -> Part:
         """The objects of a class. Its `as_images` gives their images."""
-        return self.among(self.names[label], np.arange(len(self.names)) == label, split)
+        positions = self._splits.distinct if split is None else [split]
+        rows = {i: self._by_class[i].rows(label) for i in positions if self.objects[label, i]}
+        return Part(self.names[label], self._splits, True, rows).in_split(split)
 
     def among(self, title: str, classes: Bools, split: int | None = None) -> Part:
         """The objects of several classes."""

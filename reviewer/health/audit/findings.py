@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ from reviewer.health.findings.finding import Finding
 from reviewer.metrics.box_refs import BoxRef
 
 _EXAMPLES = 4
+_TO_LEARN = "Collect more. A model needs many objects of a class to learn it."
+_TO_MEASURE = "Add some to this split. A class's figures need enough objects to be trusted."
 # The kinds that come first. The other checks follow in their own order.
 FIRST_KINDS = ("same_split", "leak", "unreadable", "no_picture", "twin_labels", "absent_class", "no_labels")
 
@@ -117,30 +120,34 @@ def problem_findings(problems: Sequence[Problem], train_size: int) -> Iterator[A
 
 
 def class_findings(splits: Splits, classes: ClassCounts) -> Iterator[AuditFinding]:
-    """An absent class opens its objects in the other splits."""
-    for kind, marked in (("absent_class", classes.absent), ("rare_class", classes.rare)):
-        for position in splits.distinct:
-            split, counts, chosen = splits[position], classes.objects[:, position], marked[:, position]
-            if not chosen.any():
-                continue
-            labels = sorted(np.flatnonzero(chosen).tolist(), key=counts.__getitem__)
-            names = [classes.names[label] for label in labels]
-            where = f" in {split.name}" if len(splits.distinct) > 1 else ""
-            if kind == "absent_class":
-                template, listed = "{count:# class has|# classes have} no objects{where}: {listed:3}.", names
-                part = classes.among(f"Classes absent from {split.name}", chosen)
-            else:
-                template = "{count:# class has|# classes have} few objects{where}: {listed:3}."
-                listed = [f"{classes.names[label]} ({counts[label]:,})" for label in labels]
-                part = classes.among("Rare classes", chosen, position)
-            remedy = "Collect more. A model needs many objects of a class to learn it."
-            if split.role in ("val", "test"):
-                remedy = "Add some to this split. A class's figures need enough objects to be trusted."
-            sentence = Sentence(template, count=len(names), where=where, listed=listed)
-            finding = _finding(kind, part, sentence, remedy, len(names), names)
-            if kind == "absent_class":  # the split that it names holds none of its part
-                none = part.subset(position)
-                finding = replace(
-                    finding, split=split.name, boxes=none.boxes, images=none.images, examples=()
-                )
-            yield finding
+    for position in splits.distinct:
+        split, counts = splits[position], classes.objects[:, position]
+        remedy = _TO_MEASURE if split.role in ("val", "test") else _TO_LEARN
+        if names := list(compress(classes.names, absent := classes.absent[:, position])):
+            template = "{count:# class has|# classes have} no objects in {split}: {names:3}."
+            sentence = Sentence(template, count=len(names), split=split.name, names=names)
+            elsewhere = classes.among(f"Classes absent from {split.name}", absent)
+            finding = _finding(
+                "absent_class", elsewhere.in_split(position), sentence, remedy, len(names), names
+            )
+            yield replace(finding, part=elsewhere, title=elsewhere.title, split=split.name)
+        if labels := sorted(
+            np.flatnonzero(rare := classes.rare[:, position]).tolist(), key=counts.__getitem__
+        ):
+            sentence = Sentence(
+                "{count:# class has|# classes have} few objects{where}: {listed:3}.",
+                count=len(labels),
+                where=f" in {split.name}" if len(splits.distinct) > 1 else "",
+                listed=[f"{classes.names[label]} ({counts[label]:,})" for label in labels],
+            )
+            part, names = classes.among("Rare classes", rare, position), [classes.names[i] for i in labels]
+            yield _finding("rare_class", part, sentence, remedy, len(names), names)
+    if names := list(compress(classes.names, classes.unused)):
+        template = "{count:# class is named, but has|# classes are named, but have} no objects: {names:3}."
+        sentence, none = (
+            Sentence(template, count=len(names), names=names),
+            Part("Unused classes", splits, True, {}),
+        )
+        yield _finding(
+            "unused_class", none, sentence, "A model cannot learn a class without objects.", len(names), names
+        )

@@ -6,14 +6,18 @@ from pathlib import Path
 import numpy as np
 
 from reviewer.core.arrays import Bools, Floats, Grouping, Ints
+from reviewer.core.dataset import Boxes, Dataset
 from reviewer.core.splits import Splits
 from reviewer.formats.checks.boxes import empty_boxes, outside_boxes, repeated_boxes
 from reviewer.health.audit.classes import ClassCounts
 from reviewer.health.audit.frames import Framed
 from reviewer.health.audit.part import Part
 from reviewer.health.audit.problems import CHECKS, Problem
+from reviewer.metrics.geometries.base import Geometry
+from reviewer.metrics.overlaps.repeats import find_repeats
 
 TINY_PIXELS = 4
+_REPEAT_IOU = 0.95
 _LEAST_FOR_USUAL_SIZE = 20  # objects of a class
 _ODD_DEVIATIONS, _ODD_FACTOR = 4, 3
 _MAD_TO_DEVIATION = 1.4826  # for a normal distribution
@@ -33,12 +37,24 @@ def box_problems(
     ends = np.cumsum([len(one) for one in sides.values()])
     masks = {
         "empty_box": empty,
-        "repeated_box": {i: repeated_boxes(one.data.objects) for i, one in each.items()},
+        "repeated_box": {i: _repeated(one.data) for i, one in each.items()},
         "outside_box": {i: _outside(one, train_size) for i, one in each.items()},
         "tiny_box": {i: one.min(axis=1).round(6) < TINY_PIXELS for i, one in sides.items()},
         "odd_size": dict(zip(each, np.split(odd, ends[:-1]), strict=True)),
     }
     return [Problem.where(kind, splits, by_split) for kind, by_split in masks.items()]
+
+
+def _repeated(data: Dataset) -> Bools:
+    """A box that was drawn twice is seldom the very same. Rotated boxes must be, since two can cross."""
+    objects = data.objects
+    repeated = repeated_boxes(objects)
+    if not objects.shapes or objects.shapes.corners is None:
+        rows = np.flatnonzero(~repeated & ~objects.crowd)
+        plain = Boxes(objects.image[rows], objects.label[rows], objects.xywh[rows])
+        pairs = find_repeats(plain, Geometry(data), np.zeros(len(rows)), _REPEAT_IOU, any_class=False)
+        repeated[rows[pairs.pred]] = True
+    return repeated
 
 
 def _outside(framed: Framed, train_size: int) -> Bools:

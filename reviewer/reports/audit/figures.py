@@ -6,6 +6,7 @@ from typing import Any
 from reviewer.core.wording import as_flag, counted
 from reviewer.health.audit.audit import Audit
 from reviewer.health.audit.leak_effect import without_images
+from reviewer.health.audit.problems import CHECKS
 from reviewer.health.audit.twins import TwinGroup
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
@@ -28,14 +29,24 @@ def split_rows(audit: Audit) -> list[Summary]:
             "role": split.role or None,
             "images": len(split.data.images),
             "objects": len(split.data.objects),
-            "leaked": leaked,
-            "repeated": repeated,
+            "leaked": leaked if audit.knows_leaks else None,
+            "repeated": repeated if audit.has_pixels else None,
             "same_as": split.same_as,
         }
         for split, leaked, repeated in zip(
             audit.splits, audit.leaked.counts, audit.repeated.counts, strict=True
         )
     ]
+
+
+def twin_counts(audit: Audit) -> dict[str, int | None]:
+    """What could not be looked for is None, and so meets no requirement."""
+    differing = sum(group.labelled_differently for group in audit.duplicates)
+    return {
+        "leaked": len(audit.leaked) if audit.knows_leaks else None,
+        "repeated": len(audit.repeated) if audit.has_pixels else None,
+        "labelled_differently": differing if audit.has_pixels else None,
+    }
 
 
 def audit_figures(audit: Audit) -> Summary:
@@ -48,9 +59,7 @@ def audit_figures(audit: Audit) -> Summary:
         "train_size": audit.train_size,
         "images": len(audit.images()),
         "objects": len(audit.objects()),
-        "leaked": len(audit.leaked),
-        "repeated": len(audit.repeated),
-        "labelled_differently": sum(group.labelled_differently for group in audit.duplicates),
+        **twin_counts(audit),
         "splits": split_rows(audit),
         "classes": [
             {
@@ -58,7 +67,9 @@ def audit_figures(audit: Audit) -> Summary:
                 "objects": by_split(classes.objects[label].tolist()),
                 "images": by_split(classes.images[label].tolist()),
                 "rare": [split for split, marked in by_split(classes.rare[label]).items() if marked],
-                "absent": [split for split, marked in by_split(classes.absent[label]).items() if marked],
+                "absent": [
+                    split for split, marked in by_split(classes.objects[label] == 0).items() if marked
+                ],
             }
             for label, name in enumerate(classes.names)
         ],
@@ -66,7 +77,7 @@ def audit_figures(audit: Audit) -> Summary:
             each.key: {"bins": list(each.bins), "counts": by_split(each.counts.tolist())}
             for each in audit.distributions
         },
-        "problems": {problem.kind: len(problem.part) for problem in audit.problems},
+        "problems": dict.fromkeys(CHECKS) | {problem.kind: len(problem.part) for problem in audit.problems},
         "duplicates": [_group(audit, group) for group in audit.duplicates],
         "findings": [finding.to_dict(as_flag) for finding in audit.findings],
     }
@@ -90,7 +101,10 @@ def _group(audit: Audit, group: TwinGroup) -> Summary:
 
 
 def leak_figures(audit: Audit, evaluation: Evaluation, point: OperatingPoint) -> Summary:
-    """A model's figures on `all` its images, and `without_leaked`, which is None if that leaves no image."""
+    """A model's figures on `all` its images, and `without_leaked`.
+
+    Those are None where no image is left, or leaks could not be looked for.
+    """
 
     def figures(evaluation: Evaluation, point: OperatingPoint) -> Summary:
         every = headline(evaluation, point) | {"images": len(evaluation.data.images)}
@@ -100,9 +114,9 @@ def leak_figures(audit: Audit, evaluation: Evaluation, point: OperatingPoint) ->
     rest = without_images(evaluation, point, leaked) if len(leaked) else (evaluation, point)
     return {
         "split": None if position is None else audit.splits[position].name,
-        "leaked": len(leaked),
+        "leaked": len(leaked) if audit.knows_leaks else None,
         "all": figures(evaluation, point),
-        "without_leaked": rest and figures(*rest),
+        "without_leaked": figures(*rest) if rest and audit.knows_leaks else None,
     }
 
 
@@ -113,6 +127,8 @@ def leak_rows(figures: Summary) -> list[Summary]:
 
 
 def leak_remark(figures: Summary) -> str:
+    if figures["leaked"] is None:
+        return "Leaks could not be looked for. That needs the training split too, with its pictures."
     if not figures["leaked"]:
         return "No leak was found among the images that the model was evaluated on."
     if not figures["without_leaked"]:

@@ -27,7 +27,7 @@ def class_table(audit: Audit) -> Table:
         "split": Text([each.name for each in audit.splits], split),
         "objects": classes.objects.ravel(),
         "images": classes.images.ravel(),
-        "remark": Text(["", "rare", "absent"], (classes.rare + 2 * classes.absent).ravel()),
+        "remark": Text(["", "rare", "absent"], (classes.rare + 2 * (classes.objects == 0)).ravel()),
     }
 
 

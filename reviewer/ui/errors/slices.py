@@ -17,6 +17,7 @@ from reviewer.ui.state import focuses
 from reviewer.ui.state.derived import Background, Setting, derived, derived_by_value, recording
 from reviewer.ui.state.snapshot import Focus, State
 from reviewer.ui.state.store import Store
+from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.widgets.basics import Choice, button, column, row
 from reviewer.ui.widgets.dialogs import ask_text
 from reviewer.ui.widgets.saving import ask_existing, attempt
@@ -82,7 +83,6 @@ class SlicesPanel(Panel):
         self.table = DataTable(
             "Slices",
             [*columns, *COUNT_LINKS[1:], Col("f1", 5, optional=True), Col("tp", 4, link=True, optional=True)],
-            empty="There are no boxes",
         )
         self.table.opened.connect(self._open)
         sizes = button("Sizes…", self.ask_sizes, "Choose where object sizes are cut")
@@ -91,9 +91,10 @@ class SlicesPanel(Panel):
             self.ask_columns,
             "A CSV with a row for each image. Each of its columns becomes a slicing.",
         )
-        self.setLayout(
-            column(row(self._choice, sizes, add, grow=self._choice, margin=2), self.table, spacing=0)
-        )
+        progress = TaskProgress(self.runners[_slices])
+        progress.cancel.clicked.connect(lambda: store.choose({_CHOSEN: ""}))  # or it would start again
+        top = row(self._choice, sizes, add, grow=self._choice, margin=2)
+        self.setLayout(column(top, self.table, progress, grow=self.table, spacing=0))
 
     @shows()
     def _list_slicings(self, state: State) -> None:
@@ -102,6 +103,7 @@ class SlicesPanel(Panel):
 
     @shows(_slices, _rows)
     def _show_rows(self, state: State, slices: SliceMetrics | None, rows: tuple[Table, Ints | None]) -> None:
+        self.table.empty = "" if slices is None else "There are no boxes"
         self.table.show_rows(*rows)
 
     def _open(self, which: int, key: str) -> None:
