@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from reviewer.api.results.protocols import ProtocolsResult
     from reviewer.api.results.ranking import RankResult
     from reviewer.api.results.thresholds import ThresholdsResult
+    from reviewer.api.where import Conditions
     from reviewer.core.dataset import Dataset
 
 R = TypeVar("R", bound="Result")
@@ -57,6 +58,7 @@ def evaluate(
     fixed_labels: StrPath | None = None,
     fixed_format: str | None = None,
     findings: bool = False,
+    where: "Conditions" = (),
     resamples: int = RESAMPLES,
     seed: int = 0,
     require: Tests = (),
@@ -70,7 +72,7 @@ def evaluate(
     >>> reviewer.evaluate("truth.json", "predictions.json", iou=0.5, conf=0.25).recall
 
     With `corrected`, every figure is against the labels that the `verdicts` correct.
-    `findings` adds to the JSON a ranked list of why the model is weak.
+    `findings` adds to the JSON a ranked list of why the model is weak. `where` narrows every figure.
     """
     check_keywords(options, ProjectOptions)
     if fixed_labels and not verdicts:
@@ -79,11 +81,16 @@ def evaluate(
         raise InputError("needs-option", "{@corrected} needs the {@verdicts} that correct the labels")
     if fixed_format and not fixed_labels:
         raise InputError("needs-option", "{@fixed_format} needs a folder, given with {@fixed_labels}")
+    _one_of(findings=findings or None, where=where or None)
     project = _open([gt, pred], {**options, "verdicts": verdicts}, progress, models=1)
 
     from reviewer.api.results.evaluation import EvaluationResult
 
     result = EvaluationResult.of(project, progress, findings, corrected)
+    if where:
+        from reviewer.api.results.selection import selection_where
+
+        result = selection_where(result, where, progress)
     result.unmet = result.check(require)  # before anything is written, in case one is mistyped
     if fixed_labels:
         result.write_fixed_labels(fixed_labels, fixed_format, progress)

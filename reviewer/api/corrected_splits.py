@@ -85,16 +85,23 @@ def reviewed_splits(
 
 
 def labelled_split(
-    project: Project, choice: ReviewChoice, point: OperatingPoint, progress: Progress
+    project: Project,
+    choice: ReviewChoice,
+    point: OperatingPoint,
+    progress: Progress,
+    only_checked: bool = True,
 ) -> ReviewedSplit:
-    """Of unlabelled pictures: only the checked images."""
+    """Of unlabelled pictures: only the checked images, or else all of them with their boxes so far."""
     from reviewer.review.judging.labelled import labelled
 
     blank = SplitReview(Review(choice.review.data, choice.review.recogniser))
     each = SplitReview.of(choice.review, project.review.path) if choice.stored else blank
     for path in choice.verdicts:
         hand_out_file([each], path, progress)
-    revision = labelled(review := each.settled(), point)
+    review = each.settled()
+    if not only_checked:
+        return ReviewedSplit(CorrectedSplit("", corrected(review).labels_alone()), review, 0, True, [])
+    revision = labelled(review, point)
     files = [AppliedFile("train", *file) for file in each.files]
     notes = [*revision.data.notes, *(note for note in each.notes("train") if note.code != "verdicts-unfit")]
     return ReviewedSplit(CorrectedSplit("train", revision, reviews=files), review, 0, True, notes)

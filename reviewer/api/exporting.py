@@ -6,12 +6,14 @@ from dataclasses import replace
 from typing import get_args
 
 from reviewer.api.corrected_splits import ReviewChoice, ReviewedSplit, labelled_split, reviewed_splits
+from reviewer.api.handing_on import Picked, plan_handoff
 from reviewer.api.project import Project
 from reviewer.api.where import Conditions, Where
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.source import StrPath, as_path
 from reviewer.export.dataset.planning import CorrectedSplit, Pictures, plan_dataset
+from reviewer.export.handoff import HANDOFF_FORMATS, WITH_PREDICTIONS
 from reviewer.export.plan import ExportPlan
 from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.metrics.choices import check_choice
@@ -56,7 +58,7 @@ def plan_export(
     With `process`, another process makes the label files, so that a window stays responsive.
     """
     format = format or default_format(project)
-    check_choice("format", format, LABEL_FORMATS)
+    check_choice("format", format, [*LABEL_FORMATS, *HANDOFF_FORMATS])
     check_choice("pictures", pictures, get_args(Pictures))
     if reviews and project.review.error:
         raise project.review.error
@@ -66,20 +68,28 @@ def plan_export(
     )
     # Outcomes, and so what is on show, are of the one split that the predictions are for.
     only_open = not every_split or subset is not None or (bool(query.values) and project.mode != "labels")
+    only_open |= format in WITH_PREDICTIONS and project.mode == "scored"
+    is_dataset = format in LABEL_FORMATS
+    if not (is_dataset or apply_class_map):
+        template = "predictions and labels are paired by the class map, so {format} always applies it"
+        raise InputError("options-clash", template, format=format)
     if project.mode == "unlabelled":
-        splits = [labelled_split(project, choice, point or project.point(model), progress)]
+        splits = [labelled_split(project, choice, point or project.point(model), progress, is_dataset)]
     else:
         splits = reviewed_splits(project, choice, only_open, apply_class_map, progress)
     exported = [each for each in splits if each.is_open or not only_open]
 
     wanted = {each: _names_in(each) for each in exported}
+    picked: dict[ReviewedSplit, Picked] = {}
     if subset is not None:
+        picked = dict.fromkeys(exported, Picked(point or project.point(model), subset.boxes))
         names = project.models[model].data.images.names
         wanted = {each: own & {names[row] for row in subset.images.tolist()} for each, own in wanted.items()}
     if query.values:
-        wanted = {
-            e: own & _names_where(query, project, model, point, e, progress) for e, own in wanted.items()
-        }
+        for each in exported:
+            at, found = _found_where(query, project, model, point, each, progress)
+            wanted[each] &= {at.data.images.names[row] for row in found.images.tolist()}
+            picked[each] = Picked(at, found.boxes)
         query.check()
     title = ", ".join(filter(None, [subset.title if subset else "", query.title]))
     if not any(wanted.values()):
@@ -91,6 +101,10 @@ def plan_export(
     left_out: dict[ReviewedSplit, dict[str, str]] = {}
     if without_leaked or without_repeated:
         left_out = _twins(project, wanted, without_leaked, without_repeated, notes, progress)
+    if not is_dataset:
+        kept = {each: own - left_out.get(each, {}).keys() for each, own in wanted.items()}
+        point = point or project.point(model)
+        return plan_handoff(project, model, point, format, kept, picked, pictures, notes, progress)
     chosen: Sequence[CorrectedSplit] = [
         replace(each.corrected, wanted=wanted.get(each, frozenset()), left_out=left_out.get(each, {}))
         for each in splits
@@ -111,14 +125,14 @@ def _names_in(split: ReviewedSplit) -> frozenset[str]:
     return frozenset(split.corrected.revision.data.images.names)
 
 
-def _names_where(
+def _found_where(
     query: Where,
     project: Project,
     model: int,
     point: OperatingPoint | None,
     split: ReviewedSplit,
     progress: Progress,
-) -> set[str]:
+) -> tuple[OperatingPoint, Subset]:
     """Labels alone are taken as corrected. With predictions, boxes are as `evaluate` finds them."""
     review = split.review
     if project.mode == "labels":
@@ -127,8 +141,7 @@ def _names_where(
     elif review.data.whole is not project.models[model].data.whole:  # only the predicted images are evaluated
         review = Review(project.review.reviews[model].data).updated(review.entries.values())
     point = point or project.point(model)
-    subset = query.subset(project, model, point, review, progress)
-    return {point.data.images.names[row] for row in subset.images.tolist()}
+    return point, query.subset(project, model, point, review, progress)
 
 
 def _twins(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from reviewer.core.arrays import Bools
+from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.outcomes import Outcome, Reason, Selection
@@ -73,6 +74,10 @@ class Where:
         self._offered.setdefault(key, {}).update(dict.fromkeys(offered))
         return [offered[name] for value in self.values[key] for name in _called(value, offered, key)]
 
+    def labels(self, data: Dataset) -> list[int]:
+        """The classes that `class` names."""
+        return self._chosen("class", {name: label for label, name in enumerate(data.classes)})
+
     def subset(
         self, project: "Project", model: int, point: OperatingPoint, review: Review | None, progress: Progress
     ) -> Subset:
@@ -101,7 +106,7 @@ class Where:
     ) -> list[_Masks]:
         data = point.data
         if key == "class":
-            labels = self._chosen(key, {name: label for label, name in enumerate(data.classes)})
+            labels = self.labels(data)
             return [(np.isin(data.objects.label, labels), np.isin(data.predictions.label, labels))]
         if key in ("outcome", "reason") and project.mode != "scored":
             template = "{@where} can ask for the {key} only where predictions are scored against labels"

@@ -11,6 +11,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_input(parser)
     options.add_matching(parser)
     options.add_slices(parser)
+    text = "only the images that hold such a box: class, outcome, reason, tag or a slicing; repeatable"
+    selection = parser.add_argument_group("selection")
+    selection.add_argument("--where", metavar="KEY=VALUE", action="append", default=[], help=text)
     options.add_review(parser)
     options.add_resampling(parser)
     options.add_output(parser, html=True)

@@ -9,6 +9,7 @@ from pathlib import Path
 from reviewer.api.export_command import export
 from reviewer.cli import options, steps
 from reviewer.core.wording import counted
+from reviewer.export.handoff import HANDOFF_FORMATS
 from reviewer.formats.registry import LABEL_FORMATS
 
 
@@ -17,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("pred", metavar="PRED", type=Path, nargs="?", help=options.PRED_HELP)
     add = parser.add_argument_group("output").add_argument
     add("--to", metavar="DIR", type=Path, required=True, help="a new or empty folder")
-    add("--format", choices=LABEL_FORMATS, help="default: the truth's own, or else coco")
+    add("--format", choices=[*LABEL_FORMATS, *HANDOFF_FORMATS], help="default: the truth's own, or else coco")
     text = "copy them (the default), make hard links to them, or write the labels alone"
     add("--pictures", choices=("copy", "link", "none"), default="copy", help=text)
     add("--renumber", action="store_true", help="number the classes without gaps: from 0, or for COCO from 1")

@@ -77,6 +77,7 @@ class Draft:
     """
 
     def __init__(self, folder: Path) -> None:
+        self.folder = folder  # for a writer that makes its own files, under names of ours
         self._folder, self._made = os.fspath(folder), {""}
 
     def _place(self, name: str) -> str:

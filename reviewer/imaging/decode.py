@@ -151,3 +151,8 @@ def resized(pixels: NDArray[Any], width: float, height: float) -> NDArray[Any]:
 
 def as_jpeg(pixels: Pixels) -> bytes:
     return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
+
+
+def encoded(pixels: Pixels, suffix: str) -> bytes:
+    """As a `.png` file, or a `.jpg` at OpenCV's own quality of 95."""
+    return cv2.imencode(suffix, pixels)[1].tobytes()

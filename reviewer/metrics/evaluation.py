@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -37,6 +37,16 @@ if TYPE_CHECKING:
 
 # Most uses never go under this IoU, and the pairs below it are the many.
 _USUAL_IOU = 0.5
+
+
+class Sizes(NamedTuple):
+    """How much is evaluated, at any confidence."""
+
+    images: int
+    objects: int
+    ignored_objects: int
+    predictions: int
+    suppressed: int
 
 
 class Evaluation:
@@ -146,6 +156,12 @@ class Evaluation:
     @cached_property
     def scope(self) -> Scope:
         return protocol_scope(self.geometry, self.ranking, self.protocol, self._present)
+
+    @property
+    def sizes(self) -> Sizes:
+        data, suppressed = self.data, self.suppression.count if self.suppression else 0
+        ignored = int(self.scope.ignored.sum())
+        return Sizes(len(data.images), len(data.objects), ignored, len(data.predictions), suppressed)
 
     def _search(self, least_iou: float, predictions: Bools | None = None, any_class: bool = False) -> Pairs:
         data = self.data

@@ -72,19 +72,15 @@ def _official(evaluation: Evaluation) -> Summary:
 
 
 def summary(evaluation: Evaluation, point: OperatingPoint) -> Summary:
-    data, protocol = evaluation.data, evaluation.protocol.name
     return {
-        "protocol": protocol,
+        "protocol": evaluation.protocol.name,
         "geometry": evaluation.geometry.name,
-        **label_figures(data),
+        **label_figures(evaluation.data),
         "iou": point.iou,
         "conf": None if isinstance(point.conf, np.ndarray) else point.conf,
         "max_dets": evaluation.max_dets,
         **nms_figures(evaluation),
-        "images": len(data.images),
-        "objects": len(data.objects),
-        "ignored_objects": int(evaluation.scope.ignored.sum()),
-        "predictions": len(data.predictions),
+        **evaluation.sizes._asdict(),
         **headline(evaluation, point),
         **_official(evaluation),
         "classes": records(class_table(evaluation, point)),
@@ -108,12 +104,13 @@ def settings(data: Dataset) -> Summary:
 
 
 def sizes_text(evaluation: Evaluation) -> str:
-    data, ignored = evaluation.data, int(evaluation.scope.ignored.sum())
-    objects = counted(len(data.objects), "object") + (f" ({ignored:,} ignored)" if ignored else "")
-    predictions = counted(len(data.predictions), "prediction")
+    sizes = evaluation.sizes
+    objects, predictions = counted(sizes.objects, "object"), counted(sizes.predictions, "prediction")
+    if sizes.ignored_objects:
+        objects += f" ({sizes.ignored_objects:,} ignored)"
     if evaluation.suppression:
-        predictions += f" ({evaluation.suppression.count:,} suppressed)"
-    return f"{counted(len(data.images), 'image')}, {objects}, {predictions}"
+        predictions += f" ({sizes.suppressed:,} suppressed)"
+    return f"{counted(sizes.images, 'image')}, {objects}, {predictions}"
 
 
 def matched_text(evaluation: Evaluation) -> str:

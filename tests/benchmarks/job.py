@@ -53,7 +53,7 @@ def _analysis(driver, scratch):
         ("use the overall threshold", command["thresholds_use_overall"]),
         ("save a plot", lambda: exports.plot(window.centre.page("thresholds").rates, scratch / "plot.png")),
         ("compare, 1,000 resamples", command["compare"], lambda: window.centre.page("compare").compared),
-        ("export the comparison", partial(exports.comparison_csv, scratch)),
+        ("export the comparison", partial(exports.comparison_csv, scratch / "comparison")),
         ("export HTML, with the comparison", partial(exports.html, scratch / "report.html")),
         ("side by side", command["side"]),
         ("next model", command["next_model"]),

@@ -88,7 +88,7 @@ def report_stalls(driver):
     window, scratch = driver.window, Path(tempfile.mkdtemp())
     store, actions = window.store, window.menus.actions
     exports = {
-        "csv": partial(window.exports.csv, scratch),
+        "csv": partial(window.exports.csv, scratch / "report"),
         "html": partial(window.exports.html, scratch / "report.html"),
         "labels": partial(window.reviewing.sharing.export_labels, "coco", scratch / "labels"),
     }

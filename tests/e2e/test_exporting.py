@@ -64,7 +64,7 @@ def test_the_report_and_comparison(demo, answer, tmp_path):
     assert f"{demo.counts()[0]} of 428" in (tmp_path / "report.html").read_text(encoding="utf-8")
     answer(tmp_path)
     demo.command("export_comparison")
-    assert read_csv(tmp_path / "comparison.csv")[0]["model_b"] == "shape-detector"
+    assert read_csv(tmp_path / "comparison/comparison.csv")[0]["model_b"] == "shape-detector"
 
 
 def test_exports_share_a_bootstrap_until_the_point_moves(demo, tmp_path, monkeypatch):

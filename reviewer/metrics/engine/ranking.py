@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reviewer.core.arrays import Floats, Ints, best_first, offsets, run_starts, stable_order
+from reviewer.core.arrays import Bools, Floats, Ints, best_first, offsets, run_starts, stable_order
 from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Dataset
 
@@ -53,8 +53,14 @@ class Ranking:
         """This ranking without the suppressed. It is sorted again only if that lets others under a cap."""
         if len(self) < len(self._data.predictions):
             return Ranking(self._data, *self._caps, suppression)
-        kept, result = np.flatnonzero(~suppression.mask.take(self.rows)), object.__new__(Ranking)
-        result._data, result._caps, result.suppression = self._data, self._caps, suppression
+        result = self.only(~suppression.mask)
+        result.suppression = suppression
+        return result
+
+    def only(self, rows: Bools) -> "Ranking":
+        """This ranking with only the marked prediction rows."""
+        kept, result = np.flatnonzero(rows.take(self.rows)), object.__new__(Ranking)
+        result._data, result._caps, result.suppression = self._data, self._caps, self.suppression
         result.bounds = np.searchsorted(kept, self.bounds)
         result.rows, result.score = self.rows.take(kept), self.score.take(kept)
         return result

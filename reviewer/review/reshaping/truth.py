@@ -7,7 +7,7 @@ import numpy as np
 from reviewer.core.cached import cached_method, cached_property
 from reviewer.core.dataset import Boxes, Dataset
 from reviewer.core.shapes.enclosing import enclosing_corners
-from reviewer.core.shapes.shape import Point, Shape, as_points
+from reviewer.core.shapes.shape import Keypoint, Point, Shape, as_points
 from reviewer.core.shapes.skeleton import Skeleton
 from reviewer.core.shapes.table import Shapes
 from reviewer.metrics.geometries.keypoints import keypoint_counts
@@ -90,12 +90,15 @@ class TruthShapes:
             shape = replace(shape, polygons=(corners,), rle=None)
         elif not shape.corners and self.mostly_rotated:
             shape = replace(shape, corners=_corners_around(shape))
-        says_nothing = not any(point[2] for point in shape.keypoints)  # COCO's results need not fill it in
-        keypoints = tuple(
-            (x, y, 2.0) if (confidence >= _SURE or says_nothing) and (x or y) else UNLABELLED
-            for x, y, confidence in shape.keypoints
-        )
-        return replace(shape, keypoints=keypoints)
+        return replace(shape, keypoints=as_labelled(shape.keypoints))
+
+
+def as_labelled(predicted: tuple[Keypoint, ...]) -> tuple[Keypoint, ...]:
+    says_nothing = not any(point[2] for point in predicted)  # COCO's results need not fill it in
+    return tuple(
+        (x, y, 2.0) if (confidence >= _SURE or says_nothing) and (x or y) else UNLABELLED
+        for x, y, confidence in predicted
+    )
 
 
 def _corners_around(mask: Shape) -> tuple[Point, ...]:

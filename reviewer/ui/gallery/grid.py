@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QRect, Qt, Signal, SignalInstance
+from PySide6.QtCore import QPoint, QRect, Qt, Signal, SignalInstance
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QTransform
 
 from reviewer.api.review.queue import Suspect
@@ -105,6 +105,14 @@ class GalleryGrid(CropGrid[_Cell]):
         step = 1 if first is None or place >= first else -1
         places = range(place if first is None else first, place + step, step)
         self.chosen.emit([box_at(self.entries, at) for at in places[:_MOST_SELECTED]])
+
+    def select_for_menu(self, at: QPoint | None) -> bool:
+        """Selects the crop at a point, or the current one, unless it is selected. False if there is none."""
+        if not self.entries or (place := self.current if at is None else self._place_at(at)) is None:
+            return False
+        if box_at(self.entries, place) not in self._is_selected:
+            self._move(place, Qt.KeyboardModifier.NoModifier)
+        return True
 
     def in_sight(self) -> list[BoxRef]:
         """The boxes of the crops whose middle is on show."""

@@ -48,6 +48,7 @@ class BoxesPanel(Panel):
         self.table = DataTable("Boxes", self._columns["scored"])
         self.table.picked.connect(lambda i: store.select(self.box_at(i)))
         self.table.opened.connect(lambda i: store.inspect(self.box_at(i)))
+        self.table.menu_opening.connect(lambda menu, _: store.menu_wanted.emit(menu, True))
         self.setLayout(column(self.table))
 
     def box_at(self, i: int) -> AnyBox:

@@ -46,6 +46,8 @@ class ImagesPanel(Panel):
         }
         self.table = DataTable("Images", self._columns["scored"], empty="No image passes the filters")
         self.table.picked.connect(store.show_image)
+        self.table.menu_opening.connect(lambda _, image: store.show_image(image))
+        self.table.menu_opening.connect(lambda menu, _: store.menu_wanted.emit(menu, False))
         self.table.opened.connect(self._open)
         self.table.resorted.connect(
             lambda key, descending: store.change_listing(sort=key, descending=descending)

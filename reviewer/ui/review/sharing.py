@@ -13,7 +13,7 @@ from reviewer.ui.review.dialogs import inform, show_conflicts
 from reviewer.ui.review.session import SessionRunner
 from reviewer.ui.state.store import Store
 from reviewer.ui.tasks.saver import Saver
-from reviewer.ui.widgets.saving import ask_existing, ask_file, ask_new_folder, attempt, show_refusal
+from reviewer.ui.widgets.saving import ask_existing, ask_file, attempt, show_refusal
 from reviewer.ui.widgets.wording import worded
 
 _MERGED = "Merged {new:,} new of {offered:# verdict|# verdicts}."
@@ -63,7 +63,7 @@ class Sharing:
         applied = self._store.state.applied
 
         def done(folder: Path, notes: list[Note]) -> None:
-            self._store.said.emit(f"Saved {folder}")
+            self._saver.say_saved(folder)
             remarks = [worded(note) for note in notes]
             if unfit := sum(effect.entry.corrects for effect in applied.review.unfit):
                 count = counted(unfit, "correction")
@@ -71,7 +71,6 @@ class Sharing:
             if remarks:
                 inform(self._window, "\n\n".join([f"Saved {folder}", *remarks]))
 
-        title, name = "Name a new folder for the corrected labels", "corrected-labels"
-        if self._saver.is_free() and (folder := path or ask_new_folder(self._window, title, name)):
+        if folder := self._saver.ask_folder("Export the corrected labels", "corrected-labels", path):
             write = partial(applied.export_labels, folder, kind, process=True)
             self._saver.run(write, partial(done, folder), partial(show_refusal, self._window))

@@ -84,8 +84,7 @@ class CommandTable:
             ]
 
         export: list[Entry] = [
-            Command("export_csv", "&CSV report…", exports.csv, "Ctrl+E", _can_report),
-            Command("export_html", "&HTML report…", exports.html, "Ctrl+Shift+E", _can_report),
+            *exports.commands(_can_report),
             Command(
                 "export_comparison",
                 "Co&mparison as CSV…",

@@ -19,6 +19,7 @@ from reviewer.api.opening import open_project
 from reviewer.api.project import Project
 from reviewer.core.dataset import Dataset
 from reviewer.core.setup import Setup
+from reviewer.ui.exporting.context_menus import ContextMenus
 from reviewer.ui.exporting.exports import Exports
 from reviewer.ui.labelling.commands import LabellingCommands
 from reviewer.ui.opening.drops import dropped_paths
@@ -81,6 +82,9 @@ class MainWindow(QMainWindow):
         tags = TagCommands(self, store, self.reviewing).menu()
         review = review_menu(store, self.reviewing, tags, self.reviewing.commands())
         self.menus = Menus(self, store, table.menus(review))
+        context = ContextMenus(self, store, self.menus.actions, self.exports.dataset)
+        context.watch_canvases(canvas, self.centre.picture.second)
+        context.watch(grid.select_for_menu, grid, grid.viewport())
         self._pages = QStackedWidget()
         self._welcome = Welcome(self.opener)
         self._pages.addWidget(self._welcome)

@@ -36,6 +36,7 @@ class Store(QObject):
     save_wanted = Signal(object)  # a plot
     repaint_wanted = Signal()  # a decoration has changed
     command_wanted = Signal(str)  # one of the menus', by its name
+    menu_wanted = Signal(object, bool)  # a context menu to fill: for the selected boxes, or else the image
     said = Signal(str)  # a passing message
 
     def __init__(self, parent: QObject) -> None:

@@ -1,6 +1,8 @@
 """Asking where to read or write, and saying when that fails."""
 
+import os
 from collections.abc import Callable, Sequence
+from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
@@ -29,16 +31,25 @@ def ask_existing(parent: QWidget, title: str, types: str = "", folder: Path | No
     return _remembered("open_folder", chosen)
 
 
-def ask_folder(parent: QWidget, title: str, key: str = "save_folder") -> Path | None:
+def ask_folder(parent: QWidget, title: str, key: str) -> Path | None:
     return _remembered(
         key, QFileDialog.getExistingDirectory(parent, title, text_setting(key)), is_folder=True
     )
 
 
-def ask_new_folder(parent: QWidget, title: str, name: str) -> Path | None:
-    """A folder that need not be there yet."""
-    start, option = str(Path(text_setting("save_folder"), name)), QFileDialog.Option.DontConfirmOverwrite
-    return _remembered("save_folder", QFileDialog.getSaveFileName(parent, title, start, "", "", option)[0])
+def ask_export_folder(parent: QWidget, title: str, name: str) -> Path | None:
+    """The chosen folder if it is empty, or else a new one in it: `name`, `name-2` and so on."""
+    title = f"{title}: choose an empty folder, or one in which to make “{name}”"
+    if not (text := QFileDialog.getExistingDirectory(parent, title, text_setting("save_folder"))):
+        return None
+    chosen = Path(text)
+    try:
+        is_used = os.path.ismount(chosen) or any(chosen.iterdir())
+    except OSError:  # it is new, or else writing will say what is wrong
+        is_used = False
+    settings().setValue("save_folder", str(chosen if is_used else chosen.parent))
+    within = (chosen / (f"{name}-{number}" if number > 1 else name) for number in count(1))
+    return next(each for each in within if not os.path.lexists(each)) if is_used else chosen
 
 
 def ask_file(parent: QWidget, title: str, name: str, types: str) -> Path | None:
@@ -48,15 +59,13 @@ def ask_file(parent: QWidget, title: str, name: str, types: str) -> Path | None:
     if path is None or path.suffix:
         return path
     path = path.with_suffix(Path(name).suffix)
-    return path if may_replace(parent, [path]) else None
+    return path if _may_replace(parent, path) else None
 
 
-def may_replace(parent: QWidget, paths: Sequence[Path]) -> bool:
-    if not (there := [path.name for path in paths if path.exists()]):
+def _may_replace(parent: QWidget, path: Path) -> bool:
+    if not path.exists():
         return True
-    box = _message(
-        parent, QMessageBox.Icon.Question, f"{paths[0].parent} already holds {', '.join(there)}. Replace?"
-    )
+    box = _message(parent, QMessageBox.Icon.Question, f"{path.parent} already holds {path.name}. Replace?")
     box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
     return box.exec() == QMessageBox.StandardButton.Yes
 

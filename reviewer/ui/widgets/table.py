@@ -38,6 +38,7 @@ class DataTable(QTableView):
     picked = Signal(int)  # likewise, giving the first of them if there is one
     opened = Signal(int, str)  # row and column key: a link was clicked, or Enter or a double click was given
     resorted = Signal(str, bool)
+    menu_opening = Signal(QMenu, int)  # on a row, before the table adds its own entries
 
     def __init__(
         self, name: str, columns: Sequence[Col], sort: tuple[str, bool] | None = None, empty: str = ""
@@ -268,9 +269,11 @@ class DataTable(QTableView):
         index = self.indexAt(event.pos()) if by_mouse else self.currentIndex()
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        row = int(self._model.order[index.row()]) if index.isValid() else None
+        if row is not None:
+            self.menu_opening.emit(menu, row)
         for col in self._model.columns:
-            if col.link and index.isValid():
-                row = int(self._model.order[index.row()])
+            if col.link and row is not None:
                 text = f"See the boxes: {self._model.heading(col)} {next(self._model.texts([row], col))}"
                 menu.addAction(text, partial(self.opened.emit, row, col.key))
         menu.addSeparator()

@@ -25,14 +25,14 @@ FIELDS = {
     "model_output": "Output",
     "train_size": "Training size",  # on the Dataset page
 }
+_EXPORT_FIELDS = {"pictures": "Picture files", "renumber": "Renumber the classes"}
 
 
 def _as_field(option: Option) -> str:
     if option.keyword == "geometry":  # which has a button for each
         return f"“{GEOMETRIES[option.value]}” under Metrics" if option.value else "the choice of geometry"
-    if option.keyword not in FIELDS:
-        return as_flag(option)
-    return f"“{FIELDS[option.keyword]}” {option.value}".rstrip()
+    title = (FIELDS | _EXPORT_FIELDS).get(option.keyword)
+    return f"“{title}” {option.value}".rstrip() if title else as_flag(option)
 
 
 def worded(message: Sentence | Exception) -> str:
