@@ -6,13 +6,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from reviewer.imaging.decode import Pixels
+from reviewer.imaging.decode import Pixels, resized
 
 WHITE = 250  # a level that has lost its detail, allowing for JPEG's ripples
 
 _LEVELS = np.arange(256) / 255
 _STEP = np.array([[-1, 0, 0, 0, 1]], np.float32)
 _BEND = np.array([[1, -2, 1]], np.float32)
+_SHRINK, _VERY_SOFT = 4, 0.33
 _LEAST_STEP = 4  # grey levels. Where no edge is higher, there is only rounding to measure
 
 
@@ -40,6 +41,15 @@ def quality_of(grey: Pixels) -> Quality:
 
 
 def _sharpness(grey: Pixels) -> float:
+    """In a very soft picture, grain and JPEG's blocks are the only edges. A smaller copy has lost those."""
+    fine, (height, width) = _abruptness(grey), np.floor_divide(grey.shape, _SHRINK)
+    if min(height, width) < 16:
+        return fine
+    coarse = _abruptness(resized(grey[: height * _SHRINK, : width * _SHRINK], width, height))
+    return min(fine, coarse / _SHRINK) if coarse < _VERY_SOFT else fine
+
+
+def _abruptness(grey: Pixels) -> float:
     """How abruptly the edges bend, for their height: across or down, whichever is less.
 
     As a ratio it does not follow the exposure. Fourth powers let the strongest edges decide, so that a sharp

@@ -112,6 +112,11 @@ def test_ordinary_photos_are_not_poor_and_spoilt_ones_are(public, photos, tmp_pa
         assert not any(counts.values())
 
 
+def test_pictures_so_blurred_that_only_compression_leaves_edges(photos, tmp_path):
+    soft = [write(tmp_path / path.name, cv2.GaussianBlur(read(path), (0, 0), 20), 60) for path in photos[:5]]
+    assert measure_pictures(soft).blurred.all()
+
+
 def test_a_shaken_camera_and_a_subject_on_white(photos, tmp_path):
     pixels = read(photos[0])
     on_white = cv2.copyMakeBorder(pixels, *[200] * 4, cv2.BORDER_CONSTANT, value=[255] * 3)

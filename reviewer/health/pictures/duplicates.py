@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from reviewer.core.arrays import Floats
-from reviewer.core.progress import Progress, no_progress
+from reviewer.core.progress import Progress, no_progress, reported
 from reviewer.health.pictures.measures import PictureMeasures
 
 Why = Literal["exact", "near", "augmented name"]
@@ -41,7 +41,7 @@ def find_duplicates(
     groups.join_by_name(names)
     groups.join_near()
     found = []
-    for rows in sorted(map(sorted, groups.members.values())):
+    for rows in reported(sorted(map(sorted, groups.members.values())), "Listing the duplicates", progress):
         transforms = groups.transforms(rows)
         is_exact = len(set(measures.records["digest"][rows].tolist())) == 1
         why: Why = "exact" if is_exact else "augmented name" if np.isnan(transforms).any() else "near"

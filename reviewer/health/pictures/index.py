@@ -70,7 +70,7 @@ class Neighbours:
     def __init__(self, signatures: Vectors, rows: Ints, group: Ints, progress: Progress) -> None:
         count, random = len(signatures), np.random.default_rng(0)
         pairs, similarity = np.zeros(0, np.int64), np.zeros(0, np.float32)  # a pair is row * count + other
-        for tree in range(_TREES):
+        for tree in range(_TREES if len(rows) > 1 else 0):
             posed, found = _posed(signatures, random), [(pairs, similarity)]
             for leaf in _leaves(posed, rows, random):
                 progress("Looking for duplicates", tree, _TREES)

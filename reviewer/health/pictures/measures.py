@@ -14,7 +14,7 @@ from reviewer.core.progress import Progress, no_progress
 _DARK_BRIGHTNESS, _DARK_HIGHLIGHTS = 0.15, 0.25  # both are under these
 _NIGHT_BRIGHTNESS, _NIGHT_HIGHLIGHTS = 0.06, 0.5  # or both are under these
 _BLOWN_OUT_SHARE = 0.4
-_BACKDROP_BORDER = 0.9
+_BACKDROP_BORDER = 0.98
 _BLURRED_SHARPNESS = 0.175
 _BLANK_CONTRAST = 0.004  # one grey level
 
