@@ -1,12 +1,11 @@
 """One model at one operating point."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reviewer.api.project import Project
-from reviewer.api.results.base import Result
-from reviewer.api.results.box_tables import box_table, explained_table
+from reviewer.api.results.box_tables import box_table
+from reviewer.api.results.evaluation_tables import EvaluationTables
 from reviewer.core.cached import cached_property
 from reviewer.core.files import write_file
 from reviewer.core.notes import InputError, Note
@@ -15,11 +14,8 @@ from reviewer.core.setup import DEFAULT_CONF
 from reviewer.core.source import StrPath
 from reviewer.core.wording import as_flag, sentence
 from reviewer.metrics.choices import RESAMPLES
-from reviewer.metrics.decisions.thresholds import calibration
 from reviewer.metrics.geometry_maps import GeometryMap, geometry_choices, geometry_maps, unmeasured
-from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
-from reviewer.metrics.slices import Slicing
 from reviewer.reports import tables
 from reviewer.reports.columns import ResultTable, Table, public
 from reviewer.reports.figures import confidence_text, decimal, exact, percent
@@ -38,7 +34,6 @@ if TYPE_CHECKING:
     from reviewer.reports.comparison import Comparison
     from reviewer.reports.ranking import ModelRanking
     from reviewer.reports.shapes import ShapeReport
-    from reviewer.review.judging.review import Review
 
 REPORT_FILES = tuple(
     f"{name}.csv" for name in ("summary", "classes", "images", "boxes", "pr_curves", "confusion", "slices")
@@ -47,7 +42,7 @@ SHAPES_FILE = "shapes.csv"  # joins them where there are shapes
 FINDINGS_FILE = "findings.csv"  # joins them where findings are asked for
 
 
-class EvaluationResult(Result):
+class EvaluationResult(EvaluationTables):
     """The figures are named as in the JSON, and are None where undefined. The tables are the CSV report's.
 
     `evaluation` and `point` hold the arrays behind them.
@@ -70,7 +65,7 @@ class EvaluationResult(Result):
         self.model, self.name = model, project.names[model]
         self.evaluation, self.point = project.models[model], point
         self._verdicts, self._conf = verdicts, conf
-        self.review: Review | None = project.review_of(model, verdicts.review) if verdicts else None
+        self.review = project.review_of(model, verdicts.review) if verdicts else None
         self._findings: list[Finding] | None = None
         self._reports_findings = False
         super().__init__(project, self.evaluation.notes)
@@ -185,58 +180,6 @@ class EvaluationResult(Result):
         if self.project.corrections:
             return None
         return self._verdicts.summary(self.point, self._conf) if self._verdicts else None
-
-    @property
-    def classes(self) -> ResultTable:
-        return public(tables.class_table(self.evaluation, self.point))
-
-    @property
-    def images(self) -> ResultTable:
-        return public(tables.image_table(self.point.data, self.point.images))
-
-    @property
-    def boxes(self) -> ResultTable:
-        """Every prediction that reaches the confidence, and every missed object."""
-        return public(box_table(self.point, self.review, no_progress))
-
-    @property
-    def explained(self) -> ResultTable:
-        """The false positives, then the missed objects, each with `why` in a sentence."""
-        return public(explained_table(self.point, self.point.boxes(Outcome.FP, Outcome.FN)))
-
-    @property
-    def suppressed(self) -> ResultTable:
-        """The predictions that reach the confidence but that NMS suppresses. `why` names the better box."""
-        return public(explained_table(self.point, Selection(self.point.suppressed())))
-
-    @property
-    def pr_curves(self) -> ResultTable:
-        return public(tables.curve_table(self.point))
-
-    @property
-    def reliability(self) -> ResultTable:
-        """Ten bins of score: how many predictions, their mean score, and the share of them that is right."""
-        return public(vars(calibration(self.point, self.point.hits.pred, self.point.false_positives)))
-
-    @property
-    def confusion(self) -> ResultTable:
-        return public(tables.confusion_table(self.point))
-
-    @property
-    def slices(self) -> ResultTable:
-        return public(self._slice_table())
-
-    def _slice_table(self) -> Table:
-        return tables.slice_table(self.point, self._slicings)
-
-    @property
-    def _slicings(self) -> dict[str, Callable[[], Slicing]]:
-        slicings = self.project.slicings(self.model)
-        if self.review:
-            from reviewer.review.tags import tag_slicings, tagged
-
-            slicings |= tag_slicings(tagged(self.review), self.point)
-        return slicings
 
     @cached_property
     def _summary(self) -> Summary:

@@ -52,7 +52,9 @@ class Finding:
     @property
     def gain_text(self) -> str:
         """Such as "+4.2 points of F1", or "" where there is no gain."""
-        return "" if self.gain is None else f"{100 * self.gain:+.1f} points of F1"
+        if self.gain is None:
+            return ""
+        return f"{100 * self.gain:+.1f} points of F1" if self.gain >= 0.0005 else "under 0.1 points of F1"
 
     @property
     def subset(self) -> Subset:

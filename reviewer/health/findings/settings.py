@@ -51,28 +51,29 @@ def better_confidence(errors: Errors, model: Evaluation) -> Finding | None:
     if not _is_clear(point, after):
         return None
     conf = float(after.conf)
+    typed = np.format_float_positional(conf, trim="-")
     which = errors.boxes.column(
         after.object_outcome == Outcome.TP, after.prediction_outcome == Outcome.UNUSED
     )
     template = (
-        "The confidence is too high: {conf:g} would find {tp:# more object|# more objects} for "
+        "The confidence is too high: {conf} would find {tp:# more object|# more objects} for "
         "{fp:# more false alarm|# more false alarms}"
         if after.tp > point.tp
-        else "The confidence is too low: {conf:g} would drop {fp:# false alarm|# false alarms}"
+        else "The confidence is too low: {conf} would drop {fp:# false alarm|# false alarms}"
         + " and lose {tp:# object|# objects}" * (after.tp < point.tp)
     )
     if np.ndim(point.conf):
-        template = "One confidence of {conf:g} would do better than those of the classes"
+        template = "One confidence of {conf} would do better than those of the classes"
     sentence = Sentence(
         template + ", taking F1 from {before:.0%} to {after:.0%}.",
-        conf=conf,
+        conf=typed,
         tp=abs(after.tp - point.tp),
         fp=abs(after.fp - point.fp),
         before=errors.f1,
         after=after.f1,
     )
-    remedy = Sentence("Set the confidence to {conf}, and confirm it on other images.", conf=conf)
-    more = {"title": f"Mended by confidence {conf:g}", "conf": conf}
+    remedy = Sentence("Set the confidence to {conf}, and confirm it on other images.", conf=typed)
+    more = {"title": f"Mended by confidence {typed}", "conf": conf}
     return errors.finding("threshold", which, sentence, remedy, _gain(point, after), **more)
 
 
