@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from reviewer.core.dataset import Dataset
 from reviewer.core.progress import Progress, no_progress
+from reviewer.core.tasks import Task, Work
 from reviewer.formats.splits import WHOLE
 from reviewer.metrics.slices import Slicing
 
@@ -19,6 +20,12 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 PICTURE_SLICINGS = ("brightness", "contrast", "sharpness")
 _WAIT_SECONDS = 0.05
+_FEW_OBJECTS = 1000  # in the open split. The others are then read in less time than a process takes to start
+
+
+def _in_process(work: Work[T], progress: Progress) -> T:
+    with Task(work, process=True, stage="Reading every split").start() as task:
+        return task.result(progress)
 
 
 class _Kept:
@@ -49,6 +56,7 @@ class Auditor:
 
     def __init__(self, data: Dataset) -> None:
         self._data = data
+        self.beside_window = False  # parsing holds the GIL, so large splits are then read in a process
         self._splits, self._pictures, self._measures = _Kept(), _Kept(), _Kept()
         self._labels: dict[int, _Kept] = {}  # by the training size
         self._whole: dict[int, Audit] = {}
@@ -66,6 +74,8 @@ class Auditor:
         from reviewer.formats.every_split import load_splits
 
         data = self._data
+        if data.source and self.beside_window and len(data.objects) > _FEW_OBJECTS:
+            return self._splits.get(partial(_in_process, partial(load_splits, data.source)), progress)
         if data.source:
             return self._splits.get(partial(load_splits, data.source), progress)
         alone = Split(WHOLE, "", replace(data, predictions=data.predictions.take(slice(0))))

@@ -35,7 +35,7 @@ def start_reading(*arguments, start=launch.start_reading):
 launch.start_reading = start_reading
 main(sys.argv[1:])
 """
-VIEWS = ("gallery", "confusion", "thresholds", "errors", "slices", "review", "anchors")
+VIEWS = ("gallery", "confusion", "thresholds", "errors", "slices", "review", "anchors", "summary", "dataset")
 MOVES = ({"conf": 0.24}, {"iou": 0.55}, {"iou": 0.3}, {"conf": 0.05}, {"conf": 0}, {"iou": 0.5})
 
 

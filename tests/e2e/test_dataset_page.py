@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from reviewer.core.setup import Setup
 from reviewer.health.audit.audit import Audit
+from reviewer.metrics.box_refs import BoxRef
 from reviewer.ui.dataset.measuring import Measuring
-from tests.builders import dataset, obj, spaced
+from tests.builders import dataset, obj, read_csv, spaced
 from tests.e2e.test_accessible_names import controls, nameless
 from tests.e2e.two_splits import two_splits
 
@@ -152,10 +153,17 @@ def test_another_split_is_reviewed_and_the_model_comes_back(user):
     assert (state.project.mode, state.page, len(state.selection)) == ("labels", "gallery", 2)
     assert state.data.images.names[state.image_of(state.box)] == "t2.png"
     assert user.find("way_back").text() == "‹ Back to val"
+    user.command("not_an_object")
+    assert len(user.state.review.entries) == 1
     user.click("way_back")
     user.settle()
+    assert len(user.state.review.entries) == 0
     assert (user.state.page, user.state.conf, user.state.point.tp) == ("dataset", 0.4, 2)
     assert not user.find("way_back").isVisible()
+    section(user, "overview")
+    user.click_cell("splits", 0, 6)
+    user.settle()
+    assert (user.state.page, len(user.state.data.images), len(user.state.review.entries)) == ("picture", 4, 1)
 
 
 def test_labels_show_while_the_pictures_are_measured_and_cancel_lasts(start, setup, monkeypatch):
@@ -176,11 +184,48 @@ def test_labels_show_while_the_pictures_are_measured_and_cancel_lasts(start, set
     assert rows(user, "splits")[1][:6] == ["val", "3", "4", "0", "–", "–"]
     user.click(progress.cancel)
     user.command("summary")  # which would wait for ever if it measured them
+    kinds = [card.entry.finding.kind for card in user.find("findings").on_show]
+    assert ("too-little-data" in kinds, "leak" in kinds) == (True, False)
     user.command("dataset")
     gate.set()
     user.click("measure_for_audit")
     user.settle()
     assert (rows(user, "splits")[1][4], user.find("measure_for_audit").isVisible()) == ("1", False)
+
+
+def test_the_reports_are_at_the_thresholds_and_the_training_size_on_show(user, answer, tmp_path):
+    user.window.store.set_conf(0.95)
+    user.find("train_size").setValue(16000)
+    html, csv = user.find("audit_report").menu().actions()
+    for action, name in ((html, "audit.html"), (csv, "audit")):
+        answer(tmp_path / name)
+        action.trigger()
+        user.settle()
+    assert "has a twin in train" in (tmp_path / "audit.html").read_text("utf-8")
+    assert [row["fn"] for row in read_csv(tmp_path / "audit" / "audit_model.csv")] == ["4", "3"]
+    assert "tiny_box" not in [row["kind"] for row in read_csv(tmp_path / "audit" / "audit_findings.csv")]
+
+
+def test_splits_that_are_read_in_a_process_are_the_same(start, setup, monkeypatch):
+    monkeypatch.setattr("reviewer.api.auditing._FEW_OBJECTS", 0)
+    user = start(setup)
+    user.command("dataset")
+    assert [row[1:3] for row in rows(user, "splits")] == [["4", "5"], ["3", "4"]]
+
+
+def test_a_box_is_found_among_corrected_labels(user):
+    store = user.window.store
+    first_of_v2 = user.state.data.objects_by_image.rows(user.state.data.images.names.index("v2.png"))[0]
+    store.inspect(BoxRef(True, int(first_of_v2)))
+    user.command("not_an_object")
+    user.press(Key.Key_L, Qt.KeyboardModifier.ControlModifier)
+    user.command("dataset")
+    assert len(user.state.data.objects) == 3
+    user.click_cell("splits", 1, 2)
+    user.press(Key.Key_End)
+    user.click("review_tiles")
+    state = user.state
+    assert (len(state.selection), state.data.objects.xywh[state.box.row, 0]) == (3, pytest.approx(0.6 * 320))
 
 
 def test_tiles_do_not_outlive_their_data(user, setup):
@@ -213,3 +258,5 @@ def test_many_classes_can_be_searched(start):
         ("kind 120", "rare"),
         *((f"kind 120{i}", "in no split") for i in range(3)),
     ]
+    section(user, "duplicates")
+    assert user.find("duplicates").empty == "There are no pictures to compare."

@@ -83,3 +83,8 @@ def test_a_leak_is_found_once_the_pictures_are_measured(start, tmp_path):
     leak = card_of(user, "leak")
     assert "F1 is 66.7% with it and 50.0% without" in leak.sentence.text()
     assert (leak.strip.isVisible(), leak.strip.count) == (True, 1)
+    user.click(leak.apply)
+    user.settle()
+    assert user.find("twins").isVisible()
+    user.press(Key.Key_Escape)
+    assert user.state.page == "summary"

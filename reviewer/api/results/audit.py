@@ -10,6 +10,7 @@ from reviewer.core.setup import DEFAULT_TRAIN_SIZE
 from reviewer.core.source import StrPath
 from reviewer.core.wording import counted
 from reviewer.formats.io.files import absolute
+from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.audit import tables
 from reviewer.reports.audit.figures import audit_figures, audit_sizes, leak_figures, leak_rows, twin_counts
 from reviewer.reports.columns import ResultTable, Table, from_records, public
@@ -30,6 +31,7 @@ class AuditResult(Result):
         train_size: int = DEFAULT_TRAIN_SIZE,
         progress: Progress = no_progress,
         model: int = 0,
+        point: OperatingPoint | None = None,  # by default the project's
     ) -> None:
         self.audit = audit = project.audit(progress, train_size=train_size)
         self.findings = audit.findings
@@ -38,7 +40,7 @@ class AuditResult(Result):
         evaluation, notes = project.models[model], list(audit.notes)
         if project.mode == "scored" and (evaluation.data.source or len(evaluation.data.predictions)):
             progress("Evaluating", 0, 0)
-            self.model = leak_figures(audit, evaluation, project.point(model))
+            self.model = leak_figures(audit, evaluation, point or project.point(model))
             of_labels = {note for split in audit.splits for note in split.data.notes}
             notes += [note for note in evaluation.data.notes if note not in of_labels]
         super().__init__(project, notes)

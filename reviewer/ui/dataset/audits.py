@@ -6,7 +6,7 @@ from functools import partial
 
 from reviewer.api.project import Project
 from reviewer.core.progress import Progress
-from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU, DEFAULT_TRAIN_SIZE
+from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
 from reviewer.core.splits import Splits
 from reviewer.core.tasks import Work
 from reviewer.health.audit.audit import Audit
@@ -14,8 +14,8 @@ from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.ui.state.derived import Background, Setting, derived, kept
 from reviewer.ui.state.snapshot import State
+from reviewer.ui.state.train_size import TRAIN_SIZE
 
-TRAIN_SIZE = Setting(DEFAULT_TRAIN_SIZE)
 # The project whose pictures the user has stopped measuring. Settings outlast the data, so it is weak.
 STOPPED: Setting[weakref.ref[Project] | None] = Setting(None)
 
@@ -51,14 +51,20 @@ def _viewing(state: State) -> Work[Views]:
     return kept(partial(_views, origin(state)))
 
 
+def _audit(project: Project, train_size: int, pictures: bool, progress: Progress) -> Audit:
+    audit = project.audit(progress, train_size=train_size, pictures=pictures)
+    _ = audit.findings, audit.notes, audit.checked  # they are kept, and too slow for the window's thread
+    return audit
+
+
 @Background
 def of_labels(state: State) -> Work[tuple[Audit, Views]]:
-    audit, viewing = partial(origin(state).audit, train_size=TRAIN_SIZE(state)), _viewing(state)
-    return lambda progress: (audit(progress, pictures=False), viewing(progress))
+    audit, viewing = partial(_audit, origin(state), TRAIN_SIZE(state), False), _viewing(state)
+    return lambda progress: (audit(progress), viewing(progress))
 
 
 def _measuring(state: State) -> Work[Audit]:
-    return partial(origin(state).audit, train_size=TRAIN_SIZE(state))
+    return partial(_audit, origin(state), TRAIN_SIZE(state), True)
 
 
 measured = Background(_measuring, is_wanted=lambda state: not is_stopped(state))

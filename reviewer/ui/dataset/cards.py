@@ -80,7 +80,7 @@ class Card(QFrame):
         self.entry, finding = entry, entry.finding
         self.sentence.setText(worded(finding.sentence))
         self.advice.setText(worded(finding.remedy) if finding.remedy else "")
-        self.gain.setText(finding.gain_text)
+        configured(self.gain, text=finding.gain_text, visible=finding.gain is not None)
         action = entry.action[0] if entry.action else ""
         for button, text in ((self.see, entry.behind and f"See {entry.behind}"), (self.apply, action)):
             configured(button, text=text, visible=bool(text), accessibleName=text or button.accessibleName())

@@ -21,6 +21,7 @@ from reviewer.ui.widgets.table_model import Col
 from reviewer.ui.widgets.wording import worded
 
 _SEARCH, _ONLY_SCARCE = Setting(""), Setting(False)
+_OF_LABELS = ("no_picture", "no_labels")
 _OF_TWINS = "Compare them side by side under Duplicates."
 
 
@@ -118,6 +119,10 @@ class Problems(Section):
         of_splits = [count_column(f"split:{i}", split.name) for i, split in enumerate(splits)]
         totals = [count_column("all", "All"), *of_splits * (len(splits) > 1)]
         self.table.set_columns([Col("check", 26), *totals, Col("remark", title="   What to do")])
-        self.table.show_rows(table)
+        of_labels = [
+            each.part for each in shown.audit.problems if each.kind in _OF_LABELS or each.part.of_objects
+        ]
+        unfit = [*of_labels, shown.audit.conflicting] if state.mode == "unlabelled" else []
+        self.table.show_rows(table, np.flatnonzero([part not in unfit for part in parts]))
         self.table.fit_rows(len(parts))
         self._waiting.setVisible(not shown.audit.measured)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from reviewer.core.arrays import Ints
-from reviewer.core.progress import Progress
+from reviewer.core.progress import Progress, reported
 from reviewer.core.tasks import Work, delayed
 from reviewer.health.audit.audit import Audit
 from reviewer.metrics.evaluation import Evaluation
@@ -87,6 +87,27 @@ class LeakEffect(Panel):
         self.table.setVisible(is_wanted and len(self._leaked) > 0)
 
 
+def _group_table(audit: Audit, progress: Progress) -> Table:
+    groups, splits, names, where = audit.duplicates, audit.splits, [], []
+    for group in reported(groups, "Listing the duplicates", progress):
+        first = group.members[0]
+        names.append(without_hash(splits[first.split].data.images.names[first.image]))
+        where.append(" + ".join(dict.fromkeys(splits[twin.split].name for twin in group.members)))
+    return {
+        "image": Text.of(names),
+        "splits": Text.of(where),
+        "count": np.array([len(group.members) for group in groups], int),
+        "remark": Text(
+            ["   alike", "   differ"], np.array([each.labelled_differently for each in groups], int)
+        ),
+    }
+
+
+@Background
+def _groups(state: State) -> Work[Table] | None:
+    return partial(_group_table, audit) if (audit := measured(state)) else None
+
+
 class Duplicates(Section):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -115,38 +136,29 @@ class Duplicates(Section):
         if self._group:
             browse(self.store, self._group, place)
 
-    @shows()
-    def _show_groups(self, state: State) -> None:
-        if (shown := self.follow(state)) is None:
-            return
-        groups, splits = shown.audit.duplicates, shown.audit.splits
-        firsts = [group.members[0] for group in groups]
-        where = [dict.fromkeys(splits[twin.split].name for twin in group.members) for group in groups]
-        table: Table = {
-            "image": Text.of(
-                [without_hash(splits[each.split].data.images.names[each.image]) for each in firsts]
-            ),
-            "splits": Text.of([" + ".join(names) for names in where]),
-            "count": np.array([len(group.members) for group in groups], int),
-            "remark": Text(
-                ["   alike", "   differ"], np.array([g.labelled_differently for g in groups], int)
-            ),
-        }
-        waiting = "Duplicates are listed once the pictures are measured."
-        self.table.empty = "No picture repeats another." if shown.audit.measured else waiting
-        columns = [
-            Col("image", title="First picture"),
-            *[Col("splits", title="Splits")] * (len(splits) > 1),
-            count_column("count", "Pictures"),
-            *[Col("remark", 11, "   Labels")] * (state.mode != "unlabelled"),
-        ]
-        self.table.set_columns(columns)
-        self.table.show_rows(table)
-
-    @shows()
-    def _show_group(self, state: State) -> None:
+    @shows(_groups)
+    def _show_groups(self, state: State, table: Table | None) -> None:
         shown = self.follow(state)
-        groups = shown.audit.duplicates if shown else ()
+        self.table.set_columns(
+            [
+                Col("image", title="First picture"),
+                *[Col("splits", title="Splits")] * bool(shown and len(shown.audit.splits) > 1),
+                count_column("count", "Pictures"),
+                *[Col("remark", 11, "   Labels")] * (state.mode != "unlabelled"),
+            ]
+        )
+        self.table.empty = "Duplicates are listed once the pictures are measured."
+        if shown and table:
+            has_pixels = shown.audit.has_pixels
+            self.table.empty = (
+                "No picture repeats another." if has_pixels else "There are no pictures to compare."
+            )
+        self.table.show_rows(table or {})
+
+    @shows(_groups)
+    def _show_group(self, state: State, table: Table | None) -> None:
+        shown = self.follow(state)
+        groups = shown.audit.duplicates if shown and table else ()
         row = _GROUP(state) if _GROUP(state) < len(groups) else 0
         self._group = shown.twins(groups[row]) if shown and groups else None
         self.table.mark([row] if groups else [])

@@ -37,7 +37,6 @@ _COUNTS: dict[str, tuple[str, Callable[[Audit, int], Part]]] = {
     "leaked": ("Leaked", lambda audit, split: audit.leaked.in_split(split)),
     "repeated": ("Repeated", lambda audit, split: audit.repeated.in_split(split)),
 }
-_NEED_PICTURES = ("leaked", "repeated")
 _REVIEW = Col("remark", 20, "", link=True, hint=lambda row: "Shows this split's pictures and labels")
 
 
@@ -66,7 +65,7 @@ class Overview(Section):
             audit, splits = shown.audit, range(len(shown.audit.splits))
             table: Table = {"split": Text.of([split.name for split in audit.splits])}
             for key, (_, part_of) in _COUNTS.items():
-                is_known = audit.measured or key not in _NEED_PICTURES
+                is_known = {"leaked": audit.knows_leaks, "repeated": audit.has_pixels}.get(key, True)
                 table[key] = np.array([len(part_of(audit, i)) if is_known else np.nan for i in splits])
             ways = [
                 "   Go to its pictures" if i == shown.views.open else "   Review its labels" for i in splits

@@ -4,17 +4,18 @@ from functools import partial
 from pkgutil import resolve_name
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QButtonGroup, QSpinBox, QStackedWidget
+from PySide6.QtWidgets import QButtonGroup, QMenu, QSpinBox, QStackedWidget, QToolButton
 
 from reviewer.core.notes import InputError
 from reviewer.health.audit.audit import Audit
-from reviewer.ui.dataset.audits import TRAIN_SIZE, Views, of_labels
+from reviewer.ui.dataset.audits import Views, of_labels
 from reviewer.ui.dataset.cards import holds_focus
 from reviewer.ui.dataset.measuring import Measuring
 from reviewer.ui.dataset.sections import SECTION, Section
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
+from reviewer.ui.state.train_size import TRAIN_SIZE
 from reviewer.ui.widgets.basics import STRETCH, column, configured, label, row, tip, tool_button
 from reviewer.ui.widgets.wording import FIELDS, worded
 
@@ -60,8 +61,24 @@ class DatasetPage(Panel):
         sizing = (label(FIELDS["train_size"], quiet=True), size)
         self._of_labels = (*sizing, *(self._buttons[name] for name in _OF_LABELS))
         self._uncorrected = label("The audit is of the labels in the files, without your corrections.", True)
-        header = row(*self._buttons.values(), STRETCH, measuring, *sizing)
+        header = row(*self._buttons.values(), STRETCH, measuring, *sizing, self._export_button())
         self.setLayout(column(header, self._uncorrected, self._stack, grow=self._stack, margin=8, spacing=8))
+
+    def _export_button(self) -> QToolButton:
+        button = configured(
+            QToolButton(),
+            text="Report…",
+            objectName="audit_report",
+            accessibleName="Export the audit's report",
+            popupMode=QToolButton.ToolButtonPopupMode.InstantPopup,
+        )
+        button.setProperty("option", True)
+        button.setMenu(menu := QMenu(button))
+        for kind in ("html", "csv"):
+            menu.addAction(
+                f"&{kind.upper()}…", partial(self.store.command_wanted.emit, f"export_audit_{kind}")
+            )
+        return button
 
     def section(self, name: str) -> Section:
         if name not in self._sections:

@@ -102,7 +102,7 @@ class PartTiles:
 def browse(store: Store, opened: Opened, place: int | None = None) -> None:
     """Shows the tiles, or with `place` one of them at full size. Esc comes back."""
     if not len(opened.tiles):
-        store.said.emit(f"There are none: {opened.part.title}")
+        store.said.emit(f"Nothing to show: {opened.part.title}")
         return
     state = store.state
     store.change(

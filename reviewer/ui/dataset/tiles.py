@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Protocol
 
 from PySide6.QtCore import QEvent, QRect, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTransform
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTransform
+from PySide6.QtWidgets import QApplication, QMenu
 
 from reviewer.core.geometry import Square, surroundings
 from reviewer.imaging.header import PictureError, read_header
@@ -17,6 +18,7 @@ from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.tables import BoxRows
 from reviewer.ui.canvas.overlay import draw_overlay
 from reviewer.ui.canvas.scene import Scene
+from reviewer.ui.exporting.reveal import show_in_folder
 from reviewer.ui.gallery.crop_grid import GAP, CropGrid
 from reviewer.ui.tasks.fetcher import Key
 from reviewer.ui.widgets import theme
@@ -120,6 +122,17 @@ class TileGrid(CropGrid[_Cell]):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (place := self._place_at(event.position().toPoint())) is not None:
             self._move(place, event.modifiers())
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        place = self._place_at(event.pos()) if by_mouse else self.current
+        if place is not None and (path := self.tiles[place].request(self._orientation).path):
+            menu, copy = QMenu(self), QApplication.clipboard().setText
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.addAction("Copy the file's &name", lambda: copy(path.name))
+            menu.addAction("Copy its &path", lambda: copy(str(path.absolute())))
+            menu.addAction("Show in the &folder", lambda: show_in_folder(path))
+            menu.popup(event.globalPos())
 
     def event(self, event: QEvent) -> bool:
         """The keys that step through images step through the tiles here."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
@@ -22,9 +23,13 @@ from reviewer.ui.panels.plot import Plot
 from reviewer.ui.state.commands import Command
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
+from reviewer.ui.state.train_size import TRAIN_SIZE
 from reviewer.ui.tasks.saver import Saver
 from reviewer.ui.widgets.basics import scaled
 from reviewer.ui.widgets.saving import PICTURE_TYPES, write_image
+
+if TYPE_CHECKING:
+    from reviewer.api.results.audit import AuditResult
 
 _LEAST_SIDE = 1000  # a smaller picture is enlarged, so that its labels can be read
 _MOST_SIDE = 4000
@@ -39,6 +44,12 @@ def _result(state: State, selection: bool) -> Callable[[], EvaluationResult]:
 
     subset, labels = reported(state), state.chosen
     return lambda: SelectionResult(whole(), subset, labels)
+
+
+def _audit(state: State) -> "Work[AuditResult]":
+    from reviewer.api.results.audit import AuditResult
+
+    return partial(AuditResult, state.project, TRAIN_SIZE(state), model=state.model, point=state.point)
 
 
 def _report_title(kind: str, state: State, selection: bool) -> str:
@@ -105,6 +116,14 @@ class Exports:
         state = self._store.state
         result, title = _result(state, selection), f"Export the {_report_title('CSV', state, selection)}"
         self._tables(path, title, "report", lambda _: result(), self._remark(selection))
+
+    def audit_csv(self, path: Path | None = None) -> None:
+        self._tables(path, "Export the audit", "audit", _audit(self._store.state))
+
+    def audit_html(self, path: Path | None = None) -> None:
+        audit = _audit(self._store.state)
+        if file := self.saver.ask("Export the audit", "audit.html", "HTML (*.html)", path):
+            self.saver.save(file, lambda to, progress: audit(progress).write_html(to, progress))
 
     def comparison_csv(self, path: Path | None = None) -> None:
         self._tables(path, "Export the comparison", "comparison", self._store.state.comparison)

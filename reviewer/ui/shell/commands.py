@@ -91,6 +91,8 @@ class CommandTable:
                 exports.comparison_csv,
                 enabled=lambda state: state.comparing and _can_report(state),
             ),
+            Command("export_audit_html", "&Audit as HTML…", exports.audit_html),
+            Command("export_audit_csv", "A&udit as CSV…", exports.audit_csv),
             Command("save_picture", "&Picture with its boxes…", exports.picture, "Ctrl+S"),
             Menu("Plo&t", listing=plots),
         ]

@@ -136,6 +136,7 @@ class Store(QObject):
             listing=Listing(sort=FIRST_ORDER[project.mode]),
             reviews=reviews,
         )
+        project.auditor.beside_window = True
         project.also_read += old.project.also_read if old else []  # the anchor set outlasts the data
         kept = {name: getattr(old, name) for name in _kept_fields(old, state)} if old else {}
         kept |= carried_over(old, state) if old else {}
