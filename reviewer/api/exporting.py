@@ -141,7 +141,7 @@ def _found_where(
     elif review.data.whole is not project.models[model].data.whole:  # only the predicted images are evaluated
         review = Review(project.review.reviews[model].data).updated(review.entries.values())
     point = point or project.point(model)
-    return point, query.subset(project, model, point, review, progress)
+    return point, query.subset(project, model, point, project.review_of(model, review), progress)
 
 
 def _twins(

@@ -36,7 +36,6 @@ if TYPE_CHECKING:
     from reviewer.reports.columns import ResultTable
     from reviewer.review.judging.corrected_labels import CorrectedLabels
     from reviewer.review.judging.review import Review
-    from reviewer.review.suspects import Suspects
 
 _SHAPE_FAULTS = ("no-such-shapes", "bad-mask", "keypoint-count", "bad-sigmas", "no-size")
 
@@ -131,13 +130,6 @@ class Project:
 
         review, labels = review or self.review.reviews[model], self.corrections
         return ReviewOnCorrected(review.original, labels, self.models[model].data) if labels else review
-
-    def suspects(self, model: int, point: OperatingPoint, progress: Progress = no_progress) -> "Suspects":
-        """The model's suspects at a point, by the rows of this project's labels."""
-        found = self.review.queues.ranked(model, progress)
-        if self.corrections:
-            found = found.moved(self.corrections.rows)
-        return found[found.row >= 0].at(point)
 
     @property
     def origin(self) -> "Project":

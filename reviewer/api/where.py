@@ -32,9 +32,7 @@ def subset_where(
     """Raises `InputError` for a key or a value that the data lacks."""
     query = Where(where)
     needs_review = "tag" in query.values
-    subset = query.subset(
-        project, model, point, project.review.reviews[model] if needs_review else None, progress
-    )
+    subset = query.subset(project, model, point, project.review_of(model) if needs_review else None, progress)
     query.check()
     return subset
 

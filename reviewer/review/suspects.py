@@ -82,7 +82,7 @@ class Suspects(ParallelArrays):
         done = review.reviewed(self.is_object, self.row)
         twins = np.flatnonzero(self.kind == SuspectKind.DUPLICATE)
         partners = self.partner[twins]
-        done[twins] |= (partners < 0) | review.reviewed(np.ones(len(twins), bool), partners)
+        done[twins] |= (partners < 0) | review.reviewed(np.ones(len(twins), bool), partners)  # -1: removed
         return done
 
 

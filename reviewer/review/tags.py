@@ -58,10 +58,8 @@ class Tagged:
 def tagged(review: Review) -> dict[str, Tagged]:
     """Every tag that is in use, in the order of their names."""
     rows: dict[str, tuple[set[int], ...]] = defaultdict(lambda: (set(), set(), set(), set()))
-    for effect in review.effects:
+    for effect in review.effects_with(lambda each: each.entry.tags and not each.problem):
         entry = effect.entry
-        if not entry.tags or effect.problem:
-            continue
         side = entry.key.side
         for name in entry.tags:
             objects, predictions, images, holders = rows[name]
@@ -142,7 +140,7 @@ def tag_boxes(
 def images_mentioning(review: Review, text: str) -> Bools:
     """Those with a tag or a note that holds the text, whatever its case."""
     wanted, found = text.casefold(), np.zeros(len(review.data.images), bool)
-    for effect in review.effects:
+    for effect in review.original.effects:
         entry = effect.entry
         if effect.image >= 0 and any(wanted in each.casefold() for each in (entry.note, *entry.tags)):
             found[effect.image] = True

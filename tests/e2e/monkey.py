@@ -6,6 +6,7 @@ from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -44,7 +45,7 @@ Key, Modifier = Qt.Key, Qt.KeyboardModifier
 _NONE, _CTRL, _SHIFT = Modifier.NoModifier, Modifier.ControlModifier, Modifier.ShiftModifier
 _MOVES = ["Down", "Down", "Up", "Left", "Right", "End", "PageDown", "Return", "Escape", "Tab", "F6"]
 _VIEWS = [*"EQMGTLZ", "BracketLeft", "BracketRight", "BraceLeft", "BraceRight"]
-_REVIEWS = [*"NNNUU1234560BXC", "Space", "Space"]
+_REVIEWS = [*"NNNUU1234560BXC", "Delete", "Space", "Space"]
 _KEYS = [(Key[f"Key_{name}"], _NONE) for name in (*_MOVES, *_VIEWS, *_REVIEWS)] + [
     (Key.Key_A, _CTRL),
     (Key.Key_Z, _CTRL),
@@ -350,6 +351,7 @@ class Monkey:
     def assert_screen_is_fresh(self):
         """Every panel is made to forget all that it holds, and to fill itself from a state with no memory."""
         self.done.append(("check", None))
+        QCursor.setPos(-1000, -1000)  # what it rests on would be described afresh
         self.settle()
         self.assert_labels_are_fresh()
         before, store = self.screen(), self.window.store

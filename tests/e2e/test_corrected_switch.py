@@ -22,6 +22,7 @@ from tests.e2e.test_review_labels import (  # noqa: F401
     setup,
 )
 from tests.e2e.test_review_labels import user as reviewing  # noqa: F401
+from tests.formats.scene import picture
 from tests.review import pets as p
 from tests.review.test_corrected_truth import labels
 from tests.review.test_export_real_shapes import SETS
@@ -189,7 +190,8 @@ def test_a_drawn_box_is_a_box_like_any_other(user, corrected):
     assert entry.xywh[0] < entry.key.xywh[0]
     assert figures(user) == (2, 4, 5)
 
-    change([Key.Key_5])
+    judge(user, BoxRef(True, p.RIGHT), Key.Key_Delete)  # it is not for the truth's own labels
+    change([Key.Key_Delete])
     assert (saved(user), figures(user)) == ([], (2, 4, 4))
     user.press(Key.Key_Z, CTRL)
     user.settle()
@@ -206,6 +208,18 @@ def test_a_drawn_box_is_selected_from_the_list_and_with_others(user):
     click_at(user, 450, 200, CTRL)
     user.press(Key.Key_6)
     assert [ignored for *_, ignored in labels(user.state.project.review.corrected())] == [0, 0, 1, 0, 0, 0, 1]
+
+
+def test_a_box_drawn_on_an_unlabelled_picture_can_be_changed_and_removed(start, tmp_path):
+    picture(tmp_path / "new/a.png", p.SIZE)
+    user = start(reviewer.open_project(tmp_path / "new"))
+    draw(user, "cat")
+    click_at(user, 650, 250)
+    user.press(Key.Key_3)
+    answer(user, "class_search", "dog")
+    assert (user.rows("boxes")[0][0], user.find("corrected_labels").isVisible()) == ("dog", False)
+    user.press(Key.Key_5)
+    assert (user.rows("boxes"), saved(user)) == ([], [])
 
 
 def test_masks_are_called_masks(start, public):

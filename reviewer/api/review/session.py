@@ -1,42 +1,28 @@
 """The review of a project's labels: all that a reviewer can ask and do, in Python or in the window."""
 
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from reviewer.api.class_thresholds import ByModel, remembered
 from reviewer.api.review import arguments
-from reviewer.api.review.added import added_table
-from reviewer.api.review.applied import AppliedReview
-from reviewer.api.review.arguments import SIDES, Box, ShapeLike
+from reviewer.api.review.arguments import Box, ShapeLike
 from reviewer.api.review.changes import Judgement, drawn_entry, effective, verdict_entries
 from reviewer.api.review.deciding import rest_decided
-from reviewer.api.review.history import Change, ReviewHistory
-from reviewer.api.review.queue import Queues, suspect_table
-from reviewer.core.cached import cached_property
-from reviewer.core.dataset import Dataset
-from reviewer.core.files import input_files
-from reviewer.core.notes import InputError, Note
+from reviewer.api.review.history import Change
+from reviewer.api.review.reading import ReviewReading
+from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress, reported
-from reviewer.core.setup import Setup
 from reviewer.core.source import StrPath, as_path
 from reviewer.metrics.box_refs import BoxRef
-from reviewer.metrics.choices import check_choice, check_count, check_number
-from reviewer.metrics.evaluation import Evaluation
+from reviewer.metrics.choices import check_choice
 from reviewer.metrics.outcomes import Outcome
 from reviewer.metrics.point import OperatingPoint
-from reviewer.reports.columns import ResultTable, public
-from reviewer.reports.summary import Summary
-from reviewer.reports.tags import tag_table
-from reviewer.reports.verdicts import verdict_table
 from reviewer.review.judging.corrected_labels import CorrectedLabels, ReviewOnCorrected
 from reviewer.review.judging.counting_again import counted_again
 from reviewer.review.judging.merging import Conflict, merged
 from reviewer.review.judging.review import AnyBox, Review
 from reviewer.review.storage.verdict_files import read_verdicts
-from reviewer.review.tags import tag_boxes, tag_name, tagged, with_tag
+from reviewer.review.tags import tag_boxes, tag_name, with_tag
 from reviewer.review.verdicts import FIXES, VERDICTS, BoxKey, Entry, Verdict
 
 
@@ -48,7 +34,7 @@ class Merge:
     conflicts: list[Conflict]  # where the review's own verdict stayed; see `take_theirs`
 
 
-class ReviewSession(ReviewHistory):
+class ReviewSession(ReviewReading):
     """Verdicts are saved as they are given, and opening or reading writes nothing.
 
     A box is `("object", row)` or `("prediction", row)`, as in the `box` column of `suspects()`, with the
@@ -56,62 +42,7 @@ class ReviewSession(ReviewHistory):
     it changes all of them or none. Misuse raises `InputError`.
     """
 
-    def __init__(
-        self,
-        models: Sequence[Evaluation],
-        setup: Setup,
-        also_read: list[Path],
-        progress: Progress = no_progress,
-    ) -> None:
-        """The models share one truth. `setup` names the review file, the model and the thresholds."""
-        super().__init__([model.data for model in models], setup, also_read, progress)
-        self.models, self.queues = models, Queues(models)
-        self._corrections: CorrectedLabels | None = None
-
-    def __repr__(self) -> str:
-        return f"ReviewSession(entries={len(self.review.entries)}, path={str(self.path)!r})"
-
-    @property
-    def model(self) -> int:
-        return self.bookmark.setup.model
-
-    @property
-    def review(self) -> Review:
-        """The entries, laid over the data of the model in use."""
-        return self.reviews[self.model]
-
-    @cached_property
-    def point(self) -> OperatingPoint:
-        """The outcomes of the model in use. They decide which box of the other side a verdict is about."""
-        return self._point_of(self.bookmark.setup)
-
-    @property
-    def class_confs(self) -> ByModel:
-        """The confidence for each class, of the models that have their own."""
-        return self._class_confs_of(self.bookmark.setup)
-
-    def _class_confs_of(self, setup: Setup) -> ByModel:
-        return remembered(setup, [model.data for model in self.models])
-
-    def _point_of(self, setup: Setup) -> OperatingPoint:
-        model, by_name = self.models[setup.model], self._class_confs_of(setup).get(setup.model)
-        conf = setup.conf if by_name is None else model.class_confidences(by_name, setup.conf)
-        return model.at(setup.iou, conf)
-
-    def use(self, *, model: int | None = None, iou: float | None = None, conf: float | None = None) -> None:
-        """Turns to another model, by its position, or to other thresholds. `conf` is for every class."""
-        setup = self.bookmark.setup
-        if model is not None:
-            check_count("model", model)
-            check_number("model", model, 0, len(self.models) - 1)
-            setup = replace(setup, model=int(model))
-        if iou is not None:
-            check_number("iou", iou)
-            setup = replace(setup, iou=float(iou))
-        if conf is not None:
-            check_number("conf", conf)
-            setup = replace(setup, conf=float(conf), model_thresholds=(), class_conf=None, thresholds=None)
-        self.point, self.bookmark = self._point_of(setup), replace(self.bookmark, setup=setup)
+    _corrections: CorrectedLabels | None = None  # while `looking_at` them
 
     @contextmanager
     def looking_at(self, point: OperatingPoint, corrections: CorrectedLabels | None) -> Iterator[None]:
@@ -133,66 +64,7 @@ class ReviewSession(ReviewHistory):
         review = self._seen
         return review, reported(arguments.box_refs(review, boxes), "Finding the boxes", progress)
 
-    # Reading
-
-    def applied(self) -> AppliedReview:
-        """The review as it is now, with what other windows have saved. Raises if its file was refused."""
-        self.catch_up()
-        if self.error:
-            raise self.error
-        inputs = [*input_files(*(model.data for model in self.models)), *self._also_read]
-        point = self.point if self.review.data.mode == "unlabelled" else None
-        return AppliedReview(self.review, self.models[self.model], inputs, point=point)
-
-    def suspects(self, progress: Progress = no_progress) -> ResultTable:
-        """The labels that are likeliest to be wrong, the most suspect first."""
-        review, found = self.applied().review, self.queues.ranked(self.model, progress).at(self.point)
-        boxes = zip((SIDES[side] for side in found.is_object.tolist()), found.row.tolist(), strict=True)
-        return ResultTable(
-            {"box": list(boxes)} | public(suspect_table(found, review, self.point.scope.geometry))
-        )
-
-    def verdicts(self) -> ResultTable:
-        """Every entry, in the columns of the exported CSV. `key` stands in place of `evidence`."""
-        review = self.applied().review
-        table = public(verdict_table(review, cell_size=sys.maxsize))
-        del table["evidence"]
-        table["key"] = [effect.entry.key for effect in review.effects]
-        return table
-
-    def tags(self) -> ResultTable:
-        """Each tag in use, with its images, its boxes and their outcomes."""
-        return public(tag_table(tagged(self.applied().review).values(), self.point))
-
-    def corrected(self) -> Dataset:
-        """The data with its labels corrected."""
-        return self.applied().corrected()
-
-    def added(self) -> ResultTable:
-        """The labels that were drawn, or accepted from a prediction, as they now are."""
-        return added_table(self.applied().review.effects)
-
-    def summary(self) -> Summary:
-        """The figures against the corrected labels: `reviewed` in the JSON of `evaluate`."""
-        if self.review.data.mode == "unlabelled":
-            raise InputError("no-label-files", "these pictures are unlabelled, so there are no figures")
-        return self.applied().summary(self.point, self.bookmark.setup.conf)
-
-    def export_verdicts(self, path: StrPath, progress: Progress = no_progress) -> None:
-        """Writes every entry as CSV."""
-        self.applied().export_verdicts(path, progress)
-
-    def export_labels(
-        self, folder: StrPath, format: str | None = None, progress: Progress = no_progress
-    ) -> list[Note]:
-        """Writes the corrected labels into a new or empty folder, by default in the truth's own format.
-
-        The notes say which verdicts had no effect, and what the format could not keep.
-        """
-        applied = self.applied()
-        return applied.notes + applied.export_labels(folder, format, progress)
-
-    # Changing. Each is one step that can be undone.
+    # Each change is one step that can be undone.
 
     def judge(
         self,

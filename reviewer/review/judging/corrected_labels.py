@@ -4,7 +4,7 @@ Their rows differ from those of the labels as they were read. Each label keeps i
 the original object or of the entry that added it, so a verdict is always stored against the original.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -63,13 +63,13 @@ class _KeepingKeys(BoxLookup):
 
     def __init__(self, data: Dataset, labels: CorrectedLabels) -> None:
         super().__init__(data)
-        self._labels_now = labels
+        self._corrected = labels
 
     def box_key(self, is_object: bool, row: int) -> BoxKey:
-        return self._labels_now.key(row) if is_object else super().box_key(False, row)
+        return self._corrected.key(row) if is_object else super().box_key(False, row)
 
     def row(self, key: BoxKey) -> int:
-        return self._labels_now.row(key) if key.side == "object" else super().row(key)
+        return self._corrected.row(key) if key.side == "object" else super().row(key)
 
 
 class ReviewOnCorrected(Review):
@@ -108,6 +108,10 @@ class ReviewOnCorrected(Review):
         if effect.obj >= 0:
             return replace(effect, row=int(self.labels.rows[effect.obj]))
         return replace(effect, added=self.labels.row(effect.entry.key)) if effect.entry.adds else effect
+
+    def effects_with(self, test: Callable[[Effect], object]) -> list[Effect]:
+        """Only those that pass are moved, so the test must not ask for a row."""
+        return [self._at_new_row(effect) for effect in self._original.effects_with(test)]
 
     def effect_alone(self, entry: Entry) -> Effect:
         return self._at_new_row(self._original.effect_alone(entry))

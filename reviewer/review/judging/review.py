@@ -1,7 +1,7 @@
 """A review's entries, laid over one model's dataset."""
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from copy import copy
 from itertools import count
 from typing import TYPE_CHECKING
@@ -97,10 +97,13 @@ class Review:
         """By image."""
         return [effect for image in sorted(self._images) for effect in self.effects_in(image)]
 
+    def effects_with(self, test: Callable[[Effect], object]) -> list[Effect]:
+        return list(filter(test, self.effects))
+
     @property
     def corrections(self) -> list[Effect]:
         """The `effects` that change the truth."""
-        return [effect for effect in self.effects if effect.corrects]
+        return self.effects_with(lambda effect: effect.corrects)
 
     @property
     def classes(self) -> list[str]:
@@ -111,7 +114,7 @@ class Review:
     @property
     def unfit(self) -> list[Effect]:
         """The `effects` that no longer fit the data, and so change nothing."""
-        return [effect for effect in self.effects if effect.problem and effect.problem is not LEFT_OUT]
+        return self.effects_with(lambda effect: effect.problem and effect.problem is not LEFT_OUT)
 
     def effect_of(self, entry: Entry) -> Effect:
         """Of one of `entries`."""

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QWidget
 
 from reviewer.api.review.history import Change
@@ -55,6 +57,10 @@ class ReviewCommands:
         store.decorations += [partial(draw_marks, store, lambda: self.editor.active), self.editor.draw]
         self.runner.opened.connect(self._resume)
         self._last_class = ""
+        # The menu names Backspace, which is a MacBook's only delete key.
+        QShortcut(Qt.Key.Key_Delete, window).activated.connect(
+            lambda: store.command_wanted.emit("delete_added")
+        )
 
     @property
     def _state(self) -> State:

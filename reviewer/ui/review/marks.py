@@ -98,7 +98,9 @@ def draw_marks(
     if (count := len(state.boxes) + len(state.added_selected)) > 1:
         draw_prompt(painter, f"{count:,} boxes are selected. A verdict applies to them all.")
     elif state.added_selected:
-        draw_prompt(painter, "You added this label. B adjusts it, C changes its class, and 5 removes it.")
+        draw_prompt(
+            painter, "You added this label. B adjusts it, C changes its class, and Delete removes it."
+        )
     elif suspect:
         draw_prompt(painter, _question(state, suspect))
 

@@ -26,6 +26,13 @@ def _has_entries(state: State) -> bool:
     return bool(state.review.entries)
 
 
+def _only_added_selected(state: State) -> bool:
+    labels = state.project.corrections
+    first_added = len(labels.origin if labels else state.data.objects)
+    is_added = (box.is_object and box.row >= first_added for box in state.boxes)
+    return bool(state.boxes or state.added_selected) and all(is_added)
+
+
 def review_menu(store: Store, do: ReviewCommands, tags: Menu, in_bulk: Sequence[Command]) -> Menu:
     once = partial(Command, repeats=False)  # a held key would judge unseen
     on_boxes = partial(once, enabled=_shows_boxes)
@@ -53,7 +60,7 @@ def review_menu(store: Store, do: ReviewCommands, tags: Menu, in_bulk: Sequence[
         Command("unreviewed", "&Unreviewed only", do.toggle_unreviewed, "U", checked=is_narrowed),
         Command(
             "corrected_labels",
-            "Use the corrected &labels",
+            "Use the co&rrected labels",
             do.switcher.toggle,
             "Ctrl+L",
             can_switch,
@@ -67,6 +74,14 @@ def review_menu(store: Store, do: ReviewCommands, tags: Menu, in_bulk: Sequence[
         on_boxes("choose_class", "Choose the &class…", do.choose_class, "C"),
         on_boxes("edit_box", "Adjust the &box or shape", do.edit_box, "B"),
         on_boxes("draw_object", "&Draw a missed object", do.draw_object, "X"),
+        on_boxes(
+            "delete_added",
+            "De&lete the added label",
+            partial(do.give, "not_an_object"),
+            "Backspace",
+            enabled=lambda state: _shows_boxes(state) and _only_added_selected(state),
+            applies=_only_added_selected,
+        ),
         on_boxes("write_note", "Write a n&ote…", do.write_note, "F2"),
         tags,
         on_boxes("clear_verdict", "&Take the verdict back", do.clear, "0"),

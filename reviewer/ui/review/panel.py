@@ -112,7 +112,7 @@ class ReviewPanel(Panel):
         else:
             self.store.show_image(int(state.original_point.data.objects.image[state.queue.row[position]]))
             self.store.select(None)
-            self.store.said.emit("That label has been removed. Ctrl+L shows it among the original labels")
+            self.store.said.emit("That label has been removed, so only the original labels have it")
 
     def forget(self) -> None:
         super().forget()

@@ -101,7 +101,7 @@ class LabelSwitch(Panel):
         self._box = configured(
             QCheckBox("Corrected labels"), objectName="corrected_labels", focusPolicy=Qt.FocusPolicy.TabFocus
         )
-        self._box.setToolTip(tip(f"Use the corrected labels in every view and report (Ctrl+L). {CAVEAT}"))
+        self._box.setToolTip(tip(f"Use the corrected labels in every view and report. {CAVEAT}"))
         self._box.clicked.connect(lambda: store.command_wanted.emit("corrected_labels"))
         self._box.hide()
         self.setLayout(row(self._box))
