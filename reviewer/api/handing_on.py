@@ -71,7 +71,10 @@ def plan_handoff(
         template = "Only the split that is open is exported: {name}."
         notes = [Note("one-split", template, name=next(iter(wanted)).corrected.name), *notes]
     sources = source_folders(point.data, *(share.data for share in shares))
-    return replace(plan, notes=[*notes, *plan.notes], link=pictures == "link", sources=sources)
+    reviews = [file for split in wanted for file in split.corrected.reviews]
+    return replace(
+        plan, notes=[*notes, *plan.notes], link=pictures == "link", sources=sources, reviews=reviews
+    )
 
 
 def _places(names: Sequence[str], among: Sequence[str]) -> Ints:
@@ -105,7 +108,9 @@ def _share(
             )
         boxes = Selection(boxes.predictions, rows[rows >= 0])
     else:
-        offered = _undecided(split.review, point) if data.load_info.unlabelled else point.used[:0]
+        offered = undecided(
+            split.review, np.sort(point.used if data.load_info.unlabelled else point.used[:0])
+        )
         boxes = Selection(offered, np.arange(len(data.objects)))
     kept = np.isin(boxes.column(data.objects.image, data.predictions.image), images)
     outcomes, reasons = (None if each is None else each[kept] for each in (outcomes, reasons))
@@ -128,10 +133,10 @@ def _corrected_rows(shown: Dataset, rows: Ints, revision: Revision) -> Ints:
     return np.array([places.get(key, -1) for key in keys(shown, rows)], np.intp)
 
 
-def _undecided(review: Review, point: OperatingPoint) -> Ints:
+def _undecided(review: Review, project: Project, model: int, point: OperatingPoint) -> Ints:
     """The predictions that reach the confidence, and that a review has not settled."""
     if point.data.whole is not None:  # the review is of the whole truth, which has no predictions
-        review = Review(point.data).updated(review.entries.values())
+        review = Review(project.with_original_labels().models[model].data).updated(review.entries.values())
     return undecided(review, np.sort(point.used))
 
 
@@ -139,7 +144,7 @@ def _with_pre_labels(
     share: Share, review: Review, project: Project, model: int, point: OperatingPoint
 ) -> Share:
     data = share.data
-    predicted = _undecided(review, point)
+    predicted = _undecided(review, project, model, point)
     predicted = predicted[np.isin(data.predictions.image[predicted], share.images)]
     if review.corrections or point.data.objects is not review.data.objects:
         point = at_same_point(project.models[model].but(data=data), point, project.setup.conf)

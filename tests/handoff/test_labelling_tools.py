@@ -8,6 +8,7 @@ from PIL import Image, ImageOps
 from pycocotools import mask as coco_masks
 
 import reviewer
+from reviewer.api.exporting import plan_export
 from reviewer.core.notes import InputError
 from tests.handoff.scenes import SIZE, box, pets, write_coco
 from tests.handoff.tool_rules import checked_cvat, checked_label_studio
@@ -18,9 +19,9 @@ each_tool = pytest.mark.parametrize("tool", TOOLS)
 
 def handed(tool, folder, *paths, **options):
     """Checks the export, and gives it as our readers find it, with the text of its notes."""
-    result, (check, file) = reviewer.export(*paths, to=folder, format=tool, **options), TOOLS[tool]
+    result, (check, _) = reviewer.export(*paths, to=folder, format=tool, **options), TOOLS[tool]
     check(folder)
-    return reviewer.load(folder / file, images=folder / "images"), " ".join(n.message for n in result.notes)
+    return reviewer.load(folder), " ".join(n.message for n in result.notes)
 
 
 def shapes_of(data):
@@ -196,3 +197,19 @@ def test_only_a_checked_picture_is_labelled(tmp_path):
         ("a.png", "predictions"): [50],
         ("b.png", "predictions"): [5, 50],
     }
+
+
+@pytest.mark.parametrize("corrected", [False, True])
+def test_an_accepted_prediction_is_a_label_once_whichever_labels_are_on_show(corrected, tmp_path):
+    labels, found = [box((10, 10, 30, 30)), box((10, 10, 30, 30), 2)], [box((100, 10, 30, 30), 2, score=0.9)]
+    paths = write_coco(tmp_path / "in", ["a.png", "b.png"], labels, found)
+    project = reviewer.open_project(*paths, review=tmp_path / "mine.review", only_predicted=True)
+    project.review.judge(("prediction", 0), "missing_label")
+    plan_export(project.with_corrected_labels() if corrected else project, format="label-studio").write(
+        tmp_path / "out"
+    )
+    task = checked_label_studio(tmp_path / "out")["b.png"]
+    assert ([each["value"]["x"] for each in task["annotations"][0]["result"]], "predictions" in task) == (
+        [5, 50],
+        False,
+    )

@@ -15,6 +15,7 @@ from reviewer.export.handoff.regions import Item, Region, pixel_runs, rotated_re
 from reviewer.formats.writers.common import Written, counted, digits
 
 _LONGEST_NAME = 64  # CVAT cuts a longer one short, and then does not know it in the file
+_START = b'<?xml version="1.0" encoding="utf-8"?>\n<annotations>\n  <version>1.1</version>\n'
 _ATTRIBUTES = (  # name, type and values, of which the first is the default
     ("origin", "select", ("label", "prediction")),
     ("confidence", "text", ("",)),
@@ -43,12 +44,10 @@ def cvat_files(items: Sequence[Item], classes: Sequence[str], progress: Progress
     labels = [_label(name, "any") | {"attributes": _attributes()} for name in names.values()]
     # A skeleton is a label of its own, so each is grouped with the shape of its object.
     poses: dict[tuple[str, Skeleton], Json] = {}
-    root = Element("annotations")
-    SubElement(root, "version").text = "1.1"
-    task = SubElement(SubElement(root, "meta"), "task")
+    images = []
     # A name that CVAT does not find gives way to `id`, which must then be its place in CVAT's own order.
     for number, item in enumerate(reported(sorted(items, key=lambda i: i.file), "Writing labels", progress)):
-        image = SubElement(root, "image", id=str(number), name=xml_text(item.file))
+        image = Element("image", id=str(number), name=xml_text(item.file))
         if item.size:
             image.attrib.update(width=str(round(item.size[0])), height=str(round(item.size[1])))
         for place, region in enumerate(item.regions, 1):
@@ -60,15 +59,20 @@ def cvat_files(items: Sequence[Item], classes: Sequence[str], progress: Progress
                     poses[key] = _skeleton_label(name, region.skeleton)
                 shape.set("group_id", str(place))
                 _skeleton(image, region, poses[key], shape)
+        images.append(_text(image))
     labels += poses.values()
-    _describe(task, labels, len(items))
-    indent(root)
+    _describe(SubElement(meta := Element("meta"), "task"), labels, len(items))
     files = {
-        "annotations.xml": tostring(root, "utf-8", xml_declaration=True) + b"\n",
+        "annotations.xml": b"".join([_START, _text(meta), *images, b"</annotations>\n"]),
         "labels.json": json.dumps(labels, indent=1, ensure_ascii=False).encode(),
         "README.txt": _INSTRUCTIONS.encode(),
     }
     return Written(files, [*counted(remarks), *renamed_notes(names, "CVAT")])
+
+
+def _text(element: Element) -> bytes:
+    indent(element, level=1)
+    return f"  {tostring(element, 'unicode')}\n".encode()
 
 
 def _number(value: float) -> str:

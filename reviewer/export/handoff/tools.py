@@ -29,7 +29,7 @@ _SHOWN_AS_THEY_ARE = {".jpg", ".jpeg", ".png", ".bmp", ".webp"}  # by both tools
 _LEFT_OUT = "Left out for having no picture that can be read: {count:# image|# images}."
 _CONVERTED = "Saved as PNG, which a browser can show: {count:# picture|# pictures}."
 _MATCHED = (
-    "CVAT has one layer of boxes, so a prediction is left out where a label has found its object: "
+    "CVAT has one layer of boxes. Left out, for matching a label or being on a checked image: "
     "{count:# prediction|# predictions}."
 )
 

@@ -37,6 +37,8 @@ _LABEL_FOLDERS = ("labels", "annotations", "label_2")
 _DOTA_FOLDERS = ("labeltxt", "annfiles")  # the devkit's, and MMRotate's
 # Where Cartucho's and Padilla's tools keep the truth and the predictions, side by side.
 _SIDE_BY_SIDE = (("ground-truth", "detection-results"), ("groundtruths", "detections"))
+# In an import for CVAT or Label Studio: the labels, and the settings that lie beside them.
+_WITH_SETTINGS = (("annotations.xml", "labels.json"), ("tasks.json", "config.xml"))
 _HOW_TO_SAVE = "Validate the model with save_json=True, and give the folder that this makes"
 _CONFIGS = (".yaml", ".yml", ".data")
 _SUFFIXES = {suffix for each in FORMATS for suffix in each.suffixes}
@@ -116,6 +118,9 @@ def _search(
             return chosen, []
     if not spec.truth and "predictions.json" in files and ".json" in wanted:
         return folder / "predictions.json", []
+    for labels, settings in _WITH_SETTINGS:
+        if not spec.name and {labels, settings, "README.txt"} == set(files):
+            return folder / labels, []
     if not spec.truth and spec.name in ("", "voc-results") and (per_class := _devkit_results(folder, files)):
         return folder, per_class  # and not the reports and older results that gather around them
 

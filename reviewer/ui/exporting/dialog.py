@@ -90,9 +90,12 @@ class ExportDialog(QDialog):
         self._is_writing = self._has_splits = self._has_gaps = False
         self._saved: Path | None = None
         self._has_pictures = any(state.data.images.paths)
-        self._what = what if what in self._choices else "shown" if shown.is_filtered(state) else "all"
+        usual = "boxes" if state.also else "shown" if shown.is_filtered(state) else "all"
+        self._what = what if what in self._choices else usual
         self._format = default_format(state.project)
-        if state.project.mode == "unlabelled" and not state.review.checked.any():
+        if self._what == "boxes" and self._has_pictures:
+            self._format = "crops"
+        elif state.project.mode == "unlabelled" and not state.review.checked.any():
             self._format = "cvat"  # there are no labels yet
 
         titles: dict[object, str] = {key: title for key, (title, _) in self._choices.items()}
