@@ -20,7 +20,7 @@ def verdict_text(entry: Entry, mode: Mode, geometry: str = "box") -> str:
         return "label is right" if entry.key.side == "object" else "rejected"
     if entry.key.side == "drawn":
         return f"drawn: {entry.label}"
-    return f"accepted as {entry.label}" if entry.label != entry.key.label else "accepted"
+    return f"accepted as {entry.label}"
 
 
 def box_text(rows: BoxRows, i: int) -> str:

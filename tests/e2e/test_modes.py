@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QDialog, QLabel, QMenu, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QDialog, QLabel, QMenu, QPlainTextEdit, QWidget
 
 import reviewer
 from reviewer.api.review.labelling import labelled_so_far
@@ -57,6 +57,8 @@ def everything_said(user):
                 said.append(widget.text())
             elif isinstance(widget, QPlainTextEdit):
                 said.append(widget.toPlainText())
+            elif isinstance(widget, QComboBox):
+                said.extend(map(widget.itemText, range(widget.count())))
             elif isinstance(widget, DataTable):
                 model = widget.model()
                 said.extend([*map(model.heading, model.columns), *map(" ".join, user.rows(widget))])
@@ -72,11 +74,12 @@ def everything_said(user):
     user.command("gallery")
     window.centre.gallery.grid.grab()
     said += [f"{cell.title} {cell.why}" for cell in window.centre.gallery.grid._cells.values()]
-    user.command("keys")
-    read()
-    user.find("keys", QDialog).reject()
+    for name in ("keys", "export_dataset", "verdicts"):
+        user.command(name)
+        read()
+        next(each for each in window.findChildren(QDialog) if each.isVisible()).reject()
     menus = [menu for menu in window.findChildren(QMenu) if menu.menuAction().isVisible()]
-    return " | ".join(said + [each.text() for menu in menus for each in menu.actions() if each.isVisible()])
+    return said + [each.text() for menu in menus for each in menu.actions() if each.isVisible()]
 
 
 def colours_drawn(user):
@@ -106,7 +109,7 @@ def test_labels_alone_are_shown_by_class_and_no_figure_is_claimed(start, labels)
     assert drawn >= set(CLASS_COLOURS[:2])
     assert not drawn & set(COLOURS.values())
     assert not any(user.find(name).isVisible() for name in ("iou", "confidence", "protocol", "has_fn"))
-    assert not OUTCOMES.findall(everything_said(user))
+    assert not list(filter(OUTCOMES.search, everything_said(user)))
     assert user.window.centre.gallery.grid.entries.row.tolist() == [0, 2, 1, 3]  # the cats, then the owls
 
 
@@ -165,7 +168,7 @@ def test_dropped_pictures_are_listed_by_worth_and_no_outcome_is_claimed(start, s
     assert user.find("labelling_why").text() == "This image: 2 predictions have an uncertain score."
     user.window.store.set_conf(0.45)
     assert [row[:2] for row in user.rows("boxes")] == [["cat", "0.500"]]
-    assert not OUTCOMES.findall(everything_said(user))
+    assert not list(filter(OUTCOMES.search, everything_said(user)))
 
 
 def test_labelling_by_keyboard(start, shots):
@@ -181,7 +184,7 @@ def test_labelling_by_keyboard(start, shots):
         return list(data.images.names), data.objects.xywh[:, 0].tolist()
 
     press(Key.Key_Tab, Key.Key_2, Key.Key_1)
-    assert [row[2].split("  ")[0] for row in user.rows("boxes")] == ["✓ accepted", "✓ rejected"]
+    assert [row[2].split("  ")[0] for row in user.rows("boxes")] == ["✓ accepted as cat", "✓ rejected"]
     assert user.state.image == 1  # only Space leaves it
     press(Key.Key_Space)
     assert (made(), user.state.image) == ((["b.png"], [20]), 0)

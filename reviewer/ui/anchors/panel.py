@@ -162,6 +162,10 @@ class AnchorsPanel(Panel):
             self._sets = [*PRESETS.values(), *own, anchors]
         self._set_choice.set_options((each, shortened(each.name)) for each in self._sets)
         self._set_choice.show_value(anchors)
+        with_recall = state.mode == "scored" or VIEW(state) == "Recall"
+        self._view_choice.set_options(
+            (name, name) for name in self._makers if with_recall or name != "Recall"
+        )
         self._view_choice.show_value(VIEW(state))
         with QSignalBlocker(self._iou):
             self._iou.setValue(IOU(state))

@@ -19,6 +19,7 @@ _PASSED_OVER = Focus("no verdict, on checked images", lambda state: passed_over(
 _DRAW = ("X  Draw new", "Draw an object that has no box.")
 _TAKE_BACK = ("0  Take back", "Remove the box's verdict.")
 _CHECK = ("Space  Checked", "Every object here has a label, so the image can be exported.")
+_EXPORT = ("Export…", "Write the checked images as a dataset that trains.")
 _KEYS: dict[str, Keys] = {
     "labels": {
         "model_error": ("1  Label is right", "Keep the label as it is."),
@@ -40,8 +41,9 @@ _KEYS: dict[str, Keys] = {
         "draw_object": _DRAW,
         "clear_verdict": _TAKE_BACK,
         "check_image": _CHECK,
+        "export_dataset": _EXPORT,
     },
-    "pictures": {"draw_object": _DRAW, "check_image": _CHECK},  # with no predictions either
+    "pictures": {"draw_object": _DRAW, "check_image": _CHECK, "export_dataset": _EXPORT},  # no predictions
 }
 
 
