@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
-from reviewer.health.findings.finding import Finding
+from reviewer.health.findings.finding import GAIN_SCALE, Finding
 from reviewer.imaging.request import Orientation
 from reviewer.ui.canvas.tone import Tone
 from reviewer.ui.dataset.tiles import Tile, TileGrid
@@ -20,6 +20,7 @@ from reviewer.ui.widgets.basics import (
     row,
     scaled,
     scroll_area,
+    tip,
     tool_button,
 )
 from reviewer.ui.widgets.guard import guarded
@@ -65,6 +66,7 @@ class Card(QFrame):
         self.entry: Entry | None = None
         self.sentence, self.advice, self.gain = label(wrap=True), label(quiet=True, wrap=True), label(size=1)
         self.sentence.setFont(scaled(self.font(), 1.1))
+        self.gain.setToolTip(tip(GAIN_SCALE))
         for text in (self.sentence, self.advice):
             text.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.see = tool_button("See", lambda: opened(self), chip=True)
