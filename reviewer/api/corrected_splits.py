@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reviewer.api.project import Project
-from reviewer.api.split_reviews import SplitReview, hand_out, hand_out_file
+from reviewer.api.split_reviews import SplitReview, hand_out, likeliest_first
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress
@@ -78,7 +78,7 @@ def reviewed_splits(
         if unmapped:
             revision = without_class_map(revision, unmapped[nth])
         files = [AppliedFile(name, *file) for file in each.files]
-        notes = [*_reading_notes(name, revision.original, len(splits) > 1), *each.notes(name)]
+        notes = [*_reading_notes(name, revision.original, len(splits) > 1), *each.notes(name, reviews)]
         split = CorrectedSplit(name, revision, reviews=files)
         result.append(ReviewedSplit(split, review, positions[nth], nth == opened, notes))
     return result
@@ -97,7 +97,7 @@ def labelled_split(
     blank = SplitReview(Review(choice.review.data, choice.review.recogniser))
     each = SplitReview.of(choice.review, project.review.path) if choice.stored else blank
     for path in choice.verdicts:
-        hand_out_file([each], path, progress)
+        hand_out([each], path, progress)
     review = each.settled()
     if not only_checked:
         return ReviewedSplit(CorrectedSplit("", corrected(review).labels_alone()), review, 0, True, [])
@@ -124,25 +124,31 @@ def _reviews(
     progress: Progress,
 ) -> list[SplitReview]:
     session, shown = project.review, choice.review
+    order = sorted(range(len(datasets)), key=lambda nth: nth != opened)
+    entries, files = list(shown.entries.values()), list(choice.verdicts)
     # A review that was named may be of another split than the one that happened to open.
-    is_stray = bool(project.setup.review and shown.entries) and all(each.problem for each in shown.effects)
+    is_named = choice.stored and project.setup.review and entries and opened is not None
+    if is_named and likeliest_first(session.path, [(Review(datasets[nth]), entries) for nth in order])[0]:
+        opened, entries, files = None, [], [session.path, *files]
 
     def own(nth: int, data: Dataset) -> SplitReview:
         if not choice.stored:
             return SplitReview(Review(data))
-        if nth == opened and not is_stray:
-            return SplitReview.of(shown, session.path, session.notes)
-        return SplitReview.stored_for(data, progress)
+        is_open = nth == opened
+        each = (
+            SplitReview.of(shown, session.path, session.notes)
+            if is_open
+            else SplitReview.stored_for(data, progress)
+        )
+        if opened is None:  # several splits are open at once
+            each.take_share(session.path, entries, progress)
+        if [other.load_info.gt_labels for other in datasets].count(data.load_info.gt_labels) > 1:
+            each.take_joint_reviews(progress)
+        return each
 
     reviews = [own(nth, data) for nth, data in enumerate(datasets)]
-    open_first = sorted(reviews, key=lambda each: opened is None or each is not reviews[opened])
-    if choice.stored and shown.entries and (is_stray or opened is None):
-        if not is_stray:  # it is about several splits, and each of them may have found it
-            for each in (each for each in reviews if [path for path, _ in each.files] == [session.path]):
-                each.review, each.files = Review(each.review.data), []
-        hand_out(open_first, session.path, lambda _: list(shown.entries.values()), progress)
-    for path in choice.verdicts:
-        hand_out_file(open_first, path, progress)
+    for path in files:
+        hand_out([reviews[nth] for nth in order], path, progress)
     return reviews
 
 

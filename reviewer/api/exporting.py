@@ -137,7 +137,7 @@ def _found_where(
     review = split.review
     if project.mode == "labels":
         plain = replace(project.setup, sources=(), thresholds=None, model_thresholds=(), review=None)
-        project, model, point = Project([review.data], plain), 0, None
+        project, model, point = Project([review.data], plain).with_corrected_labels(review), 0, None
     elif review.data.whole is not project.models[model].data.whole:  # only the predicted images are evaluated
         review = Review(project.review.reviews[model].data).updated(review.entries.values())
     point = point or project.point(model)

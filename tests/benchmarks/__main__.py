@@ -17,7 +17,7 @@ from tests.benchmarks.common import workload
 SHAPES = ("small", "coco", "dense", "longtail")
 SMALL_AND_LARGE = ("small", "coco")
 BY_SHAPE = ("engine", "process", "window", "job", "commands", "python", "loading")
-SCRIPTS = ("anchors", "review", "models", "audit")
+SCRIPTS = ("anchors", "review", "models", "audit", "convert")
 PARTS = (*BY_SHAPE, "geometries", "scale", "growth", "pictures", "findings", *SCRIPTS)
 
 

@@ -43,11 +43,12 @@ def class_numbers(
             taken.add(numbers[name])
             following = max(following, numbers[name] + 1)
 
-    if renumber or kind != "yolo":  # only YOLO's list needs its gaps filled
+    fillers = {name for name, number in numbers.items() if name == f"unused-{number}"}
+    if fillers and (renumber or kind != "yolo"):  # only YOLO's list needs its gaps filled
         used = {
             r.data.classes[label] for _, r in splits for label in np.unique(r.data.objects.label).tolist()
         }
-        numbers = {name: n for name, n in numbers.items() if name != f"unused-{n}" or name in used}
+        numbers = {name: n for name, n in numbers.items() if name not in fillers - used}
     ordered = sorted(numbers, key=numbers.__getitem__)
     numbers = {name: place if renumber else numbers[name] for place, name in enumerate(ordered, first)}
     note = Note("class-numbers", _DIFFERENT, split=splits[0][0], classes=list(dict.fromkeys(changed)))

@@ -1,6 +1,6 @@
 """From the corrected splits of a dataset to the plan of its export."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,6 +9,8 @@ from typing import Literal
 
 import numpy as np
 
+from reviewer.core.arrays import Ints
+from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress
 from reviewer.core.tasks import Task, Work
@@ -78,10 +80,11 @@ def plan_dataset(
     if process:
         work = Task(work, process=True, stage="Making the labels").start().result
     files, label_notes = work(progress)
+    counts = [SplitCount(part.name, len(part.images), layout.count_objects(part, files)) for part in parts]
     plan = ExportPlan(
         kind,
-        sum(len(part.images) for part in parts),
-        sum(len(part.rows) for part in parts),
+        sum(each.images for each in counts),
+        sum(each.objects for each in counts),
         pictures={
             f"{layout.picture_folder.format(split=part.name)}/{name}": path
             for part in parts
@@ -90,7 +93,7 @@ def plan_dataset(
         notes=[*dict.fromkeys([*notes, *maker.notes(), *number_notes]), *_summed(label_notes)],
         link=pictures == "link",
         sources=source_folders(*(split.revision.original for split in splits)),
-        splits=[SplitCount(part.name, len(part.images), len(part.rows)) for part in parts],
+        splits=counts,
         classes={number: name for name, number in numbers.items()},
         reviews=[each for split, _ in made for each in split.reviews],
         renamed=maker.renamed,
@@ -101,7 +104,9 @@ def plan_dataset(
         ("Class map", source and source.class_map),
         ("Selection", selection),
     ]
-    changes = [change_log.corrections(split.revision, part) for split, part in made]
+    changes = [
+        change_log.corrections(split.revision, part) if split.reviews else Counter() for split, part in made
+    ]
     return replace(
         plan, files=files | {change_log.NAME: change_log.change_log(plan, about, changes, maker.left_out)}
     )
@@ -154,7 +159,7 @@ class _PartMaker:
         asked = [i for i in images_to_write(data) if split.wanted is None or names[i] in split.wanted]
         why = {image: split.left_out[names[image]] for image in asked if names[image] in split.left_out}
         images = [image for image in asked if image not in why]
-        found = on_pictures(split.revision, np.array(images, np.intp), self._kind == "voc", self._progress)
+        found = on_pictures(split.revision, self._to_check(data, images), self._kind == "voc", self._progress)
         has_pictures = self._with_pictures and any(data.images.paths)
         lacking = [image for image in images if image not in found.paths] if self._with_pictures else []
         if has_pictures:
@@ -176,6 +181,13 @@ class _PartMaker:
         return self._as_asked(
             Part(split.name, found.revision, np.array(images), stems, suffixes, pictures, moved)
         )
+
+    def _to_check(self, data: Dataset, images: list[int]) -> Ints:
+        """Labels that go without pictures stay in the frame that they state. YOLO's can state none."""
+        rows = np.array(images, np.intp)
+        if self._with_pictures or (self._kind == "yolo" and data.load_info.gt_family != "yolo"):
+            return rows
+        return rows.compress(np.isnan(data.images.sizes[rows, 0]))
 
     def _named(
         self, split: CorrectedSplit, images: list[int], has_pictures: bool

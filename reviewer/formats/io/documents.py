@@ -1,6 +1,7 @@
 """Parsing JSON, XML and YAML safely, with failures as `InputError`."""
 
 import re
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,6 +16,7 @@ MAX_XML_DEPTH = 100
 MAX_YAML_BYTES = 4 * 2**20
 
 _TOO_DEEP = "the file is nested too deeply"
+_TAG = attrgetter("tag")
 T = TypeVar("T")
 
 
@@ -87,23 +89,30 @@ def xml_as_utf8(path: Path) -> bytes:
 
 def read_xml(path: Path) -> "Element":
     """The root element, with tags in lower case and without namespaces."""
+    from xml.etree.ElementTree import fromstring
+
     from defusedxml import DefusedXmlException, ElementTree
 
     content = xml_as_utf8(path)
     try:
-        root: Element = ElementTree.fromstring(content.lstrip())
+        # Only a DOCTYPE can declare entities, and Python's own parser is several times quicker.
+        parse = ElementTree.fromstring if b"<!DOCTYPE" in content or b"\0" in content else fromstring
+        root: Element = parse(content.lstrip())
     except DefusedXmlException as error:
         raise InputError("xml-entities", "XML entities are not allowed", path) from error
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
+    except (SyntaxError, LookupError, ValueError) as error:
         read_text(path)  # raises if the encoding is the cause
         cause, _, place = str(error).partition(": line ")
         raise invalid(path, place and f"line {place}", "XML", cause) from error
-    level = [root]
+    elements = list(root.iter())
+    if renamed := {
+        tag: new for tag in set(map(_TAG, elements)) if (new := tag.rpartition("}")[2].lower()) != tag
+    }:
+        for element in elements:
+            element.tag = renamed.get(element.tag, element.tag)
+    level = [root] if len(elements) > MAX_XML_DEPTH else []
     for _depth in range(MAX_XML_DEPTH):
-        for element in level:
-            element.tag = element.tag.rpartition("}")[2].lower()
-        level = [child for element in level for child in element]
-        if not level:
+        if not (level := [child for element in level if len(element) for child in element]):
             return root
     raise InputError("too-deep", _TOO_DEEP, path)
 

@@ -125,8 +125,7 @@ def _read_shape(shape: Element, owner: Element, image: int, out: _Objects) -> No
         return
     drawn: Drawn | None
     if shape.tag == "box" and not out.optional(shape.get("rotation"), "rotation"):
-        left, top, right, bottom = (out.number(shape.get(key), key) for key in ("xtl", "ytl", "xbr", "ybr"))
-        drawn = Drawn((left, top, right, bottom))
+        drawn = Drawn(out.corners(shape.get, ("xtl", "ytl", "xbr", "ybr")))
     else:
         from reviewer.formats.readers import cvat_shapes
 
@@ -139,7 +138,7 @@ def _read_shape(shape: Element, owner: Element, image: int, out: _Objects) -> No
 
 def _add(shape: Element, owner: Element, image: int, drawn: Drawn, out: Collector) -> int | None:
     fields = {
-        (each.get("name") or "").lower(): (each.text or "").strip() for each in shape.iterfind("attribute")
+        (each.get("name") or "").lower(): (each.text or "").strip() for each in shape.findall("attribute")
     }
     written = shape.get("score") or fields.get("score") or fields.get("confidence")
     score = None if out.request.spec.truth else out.optional(written, "the score")

@@ -12,6 +12,7 @@ from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.shared.collector import Collector, Drawn, to_number
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
+_ROTATION = "attributes/attribute[name='rotation']/value"
 
 
 def read(request: Request) -> Labels:
@@ -25,17 +26,20 @@ def read(request: Request) -> Labels:
         if root.tag != "annotation":
             template = "this is neither Pascal VOC nor CVAT XML: its root is <{tag}>"
             raise out.error("wrong-root", template, tag=root.tag)
-        width, height = (_lenient(root.findtext(f"size/{side}")) for side in ("width", "height"))
+        size = root.find("size")
+        width, height = (
+            None if size is None else _lenient(size.findtext(side)) for side in ("width", "height")
+        )
         image = out.image(stem, width, height, alias=(root.findtext("filename") or "").strip())
         # Only direct children count: a `part`, such as a hand, has a name and a box of its own.
         for position, item in enumerate(root.findall("object")):
             out.at("object {number}", position)
-            if not (item.findtext("name") or "").strip():
+            if not (name := item.findtext("name", "").strip()):
                 raise out.error("no-class", "the object has no name")
             score = out.optional(item.findtext("confidence") or item.findtext("score"), "the score")
             difficult = (item.findtext("difficult") or "").strip().lower() in ("1", "1.0", "true", "yes")
             for drawn in _drawn(item, out):
-                out.add(image, item.findtext("name"), drawn, score, difficult)
+                out.add(image, name, drawn, score, difficult)
     labels = replace(out.finish(complete=complete), family="voc")
     if split:
         template = "The split {split} is evaluated: {count:# image|# images}."
@@ -52,11 +56,10 @@ def _lenient(text: str | None) -> float | None:
 
 def _drawn(item: Element, out: Collector) -> list[Drawn]:
     """An object may have several boxes."""
-    boxes = []
-    for box in item.findall("bndbox"):
-        left, top, right, bottom = (out.number(box.findtext(tag), tag) for tag in _CORNERS)
-        boxes.append(Drawn((left, top, right, bottom)))
-    if angle := _lenient(item.findtext("attributes/attribute[name='rotation']/value")):  # as CVAT exports it
+    boxes = [Drawn(out.corners(box.findtext, _CORNERS)) for box in item.findall("bndbox")]
+    # As CVAT exports it. A path is slow to follow, and few objects have attributes.
+    angle = None if item.find("attributes") is None else _lenient(item.findtext(_ROTATION))
+    if angle:
         from reviewer.formats.readers.shared.outlines import rotated_box
 
         boxes = [rotated_box(each.box, angle) for each in boxes]

@@ -27,6 +27,7 @@ from reviewer.formats.writers.common import (
     need_pixels,
     note_any,
     size_of,
+    sizes_of,
 )
 from reviewer.formats.writers.revision import Revision
 from reviewer.formats.writers.shapes import kinds
@@ -81,9 +82,10 @@ def document(data: Dataset, class_ids: dict[int, int]) -> tuple[Record, list[Not
     categories = {label: {"id": key, "name": data.classes[label]} for label, key in class_ids.items()}
     notes = note_any(_DIFFICULT, (objects.difficult & ~objects.crowd).sum())
     notes += _add_keypoints(data, annotations, categories) + _add_outlines(data, annotations)
+    names = [data.images.names[image] for image in image_ids]
     whole = {
         "info": {},
-        "images": [image_record(data, image, key) for image, key in image_ids.items()],
+        "images": list(map(image_record, image_ids.values(), names, sizes_of(data, image_ids))),
         "annotations": annotations,
         "categories": list(categories.values()),
     }

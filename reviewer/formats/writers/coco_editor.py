@@ -3,7 +3,6 @@
 from typing import Any
 
 from reviewer.core.cached import cached_method
-from reviewer.core.dataset import Dataset
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.readers.shared.coding import cell_text
 from reviewer.formats.writers.coco_fields import Record
@@ -13,10 +12,10 @@ from reviewer.formats.writers.revision import Edit, Revision
 from reviewer.formats.writers.source import SourceLabels
 
 
-def image_record(data: Dataset, image: int, key: object) -> Record:
-    record = {"id": key, "file_name": data.images.names[image].encode(errors="replace").decode()}
-    for name, side in zip(("width", "height"), size_of(data, image) or (), strict=False):
-        record[name] = int(side) if side == int(side) else side  # other tools expect no decimal point
+def image_record(key: object, name: str, size: tuple[float, float] | None) -> Record:
+    record = {"id": key, "file_name": name.encode(errors="replace").decode()}
+    if size:  # other tools expect no decimal point
+        record["width"], record["height"] = (side if side % 1 else int(side) for side in size)
     return record
 
 
@@ -102,6 +101,6 @@ class CocoEditor:
                 {"neg_category_ids": [], "not_exhaustive_category_ids": []} if self._is_lvis else {}
             )
             self.document["images"].append(
-                images.setdefault(str(key), image_record(self._data, image, key) | lists)
+                images.setdefault(str(key), image_record(key, name, size_of(self._data, image)) | lists)
             )
         return key

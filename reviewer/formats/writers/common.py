@@ -66,6 +66,17 @@ def size_of(data: Dataset, image: int) -> tuple[float, float] | None:
     return None if data.images.relative[image] else frame_of(data, image)
 
 
+def sizes_of(data: Dataset, images: Iterable[int]) -> list[tuple[float, float] | None]:
+    """`size_of` each. It is far quicker where there are no pictures to open."""
+    every = data.images
+    is_stated = (~every.relative & ~np.isnan(every.sizes[:, 0])).tolist()
+    stated = every.sizes.tolist()
+    return [
+        tuple(stated[image]) if is_stated[image] and not every.paths[image] else size_of(data, image)
+        for image in images
+    ]
+
+
 def no_size(data: Dataset, image: int, kind: str) -> InputError:
     name = data.images.names[image]
     return InputError(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from copy import deepcopy
+from functools import lru_cache
 from xml.etree.ElementTree import Element, SubElement, TreeBuilder, indent, tostring
 
 import numpy as np
@@ -24,6 +25,7 @@ from reviewer.formats.writers.common import (
     new_label_in,
     note_any,
     size_of,
+    sizes_of,
     spaced_rows,
 )
 from reviewer.formats.writers.revision import Edit, Revision
@@ -63,15 +65,17 @@ def _new_item(root: Element) -> Element:
     return item
 
 
-def _text(data: Dataset, image: int, objects: str = "") -> str:
-    size = size_of(data, image)
-    return _FILE.format(
-        escaped(data.images.names[image]), _SIZE.format(*map(digits, size)) if size else "", objects
-    )
+def _text(name: str, size: tuple[float, float] | None, objects: str = "") -> str:
+    return _FILE.format(escaped(name), _size_text(size) if size else "", objects)
+
+
+@lru_cache
+def _size_text(size: tuple[float, float]) -> str:
+    return _SIZE.format(*map(digits, size))
 
 
 def blank(data: Dataset, image: int) -> Element:
-    return parse(_text(data, image).encode())
+    return parse(_text(data.images.names[image], size_of(data, image)).encode())
 
 
 def as_bytes(root: Element) -> bytes:
@@ -97,8 +101,10 @@ def documents(revision: Revision, images: Collection[int]) -> tuple[list[bytes],
     names = list(map(escaped, data.classes))
     rows = zip(objects.label.tolist(), (objects.crowd | objects.difficult).tolist(), corners, strict=True)
     items = [_OBJECT % (names[label], ignored, *box.split()) for label, ignored, box in rows]
+    file_names = [data.images.names[image] for image in images]
     contents = [
-        _text(data, *each).encode() for each in zip(images, by_image(data, items, images), strict=True)
+        each.encode()
+        for each in map(_text, file_names, sizes_of(data, images), by_image(data, items, images))
     ]
     notes = difficult_notes(data, "VOC") + note_any(_FRACTIONAL, len(set(objects.image[~whole].tolist())))
     return contents, notes + kinds.without_outlines(objects) + kinds.without_keypoints(objects)

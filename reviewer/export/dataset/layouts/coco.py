@@ -11,7 +11,7 @@ from reviewer.formats.readers.shared.coding import cell_text
 from reviewer.formats.writers import coco
 from reviewer.formats.writers.coco_editor import CocoEditor, image_record
 from reviewer.formats.writers.coco_fields import Record
-from reviewer.formats.writers.common import Written
+from reviewer.formats.writers.common import Written, size_of
 from reviewer.formats.writers.source import SourceLabels
 
 _CLASS_0 = "The classes keep their numbers, so {name} has the id 0, which torchvision takes for background."
@@ -70,7 +70,7 @@ def _edited(part: Part, source: SourceLabels, numbers: Numbers, notes: list[Note
     images = []
     for image, name in zip(part.images.tolist(), part.file_names, strict=True):
         key = editor.image_id(image)
-        record = editor.images.get(cell_text(key), {}) | image_record(data, image, key) | {"file_name": name}
+        record = editor.images.get(cell_text(key), {}) | image_record(key, name, size_of(data, image))
         for field in filter(record.get, _LISTS_OF_CLASSES):
             record[field] = sorted(
                 {n for old in record[field] if (n := number_of.get(cell_text(old))) is not None}

@@ -1,6 +1,6 @@
 """What a format's layout is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from reviewer.export.dataset.numbering import Numbers
@@ -13,3 +13,5 @@ class Layout(NamedTuple):
     picture_folder: str  # in which `{split}` stands for the split's name. Without it, splits share one
     keeps_subfolders: bool
     first_number: int  # of classes that the source does not number
+    # How many of a part's objects the label files hold.
+    count_objects: Callable[[Part, Mapping[str, bytes]], int] = lambda part, _: len(part.rows)

@@ -1,6 +1,6 @@
 """Ultralytics' layout: `images/train`, `labels/train` and a data.yaml."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -26,6 +26,14 @@ _NO_SPLIT = (
 _VAL_IS_TEST = "Ultralytics needs a `val`, so data.yaml gives {folder} as that too."
 
 
+def _paths(part: Part) -> list[str]:
+    return [f"labels/{part.name}/{stem}.txt" for stem in part.stems]
+
+
+def _count(part: Part, files: Mapping[str, bytes]) -> int:
+    return sum(files[path].count(b"\n") for path in _paths(part))
+
+
 def _label_files(parts: Sequence[Part], numbers: Numbers) -> Written:
     names = class_list({number: name for name, number in numbers.items()})
     revision, number_of = joined(parts, numbers), np.array(list(numbers.values()), np.intp)
@@ -38,7 +46,7 @@ def _label_files(parts: Sequence[Part], numbers: Numbers) -> Written:
 
     revision = replace(revision, data=numbered(revision.data))
     texts, pose, notes = yolo.label_texts(revision, range(len(revision.data.images)), range(len(names)))
-    paths = (f"labels/{part.name}/{stem}.txt" for part in parts for stem in part.stems)
+    paths = (path for part in parts for path in _paths(part))
     files = {path: text.encode() for path, text in zip(paths, texts, strict=True)}
 
     config, split_notes = _splits(parts)
@@ -66,4 +74,4 @@ def _splits(parts: Sequence[Part]) -> tuple[dict[str, object], list[Note]]:
     return {"train": train, "val": val, **folders}, notes
 
 
-LAYOUT = Layout(_label_files, "images/{split}", keeps_subfolders=True, first_number=0)
+LAYOUT = Layout(_label_files, "images/{split}", keeps_subfolders=True, first_number=0, count_objects=_count)

@@ -1,7 +1,7 @@
 """Builds `Labels` shape by shape, for formats that are trees rather than tables."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -87,7 +87,7 @@ class Collector:
         self._sizes: list[tuple[float | None, float | None]] = []
         self._aliases: list[str] = []
         self._classes: dict[str, int] = {}
-        self._rows: list[tuple[float, ...]] = []
+        self._cells: list[float] = []  # ten for each row
         self._scores: list[float | None] = []
         self._lists: dict[tuple[Path, str, int | str], int] = {}  # by the fields of a `RecordList`
 
@@ -109,8 +109,17 @@ class Collector:
                 raise self.error("missing-number", "{field} is missing", field=what) from None
             raise not_a_number(what, value, *self._where()) from None
 
+    def corners(self, text_of: Callable[[str], str | None], keys: tuple[str, str, str, str]) -> Corners:
+        """Four numbers of an XML element, from its attributes or its children."""
+        texts: Any = map(text_of, keys)
+        try:
+            left, top, right, bottom = map(float, texts)
+        except (TypeError, ValueError):  # a decimal comma, or a fault to be named
+            left, top, right, bottom = (self.number(text_of(key), key) for key in keys)
+        return left, top, right, bottom
+
     def optional(self, value: object, what: str) -> float | None:
-        return None if _is_blank(value) else self.number(value, what)
+        return None if value is None or _is_blank(value) else self.number(value, what)
 
     def image(
         self, name: str, width: float | None = None, height: float | None = None, alias: str = ""
@@ -146,12 +155,14 @@ class Collector:
         self, image: int, name: str | None, drawn: Drawn, score: float | None, difficult: bool = False
     ) -> int | None:
         """Adds an object, whose box is in the collector's layout. Gives its row, unless it is left out."""
-        if not name or not name.strip():
+        if not (name := name and name.strip()):
             self.skipped["shapes without a class"] += 1
             return None
-        row, (box, shape, own_box) = len(self._rows), drawn
+        row, (box, shape, own_box) = len(self._scores), drawn
         list_index = self._lists.setdefault((self.file, self._place, self._parent), len(self._lists))
-        self._rows.append((*box, image, self.declare(name), difficult, own_box, self._position, list_index))
+        label = self._classes.setdefault(name, len(self._classes))
+        self._cells += box
+        self._cells += image, label, difficult, own_box, self._position, list_index
         self._scores.append(score)
         if shape is not None:
             self._shapes[row] = shape
@@ -172,10 +183,10 @@ class Collector:
             return None
         from reviewer.core.shapes.table import Shapes
 
-        return Shapes.of([self._shapes.get(row) for row in range(len(self._rows))])
+        return Shapes.of([self._shapes.get(row) for row in range(len(self._scores))])
 
     def finish(self, complete: bool = False) -> Labels:
-        spec, rows = self.request.spec, np.array(self._rows, float).reshape(-1, 10)
+        spec, rows = self.request.spec, np.array(self._cells, float).reshape(-1, 10)
         image, label, difficult, own_box, position, list_index = (each.astype(np.intp) for each in rows.T[4:])
         unscored = np.array([score is None for score in self._scores], bool)
         scored = not spec.truth and not unscored.all()

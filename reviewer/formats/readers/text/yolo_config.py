@@ -229,7 +229,7 @@ def _in_list(path: Path, finder: _Finder) -> tuple[list[Path], dict[Path, Path]]
 
 
 def _common_folder(files: list[Path], config: Path) -> Path:
-    folders = {os.path.dirname(each) for each in files}  # noqa: PTH120
+    folders = {str(each).rpartition(os.sep)[0] + os.sep for each in files}
     root, *others = {Path(Path(each).anchor) for each in folders}
     if others:
         template = "a split must be on one drive, but this is on {one} and {other}"

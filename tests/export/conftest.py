@@ -1,0 +1,16 @@
+import pytest
+
+from tests.cli.conftest import run  # noqa: F401
+from tests.export.datasets import read_dataset, rounded
+from tests.review.conftest import private_data_folder  # noqa: F401
+
+
+@pytest.fixture
+def read(reference):
+    """Reads an export as its trainer would, COCO through pycocotools. Gives its splits and its numbers."""
+
+    def read(folder, kind):
+        splits, numbers = read_dataset(folder, kind, reference("pycocotools.coco").COCO)
+        return rounded(splits), numbers
+
+    return read
