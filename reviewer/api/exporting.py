@@ -97,7 +97,7 @@ def plan_export(
 
     notes = [note for each in exported for note in each.notes]
     if not only_open and project.mode != "unlabelled":
-        notes = [*project.splits(progress).notes, *notes]
+        notes = [*_on_other_splits(project, progress), *notes]
     left_out: dict[ReviewedSplit, dict[str, str]] = {}
     if without_leaked or without_repeated:
         left_out = _twins(project, wanted, without_leaked, without_repeated, notes, progress)
@@ -119,6 +119,16 @@ def plan_export(
         process=process,
         progress=progress,
     )
+
+
+def _on_other_splits(project: Project, progress: Progress) -> Sequence[Note]:
+    """One that is absent is worth a note. Without one that is merely faulty, the dataset would be wrong."""
+    notes = project.splits(progress).notes
+    for note in notes:
+        if note.code == "unreadable-split":
+            template, remedy = "the split {split} cannot be read: {error}", "Mend it, or export one {@split}"
+            raise InputError(note.code, template, remedy=remedy, **note.values)
+    return notes
 
 
 def _names_in(split: ReviewedSplit) -> frozenset[str]:

@@ -1,6 +1,7 @@
 """Which verdicts, classes and images go into an exported dataset."""
 
 import json
+import shutil
 
 import pytest
 
@@ -260,3 +261,13 @@ def test_leaks_leave_training_and_of_repeats_the_best_labelled_stays(tmp_path, r
     assert "`train/a.png`: leaked, as a twin of" in (tmp_path / "without_leaked/CHANGES.md").read_text(
         "utf-8"
     )
+
+
+def test_a_faulty_split_stops_the_export_and_an_absent_one_is_noted(source, tmp_path):
+    write(source / "labels/train/a.txt", "1 0.5 0.5 wide 0.2\n")
+    with pytest.raises(reviewer.InputError, match=r"the split train cannot be read: .*a\.txt, line 1"):
+        reviewer.export(source, to=tmp_path / "out")
+    assert reviewer.export(source, to=tmp_path / "val", split="val").images == 2
+    for folder in ("images", "labels"):
+        shutil.rmtree(source / folder / "train")
+    assert reviewer.export(source, to=tmp_path / "out").notes[0].code == "absent-split"

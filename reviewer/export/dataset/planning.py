@@ -73,7 +73,8 @@ def plan_dataset(
     maker = _PartMaker(kind, pictures != "none", progress)
     made = [(split, part) for split in splits if (part := maker.part_of(split))]
     if not made:
-        raise InputError("nothing-to-export", "no image is left to export")
+        why = [*(note for note in notes if note.code in ("leaked", "repeated")), *maker.notes()]
+        raise InputError("nothing-to-export", "no image is left to export. {why}", why=why)
     parts = [part for _, part in made]
 
     work: Work[Written] = partial(_label_files, kind, parts, numbers)
