@@ -33,7 +33,7 @@ from reviewer.ui.errors.confusion_grid import ConfusionGrid
 from reviewer.ui.gallery.grid import GalleryGrid
 from reviewer.ui.panels.panel import Panel
 from reviewer.ui.panels.plot import Plot
-from reviewer.ui.shell.centre import PAGES
+from reviewer.ui.shell.centre import EVERY_PAGE, PAGES
 from reviewer.ui.shell.docks import DOCKS
 from reviewer.ui.state.derived import Derived
 from reviewer.ui.state.snapshot import State
@@ -240,6 +240,8 @@ class Monkey:
             self.window.keyboard.go_to_panel(name)
         elif how == "close":
             dock.close()
+        elif EVERY_PAGE[self.user.state.page].without and (dock.isHidden() or other.isHidden()):
+            return None  # it may have given up its room, and nobody can drag it then
         elif how == "float":
             dock.setFloating(not dock.isFloating())
         elif other is not dock and not other.isFloating() and not dock.isFloating():
@@ -326,10 +328,10 @@ class Monkey:
         texts = [*self.on_show(Line), *self.on_show(QLabel), *self.on_show(QAbstractButton)]
         tables, canvases = self.on_show(DataTable), self.on_show(Canvas)
         return {
-            "texts": [
+            "texts": sorted(  # a stack of pages changes the order of its children
                 f"{each.objectName()}: {each.text()}" for each in texts if each.objectName() not in _PASSING
-            ],
-            "choices": [each.currentText() for each in self.on_show(QComboBox)],
+            ),
+            "choices": sorted((each.objectName(), each.currentText()) for each in self.on_show(QComboBox)),
             "tables": {table.objectName(): self.user.rows(table) for table in tables},
             "marked": {
                 table.objectName(): sorted(index.row() for index in table.selectionModel().selectedRows())
@@ -339,6 +341,7 @@ class Monkey:
             "scenes": [
                 plain([each.scene.rows, each.scene.emphasised, each.scene.selected, each.scene.hidden])
                 for each in canvases
+                if each.scene or each.objectName() != "tile_canvas"  # a file of no image has no boxes
             ],
             "crops": [plain([grid.entries.point, grid.entries.row]) for grid in self.on_show(GalleryGrid)],
             "curves": [

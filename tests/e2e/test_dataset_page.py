@@ -160,10 +160,11 @@ def test_another_split_is_reviewed_and_the_model_comes_back(user):
     assert len(user.state.review.entries) == 0
     assert (user.state.page, user.state.conf, user.state.point.tp) == ("dataset", 0.4, 2)
     assert not user.find("way_back").isVisible()
+    user.window.store.change_listing(search="v1")
     section(user, "overview")
     user.click_cell("splits", 0, 6)
     user.settle()
-    assert (user.state.page, len(user.state.data.images), len(user.state.review.entries)) == ("picture", 4, 1)
+    assert (user.state.page, len(user.state.image_order), len(user.state.review.entries)) == ("picture", 4, 1)
 
 
 def test_labels_show_while_the_pictures_are_measured_and_cancel_lasts(start, setup, monkeypatch):

@@ -61,3 +61,10 @@ def test_the_saved_layout_has_the_docks_that_were_away(start):
     first.command("dataset")
     first.window.close()
     assert layout(start(demo_setup())) == before
+
+
+def test_a_dock_that_is_asked_for_outlasts_a_reload(demo):
+    demo.command("dataset")
+    slices = demo.dock("slices")
+    demo.command("reload")
+    assert (slices.on_show, "metrics" in layout(demo)) == (True, False)

@@ -62,6 +62,7 @@ class DatasetPage(Panel):
         self._of_labels = (*sizing, *(self._buttons[name] for name in _OF_LABELS))
         self._uncorrected = label("The audit is of the labels in the files, without your corrections.", True)
         header = row(*self._buttons.values(), STRETCH, measuring, *sizing, self._export_button())
+        self.setMinimumWidth(320)  # or its header would narrow the docks, even behind another page
         self.setLayout(column(header, self._uncorrected, self._stack, grow=self._stack, margin=8, spacing=8))
 
     def _export_button(self) -> QToolButton:

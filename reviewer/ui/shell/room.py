@@ -1,6 +1,7 @@
 """Docks that say nothing about the page on show give up their room, and come back with the next page."""
 
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QPoint, QSignalBlocker, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar
@@ -8,6 +9,11 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar
 from reviewer.ui.shell.centre import EVERY_PAGE
 from reviewer.ui.shell.docks import Docks
 from reviewer.ui.state.store import Store
+
+
+class _Place(NamedTuple):
+    tabs: list[QDockWidget]  # the one in front first. Qt does not say which hidden docks share a place
+    height: int
 
 
 class Room(QObject):
@@ -18,10 +24,10 @@ class Room(QObject):
         self._window, self._store, self._docks = window, store, docks
         self._unwanted: tuple[str, ...] = ()
         self._asked_for: set[str] = set()  # unwanted, yet on show when other data was opened
-        self._away: set[str] = set()
-        self._in_front: dict[str, int] = {}  # those that were not behind a tab, and the height of their room
-        for name, dock in docks.docks.items():
-            dock.visibilityChanged.connect(partial(self._notice, name))
+        self._away: set[QDockWidget] = set()
+        self._places: list[_Place] = []
+        for dock in docks.docks.values():
+            dock.visibilityChanged.connect(partial(self._notice, dock))
         store.replaced.connect(self._start_over)
         store.changed.connect(self._follow)
 
@@ -29,7 +35,7 @@ class Room(QObject):
         if (unwanted := EVERY_PAGE[self._store.state.page].without) != self._unwanted:
             self.give_back()
             self._unwanted = unwanted
-            self._take([name for name in unwanted if name not in self._asked_for])
+            self._take([self._docks.docks[name] for name in unwanted if name not in self._asked_for])
         self._asked_for = set()
 
     def _start_over(self) -> None:
@@ -37,38 +43,44 @@ class Room(QObject):
         self._asked_for = {name for name in self._unwanted if not self._docks.docks[name].isHidden()}
         self.give_back()
 
-    def _take(self, names: list[str]) -> None:
+    def _is_in_front(self, dock: QDockWidget) -> bool:
+        return dock.widget() in self._docks.on_show() and not dock.isFloating()
+
+    def _take(self, docks: list[QDockWidget]) -> None:
         """The tabs behind a dock go with it, or they would take over its room."""
-        docks, on_show = self._docks.docks, self._docks.on_show()
-        front = [name for name in names if docks[name].widget() in on_show and not docks[name].isFloating()]
-        behind = [tab for name in front for tab in self._window.tabifiedDockWidgets(docks[name])]
-        away = [name for name, dock in docks.items() if dock in behind and not dock.isHidden()]
-        self._in_front = {name: self._height_with_tabs(docks[name]) for name in front}
-        for name in (*away, *front):
-            docks[name].hide()
-        self._away = {*away, *front}
+        self._places = [self._place_of(dock) for dock in docks if self._is_in_front(dock)]
+        for place in self._places:
+            for tab in reversed(place.tabs):
+                tab.hide()
+        self._away = {tab for place in self._places for tab in place.tabs}
 
-    def _height_with_tabs(self, dock: QDockWidget) -> int:
+    def _place_of(self, dock: QDockWidget) -> _Place:
+        behind = [tab for tab in self._window.tabifiedDockWidgets(dock) if not tab.isHidden()]
         bars = self._window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly)
-        above = dock.pos() - QPoint(0, 1)
-        return dock.height() + sum(
-            bar.height() for bar in bars if bar.isVisible() and bar.geometry().contains(above)
-        )
+        above = [
+            bar for bar in bars if bar.isVisible() and bar.geometry().contains(dock.pos() - QPoint(0, 1))
+        ]
+        return _Place([dock, *behind], dock.height() + sum(bar.height() for bar in above))
 
-    def _notice(self, name: str, visible: bool) -> None:
-        if not self._docks.docks[name].isHidden():
-            self._away.discard(name)
+    def _notice(self, dock: QDockWidget, visible: bool) -> None:
+        if not dock.isHidden():
+            self._away.discard(dock)
 
     def give_back(self) -> None:
-        docks, away, self._away, self._unwanted = self._docks.docks, self._away, set(), ()
-        front = {docks[name]: height for name, height in self._in_front.items() if name in away}
-        for dock in front:
+        """A tab that the user has brought up in a dock's place stays in front."""
+        for dock in [dock for dock in self._away if dock.isFloating()]:
             dock.show()
-        for name in away:
-            with QSignalBlocker(docks[name]):  # Qt would say that it is on show, and its panel be made
-                docks[name].show()
-        for dock in front:
+        places, away = self._places, self._away
+        self._places, self._away, self._unwanted = [], set(), ()
+        heights: dict[QDockWidget, int] = {}
+        for tabs, height in places:
+            if coming := [tab for tab in tabs if tab in away]:
+                heights[next(filter(self._is_in_front, tabs), coming[0])] = height
+            for tab in coming:
+                with QSignalBlocker(tab):  # Qt would say that each is on show, and its panel be made
+                    tab.show()
+        for dock in heights:
             dock.raise_()
-            dock.visibilityChanged.emit(True)  # it has its tabs again, and needs no title bar
-        if front:
-            self._window.resizeDocks([*front], [*front.values()], Qt.Orientation.Vertical)
+            dock.visibilityChanged.emit(True)
+        if heights:
+            self._window.resizeDocks([*heights], [*heights.values()], Qt.Orientation.Vertical)

@@ -80,6 +80,8 @@ def carried_over(old: State, new: State) -> dict[str, Any]:
     same_path = before.source and after.source and before.source.gt == after.source.gt
     if not same_path or old.mode == new.mode == "scored":
         return {}
+    if before.source and after.source and before.source.split != after.source.split:
+        return {}  # another split, in which these filters may list nothing
     chosen = {before.classes[label] for label in old.labels}
     kept: dict[str, Any] = {
         "labels": tuple(label for label, name in enumerate(after.classes) if name in chosen),

@@ -141,7 +141,7 @@ class Store(QObject):
         kept = {name: getattr(old, name) for name in _kept_fields(old, state)} if old else {}
         kept |= carried_over(old, state) if old else {}
         state = replace(state, **kept)
-        self._set(state if "image" in kept else replace(state, image=int(state.image_order[0])))
+        self._set(state if "image" in kept else replace(state, image=int(next(iter(state.image_order), 0))))
 
     def change_setup(self, **changes: Any) -> None:
         self.setup_wanted.emit(replace(self.state.setup, **changes))
