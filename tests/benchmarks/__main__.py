@@ -79,7 +79,7 @@ def main():
         run_shape(shape, workload(shape, arguments.seed), parts)
     for kind in shapes.KINDS if "geometries" in parts else ():
         print(kind)
-        shapes.run(kind, folder := workload(kind, arguments.seed, generator="make_shapes.py"))
+        shapes.run(kind, folder := workload(kind, arguments.seed))
         in_window("shapes", "window", kind, folder)
     if "scale" in parts:
         print("coco, with 10 times the images")

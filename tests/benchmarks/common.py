@@ -7,24 +7,13 @@ import tempfile
 import time
 from pathlib import Path
 
-TOOLS = Path(__file__).resolve().parents[3] / "shared" / "tools"
 
-
-def workload(shape, seed=0, scale=1, generator="make_workload.py"):
+def workload(shape, seed=0, scale=1):
     """The folder that holds `gt.json` and `dt.json`. It is made once, in the temporary folder."""
     folder = Path(tempfile.gettempdir()) / "reviewer-workloads" / f"{shape}-{seed}-{scale:g}"
     if not (folder / "dt.json").exists():
-        command = [
-            sys.executable,
-            TOOLS / generator,
-            shape,
-            folder,
-            "--seed",
-            str(seed),
-            "--scale",
-            str(scale),
-        ]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        words = ["-m", "tests.benchmarks.workloads", shape, folder, str(seed), str(scale)]
+        subprocess.run([sys.executable, *words], check=True)  # a process gives its memory back
     return folder
 
 

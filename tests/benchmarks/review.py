@@ -16,10 +16,10 @@ import reviewer
 from reviewer import Outcome
 from reviewer.core.setup import Setup
 from reviewer.review.suspects import find_suspects
-from tests.benchmarks.common import TOOLS, workload
+from tests.benchmarks.common import workload
 from tests.review.corruption import FAULTS, found_within, spoil
 
-VOC = TOOLS.parent / "data" / "padilla-voc100"
+VOC = Path(__file__).resolve().parents[3] / "shared" / "data" / "padilla-voc100"
 VERDICTS = 60
 MOST_TIMES_SLIDER = 1.5
 CROWDS, ADDITIONS, MOST_GROWTH = (2_000, 20_000), 300, 15
