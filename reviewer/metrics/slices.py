@@ -14,7 +14,7 @@ from reviewer.core.arrays import Bools, Floats, Ints, ratio
 from reviewer.core.dataset import Boxes, Dataset
 from reviewer.metrics.choices import COCO_SIDES, check_number
 from reviewer.metrics.counts import Counts
-from reviewer.metrics.engine.average_precision import AveragePrecision
+from reviewer.metrics.engine.average_precision import average_precision
 from reviewer.metrics.engine.matching import Matching
 from reviewer.metrics.engine.scope import Scope
 from reviewer.metrics.geometries.base import Geometry
@@ -216,7 +216,7 @@ class SliceMetrics:
         self.slicing, self._scope = slicing, scope
         self._shape = (len(slicing.names), len(scope.objects))
         counted = np.flatnonzero(~scope.ignored)
-        self._average_precision = AveragePrecision(scope.protocol.ap_method, self._tally(counted))
+        self._objects = self._tally(counted)
         self._counted = self._own_keys(scope.counted(np.arange(len(scope.ranking))))
 
     def _tally(self, objects: Ints) -> Ints:
@@ -244,6 +244,9 @@ class SliceMetrics:
         keys = np.sort(self._keys(self.slicing.objects[matching.hits.obj], matching.hits.pred))
         starts = self._keys(np.arange(self._shape[0])[:, None], self._scope.ranking.bounds[:-1]).ravel()
         bounds = np.append(starts, np.iinfo(int).max)
-        ap = self._average_precision(hits, false_before(keys), false_before(bounds)).reshape(self._shape)
+        false = false_before(keys), false_before(bounds)
+        ap = average_precision(self._scope.protocol.ap_method, self._objects, hits, *false).reshape(
+            self._shape
+        )
         ap = ap if labels is None else ap[:, labels]
         return ratio(np.nansum(ap, axis=1), (~np.isnan(ap)).sum(axis=1))

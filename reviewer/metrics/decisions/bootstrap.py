@@ -5,6 +5,7 @@ An image's matches do not depend on the other images, so a resample only reweigh
 
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from reviewer.core.parallel import parallel_map
 from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.choices import RESAMPLES, check_count
 from reviewer.metrics.counts import Counts
-from reviewer.metrics.engine.average_precision import AveragePrecision
+from reviewer.metrics.engine.average_precision import area_under, streak_ends
 from reviewer.metrics.engine.matching import Matching
 from reviewer.metrics.point import OperatingPoint
 
@@ -84,47 +85,65 @@ def rate_intervals(
 class WeightedMap:
     """The mAP of several matchings of one model, for any weights of the images.
 
-    The matchings are laid end to end, as if each had classes of its own, and scored together.
+    The matchings are laid end to end, as if each had classes of its own, and scored together. Their curves
+    are needed only where a streak of true positives ends, and no weights move those places.
     """
 
     def __init__(self, matchings: Sequence[Matching]) -> None:
         self._scope = scope = matchings[0].scope
-        self._times = len(matchings)
+        self._times, bounds = len(matchings), scope.ranking.bounds
         objects, image = scope.data.objects, scope.ranking.image.astype(np.intp)
         self._object_label, self._object_image = objects.label[~scope.ignored], objects.image[~scope.ignored]
-        self._counted_image = image[scope.counted(np.arange(len(image)))]
-        self._matched_image = np.concatenate([image[each.counted_matches] for each in matchings])
-        self._hit_image = np.concatenate([image[each.hit_ranks] for each in matchings])
-        self._hits = np.concatenate([np.diff(each.hit_bounds) for each in matchings])
-        self._hits_per_matching = [len(each.hit_ranks) for each in matchings]
 
-        def places(ranks: list[Ints]) -> tuple[Ints, Ints]:
-            """Where each matching's `ranks` fall among the counted ranks, and among all `counted_matches`."""
-            starts = offsets(np.array([len(each.counted_matches) for each in matchings]))
-            among = [
-                np.searchsorted(m.counted_matches, r) + n
-                for m, r, n in zip(matchings, ranks, starts, strict=False)
-            ]
-            return scope.counted_before(np.concatenate(ranks)), np.concatenate(among)
+        ends = [each.hit_ranks[streak_ends(each.false_before_hits(), each.hit_bounds)] for each in matchings]
+        points = np.concatenate([np.diff(np.searchsorted(each, bounds)) for each in ends])
+        self._label = np.repeat(np.arange(len(points)), points)
+        # The ranks at which to count, in each matching: after each point, and at the bounds of its classes.
+        stops = [[each + 1 for each in ends], [bounds[:-1]] * self._times, [bounds[1:]] * self._times]
 
-        self._at_hits = places([each.hit_ranks for each in matchings])
-        self._at_starts = places([scope.ranking.bounds[:-1]] * self._times)
+        def places(marked: Sequence[Ints]) -> list[Ints]:
+            """Where the stops fall among the `marked` ranks of each matching, laid end to end."""
+            starts = offsets(np.array(list(map(len, marked))))[:-1]
+            each = (zip(marked, ranks, starts, strict=True) for ranks in stops)
+            return [np.concatenate([np.searchsorted(m, r) + n for m, r, n in kind]) for kind in each]
+
+        hits, (odd, adds) = (
+            [m.hit_ranks for m in matchings],
+            zip(*(m.exceptions for m in matchings), strict=True),
+        )
+        counted_places = [scope.counted_before(np.concatenate(ranks)) for ranks in stops]
+        self._hits = _RunningSum(image[np.concatenate(hits)], places(hits))
+        self._counted = _RunningSum(image[scope.counted(np.arange(len(image)))], counted_places)
+        self._exceptions = _RunningSum(image[np.concatenate(odd)], places(odd), np.concatenate(adds))
 
     def __call__(self, weights: Ints) -> Floats:
         scope, times, classes = self._scope, self._times, len(self._scope.objects)
         drawn = np.bincount(self._object_label, weights[self._object_image], classes).astype(int)
         if not scope.data.predictions.scored or not drawn.any():
             return np.full(times, np.nan)
-        counted, matched = offsets(weights[self._counted_image]), offsets(weights[self._matched_image])
-
-        def false_before(places: tuple[Ints, Ints], each: Sequence[int] | int) -> Ints:
-            earlier = np.repeat(np.arange(times) * counted[-1], each)  # in the matchings before
-            false: Ints = earlier + counted[places[0]] - matched[places[1]]
-            return false
-
-        at_hits = false_before(self._at_hits, self._hits_per_matching)
-        at_bounds = np.append(false_before(self._at_starts, classes), times * counted[-1] - matched[-1])
-        average_precision = AveragePrecision(scope.protocol.ap_method, drawn, times)
-        ap = average_precision(self._hits, at_hits, at_bounds, weights[self._hit_image])
+        found, all_found = self._hits(weights, self._label)
+        seen, all_seen = self._counted(weights, self._label)
+        if len(self._exceptions.images):
+            more, all_more = self._exceptions(weights, self._label)
+            seen, all_seen = seen + more, all_seen + all_more
+        objects = np.tile(drawn, times)
+        ap = area_under(scope.protocol.ap_method, objects, self._label, found, seen, (all_found, all_seen))
         maps: Floats = ap.reshape(times, classes)[:, drawn > 0].mean(axis=1)
         return maps
+
+
+@dataclass(frozen=True, eq=False)
+class _RunningSum:
+    """The weight of some ranks, from the start of their class."""
+
+    images: Ints  # of each rank
+    places: Sequence[Ints]  # among those ranks: of each point, and of each class's start and end
+    signs: Ints | None = None
+
+    def __call__(self, weights: Ints, label: Ints) -> tuple[Ints, Ints]:
+        """Up to each point, whose class is `label`, and in all of each class."""
+        each = weights.take(self.images)
+        running = offsets(each if self.signs is None else each * self.signs)
+        at_points, at_starts, at_ends = map(running.take, self.places)
+        at_points -= at_starts.take(label)
+        return at_points, at_ends - at_starts

@@ -7,6 +7,7 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Ints, count_below, offsets, stable_order
 from reviewer.core.cached import cached_property
+from reviewer.metrics.engine.average_precision import average_precision
 from reviewer.metrics.engine.greedy import Bits
 from reviewer.metrics.engine.scope import Scope
 from reviewer.metrics.engine.tally import ImageTally
@@ -83,6 +84,13 @@ class Matching:
     def _corrections(self) -> Ints:
         """What the exceptions have added to the false positives before each of them, and in all."""
         return offsets(self._batch.exception_adds * (self._batch.exception_bits >> self._bit & 1))
+
+    @property
+    def exceptions(self) -> tuple[Ints, Ints]:
+        """The ranks that add one to the predictions that count, or take one, and which each does."""
+        batch = self._batch
+        own = np.flatnonzero(batch.exception_bits >> self._bit & 1)
+        return batch.exception_ranks[own], batch.exception_adds[own]
 
     @cached_property
     def counted_matches(self) -> Ints:
@@ -162,4 +170,4 @@ class Matching:
         if not scope.data.predictions.scored:
             return np.full(len(scope.objects), np.nan)
         false = self.false_before_hits(), self.false_before(scope.ranking.bounds)
-        return scope.average_precision(np.diff(self.hit_bounds), *false)
+        return average_precision(scope.protocol.ap_method, scope.objects, np.diff(self.hit_bounds), *false)

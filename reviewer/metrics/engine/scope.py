@@ -7,7 +7,6 @@ import numpy as np
 from reviewer.core.arrays import Bools, Ints, offsets, repeated_rows
 from reviewer.core.cached import cached_property
 from reviewer.core.dataset import Dataset, Federated
-from reviewer.metrics.engine.average_precision import AveragePrecision
 from reviewer.metrics.engine.ranking import Ranking
 from reviewer.metrics.engine.tally import ImageTally
 from reviewer.metrics.geometries.base import Geometry
@@ -38,10 +37,6 @@ class Scope:
     @cached_property
     def objects_per_image(self) -> Ints:
         return np.bincount(self.data.objects.image[~self.ignored], minlength=len(self.data.images))
-
-    @cached_property
-    def average_precision(self) -> AveragePrecision:
-        return AveragePrecision(self.protocol.ap_method, self.objects)
 
     def counted(self, ranks: Ints) -> Ints:
         """Those of `ranks` that are counted."""

@@ -9,7 +9,7 @@ import numpy as np
 from reviewer.core.arrays import Ints, best_first, count_below, run_starts
 from reviewer.core.parallel import parallel_map
 from reviewer.metrics.counts import defined_mean
-from reviewer.metrics.engine.average_precision import AveragePrecision
+from reviewer.metrics.engine.average_precision import average_precision
 from reviewer.metrics.engine.matching import Matching
 from reviewer.metrics.engine.neighbours import Neighbours
 from reviewer.metrics.outcomes import FP_REASONS, Reason
@@ -34,7 +34,6 @@ class _Oracle:
         ranking, objects = self.scope.ranking, self.scope.data.objects
         method = self.scope.protocol.ap_method
         self.ap_method = "101 exact levels" if method == "101 levels" else method  # TIDE's own levels
-        self.average_precision = AveragePrecision(self.ap_method, self.scope.objects)
         self.reason = near.reasons(slice(None), matching.iou)[ranking.rows]
         self.reason[matching.hits.pred] = Reason.NONE
 
@@ -73,10 +72,13 @@ class _Oracle:
         # The count of false positives only rises with class and rank, so sorting it orders the hits.
         false = np.sort(false, kind="stable")  # which is quick, as most are in order
         if fixed != Reason.MISSED:
-            return defined_mean(self.average_precision(hits, false, at_bounds)) or 0.0
+            return (
+                defined_mean(average_precision(self.ap_method, self.scope.objects, hits, false, at_bounds))
+                or 0.0
+            )
 
         reachable = hits + np.bincount(self.fixed_label, minlength=len(hits))
-        ap = AveragePrecision(self.ap_method, reachable)(hits, false, at_bounds)
+        ap = average_precision(self.ap_method, reachable, hits, false, at_bounds)
         # A class that loses all its objects leaves the mean, unless its false positives keep it there at 0.
         ap[(reachable == 0) & (self.scope.objects > 0) & (np.diff(at_bounds) > 0)] = 0
         mean = defined_mean(ap)

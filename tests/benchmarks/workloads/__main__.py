@@ -38,7 +38,9 @@ def coco_files(recipe, seed):
         ids = {"image_id": image_ids[side.image].tolist(), "category_id": class_ids[side.label].tolist()}
         return ids | {"bbox": side.xywh.round(places).tolist()}
 
-    more = getattr(shapes, recipe.shape)(rng, recipe, objects, predictions, crowd) if recipe.shape else ({}, {})
+    more = (
+        getattr(shapes, recipe.shape)(rng, recipe, objects, predictions, crowd) if recipe.shape else ({}, {})
+    )
     area = objects.xywh[:, 2:].prod(axis=1) * rng.beta(6, 3, recipe.objects)
     true = {"id": range(1, recipe.objects + 1), **columns(objects, 2), "area": area.round(3).tolist()}
     poses = {"keypoints": [f"joint {joint}" for joint in range(shapes.JOINTS)], "skeleton": []}

@@ -66,7 +66,8 @@ def make_predictions(rng, recipe, objects):
     looseness = np.where(is_first, rng.gamma(3, 0.022, count), rng.uniform(0.1, 0.5, count))
     aimed = objects.xywh[source]
     low, high = (
-        aimed[:, :2] + aimed[:, 2:] * (edge + rng.normal(0, looseness[:, None], (count, 2))) for edge in (0, 1)
+        aimed[:, :2] + aimed[:, 2:] * (edge + rng.normal(0, looseness[:, None], (count, 2)))
+        for edge in (0, 1)
     )
     xywh = np.hstack([np.maximum(np.minimum(low, high), 0), np.maximum(np.abs(high - low), 1)])
     xywh[is_stray] = _anywhere(rng, recipe, is_stray.sum())

@@ -44,7 +44,9 @@ def masks(rng, recipe, objects, predictions, crowd):
         changes = np.flatnonzero(np.diff(mask.decode(filled[row]).T.ravel(), prepend=0))
         stated[row] = {"counts": np.diff(changes, prepend=0, append=np.prod(size)).tolist(), "size": size}
     packed = [{"size": size, "counts": each["counts"].decode()} for each in mask.frPyObjects(found, *size)]
-    return {"segmentation": stated, "area": [int(mask.area(each)) for each in filled]}, {"segmentation": packed}
+    return {"segmentation": stated, "area": [int(mask.area(each)) for each in filled]}, {
+        "segmentation": packed
+    }
 
 
 def rotated(rng, recipe, objects, predictions, crowd):
