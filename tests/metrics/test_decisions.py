@@ -8,7 +8,7 @@ import pytest
 from reviewer import Evaluation, InputError
 from reviewer.formats.pairing.align import align
 from reviewer.metrics.curves import class_curves
-from reviewer.metrics.decisions.bootstrap import WeightedMap, rate_intervals
+from reviewer.metrics.decisions.bootstrap import WeightedMap, percentiles, rate_intervals
 from reviewer.metrics.decisions.comparison import Baseline, Changes, deltas
 from reviewer.metrics.decisions.thresholds import Goal, calibration, solve
 from tests.builders import awkward, dataset, det, obj, ranked, spaced
@@ -156,3 +156,18 @@ def test_at_equal_recall_each_model_keeps_the_fewest_predictions():
         (3, 2, True),
         (1, 1, False),
     ]
+
+
+@pytest.mark.filterwarnings("ignore:All-NaN slice")
+@pytest.mark.parametrize("draws", [1, 2, 41, 200])
+def test_percentiles_are_numpys(draws):
+    rng = np.random.default_rng(draws)
+    values = np.where(rng.random((draws, 3, 8)) < np.linspace(0, 1, 8), np.nan, rng.random((draws, 3, 8)))
+    np.testing.assert_allclose(percentiles(values), np.nanpercentile(values, [2.5, 97.5], axis=0))
+
+
+def test_classes_in_blocks_see_the_same_draws(monkeypatch):
+    point = Evaluation(awkward(1, classes=7)).at()
+    whole = rate_intervals(point, 50)
+    monkeypatch.setattr("reviewer.metrics.decisions.bootstrap._CLASSES_AT_ONCE", 2)
+    np.testing.assert_array_equal(rate_intervals(point, 50), whole)

@@ -3,9 +3,9 @@
 An image's matches do not depend on the other images, so a resample only reweights them.
 """
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from reviewer.metrics.engine.matching import Matching
 from reviewer.metrics.point import OperatingPoint
 
 _BATCH = 40
+_CLASSES_AT_ONCE = 2_000
 
 
 def resampled(
@@ -41,45 +42,60 @@ def resampled(
 
 
 def percentiles(draws: Floats) -> Floats:
-    """(2, ...): the 2.5th and 97.5th percentile of each figure, over the draws where it is defined."""
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        bounds: Floats = np.nanpercentile(draws, [2.5, 97.5], axis=0)
+    """(2, ...): the 2.5th and 97.5th percentile of each figure, over the draws where it is defined.
+
+    It is `np.nanpercentile`, which loops over the figures in Python.
+    """
+    ordered = np.sort(np.moveaxis(draws, 0, -1))  # with NaN last
+    last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=-1) - 1, 0)
+    places = last[..., None] * [0.025, 0.975]
+    below, above = (np.take_along_axis(ordered, near(places).astype(int), -1) for near in (np.floor, np.ceil))
+    bounds: Floats = np.moveaxis(below + (above - below) * (places % 1), -1, 0)
     return bounds
 
 
-class WeightedCounts:
-    """The counts of each class at an operating point, and last their total, for any weights of the images."""
+def _rates(tp_fp_fn: Floats | Ints) -> Floats:
+    counts = Counts(*tp_fp_fn.astype(int))
+    return np.array([counts.precision, counts.recall, counts.f1])
 
-    def __init__(self, point: OperatingPoint) -> None:
-        objects, predictions = point.data.objects, point.data.predictions
-        self._classes = len(point.data.classes)
-        sides = (
-            (objects, point.hits.obj),
-            (predictions, point.false_positives),
-            (objects, point.false_negatives),
-        )
-        self._image = np.concatenate([boxes.image[rows] for boxes, rows in sides]).astype(np.intp)
-        cells = [boxes.label[rows] + kind * self._classes for kind, (boxes, rows) in enumerate(sides)]
-        self._cell = np.concatenate(cells).astype(np.intp)
 
-    def __call__(self, weights: Ints) -> Counts:
-        tally = np.bincount(self._cell, weights.astype(float)[self._image], 3 * self._classes)
-        table = tally.astype(int).reshape(3, self._classes)
-        return Counts(*np.column_stack([table, table.sum(axis=1)]))
+def pooled_rates(point: OperatingPoint) -> Callable[[Ints], Floats]:
+    """Precision, recall and F1 of all classes together, for any weights of the images."""
+    by_image = np.array([point.images.tp, point.images.fp, point.images.fn], float)
+    return lambda weights: _rates(by_image @ weights[:, None])[:, 0]
+
+
+def _class_rates(point: OperatingPoint, labels: Ints) -> Callable[[Ints], Floats]:
+    """Likewise (3, labels), for each of some classes."""
+    objects, predictions = point.data.objects, point.data.predictions
+    sides = (objects, point.hits.obj), (predictions, point.false_positives), (objects, point.false_negatives)
+    sides_in = [(boxes, rows[np.isin(boxes.label[rows], labels)]) for boxes, rows in sides]
+    image = np.concatenate([boxes.image[rows] for boxes, rows in sides_in]).astype(np.intp)
+    places = [np.searchsorted(labels, boxes.label[rows]) for boxes, rows in sides_in]
+    cell = np.concatenate([place + kind * len(labels) for kind, place in enumerate(places)])
+    return lambda weights: _rates(np.bincount(cell, weights.take(image), 3 * len(labels)).reshape(3, -1))
 
 
 def rate_intervals(
     point: OperatingPoint, resamples: int = RESAMPLES, seed: int = 0, progress: Progress = no_progress
 ) -> Floats:
     """(low and high) x (precision, recall and F1) x (each class, then all pooled)."""
-    weighted = WeightedCounts(point)
+    images, boxes, pooled = (
+        len(point.data.images),
+        point.classes.objects + point.classes.fp,
+        pooled_rates(point),
+    )
+    bounds, in_use = np.full((2, 3, len(boxes) + 1), np.nan), np.flatnonzero(boxes)
+    # Each block sees the same draws, and only one block's are in memory.
+    for labels in np.array_split(in_use, len(in_use) // _CLASSES_AT_ONCE + 1):
+        rates = partial(_side_by_side, _class_rates(point, labels), pooled)
+        draws = resampled(rates, images, int(boxes[labels].sum()), resamples, seed, progress)
+        bounds[..., np.append(labels, -1)] = percentiles(draws)
+    return bounds
 
-    def rates(weights: Ints) -> Floats:
-        counts = weighted(weights)
-        return np.array([counts.precision, counts.recall, counts.f1])
 
-    images, size = len(point.data.images), point.tp + point.fp + point.fn
-    return percentiles(resampled(rates, images, size, resamples, seed, progress))
+def _side_by_side(first: Callable[[Ints], Floats], second: Callable[[Ints], Floats], weights: Ints) -> Floats:
+    return np.column_stack([first(weights), second(weights)])
 
 
 class WeightedMap:

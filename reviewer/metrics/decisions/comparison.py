@@ -12,7 +12,7 @@ from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
 from reviewer.metrics.choices import EQUAL_TITLES, RESAMPLES, EqualIn, check_choice, check_count
 from reviewer.metrics.counts import defined
-from reviewer.metrics.decisions.bootstrap import WeightedCounts, WeightedMap, percentiles, resampled
+from reviewer.metrics.decisions.bootstrap import WeightedMap, percentiles, pooled_rates, resampled
 from reviewer.metrics.decisions.thresholds import Goal, solve
 from reviewer.metrics.engine.greedy import one_to_one
 from reviewer.metrics.evaluation import Evaluation
@@ -114,11 +114,10 @@ class _Figures:
         self._own = next((i for i, m in enumerate(matchings) if m.iou == point.iou), len(matchings))
         self._standard = len(matchings)
         self._map = WeightedMap([*matchings, point.matching][: max(self._own + 1, self._standard)])
-        self._counts = WeightedCounts(point)
+        self._rates = pooled_rates(point)
 
     def __call__(self, weights: Ints) -> Floats:
-        maps, counts = self._map(weights), self._counts(weights)
-        rates = (counts.precision[-1], counts.recall[-1], counts.f1[-1])
+        maps, rates = self._map(weights), self._rates(weights)
         return np.array([maps[: self._standard].mean(), maps[0], maps[5], maps[self._own], *rates])
 
 

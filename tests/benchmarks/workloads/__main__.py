@@ -16,6 +16,7 @@ RECIPES = {
     "dense": Recipe(1_500, 1, 220_000, 300, (2448, 3264), side=128, variety=0.3),
     "longtail": Recipe(5_000, 1_203, 60_000, 300, side=44),
     "classes": Recipe(5_000, 50_000, 100_000, 100),
+    "images": Recipe(500_000, 80, 500_000, 2),
     "masks": Recipe(5_000, 80, 36_000, 100, crowds=0.01, shape="masks"),
     "rotated": Recipe(1_500, 5, 150_000, 300, (1024, 1024), side=40, shape="rotated"),
     "keypoints": Recipe(5_000, 1, 11_000, 20, side=112, crowds=0.01, shape="keypoints"),
