@@ -21,6 +21,8 @@ _QUIET_SECONDS = 0.5
 
 def printable(text: str) -> str:
     """Names come from files, and must not reach the terminal as control codes."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 

@@ -6,11 +6,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from rich import box
-from rich.console import Console
-from rich.table import Table as Grid
-from rich.text import Text
-
+from reviewer.cli.grid import grid_lines
 from reviewer.cli.steps import printable
 from reviewer.core.wording import as_flag
 from reviewer.metrics.choices import EQUAL_TITLES, GEOMETRIES
@@ -46,19 +42,7 @@ def say(text: str = "") -> None:
 
 
 def print_grid(titles: Sequence[str], rows: Iterable[Sequence[str]], footer: Sequence[str] = ()) -> None:
-    """Figures are never cut short to fit: only a long text column wraps."""
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for title in titles:
-        is_text = title in (titles[0], *_TEXT_COLUMNS)
-        room = max(shutil.get_terminal_size().columns - 70, 45) if is_text else None
-        grid.add_column(Text(title), justify="left" if is_text else "right", max_width=room, overflow="fold")
-    for row in rows:
-        grid.add_row(*(Text(printable(value)) for value in row))
-    if footer:
-        grid.add_row(*map(Text, footer), style="bold")
-    say()
-    Console(file=sys.stdout, width=1000).print(grid)
-    say()
+    print("", *grid_lines(titles, [*rows, footer] if footer else rows, _TEXT_COLUMNS), "", sep="\n")
 
 
 def print_records(
