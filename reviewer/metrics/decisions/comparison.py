@@ -101,7 +101,12 @@ def deltas(
     bounds = np.full((2, len(FIGURES)), np.nan)
     if images > 1 and resamples:
         size = len(models[0].ranking)
-        draws = resampled(lambda weights: b(weights) - a(weights), images, size, resamples, seed, progress)
+        so_far = f"mAP50–95 {values[0]:+.3f}. " if np.isfinite(values[0]) else ""
+
+        def report(stage: str, done: int, total: int) -> None:
+            progress(so_far + stage, done, total)
+
+        draws = resampled(lambda weights: b(weights) - a(weights), images, size, resamples, seed, report)
         bounds = percentiles(draws)
     return {name: Delta(*map(defined, row)) for name, *row in zip(FIGURES, values, *bounds, strict=True)}
 

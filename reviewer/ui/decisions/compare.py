@@ -3,11 +3,13 @@
 from functools import partial
 
 from reviewer.api.results.comparison import ComparisonResult
+from reviewer.core.progress import Progress
 from reviewer.core.tasks import Work, delayed
 from reviewer.metrics.choices import EQUAL_TITLES
+from reviewer.metrics.decisions.comparison import FIGURES
 from reviewer.metrics.outcomes import Reason, Selection
 from reviewer.metrics.selections import by_reason
-from reviewer.reports.columns import from_records
+from reviewer.reports.columns import Table, Text, from_records
 from reviewer.reports.comparison import CHANGE_TITLES, FOUND_BY
 from reviewer.reports.figures import confidence_text, five_places, signed, words
 from reviewer.ui.decisions.ranking import RankingPanel
@@ -38,6 +40,18 @@ def _compared(state: State) -> Work[ComparisonResult]:
     return delayed(_SETTLE_SECONDS, state.comparison)
 
 
+@Background
+def _figures_alone(state: State) -> Work[Table]:
+    """They are on show while the images are resampled."""
+    subject = (state.project, state.pair, state.baseline, state.changes)
+
+    def work(progress: Progress) -> Table:
+        table = ComparisonResult(*subject, resamples=0).comparison.delta_table()
+        return table | {"verdict": Text.of([""] * len(FIGURES))}
+
+    return work
+
+
 class ComparePage(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -59,7 +73,7 @@ class ComparePage(Panel):
         self.deltas = DataTable(
             "Differences",
             [Col("metric"), Col("delta", 6), interval, Col("verdict", 9)],
-            empty="Resampling the images…",
+            empty="Scoring the models…",
         )
         self.changes = DataTable("Changes", [Col("change", title="From A to B"), Col("count", 6, link=True)])
         self.changes.opened.connect(self._open)
@@ -105,14 +119,15 @@ class ComparePage(Panel):
         a, b = (confidence_text(point.conf, five_places) for point in (state.changes.a, state.changes.b))
         self._found.setText(f"Confidence: A {a}, B {b}. {FOUND_BY.format(**state.changes.objects)}")
 
-    @shows(_compared)
-    def _show_verdict(self, state: State, compared: ComparisonResult | None) -> None:
+    @shows(_figures_alone, _compared)
+    def _show_verdict(self, state: State, figures: Table | None, compared: ComparisonResult | None) -> None:
         self.compared = compared
         self._verdict.setText(str(compared) if compared else "")
-        self.deltas.show_rows(compared.comparison.delta_table() if compared else {})
+        self.deltas.show_rows(compared.comparison.delta_table() if compared else figures or {})
 
     def _interval(self, i: int) -> str:
-        assert self.compared is not None
+        if self.compared is None:
+            return "…"
         delta = list(self.compared.delta.values())[i]
         return f"{signed(delta.low)} to {signed(delta.high)}"
 
