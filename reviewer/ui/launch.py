@@ -73,3 +73,14 @@ def launch(what: "Dataset | Project | Setup", allowed: Allowed = frozenset()) ->
             app.exec()
         signal.signal(signal.SIGINT, previous)
     return window
+
+
+def show_failure(text: str) -> None:
+    """For a program that could not start, and has no console to say why."""
+    from PySide6.QtCore import Qt
+    from PySide6.QtWidgets import QApplication, QMessageBox
+
+    _ = QApplication.instance() or QApplication(["Detection Reviewer"])
+    box = QMessageBox(QMessageBox.Icon.Critical, "Detection Reviewer", text)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.exec()

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, Qt
-from PySide6.QtGui import QKeyEvent, QShortcut
-from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
 from reviewer.core.progress import Progress
 from reviewer.core.wording import counted
@@ -21,12 +21,11 @@ from reviewer.review.verdicts import BoxKey, Entry
 from reviewer.ui.review.session import SessionRunner
 from reviewer.ui.widgets.basics import button, configured, label
 from reviewer.ui.widgets.dialogs import new_dialog, open_dialog
-from reviewer.ui.widgets.guard import guarded
+from reviewer.ui.widgets.search_list import SearchField
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 
 _Button = QDialogButtonBox.StandardButton
-_NAME = Qt.ItemDataRole.UserRole
 _PLURALS = {"class": "Classes", "tag": "Tags"}
 
 
@@ -34,22 +33,6 @@ def inform(parent: QWidget, text: str) -> None:
     message = label(text, wrap=True)
     message.setMinimumWidth(440)
     open_dialog(new_dialog(parent, "information", "Detection Reviewer"), message, buttons=_Button.Ok)
-
-
-@guarded
-class _Search(QLineEdit):
-    """Up and down go to the list below it."""
-
-    def __init__(self, names: QListWidget, kind: str) -> None:
-        super().__init__(placeholderText=f"Type to find a {kind}, or to name a new one")
-        configured(self, objectName=f"{kind}_search", accessibleName=f"Find a {kind}")
-        self._names = names
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
-            QCoreApplication.sendEvent(self._names, event)
-        else:
-            super().keyPressEvent(event)
 
 
 def ask_name(
@@ -63,33 +46,26 @@ def ask_name(
 ) -> None:
     """One of the `known` names, or a new one. `hints` are shown after the names."""
     dialog = new_dialog(parent, f"{kind}_dialog", f"Choose the {kind}")
-    names = configured(QListWidget(), accessibleName=_PLURALS[kind], uniformItemSizes=True)
-    names.setMinimumSize(440, 280)
-    names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    names.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-    search = _Search(names, kind)
 
-    def narrow(typed: str) -> None:
+    def find(typed: str) -> list[tuple[str, str]]:
         text = clean_name(typed)
         wanted = text.casefold()
         found = [name for name in known if wanted in name.casefold()]
         found.sort(
             key=lambda name: (name != text, name.casefold() != wanted, not name.casefold().startswith(wanted))
         )
-        names.clear()
-        for name in found:
-            QListWidgetItem(f"{name}  ({hints[name]})" if hints and name in hints else name, names).setData(
-                _NAME, name
-            )
-        if text and wanted not in map(str.casefold, found):
-            QListWidgetItem(f"New {kind}: {text}", names).setData(_NAME, text)
-        names.setCurrentRow(found.index(current) if current in found and not text else 0)
+        rows = [(f"{name}  ({hints[name]})" if hints and name in hints else name, name) for name in found]
+        is_new = text and wanted not in map(str.casefold, found)
+        return [*rows, (f"New {kind}: {text}", text)] if is_new else rows
 
-    narrow("")
-    search.textChanged.connect(narrow)
-    names.itemDoubleClicked.connect(dialog.accept)
-    dialog.accepted.connect(lambda: chosen(names.currentItem().data(_NAME)) if names.count() else None)
-    open_dialog(dialog, search, names, buttons=_Button.Ok | _Button.Cancel, beside=beside)
+    search = SearchField(_PLURALS[kind], find)
+    configured(search, objectName=f"{kind}_search", accessibleName=f"Find a {kind}")
+    search.setPlaceholderText(f"Type to find a {kind}, or to name a new one")
+    if current in search.values:
+        search.results.setCurrentRow(search.values.index(current))
+    search.results.itemDoubleClicked.connect(dialog.accept)
+    dialog.accepted.connect(lambda: chosen(search.chosen) if search.values else None)
+    open_dialog(dialog, search, search.results, buttons=_Button.Ok | _Button.Cancel, beside=beside)
     search.setFocus()
 
 

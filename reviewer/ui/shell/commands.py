@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMainWindow
 
 from reviewer.metrics.choices import GEOMETRIES
 from reviewer.ui.anchors import ANCHOR_COMMANDS
@@ -22,6 +22,7 @@ from reviewer.ui.shell.centre import PAGES, Centre
 from reviewer.ui.shell.docks import DOCKS, Docks
 from reviewer.ui.shell.key_list import show_keys
 from reviewer.ui.shell.keyboard import Keyboard
+from reviewer.ui.shell.palette import show_palette
 from reviewer.ui.shell.welcome import describe
 from reviewer.ui.state import focuses
 from reviewer.ui.state.commands import EXPORT, SEPARATOR, Command, Entry, Menu
@@ -53,7 +54,7 @@ def _comparing(state: State) -> bool:
 class CommandTable:
     """The parts of the window that commands act on."""
 
-    window: QWidget
+    window: QMainWindow
     store: Store
     opener: Opener
     exports: Exports
@@ -67,7 +68,8 @@ class CommandTable:
         exports = [entry for menu in inner if menu.title == EXPORT for entry in (SEPARATOR, *menu.entries)]
         menus = [self._file(exports), self._view(), self._go(), self._analyse(), *features, self._window()]
         keys = Command("keys", "&Keys", lambda: show_keys(self.window, menus, self.store), "F1", None)
-        menus.append(Menu("&Help", [keys]))
+        find = Command("palette", "&Find a command…", partial(show_palette, self.window), "Ctrl+K", None)
+        menus.append(Menu("&Help", [find, keys]))
         return menus
 
     def _file(self, more_exports: list[Entry]) -> Menu:
