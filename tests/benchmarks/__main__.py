@@ -37,6 +37,8 @@ def run_shape(shape, folder, parts):
     one_iou = engine.run(folder, targets, shape == "coco") if "engine" in parts else None
     if "process" in parts:
         process.run(folder, targets)
+        if shape == "coco":
+            process.rank(folder)
     if "window" in parts:
         in_window("window", "run", folder, one_iou, targets and one_iou)
     features = {

@@ -8,14 +8,20 @@ import numpy as np
 MOST_VERDICTS = 7000
 
 
-def second_model(folder):
+def second_model(folder, seed=0):
     """The same boxes, with each score lowered by up to 30%."""
-    if not (path := folder / "other.json").exists():
+    if not (path := folder / f"other{seed or ''}.json").exists():
         results = json.loads((folder / "dt.json").read_text())
-        for row, factor in zip(results, np.random.default_rng(0).uniform(0.7, 1, len(results)), strict=True):
+        for row, factor in zip(
+            results, np.random.default_rng(seed).uniform(0.7, 1, len(results)), strict=True
+        ):
             row["score"] = round(row["score"] * factor, 5)
         path.write_text(json.dumps(results))
     return path
+
+
+def checkpoints(folder):
+    return [folder / "dt.json", *(second_model(folder, seed) for seed in range(7))]
 
 
 def verdicts(folder):

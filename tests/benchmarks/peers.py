@@ -31,6 +31,10 @@ class Peer:
         self.name, self.module = name, importlib.import_module(MODULES[name])
         with silence():
             self.truth = self.module.COCO(str(truth))
+        self.load(predictions)
+
+    def load(self, predictions):
+        with silence():
             self.predictions = self.truth.loadRes(str(predictions))
 
     def evaluated(self, iou=None):
@@ -62,5 +66,14 @@ class Peer:
         return list(run.stats)
 
 
+def main(name, geometry, truth, first, *others):
+    """The truth is loaded once, for all the files of predictions."""
+    peer = Peer(name, truth, first, geometry)
+    print(peer.figures())
+    for predictions in others:
+        peer.load(predictions)
+        print(peer.figures())
+
+
 if __name__ == "__main__":
-    print(Peer(*sys.argv[1:]).figures())
+    main(*sys.argv[1:])

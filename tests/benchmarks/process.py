@@ -10,7 +10,7 @@ import numpy as np
 from reviewer.formats.registry import LABEL_FORMATS
 from tests.benchmarks import peers
 from tests.benchmarks.common import report
-from tests.benchmarks.extras import second_model, verdicts
+from tests.benchmarks.extras import checkpoints, second_model, verdicts
 
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.
 _MEASURE = """
@@ -21,6 +21,12 @@ _, status, usage = os.wait4(child.pid, 0)
 assert status == 0
 print(time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 """
+
+# What a peer's script does.
+FIGURES = (
+    "import sys, reviewer as r; "
+    "print(r.Evaluation(r.load(*sys.argv[2:]), geometry=sys.argv[1]).coco_summary())"
+)
 
 
 def measure(commands, repeats):
@@ -37,12 +43,29 @@ def ours(folder, command="evaluate", *options):
     return ["-m", "reviewer", command, folder / "gt.json", folder / "dt.json", *options]
 
 
+def theirs(truth, *predictions):
+    return [[peers.__file__, name, "bbox", truth, *predictions] for name in peers.MODULES]
+
+
+def rank(folder):
+    files = [folder / "gt.json", *checkpoints(folder)]
+    command = ["-m", "reviewer", "rank", *files, "--json"]
+    with_intervals, without, *others = measure([command, [*command, "--resamples", "0"], *theirs(*files)], 3)[
+        :, 0
+    ]
+    peer = min(zip(others, peers.MODULES, strict=True))
+    report("eight checkpoints: rank --json", with_intervals, *peer, 2)
+    report("the same, with --resamples 0", without, *peer, 2)
+
+
 def run(folder, targets, repeats=9):
-    theirs = [[peers.__file__, name, folder / "gt.json", folder / "dt.json"] for name in peers.MODULES]
-    (seconds, memory), *others = measure([ours(folder, "evaluate", "--json"), *theirs], repeats)
+    paths = folder / "gt.json", folder / "dt.json"
+    commands = [["-c", FIGURES, "box", *paths], ours(folder, "evaluate", "--json"), *theirs(*paths)]
+    (same_work, _), (seconds, memory), *others = measure(commands, repeats)
     by_name = dict(zip(peers.MODULES, others, strict=True))
     quickest = min(by_name, key=lambda name: by_name[name][0])
-    report("whole process: evaluate --json", seconds, by_name[quickest][0], quickest, 1 if targets else None)
+    report("whole process: the 12 figures", same_work, by_name[quickest][0], quickest, 2 if targets else None)
+    report("whole process: evaluate --json", seconds, by_name[quickest][0], quickest)
     for name, (_, peak) in by_name.items():
         report("its peak memory", memory, peak, name, 1 if targets and name == "hotcoco" else None, "MB")
 

@@ -13,13 +13,10 @@ from tests.benchmarks.engine import IOUS, fastest
 
 # By the generator's name: our geometry, the peers' name for it, the peers that have it, and the target ratio.
 KINDS = {
-    "masks": ("mask", "segm", list(peers.MODULES), 1),
+    "masks": ("mask", "segm", list(peers.MODULES), 2),
     "rotated": ("rotated", "obb", ["hotcoco"], 2),
     "keypoints": ("keypoints", "keypoints", list(peers.MODULES), 0.5),
 }
-_FIGURES = (
-    "import sys, reviewer as r; r.Evaluation(r.load(*sys.argv[2:]), geometry=sys.argv[1]).coco_summary()"
-)
 
 
 def run(kind, folder):
@@ -48,7 +45,7 @@ def run(kind, folder):
         "new IoU: counts and AP, median of the range", mine, *one_iou, None if kind == "keypoints" else 100
     )
 
-    commands = [["-c", _FIGURES, geometry, *paths], [peers.__file__, "hotcoco", *paths, their_name]]
+    commands = [["-c", process.FIGURES, geometry, *paths], [peers.__file__, "hotcoco", their_name, *paths]]
     commands.append(process.ours(folder, "evaluate", "--json", "--geometry", geometry))
     (_, memory), (_, hotcoco), (whole, _) = process.measure(commands, 3)
     report("peak memory, files to the COCO figures", memory, hotcoco, "hotcoco", 1, "MB")
