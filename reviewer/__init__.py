@@ -76,10 +76,6 @@ _NAMES = {
 }
 
 if not TYPE_CHECKING:  # or any name at all would pass for an attribute
-    # `export` is a function, and a package too. Only its first import would put the package in this name.
-    import_module(f"{__name__}.export")
-    del globals()["export"]
-
     __all__ = sorted(name for names in _NAMES.values() for name in names)
 
     def __getattr__(name):

@@ -10,10 +10,10 @@ from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress
 from reviewer.core.splits import Split, Splits
-from reviewer.export.dataset.class_map import named_like, without_class_map
-from reviewer.export.dataset.naming import split_names
-from reviewer.export.dataset.planning import CorrectedSplit
-from reviewer.export.plan import AppliedFile
+from reviewer.exporting.dataset.class_map import named_like, without_class_map
+from reviewer.exporting.dataset.naming import split_names
+from reviewer.exporting.dataset.planning import CorrectedSplit
+from reviewer.exporting.plan import AppliedFile
 from reviewer.formats import load_sources
 from reviewer.formats.every_split import role_of
 from reviewer.formats.splits import WHOLE

@@ -45,7 +45,7 @@ def export(
 
     `split` exports one split alone. With `dry_run`, the result says what would be written.
     """
-    from reviewer.export.destination import check_folder
+    from reviewer.exporting.destination import check_folder
     from reviewer.formats.io.files import check_file
 
     check_keywords(options, ProjectOptions)

@@ -12,9 +12,9 @@ from reviewer.api.where import Conditions, Where
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.source import StrPath, as_path
-from reviewer.export.dataset.planning import CorrectedSplit, Pictures, plan_dataset
-from reviewer.export.handoff import HANDOFF_FORMATS, WITH_PREDICTIONS
-from reviewer.export.plan import ExportPlan
+from reviewer.exporting.dataset.planning import CorrectedSplit, Pictures, plan_dataset
+from reviewer.exporting.handoff import HANDOFF_FORMATS, WITH_PREDICTIONS
+from reviewer.exporting.plan import ExportPlan
 from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.metrics.choices import check_choice
 from reviewer.metrics.point import OperatingPoint
@@ -163,7 +163,7 @@ def _twins(
     progress: Progress,
 ) -> dict[ReviewedSplit, dict[str, str]]:
     """For each split, why images are left out, by their names. It adds to `notes`."""
-    from reviewer.export.dataset.twins import twins_to_leave_out
+    from reviewer.exporting.dataset.twins import twins_to_leave_out
 
     audit = project.audit(progress)
     holders = {

@@ -13,12 +13,12 @@ from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress
-from reviewer.export.destination import source_folders
-from reviewer.export.handoff.crops import plan_crops
-from reviewer.export.handoff.lists import plan_list
-from reviewer.export.handoff.share import Share
-from reviewer.export.handoff.tools import TOOLS, plan_tool
-from reviewer.export.plan import ExportPlan
+from reviewer.exporting.destination import source_folders
+from reviewer.exporting.handoff.crops import plan_crops
+from reviewer.exporting.handoff.lists import plan_list
+from reviewer.exporting.handoff.share import Share
+from reviewer.exporting.handoff.tools import TOOLS, plan_tool
+from reviewer.exporting.plan import ExportPlan
 from reviewer.formats.writers.revision import Revision
 from reviewer.metrics.errors.reasons import explain
 from reviewer.metrics.outcomes import Outcome, Selection

@@ -9,7 +9,7 @@ from pathlib import Path
 from reviewer.api.export_command import export
 from reviewer.cli import options, steps
 from reviewer.core.wording import counted
-from reviewer.export.handoff import HANDOFF_FORMATS
+from reviewer.exporting.handoff import HANDOFF_FORMATS
 from reviewer.formats.registry import LABEL_FORMATS
 
 

@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 
 from reviewer.core.files import write_file
-from reviewer.export.plan import ExportPlan
+from reviewer.exporting.plan import ExportPlan
 
 _STALLING = """
 import sys
-from reviewer.export.plan import ExportPlan
+from reviewer.exporting.plan import ExportPlan
 
 def progress(stage, done, total):
     if done:

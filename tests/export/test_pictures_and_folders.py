@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 
 import reviewer
 from reviewer import InputError
-from reviewer.export.plan import ExportPlan
+from reviewer.exporting.plan import ExportPlan
 from reviewer.formats.registry import LABEL_FORMATS
 from tests.export.datasets import Label, contents, write_coco, write_dataset
 from tests.formats.scene import picture, write

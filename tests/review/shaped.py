@@ -7,7 +7,7 @@ import numpy as np
 
 import reviewer
 from reviewer.core.shapes.shape import Shape
-from reviewer.export.corrected_labels import write_labels
+from reviewer.exporting.corrected_labels import write_labels
 from reviewer.review.reshaping.stored import to_json
 from reviewer.review.verdicts import BoxKey, Entry
 from tests.formats.scene import picture, write

@@ -9,7 +9,7 @@ import pytest
 
 import reviewer
 from reviewer import Evaluation, InputError
-from reviewer.export.corrected_labels import write_labels
+from reviewer.exporting.corrected_labels import write_labels
 from reviewer.review.judging.review import Review
 from reviewer.review.verdicts import BoxKey, Entry
 from tests.formats.scene import picture, write

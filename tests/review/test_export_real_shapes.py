@@ -9,7 +9,7 @@ import yaml
 
 import reviewer
 from reviewer import Evaluation, Outcome
-from reviewer.export.corrected_labels import write_labels
+from reviewer.exporting.corrected_labels import write_labels
 from reviewer.review.judging.corrected import corrected
 from tests.review.label_rules import coco_scores, dota_objects, yolo_boxes
 

@@ -11,7 +11,7 @@ import reviewer
 from reviewer import InputError
 from reviewer.api.review.changes import effective
 from reviewer.cli import main
-from reviewer.export.corrected_labels import write_labels
+from reviewer.exporting.corrected_labels import write_labels
 from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.review.judging.corrected import corrected
 from reviewer.review.judging.review import Review

@@ -7,8 +7,8 @@ from typing import Any
 
 from reviewer.core.notes import Note
 from reviewer.core.wording import as_flag, sentence
-from reviewer.export.destination import size_text
-from reviewer.export.plan import ExportPlan
+from reviewer.exporting.destination import size_text
+from reviewer.exporting.plan import ExportPlan
 
 
 class ExportResult:

@@ -78,7 +78,7 @@ class AppliedReview:
         `format` is by default the truth's own, or else COCO. With `process`, another process makes the
         files, so that a window stays responsive and the work can be stopped at any moment.
         """
-        from reviewer.export.corrected_labels import write_labels  # slow to import, and seldom needed
+        from reviewer.exporting.corrected_labels import write_labels  # slow to import, and seldom needed
 
         if format is not None:
             check_choice("format", format, LABEL_FORMATS)

@@ -12,9 +12,9 @@ from reviewer.api.exporting import default_format, plan_export
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress
 from reviewer.core.wording import counted
-from reviewer.export.destination import size_text
-from reviewer.export.handoff import HANDOFF_FORMATS
-from reviewer.export.plan import ExportPlan
+from reviewer.exporting.destination import size_text
+from reviewer.exporting.handoff import HANDOFF_FORMATS
+from reviewer.exporting.plan import ExportPlan
 from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.metrics.subset import Subset
 from reviewer.ui.exporting import shown

@@ -12,7 +12,7 @@ from reviewer.api.results.base import Result
 from reviewer.api.results.evaluation import EvaluationResult
 from reviewer.core.progress import Progress
 from reviewer.core.tasks import Work
-from reviewer.export.destination import new_folder, source_folders
+from reviewer.exporting.destination import new_folder, source_folders
 from reviewer.imaging.decode import Picture, read_picture
 from reviewer.imaging.request import picture_request
 from reviewer.reports.ranking import ModelRanking

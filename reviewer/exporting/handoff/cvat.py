@@ -10,8 +10,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from reviewer.core.progress import Progress, reported
 from reviewer.core.shapes.skeleton import Skeleton
-from reviewer.export.handoff.names import renamed_notes, tool_names, unused, xml_text
-from reviewer.export.handoff.regions import Item, Region, pixel_runs, rotated_rectangle
+from reviewer.exporting.handoff.names import renamed_notes, tool_names, unused, xml_text
+from reviewer.exporting.handoff.regions import Item, Region, pixel_runs, rotated_rectangle
 from reviewer.formats.writers.common import Written, counted, digits
 
 _LONGEST_NAME = 64  # CVAT cuts a longer one short, and then does not know it in the file

@@ -13,11 +13,11 @@ from reviewer.core.geometry import to_corners
 from reviewer.core.notes import InputError, Note
 from reviewer.core.parallel import parallel_map
 from reviewer.core.progress import Progress
-from reviewer.export.destination import Draft
-from reviewer.export.handoff.lists import COLUMNS, ListedBox, as_csv, listed_boxes
-from reviewer.export.handoff.share import Share
-from reviewer.export.names import UniqueNames
-from reviewer.export.plan import ExportPlan
+from reviewer.exporting.destination import Draft
+from reviewer.exporting.handoff.lists import COLUMNS, ListedBox, as_csv, listed_boxes
+from reviewer.exporting.handoff.share import Share
+from reviewer.exporting.names import UniqueNames
+from reviewer.exporting.plan import ExportPlan
 from reviewer.formats.pairing.catalog import GIVE_PICTURES
 from reviewer.formats.writers.common import counted, note_any
 from reviewer.imaging.request import picture_request

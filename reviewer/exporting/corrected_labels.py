@@ -6,8 +6,8 @@ from pathlib import Path
 from reviewer.core.notes import Note
 from reviewer.core.progress import Progress, no_progress
 from reviewer.core.tasks import Task, Work
-from reviewer.export.destination import check_folder, source_folders
-from reviewer.export.plan import ExportPlan
+from reviewer.exporting.destination import check_folder, source_folders
+from reviewer.exporting.plan import ExportPlan
 from reviewer.formats.writers import export
 from reviewer.formats.writers.common import Written
 from reviewer.review.judging.corrected import Corrected

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reviewer.core.dataset import Dataset
 from reviewer.core.splits import Split
-from reviewer.export.names import UniqueNames, without_common_folder
+from reviewer.exporting.names import UniqueNames, without_common_folder
 from reviewer.formats.every_split import role_of
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.splits import WHOLE

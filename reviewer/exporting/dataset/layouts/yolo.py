@@ -8,9 +8,9 @@ import yaml
 
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note
-from reviewer.export.dataset.layouts.layout import Layout
-from reviewer.export.dataset.numbering import Numbers
-from reviewer.export.dataset.parts import Part, joined
+from reviewer.exporting.dataset.layouts.layout import Layout
+from reviewer.exporting.dataset.numbering import Numbers
+from reviewer.exporting.dataset.parts import Part, joined
 from reviewer.formats.writers import yolo
 from reviewer.formats.writers.common import Written
 from reviewer.formats.writers.yolo_folder import class_list, pose_config

@@ -7,8 +7,8 @@ from datetime import date
 import numpy as np
 
 from reviewer.core.wording import as_flag, counted
-from reviewer.export.dataset.parts import Part
-from reviewer.export.plan import ExportPlan
+from reviewer.exporting.dataset.parts import Part
+from reviewer.exporting.plan import ExportPlan
 from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.formats.writers.revision import Revision
 

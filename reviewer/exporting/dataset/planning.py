@@ -14,15 +14,15 @@ from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress
 from reviewer.core.tasks import Task, Work
-from reviewer.export.dataset import change_log
-from reviewer.export.dataset.layouts.layout import Layout
-from reviewer.export.dataset.naming import wanted_names
-from reviewer.export.dataset.numbering import Numbers, class_numbers
-from reviewer.export.dataset.parts import Part
-from reviewer.export.dataset.pictures import on_pictures
-from reviewer.export.destination import source_folders
-from reviewer.export.names import UniqueNames
-from reviewer.export.plan import AppliedFile, ExportPlan, SplitCount
+from reviewer.exporting.dataset import change_log
+from reviewer.exporting.dataset.layouts.layout import Layout
+from reviewer.exporting.dataset.naming import wanted_names
+from reviewer.exporting.dataset.numbering import Numbers, class_numbers
+from reviewer.exporting.dataset.parts import Part
+from reviewer.exporting.dataset.pictures import on_pictures
+from reviewer.exporting.destination import source_folders
+from reviewer.exporting.names import UniqueNames
+from reviewer.exporting.plan import AppliedFile, ExportPlan, SplitCount
 from reviewer.formats.io.encoding import text_encoding
 from reviewer.formats.writers.common import Written, images_to_write
 from reviewer.formats.writers.revision import Revision
@@ -114,7 +114,7 @@ def plan_dataset(
 
 
 def _layout(kind: str) -> Layout:
-    layout: Layout = import_module(f"reviewer.export.dataset.layouts.{kind}").LAYOUT
+    layout: Layout = import_module(f"reviewer.exporting.dataset.layouts.{kind}").LAYOUT
     return layout
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import islice
 
 from reviewer.core.notes import Note
-from reviewer.export.dataset.layouts.layout import Layout
-from reviewer.export.dataset.numbering import Numbers
-from reviewer.export.dataset.parts import Part, joined, own_sources
+from reviewer.exporting.dataset.layouts.layout import Layout
+from reviewer.exporting.dataset.numbering import Numbers
+from reviewer.exporting.dataset.parts import Part, joined, own_sources
 from reviewer.formats.readers.shared.coding import cell_text
 from reviewer.formats.writers import coco
 from reviewer.formats.writers.coco_editor import CocoEditor, image_record

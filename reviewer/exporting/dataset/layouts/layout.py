@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from reviewer.export.dataset.numbering import Numbers
-from reviewer.export.dataset.parts import Part
+from reviewer.exporting.dataset.numbering import Numbers
+from reviewer.exporting.dataset.parts import Part
 from reviewer.formats.writers.common import Written
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from reviewer.core.notes import Note
 from reviewer.core.progress import Progress, reported
 from reviewer.core.spreadsheet import BOX_COLUMNS, guarded
-from reviewer.export.handoff.share import Share
-from reviewer.export.plan import ExportPlan
+from reviewer.exporting.handoff.share import Share
+from reviewer.exporting.plan import ExportPlan
 from reviewer.formats.io.files import absolute
 from reviewer.formats.writers.common import digits, note_any
 from reviewer.metrics.outcomes import Reason

@@ -9,7 +9,7 @@ from reviewer.core.cached import cached_property
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, no_progress, reported
 from reviewer.core.source import StrPath
-from reviewer.export.destination import (
+from reviewer.exporting.destination import (
     Draft,
     check_folder,
     check_space,

@@ -12,13 +12,13 @@ from reviewer.core.arrays import Grouping
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress, reported
-from reviewer.export.destination import Draft
-from reviewer.export.handoff.cvat import cvat_files
-from reviewer.export.handoff.label_studio import PICTURES, label_studio_files
-from reviewer.export.handoff.regions import Item, Placing
-from reviewer.export.handoff.share import Share
-from reviewer.export.names import UniqueNames
-from reviewer.export.plan import ExportPlan
+from reviewer.exporting.destination import Draft
+from reviewer.exporting.handoff.cvat import cvat_files
+from reviewer.exporting.handoff.label_studio import PICTURES, label_studio_files
+from reviewer.exporting.handoff.regions import Item, Placing
+from reviewer.exporting.handoff.share import Share
+from reviewer.exporting.names import UniqueNames
+from reviewer.exporting.plan import ExportPlan
 from reviewer.formats.pairing.catalog import GIVE_PICTURES
 from reviewer.formats.writers.common import counted, no_size
 from reviewer.imaging.header import Header, PictureError, read_header

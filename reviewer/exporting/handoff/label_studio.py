@@ -16,8 +16,8 @@ from reviewer.core.progress import Progress, reported
 from reviewer.core.shapes import quads
 from reviewer.core.shapes.cutting import cut_polygon
 from reviewer.core.shapes.rle import Rle
-from reviewer.export.handoff.names import renamed_notes, tool_names
-from reviewer.export.handoff.regions import Item, Region, pixel_runs, rotated_rectangle
+from reviewer.exporting.handoff.names import renamed_notes, tool_names
+from reviewer.exporting.handoff.regions import Item, Region, pixel_runs, rotated_rectangle
 from reviewer.formats.writers.common import Written, counted
 
 PICTURES = "images"

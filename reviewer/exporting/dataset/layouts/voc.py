@@ -6,9 +6,9 @@ from html import escape
 import numpy as np
 
 from reviewer.core.notes import Note
-from reviewer.export.dataset.layouts.layout import Layout
-from reviewer.export.dataset.numbering import Numbers
-from reviewer.export.dataset.parts import Part, joined, own_sources
+from reviewer.exporting.dataset.layouts.layout import Layout
+from reviewer.exporting.dataset.numbering import Numbers
+from reviewer.exporting.dataset.parts import Part, joined, own_sources
 from reviewer.formats.labels import clean_name
 from reviewer.formats.writers import voc
 from reviewer.formats.writers.common import Written, digits, note_any, size_of

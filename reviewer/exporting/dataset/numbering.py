@@ -7,7 +7,7 @@ import numpy as np
 
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError, Note
-from reviewer.export.dataset.class_map import class_map_of
+from reviewer.exporting.dataset.class_map import class_map_of
 from reviewer.formats.side_files.classes import by_number, names_beside, read_names
 from reviewer.formats.writers.common import classes_to_write
 from reviewer.formats.writers.revision import Revision

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from reviewer.export.dataset.layouts.layout import Layout
-from reviewer.export.dataset.numbering import Numbers
-from reviewer.export.dataset.parts import Part, joined, own_sources
+from reviewer.exporting.dataset.layouts.layout import Layout
+from reviewer.exporting.dataset.numbering import Numbers
+from reviewer.exporting.dataset.parts import Part, joined, own_sources
 from reviewer.formats.writers import dota
 from reviewer.formats.writers.common import Written
 from reviewer.formats.writers.source import FilePerImage
