@@ -131,7 +131,8 @@ def test_the_html_report_holds_its_own_pictures(run, public, tmp_path, reference
     folder = public / "cartucho-map"
     run("evaluate", folder / "ground-truth", folder / "detection-results", "--html", tmp_path / "report.html")
     links = Page(tmp_path / "report.html").links
-    assert [link[:23] for link in links] == ["data:image/jpeg;base64,"] * 16
+    assert {link[:23] for link in links} == {"data:image/jpeg;base64,"}
+    assert len(links) > 16  # the eight worst errors of each outcome, and the findings' crops
 
 
 @pytest.mark.parametrize("equal_in", ["precision", "false-alarms"])

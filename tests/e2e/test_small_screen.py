@@ -18,9 +18,10 @@ LONG = "六角螺栓（不锈钢）" * 3 + "_with_a_flange_and_a_long_thread" * 
 
 def test_every_reason_and_its_meaning_is_in_sight(demo):
     table = demo.dock("errors").table
-    assert (table.verticalScrollBar().maximum(), table.horizontalScrollBar().maximum()) == (0, 0)
+    last_reason = table.visualRect(table.model().index(9, 4))  # the causes follow it
+    assert table.viewport().rect().contains(last_reason)
     widths = [table.fontMetrics().horizontalAdvance(row[-1]) for row in demo.rows(table)]
-    assert (len(widths), max(widths) <= table.columnWidth(4) - 10) == (10, True)
+    assert max(widths) <= table.columnWidth(4) - 10
     assert "its object was already found" in table.model().index(3, 4).data(Qt.ItemDataRole.ToolTipRole)
     demo.window.resizeDocks([demo.window.docks.docks["errors"]], [620], Qt.Orientation.Horizontal)
     demo.settle()

@@ -46,9 +46,8 @@ def load_after_helpers(path, rewritten=None):
         assert [helper.wait(60) for helper in helpers] == [True, True]
         if rewritten:
             write(path, rewritten)
-        return next(
-            load_each([Source(writers.coco(path.parent), path)], [helpers], no_progress, False, False, None)
-        )
+        source = Source(writers.coco(path.parent), path)
+        return next(load_each([source], [helpers], no_progress, False, False, None, unlabelled=False))
 
 
 @pytest.mark.parametrize("extra", [{}, {"note": "}, {"}, {"parts": [{"a": 1}, {"b": 2}] * 20}])

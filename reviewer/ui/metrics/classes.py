@@ -28,7 +28,7 @@ _WHERE_THERE_IS_ROOM = (
 
 @derived
 def _contents(state: State) -> Table:
-    return {} if state.mode == "scored" else class_contents(state.data, modes.every_box(state))
+    return class_contents(state.data, modes.every_box(state))
 
 
 class ClassesPanel(Panel):
@@ -51,15 +51,15 @@ class ClassesPanel(Panel):
             self._mode = state.mode
             self.table.show_sort(*(("ap", False) if state.mode == "scored" else ("boxes", True)))
 
-    @shows(_contents)
-    def _show_classes(self, state: State, contents: Table) -> None:
+    @shows()
+    def _show_classes(self, state: State) -> None:
         if state.mode == "scored":
             self._show_figures(state)
         else:
             count = Col("boxes", 10, f"{modes.NOUNS[state.mode].capitalize()}s", link=True)
             self._baseline.hide()
             self.table.set_columns([Col("name", swatch=class_colour), count, Col("images", 6.5)])
-            self.table.show_rows(contents, None, state.labels)
+            self.table.show_rows(_contents(state), None, state.labels)
         if self.has_moved(state, "labels") and len(state.labels) == 1:
             self.table.mark(state.labels, reveal=True)
 
