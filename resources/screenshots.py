@@ -1,6 +1,6 @@
 """Makes the manual's pictures, by taking the steps of docs/walkthrough.md in the real window.
 
-Run as `python -m resources.screenshots [OUT_DIR]`. It needs no display, and leaves your settings and reviews alone.
+Run as `python -m resources.screenshots [OUT_DIR]`. It needs no display, and has its own settings and review.
 """
 
 import argparse
