@@ -15,6 +15,7 @@ from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s GT [PRED] [options]"
     parser.add_argument("gt", metavar="GT", type=Path, help=options.GT_HELP)
     parser.add_argument("pred", metavar="PRED", type=Path, nargs="?", help=f"{options.PRED_HELP} (optional)")
 
@@ -26,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         add(f"--{key.replace('_', '-')}", metavar=example, help=meaning)
     add("--placement", choices=get_args(Placement), help="where in its cell an anchor is centred")
     add("--iou", type=options.overlap, help="the least IoU of a positive anchor (default: the set's own)")
-    add("--image-size", metavar="WxH", help="for images whose size is unknown")
+    add("--image-size", metavar="WxH", help="the size to assume for images whose size is unknown")
 
     add = parser.add_argument_group("suggestion and targets").add_argument
     text = "suggest N shapes for each level, or 0 for no suggestion (default: as many as it has)"
@@ -36,8 +37,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("recall, with PRED").add_argument
     text = "(default: %(default)s)"
-    add("--match-iou", type=options.overlap, default=DEFAULT_IOU, help=f"of a true positive {text}")
-    add("--conf", type=options.number, default=DEFAULT_CONF, help=f"the least score {text}")
+    add("--match-iou", type=options.overlap, default=DEFAULT_IOU, help=f"the IoU that a match needs {text}")
+    add("--conf", type=options.number, default=DEFAULT_CONF, help=f"the confidence threshold {text}")
     options.add_nms(add)
     options.add_input(parser)
     options.add_output(parser, gate=False)

@@ -9,12 +9,13 @@ from reviewer.metrics.choices import EQUAL_TITLES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s GT PRED_A PRED_B [options]"
     parser.add_argument("gt", metavar="GT", type=Path, help=options.GT_HELP)
     parser.add_argument(
         "pred_a", metavar="PRED_A", type=Path, help="the predictions of the model that you have"
     )
-    parser.add_argument("pred_b", metavar="PRED_B", type=Path, help="those of the model to compare with it")
-    text = "what the models have in common; A at --conf sets the baseline (default: %(default)s)"
+    parser.add_argument("pred_b", metavar="PRED_B", type=Path, help="the predictions of the new model")
+    text = "compare both models at A's value of this figure at --conf (default: %(default)s)"
     parser.add_argument("--equal", choices=EQUAL_TITLES, default="confidence", help=text)
     options.add_input(parser)
     options.add_matching(parser)

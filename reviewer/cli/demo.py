@@ -7,6 +7,7 @@ from reviewer.core.bundled import demo_setup
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s [options]"
     add_settings(parser)
 
 

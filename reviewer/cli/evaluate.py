@@ -7,11 +7,12 @@ from reviewer.cli import options, steps
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s GT PRED [options]"
     options.add_paths(parser)
     options.add_input(parser)
     options.add_matching(parser)
     options.add_slices(parser)
-    text = "only the images that hold such a box: class, outcome, reason, tag or a slicing; repeatable"
+    text = "keep the images with such a box, as in class=cat, outcome=FN, tag=glare or size=small; repeatable"
     selection = parser.add_argument_group("selection")
     selection.add_argument("--where", metavar="KEY=VALUE", action="append", default=[], help=text)
     options.add_review(parser)

@@ -28,7 +28,9 @@ def grid_lines(
     """The first column and `text_columns` are aligned left, and wrap. A figure is never cut short to fit."""
     room = max(shutil.get_terminal_size().columns - 70, 45)
     is_text = [title == titles[0] or title in text_columns for title in titles]
-    lines: list[Sequence[str]] = [titles]
+    height = 1 + max(title.count("\n") for title in titles)
+    stacked = (([""] * height + title.split("\n"))[-height:] for title in titles)
+    lines: list[Sequence[str]] = list(zip(*stacked, strict=True))
     for row in rows:
         cells = zip((printable(cell).replace("\n", " ") for cell in row), is_text, strict=True)
         parts = [_wrapped(cell, room) if wraps and cell_len(cell) > room else [cell] for cell, wraps in cells]
@@ -40,6 +42,6 @@ def grid_lines(
         widest = max(widths)
         spaces = (" " * (widest - width) for width in widths)
         columns.append([cell + pad if left else pad + cell for cell, pad in zip(column, spaces, strict=True)])
-    head, *body = map(_GAP.join, zip(*columns, strict=True))
+    text = list(map(_GAP.join, zip(*columns, strict=True)))
     rule = "─" if (sys.stdout.encoding or "").lower().startswith("utf") else "-"
-    return [line.rstrip() for line in (head, rule * cell_len(head), *body)]
+    return [line.rstrip() for line in (*text[:height], rule * cell_len(text[0]), *text[height:])]

@@ -7,6 +7,7 @@ from reviewer.cli import options, steps
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s GT PRED [options]"
     options.add_paths(parser)
     options.add_input(parser)
     options.add_matching(parser)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s GT PRED [PRED ...] [options]"
     parser.add_argument("gt", metavar="GT", type=Path, help=options.GT_HELP)
     text = "each model's predictions; a folder of runs stands for all of them"
     parser.add_argument("pred", metavar="PRED", type=Path, nargs="+", help=text)

@@ -8,9 +8,10 @@ from reviewer.cli import options, steps
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s GT PRED [options]"
     options.add_paths(parser)
     options.add_goals(parser)
-    text = "try every NMS setting, by class and across classes, and go on with the best"
+    text = "try every NMS setting, by class and across classes, and use the best"
     parser.add_argument("--tune-nms", action="store_true", help=text)
     parser.add_argument(
         "--save", metavar="FILE", type=Path, help="write the JSON file that --thresholds reads"

@@ -1,7 +1,7 @@
 """See which boxes an object detector gets right, wrong and missed.
 
-With no arguments the window opens on its welcome page. Several PRED are compared.
-With a FILE.review in place of GT, that review is resumed where it stopped.
+With no arguments the window opens on its welcome page. Give several PRED to compare models.
+In place of GT, give a folder of pictures to label them, or a FILE.review to resume that review.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -18,6 +18,7 @@ from reviewer.review.storage.file import ReviewFile
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s [GT [PRED ...]] [options]\n       %(prog)s COMMAND --help"
     parser.add_argument("gt", metavar="GT", type=Path, nargs="?", help=options.GT_HELP)
     parser.add_argument("pred", metavar="PRED", type=Path, nargs="*", help=options.PRED_HELP)
     parser.add_argument("--version", action="store_true", help="print the version")

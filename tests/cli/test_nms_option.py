@@ -146,6 +146,9 @@ def test_the_mildest_of_the_best_settings_is_suggested_and_saved(run, files, tmp
     text = run("thresholds", *files, "--tune-nms").out
     assert "Use NMS 0.75 across classes: F1 goes from 75.0% to 100.0%" in text
     assert "By class, it changes nothing from 0.80 up." in text
+    upper, lower, _, off = text.lstrip("\n").splitlines()[:4]
+    assert upper.index("By class:") + len("By class:") == lower.index("suppressed") + len("suppressed")
+    assert (lower[:3], off[:3], len(lower)) == ("NMS", "off", len(off))
 
 
 def test_a_setting_that_puts_the_goal_out_of_reach_is_not_suggested():
