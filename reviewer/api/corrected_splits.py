@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from reviewer.api.project import Project
 from reviewer.api.split_reviews import SplitReview, hand_out, likeliest_first
@@ -18,6 +19,7 @@ from reviewer.formats import load_sources
 from reviewer.formats.every_split import role_of
 from reviewer.formats.splits import WHOLE
 from reviewer.formats.writers.revision import Revision
+from reviewer.metrics.outcomes import Selection
 from reviewer.metrics.point import OperatingPoint
 from reviewer.review.judging.corrected import corrected
 from reviewer.review.judging.review import Review
@@ -39,6 +41,13 @@ class ReviewedSplit:
     position: int | None  # among the project's splits. None where it is several of them, as `trainval` is
     is_open: bool  # it is the one that the project evaluates
     notes: Sequence[Note]
+
+
+class Picked(NamedTuple):
+    """Some boxes of a split, by their rows in the data of a point."""
+
+    point: OperatingPoint
+    boxes: Selection
 
 
 @dataclass(frozen=True)

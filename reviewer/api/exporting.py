@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import get_args
 
-from reviewer.api.corrected_splits import ReviewChoice, ReviewedSplit, labelled_split, reviewed_splits
-from reviewer.api.handing_on import Picked, plan_handoff
+from reviewer.api.corrected_splits import Picked, ReviewChoice, ReviewedSplit, labelled_split, reviewed_splits
 from reviewer.api.project import Project
 from reviewer.api.where import Conditions, Where
 from reviewer.core.notes import InputError, Note
@@ -102,6 +101,8 @@ def plan_export(
     if without_leaked or without_repeated:
         left_out = _twins(project, wanted, without_leaked, without_repeated, notes, progress)
     if not is_dataset:
+        from reviewer.api.handing_on import plan_handoff
+
         kept = {each: own - left_out.get(each, {}).keys() for each, own in wanted.items()}
         point = point or project.point(model)
         return plan_handoff(project, model, point, format, kept, picked, pictures, notes, progress)

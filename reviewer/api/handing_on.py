@@ -2,11 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.api.corrected_splits import ReviewedSplit
+from reviewer.api.corrected_splits import Picked, ReviewedSplit
 from reviewer.api.project import Project
 from reviewer.api.review.applied import at_same_point
 from reviewer.core.arrays import Ints
@@ -25,13 +24,6 @@ from reviewer.metrics.outcomes import Outcome, Selection
 from reviewer.metrics.point import OperatingPoint
 from reviewer.review.judging.labelled import undecided
 from reviewer.review.judging.review import Review
-
-
-class Picked(NamedTuple):
-    """Some boxes of a split, by their rows in the data of a point."""
-
-    point: OperatingPoint
-    boxes: Selection
 
 
 def plan_handoff(

@@ -29,6 +29,10 @@ def without_common_folder(paths: Sequence[str]) -> list[list[str]]:
     return [each[shared:] for each in parts]
 
 
+def _safe_path(parts: Sequence[str]) -> str:
+    return "/".join(map(safe_name, parts))
+
+
 def _key(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
@@ -45,7 +49,10 @@ class UniqueNames:
 
     def take(self, *parts: str) -> str:
         """`parts` are folders and then the file's stem, as the user's files have them."""
-        wanted = name = "/".join(map(safe_name, parts))
+        return self._take(_safe_path(parts))
+
+    def _take(self, wanted: str) -> str:
+        name = wanted
         while (key := _key(name)) in self._taken:
             self._uses[_key(wanted)] += 1
             name = f"{wanted}-{self._uses[_key(wanted)] + 1}"
@@ -54,6 +61,7 @@ class UniqueNames:
 
     def take_all(self, paths: Sequence[Sequence[str]]) -> list[str]:
         """As `take`, but a name that only one has is never given to another's twin."""
-        first = {_key("/".join(map(safe_name, parts))): nth for nth, parts in reversed([*enumerate(paths)])}
-        names = {nth: self.take(*paths[nth]) for nth in sorted(first.values())}
-        return [names.get(nth) or self.take(*parts) for nth, parts in enumerate(paths)]
+        wanted = list(map(_safe_path, paths))
+        first = {_key(name): nth for nth, name in reversed([*enumerate(wanted)])}
+        names = {nth: self._take(wanted[nth]) for nth in sorted(first.values())}
+        return [names.get(nth) or self._take(name) for nth, name in enumerate(wanted)]

@@ -38,7 +38,7 @@ class Header:
         return (height, width) if self.orientation >= 5 else (width, height)
 
 
-def read_header(path: Path) -> Header:
+def read_header(path: Path | str) -> Header:
     """Raises `PictureError`."""
     from PIL import Image, UnidentifiedImageError
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.dataset import Dataset, Objects
-from reviewer.core.progress import Progress, reported
+from reviewer.core.progress import Progress
 from reviewer.formats.pairing.frames import upright
 from reviewer.formats.writers.revision import Revision
 from reviewer.imaging.frames import frame_and_rotation, in_whole_pixels, rounded
-from reviewer.imaging.header import PictureError, read_header
+from reviewer.imaging.header import PictureError
+from reviewer.imaging.headers import read_headers
 
 
 @dataclass
@@ -20,7 +21,6 @@ class Pictured:
 
     revision: Revision  # with the sizes of the pictures, and no paths, so that no writer opens them again
     paths: dict[int, Path] = field(default_factory=dict)  # of those that can be read
-    unreadable: list[int] = field(default_factory=list)
     rotated: list[int] = field(default_factory=list)  # by their EXIF orientation
     scaled: list[int] = field(default_factory=list)  # the labels state another size
     turned: list[int] = field(default_factory=list)  # the labels were measured before the EXIF rotation
@@ -33,15 +33,12 @@ def on_pictures(revision: Revision, images: Ints, whole_pixels: bool, progress: 
     frames, orientations = sizes.copy(), np.ones(len(sizes), int)
     stated, is_unknown = list(map(tuple, sizes.tolist())), np.isnan(sizes[:, 0]) & ~relative
     moved = []
-    for image in reported(images.tolist(), "Checking the pictures", progress):
-        if (path := data.images.paths[image]) is None:
+    paths = {image: path for image in images.tolist() if (path := data.images.paths[image])}
+    headers = read_headers(list(paths.values()), "Checking the pictures", progress)
+    for image, header in zip(paths, headers, strict=True):
+        if isinstance(header, PictureError):
             continue
-        try:
-            header = read_header(path)
-        except PictureError:
-            found.unreadable.append(image)
-            continue
-        found.paths[image], size = path, header.upright_size
+        found.paths[image], size = paths[image], header.upright_size
         found.rotated += [image] * (header.orientation != 1)
         if stated[image] == size:
             continue

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,7 +20,8 @@ from reviewer.exporting.names import UniqueNames
 from reviewer.exporting.plan import ExportPlan
 from reviewer.formats.pairing.catalog import GIVE_PICTURES
 from reviewer.formats.writers.common import counted, no_size
-from reviewer.imaging.header import Header, PictureError, read_header
+from reviewer.imaging.header import Header
+from reviewer.imaging.headers import read_headers
 from reviewer.imaging.request import PictureRequest
 
 TOOLS = {"cvat": "CVAT", "label-studio": "Label Studio"}
@@ -80,11 +80,11 @@ def plan_tool(tool: str, shares: Sequence[Share], model: str, progress: Progress
 
 def _images(shares: Sequence[Share], progress: Progress) -> Iterator[_Image]:
     for share in shares:
-        for row in reported(share.images.tolist(), "Reading the pictures' sizes", progress):
-            path, header = share.data.images.paths[row], None
-            with suppress(PictureError):
-                header = read_header(path) if path else None
-            yield _Image(share, row, path if header else None, header)
+        paths = {row: path for row in share.images.tolist() if (path := share.data.images.paths[row])}
+        headers = read_headers(list(paths.values()), "Reading the pictures' sizes", progress)
+        readable = {row: each for row, each in zip(paths, headers, strict=True) if isinstance(each, Header)}
+        for row in share.images.tolist():
+            yield _Image(share, row, paths[row] if row in readable else None, readable.get(row))
 
 
 def _file_names(images: Sequence[_Image]) -> list[str]:
