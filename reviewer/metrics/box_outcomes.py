@@ -65,7 +65,7 @@ class BoxOutcomes(Totals):
     @cached_property
     def object_outcome(self) -> Codes:
         """The `Outcome` of each row of `data.objects`."""
-        found = self._reaches(self.matching.found_at, self.data.objects.label)
+        found = self.matching.found_at < self._cuts.take(self.data.objects.label)
         unfound = np.int8(Outcome.FN) + self.scope.ignored * np.int8(Outcome.IGNORED - Outcome.FN)
         outcome: Codes = ~found * unfound  # several times quicker than `where`, and TP is 0
         return outcome

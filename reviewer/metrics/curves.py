@@ -82,7 +82,7 @@ class PooledCurve:
     def _matched_scores(self, matching: Matching) -> tuple[Floats, Floats]:
         """The rising scores of the true positives, and of the matching's `counted_matches`."""
         found = self._sorted_scores(matching.hit_ranks)
-        same = np.array_equal(matching.hit_ranks, matching.counted_matches)
+        same = matching.counted_matches is matching.hit_ranks
         return found, found if same else self._sorted_scores(matching.counted_matches)
 
     def _points(self, found: Floats, matched: Floats, confidence: Floats) -> Curve:

@@ -133,7 +133,7 @@ class _Doubts:
         low, high = score.min(initial=0), score.max(initial=1)
         self.score = (score - low) / (high - low)  # percentages and logits too
         self.least_score = float(low + _LEAST * (high - low))
-        self.found_by = matching.found_by
+        self.found_by = matching.found_by()
         self.taken = np.zeros(len(score), bool)  # by an object of its class
         self.taken[model.ranking.rows[np.concatenate([matching.hits.pred, matching.absorbed.pred])]] = True
         # The share of the matches that are tight. A model whose boxes wander is a poor judge of the labels'.

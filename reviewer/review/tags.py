@@ -97,7 +97,9 @@ def _both_halves(point: OperatingPoint, box: BoxRef) -> list[BoxRef]:
     """The box where tags are kept, then the other half of a match."""
     if box.is_object:
         is_found = point.object_outcome[box.row] == Outcome.TP
-        return [box, BoxRef(False, int(point.matching.found_by[box.row]))] if is_found else [box]
+        return (
+            [box, BoxRef(False, point.matching.found_by(np.array([box.row])).item())] if is_found else [box]
+        )
     is_right = point.prediction_outcome[box.row] == Outcome.TP
     return [BoxRef(True, int(point.matched_object[box.row])), box] if is_right else [box]
 

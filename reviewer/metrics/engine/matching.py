@@ -26,8 +26,12 @@ class KeptPairs:
         """Where one IoU's pairs are among `ranks`."""
         return slice(None) if self._ious == 1 else np.flatnonzero(self.bits & 1 << bit != 0)
 
-    def pairs(self, bit: int) -> Pairs:
-        return self._pairs[self._places[self.at(bit)]]
+    def pairs(self, bit: int, some: Ints | slice = slice(None)) -> Pairs:
+        """One IoU's pairs, or those of them at `some` places."""
+        return self._pairs[self._places[self.at(bit)][some]]
+
+    def objects(self, bit: int) -> Ints:
+        return self._pairs.obj.take(self._places[self.at(bit)])
 
 
 class MatchingBatch:
@@ -95,22 +99,24 @@ class Matching:
     @cached_property
     def counted_matches(self) -> Ints:
         """The counted ranks that matched something, rising. All other counted ranks are false positives."""
+        if not len(self._batch.exception_ranks):
+            return self.hit_ranks
         runs = [self.scope.counted(ranks) for ranks in (self.hit_ranks, self.absorbed.pred)]
         return np.sort(np.concatenate(runs), kind="stable")  # which merges them
 
     @cached_property
-    def found_by(self) -> Ints:
-        """For each object, the row of the prediction that finds it at a low enough confidence, or -1."""
-        rows = np.full(len(self.scope.data.objects), -1, np.int32)
-        rows[self.hits.obj] = self.scope.ranking.rows[self.hits.pred]
-        return rows
+    def found_at(self) -> Ints:
+        """For each object, the rank that finds it at a low enough confidence, or else the number of ranks."""
+        ranks = np.full(len(self.scope.data.objects), len(self.scope.ranking))
+        ranks[self._batch.hits.objects(self._bit)] = self.hit_ranks
+        return ranks
 
-    @cached_property
-    def found_at(self) -> Floats:
-        """For each object, the highest confidence at which it is found. NaN if it is never found."""
-        scores = np.full(len(self.scope.data.objects), np.nan)
-        scores[self.hits.obj] = self.scope.ranking.score.take(self.hits.pred)
-        return scores
+    def found_by(self, objects: Ints | slice = slice(None)) -> Ints:
+        """For these objects, the row of the prediction that finds each at a low enough confidence, or -1."""
+        ranks, ranking = self.found_at[objects], self.scope.ranking
+        rows, found = np.full(len(ranks), -1, np.int32), np.flatnonzero(ranks < len(ranking))
+        rows[found] = ranking.rows[ranks[found]]
+        return rows
 
     @cached_property
     def outcome(self) -> Codes:
@@ -128,17 +134,21 @@ class Matching:
         ranks = np.full(len(rows), -1)
         ranks[rows >= 0] = self.scope.ranking.rank_of[rows[rows >= 0]]
         partner, iou = np.full(len(rows), -1, np.int32), np.full(len(rows), np.nan)
-        for pairs in filter(len, (self.hits, self.absorbed)):
-            place = np.minimum(np.searchsorted(pairs.pred, ranks), len(pairs) - 1)
-            found = np.flatnonzero(pairs.pred[place] == ranks)
-            partner[found], iou[found] = pairs.obj[place[found]], pairs.iou[place[found]]
+        for kept, own in (self._batch.hits, self.hit_ranks), (self._batch.absorbed, self.absorbed.pred):
+            if len(own):
+                place = np.minimum(np.searchsorted(own, ranks), len(own) - 1)
+                found = np.flatnonzero(own[place] == ranks)
+                pairs = kept.pairs(self._bit, place[found])
+                partner[found], iou[found] = pairs.obj, pairs.iou
         return partner, iou
 
     @cached_property
     def per_image(self) -> tuple[ImageTally, ImageTally]:
         """Of the hits, and of the `counted_matches`."""
         ranking, images = self.scope.ranking, len(self.scope.data.images)
-        return ImageTally(ranking, images, self.hit_ranks), ImageTally(ranking, images, self.counted_matches)
+        hits = ImageTally(ranking, images, self.hit_ranks)
+        same = self.counted_matches is self.hit_ranks
+        return hits, hits if same else ImageTally(ranking, images, self.counted_matches)
 
     @cached_property
     def hit_bounds(self) -> Ints:

@@ -53,7 +53,7 @@ def causes(point: BoxOutcomes, boxes: Selection) -> Causes:
     false = np.flatnonzero(point.prediction_outcome[boxes.predictions] == Outcome.FP)
     missed = np.flatnonzero(point.object_outcome[boxes.objects] == Outcome.FN)
 
-    low = missed[point.matching.found_by[boxes.objects[missed]] >= 0]
+    low = missed[point.matching.found_by(boxes.objects[missed]) >= 0]
     usable, result.number[first + low] = _within_reach(point, boxes.objects[low])
     result.cause[first + low] = np.where(usable, Cause.NEAR_MISS, Cause.NOISE)
 
@@ -101,11 +101,12 @@ def _own_class_pairs(point: BoxOutcomes, images: Ints) -> Pairs:
 def _spans(whole: Ints, part: Ints, whole_boxes: Floats, part_boxes: Floats) -> Spans:
     """`whole` and `part` are the rows of overlapping pairs."""
     inside = iou(part_boxes[part], whole_boxes[whole], np.ones(len(part), bool)) >= _INSIDE
-    single = iou(part_boxes[part], whole_boxes[whole])
     wholes, group = np.unique(whole, return_inverse=True)
-    best = np.zeros(len(wholes))
-    fold_at(np.maximum, best, group, single)
     parts = np.bincount(group[inside], minlength=len(wholes))
+    if parts.max(initial=0) < 2:
+        return Spans(whole[:0], part[:0], parts[:0])
+    single, best = iou(part_boxes[part], whole_boxes[whole]), np.zeros(len(wholes))
+    fold_at(np.maximum, best, group, single)
     distinct = np.bincount(group, single * inside, len(wholes)) <= 1 + _SHARED * (parts - 1)
     kept = np.flatnonzero(inside & ((parts > 1) & distinct)[group])
 
@@ -138,14 +139,13 @@ def _within_reach(point: BoxOutcomes, objects: Ints) -> tuple[Bools, Ints]:
     starts = matching.hit_bounds[labels] + point.classes.tp[labels]
     counts = matching.hit_bounds[labels + 1] - starts
     hits, of_hit = expand_ranges(starts, counts), np.repeat(np.arange(len(labels)), counts)
-    ranks = matching.hit_ranks[hits]
     before = matching.false_before(ranking.bounds[labels]) + point.classes.fp[labels]
-    added = matching.false_before(ranks) - before[of_hit]
+    added = matching.false_before_hits()[hits] - before[of_hit]
     gain = FALSE_PER_FOUND * (hits - starts[of_hit] + 1) - added
 
     most, last = np.ones(len(labels), int), np.full(len(labels), -1)
     fold_at(np.maximum, most, of_hit, gain)
     peaks = np.flatnonzero(gain == most[of_hit])
     fold_at(np.maximum, last, of_hit[peaks], peaks)
-    place = np.searchsorted(ranks, ranking.rank_of[matching.found_by[objects]])
+    place = np.searchsorted(matching.hit_ranks[hits], matching.found_at[objects])
     return place <= last[of_object], added[place]

@@ -41,7 +41,7 @@ class _Oracle:
         ranks = np.flatnonzero((self.reason == Reason.LOCALIZATION) | (self.reason == Reason.CLASS))
         rows, kind = ranking.rows[ranks], self.reason[ranks]
         target = np.where(kind == Reason.CLASS, near.other_class.obj[rows], near.same_class.obj[rows])
-        free = np.flatnonzero(matching.found_by[target] < 0)
+        free = np.flatnonzero(matching.found_by(target) < 0)
         order = free[best_first(target[free], ranking.score[ranks[free]])]
         best = order[run_starts(target[order])]
         self.fixed_rank, self.fixed_kind = ranks[best], kind[best]

@@ -40,7 +40,7 @@ def explain_predictions(point: BoxOutcomes, rows: Ints) -> Explanation:
 def explain_objects(point: BoxOutcomes, rows: Ints) -> Explanation:
     """A missed object takes the first reason that fits, and among equals the closest prediction."""
     data, near = point.data, point.neighbours
-    partner = point.matching.found_by[rows]
+    partner = point.matching.found_by(rows)
     iou = point.matching.partners(partner)[1]
     missed = point.object_outcome[rows] == Outcome.FN
     reason = (np.where(partner >= 0, Reason.LOW_CONFIDENCE, Reason.MISSED) * missed).astype(np.int8)

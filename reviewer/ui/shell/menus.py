@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from reviewer.ui.shell.modes import is_offered, title_of
 from reviewer.ui.state.commands import Command, Menu
+from reviewer.ui.state.derived import Reads, recording
+from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import configured
 from reviewer.ui.widgets.guard import guarded
@@ -30,13 +32,14 @@ class Menus(QObject):
         self._window, self._store = window, store
         self._commands: list[Command] = []
         self._menus: list[tuple[QMenu, Menu]] = []
+        self._reads: Reads | None = None  # what the entries last read of the state
         self.actions: dict[str, QAction] = {}
         self.by_title: dict[str, QMenu] = {}  # the first, where several share one
         for menu in table:
             self._fill(window.menuBar().addMenu(menu.title), menu)
         store.command_wanted.connect(lambda name: self.actions[name].trigger())
         store.changed.connect(self._follow)
-        self._follow()
+        self._refresh()
 
     def _fill(self, widget: QMenu, menu: Menu) -> None:
         self.by_title.setdefault(menu.title, widget)
@@ -56,7 +59,7 @@ class Menus(QObject):
             group = QActionGroup(widget)
             for action in widget.actions():
                 group.addAction(action)
-        widget.aboutToShow.connect(partial(_list, widget, menu) if menu.listing else self._follow)
+        widget.aboutToShow.connect(partial(_list, widget, menu) if menu.listing else self._refresh)
 
     def _new_action(self, command: Command) -> QAction:
         action = self.actions[command.name] = configured(
@@ -72,11 +75,21 @@ class Menus(QObject):
         return action
 
     def _follow(self) -> None:
-        state = self._store.state if self._store.loaded else None
+        if not (self._store.loaded and self._reads and self._reads.are_same_in(self._store.state)):
+            self._refresh()
+
+    def _refresh(self) -> None:
+        state, self._reads = self._store.state if self._store.loaded else None, None
+        with recording(state, reads := Reads()):
+            self._show(state)
+        self._reads = reads if state else None
+
+    def _show(self, state: State | None) -> None:
         for command in self._commands:
             action = self.actions[command.name]
-            action.setEnabled(command.enabled is None or (state is not None and command.enabled(state)))
-            action.setVisible(is_offered(command, state))
+            action.setVisible(offered := is_offered(command, state))
+            usable = offered and (command.enabled is None or (state is not None and command.enabled(state)))
+            action.setEnabled(usable)
             action.setText(title_of(command, state))
             if command.checked:
                 action.setChecked(command.checked())
