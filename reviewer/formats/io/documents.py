@@ -112,7 +112,7 @@ def read_xml(path: Path) -> "Element":
             element.tag = renamed.get(element.tag, element.tag)
     level = [root] if len(elements) > MAX_XML_DEPTH else []
     for _depth in range(MAX_XML_DEPTH):
-        if not (level := [child for element in level if len(element) for child in element]):
+        if not (level := [child for element in filter(len, level) for child in element[:]]):
             return root
     raise InputError("too-deep", _TOO_DEEP, path)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from reviewer.core.notes import Note
+from reviewer.core.provenance import RecordList
 from reviewer.formats.io.documents import read_xml
 from reviewer.formats.labels import Labels, Request, clean_name
 from reviewer.formats.readers.shared.collector import Collector, Drawn, extent
@@ -20,11 +21,7 @@ class _Objects(Collector):
         super().__init__(request)
         self.groups: dict[tuple[int, str | None], list[tuple[int, str]]] = {}  # rows and classes, by image
         # Each skeleton, with its owner, its image and its record.
-        self.waiting: list[tuple[Element, Element, int, tuple[str, int, int | str]]] = []
-
-    @property
-    def record(self) -> tuple[str, int, int | str]:
-        return self._place, self._position, self._parent
+        self.waiting: list[tuple[Element, Element, int, RecordList, int]] = []
 
 
 def read(request: Request) -> Labels:
@@ -65,8 +62,8 @@ def _read_image(element: Element, by_subset: bool, out: _Objects) -> None:
     out.at("image {parent}", parent=name)
     width, height = (out.optional(element.get(side), side) for side in ("width", "height"))
     image = out.image(f"{element.get('subset', '')}/{name}" if by_subset else name, width, height)
-    for position, shape in enumerate(element):
-        out.at("image {parent}, shape {number}", position, name)
+    out.at("image {parent}, shape {number}", parent=name)
+    for out.position, shape in enumerate(element):
         _read_shape(shape, shape, image, out)
 
 
@@ -121,7 +118,7 @@ def _read_track(track: Element, root: Element, out: _Objects) -> None:
 def _read_shape(shape: Element, owner: Element, image: int, out: _Objects) -> None:
     """`owner` has the label and the group: it is the shape itself, or its track."""
     if shape.tag == "skeleton":
-        out.waiting.append((shape, owner, image, out.record))
+        out.waiting.append((shape, owner, image, out.records, out.position))
         return
     drawn: Drawn | None
     if shape.tag == "box" and not out.optional(shape.get("rotation"), "rotation"):
@@ -137,9 +134,9 @@ def _read_shape(shape: Element, owner: Element, image: int, out: _Objects) -> No
 
 
 def _add(shape: Element, owner: Element, image: int, drawn: Drawn, out: Collector) -> int | None:
-    fields = {
-        (each.get("name") or "").lower(): (each.text or "").strip() for each in shape.findall("attribute")
-    }
+    fields = {}
+    for each in shape.findall("attribute"):
+        fields[each.get("name", "").lower()] = (each.text or "").strip()
     written = shape.get("score") or fields.get("score") or fields.get("confidence")
     score = None if out.request.spec.truth else out.optional(written, "the score")
     difficult = fields.get("difficult", "").lower() in ("1", "true")
@@ -151,8 +148,8 @@ def _read_skeletons(labels: list[Element], out: _Objects) -> None:
     from reviewer.formats.readers import cvat_shapes
 
     declared = {each.findtext("name"): cvat_shapes.declared_skeleton(each, labels) for each in labels}
-    for shape, owner, image, record in out.waiting:
-        out.at(*record)
+    for shape, owner, image, records, position in out.waiting:
+        out.at(records.place, position, records.parent)
         if not (points := cvat_shapes.keypoints(shape, out)):
             continue
         group = out.groups.pop((image, owner.get("group_id")), [])

@@ -9,8 +9,6 @@ from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.shared.collector import Collector, Drawn, Point, extent
 
-_PLACE = "at shapes[{position}]"
-
 
 class _Shape(msgspec.Struct):
     label: str | int | None
@@ -42,8 +40,9 @@ def _read_shapes(shapes: list[_Shape], image: int, out: Collector) -> None:
     # The parts of one object, such as a car behind a pole, are polygons with one label and group.
     objects: dict[object, list[tuple[int, Drawn]]] = defaultdict(list)
     keypoints: dict[object, list[tuple[str, tuple[float, float, float]]]] = defaultdict(list)  # by group
+    out.at("at shapes[{position}]")
     for index, shape in enumerate(shapes):
-        out.at(_PLACE, index)
+        out.position = index
         if shape.shape_type == "point" and shape.group_id is not None:
             (x, y), *_ = out.points(shape.points)
             third = (1.0 if shape.difficult else 2.0) if out.request.spec.truth else shape.score or 1.0
@@ -53,13 +52,12 @@ def _read_shapes(shapes: list[_Shape], image: int, out: Collector) -> None:
             objects[(shape.label, shape.group_id) if grouped else index].append((index, drawn))
     rows: dict[object, int | None] = {}  # by group; None where it has several objects
     for parts in objects.values():
-        index, drawn = parts[0]
+        out.position, drawn = parts[0]
         if len(parts) > 1:
             from reviewer.formats.readers.shared.outlines import united
 
             drawn = united([part for _, part in parts])
-        shape = shapes[index]
-        out.at(_PLACE, index)
+        shape = shapes[out.position]
         name = None if shape.label is None else str(shape.label)
         row = out.add(image, name, drawn, shape.score, bool(shape.difficult))
         rows[shape.group_id] = None if shape.group_id in rows else row

@@ -9,7 +9,8 @@ from reviewer.formats.image_names import match_names
 from reviewer.formats.io.documents import read_xml
 from reviewer.formats.io.files import read_lines
 from reviewer.formats.labels import Labels, Request
-from reviewer.formats.readers.shared.collector import Collector, Drawn, to_number
+from reviewer.formats.readers.shared.collector import Collector, Drawn
+from reviewer.formats.readers.shared.numbers import to_number
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 _ROTATION = "attributes/attribute[name='rotation']/value"
@@ -32,12 +33,12 @@ def read(request: Request) -> Labels:
         )
         image = out.image(stem, width, height, alias=(root.findtext("filename") or "").strip())
         # Only direct children count: a `part`, such as a hand, has a name and a box of its own.
-        for position, item in enumerate(root.findall("object")):
-            out.at("object {number}", position)
+        out.at("object {number}")
+        for out.position, item in enumerate(root.findall("object")):
             if not (name := item.findtext("name", "").strip()):
                 raise out.error("no-class", "the object has no name")
             score = out.optional(item.findtext("confidence") or item.findtext("score"), "the score")
-            difficult = (item.findtext("difficult") or "").strip().lower() in ("1", "1.0", "true", "yes")
+            difficult = item.findtext("difficult", "").strip().lower() in ("1", "1.0", "true", "yes")
             for drawn in _drawn(item, out):
                 out.add(image, name, drawn, score, difficult)
     labels = replace(out.finish(complete=complete), family="voc")

@@ -19,8 +19,9 @@ from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.coco.annotations import read_annotations
 from reviewer.formats.readers.shared.coding import cell_text
-from reviewer.formats.readers.shared.collector import left_out_notes, stated_sizes
 from reviewer.formats.readers.shared.json_pieces import Id
+from reviewer.formats.readers.shared.left_out import left_out_notes
+from reviewer.formats.readers.shared.numbers import stated_sizes
 
 if TYPE_CHECKING:
     from reviewer.core.shapes.skeleton import Skeleton

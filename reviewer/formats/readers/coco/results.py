@@ -24,9 +24,9 @@ from reviewer.formats.readers.coco.result_records import (
     record_type,
 )
 from reviewer.formats.readers.shared.coding import cell_text, coded, key_column
-from reviewer.formats.readers.shared.collector import left_out_notes
 from reviewer.formats.readers.shared.headers import is_score
 from reviewer.formats.readers.shared.json_pieces import PIECE_FAULTS, LongList, Piece, is_lines, read_records
+from reviewer.formats.readers.shared.left_out import left_out_notes
 from reviewer.formats.readers.shared.packing import new_codes
 from reviewer.formats.spec import Spec
 

@@ -19,7 +19,8 @@ from reviewer.formats.readers.records.conventions import as_producer_means
 from reviewer.formats.readers.records.fields import FILED_UNDER, IMAGE_ID, Field, Selection
 from reviewer.formats.readers.records.producers import Producer
 from reviewer.formats.readers.shared.coding import cell_text, coded, text_column
-from reviewer.formats.readers.shared.collector import left_out_notes, stated_sizes, to_number
+from reviewer.formats.readers.shared.left_out import left_out_notes
+from reviewer.formats.readers.shared.numbers import stated_sizes, to_number
 from reviewer.formats.readers.shared.packing import new_codes
 from reviewer.formats.readers.tables.cells import cell_labels
 from reviewer.formats.readers.tables.plan import Plan, plan_columns

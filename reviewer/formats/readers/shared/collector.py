@@ -1,19 +1,22 @@
 """Builds `Labels` shape by shape, for formats that are trees rather than tables."""
 
+import math
+import struct
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
+import msgspec
 import numpy as np
 
-from reviewer.core.arrays import Floats
 from reviewer.core.geometry import MAX_COORDINATE
-from reviewer.core.notes import InputError, Note
+from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance, RecordList
-from reviewer.core.wording import Sentence
 from reviewer.formats.labels import Category, Columns, Labels, Request, clean_name
-from reviewer.formats.spec import Spec
+from reviewer.formats.readers.shared.left_out import left_out_notes
+from reviewer.formats.readers.shared.numbers import not_a_number, stated_sizes, to_number
+from reviewer.formats.readers.shared.packing import new_codes
 
 if TYPE_CHECKING:  # plain boxes never load these
     from reviewer.core.shapes.shape import Keypoint, Shape
@@ -23,23 +26,16 @@ if TYPE_CHECKING:  # plain boxes never load these
 Corners = tuple[float, float, float, float]
 Point = tuple[float, float]
 
+# The fields of one object, as `add` lists them. Packed, they take a fraction of the memory.
+_NUMBERS, _INTEGERS = struct.Struct("5d"), struct.Struct("7q")
 
-class Drawn(NamedTuple):
+
+class Drawn(msgspec.Struct, frozen=True, gc=False):
     """One object, as it was drawn."""
 
     box: Corners
     shape: "Shape | None" = None
     own_box: bool = True  # False where the box is only the one around the shape
-
-
-def to_number(value: object) -> float:
-    """A number as people write it, with a decimal point or comma. Raises `ValueError`."""
-    return value if isinstance(value, float) else float(str(value).replace(",", ".").replace("−", "-"))
-
-
-def not_a_number(field: str, value: object, file: Path | None, place: str) -> InputError:
-    template = "{field} is '{value}', which is not a number"
-    return InputError("not-a-number", template, file, place, field=field, value=str(value)[:40])
 
 
 def _is_blank(value: object) -> bool:
@@ -48,9 +44,13 @@ def _is_blank(value: object) -> bool:
 
 def extent(points: Sequence[Point]) -> Corners:
     """The corners of the box around some points; NaN if any of them is."""
-    xs, ys = zip(*points, strict=True)
-    nan_if_any = 0 * (sum(xs) + sum(ys))  # min and max would pass over a NaN
-    return min(xs) + nan_if_any, min(ys), max(xs), max(ys)
+    (left, top), (right, bottom) = points[0], points[0]
+    for x, y in points:
+        if x != x or y != y:
+            return math.nan, top, right, bottom
+        left, right = x if x < left else left, x if x > right else right
+        top, bottom = y if y < top else top, y if y > bottom else bottom
+    return left, top, right, bottom
 
 
 def corners_to_xywh(corners: Corners) -> Corners:
@@ -58,22 +58,11 @@ def corners_to_xywh(corners: Corners) -> Corners:
     return left, top, right - left, bottom - top
 
 
-def stated_sizes(sizes: Sequence[Sequence[float | None]] | Floats) -> Floats:
-    """Widths and heights, with NaN in place of the 0, -1 and null that tools write when they do not know."""
-    result = np.array(sizes, float).reshape(-1, 2)
-    result[~((result > 0) & (result < 1e9)).all(axis=1)] = np.nan
-    return result
-
-
-def left_out_notes(spec: Spec, skipped: Counter[str]) -> list[Note]:
-    """`skipped` counts each kind of shape that is no object."""
-    kinds = [Sentence("{kind} ({count:,})", kind=kind, count=count) for kind, count in skipped.items()]
-    note = Note("shapes-left-out", "Left out of {side}: {kinds}.", side=spec.side, kinds=kinds)
-    return [note] if kinds else []
-
-
 class Collector:
-    """A reader sets `file` and calls `at` as it goes. Boxes and errors then belong to that record."""
+    """A reader sets `file`, calls `at` for each list of records in it, and sets `position` for each record.
+
+    Boxes and errors then belong to that record.
+    """
 
     def __init__(self, request: Request, layout: str = "xyxy", units: str | None = "pixels") -> None:
         self.request, self.layout, self.units = request, layout, units
@@ -86,40 +75,43 @@ class Collector:
         self._images: dict[str, int] = {}
         self._sizes: list[tuple[float | None, float | None]] = []
         self._aliases: list[str] = []
-        self._classes: dict[str, int] = {}
-        self._cells: list[float] = []  # ten for each row
-        self._scores: list[float | None] = []
-        self._lists: dict[tuple[Path, str, int | str], int] = {}  # by the fields of a `RecordList`
+        self._classes: dict[str, int] = new_codes()
+        self._numbers, self._integers, self._count = bytearray(), bytearray(), 0
+        self._lists: dict[RecordList, int] = new_codes()  # those that have a box
 
     def at(self, place: str, position: int = 0, parent: int | str = "") -> None:
         """Moves to a record of the current file. `RecordList` explains the arguments."""
-        self._place, self._position, self._parent = place, position, parent
+        self.records, self.position = RecordList(self.file, place, parent), position
+        self._list_index: int | None = None
 
     def _where(self) -> tuple[Path | None, str]:
-        return RecordList(self.file, self._place, self._parent).where(self._position)
+        return self.records.where(self.position)
 
     def error(self, code: str, template: str, /, **values: Any) -> InputError:
         return InputError(code, template, *self._where(), **values)
 
     def number(self, value: object, what: str) -> float:
         try:
-            return to_number(value)
+            return value if type(value) is float else to_number(value)
         except ValueError:
             if _is_blank(value):
                 raise self.error("missing-number", "{field} is missing", field=what) from None
             raise not_a_number(what, value, *self._where()) from None
 
-    def corners(self, text_of: Callable[[str], str | None], keys: tuple[str, str, str, str]) -> Corners:
+    def corners(self, text_of: Callable[[str], Any], keys: tuple[str, str, str, str]) -> Corners:
         """Four numbers of an XML element, from its attributes or its children."""
-        texts: Any = map(text_of, keys)
+        a, b, c, d = keys
         try:
-            left, top, right, bottom = map(float, texts)
+            return float(text_of(a)), float(text_of(b)), float(text_of(c)), float(text_of(d))
         except (TypeError, ValueError):  # a decimal comma, or a fault to be named
-            left, top, right, bottom = (self.number(text_of(key), key) for key in keys)
-        return left, top, right, bottom
+            number = self.number
+            return number(text_of(a), a), number(text_of(b), b), number(text_of(c), c), number(text_of(d), d)
 
     def optional(self, value: object, what: str) -> float | None:
-        return None if value is None or _is_blank(value) else self.number(value, what)
+        try:
+            return value if value is None or type(value) is float else to_number(value)
+        except ValueError:
+            return None if _is_blank(value) else self.number(value, what)
 
     def image(
         self, name: str, width: float | None = None, height: float | None = None, alias: str = ""
@@ -134,7 +126,7 @@ class Collector:
         return index
 
     def declare(self, name: str) -> int:
-        return self._classes.setdefault(name.strip(), len(self._classes))
+        return self._classes[name.strip()]
 
     def size(self, image: int) -> tuple[int, int] | None:
         """An image's width and height, if its file has stated them."""
@@ -158,14 +150,16 @@ class Collector:
         if not (name := name and name.strip()):
             self.skipped["shapes without a class"] += 1
             return None
-        row, (box, shape, own_box) = len(self._scores), drawn
-        list_index = self._lists.setdefault((self.file, self._place, self._parent), len(self._lists))
-        label = self._classes.setdefault(name, len(self._classes))
-        self._cells += box
-        self._cells += image, label, difficult, own_box, self._position, list_index
-        self._scores.append(score)
-        if shape is not None:
-            self._shapes[row] = shape
+        if self._list_index is None:
+            self._list_index = self._lists[self.records]
+        row, label, (a, b, c, d) = self._count, self._classes[name], drawn.box
+        self._numbers += _NUMBERS.pack(a, b, c, d, score or 0)
+        self._integers += _INTEGERS.pack(
+            image, label, self._list_index, self.position, score is not None, difficult, drawn.own_box
+        )
+        self._count += 1
+        if drawn.shape is not None:
+            self._shapes[row] = drawn.shape
         return row
 
     def pose(self, row: int | None, points: Sequence[tuple[str, "Keypoint"]]) -> None:
@@ -183,14 +177,15 @@ class Collector:
             return None
         from reviewer.core.shapes.table import Shapes
 
-        return Shapes.of([self._shapes.get(row) for row in range(len(self._scores))])
+        return Shapes.of([self._shapes.get(row) for row in range(self._count)])
 
     def finish(self, complete: bool = False) -> Labels:
-        spec, rows = self.request.spec, np.array(self._cells, float).reshape(-1, 10)
-        image, label, difficult, own_box, position, list_index = (each.astype(np.intp) for each in rows.T[4:])
-        unscored = np.array([score is None for score in self._scores], bool)
-        scored = not spec.truth and not unscored.all()
-        score = np.array(self._scores, float) if scored else None
+        spec, rows = self.request.spec, np.frombuffer(self._numbers).reshape(-1, 5)
+        integers = np.frombuffer(self._integers, np.int64).reshape(-1, 7).T
+        image, label, list_index, position = (each.astype(np.intp) for each in integers[:4])
+        has_score, difficult, own_box = (each != 0 for each in integers[4:])
+        scored = not spec.truth and has_score.any()
+        score = rows[:, 4].copy() if scored else None
         own_boxes = bool(2 * own_box.sum() >= len(rows))
         labels = Labels(
             self.request.path,
@@ -209,15 +204,15 @@ class Collector:
                     own_boxes=own_boxes,
                 )
             ],
-            Provenance([RecordList(*fields) for fields in self._lists], position, list_index),
+            Provenance(list(self._lists), position, list_index),
             sizes=stated_sizes(self._sizes),
             aliases=self._aliases if any(self._aliases) else None,
             complete=complete,
-            difficult=difficult != 0,
+            difficult=difficult,
             notes=left_out_notes(spec, self.skipped),
         )
         if scored:
-            labels.refuse(unscored, "missing-score", "this box has no score, though others have one")
+            labels.refuse(~has_score, "missing-score", "this box has no score, though others have one")
         if not self._keypoints:
             return labels
         from reviewer.formats.readers.shared.named_keypoints import with_named_keypoints

@@ -1,11 +1,13 @@
 """Rows that are not objects: those without a box, and regions in which predictions are ignored."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from reviewer.core.arrays import Bools
 from reviewer.core.notes import Note
+from reviewer.core.wording import Sentence
 from reviewer.formats.labels import Labels
 from reviewer.formats.spec import Spec
 
@@ -20,6 +22,13 @@ def without_rows(labels: Labels, dropped: Bools) -> Labels:
     stays[kept.label] = True
     classes = [each for each, keep in zip(labels.classes, stays, strict=True) if keep]
     return replace(kept, classes=classes, label=(np.cumsum(stays) - 1)[kept.label])
+
+
+def left_out_notes(spec: Spec, skipped: Counter[str]) -> list[Note]:
+    """`skipped` counts each kind of shape that is no object."""
+    kinds = [Sentence("{kind} ({count:,})", kind=kind, count=count) for kind, count in skipped.items()]
+    note = Note("shapes-left-out", "Left out of {side}: {kinds}.", side=spec.side, kinds=kinds)
+    return [note] if kinds else []
 
 
 def boxless_note(spec: Spec, count: int) -> Note:

@@ -12,7 +12,7 @@ from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.shared.coding import Text, text_column
-from reviewer.formats.readers.shared.collector import not_a_number
+from reviewer.formats.readers.shared.numbers import not_a_number
 from reviewer.formats.readers.tables.plan import Plan
 from reviewer.formats.readers.tables.table_labels import table_labels
 

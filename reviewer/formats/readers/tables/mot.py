@@ -15,8 +15,9 @@ from reviewer.core.arrays import Bools
 from reviewer.core.notes import InputError, Note
 from reviewer.formats.io.files import absolute, exists, is_folder, read_lines, read_text
 from reviewer.formats.labels import Category, Labels, Request
-from reviewer.formats.readers.shared.collector import left_out_notes, stated_sizes
 from reviewer.formats.readers.shared.headers import SKIP
+from reviewer.formats.readers.shared.left_out import left_out_notes
+from reviewer.formats.readers.shared.numbers import stated_sizes
 from reviewer.formats.readers.tables.csv_table import Table, read_table
 from reviewer.formats.readers.tables.delimited import sample_rows
 from reviewer.formats.readers.tables.plan import named_plan

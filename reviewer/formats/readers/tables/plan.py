@@ -7,7 +7,6 @@ from typing import Any
 
 from reviewer.core.notes import InputError
 from reviewer.formats.labels import Request
-from reviewer.formats.readers.shared.collector import to_number
 from reviewer.formats.readers.shared.headers import (
     COLUMN_NAMES,
     KEYPOINTS,
@@ -21,6 +20,7 @@ from reviewer.formats.readers.shared.headers import (
     key_of,
     role_columns,
 )
+from reviewer.formats.readers.shared.numbers import to_number
 
 _INDEX_KEYS = ("", "unnamed0")  # pandas' index has no name
 _BOX_NAMES = {

@@ -11,9 +11,9 @@ from reviewer.core.provenance import Provenance
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.labels import Category, Columns, Labels, Request
 from reviewer.formats.readers.shared.coding import Text
-from reviewer.formats.readers.shared.collector import stated_sizes
 from reviewer.formats.readers.shared.headers import key_of, says_percent
 from reviewer.formats.readers.shared.left_out import without_boxless
+from reviewer.formats.readers.shared.numbers import stated_sizes
 from reviewer.formats.readers.tables.packed_boxes import unpacked
 from reviewer.formats.readers.tables.plan import Plan
 from reviewer.formats.readers.tables.spare_columns import settle_spare_columns

@@ -11,8 +11,8 @@ from reviewer.core.notes import InputError
 from reviewer.core.provenance import Provenance, RecordList
 from reviewer.formats.io.files import read_text
 from reviewer.formats.labels import Category, Labels, Request
-from reviewer.formats.readers.shared.collector import not_a_number
 from reviewer.formats.readers.shared.corners import corner_columns
+from reviewer.formats.readers.shared.numbers import not_a_number
 from reviewer.formats.readers.shared.packing import new_codes
 
 _NO_ROW = re.compile(r"\s*(#|$|[^\W\d][\w ]*:)")  # a comment, a blank, or a header such as `gsd:0.25`
