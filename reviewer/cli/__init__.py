@@ -54,10 +54,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(name: str, words: list[str]) -> int:
     command = import_module(f"reviewer.cli.{name or 'window'}")
+    commands = "\n".join(f"  {each:12}{text}" for each, text in COMMANDS.items())
     parser = argparse.ArgumentParser(
         prog=f"reviewer {name}".strip(),
-        description=command.__doc__,
-        epilog=None if name else "commands:\n" + "\n".join(f"  {k:12}{text}" for k, text in COMMANDS.items()),
+        usage=None if name else "reviewer [GT] [PRED ...] [options]\n       reviewer COMMAND ...",
+        description=command.__doc__ if name else f"{command.__doc__}\ncommands:\n{commands}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )

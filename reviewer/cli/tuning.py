@@ -16,7 +16,7 @@ def for_window() -> None:
 
 def for_one_job() -> None:
     # The modules are most of the objects, and there is no use in searching them for cycles.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     _keep_freed_memory(2**30)
     _set_allocator(_ARENA_MAX, 1)  # so that each thread reuses what the others have freed

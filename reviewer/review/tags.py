@@ -97,9 +97,8 @@ def _both_halves(point: OperatingPoint, box: BoxRef) -> list[BoxRef]:
     """The box where tags are kept, then the other half of a match."""
     if box.is_object:
         is_found = point.object_outcome[box.row] == Outcome.TP
-        return (
-            [box, BoxRef(False, point.matching.found_by(np.array([box.row])).item())] if is_found else [box]
-        )
+        finder = BoxRef(False, point.matching.found_by(np.array([box.row])).item())
+        return [box, finder] if is_found else [box]
     is_right = point.prediction_outcome[box.row] == Outcome.TP
     return [BoxRef(True, int(point.matched_object[box.row])), box] if is_right else [box]
 
