@@ -39,6 +39,11 @@ def text_encoding(name: str | None) -> Iterator[None]:
         _given.reset(token)
 
 
+def given_encoding() -> str:
+    """What `text_encoding` has set, for another process to set too."""
+    return _given.get()
+
+
 def _codec(name: str) -> str | None:
     """Python's name for a text encoding. It has other codecs too, such as base64."""
     try:

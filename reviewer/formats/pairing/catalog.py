@@ -7,11 +7,12 @@ import numpy as np
 
 from reviewer.core.arrays import Floats, Ints
 from reviewer.core.notes import InputError
-from reviewer.core.progress import Progress
+from reviewer.core.progress import Progress, no_progress
 from reviewer.formats.discovery.pictures import Pictures
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.labels import Labels
-from reviewer.imaging.header import Header, PictureError, read_header
+from reviewer.imaging.header import Header, PictureError
+from reviewer.imaging.headers import read_headers
 
 GIVE_PICTURES = "Give the folder of pictures with {@images}"
 
@@ -27,7 +28,7 @@ class Catalog:
         self.stated = np.full((len(self.names), 2), np.nan) if truth.sizes is None else truth.sizes.copy()
         self.unlabelled = list(pictures.others)  # pictures nearby that are not among the images
         self.unreadable: dict[int, PictureError] = {}  # by image, why its header could not be read
-        self._headers: dict[int, Header | None] = {}
+        self._headers: dict[int, Header] = {}
         self._progress = progress
         if truth.pictures_are_images and pictures.dedicated:
             self.add(self.unlabelled, self.unlabelled)
@@ -48,13 +49,20 @@ class Catalog:
         return None if picture is None else self.folder / picture
 
     def header(self, image: int) -> Header | None:
-        if image not in self._headers:
-            path = self.path(image)
-            try:
-                self._headers[image] = read_header(path) if path else None
-            except PictureError as error:
-                self._headers[image], self.unreadable[image] = None, error
-        return self._headers[image]
+        self._measure([image], no_progress)
+        return self._headers.get(image)
+
+    def _measure(self, images: Sequence[int], progress: Progress) -> None:
+        """Reads the headers that have not been tried yet."""
+        new = [image for image in images if image not in self._headers and image not in self.unreadable]
+        paths = {image: path for image in new if (path := self.path(image))}
+        for image, found in zip(
+            paths, read_headers([*paths.values()], "Measuring pictures", progress), strict=True
+        ):
+            if isinstance(found, PictureError):
+                self.unreadable[image] = found
+            else:
+                self._headers[image] = found
 
     def sizes(self, needed: Ints, from_pictures: bool = False) -> Floats:
         """The size of every image, or NaN. Those in `needed` are measured where no file states theirs."""
@@ -62,10 +70,9 @@ class Catalog:
         if any(self.pictures):
             wanted = np.bincount(needed, minlength=len(self)) > 0
             missing = np.flatnonzero(wanted & (from_pictures | np.isnan(sizes[:, 0]))).tolist()
-            for done, image in enumerate(missing):
-                if done % 500 == 499:
-                    self._progress("Measuring pictures", done, len(missing))
-                if header := self.header(image):
+            self._measure(missing, self._progress)
+            for image in missing:
+                if header := self._headers.get(image):
                     sizes[image] = header.upright_size
         return sizes
 

@@ -8,6 +8,7 @@ import msgspec
 from reviewer.formats.io.documents import read_json
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.shared.collector import Collector, Drawn, Point, extent
+from reviewer.formats.readers.shared.each_file import collect_each
 
 
 class _Shape(msgspec.Struct):
@@ -28,12 +29,13 @@ class _File(msgspec.Struct, rename="camel"):
 
 
 def read(request: Request) -> Labels:
-    out = Collector(request)
-    for stem, out.file in request.each():
-        document = read_json(out.file, _File, "LabelMe JSON")
-        image = out.image(stem, document.image_width, document.image_height, alias=document.image_path or "")
-        _read_shapes(document.shapes, image, out)
-    return out.finish()
+    return collect_each(request, _read_file).finish()
+
+
+def _read_file(stem: str, out: Collector) -> None:
+    document = read_json(out.file, _File, "LabelMe JSON")
+    image = out.image(stem, document.image_width, document.image_height, alias=document.image_path or "")
+    _read_shapes(document.shapes, image, out)
 
 
 def _read_shapes(shapes: list[_Shape], image: int, out: Collector) -> None:

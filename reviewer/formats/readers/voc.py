@@ -10,6 +10,7 @@ from reviewer.formats.io.documents import read_xml
 from reviewer.formats.io.files import read_lines
 from reviewer.formats.labels import Labels, Request
 from reviewer.formats.readers.shared.collector import Collector, Drawn
+from reviewer.formats.readers.shared.each_file import collect_each
 from reviewer.formats.readers.shared.numbers import to_number
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
@@ -20,32 +21,31 @@ def read(request: Request) -> Labels:
     split, complete = None, False
     if request.spec.truth and request.path == request.folder:
         request, split, complete = _one_split(request)
-    out = Collector(request, units=None)
-    for stem, out.file in request.each():
-        out.at("")
-        root = read_xml(out.file)
-        if root.tag != "annotation":
-            template = "this is neither Pascal VOC nor CVAT XML: its root is <{tag}>"
-            raise out.error("wrong-root", template, tag=root.tag)
-        size = root.find("size")
-        width, height = (
-            None if size is None else _lenient(size.findtext(side)) for side in ("width", "height")
-        )
-        image = out.image(stem, width, height, alias=(root.findtext("filename") or "").strip())
-        # Only direct children count: a `part`, such as a hand, has a name and a box of its own.
-        out.at("object {number}")
-        for out.position, item in enumerate(root.findall("object")):
-            if not (name := item.findtext("name", "").strip()):
-                raise out.error("no-class", "the object has no name")
-            score = out.optional(item.findtext("confidence") or item.findtext("score"), "the score")
-            difficult = item.findtext("difficult", "").strip().lower() in ("1", "1.0", "true", "yes")
-            for drawn in _drawn(item, out):
-                out.add(image, name, drawn, score, difficult)
+    out = collect_each(request, _read_file, units=None)
     labels = replace(out.finish(complete=complete), family="voc")
     if split:
         template = "The split {split} is evaluated: {count:# image|# images}."
         return labels.noting(Note("split", template, split=split, count=len(labels.images)))
     return labels
+
+
+def _read_file(stem: str, out: Collector) -> None:
+    root = read_xml(out.file)
+    if root.tag != "annotation":
+        template = "this is neither Pascal VOC nor CVAT XML: its root is <{tag}>"
+        raise out.error("wrong-root", template, tag=root.tag)
+    size = root.find("size")
+    width, height = (None if size is None else _lenient(size.findtext(side)) for side in ("width", "height"))
+    image = out.image(stem, width, height, alias=(root.findtext("filename") or "").strip())
+    # Only direct children count: a `part`, such as a hand, has a name and a box of its own.
+    out.at("object {number}")
+    for out.position, item in enumerate(root.findall("object")):
+        if not (name := item.findtext("name", "").strip()):
+            raise out.error("no-class", "the object has no name")
+        score = out.optional(item.findtext("confidence") or item.findtext("score"), "the score")
+        difficult = item.findtext("difficult", "").strip().lower() in ("1", "1.0", "true", "yes")
+        for drawn in _drawn(item, out):
+            out.add(image, name, drawn, score, difficult)
 
 
 def _lenient(text: str | None) -> float | None:

@@ -16,7 +16,6 @@ from reviewer.core.provenance import Provenance, RecordList
 from reviewer.formats.labels import Category, Columns, Labels, Request, clean_name
 from reviewer.formats.readers.shared.left_out import left_out_notes
 from reviewer.formats.readers.shared.numbers import not_a_number, stated_sizes, to_number
-from reviewer.formats.readers.shared.packing import new_codes
 
 if TYPE_CHECKING:  # plain boxes never load these
     from reviewer.core.shapes.shape import Keypoint, Shape
@@ -75,14 +74,13 @@ class Collector:
         self._images: dict[str, int] = {}
         self._sizes: list[tuple[float | None, float | None]] = []
         self._aliases: list[str] = []
-        self._classes: dict[str, int] = new_codes()
+        self._classes: dict[str, int] = {}
         self._numbers, self._integers, self._count = bytearray(), bytearray(), 0
-        self._lists: dict[RecordList, int] = new_codes()  # those that have a box
+        self._lists: list[RecordList] = []  # those that have a box
 
     def at(self, place: str, position: int = 0, parent: int | str = "") -> None:
         """Moves to a record of the current file. `RecordList` explains the arguments."""
         self.records, self.position = RecordList(self.file, place, parent), position
-        self._list_index: int | None = None
 
     def _where(self) -> tuple[Path | None, str]:
         return self.records.where(self.position)
@@ -126,7 +124,7 @@ class Collector:
         return index
 
     def declare(self, name: str) -> int:
-        return self._classes[name.strip()]
+        return self._classes.setdefault(name.strip(), len(self._classes))
 
     def size(self, image: int) -> tuple[int, int] | None:
         """An image's width and height, if its file has stated them."""
@@ -150,12 +148,13 @@ class Collector:
         if not (name := name and name.strip()):
             self.skipped["shapes without a class"] += 1
             return None
-        if self._list_index is None:
-            self._list_index = self._lists[self.records]
-        row, label, (a, b, c, d) = self._count, self._classes[name], drawn.box
+        if not self._lists or self._lists[-1] != self.records:
+            self._lists.append(self.records)
+        label = self._classes.setdefault(name, len(self._classes))
+        row, (a, b, c, d) = self._count, drawn.box
         self._numbers += _NUMBERS.pack(a, b, c, d, score or 0)
         self._integers += _INTEGERS.pack(
-            image, label, self._list_index, self.position, score is not None, difficult, drawn.own_box
+            image, label, len(self._lists) - 1, self.position, score is not None, difficult, drawn.own_box
         )
         self._count += 1
         if drawn.shape is not None:
@@ -171,6 +170,24 @@ class Collector:
             self.skipped["keypoints with repeated names"] += len(points)
         else:
             self._keypoints[row] = named
+
+    def extend(self, later: "Collector") -> None:
+        """Takes over what another has collected from later files."""
+        described = zip(later._images, later._sizes, later._aliases, strict=True)
+        images = [self.image(name, *size, alias) for name, size, alias in described]
+        classes = [self.declare(name) for name in later._classes]
+        integers = np.frombuffer(later._integers, np.int64).reshape(-1, 7).copy()
+        image, label, list_index = integers.T[:3]
+        image[:], label[:] = np.array(images)[image], np.array(classes)[label]
+        list_index += len(self._lists)
+        self._lists += later._lists
+        self._numbers += later._numbers
+        self._integers += integers.tobytes()
+        self._shapes |= {self._count + row: shape for row, shape in later._shapes.items()}
+        self._keypoints |= {self._count + row: points for row, points in later._keypoints.items()}
+        self._count += later._count
+        self.skipped += later.skipped
+        self.skeletons = later.skeletons | self.skeletons
 
     def _shape_columns(self) -> "Shapes | None":
         if not self._shapes:
@@ -204,7 +221,7 @@ class Collector:
                     own_boxes=own_boxes,
                 )
             ],
-            Provenance(list(self._lists), position, list_index),
+            Provenance(self._lists, position, list_index),
             sizes=stated_sizes(self._sizes),
             aliases=self._aliases if any(self._aliases) else None,
             complete=complete,

@@ -47,8 +47,8 @@ def read(request: Request) -> Labels:
     split, entries = (path.stem, [path.name]) if is_list else _split_of(config, request)
 
     finder = _Finder(path, ".." if is_list else config.get("path"))  # lists may have a folder of their own
-    label_files: list[Path] = []
-    pictures: dict[Path, Path] = {}  # by the label file that each would have
+    label_files: list[str] = []  # text, since so many of `Path` are slow to make
+    pictures: dict[str, str] = {}  # by the label file that each would have
     for entry in entries:
         found = finder.find(entry, labels_too=True)
         if found is None:
@@ -62,14 +62,14 @@ def read(request: Request) -> Labels:
         raise InputError("no-labels", template, path, f"at {split}", written=entries[0])
 
     folder = _common_folder([*label_files, *pictures], path)
-    start = len(os.path.join(folder, ""))  # noqa: PTH118
-    files = sorted({tidy(str(each)[start:]) for each in label_files})
+    start = len(_prefix(folder))
+    files = sorted({tidy(each[start:]) for each in label_files})
     labels = read_labels(replace(request, path=folder, folder=folder, files=files), None if is_list else path)
     choices = labels.choices
     if not darknet and not is_list and not request.spec.get("shape"):
         choices = [each for each in choices if "pose" not in each.words] or choices
-    empty = sorted({tidy(str(each)[start:]).removesuffix(".txt") for each in pictures} - set(labels.images))
-    present = [each for each in pictures.values() if each.name]
+    empty = sorted({tidy(each[start:]).removesuffix(".txt") for each in pictures} - set(labels.images))
+    present = [each for each in pictures.values() if each]
     return replace(
         labels,
         choices=[replace(each, layout="cxcywh") for each in choices],
@@ -193,23 +193,26 @@ def _picture_folder(folder: Path) -> Path:
     return folder / "images" if {"images", "labels"} <= set(listing(folder)[1]) else folder
 
 
-def _in_folder(folder: Path) -> tuple[list[Path], dict[Path, Path]]:
+def _prefix(folder: Path) -> str:
+    """What the paths in a folder start with."""
+    return os.path.join(folder, "")  # noqa: PTH118
+
+
+def _in_folder(folder: Path) -> tuple[list[str], dict[str, str]]:
     """The label files of a folder of pictures, and each picture by the label file that it would have."""
     folder = _picture_folder(folder)
     labels = _label_folder(folder)
-    files = [
-        labels / name
-        for name in walk(labels, strict=True)
-        if suffix_of(name) == ".txt" and not is_companion(labels, name)
-    ]
+    texts = [name for name in walk(labels, strict=True) if suffix_of(name) == ".txt"]
+    in_labels, in_pictures = _prefix(labels), _prefix(folder)
+    files = [in_labels + name for name in texts if not is_companion(labels, name)]
     names = [name for name in walk(folder) if suffix_of(name) in PICTURE_SUFFIXES]
-    return files, {labels / f"{name.rpartition('.')[0]}.txt": folder / name for name in names}
+    return files, {f"{in_labels}{name.rpartition('.')[0]}.txt": in_pictures + name for name in names}
 
 
-def _in_list(path: Path, finder: _Finder) -> tuple[list[Path], dict[Path, Path]]:
-    """The label files and pictures of a list of pictures. A picture that is not there is `Path()`."""
+def _in_list(path: Path, finder: _Finder) -> tuple[list[str], dict[str, str]]:
+    """The label files and pictures of a list of pictures. A picture that is not there is empty."""
     # By a folder as it is written: where its pictures and its labels are, and the files in those two.
-    folders: dict[str, tuple[Path, Path, set[str], set[str]]] = {}
+    folders: dict[str, tuple[str, str, set[str], set[str]]] = {}
     files, pictures = [], {}
     for line in read_lines(path):
         written, _, name = tidy(line).rpartition("/")
@@ -219,17 +222,22 @@ def _in_list(path: Path, finder: _Finder) -> tuple[list[Path], dict[Path, Path]]
                 raise finder.not_found("the folder of '{written}' was not found", line, path)
             found = found if exists(found / name) else _picture_folder(found)
             labels = _label_folder(found)
-            folders[written] = found, labels, set(listing(found)[0]), set(listing(labels)[0])
-        found, labels, present, labelled = folders[written]
+            folders[written] = (
+                _prefix(found),
+                _prefix(labels),
+                set(listing(found)[0]),
+                set(listing(labels)[0]),
+            )
+        in_pictures, in_labels, present, labelled = folders[written]
         label = f"{name.rpartition('.')[0] or name}.txt"
-        pictures[labels / label] = found / name if name in present else Path()
+        pictures[in_labels + label] = in_pictures + name if name in present else ""
         if label in labelled:
-            files.append(labels / label)
+            files.append(in_labels + label)
     return files, pictures
 
 
-def _common_folder(files: list[Path], config: Path) -> Path:
-    folders = {str(each).rpartition(os.sep)[0] + os.sep for each in files}
+def _common_folder(files: list[str], config: Path) -> Path:
+    folders = {each.replace("/", os.sep).rpartition(os.sep)[0] + os.sep for each in files}
     root, *others = {Path(Path(each).anchor) for each in folders}
     if others:
         template = "a split must be on one drive, but this is on {one} and {other}"
