@@ -8,8 +8,6 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-import numpy as np
-
 import reviewer
 from tests.benchmarks import api, engine, process, shapes
 from tests.benchmarks.common import workload
@@ -55,9 +53,7 @@ def run_shape(shape, folder, parts):
 def run_scale(seed):
     large = workload("coco", seed, 10)
     process.run(large, False, 3)
-    both = [process.ours(folder, "evaluate", "--json") for folder in (large, workload("coco", seed))]
-    time, memory = np.divide(*process.measure(both, 3))
-    print(f"  {time:.1f} times the time and {memory:.1f} times the memory of coco; target 12")
+    process.growth(workload("coco", seed), large)
     in_window("window", "run", large, None, False)
     in_window("job", "run", large)
 

@@ -38,6 +38,8 @@ def run(folder):
         "evaluate, from the files": lambda: reviewer.evaluate(*load.args).to_dict(),
         "evaluate, from loaded data": lambda: reviewer.evaluate(replace(data)).to_dict(),
         "evaluate's table of boxes": lambda: reviewer.evaluate(replace(data)).boxes,
+        "evaluate's findings": lambda: reviewer.evaluate(replace(data)).findings,
+        "audit, from the file": lambda: reviewer.audit(folder / "gt.json"),
         "thresholds, with intervals": lambda: reviewer.thresholds(replace(data)),
         "compare, 100 resamples": lambda: reviewer.compare(replace(data), replace(data), resamples=100),
         "rank, eight models": lambda: reviewer.rank(*(replace(data) for _ in range(8))),

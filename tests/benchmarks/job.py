@@ -48,6 +48,8 @@ def _analysis(driver, scratch):
             command["anchors_export_targets"]()
 
     return [
+        ("the Summary page", command["summary"]),
+        ("the Dataset page", command["dataset"]),
         ("thresholds, with intervals", command["thresholds"]),
         ("use per-class thresholds", command["thresholds_use_per_class"]),
         ("use the overall threshold", command["thresholds_use_overall"]),
@@ -68,6 +70,7 @@ def _analysis(driver, scratch):
 def _review(driver, scratch, verdict_file):
     window, exports, sharing = driver.window, driver.window.exports, driver.window.reviewing.sharing
     command = {name: action.trigger for name, action in window.menus.actions.items()}
+    switch = command["corrected_labels"]
     return [
         ("first suspect", command["next_suspect"]),
         ("a verdict that changes no label", command["model_error"]),
@@ -75,6 +78,8 @@ def _review(driver, scratch, verdict_file):
         ("merge verdicts", partial(sharing.merge, verdict_file)),
         ("undo the merge", command["undo"]),
         ("redo the merge", command["redo"]),
+        ("switch to the corrected labels", switch, lambda: window.store.state.corrected),
+        ("switch back", switch, lambda: not window.store.state.corrected),
         ("list the verdicts", command["verdicts"]),
         ("export CSV, with the verdicts", partial(exports.csv, scratch / "report")),
         ("export the verdicts", partial(sharing.export_verdicts, scratch / "verdicts.csv")),

@@ -71,13 +71,28 @@ def run(folder, targets, repeats=9):
 
 
 def other_commands(folder):
+    for what, (seconds, _) in _each_command(folder).items():
+        report(f"whole process: {what}", seconds)
+
+
+def growth(folder, ten_times):
+    before, after = _each_command(folder), _each_command(ten_times)
+    for what, figures in after.items():
+        time, memory = figures / before[what]
+        print(f"  {what:44}{figures[0]:9.1f} s  {time:5.1f}x the time {memory:5.1f}x the memory; target 12")
+
+
+def _each_command(folder):
+    """The seconds and MB of one run of each."""
     with tempfile.TemporaryDirectory() as name:
         scratch, reviewed = Path(name), ours(folder, "evaluate", "--verdicts", verdicts(folder))
-        anchors = ours(folder, "anchors")[:-1]
+        anchors, export = ours(folder, "anchors")[:-1], ours(folder, "export", "--pictures", "none")
         commands = {
             "evaluate": ours(folder),
             "evaluate --csv": ours(folder, "evaluate", "--csv", scratch),
             "evaluate --html": ours(folder, "evaluate", "--html", scratch / "report.html"),
+            "evaluate --findings": ours(folder, "evaluate", "--findings"),
+            "evaluate --tune-nms": ours(folder, "evaluate", "--tune-nms"),
             "evaluate --verdicts": reviewed,
             **{
                 f"corrected {title}": [
@@ -88,9 +103,12 @@ def other_commands(folder):
             },
             "thresholds": ours(folder, "thresholds"),
             "compare, 1,000 resamples": ours(folder, "compare", second_model(folder)),
+            "rank, two models": ours(folder, "rank", second_model(folder)),
+            "audit": ours(folder, "audit")[:-1],
+            "export the misses": [*export, "--where", "outcome=FN", "--to", scratch / "misses"],
+            "export to CVAT": [*export, "--format", "cvat", "--to", scratch / "cvat"],
             "protocols": ours(folder, "protocols"),
             "anchors": anchors,
             "anchors --targets": [*anchors, "--targets", scratch / "t.csv"],
         }
-        for what, (seconds, _) in zip(commands, measure(list(commands.values()), 1), strict=True):
-            report(f"whole process: {what}", seconds)
+        return dict(zip(commands, measure(list(commands.values()), 1), strict=True))
