@@ -101,6 +101,8 @@ def print_findings(findings: "Sequence[Finding]") -> None:
 
     say("\nFindings" if findings else "\nThere are no findings.")
     for place, each in enumerate(findings, 1):
+        if each.heading:
+            say(f"\n{each.heading}")
         paragraph(each.sentence.worded(as_flag), f"{place}. ", "   ")
         gain = f"Gain: {each.gain_text}. " if each.gain_text else ""
         if details := gain + each.worded_advice(as_flag):

@@ -27,7 +27,6 @@ def illustrated(
     shown = []
     for each in findings:
         crops = crops_of(point, as_selection(each.examples), _CROP_SIDE, progress)
-        shown.append(
-            each.to_dict(as_flag) | {"gain": each.gain_text, "crops": [c for c in crops if c["jpeg"]]}
-        )
+        more = {"gain": each.gain_text, "heading": each.heading}
+        shown.append(each.to_dict(as_flag) | more | {"crops": [crop for crop in crops if crop["jpeg"]]})
     return shown

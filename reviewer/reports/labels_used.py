@@ -9,8 +9,9 @@ from reviewer.reports.columns import Table, Text
 CAVEAT = "Labels were corrected mostly where a model disagreed, so the reviewed figures favour that model."
 
 
-def corrected_note(corrections: int) -> Note:
-    template = "The corrected labels are the truth, with {count:# correction|# corrections}. " + CAVEAT
+def corrected_note(data: Dataset, corrections: int) -> Note:
+    template = "The corrected labels are the truth, with {count:# correction|# corrections}."
+    template += f" {CAVEAT}" * (data.mode == "scored")
     return Note("corrected-labels", template, count=corrections)
 
 

@@ -56,8 +56,8 @@ def test_the_report_has_crops_of_each_finding(reference, tmp_path):
     result = reviewer.evaluate(demo / "truth.json", demo / "shape-detector.json", resamples=0)
     shown = sum(len(each.examples) for each in result.findings)
     result.write_html(tmp_path / "report.html", resamples=0)
-    section = (tmp_path / "report.html").read_text(encoding="utf-8").split('class="findings"')[1]
-    assert section.split("</ol>")[0].count("data:image/jpeg") == shown > 8
+    section = (tmp_path / "report.html").read_text(encoding="utf-8").split('id="findings"')[1]
+    assert section.split("<h2")[0].count("data:image/jpeg") == shown > 8
 
 
 def test_deeplabscan_has_a_leak_and_a_class_with_few_examples(reference, public, tmp_path):

@@ -102,6 +102,24 @@ def test_the_queue_goes_on_with_the_switch_on_and_shows_each_verdict(user, tmp_p
     assert labels(reviewer.load(tmp_path / "fixed/gt.json")) == labels(user.state.data)
 
 
+def test_the_html_report_names_only_the_labels_that_it_used(user, tmp_path):
+    judge(user, BoxRef(True, p.RIGHT), Key.Key_5)
+    for used, other in ("original", "corrected"), ("corrected", "original"):
+        user.window.exports.html(report := tmp_path / f"{used}.html")
+        user.settle()
+        assert f"against the {used} labels" in report.read_text("utf-8")
+        assert f"{other} labels" not in report.read_text("utf-8")
+        switch(user)
+
+
+def test_the_export_dialog_counts_the_corrections(user):
+    judge(user, BoxRef(False, p.FALSE), Key.Key_1)  # which corrects nothing
+    judge(user, BoxRef(True, p.RIGHT), Key.Key_5)
+    user.command("export_dataset")
+    assert "Your review is applied: 1 correction." in user.find("export_notes").text()
+    user.click("export_close")
+
+
 def test_a_rejected_suspect_reads_as_rejected(user):
     judge(user, BoxRef(True, p.MISNAMED), Key.Key_1)
     judge(user, BoxRef(True, p.OTHER_TWIN), Key.Key_5)

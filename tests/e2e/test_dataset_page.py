@@ -229,6 +229,42 @@ def test_a_box_is_found_among_corrected_labels(user):
     assert (len(state.selection), state.data.objects.xywh[state.box.row, 0]) == (3, pytest.approx(0.6 * 320))
 
 
+def test_the_page_follows_the_switch_in_every_split(user, tmp_path):
+    def objects():
+        user.settle()
+        return [row[2] for row in rows(user, "splits")], user.find("audited_labels").text()
+
+    def review_the_last_dog():
+        section(user, "classes")
+        user.click_cell("classes_by_split", 1, 3)
+        user.press(Key.Key_End)
+        user.click("review_tiles")
+        user.settle()
+
+    review_the_last_dog()  # the tiny one in train, which has no predictions
+    user.command("not_an_object")
+    user.command("dataset")
+    section(user, "overview")
+    assert objects() == (["5", "4"], "These are the labels without your corrections.")
+    user.command("corrected_labels")
+    assert objects() == (["4", "4"], "Corrections applied to these labels: 1 in train, 0 in val.")
+
+    user.click("way_back")
+    assert (objects()[0], user.state.mode, user.state.corrected) == (["4", "4"], "scored", True)
+    review_the_last_dog()
+    state = user.state
+    assert (state.data.images.names[state.image_of(state.box)], len(state.data.objects)) == ("t0.png", 4)
+    user.command("not_an_object")
+    user.press(Key.Key_Escape)
+    assert user.state.page == "dataset"
+    section(user, "overview")
+    assert objects()[0] == ["3", "4"]
+    user.window.exports.audit_html(tmp_path / "audit.html")
+    user.settle()
+    report = (tmp_path / "audit.html").read_text("utf-8")
+    assert ("7 objects" in report, "original labels" in report) == (True, False)
+
+
 def test_tiles_do_not_outlive_their_data(user, setup):
     user.click_cell("splits", 0, 1)
     (setup.sources[0].gt.parent / "images" / "train" / "t3.png").unlink()

@@ -232,3 +232,22 @@ def test_random_use_of_every_mode_leaves_nothing_stale(start, labels, shots, tmp
     ]
     sets = [[model.data for model in project.models] for project in projects]
     let_loose(Monkey(start(sets[0][0]), sets, seed), seed, 30)
+
+
+def test_nms_keeps_a_second_prediction_from_becoming_a_label(start, tmp_path):
+    twice = [("a", "cat", 0.9, [10, 10, 40, 20]), ("a", "cat", 0.8, [20, 10, 40, 20])]  # IoU 0.6
+    user = start(Setup((Source(pictures(tmp_path / "shots", "a"), results(tmp_path / "found.json", twice)),)))
+    user.choose("overlapping_predictions", "NMS 0.5")
+    user.command("accept_rest")
+    user.command("check_image")
+    assert [effect.box for effect in user.state.review.corrections] == [(10, 10, 40, 20)]
+    assert user.state.review.checked.all()
+
+
+def test_labels_alone_can_be_seen_as_corrected(start, labels):
+    user = start(Setup((labels,)))
+    user.command("next_error")  # the cat of a
+    user.command("not_an_object")
+    user.command("corrected_labels")
+    assert [row[:2] for row in user.rows(user.dock("classes").table)] == [["owl", "2"], ["cat", "1"]]
+    assert not [text for text in everything_said(user) if "favour" in text]

@@ -59,6 +59,19 @@ def test_search_finds_tags_and_notes(start, setup):
         assert set(user.state.image_order.tolist()) == images
 
 
+def test_undo_names_the_tag_and_not_the_verdict_beside_it(start, setup):
+    user, said = start(setup), []
+    user.window.store.said.connect(said.append)
+    user.window.store.select(box := BoxRef(False, p.FALSE))
+    user.command("model_error")
+    user.window.store.select(box)
+    user.command("tag")
+    type_into(user, "tag_search", "glare")
+    for _ in range(2):
+        user.command("undo")
+    assert said[-2:] == ["Undone: the tag “glare”", "Undone: model error"]
+
+
 def test_a_tag_keeps_its_key():
     assert assigned(["rain", "fog"], ["blur", "fog"])[:3] == ["rain", "fog", "blur"]
     assert assigned(list("abcdefghi"), [*"abcdefgi", "new"])[7] == "new"

@@ -165,6 +165,7 @@ def test_one_box_over_two_objects_is_not_blamed_on_the_confidence():
     found = findings(dataset(objects, predictions))
     assert found[0].kind == "merged"
     assert "40 objects" in found[0].message
+    assert not any(box.is_object for box in found[0].examples)  # a crop shows the one box over the two
     assert "low-confidence" not in kinds(found)
 
 
@@ -214,7 +215,34 @@ def test_a_leak_comes_first_with_the_figures_on_both_sides():
 def test_a_tag_counts_its_errors():
     found = findings(*scene(*WEAK_FOX), tags={"glare": Selection(np.arange(3), np.arange(90, 100))})
     (tag,) = (each for each in found if each.kind == "tag")
-    assert tag.message == "Your tag “glare” is on 10 misses and 0 false alarms."
+    assert tag.message == "Your tag “glare” is on 10 misses."
+
+
+def test_a_tag_is_told_though_three_ordinary_errors_gain_more():
+    groups = [
+        (count, CAT, fate) for count, fate in ((40, "found"), (9, "missed"), (9, "large"), (9, "faint"))
+    ]
+    groups += [(9, CAT, "as dog"), (9, DOG, "stray"), (30, DOG, "found")]
+    data, _ = scene(*groups)
+    assert "tag" in kinds(findings(data, tags={"glare": Selection(objects=np.arange(40, 42))}))
+
+
+def test_a_heading_parts_the_ordinary_errors_from_what_stands_out():
+    found = findings(*scene(*WEAK_FOX, (4, CAT, "large")))
+    assert [(each.kind, bool(each.heading)) for each in found[:2]] == [
+        ("class", False),
+        ("localization", True),
+    ]
+
+
+def test_a_few_false_alarms_of_a_class_without_labels_are_no_finding():
+    objects = [obj(BOX, image) for image in range(200)]
+    right = [det(BOX, 0.9, image) for image in range(200)]
+    for count, is_told in (3, False), (30, True):  # they cost 0.7 and 7 points of F1
+        stray = [det((500, 500, 50, 50), 0.3, image, DOG) for image in range(count)]
+        assert (
+            "never-labelled" in kinds(findings(dataset(objects, right + stray, classes=NAMES)))
+        ) == is_told
 
 
 def test_little_data_is_said_to_be_little():

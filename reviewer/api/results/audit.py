@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from reviewer.api.corrected_audit import auditor_of
 from reviewer.api.project import Project
 from reviewer.api.results.base import Result
 from reviewer.core.files import input_files, write_file
@@ -33,7 +34,7 @@ class AuditResult(Result):
         model: int = 0,
         point: OperatingPoint | None = None,  # by default the project's
     ) -> None:
-        self.audit = audit = project.audit(progress, train_size=train_size)
+        self.audit = audit = auditor_of(project).audit(progress, train_size, True)
         self.findings = audit.findings
         self.leaked, self.repeated, self.labelled_differently = twin_counts(audit).values()
         self.model: Summary | None = None

@@ -91,7 +91,7 @@ class AppliedReview:
 def marked_as_corrected(data: Dataset, corrections: int) -> Dataset:
     """So that every report on it says which labels it used."""
     load_info = replace(data.load_info, labels_used="corrected")
-    return replace(data, notes=(corrected_note(corrections), *data.notes), load_info=load_info)
+    return replace(data, notes=(corrected_note(data, corrections), *data.notes), load_info=load_info)
 
 
 def at_same_point(reviewed: Evaluation, point: OperatingPoint, conf: float) -> OperatingPoint:

@@ -18,6 +18,7 @@ from reviewer.health.findings.training import Training
 _RISK = {True: 0.04, False: 0.01}
 _MOST, _MOST_TRIED = 3, 20
 _LOOKS_WEAK = 1.645  # a z that would pass if no other class had been tried
+_LEAST_UNLABELLED_GAIN = 0.01
 _RARE_RISK = 0.05
 _RARE_UNDER = (10, 30, 100, 300)  # training objects
 
@@ -28,7 +29,7 @@ _RELABEL = (
     "one rule, and that the training images look like these."
 )
 _UNKNOWN = "If it has few training examples, collect more. If it has many, check its labels."
-_OWN_CONFIDENCE = "Give it a lower confidence of its own."
+_OWN_CONFIDENCE = "Give it a lower confidence threshold of its own."
 
 
 def unshared_classes(errors: Errors, claimed: Bools) -> tuple[list[Finding], Bools]:
@@ -51,7 +52,9 @@ def unshared_classes(errors: Errors, claimed: Bools) -> tuple[list[Finding], Boo
         ),
     ):
         which = ~claimed & (np.bincount(other_side.label, minlength=len(data.classes)) == 0)[errors.label]
-        if len(np.unique(errors.image[which])) >= LEAST_IMAGES:
+        # A few false alarms of classes that a small set happens to lack say nothing of their names.
+        matters = kind == "never-predicted" or errors.gain_of(which) >= _LEAST_UNLABELLED_GAIN
+        if matters and len(np.unique(errors.image[which])) >= LEAST_IMAGES:
             counts = np.bincount(errors.label[which])
             names = [data.classes[each] for each in np.argsort(-counts, kind="stable") if counts[each]]
             sentence = Sentence(template, classes=len(names), count=int(counts.sum()), names=names)

@@ -1,6 +1,7 @@
 """A finding for each way of failing, over all classes and slices."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -56,7 +57,7 @@ WORDING = {
     ),
     Fault.LOW_CONFIDENCE: Wording(
         "Scored too low",
-        "{misses:# object is|# objects are} found, but scored under the confidence",
+        "{misses:# object is|# objects are} found, but scored under the confidence threshold",
         "most of the misses are found at a lower confidence",
         "If misses cost more than false alarms, lower the confidence. More examples like these would raise "
         "their scores.",
@@ -69,7 +70,7 @@ WORDING = {
     ),
     Fault.MISSED: Wording(
         "Not seen",
-        "{misses:,} of {objects:# object|# objects} get no usable prediction",
+        "{misses:,} of {objects:# object|# objects} {misses:gets|get} no usable prediction",
         "most of the misses get no usable prediction",
         "Look for what they have in common, and add training images like them.",
     ),
@@ -82,11 +83,15 @@ WORDING = {
     ),
     Fault.BACKGROUND: Wording(
         "False alarms on background",
-        "{false:,} of {predictions:# prediction|# predictions} are on nothing that is labelled",
-        "most of the false alarms are on nothing that is labelled",
+        "{false:,} of {predictions:# prediction|# predictions} {false:is|are} on no labelled object",
+        "most of the false alarms are on no labelled object",
         "Label those that are real objects. For the rest, add images of such background to training.",
     ),
 }
+_NEVER_LABELLED = (
+    "See first whether those images were ever labelled. If they really hold no object, add such images to "
+    "training."
+)
 _SHAPES = {"box": "boxes", "rotated": "rotated boxes", "mask": "masks", "keypoints": "poses"}
 
 
@@ -107,15 +112,19 @@ def fault_findings(errors: Errors) -> Iterator[Finding]:
             continue
         said = Sentence(wording.sentence, **values)
         own = {Fault.LOCALIZATION: _bias, Fault.BACKGROUND: _on_empty_images}.get(fault)
-        remark = (own and own(errors, which)) or _commonest_class(errors, which)
-        yield errors.finding(
+        own_remark = own and own(errors, which)
+        remark = own_remark or _commonest_class(errors, which)
+        finding = errors.finding(
             fault.name.lower().replace("_", "-"),
             which,
             Sentence("{said}{remark}.", said=said, remark=remark),
-            Sentence(wording.remedy),
+            Sentence(_NEVER_LABELLED if own_remark and fault == Fault.BACKGROUND else wording.remedy),
             errors.gain_of(which),
             title=wording.title.format(**values),
         )
+        if fault == Fault.MERGED and len(rows := finding.boxes.predictions):  # each holds its objects
+            finding = replace(finding, examples=examples(point, Selection(rows)))
+        yield finding
 
 
 def _commonest_class(errors: Errors, which: Bools) -> Sentence | str:
@@ -124,7 +133,9 @@ def _commonest_class(errors: Errors, which: Bools) -> Sentence | str:
     counts = np.bincount(errors.label[misses if misses.any() else which])
     if 2 * counts.max() <= counts.sum() or np.count_nonzero(errors.point.classes.objects) < 2:
         return ""
-    template = ", all of class {name}" if counts.max() == counts.sum() else ", {count:,} of class {name}"
+    template = (
+        ", all of class {name}" if counts.max() == counts.sum() else ", {count:,} of them of class {name}"
+    )
     return Sentence(template, count=int(counts.max()), name=errors.data.classes[int(counts.argmax())])
 
 

@@ -14,7 +14,7 @@ from reviewer.metrics.subset import Subset
 
 GAIN_SCALE = (
     "A gain is the rise in F1, over all classes, if that one thing were mended. Gains overlap, so they do "
-    "not add up. What stands out comes first, by its gain, and the ordinary errors follow."
+    "not add up."
 )
 
 
@@ -31,6 +31,7 @@ class Finding:
     images: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
     examples: Sequence[BoxRef] = ()  # a few of `boxes`, for crops
     title: str = ""  # a few words, for a filter's label
+    heading: str = ""  # of the part of a ranked list that starts with it
     slicing: str | None = None
     slice: str | None = None
     classes: Sequence[str] = ()  # the class that it is about; of a confusion, the true and the predicted

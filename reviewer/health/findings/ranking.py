@@ -1,7 +1,7 @@
 """Gathers the findings, folds those that describe the same boxes, and puts them in order."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -28,7 +28,9 @@ _LEAST_GAIN = 0.005  # of an ordinary kind of error
 # Every model has errors of every kind. A kind stands out if it gains this share of what F1 lacks.
 _STANDS_OUT, _STANDS_OUT_UNEXPLAINED = 0.2, 0.5
 _UNEXPLAINED = ("missed", "background", "low-confidence", "wrong-class")
-_SETTINGS = ("threshold", "nms")
+# A setting costs no training, and a tag is the user's own, so no other finding takes their place.
+_ALWAYS_TOLD = ("threshold", "nms", "tag")
+_ORDINARY = "Ordinary, but worth mending"
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +69,8 @@ def find_findings(
     if (loose := faults.loose_matches(errors)) and all(each.kind != loose.kind for each in leading):
         leading.append(loose)
         ordinary = [each for each in ordinary if each.kind != loose.kind]
+    if leading and ordinary:
+        ordinary[0] = replace(ordinary[0], heading=_ORDINARY)
     findings = [*filter(None, [doubts.leak(errors, context.leaked)]), *leading, *ordinary]
     return [*findings[:MOST_FINDINGS], *filter(None, [doubts.too_little_data(errors, unsure, training)])]
 
@@ -107,13 +111,13 @@ def _ranked(
             alike = [each for each in gaining if _share(errors, each, which) > 0.5]
             repeated = max((_share(errors, which, each) for each in alike), default=0)
             stands_out = gain >= _STANDS_OUT * (1 - errors.f1)
-        is_kept = finding.kind in (*_SETTINGS, "tag") or repeated < _SAME_BOXES
+        is_kept = finding.kind in _ALWAYS_TOLD or repeated < _SAME_BOXES
         if is_kept and (stands_out or gain >= _LEAST_GAIN):
             (leading if stands_out else ordinary).append(finding)
             told[finding] = which
-    # A setting costs no training, so it is never cut from the list for the sake of an ordinary error.
-    kept = sorted(_by_gain(ordinary), key=lambda each: each.kind not in _SETTINGS)[:_MOST_ORDINARY]
-    return _by_gain(leading), _by_gain(kept)
+    ordinary = _by_gain(ordinary)
+    rest = [each for each in ordinary[_MOST_ORDINARY:] if each.kind in _ALWAYS_TOLD]
+    return _by_gain(leading), ordinary[:_MOST_ORDINARY] + rest
 
 
 def _share(errors: Errors, which: Bools, other: Bools) -> float:

@@ -56,10 +56,10 @@ def better_confidence(errors: Errors, model: Evaluation) -> Finding | None:
         after.object_outcome == Outcome.TP, after.prediction_outcome == Outcome.UNUSED
     )
     template = (
-        "The confidence is too high: {conf} would find {tp:# more object|# more objects} for "
+        "The confidence threshold is too high: {conf} would find {tp:# more object|# more objects} for "
         "{fp:# more false alarm|# more false alarms}"
         if after.tp > point.tp
-        else "The confidence is too low: {conf} would drop {fp:# false alarm|# false alarms}"
+        else "The confidence threshold is too low: {conf} would drop {fp:# false alarm|# false alarms}"
         + " and lose {tp:# object|# objects}" * (after.tp < point.tp)
     )
     if np.ndim(point.conf):

@@ -63,8 +63,13 @@ def tag_finding(errors: Errors, name: str, boxes: Selection) -> Finding | None:
     which = errors.among(boxes)
     if not which.any():
         return None
-    template = "Your tag “{name}” is on {misses:# miss|# misses} and {false:# false alarm|# false alarms}."
-    sentence = Sentence(template, name=name, misses=errors.misses(which), false=errors.false(which))
+    misses, false = errors.misses(which), errors.false(which)
+    parts = ["{misses:# miss|# misses}"] * bool(misses) + ["{false:# false alarm|# false alarms}"] * bool(
+        false
+    )
+    sentence = Sentence(
+        "Your tag “{name}” is on " + " and ".join(parts) + ".", name=name, misses=misses, false=false
+    )
     names = {"title": slicing_title(name), "slicing": slicing_title(name), "slice": name}
     return errors.finding("tag", which, sentence, Sentence(_MORE), errors.gain_of(which), **names)
 

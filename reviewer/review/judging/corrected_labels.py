@@ -34,6 +34,7 @@ class CorrectedLabels:
 
     def __init__(self, review: Review) -> None:
         made, self._lookup = corrected(review), review.lookup
+        self.review = review
         self.objects, self.classes = made.data.objects, made.data.classes
         self.changes = label_changes(review)
         self.origin: Ints = made.origin[made.origin >= 0]  # the original row of each, up to the added ones

@@ -4,6 +4,8 @@ import weakref
 from dataclasses import dataclass
 from functools import partial
 
+from reviewer.api.auditing import Auditor
+from reviewer.api.corrected_audit import auditor_of
 from reviewer.api.project import Project
 from reviewer.core.progress import Progress
 from reviewer.core.setup import DEFAULT_CONF, DEFAULT_IOU
@@ -35,36 +37,42 @@ def origin(state: State) -> Project:
     return state.project.origin
 
 
+@derived
+def auditor(state: State) -> Auditor:
+    """It follows the switch to the corrected labels. The Summary needs only what no verdict can change."""
+    return state.project.auditor if state.page == "summary" else auditor_of(state.project)
+
+
 def is_stopped(state: State) -> bool:
     stopped = STOPPED(state)
     return stopped is not None and stopped() is origin(state)
 
 
-def _views(project: Project, progress: Progress) -> Views:
-    splits = project.splits(progress)
+def _views(project: Project, auditor: Auditor, progress: Progress) -> Views:
+    splits = auditor.splits(progress)
     points = [Evaluation(split.data, geometry="box").at(DEFAULT_IOU, DEFAULT_CONF) for split in splits]
     return Views(splits, points, splits.position_of(project.models[0].data))
 
 
 @derived
 def _viewing(state: State) -> Work[Views]:
-    return kept(partial(_views, origin(state)))
+    return kept(partial(_views, origin(state), auditor(state)))
 
 
-def _audit(project: Project, train_size: int, pictures: bool, progress: Progress) -> Audit:
-    audit = project.audit(progress, train_size=train_size, pictures=pictures)
+def _audit(auditor: Auditor, train_size: int, pictures: bool, progress: Progress) -> Audit:
+    audit = auditor.audit(progress, train_size, pictures)
     _ = audit.findings, audit.notes, audit.checked  # they are kept, and too slow for the window's thread
     return audit
 
 
 @Background
 def of_labels(state: State) -> Work[tuple[Audit, Views]]:
-    audit, viewing = partial(_audit, origin(state), TRAIN_SIZE(state), False), _viewing(state)
+    audit, viewing = partial(_audit, auditor(state), TRAIN_SIZE(state), False), _viewing(state)
     return lambda progress: (audit(progress), viewing(progress))
 
 
 def _measuring(state: State) -> Work[Audit]:
-    return partial(_audit, origin(state), TRAIN_SIZE(state), True)
+    return partial(_audit, auditor(state), TRAIN_SIZE(state), True)
 
 
 measured = Background(_measuring, is_wanted=lambda state: not is_stopped(state))

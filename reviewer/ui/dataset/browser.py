@@ -6,13 +6,13 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget
 
+from reviewer.api.corrected_audit import auditor_of
 from reviewer.core.wording import counted
 from reviewer.imaging.decode import Picture, read_picture
 from reviewer.imaging.request import PictureRequest
 from reviewer.ui.canvas.tone import TONE
 from reviewer.ui.canvas.viewport import Viewport
 from reviewer.ui.canvas.widget import Canvas
-from reviewer.ui.dataset.audits import origin
 from reviewer.ui.dataset.parts import OPENED, PLACE, Opened
 from reviewer.ui.dataset.tiles import Tile, TileGrid, step_of
 from reviewer.ui.dataset.visits import review_part
@@ -46,7 +46,7 @@ class BrowserPage(Panel):
         self.canvas = Canvas("tile_canvas", Viewport(self))
         self._reader = TaskRunner(self)
         self._on_canvas: object = None
-        self._origin = origin(store.state)
+        self._auditor = auditor_of(store.state.project)  # whose labels the tiles show
         self._title, self._current = Line(), Line(quiet=True)
         configured(self._title, objectName="tiles_title", font=scaled(self.font(), 1, bold=True))
         hint = "Opens these in their split, where their labels can be reviewed and exported."
@@ -60,15 +60,16 @@ class BrowserPage(Panel):
         self.grid.moved.connect(lambda place: store.choose({PLACE: place}))
         self.grid.opened.connect(self._enlarge)
         self.canvas.double_clicked.connect(lambda _: self.canvas.viewport.fit())
-        store.replaced.connect(lambda: QTimer.singleShot(0, self, self._leave_old_data))
+        for signal in store.replaced, store.relabelled:
+            signal.connect(lambda: QTimer.singleShot(0, self, self._leave_old_data))
 
     def _opened(self, state: State) -> Opened | None:
-        return OPENED(state) if origin(state) is self._origin else None
+        return OPENED(state) if auditor_of(state.project) is self._auditor else None
 
     def _leave_old_data(self) -> None:
         state = self.store.state
-        if origin(state) is not self._origin:
-            self._origin = origin(state)
+        if auditor_of(state.project) is not self._auditor:
+            self._auditor = auditor_of(state.project)
             pages = tuple(page for page in state.pages if page not in _OWN_PAGES)
             self.store.change(settings={**state.settings, OPENED: None}, pages=pages, image=state.image)
 

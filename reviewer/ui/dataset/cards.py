@@ -110,9 +110,10 @@ class Cards(QWidget):
         super().__init__()
         self.setObjectName(name)
         self.cards: list[Card] = []
+        self.heading = label(size=1)  # between two of the cards
         self.message = label(quiet=True, wrap=True)  # under the cards, or in their place
         self._last = 0
-        self._list = column(spacing=6)
+        self._list = column(self.heading, spacing=6)
         content = configured(QWidget(), layout=column(self._list, self.message, STRETCH, spacing=8))
         self._area = scroll_area(content)
         self.setLayout(column(self._area))
@@ -129,12 +130,17 @@ class Cards(QWidget):
         self.setFocusProxy(None)  # type: ignore[arg-type]
         if had_focus:  # or a card that is hidden would hand the keyboard to some other part of the window
             self.setFocus()
+        self._list.removeWidget(self.heading)
+        self.heading.hide()
         while len(self.cards) < len(entries):
             self.cards.append(Card(self._open))
             self._list.addWidget(self.cards[-1])
-        for card, entry in zip(self.cards, entries, strict=False):
+        for place, (card, entry) in enumerate(zip(self.cards, entries, strict=False)):
             card.show_entry(entry, orientation)
             card.show()
+            if entry.finding.heading:
+                self._list.insertWidget(place, self.heading)
+                configured(self.heading, text=entry.finding.heading, visible=True)
         for card in self.cards[len(entries) :]:
             card.entry = None
             card.hide()

@@ -33,7 +33,7 @@ def _without_objects(audit: Audit, split: int) -> Part:
 _COUNTS: dict[str, tuple[str, Callable[[Audit, int], Part]]] = {
     "images": ("Images", Audit.images),
     "objects": ("Objects", Audit.objects),
-    "empty": ("Images with none", _without_objects),
+    "empty": ("Empty images", _without_objects),
     "leaked": ("Leaked", lambda audit, split: audit.leaked.in_split(split)),
     "repeated": ("Repeated", lambda audit, split: audit.repeated.in_split(split)),
 }
@@ -81,9 +81,10 @@ class Overview(Section):
         if shown := self.follow(state):
             audit = shown.audit
             so_far = "" if audit.measured else ", though the pictures are yet to be measured"
-            said = [f"The checks under Problems found nothing{so_far}."] * (not audit.findings)
+            said = [f"None of the checks under Problems found a fault{so_far}."] * (not audit.findings)
+            said += [worded(note) for note in audit.notes if note.code != "corrected-splits"]
             entries = [self._entry(shown, finding) for finding in audit.findings]
-            self.cards.show_entries(entries, "\n".join([*said, *map(worded, audit.notes)]), state.orientation)
+            self.cards.show_entries(entries, "\n".join(said), state.orientation)
             self.cards.set_tone(TONE(state))
 
     def _entry(self, shown: Shown, finding: AuditFinding) -> Entry:
@@ -94,5 +95,5 @@ class Overview(Section):
         crops = [tile for tile in crops if tile.request("auto").path]
         action = None
         if finding.kind in ("leak", "twin_labels", "repeated"):
-            action = ("Side by side", partial(self.store.choose, {SECTION: "duplicates"}))
+            action = ("Compare the twins", partial(self.store.choose, {SECTION: "duplicates"}))
         return Entry(finding, crops, behind, partial(browse, self.store, opened), action)

@@ -13,10 +13,11 @@ from reviewer.ui.dataset.cards import holds_focus
 from reviewer.ui.dataset.measuring import Measuring
 from reviewer.ui.dataset.sections import SECTION, Section
 from reviewer.ui.panels.panel import Panel, shows
+from reviewer.ui.review.switch import can_switch
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.state.train_size import TRAIN_SIZE
-from reviewer.ui.widgets.basics import STRETCH, column, configured, label, row, tip, tool_button
+from reviewer.ui.widgets.basics import STRETCH, Line, column, configured, label, row, tip, tool_button
 from reviewer.ui.widgets.wording import FIELDS, worded
 
 # For each, its module and class, which are loaded when it is first shown.
@@ -60,10 +61,10 @@ class DatasetPage(Panel):
         measuring = Measuring(store, "measure_for_audit")
         sizing = (label(FIELDS["train_size"], quiet=True), size)
         self._of_labels = (*sizing, *(self._buttons[name] for name in _OF_LABELS))
-        self._uncorrected = label("The audit is of the labels in the files, without your corrections.", True)
+        self._labels = configured(Line(quiet=True), objectName="audited_labels")
         header = row(*self._buttons.values(), STRETCH, measuring, *sizing, self._export_button())
         self.setMinimumWidth(320)  # or its header would narrow the docks, even behind another page
-        self.setLayout(column(header, self._uncorrected, self._stack, grow=self._stack, margin=8, spacing=8))
+        self.setLayout(column(header, self._labels, self._stack, grow=self._stack, margin=8, spacing=8))
 
     def _export_button(self) -> QToolButton:
         button = configured(
@@ -91,11 +92,17 @@ class DatasetPage(Panel):
         self._message.setText(worded(error))
 
     @shows(of_labels)
+    def _name_labels(self, state: State, labels: tuple[Audit, Views] | None) -> None:
+        self._labels.setVisible(can_switch(state))
+        notes = labels[1].splits.notes if labels else ()
+        applied = next((worded(note) for note in notes if note.code == "corrected-splits"), "")
+        self._labels.setText(applied if state.corrected else "These are the labels without your corrections.")
+
+    @shows(of_labels)
     def _show_section(self, state: State, labels: tuple[Audit, Views] | None) -> None:
         has_labels = state.mode != "unlabelled"
         for part in self._of_labels:
             part.setVisible(has_labels)
-        self._uncorrected.setVisible(state.project.corrections is not None)
         name = SECTION(state) if has_labels or SECTION(state) not in _OF_LABELS else "overview"
         self._buttons[name].setChecked(True)
         with QSignalBlocker(self._size):

@@ -1,5 +1,6 @@
 """A grid of tiles, each a crop of one box or a whole picture with its boxes, from any split."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,6 +39,7 @@ class Tile:
     title: str = ""
     remark: str = ""
     split: int | None = None  # its position
+    beside: Sequence[BoxRef] = ()  # other boxes that its crop shows
 
     def request(self, orientation: Orientation) -> PictureRequest:
         if isinstance(self.image, Path):
@@ -147,8 +149,9 @@ class TileGrid(CropGrid[_Cell]):
         request = tile.request(self._orientation)
         scene: Scene | None
         if tile.box:
-            rows = BoxRows(tile.point, as_selection([tile.box]))
-            square, scene = surroundings(rows.xywh[0], request.blank), Scene(rows, frozenset({"labels"}))
+            rows = BoxRows(tile.point, as_selection([tile.box, *tile.beside]))
+            square = surroundings(rows.xywh[position_of(rows, tile.box)], request.blank)
+            scene = Scene(rows, frozenset({"labels"}))
         else:
             square, whole = _whole(request), tile.scene()
             scene = whole and Scene(whole.rows, frozenset(["labels"] * (side < _NAMED_FROM)))

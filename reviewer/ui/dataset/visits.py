@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QTimer
 
-from reviewer.api.project import Project
 from reviewer.core.arrays import Ints
 from reviewer.core.dataset import Dataset
 from reviewer.core.setup import Setup
 from reviewer.metrics.box_refs import BoxRef
 from reviewer.metrics.outcomes import Selection
-from reviewer.review.judging.corrected_labels import moved_rows
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.derived import Setting
 from reviewer.ui.state.snapshot import Focus, State
@@ -33,6 +31,7 @@ class Visit:
     home_name: str  # of its split
     target: Setup  # what is being opened
     arrive: Callable[[], object] | None  # what is done once it has opened
+    corrected: bool = False  # whether it is to open on the corrected labels
 
     def is_away(self, state: State) -> bool:
         sources = state.project.setup.sources
@@ -58,21 +57,19 @@ def open_split(store: Store, views: "Views", position: int, arrive: Callable[[],
 
 
 def _go(store: Store, visit: Visit, target: Setup, arrive: Callable[[], object]) -> None:
-    store.choose({VISIT: replace(visit, target=target, arrive=arrive)})
+    store.choose({VISIT: replace(visit, target=target, arrive=arrive, corrected=store.state.corrected)})
     store.setup_wanted.emit(target)
 
 
-def rows_on_show(split: Dataset, rows: Ints, project: Project) -> Ints:
-    """For these objects of a split, their rows in a project that has it open, or -1."""
-    data = project.origin.models[0].data
+def rows_on_show(split: Dataset, rows: Ints, data: Dataset) -> Ints:
+    """For these objects of a split, their rows in the window's own reading of it, or -1."""
     known = {name: i for i, name in enumerate(data.images.names)}
     own, theirs, image = split.objects_by_image, data.objects_by_image, split.objects.image[rows]
     there = np.array([known.get(name, -1) for name in split.images.names])[image]
     nth = np.argsort(own.order)[rows] - own.bounds[image]
     is_alike = (there >= 0) & (own.counts[image] == theirs.counts[there])
     found = np.full(len(rows), -1)
-    original = theirs.order[theirs.bounds[there[is_alike]] + nth[is_alike]]
-    found[is_alike] = moved_rows(original, None, project.corrections)
+    found[is_alike] = theirs.order[theirs.bounds[there[is_alike]] + nth[is_alike]]
     return found
 
 
@@ -82,12 +79,15 @@ def review_part(store: Store, views: "Views", part: "Part", tile: "Tile") -> Non
     split = views.splits[position].data
 
     def arrive() -> None:
-        project, data = store.state.project, store.state.data
-        rows = rows_on_show(split, part.subset(position).boxes.objects, project)
+        data = store.state.data
+        rows = rows_on_show(split, part.subset(position).boxes.objects, data)
         boxes = Selection(objects=rows[rows >= 0])
-        store.drill(Focus(part.title, lambda state: boxes) if len(boxes) else None)
+        with store.as_one_change():
+            if "dataset" not in store.state.pages:  # another split has opened, and Esc is to come back here
+                store.change(pages=("dataset",), image=store.state.image)
+            store.drill(Focus(part.title, lambda state: boxes) if len(boxes) else None)
         store.pending.finish()
-        if tile.box and (row := int(rows_on_show(split, np.array([tile.box.row]), project)[0])) >= 0:
+        if tile.box and (row := int(rows_on_show(split, np.array([tile.box.row]), data)[0])) >= 0:
             store.select(BoxRef(True, row))
         elif isinstance(tile.image, int) and (name := split.images.names[tile.image]) in data.images.names:
             store.show_image(data.images.names.index(name))
@@ -107,17 +107,23 @@ class WayBack(Panel):
             accessibleName="Back to the split that was open",
         )
         self.setLayout(row(self._chip))
-        store.replaced.connect(lambda: QTimer.singleShot(0, self, self._arrive))
+        for signal in store.replaced, store.relabelled:
+            signal.connect(lambda: QTimer.singleShot(0, self, self._arrive))
 
     def _go_home(self) -> None:
         if visit := VISIT(self.store.state):
             _go(self.store, visit, visit.home, partial(self.store.show_page, "dataset"))
 
     def _arrive(self) -> None:
-        if visit := VISIT(state := self.store.state):
-            self.store.choose({VISIT: replace(visit, arrive=None) if visit.is_away(state) else None})
-            if visit.arrive and state.project.setup.sources == visit.target.sources:
-                visit.arrive()
+        if (visit := VISIT(state := self.store.state)) is None:
+            return
+        arrive = visit.arrive if state.project.setup.sources == visit.target.sources else None
+        if arrive and visit.corrected and state.project.corrections is None:
+            self.store.change(corrected=True)  # this is called again once they are on show
+            return
+        self.store.choose({VISIT: replace(visit, arrive=None) if visit.is_away(state) else None})
+        if arrive:
+            arrive()
 
     @shows()
     def _show_way(self, state: State) -> None:

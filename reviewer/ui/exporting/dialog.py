@@ -1,5 +1,6 @@
 """The export dialog: what, as what, and what that will hold, before anything is written."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -39,7 +40,10 @@ from reviewer.ui.widgets.wording import capitalized, worded
 
 # By the keyword of `plan_export` that each sets: its title, and its hint.
 _OPTIONS = {
-    "without_leaked": ("Leave out l&eaked pictures", "Those whose twin is in another split."),
+    "without_leaked": (
+        "Leave out the training twins of l&eaked pictures",
+        "Of twins in two splits, the one in test is kept, or else the one in validation.",
+    ),
     "without_repeated": ("Leave out &repeated pictures", "Of the twins within a split, one is kept."),
     "apply_class_map": ("Apply the class &map", "Otherwise the classes stay as the files have them."),
     "renumber": ("Re&number the classes", "Without gaps: from 0, or for COCO from 1."),
@@ -74,6 +78,18 @@ def _formats(state: State) -> dict[object, str]:
     scored = state.project.mode == "scored"
     others = {kind: title for kind, title in HANDOFF_FORMATS.items() if scored or kind != "crops-by-reason"}
     return dict([*datasets.items(), *others.items()])
+
+
+def _applied(plan: ExportPlan) -> list[str]:
+    """Says that the labels are the corrected ones, where they differ from the files'."""
+    counts = Counter[str]()
+    for review in plan.reviews:
+        counts[review.split] += review.corrections
+    if not counts.total():
+        return []
+    by_split = ", ".join(f"{split} {count:,}" for split, count in counts.items() if count)
+    where = f" ({by_split})" * (len(plan.splits) > 1)
+    return [f"Your review is applied: {counted(counts.total(), 'correction')}{where}."]
 
 
 @guarded
@@ -190,6 +206,7 @@ class ExportDialog(QDialog):
         summary = f"{counted(plan.images, 'image')}, {counted(plan.objects, *noun)}, {about}{size_text(size)}"
         splits = ", ".join(f"{split.name} {split.images:,}" for split in plan.splits)
         lines = [f"Images by split: {splits}."] * (len(plan.splits) > 1)
+        lines += _applied(plan) if self._state.mode != "unlabelled" else []
         self._tell(
             summary + " if the pictures were copied" * (plan.link and bool(plan.pictures)), lines, plan.notes
         )

@@ -1,5 +1,7 @@
 """The dock that stands in for Review where there are no outcomes: the progress, and the keys of the job."""
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QSizePolicy, QWidget
 
@@ -7,12 +9,13 @@ from reviewer.core.notes import InputError
 from reviewer.core.wording import counted, sentence
 from reviewer.health.worth import Groups
 from reviewer.review.judging.labelled import passed_over
+from reviewer.ui.nms.changer import NmsChanger, NmsSetting
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.review.keys import Keys, key_grid
 from reviewer.ui.state import modes
 from reviewer.ui.state.snapshot import Focus, State
 from reviewer.ui.state.store import Store
-from reviewer.ui.widgets.basics import Line, column, configured, label, row, tool_button
+from reviewer.ui.widgets.basics import Choice, Line, column, configured, label, row, tip, tool_button
 from reviewer.ui.widgets.wording import capitalized
 
 _PASSED_OVER = Focus("no verdict, on checked images", lambda state: passed_over(state.review, state.point))
@@ -20,6 +23,7 @@ _DRAW = ("X  Draw new", "Draw an object that has no box.")
 _TAKE_BACK = ("0  Take back", "Remove the box's verdict.")
 _CHECK = ("Space  Checked", "Every object here has a label, so the image can be exported.")
 _EXPORT = ("Export…", "Write the checked images as a dataset that trains.")
+_USUAL_NMS = [NmsSetting(iou, any_class) for any_class in (False, True) for iou in (0.7, 0.5, 0.3)]
 _KEYS: dict[str, Keys] = {
     "labels": {
         "model_error": ("1  Label is right", "Keep the label as it is."),
@@ -47,6 +51,11 @@ _KEYS: dict[str, Keys] = {
 }
 
 
+def _nms_options(in_force: NmsSetting) -> Iterator[tuple[NmsSetting, str]]:
+    for each in dict.fromkeys([NmsSetting(), *_USUAL_NMS, in_force]):
+        yield each, f"NMS {each.iou:g}{', any class' * each.any_class}" if each.iou else "Keep them all"
+
+
 class LabellingPanel(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -66,13 +75,16 @@ class LabellingPanel(Panel):
         named = {"checked": self._images, "boxes": self._boxes, "duplicates": self._twins, "why": self._why}
         for name, widget in (named | {"passed_over": self._passed, "unfit": self._unfit}).items():
             widget.setObjectName(f"labelling_{name}")
+        self._nms = Choice("Overlapping predictions", NmsChanger(self, store).choose)
+        self._nms.setToolTip(tip("Hides a prediction that overlaps a better one by more than this IoU."))
+        overlaps = row(label("Overlaps", quiet=True), self._nms, grow=self._nms)
+        self._overlaps = configured(QWidget(), layout=overlaps)
         self._keys = {mode: QWidget() for mode in _KEYS}
         for mode, holder in self._keys.items():
             holder.setLayout(column(key_grid(store, _KEYS[mode], f"{mode}_")))
         progress = (row(self._images, self._only, grow=self._images), self._bar, self._boxes, self._twins)
-        self.setLayout(
-            column(*progress, self._passed, self._unfit, self._why, *self._keys.values(), margin=4)
-        )
+        chips = (self._passed, self._unfit)
+        self.setLayout(column(*progress, *chips, self._why, self._overlaps, *self._keys.values(), margin=4))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def _see_passed_over(self) -> None:
@@ -99,7 +111,9 @@ class LabellingPanel(Panel):
         on_checked = checked[[effect.image for effect in review.corrections]]
         text = "{count:# correction|# corrections}"
         if state.mode == "unlabelled":
-            text = "{count:# label|# labels}" + ", {left:,} on unchecked images" * (not on_checked.all())
+            text = "{count:# label|# labels}" + ", {left:,} of them on unchecked images" * (
+                not on_checked.all()
+            )
         self._boxes.setText(sentence(text, count=len(on_checked), left=int((~on_checked).sum())))
 
     @shows()
@@ -116,6 +130,13 @@ class LabellingPanel(Panel):
             count = int((modes.worth(state).duplicate_of >= 0).sum())
             skipped = f"{counted(count, 'near-duplicate is', 'near-duplicates are')} skipped"
             self._twins.setText("Looking for near-duplicates…" if groups is None else skipped)
+
+    @shows()
+    def _show_nms(self, state: State) -> None:
+        self._overlaps.setVisible(state.mode == "unlabelled" and len(state.data.predictions) > 0)
+        setting = NmsSetting.of(state) if state.evaluation.nms else NmsSetting()
+        self._nms.set_options(_nms_options(setting))
+        self._nms.show_value(setting)
 
     @shows()
     def _show_why(self, state: State) -> None:

@@ -270,9 +270,18 @@ class ReviewCommands:
         try:
             if change := self.runner.run(step):
                 self._show(change.last.key)
-                self._say(done, what=self._summary(change.last) or "a note or a tag")
+                self._say(done, what=self._step_text(change))
         except InputError as error:
             self._say("{reason}", reason=error)
+
+    def _step_text(self, change: Change) -> str:
+        """What it changed: a tag or a note, or else a verdict."""
+        before, after = change.before[-1], change.after[-1]
+        if replace(before, tags=after.tags) == after and before != after:
+            return f"the tag “{min({*before.tags} ^ {*after.tags})}”"
+        if replace(before, note=after.note) == after and before != after:
+            return "a note"
+        return self._summary(change.last) or self._summary(before)
 
     def list_verdicts(self) -> None:
         dialogs.show_verdicts(self._window, self.runner, self._show)

@@ -18,7 +18,7 @@ from reviewer.review.judging.effects import Effect
 from reviewer.review.judging.review import Review
 from reviewer.ui.state.derived import Background, derived_by_value
 from reviewer.ui.state.snapshot import State
-from reviewer.ui.widgets.basics import Line, column, label, scaled, tip
+from reviewer.ui.widgets.basics import Line, column, configured, label, scaled, tip
 
 _SETTLE_SECONDS = 0.1  # lets the next suspect be drawn first
 _SIDES = ("original", "reviewed")
@@ -81,9 +81,8 @@ class SideBySide(QFrame):
                 grid.addWidget(value, position, at)
         for at, heading in enumerate(self._headings, 1):
             grid.addWidget(heading, 0, at)
-        caveat = label(CAVEAT, quiet=True, wrap=True)
-        caveat.setFont(scaled(self.font(), 0.85))
-        self.setLayout(column(grid, caveat, margin=6))
+        self._caveat = configured(label(CAVEAT, quiet=True, wrap=True), font=scaled(self.font(), 0.85))
+        self.setLayout(column(grid, self._caveat, margin=6))
 
     def forget(self) -> None:
         self._original = self._reviewed = None
@@ -96,7 +95,8 @@ class SideBySide(QFrame):
             reviewed = original
         if reviewed or original is not self._original:
             self._original, self._reviewed = original, reviewed
-        self._headings[1].setText("Reviewed" if reviewed and not state.is_behind_labels else "Updating…")
+        self._headings[1].setText("Corrected" if reviewed and not state.is_behind_labels else "Updating…")
+        self._caveat.setVisible(bool(_corrections(state).effects))
         chosen = state.chosen
         known = None if chosen is None else chosen[chosen < len(original.data.classes)]
         before, after = headline(original, state.original_point, known), None

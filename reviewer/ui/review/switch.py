@@ -22,7 +22,7 @@ _RETRY_MILLISECONDS = 50
 
 
 def can_switch(state: State) -> bool:
-    return state.corrected or (bool(state.label_changes) and state.project.mode == "scored")
+    return state.corrected or (bool(state.label_changes) and state.mode != "unlabelled")
 
 
 class LabelSwitcher(TaskRunner):
@@ -101,7 +101,6 @@ class LabelSwitch(Panel):
         self._box = configured(
             QCheckBox("Corrected labels"), objectName="corrected_labels", focusPolicy=Qt.FocusPolicy.TabFocus
         )
-        self._box.setToolTip(tip(f"Use the corrected labels in every view and report. {CAVEAT}"))
         self._box.clicked.connect(lambda: store.command_wanted.emit("corrected_labels"))
         self._box.hide()
         self.setLayout(row(self._box))
@@ -110,4 +109,6 @@ class LabelSwitch(Panel):
     def _show_switch(self, state: State) -> None:
         self._box.setVisible(can_switch(state))
         self._box.setChecked(state.corrected)
+        caveat = f" {CAVEAT}" * (state.mode == "scored")
+        self._box.setToolTip(tip(f"Use the corrected labels in every view and report.{caveat}"))
         self._box.setText("Updating labels…" if state.is_behind_labels else "Corrected labels")

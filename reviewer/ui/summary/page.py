@@ -7,11 +7,13 @@ from reviewer.core.notes import InputError
 from reviewer.core.tasks import Work, delayed
 from reviewer.core.wording import counted
 from reviewer.health.findings.finding import GAIN_SCALE, Finding
+from reviewer.metrics.box_refs import BoxRef, as_selection
 from reviewer.metrics.outcomes import Selection
 from reviewer.metrics.point import OperatingPoint
 from reviewer.reports.figures import confidence_text, decimal, five_places, percent
 from reviewer.reports.labels_used import CAVEAT
 from reviewer.reports.summary import headline
+from reviewer.reports.tables import BoxRows
 from reviewer.ui.canvas.tone import TONE
 from reviewer.ui.dataset.audits import measured
 from reviewer.ui.dataset.cards import Cards, Entry
@@ -71,6 +73,24 @@ def focus_on(finding: Finding, then: OperatingPoint) -> Focus:
     return Focus(finding.subset.title, pick, of_geometry=True)
 
 
+def _crop(state: State, finding: Finding, box: BoxRef) -> Tile:
+    """With the finding's boxes on the other side, or else the box's near miss."""
+    image = state.image_of(box)
+    here = state.in_image(finding.boxes, image)
+    rows = here.predictions if box.is_object else here.objects
+    partner = BoxRows(state.point, as_selection([box])).partner_of(0)
+    beside = [BoxRef(not box.is_object, row) for row in rows.tolist()] or list(filter(None, [partner]))
+    return Tile(state.point, image, box, beside=beside)
+
+
+def _behind(finding: Finding) -> str:
+    """A sentence may count only the objects, so the button tells them from their predictions."""
+    boxes = finding.boxes
+    if len(boxes.objects) and len(boxes.predictions) and finding.gain is not None:
+        return f"{len(boxes.objects):,} FN and {len(boxes.predictions):,} FP"
+    return counted(len(boxes), "box", "boxes") if len(boxes) else ""
+
+
 class SummaryPage(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -112,9 +132,9 @@ class SummaryPage(Panel):
 
     def _entry(self, state: State, finding: Finding) -> Entry:
         store, point = self.store, state.point
-        crops = [Tile(point, state.image_of(box), box) for box in finding.examples]
+        crops = [_crop(state, finding, box) for box in finding.examples]
         crops = [tile for tile in crops if tile.request(state.orientation).path]
-        behind = counted(len(finding.boxes), "box", "boxes") if len(finding.boxes) else ""
+        behind = _behind(finding)
         entry = partial(Entry, finding, crops, behind, partial(store.drill, focus_on(finding, point)))
         if finding.conf is not None:
             use = partial(store.use_confidence, state.model, finding.conf)
@@ -122,7 +142,7 @@ class SummaryPage(Panel):
         if finding.nms is not None:
             use = partial(self._nms.choose, NmsSetting(*finding.nms))
             return entry((f"Use NMS {five_places(finding.nms[0])}", use))
-        return entry(("Side by side", self._show_twins) if finding.kind == "leak" else None)
+        return entry(("Compare the twins", self._show_twins) if finding.kind == "leak" else None)
 
     def _show_twins(self) -> None:
         self.store.choose({SECTION: "duplicates"})

@@ -53,7 +53,7 @@ class TagCommands:
     def ask(self, whole: bool = False) -> None:
         state, boxes = self._store.state, self._reviewing.in_sight()
         count = len(self._images(boxes))
-        title = "The &whole image" if count == 1 else f"The {count:,} &whole images"
+        title = "Tag the &whole image" if count == 1 else f"Tag the {count:,} &whole images"
         choice = configured(QCheckBox(title), objectName="whole_images", checked=whole or not boxes)
         choice.setEnabled(bool(boxes))
         hints = {tag: f"key {key}" for key, tag in tags_by_key(state).items()}
