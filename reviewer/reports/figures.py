@@ -84,6 +84,11 @@ def confidence_text(conf: float | Floats, write: Callable[[float], str] = exact)
     return "per class" if isinstance(conf, np.ndarray) else write(conf)
 
 
+def map_title(iou: float) -> str:
+    """`mAP50` at an IoU of 0.5, and so on."""
+    return f"mAP{iou * 100:.4g}"
+
+
 def words(key: str) -> str:
     return key.replace("_", " ")
 
@@ -116,7 +121,7 @@ FIGURES = {
     ),
     "miss_rate": Figure("Miss rate", "The share of objects that are missed: 1 − recall.", percent),
     "false_alarm_rate": Figure(
-        "False alarms", "The share of predictions that are wrong: 1 − precision.", percent
+        "False-alarm rate", "The share of predictions that are wrong: 1 − precision.", percent
     ),
     "map": Figure(
         "mAP", "The classes' mean average precision at the chosen IoU, over all confidences.", decimal

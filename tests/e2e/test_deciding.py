@@ -20,7 +20,7 @@ def test_solving_for_a_goal_keeps_every_digit(start):
     user = start(dataset([obj(spaced(0))], [det(spaced(0), score), det(spaced(3), 0.456789)]))
     user.command("thresholds")
     assert f"use confidence {score}" in user.find("threshold_answer").text()
-    press_button(user, "Use overall")
+    press_button(user, "Use for all classes")
     user.find("confidence").setFocus()
     user.press(Qt.Key.Key_Return)
     assert (user.state.conf, user.counts()) == (score, (1, 0, 0))

@@ -50,13 +50,30 @@ def test_class_counts(demo):
 
 def test_reasons(demo):
     demo.dock("errors")
-    reasons, causes = (
-        (rows := demo.rows("errors"))[:10],
-        {row[1]: int(row[2]) for row in rows[10:] if row[0] == "FN"},
-    )
-    assert check_links(demo, "errors", (2,)) - sum(int(row[2]) for row in rows[10:]) == sum(demo.counts()[1:])
-    assert 0 < causes["of these, near miss"] <= int(reasons[5][2])
+    reasons = demo.rows("errors")
+    assert check_links(demo, "errors", (2,)) == sum(demo.counts()[1:])
     assert [row[3] != "–" for row in reasons] == [True] * 5 + [False] * 4 + [True]
+
+
+def test_a_reason_unfolds_into_its_causes(start):
+    """One box lies over two objects, and a third object has none."""
+    objects = [obj((0, 0, 40, 40)), obj((50, 0, 40, 40)), obj((200, 100, 40, 40))]
+    user = start(dataset(objects, [det((0, 0, 90, 40), 0.9)]))
+    user.dock("errors")
+    folded = user.rows("errors")
+    assert [row[:3] for row in folded if "▸" in row[1]] == [
+        ["FP", "localization ▸", "1"],
+        ["FN", "localization ▸", "1"],
+        ["FN", "missed ▸", "2"],
+    ]
+    user.click_cell("errors", 9, 1)
+    assert [row[:3] for row in user.rows("errors")[9:]] == [["FN", "missed ▾", "2"], ["", "    merged", "1"]]
+    user.find("errors").horizontalHeader().sectionClicked.emit(2)
+    assert [row[1] for row in user.rows("errors")[:2]] == ["missed ▾", "    merged"]
+    user.click_cell("errors", 1, 2)
+    assert (shown(user), user.state.focus.title) == (1, "FN: missed, merged")
+    user.click_cell("errors", 0, 1)
+    assert sorted(user.rows("errors")) == sorted(folded)
 
 
 @pytest.mark.parametrize("slicing", ["By object size", "By lighting"])

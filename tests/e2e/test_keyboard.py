@@ -72,7 +72,7 @@ def test_f6_goes_round_all_that_is_on_show_and_marks_each(demo, page, own):
         "fp",
         "pr_curve",
         "errors",
-        *["boxes"] * (page in ("picture", "gallery")),
+        *["boxes"] * (page == "picture"),
     ]
     assert [name for name in names[start:] + names[:start] if name in expected] == expected
     assert "classes" not in names

@@ -17,15 +17,27 @@ LONG = "六角螺栓（不锈钢）" * 3 + "_with_a_flange_and_a_long_thread" * 
 
 
 def test_every_reason_and_its_meaning_is_in_sight(demo):
+    def cut_texts():
+        fits = table.fontMetrics().horizontalAdvance
+        cells = [(text, table.columnWidth(i)) for row in demo.rows(table) for i, text in enumerate(row)]
+        return [text for text, width in cells if fits(text) > width - 10]
+
     table = demo.dock("errors").table
-    last_reason = table.visualRect(table.model().index(9, 4))  # the causes follow it
-    assert table.viewport().rect().contains(last_reason)
-    widths = [table.fontMetrics().horizontalAdvance(row[-1]) for row in demo.rows(table)]
-    assert max(widths) <= table.columnWidth(4) - 10
-    assert "its object was already found" in table.model().index(3, 4).data(Qt.ItemDataRole.ToolTipRole)
+    assert len(demo.rows(table)) == 10
+    assert (table.verticalScrollBar().maximum(), table.horizontalScrollBar().maximum()) == (0, 0)
+    assert cut_texts() == []
+    for row in reversed(range(10)):
+        demo.click_cell(table, row, 1)
+    demo.settle()
+    assert len(demo.rows(table)) > 10
+    assert (cut_texts(), table.horizontalScrollBar().maximum()) == ([], 0)
+    duplicate = next(i for i, row in enumerate(demo.rows(table)) if row[1].startswith("duplicate"))
+    assert "its object was already found" in table.model().index(duplicate, 4).data(
+        Qt.ItemDataRole.ToolTipRole
+    )
     demo.window.resizeDocks([demo.window.docks.docks["errors"]], [620], Qt.Orientation.Horizontal)
     demo.settle()
-    assert demo.rows(table)[3][-1] == "its object was already found"
+    assert demo.rows(table)[duplicate][-1] == "its object was already found"
 
 
 def test_the_classes_need_no_scrolling_with_their_own_confidences(demo):

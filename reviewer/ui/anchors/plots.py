@@ -214,7 +214,7 @@ class ShapePlot(BinPlot):
         if survey.suggested is not None:
             sets.append(("suggested", survey.suggested.anchors, theme.series(0)))
         self.show_dots([(x, y, colour) for _, anchors, colour in sets for x, y in _places(anchors)], size=6)
-        self.show_legend([(name, colour) for name, _, colour in sets] if len(sets) > 1 else [], indent=-2)
+        self.show_legend_above([(name, colour) for name, _, colour in sets] if len(sets) > 1 else [])
         self.set_bins(survey, groups, table, self._cells)
         self._frame(np.vstack([self._cells[filled, :2], _places(survey.coverage.anchors)]))
 

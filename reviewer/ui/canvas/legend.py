@@ -6,12 +6,13 @@ import numpy as np
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 
+from reviewer.metrics.outcomes import Outcome, Reason
 from reviewer.reports.figures import COLOURS
 from reviewer.ui.canvas.boxes import box_pen, draw_boxes
 from reviewer.ui.canvas.class_key import ClassKey
 from reviewer.ui.canvas.colours import class_colour
 from reviewer.ui.canvas.look import has_shapes
-from reviewer.ui.canvas.overlay import BLANK
+from reviewer.ui.canvas.overlay import BLANK, LOW_SCORE
 from reviewer.ui.canvas.scene import LAYERS
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.snapshot import State
@@ -23,9 +24,11 @@ ENTRIES = {
     "fp": ("FP", "predictions that match no object"),
     "fn": ("FN", "objects that were missed"),
     "found": ("Found", "objects that were found"),
-    "ignored": ("Ignored", "crowds, difficult objects and the predictions on them"),
-    "suppressed": ("NMS", "predictions that NMS suppresses"),
     "shapes": ("Shapes", "outlines, rotated boxes and skeletons (S)"),
+    "suppressed": ("NMS", "predictions that NMS suppresses"),
+    # These two come and go with the image, so they are last.
+    "ignored": ("Ignored", "crowds, difficult objects and the predictions on them"),
+    "low_score": ("Low score", "predictions that would match at a lower confidence"),
 }
 _OUTLINE = [(3, 9), (7, 3), (11, 6), (16, 4), (16, 12), (8, 13)]  # in the swatch of the shapes
 _ICON = QSize(20, 16)
@@ -33,13 +36,16 @@ _ICON = QSize(20, 16)
 
 def _swatch(layer: str) -> QIcon:
     outcome, is_object = LAYERS.get(layer, (None, False))
-    icon, lit = QIcon(), "white" if outcome is None else COLOURS[outcome]
+    icon, lit = (
+        QIcon(),
+        COLOURS[outcome] if outcome is not None else "white" if layer == "shapes" else LOW_SCORE,
+    )
     for state, colour in ((QIcon.State.On, lit), (QIcon.State.Off, "#555a64")):
         pixmap = QPixmap(_ICON * 2)
         pixmap.setDevicePixelRatio(2)
         pixmap.fill(BLANK)
         with QPainter(pixmap) as painter:
-            if outcome is None:
+            if layer == "shapes":
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setPen(box_pen(colour, False, 1.5))
                 painter.drawPolygon([QPoint(*point) for point in _OUTLINE])
@@ -74,11 +80,15 @@ class Legend(Panel):
             self._classes.show_classes({state.data.classes[each]: class_colour(each) for each in labels})
 
     @shows()
+    def _show_rare_kinds(self, state: State) -> None:
+        self._buttons["ignored"].setVisible(Outcome.IGNORED in state.rows.outcome)
+        self._buttons["low_score"].setVisible(Reason.LOW_CONFIDENCE in state.rows.reason)
+
+    @shows()
     def _show_layers(self, state: State) -> None:
         scored = state.mode == "scored"
         for layer in ("tp", "fp", "fn", "found"):
             self._buttons[layer].setVisible(scored)
-        self._buttons["ignored"].setVisible(scored or bool(state.evaluation.scope.ignored.any()))
         self._buttons["shapes"].setVisible(has_shapes(state.data))
         self._buttons["suppressed"].setVisible(state.evaluation.nms is not None and state.mode != "labels")
         for layer, toggle in self._buttons.items():

@@ -17,6 +17,7 @@ from reviewer.ui.widgets.theme import faded
 BACKDROP = QColor("#15171b")
 BLANK = QColor("#2a2d34")
 GREEN = QColor("#5be3a8")  # of the review: no outcome has it, and every mark also says what it is in words
+LOW_SCORE = faded("white", 0.5)  # a prediction under the confidence, drawn where it is the reason for a miss
 _CROWDED = 70  # from so many boxes, lines are thin and only errors are named: clearer, and far quicker
 _MOST_LABELS = 24
 _DIM, _DIM_SHAPES = 0.3, 0.9  # opacities. A slanting hairline is faint already
@@ -67,9 +68,9 @@ def draw_overlay(painter: QPainter, scene: Scene, transform: QTransform, hovered
             for colour, same in by_colour(rows, which[~is_apart[which]]):
                 pen = box_pen(faded(colour, opacity), is_object, 1 + bold)
                 look.draw(painter, transform, is_object, rows.row[same], pen, halo=bold, fill=fill)
-    # A prediction under the confidence is not drawn otherwise, yet it is the reason for the miss.
-    unseen = rows.partner[bright[(rows.reason[bright] == Reason.LOW_CONFIDENCE) & roomy & scene.partners]]
-    look.draw(painter, transform, False, unseen, box_pen(faded("white", 0.5), False, 1))
+    if roomy and scene.partners and "low_score" not in scene.hidden:
+        unseen = rows.partner[bright[rows.reason[bright] == Reason.LOW_CONFIDENCE]]
+        look.draw(painter, transform, False, unseen, box_pen(LOW_SCORE, False, 1))
 
     if "boxes" in scene.hidden:
         return
@@ -149,7 +150,7 @@ def _draw_labels(
         places = [
             QRect(min(max(round(left) - 1, 0), window.width() - width), round(top), width, height)
             for left, top in corners
-            if top >= 0
+            if top >= 0 and (i in forced or top + height <= window.height())
         ]
         free = (place for place in places if not any(map(place.intersects, taken)))
         if place := next(free, places[0] if places and i in forced else None):

@@ -14,7 +14,7 @@ from reviewer.reports.tables import BoxRows
 from reviewer.ui.canvas.look import Look
 from reviewer.ui.canvas.viewport import mapped
 
-# What can be hidden, besides "labels", "shapes" and "boxes" (all of them): (outcome, is an object).
+# What can be hidden, as (outcome, is an object). So can "labels", "shapes", "low_score" and all "boxes".
 LAYERS = {
     "tp": (Outcome.TP, False),
     "fp": (Outcome.FP, False),

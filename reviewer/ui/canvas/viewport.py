@@ -8,6 +8,7 @@ from reviewer.core.arrays import Floats
 from reviewer.imaging.request import Size
 
 _MARGIN = 6
+_EDGE = 40  # pixels left beyond the picture when zooming to a box at its edge: room for a label or a prompt
 _MOST_ZOOM = 200  # times the fitted scale
 
 
@@ -58,20 +59,33 @@ class Viewport(QObject):
         centre, scale = self._place(view, frame)
         self._move(centre - by / scale, scale, frame)
 
+    def _move_within(self, view: QSize, frame: Size, centre: QPointF, scale: float) -> None:
+        """As near to `centre` as keeps the picture over the whole canvas."""
+
+        def within(wanted: float, room: int, side: float) -> float:
+            half = min(max(room / 2 - _EDGE, 0) / scale, side / 2)
+            return side / 2 if side * scale <= room else min(max(wanted, half), side - half)
+
+        x, y = within(centre.x(), view.width(), frame[0]), within(centre.y(), view.height(), frame[1])
+        self._move(QPointF(x, y), scale, frame)
+
     def zoom_to(self, view: QSize, frame: Size, xywh: Floats) -> None:
+        """The box gets 60% of the canvas, or up to 80% where the picture then covers it."""
         box, fit = QRectF(*xywh.tolist()), self._fit_scale(view, frame)
-        scale = 0.6 / max(box.width() / view.width(), box.height() / view.height(), 1e-12)
-        if scale <= fit:
+        filling = 1 / max(box.width() / view.width(), box.height() / view.height(), 1e-12)
+        if 0.6 * filling <= fit:
             self.fit()
         else:
-            self._move(box.center(), min(scale, fit * _MOST_ZOOM / 10), frame)
+            covering = max(view.width() / frame[0], view.height() / frame[1])
+            scale = min(max(covering, 0.6 * filling), 0.8 * filling, fit * _MOST_ZOOM / 10)
+            self._move_within(view, frame, box.center(), scale)
 
     def reveal(self, view: QSize, frame: Size, xywh: Floats) -> None:
         """Pans to a box that is wholly out of sight."""
         box = QRectF(*xywh.tolist())
         shown = self.transform(view, frame).mapRect(box).adjusted(-1, -1, 1, 1)
         if not self.fitted and not shown.intersects(QRectF(0, 0, view.width(), view.height())):
-            self._move(box.center(), self._place(view, frame)[1], frame)
+            self._move_within(view, frame, box.center(), self._place(view, frame)[1])
 
 
 def mapped(transform: QTransform, xywh: Floats) -> Floats:

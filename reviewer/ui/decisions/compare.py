@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import numpy as np
+
 from reviewer.api.results.comparison import ComparisonResult
 from reviewer.core.progress import Progress
 from reviewer.core.tasks import Work, delayed
@@ -11,7 +13,7 @@ from reviewer.metrics.outcomes import Reason, Selection
 from reviewer.metrics.selections import by_reason
 from reviewer.reports.columns import Table, Text, from_records
 from reviewer.reports.comparison import CHANGE_TITLES, FOUND_BY
-from reviewer.reports.figures import confidence_text, five_places, signed, words
+from reviewer.reports.figures import confidence_text, figure, five_places, map_title, signed, words
 from reviewer.ui.decisions.ranking import RankingPanel
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.derived import Background, derived
@@ -56,6 +58,7 @@ class ComparePage(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.compared: ComparisonResult | None = None
+        self._map_title = ""
 
         self._sides = [
             Choice(f"Model {letter}", partial(self._choose, side), letters=8)
@@ -72,7 +75,7 @@ class ComparePage(Panel):
         interval = Col("interval", 15, "95% interval", write=self._interval)
         self.deltas = DataTable(
             "Differences",
-            [Col("metric"), Col("delta", 6), interval, Col("verdict", 9)],
+            [Col("metric", write=self._metric), Col("delta", 6), interval, Col("verdict", 9)],
             empty="Scoring the models…",
         )
         self.changes = DataTable("Changes", [Col("change", title="From A to B"), Col("count", 6, link=True)])
@@ -123,7 +126,14 @@ class ComparePage(Panel):
     def _show_verdict(self, state: State, figures: Table | None, compared: ComparisonResult | None) -> None:
         self.compared = compared
         self._verdict.setText(str(compared) if compared else "")
-        self.deltas.show_rows(compared.comparison.delta_table() if compared else figures or {})
+        table = compared.comparison.delta_table() if compared else figures
+        self._map_title = map_title(state.iou)
+        repeats = self._map_title in (figure("map50").title, figure("map75").title)
+        rows = [i for i, key in enumerate(FIGURES) if table and not (key == "map" and repeats)]
+        self.deltas.show_rows(table or {}, np.array(rows, int))
+
+    def _metric(self, i: int) -> str:
+        return self._map_title if FIGURES[i] == "map" else figure(FIGURES[i]).title
 
     def _interval(self, i: int) -> str:
         if self.compared is None:

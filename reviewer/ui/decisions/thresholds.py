@@ -76,7 +76,7 @@ class ThresholdsPage(Panel):
         self.rates.pointed.connect(
             lambda x, y: store.set_conf(round(float(np.clip(x, *store.state.score_range)), 3))
         )
-        self.rates.show_legend([(figure(rate).title, theme.series(i)) for i, rate in enumerate(RATES)], 115)
+        self.rates.show_legend_above([(figure(rate).title, theme.series(i)) for i, rate in enumerate(RATES)])
         self._line = pg.InfiniteLine(pen=pg.mkPen(theme.colour(Role.PlaceholderText), width=2))
         self._line.setCursor(Qt.CursorShape.SizeHorCursor)
         self.rates.addItem(self._line)
@@ -86,7 +86,9 @@ class ThresholdsPage(Panel):
         self._answer = label(wrap=True)
         self._answer.setObjectName("threshold_answer")
         self._buttons = [
-            button("Use overall", self.use_overall, "Set the confidence found for all classes together"),
+            button(
+                "Use for all classes", self.use_overall, "Set the confidence found for all classes together"
+            ),
             button("Use per class", self.use_per_class, "Give each class of this model its own confidence"),
             button("Save…", self.save, worded(Sentence("As JSON for {@thresholds}, or as a CSV table"))),
         ]
@@ -140,7 +142,7 @@ class ThresholdsPage(Panel):
         self.reliability.show_dots(
             [(x, y, theme.series(0)) for x, y in zip(bins.score, bins.precision, strict=True) if x >= 0], 7
         )
-        self.reliability.set_x_title(f"Score. Calibration error {decimal(bins.error)}")
+        self.reliability.set_x_title(f"Score (calibration error {decimal(bins.error)})")
 
     @shows()
     def _show_goal(self, state: State) -> None:

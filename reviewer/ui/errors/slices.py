@@ -76,9 +76,9 @@ class SlicesPanel(Panel):
         columns = [
             Col("slice"),
             Col("objects", 6, link=True),
-            Col("precision", 5, "Prec."),
-            Col("recall", 5),
-            Col("map", 6, bar=True),
+            Col("precision", 5.6, "Prec.", optional=True),
+            Col("recall", 5.6),
+            Col("map", 4.6, bar=True),
         ]
         self.table = DataTable(
             "Slices",

@@ -56,9 +56,14 @@ class ClassesPanel(Panel):
         if state.mode == "scored":
             self._show_figures(state)
         else:
-            count = Col("boxes", 10, f"{modes.NOUNS[state.mode].capitalize()}s", link=True)
+            count = Col(
+                "boxes",
+                7 if state.mode == "labels" else 10,
+                f"{modes.NOUNS[state.mode].capitalize()}s",
+                link=True,
+            )
             self._baseline.hide()
-            self.table.set_columns([Col("name", swatch=class_colour), count, Col("images", 6.5)])
+            self.table.set_columns([Col("name", swatch=class_colour), count, Col("images", 6)])
             self.table.show_rows(_contents(state), None, state.labels)
         if self.has_moved(state, "labels") and len(state.labels) == 1:
             self.table.mark(state.labels, reveal=True)
@@ -67,7 +72,7 @@ class ClassesPanel(Panel):
         table = class_table(state.evaluation, state.point)
         per_class = isinstance(state.point.conf, np.ndarray)
         tp, *errors = COUNT_LINKS
-        tp = replace(tp, optional=state.comparing or per_class)  # it makes room for their column
+        tp = replace(tp, optional=True)
         columns = [Col("name"), Col("ap", 4.6, bar=True), *_RATES, tp, *errors]
         self._baseline.setVisible(state.comparing)
         if state.comparing:

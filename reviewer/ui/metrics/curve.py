@@ -51,6 +51,8 @@ class CurvePanel(Panel):
             x, y = recall, curve.interpolated_precision
             if curve.counts.tp.max(initial=0) <= CORNERS:  # else points are left out, and steps would mislead
                 x, y = np.repeat(np.append(0, x), 2)[1:-1], np.repeat(y, 2)
+            else:  # tied scores can put the first point far from the axis
+                x, y = np.append(0, x), np.append(y[0], y)
             lines.append((x, y, theme.series(i), shown))
         self.plot.show_curves(lines if state.data.predictions.scored else [])
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QGridLayout, QSizePolicy
 
 from reviewer.metrics.geometry_maps import GeometryMap
 from reviewer.metrics.outcomes import Outcome
-from reviewer.reports.figures import COLOURS, figure
+from reviewer.reports.figures import COLOURS, figure, map_title
 from reviewer.reports.summary import headline
 from reviewer.ui.metrics.geometries import GeometryButtons
 from reviewer.ui.panels.panel import Panel, shows
@@ -18,8 +18,9 @@ from reviewer.ui.widgets.basics import Line, Sealed, column, configured, row, sc
 from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.theme import Role
 
-_LARGE = ("precision", "recall", "f1", "map")
-_SMALL = ("false_alarm_rate", "miss_rate", "map50", "map75", "map50_95")
+# The figures of each column. Of two in one place, one is on show.
+_LARGE = (("precision",), ("recall",), ("f1",), ("map",))
+_SMALL = (("false_alarm_rate",), ("miss_rate",), ("map50", "map75"), ("map50_95",))
 
 
 @guarded
@@ -68,10 +69,10 @@ class MetricsPanel(Panel):
         self._geometries.hide()
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
-    def _figures(self, keys: tuple[str, ...], size: float) -> QGridLayout:
+    def _figures(self, columns: tuple[tuple[str, ...], ...], size: float) -> QGridLayout:
         grid = QGridLayout()
         grid.setSpacing(0)
-        for i, key in enumerate(keys):
+        for i, key in ((i, key) for i, keys in enumerate(columns) for key in keys):
             title, value = (
                 Line(True, Qt.AlignmentFlag.AlignHCenter),
                 Line(False, Qt.AlignmentFlag.AlignHCenter),
@@ -102,4 +103,11 @@ class MetricsPanel(Panel):
         figures = headline(state.evaluation, state.point, state.chosen)
         for key, widget in self._values.items():
             widget.setText(figure(key).write(figures[key]))
-        self._titles["map"].setText(f"mAP at {state.iou:.2f}")
+
+    @shows()
+    def _name_maps(self, state: State) -> None:
+        """The large mAP follows the slider, and the small one never repeats it."""
+        self._titles["map"].setText(map_title(state.iou))
+        for key, shown in (("map50", state.iou != 0.5), ("map75", state.iou == 0.5)):
+            self._titles[key].setVisible(shown)
+            self._values[key].setVisible(shown)

@@ -118,9 +118,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             dot.setPos(x, y)
             dot.show()
 
-    def show_legend(self, entries: Sequence[tuple[str, QColor]], indent: int = 0) -> None:
-        if indent:
-            self._legend.setOffset((indent, -4))
+    def show_legend(self, entries: Sequence[tuple[str, QColor]]) -> None:
         if entries != self._legend_entries:
             self._legend_entries = entries
             self._legend.clear()
@@ -131,10 +129,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._legend.setVisible(bool(entries))
 
     def show_legend_above(self, entries: Sequence[tuple[str, QColor]]) -> None:
-        """In one row at the top right, for a plot that fills its foot."""
+        """In one row over the plot, for one that has no corner to spare."""
         self._legend_rows = 1
         self.show_legend(entries)
-        self._legend.setOffset((-4, 1))
+        self.getPlotItem().layout.setContentsMargins(4, 24 if entries else 8, 12, 2)
+        self._legend.setParentItem(self.getPlotItem())
+        self._legend.anchor((1, 0), (1, 0), (-6, -6))
 
     def as_image(self) -> QImage:
         """At three times its size on screen."""

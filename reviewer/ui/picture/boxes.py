@@ -35,13 +35,13 @@ class BoxesPanel(Panel):
         self._rows: BoxRows
         self._review: Review
         self._added: list[Effect] = []  # numbered after the rows
-        name, score = Col("class", 15), Col("score", 5)
+        name, score = Col("class"), Col("score", 5)
         coloured = Col(
-            "class", 20, swatch=lambda i: colour_of(self._rows, i) if i < len(self._rows) else GREEN.name()
+            "class", swatch=lambda i: colour_of(self._rows, i) if i < len(self._rows) else GREEN.name()
         )
         why, about = (Col("reason", title=title, write=self._why) for title in ("Why", "About"))
         self._columns = {
-            "scored": [Col("outcome", 10), name, score, Col("iou", 7), why],
+            "scored": [Col("outcome", 9), name, score, Col("iou", 7), why],
             "labels": [coloured, about],
             "unlabelled": [coloured, score, about],
         }

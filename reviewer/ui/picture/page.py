@@ -60,6 +60,7 @@ class PicturePage(Panel):
         footer = self._footer = row(Legend(store), self._caption, *steps, grow=self._caption, spacing=2)
         self.setLayout(column(both := row(self.canvas, self.second, spacing=3), footer, grow=both, spacing=2))
         self.setFocusProxy(self.canvas)
+        self.setMinimumWidth(320)  # or a longer legend would narrow the docks
         self.second.hide()
 
         for side, canvas in enumerate((self.canvas, self.second)):

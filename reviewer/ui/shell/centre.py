@@ -35,6 +35,8 @@ from reviewer.ui.widgets.wording import worded
 class PageSpec:
     title: str
     panel: str  # its module and class, which are loaded when it is first shown
+    keys: str = ""
+    purpose: str = ""  # its tab's tooltip
     applies: Callable[[State], bool] = lambda state: True  # it comes and goes with the data
     without: tuple[str, ...] = ()  # the docks that say nothing about it, and give up their room
 
@@ -60,16 +62,54 @@ _OF_ONE_SPLIT = (
     "shapes",
     "labelling",
 )
-# In the order of their tabs and of their keys.
+# In the order of their tabs.
 PAGES = {
-    "picture": PageSpec("Picture", _PICTURE),
-    "gallery": PageSpec("Gallery", "gallery.page:GalleryPage"),
-    "confusion": PageSpec("Confusion", "errors.confusion:ConfusionPage", _scored, _OF_IMAGE),
-    "thresholds": PageSpec("Thresholds", "decisions.thresholds:ThresholdsPage", _scored, _OF_IMAGE),
-    "compare": PageSpec("Compare", "decisions.compare:ComparePage", _two_scored, _OF_IMAGE),
-    "side": PageSpec("Side by side", _PICTURE, lambda state: state.comparing),
-    "summary": PageSpec("Summary", "summary.page:SummaryPage", _scored, _OF_IMAGE),
-    "dataset": PageSpec("Dataset", "dataset.page:DatasetPage", without=_OF_ONE_SPLIT),
+    "summary": PageSpec(
+        "Summary",
+        "summary.page:SummaryPage",
+        "Ctrl+7",
+        "Why the model is weak, and what to try",
+        _scored,
+        _OF_IMAGE,
+    ),
+    "picture": PageSpec("Picture", _PICTURE, "Ctrl+1", "One image with its boxes"),
+    "gallery": PageSpec(
+        "Gallery", "gallery.page:GalleryPage", "Ctrl+2 G", "Many boxes at once, as crops", without=_OF_IMAGE
+    ),
+    "confusion": PageSpec(
+        "Confusion",
+        "errors.confusion:ConfusionPage",
+        "Ctrl+3",
+        "Which classes are taken for which",
+        _scored,
+        _OF_IMAGE,
+    ),
+    "thresholds": PageSpec(
+        "Thresholds",
+        "decisions.thresholds:ThresholdsPage",
+        "Ctrl+4",
+        "Choose a confidence for a goal",
+        _scored,
+        _OF_IMAGE,
+    ),
+    "compare": PageSpec(
+        "Compare",
+        "decisions.compare:ComparePage",
+        "Ctrl+5",
+        "Which model is best, and where two differ",
+        _two_scored,
+        _OF_IMAGE,
+    ),
+    "side": PageSpec(
+        "Side by side", _PICTURE, "Ctrl+6", "Two models on one image", lambda state: state.comparing
+    ),
+    "dataset": PageSpec(
+        "Dataset",
+        "dataset.page:DatasetPage",
+        "Ctrl+8",
+        "Every split's classes, duplicates, leaks and faulty labels",
+        without=_OF_ONE_SPLIT,
+    ),
 }
 # These are reached from the Dataset page, and lie under its tab.
 _BROWSER = PageSpec("", "dataset.browser:BrowserPage", without=_OF_ONE_SPLIT)
@@ -116,7 +156,7 @@ class Centre(Panel):
         self._tabs.setStyleSheet("QTabBar::tab { padding: 5px 7px; }")  # which leaves the filter more room
         self._tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for spec in PAGES.values():
-            self._tabs.addTab(spec.title)
+            self._tabs.setTabToolTip(self._tabs.addTab(spec.title), spec.purpose)
         self._tabs.currentChanged.connect(lambda index: store.show_page(list(PAGES)[index]))
         self._tabs.tabBarClicked.connect(self._leave_inner_page)
         self._filter = _FilterChip(store.clear_filters)

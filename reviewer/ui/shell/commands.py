@@ -37,7 +37,7 @@ _ORIENTATIONS = {
     "stored": "Always as stored",
 }
 # Each is a method of its panel, which is made only when it is first needed.
-_THRESHOLDS = {"use_overall": "Use &overall", "use_per_class": "Use per &class", "save": "&Save…"}
+_THRESHOLDS = {"use_overall": "Use for &all classes", "use_per_class": "Use per &class", "save": "&Save…"}
 _SLICES = {"ask_sizes": "Object &sizes…", "ask_columns": "Add a &CSV of image facts…"}
 
 
@@ -120,9 +120,9 @@ class CommandTable:
     def _view(self) -> Menu:
         store, picture = self.store, self.centre.picture
 
-        def page(number: int, name: str) -> Command:
-            keys, run = f"Ctrl+{number}" + " G" * (name == "gallery"), partial(self.keyboard.go_to_page, name)
-            return Command(name, PAGES[name].title, run, keys, PAGES[name].applies)
+        def page(name: str) -> Command:
+            spec, run = PAGES[name], partial(self.keyboard.go_to_page, name)
+            return Command(name, spec.title, run, spec.keys, spec.applies, hint=spec.purpose)
 
         def layer(name: str, title: str, keys: str = "") -> Command:
             def is_shown() -> bool:
@@ -138,8 +138,9 @@ class CommandTable:
             run = partial(theme.choose, name)
             return Command(name, name.capitalize(), run, enabled=None, checked=lambda: theme.chosen() == name)
 
+        kinds = [layer(name, f"Show {meaning}") for name, (_, meaning) in ENTRIES.items() if name != "shapes"]
         entries: list[Entry] = [
-            *(page(number, name) for number, name in enumerate(PAGES, 1)),
+            *map(page, PAGES),
             SEPARATOR,
             Command("fit", "&Fit the picture", picture.viewport.fit, "Ctrl+F"),
             Command("actual_size", "&Actual size", picture.actual_size, "Ctrl+0"),
@@ -151,7 +152,7 @@ class CommandTable:
             layer("boxes", "Show &boxes", "T"),
             layer("labels", "Show &labels", "L"),
             replace(layer("shapes", "Show &shapes", "S"), enabled=lambda state: has_shapes(state.data)),
-            *(layer(name, f"Show {meaning}") for name, (_, meaning) in ENTRIES.items()),
+            Menu("&Kinds of box", kinds),
             SEPARATOR,
             Menu("EXIF o&rientation", [orientation(*each) for each in _ORIENTATIONS.items()]),
             Menu("&Theme", [scheme(name) for name in theme.SCHEMES], one_of=True),
@@ -280,3 +281,4 @@ class CommandTable:
             self.docks.reset()
             self.store.change(hidden=frozenset(), orientation="auto")
             self.store.choose({TONE: NEUTRAL})
+            self.centre.take_focus()

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from PySide6.QtWidgets import QWidget
 
 from reviewer.core.wording import counted
 from reviewer.metrics.choices import MAX_IOU, MIN_IOU
@@ -13,7 +14,7 @@ from reviewer.reports.tables import classes_in_use
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
-from reviewer.ui.widgets.basics import STRETCH, Choice, button, configured, row, tip, tool_button
+from reviewer.ui.widgets.basics import STRETCH, Choice, button, configured, label, row, tip, tool_button
 from reviewer.ui.widgets.threshold import Threshold
 
 _SIMILARITIES = {
@@ -21,6 +22,10 @@ _SIMILARITIES = {
     "ProbIoU": "ProbIoU, which is Ultralytics' likeness of two rotated boxes",
     "OKS": "object keypoint similarity",
 }
+
+
+def _labelled(choice: Choice) -> QWidget:
+    return configured(QWidget(), layout=row(label(choice.accessibleName()), choice))
 
 
 class Controls(Panel):
@@ -48,7 +53,10 @@ class Controls(Panel):
         self._add = configured(button("Add predictions or a model…", ask, hint), objectName="add_predictions")
         self._add.hide()  # or the toolbar would find no room for the controls, and never show them
         sliders, chips = (self._iou, self._conf), (self._per_class, self._matched, self._nms)
-        lists = (self._protocol, self._class, self._model, self._add)
+        self._protocol_field, self._model_field = _labelled(self._protocol), _labelled(self._model)
+        for choice in (self._protocol, self._class, self._model):
+            choice.setMinimumWidth(64)  # they give way to the chips
+        lists = (self._protocol_field, self._class, self._model_field, self._add)
         self.setLayout(
             row(*sliders, *chips, *lists, STRETCH, grow={self._iou: 40, self._conf: 50}, spacing=10)
         )
@@ -72,7 +80,7 @@ class Controls(Panel):
         scored, source = state.mode == "scored", state.data.source
         has_predictions = source is None or source.pred is not None
         self._iou.setVisible(scored)
-        self._protocol.setVisible(scored)
+        self._protocol_field.setVisible(scored)
         self._conf.setVisible(has_predictions)
         self._add.setVisible(not has_predictions)
         # Without outcomes there is nothing to tune it by, so it only says what was asked for.
@@ -109,7 +117,7 @@ class Controls(Panel):
         self._protocol.setToolTip(tip(f"The protocol. {state.evaluation.protocol.description}"))
         self._model.set_options(enumerate(state.project.names))
         self._model.show_value(state.model)
-        self._model.setVisible(state.comparing)
+        self._model_field.setVisible(state.comparing)
 
         names = state.data.classes
         listed = sorted_rows(
@@ -119,6 +127,6 @@ class Controls(Panel):
             [(state.labels, counted(len(state.labels), "class", "classes"))] if len(state.labels) > 1 else []
         )
         self._class.set_options(
-            [((), "All classes"), *several, *(((label,), names[label]) for label in listed.tolist())]
+            [((), "All classes"), *several, *(((each,), names[each]) for each in listed.tolist())]
         )
         self._class.show_value(state.labels)

@@ -12,7 +12,7 @@ from reviewer.ui.state.snapshot import State
 
 _NEED_OUTCOMES = (
     *("export_csv", "export_html", "export_comparison", "protocols", "raise_iou", "lower_iou"),
-    *("show_tp", "show_fp", "show_fn", "show_found", "see_tp", "see_fp", "see_fn"),
+    *("show_tp", "show_fp", "show_fn", "show_found", "show_low_score", "see_tp", "see_fp", "see_fn"),
     *("choose_thresholds", "thresholds_", "tune_nms", "nms_", "slices_", "match_"),
 )
 _NEED_PREDICTIONS = (

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialogButtonBox, QMainWindow, QMenu, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QMainWindow, QMenu, QMenuBar, QWidget
 
-from reviewer.ui.widgets.basics import configured
+from reviewer.ui.widgets.basics import configured, tool_button
 from reviewer.ui.widgets.dialogs import new_dialog, open_dialog
 from reviewer.ui.widgets.search_list import SearchField
 
@@ -51,6 +51,14 @@ def _matching(commands: Sequence[_Found], typed: str) -> list[tuple[str, QAction
         key=lambda each: (not holds(each.title), not each.title.casefold().startswith(" ".join(words)))
     )
     return [(each.text, each.action) for each in found]
+
+
+def add_palette_button(bar: QMenuBar, action: QAction) -> None:
+    key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    button = tool_button(f"Find a command…  {key}", action.trigger, "Search every command, page and panel")
+    button.setProperty("quiet", True)
+    configured(button, parent=bar, objectName="find_command", focusPolicy=Qt.FocusPolicy.NoFocus)
+    bar.setCornerWidget(button)
 
 
 def show_palette(window: QMainWindow) -> None:

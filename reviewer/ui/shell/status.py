@@ -39,6 +39,7 @@ class StatusLine(Panel):
         layout = row(*lines, *map(TaskProgress, runners), self._notes, grow=dict.fromkeys(lines, 1))
         layout.setContentsMargins(6, 0, 4, 0)
         self.setLayout(layout)
+        self.setMinimumHeight(self._notes.sizeHint().height())  # so that nothing moves when a button appears
 
     def _say(self, text: str) -> None:
         self._message.setText(text)
@@ -46,7 +47,8 @@ class StatusLine(Panel):
 
     @shows()
     def _show_notes(self, state: State) -> None:
-        self._notes.setText(counted(len(state.notes), "note") if state.notes else "No notes")
+        self._notes.setText(counted(len(state.notes), "note"))
+        self._notes.setVisible(bool(state.notes))
         self._notes.setToolTip(tip("\n\n".join(worded(note) for note in state.notes)))
 
     @shows()

@@ -12,6 +12,8 @@ from reviewer.ui.widgets.basics import STRETCH, button, column, configured, labe
 from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.settings import recent
 
+_DEMO = "It is synthetic: generated parts on a belt, and two simple OpenCV detectors."
+
 
 def app_icon() -> QIcon:
     return QIcon(str(resource("icons/reviewer.svg")))
@@ -34,19 +36,19 @@ class Welcome(QWidget):
         icon = QLabel(pixmap=app_icon().pixmap(64, 64))
         heading = column(
             label("Detection Reviewer", size=2.1),
-            label("See which boxes your detector gets right, wrong and misses.", quiet=True),
+            label("See where your detector goes wrong, learn why, and fix the labels.", quiet=True),
             spacing=0,
         )
-        start, demo = button("Open…", opener.ask), button("Try the demo", opener.demo)
+        start, demo = button("Open…", opener.ask), button("Try the demo", opener.demo, _DEMO)
         for name, action in (("open", start), ("demo", demo)):
             action.setObjectName(name)
             action.setFont(scaled(self.font(), 1.2, bold=action is start))
             action.setMinimumHeight(44)
             action.setAutoDefault(True)
         hint = label(
-            "Or drop your ground truth and predictions, or a model, here: COCO, YOLO, Pascal VOC, "
-            "CVAT, Label Studio, LabelMe, CSV and more. The demo is synthetic: generated parts on a belt, "
-            "and two simple OpenCV detectors.",
+            "Or drop files here: labels with predictions or a model to evaluate it, labels alone to audit or "
+            "convert them, or pictures and a model to label them. It reads COCO, YOLO, Pascal VOC, CVAT, "
+            "Label Studio, CSV and more.",
             quiet=True,
             wrap=True,
         )

@@ -34,6 +34,7 @@ from reviewer.ui.shell.controls import Controls
 from reviewer.ui.shell.docks import Docks
 from reviewer.ui.shell.keyboard import Keyboard
 from reviewer.ui.shell.menus import Menus
+from reviewer.ui.shell.palette import add_palette_button
 from reviewer.ui.shell.room import Room
 from reviewer.ui.shell.status import StatusLine
 from reviewer.ui.shell.welcome import Welcome, app_icon, describe
@@ -82,6 +83,7 @@ class MainWindow(QMainWindow):
         tags = TagCommands(self, store, self.reviewing).menu()
         review = review_menu(store, self.reviewing, tags, self.reviewing.commands())
         self.menus = Menus(self, store, table.menus(review))
+        add_palette_button(self.menuBar(), self.menus.actions["palette"])
         context = ContextMenus(self, store, self.menus.actions, self.exports.dataset)
         context.watch_canvases(canvas, self.centre.picture.second)
         context.watch(grid.select_for_menu, grid, grid.viewport())

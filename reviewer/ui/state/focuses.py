@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from reviewer.metrics.errors.causes import Cause
-from reviewer.metrics.outcomes import Outcome, Reason
-from reviewer.metrics.selections import of_outcome, with_cause, with_reason
+from reviewer.metrics.outcomes import Outcome, Reason, Selection
+from reviewer.metrics.selections import by_reason, of_outcome, with_cause, with_reason
 from reviewer.reports.figures import words
-from reviewer.ui.state.snapshot import Focus
+from reviewer.ui.state.snapshot import Focus, State
 
 _TITLES = {Outcome.TP: "true positives", Outcome.FP: "false positives", Outcome.FN: "false negatives"}
 _COUNTED: dict[str, tuple[Outcome, ...]] = {
@@ -26,10 +26,13 @@ def reason(which: Outcome, why: Reason) -> Focus:
     )
 
 
-def cause(which: Outcome, why: Cause) -> Focus:
-    return Focus(
-        f"{which.name}: {words(why.key)}", lambda state: with_cause(state.point, which, why), lasting=True
-    )
+def cause(which: Outcome, why: Reason, behind: Cause) -> Focus:
+    """A part of a reason's boxes."""
+
+    def pick(state: State) -> Selection:
+        return by_reason(state.point, with_cause(state.point, which, behind)).get(why, Selection())
+
+    return Focus(f"{reason(which, why).title}, {words(behind.key)}", pick, lasting=True)
 
 
 def column(key: str, row: Focus = EVERYTHING) -> Focus:

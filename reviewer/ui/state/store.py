@@ -319,7 +319,7 @@ def _kept_fields(old: State, new: State) -> list[str]:
     if not (same_path and before.images.names == after.images.names and before.classes == after.classes):
         return ["settings"]
     kept = ["settings", "image", "labels", "listing", "hidden", "orders", "orientation"]
-    kept += ["corrected"] if new.project.mode == "scored" and new.label_changes else []
+    kept += ["corrected"] if new.project.mode != "unlabelled" and new.label_changes else []
     if old.focus and old.focus.lasting:
         kept.append("focus")
     if as_many_models := len(old.project.models) == len(new.project.models):

@@ -1,5 +1,6 @@
 """A sortable table over NumPy columns, quick enough to follow a slider with any number of rows."""
 
+import heapq
 from collections.abc import Sequence
 from functools import partial
 
@@ -21,13 +22,15 @@ from reviewer.reports.columns import Table, Text, length, sorted_rows
 from reviewer.reports.figures import figure
 from reviewer.ui.widgets import theme
 from reviewer.ui.widgets.guard import guarded
-from reviewer.ui.widgets.table_cells import paint_column
+from reviewer.ui.widgets.table_cells import SWATCH_ROOM, paint_column
 from reviewer.ui.widgets.table_model import Col, ColumnModel, Index
 from reviewer.ui.widgets.theme import Role
 
 _Flag = QItemSelectionModel.SelectionFlag
 _PAD = 5
-_LEAST_TEXT = 14  # digits
+_LEAST_TEXT, _SQUEEZED_TEXT = 14, 9  # digits
+_MOST_FOR_NAMES = 0.45  # of the table's width, that a column of names takes before the others are served
+_NAMES_MEASURED = 1000
 
 
 @guarded
@@ -37,6 +40,7 @@ class DataTable(QTableView):
     chosen = Signal(tuple)  # the user changed the selected rows
     picked = Signal(int)  # likewise, giving the first of them if there is one
     opened = Signal(int, str)  # row and column key: a link was clicked, or Enter or a double click was given
+    clicked_row = Signal(int)  # anywhere but on a link
     resorted = Signal(str, bool)
     menu_opening = Signal(QMenu, int)  # on a row, before the table adds its own entries
 
@@ -50,7 +54,7 @@ class DataTable(QTableView):
         self._rows: Ints = np.zeros(0, int)
         self._syncing = False
         self._scrolled = 0  # before it was cleared
-        self._grown: dict[str, float] = {}
+        self._grown: dict[str, float] = {}  # the digits that a column's values have needed
         self._model = ColumnModel(self)
         self._model.sorted_by = sort
         self.setModel(self._model)
@@ -84,39 +88,59 @@ class DataTable(QTableView):
         self._model.similarity = similarity
         self.horizontalHeader().viewport().update()
 
+    def _width(self, col: Col) -> int:
+        """What a number or a name needs. A phrase is sure only of a least width."""
+        digit, needed = self.fontMetrics().horizontalAdvance("0"), self._grown.get(col.key, 0)
+        if col.digits:
+            return round(max(col.digits, needed) * digit) + 2 * _PAD
+        if not needed:
+            return _LEAST_TEXT * digit
+        whole = round(needed * digit) + 2 * _PAD + SWATCH_ROOM * bool(col.swatch)
+        return max(min(whole, round(self.viewport().width() * _MOST_FOR_NAMES)), _SQUEEZED_TEXT * digit)
+
     def _size_columns(self) -> None:
-        """Numbers get what their largest value needs. Text shares the rest, down to a least width."""
-        model, digit = self._model, self.fontMetrics().horizontalAdvance("0")
-        texts = sum(not col.digits and not col.optional for col in model.columns)
-        room = self.viewport().width() - texts * _LEAST_TEXT * digit
-        widths = [
-            round(max(c.digits, self._grown.get(c.key, 0)) * digit) + 2 * _PAD if c.digits else 0
-            for c in model.columns
-        ]
-        room -= sum(width for col, width in zip(model.columns, widths, strict=True) if not col.optional)
-        fits = True
-        for i, col in enumerate(model.columns):
+        """Optional columns are shown where they cut no name. Phrases, or else names, share what is left."""
+        columns = self._model.columns
+        widths = {i: self._width(col) for i, col in enumerate(columns) if not col.optional}
+        room = self.viewport().width() - sum(widths.values())
+        for i, col in enumerate(columns):
             if col.optional:
-                needed = widths[i] or _LEAST_TEXT * digit
-                if fits := fits and needed <= room:
-                    room, texts = room - needed, texts + (not col.digits)
-            self.setColumnHidden(i, col.optional and not fits)
-        for i, width in enumerate(widths):
-            if not self.isColumnHidden(i):
-                self.setColumnWidth(i, width or _LEAST_TEXT * digit + max(room // max(texts, 1), -5 * digit))
+                if self._width(col) > room:
+                    break
+                widths[i] = self._width(col)
+                room -= widths[i]
+        texts = [i for i in widths if not columns[i].digits]
+        phrases = [i for i in texts if columns[i].write]
+        sharing = phrases if phrases and room > 0 else texts
+        least = _SQUEEZED_TEXT * self.fontMetrics().horizontalAdvance("0")
+        for left, i in enumerate(sorted(sharing, key=widths.__getitem__), -len(sharing)):
+            share = max(room // -left, least - widths[i])
+            widths[i], room = widths[i] + share, room - share
+        for i in range(len(columns)):
+            self.setColumnHidden(i, i not in widths)
+            if i in widths:
+                self.setColumnWidth(i, widths[i])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._size_columns()
 
+    def _digits_needed(self, col: Col) -> float:
+        values, metrics = self._model.table.get(col.key), self.fontMetrics()
+        if col.digits and isinstance(values, np.ndarray) and values.dtype.kind == "i":
+            return len(f"{values.max(initial=0):,}") - 0.4
+        if not col.digits and not col.write and isinstance(values, Text):
+            longest = heapq.nlargest(4, values.names[:_NAMES_MEASURED], key=len)
+            widest = max(map(metrics.horizontalAdvance, [self._model.heading(col), *longest]))
+            return (widest + 2) / metrics.horizontalAdvance("0")
+        return 0
+
     def _grow_columns(self) -> None:
+        """They never shrink while the data is open, so that they keep still while a slider moves."""
         for col in self._model.columns:
-            values = self._model.table.get(col.key)
-            if col.digits and isinstance(values, np.ndarray) and values.dtype.kind == "i":
-                needed = len(f"{values.max(initial=0):,}") - 0.4
-                if needed > max(col.digits, self._grown.get(col.key, 0)):
-                    self._grown[col.key] = needed
-                    self._size_columns()
+            if (needed := self._digits_needed(col)) > max(col.digits, self._grown.get(col.key, 0)):
+                self._grown[col.key] = needed
+                self._size_columns()
 
     def show_rows(
         self, table: Table, rows: Ints | None = None, marked: Sequence[int] = (), presorted: bool = False
@@ -148,6 +172,8 @@ class DataTable(QTableView):
             menu.close()
         self._scrolled = self._scrolled or self.verticalScrollBar().value()
         self.show_rows({})
+        self._grown.clear()
+        self._size_columns()
 
     def fit_rows(self, most: int) -> None:
         """Makes the table just tall enough for its rows, or for `most` of them."""
@@ -246,6 +272,9 @@ class DataTable(QTableView):
             self._open(self.indexAt(event.position().toPoint()), key)
         else:
             super().mousePressEvent(event)
+            index = self.indexAt(event.position().toPoint())
+            if event.button() == Qt.MouseButton.LeftButton and index.isValid():
+                self.clicked_row.emit(int(self._model.order[index.row()]))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if not self._link_at(event):

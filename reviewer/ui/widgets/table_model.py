@@ -39,7 +39,7 @@ class Col:
     like: str = ""  # the figure whose format it takes, where its own key is not in `FIGURES`
 
 
-COUNT_LINKS = tuple(Col(key, 4, link=True) for key in ("tp", "fp", "fn"))
+COUNT_LINKS = tuple(Col(key, 3, link=True) for key in ("tp", "fp", "fn"))
 
 
 @guarded

@@ -53,7 +53,7 @@ QSlider:focus { background: palette(mid); }
 QTableView { border: 1px solid palette(mid); }
 QHeaderView::section { background: palette(base); color: palette(placeholder-text); padding: 3px 5px;
     border: 0; border-bottom: 1px solid palette(mid); }
-QLabel[quiet="true"] { color: palette(placeholder-text); }
+QLabel[quiet="true"], QToolButton[quiet="true"] { color: palette(placeholder-text); }
 QFrame[card="true"] { background: palette(base); border: 1px solid palette(mid); border-radius: 6px; }
 QFrame[banner="true"] { background: palette(base); border-left: 4px solid palette(highlight); }
 QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
