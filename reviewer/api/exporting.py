@@ -14,6 +14,7 @@ from reviewer.core.source import StrPath, as_path
 from reviewer.exporting.dataset.planning import CorrectedSplit, Pictures, plan_dataset
 from reviewer.exporting.handoff import HANDOFF_FORMATS, WITH_PREDICTIONS
 from reviewer.exporting.plan import ExportPlan
+from reviewer.formats.pairing.catalog import GIVE_PICTURES
 from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.metrics.choices import check_choice
 from reviewer.metrics.point import OperatingPoint
@@ -24,6 +25,7 @@ _TWINS = {
     "leaked": "Left out, for having a twin in another split: {count:# image|# images} ({names:3}).",
     "repeated": "Left out, for repeating another picture: {count:# image|# images} ({names:3}).",
 }
+_TWIN_PLACES = {"leaked": "another split", "repeated": "the same split"}
 
 
 def default_format(project: Project) -> str:
@@ -167,6 +169,10 @@ def _twins(
     from reviewer.exporting.dataset.twins import twins_to_leave_out
 
     audit = project.audit(progress)
+    if not audit.has_pixels:
+        template = "duplicates are found by their pictures, and there are none"
+        raise InputError("no-pictures", template, remedy=GIVE_PICTURES)
+    notes += (note for note in audit.notes if note.code == "no-pictures")
     holders = {
         i: each
         for each in wanted
@@ -180,7 +186,7 @@ def _twins(
     left_out: dict[ReviewedSplit, dict[str, str]] = {each: {} for each in wanted}
     names: dict[str, list[str]] = {why: [] for why in _TWINS}
     for (position, name), (why, twin) in twins_to_leave_out(audit, labels, leaked, repeated).items():
-        left_out[holders[position]][name] = f"{why}, as a twin of {twin}"
+        left_out[holders[position]][name] = f"{_TWIN_PLACES[why]} has its twin, {twin}"
         names[why].append(f"{holders[position].corrected.name}/{name}")
     notes += (Note(why, _TWINS[why], count=len(each), names=each) for why, each in names.items() if each)
     return left_out

@@ -62,7 +62,7 @@ def plan_handoff(
     if len(wanted) == 1 and not picked and len(project.splits(progress).distinct) > 1:
         template = "Only the split that is open is exported: {name}."
         notes = [Note("one-split", template, name=next(iter(wanted)).corrected.name), *notes]
-    sources = source_folders(point.data, *(share.data for share in shares))
+    sources = source_folders(point.data, *(share.data for share in shares), adds_pictures=bool(plan.pictures))
     reviews = [file for split in wanted for file in split.corrected.reviews]
     return replace(
         plan, notes=[*notes, *plan.notes], link=pictures == "link", sources=sources, reviews=reviews

@@ -10,8 +10,11 @@ from reviewer.core.arrays import Bools
 from reviewer.core.dataset import Dataset
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
+from reviewer.metrics.choices import COCO_SIDES
 from reviewer.metrics.outcomes import Outcome, Reason, Selection
 from reviewer.metrics.point import OperatingPoint
+from reviewer.metrics.slices import Slicing
+from reviewer.metrics.slices import slicings as plain_slicings
 from reviewer.metrics.subset import Subset
 from reviewer.review.judging.review import Review
 from reviewer.review.tags import tagged
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
 Conditions = str | Iterable[str] | Mapping[str, str | Iterable[str]]
 T = TypeVar("T")
 _Masks = tuple[Bools, Bools]  # of the objects, and of the predictions
+_SIZE = "object size"
 _OWN_KEYS = ("class", "outcome", "reason", "tag")
 _OUTCOMES = {each.name: each for each in (Outcome.TP, Outcome.FP, Outcome.FN, Outcome.IGNORED)}
 
@@ -57,6 +61,7 @@ class Where:
         self.title = ", ".join(f"{key}={' or '.join(values)}" for key, values in self.values.items())
         self._keys: dict[str, None] = dict.fromkeys(_OWN_KEYS)  # all that some split has, and their values
         self._offered: dict[str, dict[str, None]] = {}
+        self._unanswered: dict[str, None] = {}  # the keys that some split cannot be searched by
 
     def check(self) -> None:
         """Raises for a key or a value that none of the splits had."""
@@ -67,6 +72,10 @@ class Where:
             for value in (each for each in values if not _called(each, self._offered[key], key)):
                 template = "there is no {key} '{value}'" + "; there are {known:20}" * bool(self._offered[key])
                 raise InputError("bad-where", template, key=key, value=value, known=list(self._offered[key]))
+        for key in self._unanswered:
+            template = "not every split can be searched for {key}={values}"
+            remedy = "Export one {@split} at a time"
+            raise InputError("bad-where", template, remedy=remedy, key=key, values=self.values[key])
 
     def _chosen(self, key: str, offered: Mapping[str, T]) -> list[T]:
         self._offered.setdefault(key, {}).update(dict.fromkeys(offered))
@@ -121,10 +130,21 @@ class Where:
         slicings = project.slicings(model, pictures=True, progress=progress)
         self._keys |= dict.fromkeys(slicings)
         if not (titles := _called(key, slicings) or _called(f"object {key}", slicings)):
+            self._unanswered[key] = None
             return []
         slicing = slicings[titles[0]]()
+        if titles[0] == _SIZE and not self._has_every_value(key, slicing):
+            # Splits are cut into sizes of their own, but `small` is COCO's in all of them.
+            by_coco = plain_slicings(data, COCO_SIDES, geometry=project.models[model].geometry)[_SIZE]()
+            if self._has_every_value(key, by_coco):
+                slicing = by_coco
+            else:
+                self._unanswered[key] = None
         slices = self._chosen(key, {name: place for place, name in enumerate(slicing.names)})
         return [(np.isin(slicing.objects, slices), np.isin(slicing.predictions, slices))]
+
+    def _has_every_value(self, key: str, slicing: Slicing) -> bool:
+        return all(_called(value, slicing.names, key) for value in self.values[key])
 
 
 def _called(wanted: str, names: Iterable[str], key: str = "") -> Sequence[str]:

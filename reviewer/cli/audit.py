@@ -9,6 +9,7 @@ from reviewer.core.setup import DEFAULT_TRAIN_SIZE
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s DATASET [PRED] [options]"
     parser.add_argument("gt", metavar="DATASET", type=Path, help="its labels: all of them, or any one split")
     text = "predictions or a model, for the figures with and without the leaked images"
     parser.add_argument("pred", metavar="PRED", type=Path, nargs="?", help=text)

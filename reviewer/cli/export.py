@@ -1,6 +1,7 @@
 """Write a dataset that trains as it is: every split, with its review applied, in a new folder.
 
-With no review it converts between formats. GT may be unlabelled pictures, of which the checked are written.
+With no review it converts between formats.
+GT may be a folder of unlabelled pictures; only the images that you checked are written.
 """
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
@@ -14,11 +15,13 @@ from reviewer.formats.registry import LABEL_FORMATS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s GT [PRED] --to DIR [options]"
     parser.add_argument("gt", metavar="GT", type=Path, help=options.GT_HELP)
     parser.add_argument("pred", metavar="PRED", type=Path, nargs="?", help=options.PRED_HELP)
     add = parser.add_argument_group("output").add_argument
     add("--to", metavar="DIR", type=Path, required=True, help="a new or empty folder")
-    add("--format", choices=[*LABEL_FORMATS, *HANDOFF_FORMATS], help="default: the truth's own, or else coco")
+    text = "what to write (default: the truth's own format, or else coco)"
+    add("--format", choices=[*LABEL_FORMATS, *HANDOFF_FORMATS], help=text)
     text = "copy them (the default), make hard links to them, or write the labels alone"
     add("--pictures", choices=("copy", "link", "none"), default="copy", help=text)
     add("--renumber", action="store_true", help="number the classes without gaps: from 0, or for COCO from 1")
@@ -30,10 +33,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("which images (--split exports one split alone)").add_argument
     text = "those that hold such a box: class, outcome, reason, tag or a slicing; repeatable"
     add("--where", metavar="KEY=VALUE", action="append", default=[], help=text)
-    add(
-        "--without-leaked", action="store_true", help="leave out training pictures with a twin in val or test"
-    )
-    add("--without-repeated", action="store_true", help="keep one of the twins within a split")
+    text = "end each leak between splits: of duplicate pictures, test keeps its own, and else val does"
+    add("--without-leaked", action="store_true", help=text)
+    add("--without-repeated", action="store_true", help="keep one of the duplicate pictures within a split")
 
     add = parser.add_argument_group("review (by default each split's own is applied)").add_argument
     add("--review", metavar="FILE", type=Path, help="a review that is kept in this file")

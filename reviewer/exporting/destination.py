@@ -16,15 +16,25 @@ _BLOCK_BYTES = 4096  # the least that a file takes on most disks
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 
-def source_folders(*datasets: Dataset) -> list[Path]:
-    """The folders whose every file is read as labels, predictions or pictures."""
+def source_folders(*datasets: Dataset, adds_pictures: bool = False) -> list[Path]:
+    """The folders whose every file is read as labels, predictions or pictures.
+
+    Where an export `adds_pictures`, the folders of the pictures count too, since the copies have their names.
+    """
     folders: list[Path | None] = []
     for data in datasets:
         if source := data.source:
             folders += source.gt, source.pred, source.images, data.load_info.gt_labels
         if data.load_info.gt_family == "yolo":  # a split is whatever pictures its folder holds
-            folders += map(Path, {os.path.dirname(path) for path in data.images.paths if path})  # noqa: PTH120
+            folders += _picture_folders(data)
+        elif adds_pictures and (labels := data.load_info.gt_labels):
+            # Pictures that lie beside a file of labels are not looked for in subfolders.
+            folders += (each for each in _picture_folders(data) if absolute(each) != absolute(labels).parent)
     return [folder for folder in dict.fromkeys(folders) if folder and is_folder(folder)]
+
+
+def _picture_folders(data: Dataset) -> list[Path]:
+    return list(map(Path, {os.path.dirname(path) for path in data.images.paths if path}))  # noqa: PTH120
 
 
 def check_folder(folder: Path, sources: Iterable[Path] = ()) -> None:
@@ -35,6 +45,8 @@ def check_folder(folder: Path, sources: Iterable[Path] = ()) -> None:
             raise InputError("folder-not-empty", template, folder)
     except (OSError, ValueError) as error:
         raise cannot_write(folder, error if isinstance(error, OSError) else OSError(error)) from error
+    if not is_folder(above := nearest_existing(folder)):
+        raise InputError("cannot-write", "no folder can be made inside the file {file}", folder, file=above)
     if os.path.ismount(target := real(folder)):
         template = "a whole drive cannot be written in one step"
         raise InputError("folder-is-a-drive", template, folder, remedy="Name a new folder inside it")

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\x85\u2028\u2029\ud800-\udfff]')
 _DEVICE = re.compile(r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)")
@@ -25,7 +25,8 @@ def folders_and_name(path: str) -> list[str]:
 def without_common_folder(paths: Sequence[str]) -> list[list[str]]:
     """The parts of each path, from the first in which any two differ."""
     parts = [folders_and_name(path) for path in paths]
-    shared = len(commonprefix([each[:-1] for each in parts]))  # noqa: RUF071
+    levels = zip(*(each[:-1] for each in parts), strict=False)
+    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
     return [each[shared:] for each in parts]
 
 
@@ -45,6 +46,7 @@ class UniqueNames:
 
     def __init__(self) -> None:
         self._taken: set[str] = set()
+        self._folders = {"": ""}
         self._uses: Counter[str] = Counter()
 
     def take(self, *parts: str) -> str:
@@ -52,12 +54,20 @@ class UniqueNames:
         return self._take(_safe_path(parts))
 
     def _take(self, wanted: str) -> str:
-        name = wanted
+        folder, slash, stem = wanted.rpartition("/")
+        name = wanted = self._spelt(folder) + slash + stem
         while (key := _key(name)) in self._taken:
             self._uses[_key(wanted)] += 1
             name = f"{wanted}-{self._uses[_key(wanted)] + 1}"
         self._taken.add(key)
         return name
+
+    def _spelt(self, folder: str) -> str:
+        """Folders that differ only by case are one on many disks, so the first spelling holds."""
+        if (key := _key(folder)) not in self._folders:
+            above, slash, name = folder.rpartition("/")
+            self._folders[key] = self._spelt(above) + slash + name
+        return self._folders[key]
 
     def take_all(self, paths: Sequence[Sequence[str]]) -> list[str]:
         """As `take`, but a name that only one has is never given to another's twin."""

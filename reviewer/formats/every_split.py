@@ -1,6 +1,7 @@
 """Reading the labels of every split of a dataset, with no predictions."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -14,9 +15,10 @@ from reviewer.core.source import Source
 from reviewer.core.splits import Role, Split, Splits
 from reviewer.formats.discovery.pictures import Pictures, find_pictures
 from reviewer.formats.discovery.sibling_splits import folder_of_split, sibling_splits
-from reviewer.formats.image_names import without_suffix
+from reviewer.formats.image_names import tidy, without_suffix
 from reviewer.formats.io.encoding import text_encoding
-from reviewer.formats.io.files import absolute, exists, is_folder
+from reviewer.formats.io.files import absolute, exists, is_folder, listing, suffix_of
+from reviewer.formats.labels import Labels
 from reviewer.formats.load import labels_alone
 from reviewer.formats.splits import SPLIT_NAME, WHOLE, called, split_word
 from reviewer.formats.truths import Truth, Truths
@@ -24,6 +26,10 @@ from reviewer.formats.truths import Truth, Truths
 _ROLES: tuple[Role, ...] = ("train", "val", "test", "")
 _ABSENT = "The files of {count:the split|the splits} {names} are not there."
 _NO_LABELS = "There are no labels for {count:the split|the splits} {names}."
+_UNLISTED = (
+    "{count:# labelled image is in no split, and is|# labelled images are in no split, and are} left out: "
+    "{names:3}."
+)
 _LEFT_OUT = {
     "path-not-found": _ABSENT,
     "no-labels": _NO_LABELS,
@@ -51,12 +57,16 @@ def load_splits(source: Source, progress: Progress = no_progress) -> Splits:
         errors = {name: error for name, error in results.items() if isinstance(error, InputError)}
         if not loaded or (source.split and own in errors):
             raise errors.get(own) or next(iter(errors.values()))
-        notes = [*_left_out(errors), *_unlisted(truths, read)]
-    pictured = {path for data in loaded.values() for path in data.images.paths if path}
-    titles, splits = _short_names(list(loaded)), list[Split]()
-    for name in sorted(loaded, key=lambda name: _ROLES.index(role_of(name))):
-        data, truth = loaded[name], read[name].truth
-        assert isinstance(truth, Truth)
+        order = sorted(loaded, key=lambda name: _ROLES.index(role_of(name)))
+        readable = {name: truth for name in order if isinstance(truth := read[name].truth, Truth)}
+        pictured = {path for data in loaded.values() for path in data.images.paths if path}
+        strays = _stray_pictures(list(readable.values()), pictured)
+        labels = [each.truth.labels for each in read.values() if isinstance(each.truth, Truth)]
+        unlisted = _unlisted(truths, labels, strays)
+    titles, splits = _short_names(order), list[Split]()
+    labelled = {without_suffix(name.rpartition("/")[2]) for name in unlisted}
+    for (name, truth), own_strays in zip(readable.items(), strays, strict=True):
+        data = loaded[name]
         splits.append(
             Split(
                 titles[name],
@@ -64,11 +74,12 @@ def load_splits(source: Source, progress: Progress = no_progress) -> Splits:
                 data,
                 next((each.name for each in splits if _are_same(each.data, data)), None),
                 _without_label_file(data, truth),
-                _stray_pictures(truth.pictures, pictured),
+                [path for path in own_strays if path.stem not in labelled],
                 [truth.labels.path / f"{stem}.txt" for stem in data.load_info.without_pictures],
             )
         )
-    return Splits(splits, notes)
+    note = Note("unlisted-images", _UNLISTED, count=len(unlisted), names=unlisted)
+    return Splits(splits, [*_left_out(errors), *[note] * bool(unlisted)])
 
 
 def role_of(name: str) -> Role:
@@ -108,7 +119,7 @@ def _distinct(names: list[str]) -> list[str]:
 
 
 def _with_given_pictures(read: dict[str, _Read], own: str, given: Path) -> dict[str, _Read]:
-    """The folder is `own`'s. Another split takes it only if that has pictures of its own there.
+    """The folder is `own`'s, or holds that. Another split takes it only if it has its own pictures there.
 
     Splits often number their pictures alike, and would otherwise all be shown with those of one.
     """
@@ -117,7 +128,10 @@ def _with_given_pictures(read: dict[str, _Read], own: str, given: Path) -> dict[
         source, truth = read[name]
         if isinstance(truth, InputError):
             continue
-        folders = [given] if name == own else [folder_of_split(given, name), None, given]
+        named = folder_of_split(given, name)
+        folders = [named, None, given]
+        if name == own:
+            folders = [given, named] if named and named.parent == given else [given]
         found = {
             folder: find_pictures(truth.labels, source.gt, folder) if folder else truth.pictures
             for folder in folders
@@ -151,16 +165,15 @@ def _left_out(errors: dict[str, InputError]) -> Iterator[Note]:
             yield Note("unreadable-split", "The split {split} is left out: {error}", split=name, error=error)
 
 
-def _unlisted(truths: Truths, read: dict[str, _Read]) -> Iterator[Note]:
-    """Where lists divide one set of labels, they need not name all of it."""
+def _unlisted(truths: Truths, splits: Sequence[Labels], strays: Sequence[Sequence[Path]]) -> list[str]:
+    """Where lists or marks divide one set of labels, they need not name all of it."""
+    if splits[0].family in ("voc", "yolo"):
+        stems = {path.stem for each in strays for path in each}
+        return _unlisted_label_files(splits, stems) if truths.choices or truths.default else []
     if WHOLE in truths.choices and isinstance(whole := truths.split(WHOLE), Truth):
-        parts = [each.truth.labels for each in read.values() if isinstance(each.truth, Truth)]
-        listed = {name.rpartition("/")[2] for labels in parts for name in labels.images}
-        if names := [name for name in whole.labels.images if name.rpartition("/")[2] not in listed]:
-            template = (
-                "{count:# labelled image is in no split, and is|# labelled images are in no split, and are}"
-            )
-            yield Note("unlisted-images", template + " left out: {names:3}.", count=len(names), names=names)
+        listed = {name.rpartition("/")[2] for labels in splits for name in labels.images}
+        return [name for name in whole.labels.images if name.rpartition("/")[2] not in listed]
+    return []
 
 
 def _short_names(names: Sequence[str]) -> dict[str, str]:
@@ -185,8 +198,42 @@ def _without_label_file(data: Dataset, truth: Truth) -> list[int]:
     ]
 
 
-def _stray_pictures(pictures: Pictures, pictured: set[Path]) -> list[Path]:
-    """Pictures in other folders than the split's own may be of a split that has no labels here."""
-    folders = {name.rpartition("/")[0] for name in pictures.of_image if name}
-    beside = (pictures.folder / name for name in pictures.others if name.rpartition("/")[0] in folders)
-    return [path for path in beside if path not in pictured]
+def _stray_pictures(truths: Sequence[Truth], pictured: Collection[Path]) -> list[list[Path]]:
+    """For each split, those beside its pictures that are not `pictured`. The first to have one keeps it.
+
+    Pictures in other folders than a split's own may be of a split that has no labels here.
+    """
+    seen, strays = set(pictured), []
+    for _, pictures in truths:
+        folders = {name.rpartition("/")[0] for name in pictures.of_image if name}
+        beside = (pictures.folder / name for name in pictures.others if name.rpartition("/")[0] in folders)
+        strays.append([path for path in beside if path not in seen])
+        seen.update(strays[-1])
+    return strays
+
+
+def _unlisted_label_files(splits: Sequence[Labels], stray_stems: Collection[str]) -> list[str]:
+    """The stems of the label files that no split's list names, in the folders of those that one does.
+
+    Many a text file holds no labels, so one counts only if a stray picture has its stem.
+    """
+    is_voc, listed = splits[0].family == "voc", defaultdict[Path, set[str]](set)
+    for labels in splits if is_voc or stray_stems else ():
+        for folder, stems in _stems_by_folder(labels).items():
+            listed[absolute(labels.path / folder)].update(stems)
+    unlisted = []
+    for path, stems in listed.items():
+        for name in listing(path)[0]:
+            stem, suffix = name.rpartition(".")[0], suffix_of(name)
+            holds_labels = suffix == ".xml" if is_voc else suffix == ".txt" and stem in stray_stems
+            if holds_labels and stem not in stems and tidy(stem) not in stems:
+                unlisted.append(stem)
+    return unlisted
+
+
+def _stems_by_folder(labels: Labels) -> dict[str, set[str]]:
+    stems = defaultdict[str, set[str]](set)
+    for name in labels.images if is_folder(labels.path) else ():
+        folder, _, stem = name.rpartition("/")
+        stems[folder].add(stem)
+    return stems

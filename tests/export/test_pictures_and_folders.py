@@ -30,6 +30,8 @@ def link(path, target):
         path.symlink_to(target, target_is_directory=not target.suffix)
     except OSError:
         pytest.skip("this user may make no symbolic links")
+    if not path.is_symlink():  # under Wine
+        pytest.skip("this system makes no symbolic links")
     return path
 
 
@@ -72,7 +74,7 @@ def test_an_image_without_a_picture_is_left_out_unless_only_labels_are_wanted(so
     result = reviewer.export(source, to=tmp_path / "out")
     assert read(result, "coco")[0] == SPLITS
     assert [(note.code, note.values["names"]) for note in result.notes] == [
-        ("no-picture", ["gone.png", "broken.png"])
+        ("no-picture", ["val/gone.png", "val/broken.png"])
     ]
     result = reviewer.export(source, to=tmp_path / "labels", format="voc", pictures="none")
     assert (result.pictures, len(list(tmp_path.glob("labels/Annotations/*")))) == (0, 5)
@@ -92,6 +94,7 @@ def test_pictures_with_one_name_all_survive_under_names_that_windows_allows(tmp_
     result = reviewer.export(data, to=tmp_path / "out", format=kind)
     written, found = contents(tmp_path / "out"), read(result, kind)[0]["train"]
     assert len({name.casefold() for name in written}) == len(written)
+    assert not [name for name in written if "/X/" in name]  # on many disks it is the same folder as x
     assert not [name for name in written if set(name) & set(":?") or "/." in name or "/nul." in name]
     assert sorted(label.box[0] for (label,) in found.values()) == list(range(len(names)))
     folder = {"coco": "train", "yolo": "images/train", "voc": "JPEGImages", "dota": "train/images"}[kind]

@@ -74,7 +74,7 @@ def test_every_round_trip_keeps_what_the_formats_can_hold(tmp_path, read, shape,
         result = reviewer.export(folder, to=tmp_path / f"written {step}", format=target)
         folder = result.folder.rename(tmp_path / f"moved {step}")
         held = held_by(target, expected)
-        assert (held != expected) == any("what to ignore" in note.message for note in result.notes)
+        assert (held != expected) == any("objects to ignore" in note.message for note in result.notes)
         found, found_numbers = read(folder, target)
         assert found == rounded(held)
         expected = held

@@ -258,7 +258,7 @@ def test_leaks_leave_training_and_of_repeats_the_best_labelled_stays(tmp_path, r
     assert images(without_repeated=True) == "acde"
     assert images(without_leaked=True, without_repeated=True) == "cde"
     assert images(without_leaked=True, split="val") == "e"
-    assert "`train/a.png`: leaked, as a twin of" in (tmp_path / "without_leaked/CHANGES.md").read_text(
+    assert "`train/a.png`: another split has its twin" in (tmp_path / "without_leaked/CHANGES.md").read_text(
         "utf-8"
     )
 

@@ -3,6 +3,7 @@
 import pytest
 from PIL import Image
 
+from reviewer.core import both_ends
 from reviewer.core.tasks import Task
 from reviewer.imaging import headers
 from reviewer.imaging.header import PictureError
@@ -15,10 +16,10 @@ def test_each_picture_gets_its_own_header(tmp_path, monkeypatch, helper):
         Image.new("L", (width, 20)).save(path)
     paths[1].unlink()
     paths[9].write_bytes(b"no picture")
-    monkeypatch.setattr(headers, "CORES", 1 if helper == "is not started" else 2)
-    monkeypatch.setattr(headers, "_WORTH_A_HELPER", 1)
-    monkeypatch.setattr(headers, "_BATCH", 2)
-    monkeypatch.setattr(headers, "Task", lambda *a, **k: started.append(Task(*a, **k)) or started[0])
+    monkeypatch.setattr(both_ends, "CORES", 1 if helper == "is not started" else 2)
+    monkeypatch.setattr(both_ends, "_WORTH_A_HELPER", 1)
+    monkeypatch.setattr(both_ends, "_BATCH", 2)
+    monkeypatch.setattr(both_ends, "Task", lambda *a, **k: started.append(Task(*a, **k)) or started[0])
 
     def progress(stage, done, total):
         if helper == "is killed":

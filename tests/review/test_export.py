@@ -236,7 +236,7 @@ def test_a_corrected_yolo_file_never_mixes_boxes_and_polygons(tmp_path):
     data = reviewer.load(tmp_path / "in/labels")
     drawn = Entry(BoxKey("a", "drawn", "0", (0.5, 0.75, 0.5, 0.25)), "missing_label")
     filled, note = write_labels(fixed(data, [drawn]), tmp_path / "out")
-    assert filled.message.endswith("given their rectangles as their shapes: 2 objects.")
+    assert filled.message.startswith("2 plain boxes are written as their four corners")
     assert (tmp_path / "out/labels/a.txt").read_text().splitlines() == [
         "0 0.1 0.1 0.3 0.1 0.2 0.4",
         "0 0.25 0.375 0.75 0.375 0.75 0.625 0.25 0.625",

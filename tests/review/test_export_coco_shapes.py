@@ -68,7 +68,7 @@ def test_a_new_coco_mask_takes_the_form_that_all_others_have(tmp_path, coco_mask
 def test_a_plain_box_among_coco_masks_gets_its_rectangle_and_a_note(tmp_path):
     notes = exported(tmp_path, coco(tmp_path, masked(TRIANGLE)), [drawn(box=(100, 20, 30, 10))])
     assert annotations(tmp_path)[1]["segmentation"] == [[100, 20, 130, 20, 130, 30, 100, 30]]
-    assert notes == "A plain box among other shapes was given its rectangle as its shape: 1 object."
+    assert notes == "1 plain box is written as its four corners, since other labels have outlines."
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_five_numbers_say_what_they_cannot_hold(tmp_path):
         [130, 30, 60, 20, 0],
     ]
     assert "smallest rotated rectangle around its shape: 1 object" in notes
-    assert "given its rectangle as its shape: 1 object" in notes
+    assert "1 plain box is written as its four corners" in notes
 
 
 def test_angles_that_would_be_misread_come_with_the_option_that_reads_them(tmp_path):

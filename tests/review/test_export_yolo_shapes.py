@@ -83,7 +83,7 @@ def test_a_rotated_box_may_overhang_as_far_as_ultralytics_takes_it(tmp_path):
 def test_yolo_obb_rows_keep_four_corners(tmp_path):
     data = yolo(tmp_path, "0 0.2 0.1 0.3 0.3 0.2 0.5 0.1 0.3\n")
     entries = [reshaped(data, 0, Shape(turned(60, 50, 50, 10, 30))), drawn(box=(100, 20, 40, 10))]
-    assert "given its rectangle" in exported(tmp_path, data, entries)
+    assert "written as its four corners" in exported(tmp_path, data, entries)
     moved, added = yolo_rows(tmp_path)
     assert moved == pytest.approx(flat(np.divide(turned(60, 50, 50, 10, 30), [WIDTH, HEIGHT])), abs=1e-7)
     assert added == [0.5, 0.2, 0.7, 0.2, 0.7, 0.3, 0.5, 0.3]

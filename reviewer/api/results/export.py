@@ -10,6 +10,10 @@ from reviewer.core.wording import as_flag, sentence
 from reviewer.exporting.destination import size_text
 from reviewer.exporting.plan import ExportPlan
 
+_DATASET = "{images:# image|# images} and {objects:# object|# objects} as {format}"
+_BOXES = "{objects:# box|# boxes} on {images:# image|# images} as {format}"  # labels and predictions alike
+_CROPS = "{objects:# crop|# crops} from {images:# image|# images}"
+
 
 class ExportResult:
     """It is also a path to the folder, so `reviewer.load(result)` reads an exported dataset."""
@@ -25,11 +29,9 @@ class ExportResult:
         return str(self.folder)
 
     def __str__(self) -> str:
-        template = (
-            "{images:# image|# images} and {objects:# object|# objects} as {format} to {folder} ({size})."
-        )
+        what = _CROPS if self.format.startswith("crops") else _DATASET if self.splits else _BOXES
         return sentence(
-            ("Would write " if self.dry_run else "Wrote ") + template,
+            ("Would write " if self.dry_run else "Wrote ") + what + " to {folder} ({size}).",
             images=self.images,
             objects=self.objects,
             format=self.format,

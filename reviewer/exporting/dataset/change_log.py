@@ -23,7 +23,10 @@ def corrections(revision: Revision, part: Part) -> Counter[str]:
         if is_written[edit.image]:
             changes = (edit.removed, edit.name is not None, edit.xywh is not None, edit.ignored)
             counts.update(kind for kind, changed in zip(_KINDS[1:], changes, strict=True) if changed)
-    counts["added"] = int(is_written[revision.data.objects.image[revision.origin < 0]].sum())
+    objects = revision.data.objects
+    added = (revision.origin < 0) & is_written[objects.image]
+    ignored = objects.crowd | objects.difficult  # an area to ignore is no object
+    counts.update({"added": int((added & ~ignored).sum()), "to be ignored": int((added & ignored).sum())})
     return counts
 
 
@@ -39,7 +42,7 @@ def change_log(
     left_out: Mapping[str, str],
 ) -> bytes:
     """`about` has titles and values. `changes` are for each split, and `left_out` says why, by image."""
-    lines = [f"# {LABEL_FORMATS[plan.format]}, exported by Detection Reviewer on {date.today()}", ""]
+    lines = [f"# Exported as {LABEL_FORMATS[plan.format]} by Detection Reviewer on {date.today()}", ""]
     lines += [f"- {title}: {_code(value)}" for title, value in about if value]
     splits = []
     for split, counts in zip(plan.splits, changes, strict=True):

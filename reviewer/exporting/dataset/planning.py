@@ -1,7 +1,7 @@
 """From the corrected splits of a dataset to the plan of its export."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib import import_module
@@ -40,6 +40,10 @@ _NOTES = {
     + _IMAGES,
     "renamed": "Renamed, so that every system allows the names and no two are alike: " + _IMAGES,
 }
+_NOT_FEDERATED = (
+    "LVIS says which classes were looked for in each image, and only COCO can hold that. A trainer will take "
+    "the objects of all other classes for background."
+)
 _REMEDIES = {
     "no-picture": "{@pictures:none} writes all labels, and no pictures.",
     "labels-only": "{@images} says where they are.",
@@ -67,10 +71,10 @@ def plan_dataset(
     progress: Progress,
 ) -> ExportPlan:
     """A split that has no image to export still has its say in the numbers of the classes."""
-    layout = _layout(kind)
+    layout, with_pictures = _layout(kind), pictures != "none"
     named = [(split.name, split.revision) for split in splits]
     numbers, number_notes = class_numbers(named, kind, layout.first_number, renumber)
-    maker = _PartMaker(kind, pictures != "none", progress)
+    maker = _PartMaker(kind, with_pictures, len(splits) > 1, progress)
     made = [(split, part) for split in splits if (part := maker.part_of(split))]
     if not made:
         why = [*(note for note in notes if note.code in ("leaked", "repeated")), *maker.notes()]
@@ -81,6 +85,8 @@ def plan_dataset(
     if process:
         work = Task(work, process=True, stage="Making the labels").start().result
     files, label_notes = work(progress)
+    if kind != "coco" and any(part.revision.original.federated for part in parts):
+        label_notes.append(Note("not-federated", _NOT_FEDERATED))
     counts = [SplitCount(part.name, len(part.images), layout.count_objects(part, files)) for part in parts]
     plan = ExportPlan(
         kind,
@@ -93,7 +99,7 @@ def plan_dataset(
         },
         notes=[*dict.fromkeys([*notes, *maker.notes(), *number_notes]), *_summed(label_notes)],
         link=pictures == "link",
-        sources=source_folders(*(split.revision.original for split in splits)),
+        sources=source_folders(*(each.revision.original for each in splits), adds_pictures=with_pictures),
         splits=counts,
         classes={number: name for name, number in numbers.items()},
         reviews=[each for split, _ in made for each in split.reviews],
@@ -138,8 +144,8 @@ def _summed(notes: Sequence[Note]) -> list[Note]:
 class _PartMaker:
     """Chooses and names the images of one split after another, and gathers what there is to say of them."""
 
-    def __init__(self, kind: str, with_pictures: bool, progress: Progress) -> None:
-        self._kind, self._layout = kind, _layout(kind)
+    def __init__(self, kind: str, with_pictures: bool, of_several: bool, progress: Progress) -> None:
+        self._kind, self._layout, self._of_several = kind, _layout(kind), of_several
         self._with_pictures, self._progress = with_pictures, progress
         self._unique: dict[str, UniqueNames] = defaultdict(UniqueNames)  # by the folder of the pictures
         self._noted: dict[str, list[str]] = {code: [] for code in _NOTES}
@@ -172,7 +178,9 @@ class _PartMaker:
             ("turned", found.turned),
             ("exif", found.rotated if self._kind != "yolo" else ()),
         ):
-            self._noted[code] += (names[image] for image in rows)
+            self._note(code, split, (names[image] for image in rows))
+        for name in data.load_info.without_pictures if asked else ():  # left out as the labels were read
+            self.left_out[f"{split.name}/{name}"] = "no picture"
         self.left_out |= {f"{split.name}/{names[image]}": reason for image, reason in why.items()}
         if not images:
             return None
@@ -182,6 +190,9 @@ class _PartMaker:
         return self._as_asked(
             Part(split.name, found.revision, np.array(images), stems, suffixes, pictures, moved)
         )
+
+    def _note(self, code: str, split: CorrectedSplit, names: Iterable[str]) -> None:
+        self._noted[code] += (f"{split.name}/{name}" if self._of_several else name for name in names)
 
     def _to_check(self, data: Dataset, images: list[int]) -> Ints:
         """Labels that go without pictures stay in the frame that they state. YOLO's can state none."""
@@ -195,16 +206,15 @@ class _PartMaker:
     ) -> tuple[list[str], list[str]]:
         data = split.revision.data
         if self._kind == "coco" and not has_pictures:  # no file is named after an image, so any name will do
-            return [data.images.names[image].encode(errors="replace").decode() for image in images], [
-                ""
-            ] * len(images)
-        wanted, suffixes = wanted_names(data, self._layout.keeps_subfolders)
+            names = [data.images.names[image].encode(errors="replace").decode() for image in images]
+            return names, [""] * len(images)
+        wanted, suffixes = wanted_names(data, self._layout.keeps_subfolders, has_pictures)
         folder = self._layout.picture_folder.format(split=split.name)
         stems = self._unique[folder].take_all([wanted[image] for image in images])
         for image, stem in zip(images, stems, strict=True):
             if stem != "/".join(wanted[image]):
                 self.renamed[f"{folder}/{stem}{suffixes[image]}"] = f"{split.name}/{data.images.names[image]}"
-                self._noted["renamed"].append(data.images.names[image])
+                self._note("renamed", split, [data.images.names[image]])
         return stems, [suffixes[image] for image in images]
 
     def _as_asked(self, part: Part) -> Part:

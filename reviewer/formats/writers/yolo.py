@@ -27,7 +27,7 @@ from reviewer.formats.writers.yolo_folder import folder
 from reviewer.formats.writers.yolo_shapes import ImageRows, PoseShape, in_picture
 
 _IGNORED = (
-    "YOLO cannot mark what to ignore, so predictions on it will be false. Left out: "
+    "YOLO cannot mark crowds or objects to ignore, so a model that finds one will count as wrong. Left out: "
     "{count:# object|# objects}."
 )
 _NEW_CLASSES = "New in classes.txt, and to be added to your data.yaml: {count:# class|# classes}."

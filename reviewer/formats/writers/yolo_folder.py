@@ -29,11 +29,11 @@ def folder(
     return {name: text.encode(errors="replace") for name, text in texts.items()}
 
 
-def class_list(names: Mapping[int, str]) -> list[str]:
+def class_list(names: Mapping[int, str], remedy: str = USE_COCO) -> list[str]:
     """A class's number is its line in the list, so gaps are filled."""
     if (last := max(names, default=-1)) > MAX_LISTED_CLASSES:
         template = "class number {number} is too large for a list of classes"
-        raise InputError("class-number-too-large", template, remedy=USE_COCO, number=last)
+        raise InputError("class-number-too-large", template, remedy=remedy, number=last)
     return [" ".join(names.get(number, f"unused-{number}").splitlines()) for number in range(last + 1)]
 
 

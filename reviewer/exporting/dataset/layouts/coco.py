@@ -70,7 +70,10 @@ def _edited(part: Part, source: SourceLabels, numbers: Numbers, notes: list[Note
     images = []
     for image, name in zip(part.images.tolist(), part.file_names, strict=True):
         key = editor.image_id(image)
-        record = editor.images.get(cell_text(key), {}) | image_record(key, name, size_of(data, image))
+        record = editor.images.get(cell_text(key), {})
+        if not part.pictures and isinstance(record.get("file_name"), str):  # it still names the user's file
+            name = record["file_name"]
+        record = record | image_record(key, name, size_of(data, image))
         for field in filter(record.get, _LISTS_OF_CLASSES):
             record[field] = sorted(
                 {n for old in record[field] if (n := number_of.get(cell_text(old))) is not None}

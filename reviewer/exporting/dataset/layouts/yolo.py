@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import yaml
 
-from reviewer.core.dataset import Dataset
 from reviewer.core.notes import Note
 from reviewer.exporting.dataset.layouts.layout import Layout
 from reviewer.exporting.dataset.numbering import Numbers
@@ -20,10 +19,10 @@ _GAPS = (
     "objects, such as {first}."
 )
 _NO_SPLIT = (
-    "Ultralytics needs both `train` and `val`, so data.yaml gives {folder} as `{key}` too. Figures on "
+    "Ultralytics needs both a train and a val split, so data.yaml gives {folder} as {key} too. Figures on "
     "pictures that were trained on say little."
 )
-_VAL_IS_TEST = "Ultralytics needs a `val`, so data.yaml gives {folder} as that too."
+_VAL_IS_TEST = "Ultralytics needs a val split, so data.yaml gives {folder} as that too."
 
 
 def _paths(part: Part) -> list[str]:
@@ -35,16 +34,12 @@ def _count(part: Part, files: Mapping[str, bytes]) -> int:
 
 
 def _label_files(parts: Sequence[Part], numbers: Numbers) -> Written:
-    names = class_list({number: name for name, number in numbers.items()})
-    revision, number_of = joined(parts, numbers), np.array(list(numbers.values()), np.intp)
     by_number = {number: name for name, number in numbers.items()}
-
-    def numbered(data: Dataset) -> Dataset:
-        classes = [by_number.get(number, name) for number, name in enumerate(names)]
-        objects = replace(data.objects, label=number_of[data.objects.label])
-        return replace(data, classes=classes, objects=objects)
-
-    revision = replace(revision, data=numbered(revision.data))
+    names = class_list(by_number, remedy="{@renumber} counts from 0 instead")
+    revision, number_of = joined(parts, numbers), np.array(list(numbers.values()), np.intp)
+    classes = [by_number.get(number, name) for number, name in enumerate(names)]
+    objects = replace(revision.data.objects, label=number_of[revision.data.objects.label])
+    revision = replace(revision, data=replace(revision.data, classes=classes, objects=objects))
     texts, pose, notes = yolo.label_texts(revision, range(len(revision.data.images)), range(len(names)))
     paths = (path for part in parts for path in _paths(part))
     files = {path: text.encode() for path, text in zip(paths, texts, strict=True)}

@@ -21,8 +21,8 @@ _NO_OUTLINES = (
 )
 _NO_KEYPOINTS = "Written without {count:its keypoints: # object|their keypoints: # objects}."
 RECTANGLES = (
-    "{count:A plain box among other shapes was given its rectangle as its shape: # object"
-    "|Plain boxes among other shapes were given their rectangles as their shapes: # objects}."
+    "{count:# plain box is written as its|# plain boxes are written as their} four corners, since other "
+    "labels have outlines."
 )
 ENCLOSED = (
     "Written as the smallest rotated rectangle around {count:its shape: # object|their shapes: # objects}."
