@@ -20,7 +20,7 @@ Where = Callable[[int], tuple[Path | None, str]]  # a row's file and its place t
 MOST_CROSSINGS = 10_000_000  # of one mask's polygons with the columns of its picture
 MASKS_AT_ONCE = 8_000
 MASK_COST = 50  # one takes about as long to handle as so many boxes
-_BLOCK = 2_000_000  # characters or crossings, which bounds the memory of the temporary arrays
+_BLOCK = 500_000  # characters or crossings, which bounds the memory of the temporary arrays
 
 _TOO_LARGE = (
     "a mask of {width:,.0f}×{height:,.0f} pixels is too large; the limit is {most:,} pixels, "

@@ -10,7 +10,7 @@ from reviewer.core.cached import cached_property
 from reviewer.core.shapes.ragged import Ragged
 
 MOST_PIXELS = 2**31 - 1  # of one mask's picture, so that a position fits in 32 bits
-_BLOCK_RUNS = 300_000  # bounds the memory of the temporary arrays
+_BLOCK_RUNS = 30_000  # so that the temporary arrays stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)

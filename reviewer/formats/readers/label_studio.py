@@ -106,10 +106,9 @@ def _image_names(task: _Task, out: Collector) -> list[str]:
     if names := _picture(data):
         return names
     for value in data.values():
-        items = value if isinstance(value, list) else []
-        if names := [
-            name for each in items for name in _picture(each if isinstance(each, dict) else {"": each})
-        ]:
+        for each in value if isinstance(value, list) else ():
+            names += _picture(each if isinstance(each, dict) else {"": each})
+        if names:
             return names
     raise out.error("no-image", "the task's data names no picture")
 
@@ -150,10 +149,8 @@ def _regions(entry: Json) -> Iterable[Json]:
     regions: dict[bytes, Json] = {}
     for index, result in enumerate(_dicts(entry.get("result"))):
         if _is_placed(value := result.get("value")):
-            name = str(result.get("id") or index)
-            key = encode(
-                (name, value.get("x"), value.get("y"), value.get("points"))
-            )  # any of them may be a list
+            place = value.get("x"), value.get("y"), value.get("points")
+            key = encode((str(result.get("id") or index), place))  # as text, since a list has no hash
             regions[key] = value | result | regions[key] if key in regions else value | result
     return regions.values()
 
