@@ -9,7 +9,7 @@ from reviewer.metrics.decisions.comparison import Baseline, Changes, Delta
 from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.selections import by_reason
-from reviewer.reports.columns import Table, from_records
+from reviewer.reports.columns import Table, from_records, take
 from reviewer.reports.figures import figure, signed
 from reviewer.reports.summary import headline
 from reviewer.reports.tables import RATES, class_table
@@ -81,6 +81,13 @@ class Comparison:
                 | {"low": delta.low, "high": delta.high, "verdict": delta.verdict}
                 for name, delta in self.deltas.items()
             ]
+        )
+
+    def distinct_deltas(self) -> Table:
+        """For reading: without the mAP at the chosen IoU, where that is mAP50 or mAP75 again."""
+        is_repeated = self.changes.a.iou in (0.5, 0.75)
+        return take(
+            self.delta_table(), np.flatnonzero([key != "map" or not is_repeated for key in self.deltas])
         )
 
     def class_table(self) -> Table:

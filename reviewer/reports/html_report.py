@@ -144,7 +144,7 @@ def _comparison(compared: Comparison) -> dict[str, Any]:
         "confidences": [figures.confidence_text(point.conf) for point in (changes.a, changes.b)],
         "equal": None if (equal := compared.baseline.equal_in) == "confidence" else EQUAL_TITLES[equal],
         "verdict": compared.verdict,
-        "deltas": records(compared.delta_table()),
+        "deltas": records(compared.distinct_deltas()),
         "changes": {CHANGE_TITLES[kind]: len(boxes) for kind, (_, boxes) in changes.kinds.items()},
         "classes": [row for row in records(take(classes, largest)) if row["objects"]],
     }

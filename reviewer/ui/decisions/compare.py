@@ -2,16 +2,13 @@
 
 from functools import partial
 
-import numpy as np
-
 from reviewer.api.results.comparison import ComparisonResult
 from reviewer.core.progress import Progress
 from reviewer.core.tasks import Work, delayed
 from reviewer.metrics.choices import EQUAL_TITLES
-from reviewer.metrics.decisions.comparison import FIGURES
 from reviewer.metrics.outcomes import Reason, Selection
 from reviewer.metrics.selections import by_reason
-from reviewer.reports.columns import Table, Text, from_records
+from reviewer.reports.columns import Table, Text, cell, from_records, length
 from reviewer.reports.comparison import CHANGE_TITLES, FOUND_BY
 from reviewer.reports.figures import confidence_text, figure, five_places, map_title, signed, words
 from reviewer.ui.decisions.ranking import RankingPanel
@@ -48,8 +45,8 @@ def _figures_alone(state: State) -> Work[Table]:
     subject = (state.project, state.pair, state.baseline, state.changes)
 
     def work(progress: Progress) -> Table:
-        table = ComparisonResult(*subject, resamples=0).comparison.delta_table()
-        return table | {"verdict": Text.of([""] * len(FIGURES))}
+        table = ComparisonResult(*subject, resamples=0).comparison.distinct_deltas()
+        return table | {"verdict": Text.of([""] * length(table))}
 
     return work
 
@@ -58,6 +55,7 @@ class ComparePage(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.compared: ComparisonResult | None = None
+        self._deltas: Table = {}
         self._map_title = ""
 
         self._sides = [
@@ -126,20 +124,18 @@ class ComparePage(Panel):
     def _show_verdict(self, state: State, figures: Table | None, compared: ComparisonResult | None) -> None:
         self.compared = compared
         self._verdict.setText(str(compared) if compared else "")
-        table = compared.comparison.delta_table() if compared else figures
+        self._deltas = compared.comparison.distinct_deltas() if compared else figures or {}
         self._map_title = map_title(state.iou)
-        repeats = self._map_title in (figure("map50").title, figure("map75").title)
-        rows = [i for i, key in enumerate(FIGURES) if table and not (key == "map" and repeats)]
-        self.deltas.show_rows(table or {}, np.array(rows, int))
+        self.deltas.show_rows(self._deltas)
 
     def _metric(self, i: int) -> str:
-        return self._map_title if FIGURES[i] == "map" else figure(FIGURES[i]).title
+        key = cell(self._deltas["metric"], i)
+        return self._map_title if key == "map" else figure(key).title
 
     def _interval(self, i: int) -> str:
         if self.compared is None:
             return "…"
-        delta = list(self.compared.delta.values())[i]
-        return f"{signed(delta.low)} to {signed(delta.high)}"
+        return " to ".join(signed(cell(self._deltas[end], i)) for end in ("low", "high"))
 
     def _open(self, i: int) -> None:
         (kind, reason, _), pair = _counted_changes(self.store.state)[i], self.store.state.pair

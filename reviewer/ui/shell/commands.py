@@ -15,6 +15,7 @@ from reviewer.ui.canvas.tone import NEUTRAL, TONE
 from reviewer.ui.exporting.exports import Exports
 from reviewer.ui.metrics.protocols import show_protocols
 from reviewer.ui.nms import NMS_COMMANDS
+from reviewer.ui.opening.naming import describe
 from reviewer.ui.opening.opener import Opener
 from reviewer.ui.panels.plot import Plot
 from reviewer.ui.shell.adjusting import TonePopup
@@ -23,7 +24,6 @@ from reviewer.ui.shell.docks import DOCKS, Docks
 from reviewer.ui.shell.key_list import show_keys
 from reviewer.ui.shell.keyboard import Keyboard
 from reviewer.ui.shell.palette import show_palette
-from reviewer.ui.shell.welcome import describe
 from reviewer.ui.state import focuses
 from reviewer.ui.state.commands import EXPORT, SEPARATOR, Command, Entry, Menu
 from reviewer.ui.state.snapshot import State
@@ -38,6 +38,12 @@ _ORIENTATIONS = {
 }
 # Each is a method of its panel, which is made only when it is first needed.
 _THRESHOLDS = {"use_overall": "Use for &all classes", "use_per_class": "Use per &class", "save": "&Save…"}
+_AUDIT = {
+    "duplicates": "&Duplicates and leaks",
+    "problems": "&Problems in pictures and labels",
+    "classes": "Class &balance",
+    "plots": "&Sizes and positions",
+}
 _SLICES = {"ask_sizes": "Object &sizes…", "ask_columns": "Add a &CSV of image facts…"}
 
 
@@ -122,7 +128,7 @@ class CommandTable:
 
         def page(name: str) -> Command:
             spec, run = PAGES[name], partial(self.keyboard.go_to_page, name)
-            return Command(name, spec.title, run, spec.keys, spec.applies, hint=spec.purpose)
+            return Command(name, spec.title, run, spec.keys, spec.applies)
 
         def layer(name: str, title: str, keys: str = "") -> Command:
             def is_shown() -> bool:
@@ -227,6 +233,15 @@ class CommandTable:
         def in_dock(dock: str, method: str, title: str) -> Command:
             return Command(f"{dock}_{method}", title, lambda: getattr(self.docks.bring_up(dock), method)())
 
+        def audit(section: str, title: str) -> Command:
+            def run() -> None:
+                from reviewer.ui.dataset.sections import SECTION  # the audit is slow to import
+
+                store.choose({SECTION: section})
+                self.keyboard.go_to_page("dataset")
+
+            return Command(f"dataset_{section}", title, run)
+
         tune_nms = Command("tune_nms", "&Tune NMS", partial(self.keyboard.go_to_panel, "nms"), "Ctrl+N")
         thresholds = [
             Command(
@@ -248,6 +263,7 @@ class CommandTable:
             *map(see, ("tp", "fp", "fn")),
             Command("clear_filter", "&Clear the filter", store.clear_filters),
             SEPARATOR,
+            Menu("&Dataset", [audit(*each) for each in _AUDIT.items()]),
             Menu("&Thresholds", thresholds),
             Menu("&NMS", [tune_nms, *(in_dock("nms", *each) for each in NMS_COMMANDS.items())]),
             Menu("&Slices", [in_dock("slices", *each) for each in _SLICES.items()]),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
     QComboBox,
+    QDialog,
     QLineEdit,
     QMenuBar,
     QPlainTextEdit,
@@ -23,6 +24,7 @@ from reviewer.ui.panels.plot import Plot
 from reviewer.ui.shell.centre import Centre
 from reviewer.ui.shell.docks import Docks
 from reviewer.ui.widgets.focus_ring import FocusRing
+from reviewer.ui.widgets.guard import guarded
 
 _CONTROLS = (
     QAbstractSpinBox,
@@ -35,6 +37,8 @@ _CONTROLS = (
     Plot,
 )
 _CONTROL_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Space)
+_FIELDS = (QAbstractSpinBox, QLineEdit, QPlainTextEdit)
+_EDITING_LETTERS = "ACVXYZ"  # with Ctrl: select all, copy, paste, cut, redo and undo
 _RESTING_PLACES = (Canvas, CropGrid)  # they have a ring only when the focus is stepped to them
 
 
@@ -49,6 +53,7 @@ def stops_in(part: QWidget) -> list[QWidget]:
     return stops
 
 
+@guarded
 class Keyboard(QObject):
     """Qt's own order is that in which widgets were made, and takes in the panels behind other tabs."""
 
@@ -66,6 +71,28 @@ class Keyboard(QObject):
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         app.focusChanged.connect(self._ring)
+        app.focusChanged.connect(self._watch_field)
+
+    def _watch_field(self, old: QWidget | None, new: QWidget | None) -> None:
+        if isinstance(new, _FIELDS) and not isinstance(new.window(), QDialog):
+            new.installEventFilter(self)
+
+    def eventFilter(self, field: QObject, event: QEvent) -> bool:
+        """On Linux, a field would take Ctrl+E, Ctrl+K and others for Emacs's keys. They are commands here."""
+        if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
+            return False
+        held = event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier
+        is_letter = Qt.Key.Key_A <= event.key() <= Qt.Key.Key_Z
+        if (
+            held != Qt.KeyboardModifier.ControlModifier
+            or not is_letter
+            or chr(event.key()) in _EDITING_LETTERS
+        ):
+            return False
+        if isinstance(field, QAbstractSpinBox):
+            field.interpretText()  # the command uses what has been typed
+        event.ignore()
+        return True
 
     def _ring(self, old: QWidget | None, new: QWidget | None) -> None:
         if new is None or QApplication.mouseButtons() or isinstance(new, (*_RESTING_PLACES, QMenuBar)):

@@ -18,7 +18,10 @@ _NEED_OUTCOMES = (
 _NEED_PREDICTIONS = (
     *("raise_conf", "lower_conf", "next_model", "load_thresholds", "show_suppressed", "missing_label"),
 )
-_NEED_LABELS = ("next_suspect", "previous_suspect", "see_suspects", "show_ignored", "anchors_")
+_NEED_LABELS = (
+    *("next_suspect", "previous_suspect", "see_suspects", "show_ignored", "anchors_"),
+    *("dataset_classes", "dataset_plots"),
+)
 # By their names. One that ends in `_` stands for all that start so.
 LEFT_OUT: dict[Mode, tuple[str, ...]] = {
     "scored": (),

@@ -8,17 +8,23 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialogButtonBox, QMainWindow, QMenu, QMenuBar, QWidget
 
-from reviewer.ui.widgets.basics import configured, tool_button
+from reviewer.ui.shell.search_words import SEARCH_WORDS
+from reviewer.ui.widgets.basics import configured, label, tool_button
 from reviewer.ui.widgets.dialogs import new_dialog, open_dialog
 from reviewer.ui.widgets.search_list import SearchField
 
 NAME = "palette"
+_FILLER = re.compile("an?|and|as|do|find|for|go|how|i|in|is|my|of|open|see|show|the|to|view")
 
 
 class _Found(NamedTuple):
     path: str  # of its menus
     title: str
     action: QAction
+
+    @property
+    def name(self) -> str:
+        return self.action.objectName().removesuffix("_action")
 
     @property
     def text(self) -> str:
@@ -39,18 +45,27 @@ def _usable(parent: QWidget, path: str = "") -> Iterator[_Found]:
             yield _Found(path, title, action)
 
 
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
+
+
 def _matching(commands: Sequence[_Found], typed: str) -> list[tuple[str, QAction]]:
-    """Each word must be in the title, the menus or the hint. Titles that hold them all come first."""
-    words = typed.casefold().split()
+    """Each typed word must begin one of a command's words. Titles that hold them all come first."""
+    words = [word.removesuffix("s") if len(word) > 3 else word for word in _words(typed)]
+    needed = [word for word in words if not _FILLER.fullmatch(word)] or words
 
-    def holds(*texts: str) -> bool:
-        return all(word in " ".join(texts).casefold() for word in words)
+    def holds(wanted: Sequence[str], *texts: str) -> bool:
+        own = _words(" ".join(texts))
+        return all(any(each.startswith(word) for each in own) for word in wanted)
 
-    found = [each for each in commands if holds(each.path, each.title, each.action.data() or "")]
-    found.sort(
-        key=lambda each: (not holds(each.title), not each.title.casefold().startswith(" ".join(words)))
-    )
-    return [(each.text, each.action) for each in found]
+    def rank(each: _Found) -> tuple[bool, ...]:
+        starts = each.title.casefold().startswith(" ".join(words))
+        return each.name.endswith("_dock"), not holds(words, each.title), not starts  # those close a panel
+
+    found = [
+        each for each in commands if holds(needed, each.path, each.title, SEARCH_WORDS.get(each.name, ""))
+    ]
+    return [(each.text, each.action) for each in sorted(found, key=rank)]
 
 
 def add_palette_button(bar: QMenuBar, action: QAction) -> None:
@@ -71,6 +86,9 @@ def show_palette(window: QMainWindow) -> None:
     search.setPlaceholderText("Type what you want to do, such as export, duplicates or threshold")
     search.results.setMinimumSize(560, 340)
     search.results.itemClicked.connect(dialog.accept)
+    nothing = label("Nothing that can be used now has these words", quiet=True)
+    nothing.hide()
+    search.textChanged.connect(lambda: nothing.setVisible(not search.values))
 
     def run() -> None:
         if action := search.chosen:  # once the keyboard is back in the window
@@ -78,5 +96,5 @@ def show_palette(window: QMainWindow) -> None:
 
     dialog.accepted.connect(run)
     buttons = QDialogButtonBox.StandardButton
-    open_dialog(dialog, search, search.results, buttons=buttons.Ok | buttons.Cancel)
+    open_dialog(dialog, search, search.results, buttons=buttons.Ok | buttons.Cancel, beside=[nothing])
     search.setFocus()

@@ -4,8 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QWidget
 
-from reviewer.core.bundled import is_demo, resource
+from reviewer.core.bundled import resource
 from reviewer.core.setup import Setup
+from reviewer.ui.opening.naming import describe
 from reviewer.ui.opening.opener import Opener
 from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.widgets.basics import STRETCH, button, column, configured, label, row, scaled, tip
@@ -17,14 +18,6 @@ _DEMO = "It is synthetic: generated parts on a belt, and two simple OpenCV detec
 
 def app_icon() -> QIcon:
     return QIcon(str(resource("icons/reviewer.svg")))
-
-
-def describe(setup: Setup) -> str:
-    """The last two parts of each path."""
-    if is_demo(setup):
-        return "Synthetic demo"
-    paths = [setup.sources[0].gt, *(source.pred for source in setup.sources if source.pred)]
-    return "  +  ".join("/".join(path.parts[-2:]) for path in paths)
 
 
 @guarded

@@ -23,6 +23,7 @@ from reviewer.ui.exporting.context_menus import ContextMenus
 from reviewer.ui.exporting.exports import Exports
 from reviewer.ui.labelling.commands import LabellingCommands
 from reviewer.ui.opening.drops import dropped_paths
+from reviewer.ui.opening.naming import describe
 from reviewer.ui.opening.opener import Opener
 from reviewer.ui.opening.reader import LoadTask
 from reviewer.ui.review.menu import review_menu
@@ -37,7 +38,7 @@ from reviewer.ui.shell.menus import Menus
 from reviewer.ui.shell.palette import add_palette_button
 from reviewer.ui.shell.room import Room
 from reviewer.ui.shell.status import StatusLine
-from reviewer.ui.shell.welcome import Welcome, app_icon, describe
+from reviewer.ui.shell.welcome import Welcome, app_icon
 from reviewer.ui.state.commands import EXPORT
 from reviewer.ui.state.store import Store
 from reviewer.ui.tags.commands import TagCommands
