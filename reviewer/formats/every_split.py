@@ -32,6 +32,7 @@ _UNLISTED = (
 )
 _LEFT_OUT = {
     "path-not-found": _ABSENT,
+    "no-images": _NO_LABELS,
     "no-labels": _NO_LABELS,
     "no-label-files": _NO_LABELS,
 }  # by error code

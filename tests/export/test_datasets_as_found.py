@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from xml.etree import ElementTree
 
 import pytest
 
@@ -158,3 +159,62 @@ def test_only_coco_keeps_what_lvis_has_looked_for(public, tmp_path):
             public / "format-samples/lvis-val-100", to=tmp_path, format=kind, dry_run=True
         )
         assert ("not-federated" in noted(result)) == (kind == "voc")
+
+
+@pytest.mark.parametrize(("kind", "numbers"), [("coco", (10, 20, 40, 20)), ("voc", (10, 20, 50, 40))])
+def test_boxes_in_another_layout_are_written_in_the_formats_own(tmp_path, read, kind, numbers):
+    """`numbers` are those in the files, which are opened as a centre and a size."""
+    root, (x, y, width, height) = dataset(tmp_path, kind, {"val": {"a.png": [CAT, CAT]}}), numbers
+    box = (x - width / 2, y - height / 2, width, height)
+    result = reviewer.export(root, to=tmp_path / "out", gt_format="cxcywh")
+    assert read(result, kind)[0] == {"val": {"a.png": [Label("cat", box)] * 2}}
+
+    review = reviewer.open_project(root, gt_format="cxcywh").review
+    review.judge(("object", 0), "bad_box", fixed_box=(1, 2, 30, 40))
+    review.export_labels(tmp_path / "labels")
+    assert reviewer.load(tmp_path / "labels").objects.xywh.tolist() == [[1, 2, 30, 40], list(box)]
+
+
+@pytest.mark.parametrize("kind", ["coco", "voc"])
+def test_a_box_drawn_from_its_far_corner_is_put_in_order(tmp_path, kind):
+    root = dataset(tmp_path, kind, {"val": {"a.png": [Label("cat", (50, 40, -40, -20)), CAT]}})
+    out = reviewer.export(root, to=tmp_path / "out").folder
+    if kind == "coco":
+        records = json.loads((out / "annotations/instances_val.json").read_bytes())["annotations"]
+        assert [each["bbox"] for each in records] == [[10, 20, 40, 20]] * 2
+    else:
+        boxes = ElementTree.parse(out / "Annotations/a.xml").iter("bndbox")
+        assert [[side.text for side in box] for box in boxes] == [["10", "20", "50", "40"]] * 2
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"bbox": ["10", "20", "40", "20"], "area": "800", "iscrowd": "0"},
+        {"segmentation": [[10, 20, 50, 20, 50, 40, 10, 40]]},
+        {"segmentation": [[10, 20, 50, 20, 50, 40, 10, 40]], "bbox": [], "iscrowd": None},
+    ],
+)
+def test_every_coco_record_gets_the_numbers_that_trainers_read(tmp_path, fields):
+    root = dataset(tmp_path, "coco", {"val": {"a.png": []}})
+    document = json.loads((file := root / "annotations/instances_val.json").read_bytes())
+    record = {"id": 1, "image_id": 100, "category_id": 0, "note": "mine"}
+    write(file, document | {"annotations": [record | fields]})
+    out = reviewer.export(root, to=tmp_path / "out").folder
+    (written,) = json.loads((out / "annotations/instances_val.json").read_bytes())["annotations"]
+    assert written == record | fields | {"bbox": [10, 20, 40, 20], "area": 800, "iscrowd": 0}
+
+
+@pytest.mark.parametrize("kind", ["coco", "voc", "dota"])
+def test_classes_that_are_read_as_one_are_written_as_one(tmp_path, read, kind):
+    cat = CAT._replace(outline=(10, 20, 50, 20, 50, 40, 10, 40))
+    root = dataset(tmp_path, kind, {"val": {"a.png": [cat, cat._replace(name="dog")]}}, {"cat": 0, "dog": 1})
+    found, _ = read(reviewer.export(root, to=tmp_path / "out", gt_format="one-class"), kind)
+    assert [label.name for label in found["val"]["a.png"]] == ["object", "object"]
+
+
+@pytest.mark.parametrize("kind", ["coco", "voc"])
+def test_an_empty_split_does_not_stop_the_others(tmp_path, kind):
+    result = reviewer.export(dataset(tmp_path, kind, SPLITS | {"test": {}}), to=tmp_path / "out")
+    assert [split.name for split in result.splits] == ["train", "val"]
+    assert noted(result)["absent-split"] == [{"coco": "instances_test.json", "voc": "test"}[kind]]

@@ -78,6 +78,15 @@ def own_sources(parts: Sequence[Part], kind: str) -> tuple[list[SourceLabels], l
     if any(info.gt_family != kind or info.boxes_only for info in infos):
         return [], []
     sources = [source for part in parts if (source := unchanged_source(part.revision))]
+    if any(source.labels.spec.get("classes") for source in sources):  # all classes were read as one
+        return [], []
     if len(sources) == len(parts):
         return sources, []
     return [], [Note("not-edited", NOT_EDITED, format=LABEL_FORMATS[kind])]
+
+
+def renamed_classes(source: SourceLabels) -> dict[str, str | None]:
+    """By a class as the files write it, its other name in the export, or None if it is dropped."""
+    truth = source.classes.truth
+    finals = zip(source.labels.classes, map(truth.final, truth.names), strict=True)
+    return {each.text: final for each, final in finals if final != each.text}

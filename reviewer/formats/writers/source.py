@@ -54,8 +54,9 @@ def unchanged_source(revision: Revision) -> SourceLabels | None:
         return None
     frame = np.tile(np.nan_to_num(data.images.sizes, nan=1), 2)[data.objects.image] if yolo else 1
     # Where rows can be read in several ways, the one that gives the loaded boxes is the one in use.
+    # Only the format's own layout counts, since that is how a trainer reads them and an editor writes them.
     for columns in labels.choices:
-        boxes = as_xywh(columns.numbers, "cxcywh" if yolo else labels.layout)[rows] * frame
+        boxes = as_xywh(columns.numbers, "cxcywh" if yolo else columns.layout or "xywh")[rows] * frame
         if np.allclose(boxes, data.objects.xywh, 1e-9, 1e-9) and not (yolo and columns.score is not None):
             own = SourceClasses(data, classes, labels.classes, labels.label[rows])
             return SourceLabels(replace(labels, choices=[columns]), own, records)

@@ -8,7 +8,7 @@ from reviewer.exporting.dataset.layouts.layout import Layout
 from reviewer.exporting.dataset.numbering import Numbers
 from reviewer.exporting.dataset.parts import Part, joined, own_sources
 from reviewer.formats.readers.shared.coding import cell_text
-from reviewer.formats.writers import coco
+from reviewer.formats.writers import coco, coco_rotation
 from reviewer.formats.writers.coco_editor import CocoEditor, image_record
 from reviewer.formats.writers.coco_fields import Record
 from reviewer.formats.writers.common import Written, size_of
@@ -55,11 +55,16 @@ def _edited(part: Part, source: SourceLabels, numbers: Numbers, notes: list[Note
     data, editor = part.revision.data, CocoEditor(part.revision, source)
     records, objects = editor.corrected_records(), part.revision.data.objects
     annotations = [records[row] for row in part.rows.tolist()]
-    for record, row in zip(annotations, part.rows.tolist(), strict=True):
-        record["category_id"] = numbers[data.classes[objects.label[row]]]
-        record["image_id"] = editor.image_id(int(objects.image[row]))
-        record["iscrowd"] = record.get("iscrowd") or 0  # pycocotools needs these two
-        record["area"] = float(objects.area[row]) if record.get("area") is None else record["area"]
+    columns = (objects.image, objects.label, objects.xywh, objects.area, objects.crowd | objects.difficult)
+    rows = zip(annotations, *(column[part.rows].tolist() for column in columns), strict=True)
+    for record, image, label, xywh, area, crowd in rows:
+        record["category_id"], record["image_id"] = numbers[data.classes[label]], editor.image_id(image)
+        # Trainers need these three, as plain numbers. The source may lack them, or have them as text.
+        record["iscrowd"] = int(crowd)
+        if not isinstance(record.get("area"), int | float):
+            record["area"] = area
+        if record.get("bbox") != xywh and not coco_rotation.fields_of(record):
+            record["bbox"] = xywh
     if len({each.get("id") for each in annotations} - {None}) < len(annotations):
         for key, record in enumerate(annotations, 1):
             record["id"] = key

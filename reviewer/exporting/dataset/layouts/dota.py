@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reviewer.exporting.dataset.layouts.layout import Layout
 from reviewer.exporting.dataset.numbering import Numbers
-from reviewer.exporting.dataset.parts import Part, joined, own_sources
+from reviewer.exporting.dataset.parts import Part, joined, own_sources, renamed_classes
 from reviewer.formats.writers import dota
 from reviewer.formats.writers.common import Written
 from reviewer.formats.writers.source import FilePerImage
@@ -12,7 +12,7 @@ from reviewer.formats.writers.source import FilePerImage
 
 def _label_files(parts: Sequence[Part], numbers: Numbers) -> Written:
     sources, notes = own_sources(parts, "dota")
-    if sources and not any(source.classes.truth.mapping for source in sources):
+    if sources and not any(map(renamed_classes, sources)):
         texts = []
         for part, source in zip(parts, sources, strict=True):
             files, more = dota.edited(part.revision, source)

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from html import escape
+from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from reviewer.core.notes import Note
 from reviewer.exporting.dataset.layouts.layout import Layout
 from reviewer.exporting.dataset.numbering import Numbers
-from reviewer.exporting.dataset.parts import Part, joined, own_sources
+from reviewer.exporting.dataset.parts import Part, joined, own_sources, renamed_classes
 from reviewer.formats.labels import clean_name
+from reviewer.formats.readers.shared.numbers import to_number
 from reviewer.formats.writers import voc
 from reviewer.formats.writers.common import Written, digits, note_any, size_of
 from reviewer.formats.writers.source import FilePerImage, SourceLabels
@@ -38,17 +40,18 @@ def _label_files(parts: Sequence[Part], numbers: Numbers) -> Written:
 
 
 def _edited(part: Part, source: SourceLabels, notes: list[Note]) -> Iterator[bytes]:
-    """The source's own files. One is parsed again only if its name, its size or a class has to change."""
-    revision, truth = part.revision, source.classes.truth
+    """The source's own files. One is parsed again only if it may have to change."""
+    revision, renamed = part.revision, renamed_classes(source)
     data, names = revision.data, FilePerImage(revision, source.labels, ".xml")
     files, more = voc.edited(revision, source)
     notes += more
-    classes = zip(source.labels.classes, truth.names, strict=True)
-    renamed = {each.text: truth.final(name) for each, name in classes if truth.final(name) != each.text}
+    corners = source.labels.columns.numbers
+    has_backward_boxes = (corners[:, :2] > corners[:, 2:4]).any()
     same_size = np.isclose(data.images.sizes, revision.original.images.sizes, equal_nan=True)
     for image, name in zip(part.images.tolist(), part.file_names, strict=True):
         content = files.get(names.of_image(image)) or voc.as_bytes(voc.blank(data, image))
-        if not renamed and same_size[image].all() and f"<filename>{escape(name, False)}<".encode() in content:
+        is_named = f"<filename>{escape(name, False)}<".encode() in content
+        if is_named and same_size[image].all() and not (renamed or has_backward_boxes):
             yield content
             continue
         root = voc.parse(content)
@@ -60,9 +63,19 @@ def _edited(part: Part, source: SourceLabels, notes: list[Note]) -> Iterator[byt
                 set_texts(item, name=renamed[old] or "")
                 if renamed[old] is None:
                     root.remove(item)
+            for box in children(item, "bndbox") if has_backward_boxes else ():
+                _put_in_order(box)
             if image in part.moved:  # their boxes are still where they were
                 item[:] = [each for each in item if each not in children(item, "part")]
         yield voc.as_bytes(root)
+
+
+def _put_in_order(box: Element) -> None:
+    """A box that was drawn from its far corner would have a negative size in a trainer."""
+    for axis in "xy":
+        low, high = child(box, f"{axis}min"), child(box, f"{axis}max")
+        if to_number(low.text) > to_number(high.text):
+            low.text, high.text = high.text, low.text
 
 
 LAYOUT = Layout(_label_files, "JPEGImages", keeps_subfolders=False, first_number=0)
