@@ -87,3 +87,5 @@ class LoadInfo:
     unlabelled: bool = False
     # "corrected" where a review's verdicts have been applied to the objects
     labels_used: Literal["original", "corrected"] = "original"
+    # the split of the truth that was read; None if it has no splits, or all of it was read
+    split: str | None = None

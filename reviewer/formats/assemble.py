@@ -81,6 +81,7 @@ def load_info(
         tuple(truth.without_pictures),
         class_numbers=classes.numbers,
         boxes_only="boxes-only" in truth.spec.words,
+        split=truth.split,
     )
 
 
@@ -148,6 +149,15 @@ def _side_notes(sides: Sides, source: Source) -> Iterator[Note]:
         template = "No picture was found in {folder} for {count:# image|# images}: {names:3}."
         folder = source.images or catalog.folder
         yield Note("missing-pictures", template, folder=folder, count=len(missing), names=missing)
+    if catalog.namesakes:
+        template = (
+            "{count:# picture is|# pictures are} left out, since another has the same name with a "
+            "different ending: {names:3}."
+        )
+        remedy = "If they differ, give each its own name and labels."
+        yield Note(
+            "namesakes", template, remedy=remedy, count=len(catalog.namesakes), names=catalog.namesakes
+        )
     if pred.sizes is not None and not pred.spec.get("resize") and not pred.in_fractions:
         differing = np.flatnonzero((np.abs(pred.sizes - catalog.stated) > 1).any(axis=1))
         if len(differing):

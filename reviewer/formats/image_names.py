@@ -23,7 +23,7 @@ class Name(NamedTuple):
     folders: tuple[str, ...]
     stem: str
     file: str
-    loose: str  # the stem, without regard to case
+    loose: str  # the stem, without regard to case or outer spaces
 
 
 class Matches(NamedTuple):
@@ -55,7 +55,7 @@ def _parse(names: Sequence[str], context: str) -> list[Name]:
             parts = _folded(f"{context}/{folder}").split("/")
             folders[folder] = tuple(part for part in parts if part not in _KIND_FOLDERS)
         stem = without_suffix(file)
-        parsed.append(Name(folders[folder], stem, file, _folded(stem)))
+        parsed.append(Name(folders[folder], stem, file, _folded(stem).strip()))
     return parsed
 
 
@@ -170,8 +170,21 @@ def match_names(
                         ]:
                             result.unclear[asker] = possible
             waiting = [each for each in waiting if result.found[each] < 0 and each not in result.unclear]
+    _settle_by_case(result, free, wanted, known)
     _settle_last_offers(result, free)
     return result
+
+
+def _settle_by_case(matches: Matches, free: set[int], wanted: Sequence[str], known: Sequence[str]) -> None:
+    """`x/a` fits both `x/a` and `X/a`, and means the one that is spelled as it is."""
+    askers = Counter(without_suffix(wanted[asker]) for asker in matches.unclear)
+    for asker, offered in list(matches.unclear.items()):
+        own, names = without_suffix(wanted[asker]), [without_suffix(known[each]) for each in offered]
+        differ_by_case = len(set(map(_folded, names))) == 1 < len(names)
+        if differ_by_case and askers[own] == names.count(own) == 1 and offered[names.index(own)] in free:
+            matches.found[asker] = offered[names.index(own)]
+            free.remove(matches.found[asker])
+            del matches.unclear[asker]
 
 
 def _settle_last_offers(matches: Matches, free: set[int]) -> None:

@@ -131,6 +131,7 @@ class Labels:
     names: dict[str, str] | None = None  # for numbered classes, from a file that came with the labels
     numbering: str | None = None  # the qualifier that the format's class numbers usually follow
     unused_columns: Sequence[str] = ()  # the headers of a table's numbers that were passed over
+    split: str | None = None  # of a truth that has splits, the one that this is
     format: str = ""  # for people
     family: str | None = None  # "coco", "voc", "yolo", "dota", or "text" for rows that may be YOLO's
     notes: Sequence[Note] = ()

@@ -13,7 +13,7 @@ from reviewer.formats.labels import Labels
 from reviewer.formats.read import read_side
 from reviewer.formats.registry import PICTURES
 from reviewer.formats.spec import Spec
-from reviewer.formats.splits import SplitChoice
+from reviewer.formats.splits import WHOLE, SplitChoice
 from reviewer.formats.unlabelled import needs_labels, unlabelled_truth
 
 
@@ -79,6 +79,7 @@ class Truths:
             if spec.name == PICTURES:
                 raise InputError("unknown-qualifier", "{@gt_format:pictures} takes no qualifiers")
             labels = checked(read_side(source, spec, self._progress, split=choice))
+            labels = replace(labels, split=None if choice.chosen == WHOLE else choice.chosen)
             self._progress("Finding pictures", 0, 0)
             return Truth(labels, find_pictures(labels, source.gt, source.images))
         except InputError as error:

@@ -39,6 +39,7 @@ def test_the_split_that_the_predictions_fit_is_taken(tmp_path, model, layout, sp
     data = load(layout(tmp_path / "set", SPLITS), model(SPLITS[split]))
     assert counts(data) == (2 * len(SPLITS[split]), 0, 0)
     assert split == "val" or split in note(data, "split").message
+    assert split in data.load_info.split
     assert load_source(data.source).images.names == data.images.names
     assert len(load(data.source.gt, split=data.source.split).objects) == len(data.objects)
 
@@ -63,6 +64,14 @@ def test_the_training_labels_are_not_read_if_another_split_fits(tmp_path, model,
 )
 def test_of_nested_lists_the_smallest_that_holds_the_predictions(tmp_path, model, names, images):
     assert len(load(p.voc(tmp_path, SPLITS | {"trainval": TRAIN + VAL}), model(names)).images) == images
+
+
+def test_no_split_is_named_where_all_of_the_truth_is_read(tmp_path):
+    assert load(p.cvat(tmp_path / "set", SPLITS)).load_info.split is None
+    assert (
+        load(write(tmp_path / "t.csv", "image,class,xmin,ymin,xmax,ymax\na,cat,1,2,30,40")).load_info.split
+        is None
+    )
 
 
 def test_a_list_within_val(tmp_path, model):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from reviewer.core.notes import InputError
@@ -21,6 +21,7 @@ class Pictures(NamedTuple):
     of_image: list[str | None]  # for each image of the ground truth, its picture below `folder`
     others: list[str]  # the pictures there that belong to no image
     dedicated: bool  # the folder holds this ground truth's pictures and no other's
+    namesakes: Sequence[str] = ()  # such as `a.png`, where the image `a` has taken `a.jpg`
 
     @property
     def found(self) -> int:
@@ -84,6 +85,8 @@ def _likely_folders(truth: Labels, named: Path) -> Iterator[tuple[Path, list[str
                 yield folder, walk(folder), False
             elif name in own and not base.is_relative_to(folder):
                 yield folder, walk(folder), False
+    if any(PureWindowsPath(name).root for name in truth.images[:1]):  # paths of another computer
+        yield base, listing(base)[0], False
 
 
 def _as_written(base: Path, names: Sequence[str]) -> list[str]:
@@ -106,11 +109,13 @@ def _pair(truth: Labels, folder: Path, files: Sequence[str], dedicated: bool) ->
     for each, images in matches.unclear.items():
         for image in images:
             candidates.setdefault(image, []).append(files[each])
+    namesakes = []
     for image, names in candidates.items():
         # `a.jpg` and `a.png` side by side are one picture twice; in two folders they are two pictures.
         if len({name.rpartition("/")[0] for name in names}) == 1:
             of_image[image] = names[0]
+            namesakes += names[1:]
     others = [
         file for each, file in enumerate(files) if matches.found[each] < 0 and each not in matches.unclear
     ]
-    return Pictures(folder, of_image, others, dedicated)
+    return Pictures(folder, of_image, others, dedicated, sorted(set(namesakes) - set(of_image)))

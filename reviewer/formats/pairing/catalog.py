@@ -27,6 +27,7 @@ class Catalog:
         # (n, 2) width and height as the label files state them, or NaN
         self.stated = np.full((len(self.names), 2), np.nan) if truth.sizes is None else truth.sizes.copy()
         self.unlabelled = list(pictures.others)  # pictures nearby that are not among the images
+        self.namesakes = list(pictures.namesakes)
         self.unreadable: dict[int, PictureError] = {}  # by image, why its header could not be read
         self._headers: dict[int, Header] = {}
         self._progress = progress

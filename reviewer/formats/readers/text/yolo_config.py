@@ -63,12 +63,13 @@ def read(request: Request) -> Labels:
 
     folder = _common_folder([*label_files, *pictures], path)
     start = len(_prefix(folder))
-    files = sorted({tidy(each[start:]) for each in label_files})
+    files = sorted({each[start:].replace(os.sep, "/") for each in label_files})
     labels = read_labels(replace(request, path=folder, folder=folder, files=files), None if is_list else path)
     choices = labels.choices
     if not darknet and not is_list and not request.spec.get("shape"):
         choices = [each for each in choices if "pose" not in each.words] or choices
-    empty = sorted({tidy(each[start:]).removesuffix(".txt") for each in pictures} - set(labels.images))
+    stems = {each[start:].replace(os.sep, "/").removesuffix(".txt") for each in pictures}
+    empty = sorted(stems - set(labels.images))
     present = [each for each in pictures.values() if each]
     return replace(
         labels,
