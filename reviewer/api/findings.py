@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from reviewer.api.auditing import Auditor
+from reviewer.api.corrected_audit import auditor_of
 from reviewer.api.project import Project
 from reviewer.core.arrays import Ints
 from reviewer.core.notes import InputError, Note
@@ -47,7 +49,7 @@ def findings_of(
     context = Context(
         slicings={title: make() for title, make in project.slicings(model, pictures, progress).items()},
         leaked=leaked,
-        splits=partial(_splits, project, progress) if training else lambda: None,
+        splits=partial(_splits, auditor_of(project), progress) if training else lambda: None,
         tags={name: tag.boxes(point) for name, tag in tagged(review).items()} if review else {},
         aims_at_f1=(goal or project.goal).kind == "f1",
     )
@@ -66,7 +68,7 @@ def affordable_findings(
     is_audited = project.auditor.known(DEFAULT_TRAIN_SIZE) is not None
     training = is_audited or len(point.data.images) <= _MOST_FOR_SPLITS
     pictures = is_audited or not any(point.data.images.paths)
-    if training and not pictures and (splits := _splits(project, progress)):
+    if training and not pictures and (splits := _splits(project.auditor, progress)):
         pictures = sum(len(splits[each].data.images) for each in splits.distinct) <= _MOST_FOR_PICTURES
     found = findings_of(
         project, model, point, progress, pictures, training=training, goal=goal, review=review
@@ -82,12 +84,12 @@ def affordable_findings(
 
 
 def _leaked(project: Project, point: OperatingPoint, progress: Progress) -> Ints:
-    splits = _splits(project, progress)
+    splits = _splits(project.auditor, progress)
     return project.audit(progress).leaked_in(point.data) if len(splits or ()) > 1 else np.zeros(0, np.intp)
 
 
-def _splits(project: Project, progress: Progress) -> Splits | None:
+def _splits(auditor: Auditor, progress: Progress) -> Splits | None:
     try:
-        return project.splits(progress)
+        return auditor.splits(progress)
     except InputError:  # the files have gone since they were opened
         return None

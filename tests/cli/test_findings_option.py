@@ -7,6 +7,7 @@ import pytest
 
 import reviewer
 from reviewer.api import findings as api
+from reviewer.metrics.box_refs import BoxRef
 from reviewer.core.bundled import resource
 from tests.builders import dataset, det, obj, saved, spaced
 
@@ -77,6 +78,13 @@ def test_deeplabscan_has_a_leak_and_a_class_with_few_examples(reference, public,
     assert "fiber_cable: 4 of 10 found" in weakest.message
     assert "87 training objects" in weakest.message
     assert [each.kind for each in reviewer.evaluate(truth, run).findings] == ["input"]
+
+    train = reviewer.open_project(truth, split="train")
+    data = train.models[0].data
+    cable = data.objects.label.tolist().index(data.classes.index("fiber_cable"))
+    train.review.judge(BoxRef(True, cable), "not_an_object")
+    corrected = reviewer.open_project(truth, tmp_path / "predictions.json").with_corrected_labels()
+    assert "86 training objects" in api.findings_of(corrected, 0, corrected.point(), pictures=False)[0].message
 
 
 @pytest.mark.parametrize(

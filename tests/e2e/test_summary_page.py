@@ -88,3 +88,16 @@ def test_a_leak_is_found_once_the_pictures_are_measured(start, tmp_path):
     assert user.find("twins").isVisible()
     user.press(Key.Key_Escape)
     assert user.state.page == "summary"
+
+
+def test_a_card_goes_to_its_own_twins(start, public):
+    """The first group of the list is the one in test."""
+    user = start(Setup((Source(public / "deeplabscan-splits/data.yaml"),)))
+    user.command("dataset")
+    user.settle()
+    for split in "val", "test":
+        user.click("dataset_overview")
+        leaks = [card for card in user.find("audit_findings").on_show if card.entry.finding.kind == "leak"]
+        user.click(next(card.apply for card in leaks if f"images in {split}" in card.sentence.text()))
+        user.settle()
+        assert [tile.title.split()[0] for tile in user.find("twins").tiles] == ["train", split]

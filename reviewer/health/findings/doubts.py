@@ -71,7 +71,7 @@ def leak(errors: Errors, images: Ints) -> Finding | None:
     else:
         template += ": F1 is {now:.1%} with {count:it|them} and {then:.1%} without."
     values = {"count": len(images), "images": len(data.images), "now": errors.f1, "then": rest.f1}
-    remedy = Sentence("Keep each scene in one split, since a model cannot be tested on what it has learned.")
+    remedy = Sentence("Keep each scene in one split. An export can leave out the training twins.")
     boxes = point.boxes(Outcome.TP, Outcome.FP, Outcome.FN)
     boxes = boxes.where(np.isin(boxes.column(data.objects.image, data.predictions.image), images))
     sentence, shown = Sentence(template, **values), examples(point, boxes)

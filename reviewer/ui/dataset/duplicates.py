@@ -17,11 +17,11 @@ from reviewer.reports.summary import Summary
 from reviewer.ui.canvas.tone import TONE
 from reviewer.ui.dataset.audits import measured
 from reviewer.ui.dataset.parts import Opened, browse
-from reviewer.ui.dataset.sections import Section, count_column
+from reviewer.ui.dataset.sections import GROUP, Section, count_column
 from reviewer.ui.dataset.tiles import TileGrid
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state import focuses
-from reviewer.ui.state.derived import Background, Setting
+from reviewer.ui.state.derived import Background
 from reviewer.ui.state.snapshot import Focus, State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import Line, column, configured, row, scaled
@@ -30,7 +30,6 @@ from reviewer.ui.widgets.table_model import Col
 from reviewer.ui.widgets.wording import capitalized, without_hash
 
 _REST_SECONDS = 0.1
-_GROUP = Setting(0)  # the one whose pictures are on show
 _FIGURES = [Col(key, 9.5, link=True) for key in ("precision", "recall", "f1", "map50", "map50_95")]
 
 
@@ -112,7 +111,7 @@ class Duplicates(Section):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.table = DataTable("Duplicates", [])
-        self.table.picked.connect(lambda row: store.choose({_GROUP: row}))
+        self.table.picked.connect(lambda row: store.choose({GROUP: row}))
         self.table.opened.connect(self._open)
         self.grid = TileGrid("twins", "The pictures of this group")
         self.grid.opened.connect(self._browse)
@@ -129,7 +128,7 @@ class Duplicates(Section):
         self._group = None
 
     def _open(self, row: int, key: str) -> None:
-        self.store.choose({_GROUP: row})
+        self.store.choose({GROUP: row})
         self._browse(None if key == "count" else 0)
 
     def _browse(self, place: int | None) -> None:
@@ -159,9 +158,9 @@ class Duplicates(Section):
     def _show_group(self, state: State, table: Table | None) -> None:
         shown = self.follow(state)
         groups = shown.audit.duplicates if shown and table else ()
-        row = _GROUP(state) if _GROUP(state) < len(groups) else 0
+        row = GROUP(state) if GROUP(state) < len(groups) else 0
         self._group = shown.twins(groups[row]) if shown and groups else None
-        self.table.mark([row] if groups else [])
+        self.table.mark([row] if groups else [], reveal=True)
         self._about.setText(capitalized(groups[row].description) if groups else "")
         tiles = self._group.tiles if self._group else []
         self.grid.tone = TONE(state)

@@ -13,7 +13,7 @@ from reviewer.reports.columns import Table, Text
 from reviewer.ui.canvas.tone import TONE
 from reviewer.ui.dataset.cards import MOST_CROPS, Cards, Entry
 from reviewer.ui.dataset.parts import Shown, browse
-from reviewer.ui.dataset.sections import SECTION, Section, count_column
+from reviewer.ui.dataset.sections import Section, count_column, twins_action
 from reviewer.ui.dataset.visits import open_split
 from reviewer.ui.panels.panel import shows
 from reviewer.ui.state.snapshot import State
@@ -93,7 +93,6 @@ class Overview(Section):
         crops = [opened.tiles[place] for place in range(min(count, MOST_CROPS))]
         behind = counted(count, *("box", "boxes") if finding.part.of_objects else ("image",)) if count else ""
         crops = [tile for tile in crops if tile.request("auto").path]
-        action = None
-        if finding.kind in ("leak", "twin_labels", "repeated"):
-            action = ("Compare the twins", partial(self.store.choose, {SECTION: "duplicates"}))
+        of_twins = finding.kind in ("leak", "twin_labels", "repeated")
+        action = twins_action(self.store, shown.audit, finding.part) if of_twins else None
         return Entry(finding, crops, behind, partial(browse, self.store, opened), action)

@@ -172,7 +172,9 @@ class TileGrid(CropGrid[_Cell]):
                 if cell.scene:
                     self._paint_boxes(painter, cell.scene, cell.into_crop, crop)
                 if self.caption_lines:
-                    self._paint_caption(painter, cell.tile, crop)
+                    self._paint_caption(
+                        painter, crop, cell.tile.title, cell.tile.remark, theme.colour(Role.Text)
+                    )
 
     def _paint_boxes(self, painter: QPainter, scene: Scene, into_crop: QTransform, crop: QRect) -> None:
         painter.save()
@@ -182,17 +184,6 @@ class TileGrid(CropGrid[_Cell]):
         painter.setFont(scaled(self.font(), 0.85))
         draw_overlay(painter, scene, into_crop)
         painter.restore()
-
-    def _paint_caption(self, painter: QPainter, tile: Tile, crop: QRect) -> None:
-        line, side = self.fontMetrics().height(), crop.width()
-        painter.setFont(scaled(self.font(), 0.95, bold=True))
-        painter.setPen(theme.colour(Role.Text))
-        title = painter.fontMetrics().elidedText(tile.title, Qt.TextElideMode.ElideMiddle, side)
-        painter.drawText(QRect(crop.x(), crop.bottom() + 3, side, line), Qt.TextFlag.TextSingleLine, title)
-        painter.setFont(scaled(self.font(), 0.88))
-        below = QRect(crop.x(), crop.bottom() + 2 + line, side, 2 * painter.fontMetrics().height())
-        remark = painter.fontMetrics().elidedText(tile.remark, Qt.TextElideMode.ElideRight, int(1.8 * side))
-        painter.drawText(below, Qt.TextFlag.TextWordWrap, remark)
 
 
 def step_of(event: QKeyEvent) -> int:

@@ -80,13 +80,15 @@ def _formats(state: State) -> dict[object, str]:
     return dict([*datasets.items(), *others.items()])
 
 
-def _applied(plan: ExportPlan) -> list[str]:
+def _applied(plan: ExportPlan, is_whole: bool) -> list[str]:
     """Says that the labels are the corrected ones, where they differ from the files'."""
     counts = Counter[str]()
     for review in plan.reviews:
         counts[review.split] += review.corrections
     if not counts.total():
         return []
+    if not is_whole:  # the counts are of whole reviews
+        return ["Your review is applied."]
     by_split = ", ".join(f"{split} {count:,}" for split, count in counts.items() if count)
     where = f" ({by_split})" * (len(plan.splits) > 1)
     return [f"Your review is applied: {counted(counts.total(), 'correction')}{where}."]
@@ -206,7 +208,11 @@ class ExportDialog(QDialog):
         summary = f"{counted(plan.images, 'image')}, {counted(plan.objects, *noun)}, {about}{size_text(size)}"
         splits = ", ".join(f"{split.name} {split.images:,}" for split in plan.splits)
         lines = [f"Images by split: {splits}."] * (len(plan.splits) > 1)
-        lines += _applied(plan) if self._state.mode != "unlabelled" else []
+        if self._what in ("shown", "boxes") and plan.format in LABEL_FORMATS:
+            lines.append(
+                "These images keep all of their labels, or training would take the rest for background."
+            )
+        lines += _applied(plan, self._what == "all") if self._state.mode != "unlabelled" else []
         self._tell(
             summary + " if the pictures were copied" * (plan.link and bool(plan.pictures)), lines, plan.notes
         )

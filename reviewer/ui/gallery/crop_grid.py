@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from reviewer.core.geometry import Square
@@ -15,7 +15,7 @@ from reviewer.ui.canvas.overlay import BLANK
 from reviewer.ui.canvas.tone import NEUTRAL
 from reviewer.ui.tasks.fetcher import Fetcher, Key, as_image
 from reviewer.ui.widgets import theme
-from reviewer.ui.widgets.basics import configured
+from reviewer.ui.widgets.basics import configured, scaled
 from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.theme import Role
 
@@ -151,3 +151,16 @@ class CropGrid(QAbstractScrollArea, Generic[Cell]):
         else:
             painter.drawImage(crop, self.tone.applied(as_image(pixels)))
         return crop
+
+    def _paint_caption(self, painter: QPainter, crop: QRect, title: str, remark: str, ink: QColor) -> None:
+        """Under a crop: a line for the title, in `ink`, and two for the remark."""
+        line, side = self.fontMetrics().height(), crop.width()
+        painter.setFont(scaled(self.font(), 0.95, bold=True))
+        painter.setPen(ink)
+        title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, side)
+        painter.drawText(QRect(crop.x(), crop.bottom() + 3, side, line), Qt.TextFlag.TextSingleLine, title)
+        painter.setFont(scaled(self.font(), 0.88))
+        painter.setPen(theme.colour(Role.Text))
+        below = QRect(crop.x(), crop.bottom() + 2 + line, side, 2 * painter.fontMetrics().height())
+        remark = painter.fontMetrics().elidedText(remark, Qt.TextElideMode.ElideRight, int(1.8 * side))
+        painter.drawText(below, Qt.TextFlag.TextWordWrap, remark)

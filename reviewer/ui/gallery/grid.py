@@ -176,7 +176,6 @@ class GalleryGrid(CropGrid[_Cell]):
 
     def _paint_cell(self, painter: QPainter, cell: _Cell, area: QRect, current: bool) -> None:
         crop = self._paint_crop(painter, cell.key, area, current)
-        side, line = crop.width(), self.fontMetrics().height()
         painter.setClipRect(crop)
         if self.entries:
             look, into_crop = self.entries.look, cell.into_crop * QTransform.fromTranslate(crop.x(), crop.y())
@@ -195,15 +194,7 @@ class GalleryGrid(CropGrid[_Cell]):
             look.draw_one(painter, into_crop, cell.box, pen, True, 0 if is_shaded else LIGHT_FILL)
         if self.review and self.entries and (said := box_remark(self.review, self.entries.point, cell.box)):
             painter.setFont(scaled(self.font(), 0.88))
-            draw_tag(painter, said, GREEN, crop.topLeft(), side)
+            draw_tag(painter, said, GREEN, crop.topLeft(), crop.width())
         painter.setClipping(False)
-
-        painter.setFont(scaled(self.font(), 0.95, bold=True))
-        painter.setPen(theme.colour(Role.Text) if cell.outcome is None else theme.outcome_ink(cell.outcome))
-        title = painter.fontMetrics().elidedText(cell.title, Qt.TextElideMode.ElideMiddle, side)
-        painter.drawText(QRect(crop.x(), crop.bottom() + 3, side, line), Qt.TextFlag.TextSingleLine, title)
-        painter.setFont(scaled(self.font(), 0.88))
-        painter.setPen(theme.colour(Role.Text))
-        below = QRect(crop.x(), crop.bottom() + 2 + line, side, 2 * painter.fontMetrics().height())
-        why = painter.fontMetrics().elidedText(cell.why, Qt.TextElideMode.ElideRight, int(1.8 * side))
-        painter.drawText(below, Qt.TextFlag.TextWordWrap, why)
+        ink = theme.colour(Role.Text) if cell.outcome is None else theme.outcome_ink(cell.outcome)
+        self._paint_caption(painter, crop, cell.title, cell.why, ink)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QProgressBar, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from reviewer.core.notes import InputError
 from reviewer.core.wording import counted, sentence
@@ -12,6 +12,7 @@ from reviewer.review.judging.labelled import passed_over
 from reviewer.ui.nms.changer import NmsChanger, NmsSetting
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.review.keys import Keys, key_grid
+from reviewer.ui.review.progress import ReviewProgress
 from reviewer.ui.state import modes
 from reviewer.ui.state.snapshot import Focus, State
 from reviewer.ui.state.store import Store
@@ -59,21 +60,15 @@ def _nms_options(in_force: NmsSetting) -> Iterator[tuple[NmsSetting, str]]:
 class LabellingPanel(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        run = store.command_wanted.emit
         self._images, self._boxes, self._twins = Line(), Line(quiet=True), Line(quiet=True)
         self._why = label(wrap=True)
         self._why.setFixedHeight(3 * self.fontMetrics().lineSpacing())
         self._why.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._bar = configured(QProgressBar(), accessibleName="Images checked", textVisible=False)
-        self._bar.setFixedHeight(6)
-        self._only = configured(QCheckBox("Unreviewed"), focusPolicy=Qt.FocusPolicy.TabFocus)
-        self._only.setToolTip("List only what has no verdict yet (U)")
-        self._only.clicked.connect(lambda: run("unreviewed"))
+        self._progress = shared = ReviewProgress(store, self._images, "Images checked")
         hint = "They are not exported. Click to see them."
         self._passed = tool_button("Predictions without a verdict", self._see_passed_over, hint, chip=True)
-        self._unfit = tool_button("Verdicts that no longer fit", lambda: run("verdicts"), chip=True)
         named = {"checked": self._images, "boxes": self._boxes, "duplicates": self._twins, "why": self._why}
-        for name, widget in (named | {"passed_over": self._passed, "unfit": self._unfit}).items():
+        for name, widget in (named | {"passed_over": self._passed, "unfit": shared.unfit}).items():
             widget.setObjectName(f"labelling_{name}")
         self._nms = Choice("Overlapping predictions", NmsChanger(self, store).choose)
         self._nms.setToolTip(tip("Hides a prediction that overlaps a better one by more than this IoU."))
@@ -82,8 +77,8 @@ class LabellingPanel(Panel):
         self._keys = {mode: QWidget() for mode in _KEYS}
         for mode, holder in self._keys.items():
             holder.setLayout(column(key_grid(store, _KEYS[mode], f"{mode}_")))
-        progress = (row(self._images, self._only, grow=self._images), self._bar, self._boxes, self._twins)
-        chips = (self._passed, self._unfit)
+        progress = (row(self._images, shared.only, grow=self._images), shared.bar, self._boxes, self._twins)
+        chips = (self._passed, shared.unfit)
         self.setLayout(column(*progress, *chips, self._why, self._overlaps, *self._keys.values(), margin=4))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
@@ -102,12 +97,8 @@ class LabellingPanel(Panel):
     @shows()
     def _show_progress(self, state: State) -> None:
         review, checked = state.review, state.review.checked
-        self._images.setText(f"{checked.sum():,} of {counted(len(checked), 'image')} checked")
-        self._bar.setRange(0, len(checked))
-        self._bar.setValue(int(checked.sum()))
-        self._only.setChecked(state.listing.unreviewed)
-        self._unfit.setVisible(bool(unfit := len(review.unfit)))
-        self._unfit.setText(counted(unfit, "verdict no longer fits", "verdicts no longer fit"))
+        self._progress.show_state(state)
+        self._progress.show_done(checked)
         on_checked = checked[[effect.image for effect in review.corrections]]
         text = "{count:# correction|# corrections}"
         if state.mode == "unlabelled":

@@ -3,8 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QProgressBar, QPushButton
+from PySide6.QtWidgets import QGridLayout, QPushButton
 
 from reviewer.api.review.queue import verdicts_given
 from reviewer.core.notes import InputError
@@ -19,11 +18,12 @@ from reviewer.review.verdicts import Verdict, verdict_words
 from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.review.figures import SideBySide, rematched
 from reviewer.ui.review.keys import key_grid
+from reviewer.ui.review.progress import ReviewProgress
 from reviewer.ui.state.derived import Background, derived
 from reviewer.ui.state.queue import SUSPECTS, key_of
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
-from reviewer.ui.widgets.basics import STRETCH, Line, button, column, configured, row, tool_button
+from reviewer.ui.widgets.basics import STRETCH, Line, button, column, configured, row
 from reviewer.ui.widgets.table import DataTable
 from reviewer.ui.widgets.table_model import Col
 from reviewer.ui.widgets.wording import worded
@@ -73,19 +73,12 @@ class ReviewPanel(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         run = store.command_wanted.emit
-        self._suspects, self._images = Line(), Line(quiet=True)
-        self._suspects.setObjectName("suspects_progress")
-        self._images.setObjectName("review_progress")
-        self._bar = configured(QProgressBar(), accessibleName="Suspects reviewed", textVisible=False)
-        self._bar.setFixedHeight(6)
-        self._only = configured(
-            QCheckBox("Unreviewed"), objectName="unreviewed", focusPolicy=Qt.FocusPolicy.TabFocus
-        )
-        self._only.setToolTip("List only what has no verdict yet (U)")
-        self._only.clicked.connect(lambda: run("unreviewed"))
+        self._suspects = configured(Line(), objectName="suspects_progress")
+        images = configured(Line(quiet=True), objectName="review_progress")
+        progress = self._progress = ReviewProgress(store, images, "Suspects reviewed")
+        progress.only.setObjectName("unreviewed")
+        progress.unfit.setObjectName("unfit")
         onward = button("Next  (N)", partial(run, "next_suspect"), "The next suspect without a verdict")
-        self._unfit = tool_button("", partial(run, "verdicts"), "List them", chip=True)
-        self._unfit.setObjectName("unfit")
 
         columns = [Col("kind", 13.5, "Suspect"), Col("class")]
         self.table = DataTable("Suspects", columns)
@@ -94,7 +87,12 @@ class ReviewPanel(Panel):
         self.table.setMinimumHeight(70)
         self.figures = SideBySide()
         top = column(
-            self._suspects, self._bar, self._images, self._unfit, row(self._only, STRETCH, onward), margin=3
+            self._suspects,
+            progress.bar,
+            images,
+            progress.unfit,
+            row(progress.only, STRETCH, onward),
+            margin=3,
         )
         self.setLayout(column(top, self.table, self._keys(), self.figures, grow=self.table, spacing=2))
         self.setFocusProxy(self.table)
@@ -120,11 +118,7 @@ class ReviewPanel(Panel):
 
     @shows()
     def _show_images(self, state: State) -> None:
-        checked, unfit = state.review.checked, len(state.review.unfit)
-        self._images.setText(f"{checked.sum():,} of {counted(len(checked), 'image')} checked")
-        self._unfit.setText(f"{counted(unfit, 'verdict no longer fits', 'verdicts no longer fit')}")
-        self._unfit.setVisible(bool(unfit))
-        self._only.setChecked(state.listing.unreviewed)
+        self._progress.show_state(state)
 
     @shows()
     def _name_bad_box(self, state: State) -> None:
@@ -146,7 +140,7 @@ class ReviewPanel(Panel):
     def _list_suspects(self, state: State, ranking: Suspects | None) -> None:
         if not state.project.review.queues.is_ranked(state.model):
             self._suspects.setText("Ranking the suspects…")
-            self._bar.reset()
+            self._progress.bar.reset()
             self.table.empty = ""
             self.table.clear()
             return
@@ -159,7 +153,6 @@ class ReviewPanel(Panel):
         self.table.empty = "No suspect labels are left" if len(done) else "No label is suspect"
         self.table.show_rows(table, np.flatnonzero(~done) if state.unreviewed_only else None)
         self._suspects.setText(f"{done.sum():,} of {counted(len(done), 'suspect')} reviewed")
-        self._bar.setRange(0, max(len(done), 1))
-        self._bar.setValue(int(done.sum()))
+        self._progress.show_done(done)
         here = position_of(state.queue_on_show, state.box)
         self.table.mark([] if here is None else [here], reveal=self.has_moved(state, "box"))

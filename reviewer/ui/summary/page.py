@@ -18,7 +18,7 @@ from reviewer.ui.canvas.tone import TONE
 from reviewer.ui.dataset.audits import measured
 from reviewer.ui.dataset.cards import Cards, Entry
 from reviewer.ui.dataset.measuring import Measuring
-from reviewer.ui.dataset.sections import SECTION
+from reviewer.ui.dataset.sections import twins_action
 from reviewer.ui.dataset.tiles import Tile
 from reviewer.ui.nms.changer import NmsChanger, NmsSetting
 from reviewer.ui.panels.panel import Panel, shows
@@ -142,8 +142,10 @@ class SummaryPage(Panel):
         if finding.nms is not None:
             use = partial(self._nms.choose, NmsSetting(*finding.nms))
             return entry((f"Use NMS {five_places(finding.nms[0])}", use))
-        return entry(("Compare the twins", self._show_twins) if finding.kind == "leak" else None)
-
-    def _show_twins(self) -> None:
-        self.store.choose({SECTION: "duplicates"})
-        self.store.change(pages=(*self.store.state.pages, "dataset"))
+        if finding.kind == "leak" and (audit := measured(state)):
+            return entry(
+                twins_action(store, audit, audit.leaked.in_split(audit.splits.position_of(state.data)))
+            )
+        if finding.kind == "suspect-labels":
+            return entry(("Start the review", partial(store.command_wanted.emit, "next_suspect")))
+        return entry(None)
