@@ -43,6 +43,12 @@ def model_cache(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def private_data_folder(tmp_path, monkeypatch):
+    """No test reads the user's own reviews, or adds to them."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "user-data"))
+
+
 @pytest.fixture(scope="session")
 def need():
     """`need(condition, reason)` skips a test that this machine cannot run. In CI it fails instead."""

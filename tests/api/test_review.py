@@ -19,11 +19,6 @@ MISNAMED, LOOSE, PHANTOM, TWIN = (("object", row) for row in (p.MISNAMED, p.LOOS
 UNLABELLED, FALSE = ("prediction", p.UNLABELLED), ("prediction", p.FALSE)
 
 
-@pytest.fixture(autouse=True)
-def private_data_folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "user-data"))
-
-
 @pytest.fixture
 def files(tmp_path):
     return p.write_coco(tmp_path / "pets")

@@ -9,7 +9,6 @@ import pytest
 import reviewer
 from reviewer.api.review.labelling import labelled_so_far
 from reviewer.core.notes import InputError
-from tests.review.conftest import private_data_folder  # noqa: F401
 from tests.unlabelled_scene import FOUND, pictures, results
 
 

@@ -7,8 +7,8 @@ import pytest
 
 import reviewer
 from reviewer.api import findings as api
-from reviewer.metrics.box_refs import BoxRef
 from reviewer.core.bundled import resource
+from reviewer.metrics.box_refs import BoxRef
 from tests.builders import dataset, det, obj, saved, spaced
 
 NAME = "<b>{fox}"
@@ -84,7 +84,9 @@ def test_deeplabscan_has_a_leak_and_a_class_with_few_examples(reference, public,
     cable = data.objects.label.tolist().index(data.classes.index("fiber_cable"))
     train.review.judge(BoxRef(True, cable), "not_an_object")
     corrected = reviewer.open_project(truth, tmp_path / "predictions.json").with_corrected_labels()
-    assert "86 training objects" in api.findings_of(corrected, 0, corrected.point(), pictures=False)[0].message
+    assert (
+        "86 training objects" in api.findings_of(corrected, 0, corrected.point(), pictures=False)[0].message
+    )
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@ import pytest
 
 from tests.cli.conftest import run  # noqa: F401
 from tests.export.datasets import read_dataset, rounded
-from tests.review.conftest import private_data_folder  # noqa: F401
 
 
 @pytest.fixture

@@ -17,11 +17,6 @@ def counts(data):
     return p.counts(reviewer.Evaluation(data))
 
 
-@pytest.fixture(autouse=True)
-def private_data_folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "user-data"))
-
-
 @pytest.fixture
 def truth(tmp_path):
     return p.coco(tmp_path / "set/truth.json", NAMES)
