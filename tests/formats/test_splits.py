@@ -74,6 +74,15 @@ def test_no_split_is_named_where_all_of_the_truth_is_read(tmp_path):
     )
 
 
+def test_a_test_set_whose_labels_are_withheld_has_no_labels(tmp_path):
+    root = p.voc(tmp_path / "voc", SPLITS)
+    for name, code in zip(TEST, ["listed-but-missing"] * 3 + ["no-labels"], strict=True):
+        next(root.rglob(f"{name}.xml")).unlink()
+        assert refusal(root, split="test").code == code
+    images = {"images": [{"id": 1, "file_name": "t.jpg"}], "categories": [{"id": 1, "name": "cat"}]}
+    assert refusal(write(tmp_path / "instances_test.json", images)).code == "no-labels"
+
+
 def test_a_list_within_val(tmp_path, model):
     assert counts(load(p.voc(tmp_path, SPLITS | {"minival": VAL[:3]}), model(VAL[:3]))) == (6, 0, 0)
 

@@ -50,6 +50,8 @@ def _first_rows(file: JsonFile, truth: bool) -> list[dict[str, Any]]:
 
 
 def _unknown(file: JsonFile) -> InputError:
+    if {"images", "categories"} <= file.members.keys():  # as a test set whose labels are withheld
+        return InputError("no-labels", "this COCO file lists images, but has no 'annotations'", file.path)
     keys = [key[:30] for key in file.members]
     template = "this JSON is in no known format: its keys are {keys:8}"
     if not keys:

@@ -96,6 +96,7 @@ def _one_split(request: Request) -> tuple[Request, str | None, bool]:
     found = match_names(wanted, stems).found
     if -1 in found and devkit:
         template = "there is no annotation file for '{name}'"
-        raise InputError("listed-but-missing", template, lists[split], name=wanted[found.index(-1)])
+        code = "no-labels" if max(found) < 0 else "listed-but-missing"  # a test set's may be withheld
+        raise InputError(code, template, lists[split], name=wanted[found.index(-1)])
     files = [request.files[index] for index in sorted(found) if index >= 0]
     return replace(request, files=files), split, -1 not in found
