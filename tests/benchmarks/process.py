@@ -92,7 +92,7 @@ def _each_command(folder):
             "evaluate --csv": ours(folder, "evaluate", "--csv", scratch),
             "evaluate --html": ours(folder, "evaluate", "--html", scratch / "report.html"),
             "evaluate --findings": ours(folder, "evaluate", "--findings"),
-            "evaluate --tune-nms": ours(folder, "evaluate", "--tune-nms"),
+            "thresholds --tune-nms": ours(folder, "thresholds", "--tune-nms"),
             "evaluate --verdicts": reviewed,
             **{
                 f"corrected {title}": [

@@ -69,7 +69,6 @@ class Menus(QObject):
             autoRepeat=command.repeats,
             shortcuts=[QKeySequence(key) for key in command.keys.split()],
         )
-        action.setData(command.hint)
         action.triggered.connect(lambda: command.run())
         self._commands.append(command)
         return action
