@@ -239,12 +239,12 @@ def audit(
     """
     check_keywords(options, PointOptions)
     check_count("train_size", train_size := plain(train_size), 1)
-    if pred is None and isinstance(gt, str | PathLike) and Path(gt).suffix.lower() != REVIEW_SUFFIX:
-        from reviewer.api.audit_opening import project_of_splits
+    project = None
+    if pred is None:
+        from reviewer.api.whole_dataset import project_of_splits
 
         project = project_of_splits(gt, options, progress)
-    else:
-        project = _open([gt, pred], options, progress)
+    project = project or _open([gt, pred], options, progress)
 
     from reviewer.api.results.audit import AuditResult
 

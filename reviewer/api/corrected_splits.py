@@ -26,11 +26,18 @@ from reviewer.review.judging.review import Review
 
 # The notes on reading that tell of something that the export will lack, or have otherwise than the files.
 _OF_READING = (
+    "distractors",
+    "dont-care",
     "dropped-classes",
     "labels-without-pictures",
+    "namesakes",
+    "objects-in-regions",
+    "rows-without-box",
+    "several-annotations",
     "shapes-left-out",
     "shared-class-name",
     "undeclared-classes",
+    "unread-keypoints",
 )
 
 

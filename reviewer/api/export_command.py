@@ -1,15 +1,12 @@
 """The `export` command as a function. Like those of `commands`, it is quick to import."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
-from reviewer.api.opening import Pred, ProjectOptions, check_keywords, project_of, setup_of
+from reviewer.api.opening import Pred, ProjectOptions, check_keywords, project_of
 from reviewer.core.notes import InputError
 from reviewer.core.progress import Progress, no_progress
-from reviewer.core.setup import REVIEW_SUFFIX
 from reviewer.core.source import StrPath, as_path
 
 if TYPE_CHECKING:
@@ -88,18 +85,9 @@ def _opened(
     gt: "StrPath | Dataset", pred: Pred | None, options: Mapping[str, Any], progress: Progress
 ) -> "Project":
     """Labels alone are read only once, and need no split that could be evaluated by default."""
-    if pred is None and isinstance(gt, str | PathLike) and Path(gt).suffix.lower() != REVIEW_SUFFIX:
-        from reviewer.api.project import Project
-        from reviewer.formats.every_split import load_splits
-        from reviewer.formats.splits import called
+    if pred is None and not options.get("pred_names"):
+        from reviewer.api.whole_dataset import project_of_splits
 
-        setup = setup_of(gt, [], options)
-        splits, wanted = load_splits(setup.sources[0], progress), setup.sources[0].split
-        names = called(wanted or "val", [split.name for split in splits]) or [splits[0].name] * (not wanted)
-        if len(names) == 1 or (names and not wanted):
-            data = next(split.data for split in splits if split.name == names[0])
-            if not data.load_info.unlabelled and not options.get("pred_names"):
-                project = Project([data], replace(setup, sources=(data.source,) if data.source else ()))
-                project.auditor.use(splits)
-                return project
+        if (project := project_of_splits(gt, options, progress)) and project.mode != "unlabelled":
+            return project
     return project_of([gt] if pred is None else [gt, pred], options, progress, unlabelled=True)

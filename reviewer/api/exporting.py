@@ -1,6 +1,5 @@
 """Planning an export: what it will hold, and what its format cannot. The window and the command share it."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import get_args
@@ -14,18 +13,11 @@ from reviewer.core.source import StrPath, as_path
 from reviewer.exporting.dataset.planning import CorrectedSplit, Pictures, plan_dataset
 from reviewer.exporting.handoff import HANDOFF_FORMATS, WITH_PREDICTIONS
 from reviewer.exporting.plan import ExportPlan
-from reviewer.formats.pairing.catalog import GIVE_PICTURES
 from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.metrics.choices import check_choice
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.subset import Subset
 from reviewer.review.judging.review import Review
-
-_TWINS = {
-    "leaked": "Left out, for having a twin in another split: {count:# image|# images} ({names:3}).",
-    "repeated": "Left out, for repeating another picture: {count:# image|# images} ({names:3}).",
-}
-_TWIN_PLACES = {"leaked": "another split", "repeated": "the same split"}
 
 
 def default_format(project: Project) -> str:
@@ -80,7 +72,7 @@ def plan_export(
         splits = reviewed_splits(project, choice, only_open, apply_class_map, progress)
     exported = [each for each in splits if each.is_open or not only_open]
 
-    wanted = {each: _names_in(each) for each in exported}
+    wanted = {each: frozenset(each.corrected.revision.data.images.names) for each in exported}
     picked: dict[ReviewedSplit, Picked] = {}
     if subset is not None:
         picked = dict.fromkeys(exported, Picked(point or project.point(model), subset.boxes))
@@ -97,11 +89,14 @@ def plan_export(
         raise InputError("nothing-to-export", "no labelled image is in the selection {title}", title=title)
 
     notes = [note for each in exported for note in each.notes]
-    if not only_open and project.mode != "unlabelled":
+    if (without_leaked or not only_open) and project.mode != "unlabelled":
         notes = [*_on_other_splits(project, progress), *notes]
     left_out: dict[ReviewedSplit, dict[str, str]] = {}
     if without_leaked or without_repeated:
-        left_out = _twins(project, wanted, without_leaked, without_repeated, notes, progress)
+        from reviewer.api.export_twins import left_out_twins
+
+        left_out, more = left_out_twins(project.audit(progress), wanted, without_leaked, without_repeated)
+        notes += more
     if not is_dataset:
         from reviewer.api.handing_on import plan_handoff
 
@@ -134,10 +129,6 @@ def _on_other_splits(project: Project, progress: Progress) -> Sequence[Note]:
     return notes
 
 
-def _names_in(split: ReviewedSplit) -> frozenset[str]:
-    return frozenset(split.corrected.revision.data.images.names)
-
-
 def _found_where(
     query: Where,
     project: Project,
@@ -155,38 +146,3 @@ def _found_where(
         review = Review(project.review.reviews[model].data).updated(review.entries.values())
     point = point or project.point(model)
     return point, query.subset(project, model, point, project.review_of(model, review), progress)
-
-
-def _twins(
-    project: Project,
-    wanted: dict[ReviewedSplit, frozenset[str]],
-    leaked: bool,
-    repeated: bool,
-    notes: list[Note],
-    progress: Progress,
-) -> dict[ReviewedSplit, dict[str, str]]:
-    """For each split, why images are left out, by their names. It adds to `notes`."""
-    from reviewer.exporting.dataset.twins import twins_to_leave_out
-
-    audit = project.audit(progress)
-    if not audit.has_pixels:
-        template = "duplicates are found by their pictures, and there are none"
-        raise InputError("no-pictures", template, remedy=GIVE_PICTURES)
-    notes += (note for note in audit.notes if note.code == "no-pictures")
-    holders = {
-        i: each
-        for each in wanted
-        for i in (audit.splits.distinct if each.position is None else [each.position])
-    }
-    labels = {}
-    for position, each in holders.items():
-        data = each.corrected.revision.data
-        counts = Counter(data.images.names[image] for image in data.objects.image.tolist())
-        labels[position] = {name: counts[name] for name in wanted[each]}
-    left_out: dict[ReviewedSplit, dict[str, str]] = {each: {} for each in wanted}
-    names: dict[str, list[str]] = {why: [] for why in _TWINS}
-    for (position, name), (why, twin) in twins_to_leave_out(audit, labels, leaked, repeated).items():
-        left_out[holders[position]][name] = f"{_TWIN_PLACES[why]} has its twin, {twin}"
-        names[why].append(f"{holders[position].corrected.name}/{name}")
-    notes += (Note(why, _TWINS[why], count=len(each), names=each) for why, each in names.items() if each)
-    return left_out

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from reviewer.core.cached import cached_property
 from reviewer.core.notes import InputError, Note
-from reviewer.core.progress import Progress, no_progress, reported
+from reviewer.core.parallel import parallel_map
+from reviewer.core.progress import Progress, no_progress
 from reviewer.core.source import StrPath
 from reviewer.exporting.destination import (
     Draft,
@@ -18,6 +19,8 @@ from reviewer.exporting.destination import (
     on_disk,
 )
 
+_FILES_AT_ONCE = 250
+_BOXES_IN_A_FILES_TIME = 500  # `parallel_map` weighs work in boxes
 _NOT_LINKED = "Copied, since no hard link could be made from this folder: {count:# picture|# pictures}."
 
 
@@ -90,8 +93,7 @@ class ExportPlan:
         with new_folder(Path(folder), self.space_needed(folder)) as draft:
             for name in self.folders:
                 draft.add_folder(name)
-            for name, content in reported(self.files.items(), "Writing the labels", progress):
-                draft.write(name, content)
+            self._write_files(draft, progress)
             for done, (name, picture) in enumerate(self.pictures.items()):
                 progress("Linking pictures" if self.link else "Copying pictures", done, len(self.pictures))
                 linked += draft.add_picture(name, picture, self.link)
@@ -101,3 +103,11 @@ class ExportPlan:
         if self.link and linked < len(self.pictures):
             notes.append(Note("not-linked", _NOT_LINKED, count=len(self.pictures) - linked))
         return notes
+
+    def _write_files(self, draft: Draft, progress: Progress) -> None:
+        """On several threads, since a small file takes its time in the system, without the GIL."""
+        files = list(self.files.items())
+        for first in range(0, len(files), _FILES_AT_ONCE):
+            progress("Writing the labels", first, len(files))
+            batch = files[first : first + _FILES_AT_ONCE]
+            parallel_map(lambda file: draft.write(*file), batch, len(batch) * _BOXES_IN_A_FILES_TIME)

@@ -8,7 +8,8 @@ import pytest
 
 import reviewer
 from reviewer import InputError
-from tests.export.datasets import Label, write_coco, write_dataset
+from reviewer.exporting.plan import ExportPlan
+from tests.export.datasets import Label, contents, write_coco, write_dataset
 from tests.formats.scene import picture, write
 
 CAT = Label("cat", (10, 20, 40, 20))
@@ -80,7 +81,8 @@ def test_a_dry_run_finds_that_a_file_is_in_the_way(tmp_path):
 
 def test_a_label_file_is_named_as_its_picture_is(tmp_path):
     root = dataset(tmp_path, "voc", {"train": {"shot.png": [CAT]}})
-    (root / "JPEGImages/shot.png").rename(root / "JPEGImages/SHOT.png")
+    (root / "JPEGImages/shot.png").unlink()
+    picture(root / "JPEGImages/SHOT.png", (200, 100))
     reviewer.export(root, to=tmp_path / "out", format="yolo", pictures="none")
     assert [path.name for path in (tmp_path / "out/labels/train").iterdir()] == ["SHOT.txt"]
 
@@ -218,3 +220,24 @@ def test_an_empty_split_does_not_stop_the_others(tmp_path, kind):
     result = reviewer.export(dataset(tmp_path, kind, SPLITS | {"test": {}}), to=tmp_path / "out")
     assert [split.name for split in result.splits] == ["train", "val"]
     assert noted(result)["absent-split"] == [{"coco": "instances_test.json", "voc": "test"}[kind]]
+
+
+def test_a_picture_that_shares_its_label_file_is_not_left_out_in_silence(tmp_path):
+    root = dataset(tmp_path, "yolo", {"train": SPLITS["train"]})
+    picture(root / "images/train/a.jpg", (200, 100))
+    assert noted(reviewer.export(root, to=tmp_path / "out"))["namesakes"] == ["a.png"]
+
+
+def test_many_label_files_are_written_whole_or_not_at_all(tmp_path):
+    files = {f"labels/{nth % 7}/{nth}.txt": b"%d" % nth for nth in range(600)}
+    ExportPlan("yolo", 600, 0, files).write(tmp_path / "out")
+    assert contents(tmp_path / "out") == files
+    with pytest.raises(InputError, match="not a name within"):
+        ExportPlan("yolo", 600, 0, {"a": b"", "../up": b""} | files).write(tmp_path / "other")
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+def test_the_export_repeats_what_reading_has_made_of_a_region(tmp_path):
+    rest = "1 1 1 1 1 1 1\n"
+    write(tmp_path / "in/a.txt", f"Car 0 0 0 10 20 50 40 {rest}DontCare -1 -1 -10 60 20 90 40 {rest}")
+    assert "dont-care" in noted(reviewer.export(tmp_path / "in", to=tmp_path / "out"))

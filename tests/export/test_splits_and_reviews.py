@@ -267,6 +267,8 @@ def test_a_faulty_split_stops_the_export_and_an_absent_one_is_noted(source, tmp_
     write(source / "labels/train/a.txt", "1 0.5 0.5 wide 0.2\n")
     with pytest.raises(reviewer.InputError, match=r"the split train cannot be read: .*a\.txt, line 1"):
         reviewer.export(source, to=tmp_path / "out")
+    with pytest.raises(reviewer.InputError, match="the split train cannot be read"):  # it may hold the twins
+        reviewer.export(source, to=tmp_path / "val", split="val", without_leaked=True)
     assert reviewer.export(source, to=tmp_path / "val", split="val").images == 2
     for folder in ("images", "labels"):
         shutil.rmtree(source / folder / "train")
