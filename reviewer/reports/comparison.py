@@ -10,7 +10,7 @@ from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.selections import by_reason
 from reviewer.reports.columns import Table, from_records, take
-from reviewer.reports.figures import figure, signed
+from reviewer.reports.figures import figure, is_map_repeated, signed
 from reviewer.reports.summary import headline
 from reviewer.reports.tables import RATES, class_table
 
@@ -85,7 +85,7 @@ class Comparison:
 
     def distinct_deltas(self) -> Table:
         """For reading: without the mAP at the chosen IoU, where that is mAP50 or mAP75 again."""
-        is_repeated = self.changes.a.iou in (0.5, 0.75)
+        is_repeated = is_map_repeated(self.changes.a.iou)
         return take(
             self.delta_table(), np.flatnonzero([key != "map" or not is_repeated for key in self.deltas])
         )

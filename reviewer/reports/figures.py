@@ -89,6 +89,11 @@ def map_title(iou: float) -> str:
     return f"mAP{iou * 100:.4g}"
 
 
+def is_map_repeated(iou: float) -> bool:
+    """Whether the mAP at this IoU is mAP50 or mAP75 again."""
+    return iou in (0.5, 0.75)
+
+
 def words(key: str) -> str:
     return key.replace("_", " ")
 

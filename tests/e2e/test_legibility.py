@@ -3,7 +3,7 @@
 import numpy as np
 import pyqtgraph as pg
 import pytest
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt
 from PySide6.QtWidgets import QLabel
 
 from reviewer.core.setup import Setup
@@ -31,6 +31,9 @@ def test_no_map_is_given_twice(demo, iou, maps, compared):
     assert [text for text in lines if text.startswith("mAP")][:3] == maps
     assert "False-alarm rate" in lines
     assert [row[0] for row in demo.rows("differences") if row[0].startswith("mAP")] == compared
+    demo.command("protocols")
+    headings = [each.text() for each in demo.find("protocols").findChildren(QLabel)]
+    assert sorted(text for text in headings if text.startswith("mAP")) == sorted(compared)
 
 
 @pytest.mark.parametrize(("command", "name"), [("picture", "boxes"), ("thresholds", "class_thresholds")])
@@ -74,12 +77,17 @@ def test_predictions_under_the_confidence_are_in_the_legend_while_they_are_drawn
     assert not entry.isVisible()
 
 
-def test_the_toolbar_names_its_lists_and_holds_every_chip(demo):
+@pytest.mark.parametrize(("width", "is_one_line"), [(1366, True), (900, False)])
+def test_the_toolbar_names_its_lists_and_loses_nothing_in_a_narrow_window(demo, width, is_one_line):
     demo.window.store.change(equal_in="precision")
-    demo.window.store.set_class_conf({"nut": 0.5})
+    demo.window.resize(width, 700)
     demo.settle()
-    labels = [each.text() for each in demo.find("toolbar").findChildren(QLabel) if each.isVisible()]
-    assert sorted(labels) == ["Confidence", "IoU", "Model", "Protocol"]
+    toolbar = demo.find("toolbar")
+    labels = [each for each in toolbar.findChildren(QLabel) if each.isVisible()]
+    assert sorted(each.text() for each in labels) == ["Confidence", "IoU", "Model", "Protocol"]
+    assert all(each.width() >= each.sizeHint().width() for each in labels)
+    slider, model = (demo.find(name).mapTo(toolbar, QPoint()).y() for name in ("iou", "model"))
+    assert (demo.window.width(), abs(model - slider) < 10) == (width, is_one_line)
 
 
 @pytest.mark.parametrize(

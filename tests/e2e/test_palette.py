@@ -30,6 +30,7 @@ def test_everyday_words_lead_to_their_command(demo):
         "leak": "Analyse › Dataset › Duplicates and leaks",
         "threshold": "View › Thresholds",
         "convert to YOLO": "File › Export › Dataset, crops or files…",
+        "export": "File › Export › Dataset, crops or files…",
         "brightness": "View › Adjust brightness…",
         "find blurry pictures": "Analyse › Dataset › Problems in pictures and labels",
         "best checkpoint": "View › Compare",

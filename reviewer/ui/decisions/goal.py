@@ -24,6 +24,7 @@ class GoalChoice(QWidget):
         self._goal = Goal()
         titles: dict[object, str] = {kind: title for kind, (title, *_) in _GOALS.items()}
         self._kind = Choice(name, lambda kind: chosen(Goal(kind, _GOALS[kind][1])), titles, 17)
+        self._kind.setMinimumWidth(90)
         self._value = configured(
             QDoubleSpinBox(),
             objectName=f"{self._kind.objectName()}_value",

@@ -67,6 +67,7 @@ class MetricsPanel(Panel):
         self._geometries = GeometryButtons(store)
         self.setLayout(column(Sealed(card), self._geometries))
         self._geometries.hide()
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 36)  # or the figures would be cut
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def _figures(self, columns: tuple[tuple[str, ...], ...], size: float) -> QGridLayout:

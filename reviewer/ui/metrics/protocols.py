@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QLayout, QWidget
 
 from reviewer.api.results.protocols import ProtocolsResult
 from reviewer.metrics.protocols import PROTOCOLS
-from reviewer.reports.figures import figure
+from reviewer.reports.figures import figure, is_map_repeated, map_title
 from reviewer.reports.protocols import protocols_lead
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.tasks.progress import TaskProgress
@@ -24,16 +24,19 @@ def show_protocols(parent: QWidget, state: State) -> None:
 
     def fill(result: ProtocolsResult) -> None:
         table = result.protocols
-        for i, key in enumerate(table):
+        keys = [key for key in table if key != "map" or not is_map_repeated(point.iou)]
+        for i, key in enumerate(keys):
             align = Qt.AlignmentFlag.AlignLeft if figure(key).is_text else Qt.AlignmentFlag.AlignRight
-            grid.addWidget(label(figure(key).title, quiet=True), 0, i, align)
+            grid.addWidget(
+                label(map_title(point.iou) if key == "map" else figure(key).title, quiet=True), 0, i, align
+            )
             for place, entry in enumerate(table.rows(), 1):
                 text = PROTOCOLS[entry[key]].title if key == "protocol" else figure(key).write(entry[key])
                 cell = label(text, wrap=key == "rules", size=float(key == "protocol"))
                 cell.setMinimumWidth(380 if key == "rules" else 0)
                 grid.addWidget(cell, place, i, align)
         for note in result.explanations:
-            grid.addWidget(label(worded(note), wrap=True), grid.rowCount(), 0, 1, len(table))
+            grid.addWidget(label(worded(note), wrap=True), grid.rowCount(), 0, 1, len(keys))
         QTimer.singleShot(0, dialog, centre)  # once it has grown
 
     def centre() -> None:

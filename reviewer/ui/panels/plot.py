@@ -35,7 +35,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setObjectName(name.lower().replace(" ", "_"))
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setMinimumSize(160, 110)
+        self.setMinimumSize(160, 80)
         self._store = store
         self._titles = {"bottom": x_title, "left": y_title}
         self._curves: list[Any] = []

@@ -123,9 +123,7 @@ class PicturePage(Panel):
     @shows()
     def _share_footer(self, state: State) -> None:
         self._onward.setVisible(state.mode == "scored")
-        self._footer.setStretch(
-            0, 0 if state.mode == "scored" else 1
-        )  # the classes' key takes what it can get
+        self._footer.setStretch(0, 0 if state.mode == "scored" else 2)  # for the key to the classes
 
     @shows()
     def _show_tone(self, state: State) -> None:

@@ -3,7 +3,8 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from reviewer.core.wording import counted
 from reviewer.metrics.choices import MAX_IOU, MIN_IOU
@@ -15,6 +16,7 @@ from reviewer.ui.panels.panel import Panel, shows
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.state.store import Store
 from reviewer.ui.widgets.basics import STRETCH, Choice, button, configured, label, row, tip, tool_button
+from reviewer.ui.widgets.guard import guarded
 from reviewer.ui.widgets.threshold import Threshold
 
 _SIMILARITIES = {
@@ -28,6 +30,7 @@ def _labelled(choice: Choice) -> QWidget:
     return configured(QWidget(), layout=row(label(choice.accessibleName()), choice))
 
 
+@guarded
 class Controls(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -51,16 +54,35 @@ class Controls(Panel):
         hint = "Your place and your review are kept."
         ask = partial(store.command_wanted.emit, "add_predictions")
         self._add = configured(button("Add predictions or a model…", ask, hint), objectName="add_predictions")
-        self._add.hide()  # or the toolbar would find no room for the controls, and never show them
-        sliders, chips = (self._iou, self._conf), (self._per_class, self._matched, self._nms)
+        self._add.hide()
         self._protocol_field, self._model_field = _labelled(self._protocol), _labelled(self._model)
         for choice in (self._protocol, self._class, self._model):
-            choice.setMinimumWidth(64)  # they give way to the chips
-        lists = (self._protocol_field, self._class, self._model_field, self._add)
-        self.setLayout(
-            row(*sliders, *chips, *lists, STRETCH, grow={self._iou: 40, self._conf: 50}, spacing=10)
+            choice.setMinimumWidth(90)
+        sliders = row(
+            self._iou,
+            self._conf,
+            self._per_class,
+            self._matched,
+            grow={self._iou: 4, self._conf: 5},
+            spacing=10,
         )
+        lists = row(
+            self._nms, self._protocol_field, self._class, self._model_field, self._add, STRETCH, spacing=10
+        )
+        self._halves, self._row = (sliders, lists), row(sliders, lists, grow={sliders: 100}, spacing=10)
+        self.setLayout(self._row)
+        self.setMinimumWidth(1)  # a toolbar hides what it has no room for
         store.pending.deferred.connect(lambda: self._show_thresholds(store.state))
+
+    def event(self, event: QEvent) -> bool:
+        """In a narrow window, the lists go under the sliders."""
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            fits = sum(half.minimumSize().width() for half in self._halves) + 10 <= self.width()
+            direction = QBoxLayout.Direction.LeftToRight if fits else QBoxLayout.Direction.TopToBottom
+            if direction != self._row.direction():
+                self._row.setDirection(direction)
+                self._row.setSpacing(10 if fits else 2)
+        return super().event(event)
 
     def _choose_protocol(self, name: str) -> None:
         """The list goes on naming the protocol of the figures until the new ones are ready."""

@@ -50,7 +50,7 @@ def _words(text: str) -> list[str]:
 
 
 def _matching(commands: Sequence[_Found], typed: str) -> list[tuple[str, QAction]]:
-    """Each typed word must begin one of a command's words. Titles that hold them all come first."""
+    """Each typed word must begin one of a command's words. Titles come before search words."""
     words = [word.removesuffix("s") if len(word) > 3 else word for word in _words(typed)]
     needed = [word for word in words if not _FILLER.fullmatch(word)] or words
 
@@ -59,8 +59,9 @@ def _matching(commands: Sequence[_Found], typed: str) -> list[tuple[str, QAction
         return all(any(each.startswith(word) for each in own) for word in wanted)
 
     def rank(each: _Found) -> tuple[bool, ...]:
-        starts = each.title.casefold().startswith(" ".join(words))
-        return each.name.endswith("_dock"), not holds(words, each.title), not starts  # those close a panel
+        """An entry that would close a panel comes last."""
+        is_title = holds(words, each.title) and len(_words(each.title)) == len(words)
+        return each.name.endswith("_dock"), not is_title, not holds(words, each.path, each.title)
 
     found = [
         each for each in commands if holds(needed, each.path, each.title, SEARCH_WORDS.get(each.name, ""))
@@ -73,6 +74,7 @@ def add_palette_button(bar: QMenuBar, action: QAction) -> None:
     button = tool_button(f"Find a command…  {key}", action.trigger, "Search every command, page and panel")
     button.setProperty("quiet", True)
     configured(button, parent=bar, objectName="find_command", focusPolicy=Qt.FocusPolicy.NoFocus)
+    button.setFixedHeight(bar.sizeHint().height())
     bar.setCornerWidget(button)
 
 
@@ -85,6 +87,7 @@ def show_palette(window: QMainWindow) -> None:
     configured(search, objectName="command_search", accessibleName="Find a command")
     search.setPlaceholderText("Type what you want to do, such as export, duplicates or threshold")
     search.results.setMinimumSize(560, 340)
+    search.results.setSpacing(2)
     search.results.itemClicked.connect(dialog.accept)
     nothing = label("Nothing that can be used now has these words", quiet=True)
     nothing.hide()

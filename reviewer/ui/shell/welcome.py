@@ -29,7 +29,9 @@ class Welcome(QWidget):
         icon = QLabel(pixmap=app_icon().pixmap(64, 64))
         heading = column(
             label("Detection Reviewer", size=2.1),
-            label("See where your detector goes wrong, learn why, and fix the labels.", quiet=True),
+            label(
+                "See where your detector goes wrong, learn why, and fix the labels.", quiet=True, wrap=True
+            ),
             spacing=0,
         )
         start, demo = button("Open…", opener.ask), button("Try the demo", opener.demo, _DEMO)
@@ -55,13 +57,15 @@ class Welcome(QWidget):
         self._recent.itemClicked.connect(lambda item: opener.open(self._setups[self._recent.row(item)]))
 
         page = QWidget()
-        page.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 76)
+        page.setMaximumWidth(self.fontMetrics().horizontalAdvance("0") * 76)
         top = row(icon, heading, grow=heading, spacing=16)
         page.setLayout(
             column(top, row(start, demo, spacing=10), hint, self._recent_title, self._recent, spacing=16)
         )
         progress = row(STRETCH, TaskProgress(opener.runner), TaskProgress(opener.model_runner), STRETCH)
-        self.setLayout(column(STRETCH, row(STRETCH, page, STRETCH), progress, STRETCH, spacing=16))
+        self.setLayout(
+            column(STRETCH, row(STRETCH, page, STRETCH, grow={page: 100}), progress, STRETCH, spacing=16)
+        )
         self.setFocusProxy(start)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
