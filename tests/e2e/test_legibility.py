@@ -11,7 +11,7 @@ from reviewer.core.source import Source
 from reviewer.ui.canvas.viewport import Viewport
 from reviewer.ui.opening.naming import describe
 from reviewer.ui.widgets.basics import Line
-from tests.builders import dataset, det, obj, spaced
+from tests.builders import dataset, det, obj, saved, spaced
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -117,3 +117,22 @@ def test_commands_keep_their_keys_in_a_field(demo, name):
         demo.press(key, CONTROL)
     conf = 0.4 if name == "confidence" else 0.25
     assert pressed == [("export_csv", conf), ("export_dataset", conf), ("palette", conf)]
+
+
+def test_a_dock_comes_back_filled_after_its_neighbour_was_moved_away(demo):
+    docks = demo.window.docks
+    demo.command("gallery")
+    demo.dock("notes")
+    demo.window.tabifyDockWidget(docks.docks["images"], docks.docks["notes"])
+    demo.dock("notes")
+    demo.command("picture")
+    assert docks.panel("boxes") in docks.on_show()
+
+
+def test_the_status_line_names_the_split(start, tmp_path):
+    for split, count in (("train", 2), ("valid", 1)):
+        (tmp_path / split).mkdir()
+        truth, _ = saved(dataset([obj(spaced(i)) for i in range(count)], []), tmp_path / split)
+        truth.replace(tmp_path / split / "_annotations.coco.json")
+    user = start(Setup((Source(tmp_path, split="train"),)))
+    assert user.window.statusBar().findChild(Line).text().startswith("train: 1 image, 2 objects")

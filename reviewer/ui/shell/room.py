@@ -74,11 +74,13 @@ class Room(QObject):
         self._places, self._away, self._unwanted = [], set(), ()
         heights: dict[QDockWidget, int] = {}
         for tabs, height in places:
-            if coming := [tab for tab in tabs if tab in away]:
-                heights[next(filter(self._is_in_front, tabs), coming[0])] = height
+            coming, in_front = [tab for tab in tabs if tab in away], list(filter(self._is_in_front, tabs))
             for tab in coming:
                 with QSignalBlocker(tab):  # Qt would say that each is on show, and its panel be made
                     tab.show()
+            if coming:
+                beside = self._window.tabifiedDockWidgets(coming[0])  # a tab may have been moved elsewhere
+                heights[next((tab for tab in in_front if tab in beside), coming[0])] = height
         for dock in heights:
             dock.raise_()
             dock.visibilityChanged.emit(True)

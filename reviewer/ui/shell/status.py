@@ -23,7 +23,8 @@ _MESSAGE_MILLISECONDS = 6000
 
 @derived
 def _sizes(state: State) -> str:
-    return sizes_text(state.evaluation) if state.mode == "scored" else contents_text(state.data)
+    text = sizes_text(state.evaluation) if state.mode == "scored" else contents_text(state.data)
+    return f"{split}: {text}" if (split := state.data.load_info.split) else text
 
 
 class StatusLine(Panel):
