@@ -22,7 +22,7 @@ GEOMETRIES = {"box": "Boxes", "rotated": "Rotated boxes", "mask": "Masks", "keyp
 GoalKind = Literal["f1", "min_recall", "min_precision", "max_fp_per_image"]
 EqualIn = Literal["confidence", "precision", "recall", "false-alarms"]
 EQUAL_TITLES: dict[EqualIn, str] = {
-    "confidence": "one confidence",
+    "confidence": "equal confidence",
     "precision": "equal precision",
     "recall": "equal recall",
     "false-alarms": "equal false alarms",

@@ -132,7 +132,8 @@ def test_a_dock_comes_back_filled_after_its_neighbour_was_moved_away(demo):
 def test_the_status_line_names_the_split(start, tmp_path):
     for split, count in (("train", 2), ("valid", 1)):
         (tmp_path / split).mkdir()
-        truth, _ = saved(dataset([obj(spaced(i)) for i in range(count)], []), tmp_path / split)
+        truth, predictions = saved(dataset([obj(spaced(i)) for i in range(count)], []), tmp_path / split)
+        predictions.unlink()
         truth.replace(tmp_path / split / "_annotations.coco.json")
     user = start(Setup((Source(tmp_path, split="train"),)))
     assert user.window.statusBar().findChild(Line).text().startswith("train: 1 image, 2 objects")

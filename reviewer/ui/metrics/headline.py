@@ -109,6 +109,7 @@ class MetricsPanel(Panel):
     def _name_maps(self, state: State) -> None:
         """The large mAP follows the slider, and the small one never repeats it."""
         self._titles["map"].setText(map_title(state.iou))
-        for key, shown in (("map50", state.iou != 0.5), ("map75", state.iou == 0.5)):
-            self._titles[key].setVisible(shown)
-            self._values[key].setVisible(shown)
+        small = "map75" if state.iou == 0.5 else "map50"
+        for key in ("map50", "map75"):
+            self._titles[key].setVisible(key == small)
+            self._values[key].setVisible(key == small)

@@ -22,7 +22,6 @@ class Command:
     repeats: bool = True  # while its key is held
     applies: Callable[[State], bool] | None = None  # it is left out of its menu for other data
     retitled: Callable[[State], str] | None = None  # its title, where that follows the data
-    hint: str = ""  # further words by which the command palette finds it
 
 
 @dataclass(frozen=True)
