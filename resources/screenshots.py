@@ -58,6 +58,7 @@ def _walk(window: MainWindow) -> Iterator[tuple[str, QWidget]]:
     assert dialog
     assert formats
     formats.setCurrentIndex(formats.findText("YOLO", Qt.MatchFlag.MatchContains))
+    dialog.resize(640, 380)  # so that every note is in sight
     yield "walkthrough-export", dialog
     dialog.close()
 
