@@ -86,6 +86,10 @@ def reviewed_splits(
     if source and source.class_map and not apply_class_map:
         unmapped = [_unmapped(data, whole.data, progress) for data in datasets]
 
+    # A class that some split lacks is no fault in the map, but one that all lack may be misspelt.
+    unused = [note for note in datasets[0].notes if note.code == "class-map-unused"]
+    unused = [note for note in unused if all(note in data.notes for data in datasets)]
+
     result = []
     for nth, (name, each) in enumerate(zip(split_names(splits), reviews, strict=True)):
         progress("Applying the reviews", nth, len(splits))
@@ -95,6 +99,7 @@ def reviewed_splits(
             revision = without_class_map(revision, unmapped[nth])
         files = [AppliedFile(name, *file) for file in each.files]
         notes = [*_reading_notes(name, revision.original, len(splits) > 1), *each.notes(name, reviews)]
+        notes += unused if nth == (opened or 0) else ()
         split = CorrectedSplit(name, revision, reviews=files)
         result.append(ReviewedSplit(split, review, positions[nth], nth == opened, notes))
     return result

@@ -49,7 +49,7 @@ class Where:
             where = [
                 f"{key}={v}"
                 for key, each in where.items()
-                for v in ([each] if isinstance(each, str) else each)
+                for v in ([each] if isinstance(each, str) or not isinstance(each, Iterable) else each)
             ]
         self.values: dict[str, list[str]] = defaultdict(list)
         for text in [where] if isinstance(where, str) else where:

@@ -8,11 +8,17 @@ from reviewer.core.dataset import Dataset
 from reviewer.core.drafts import discard, new_draft
 from reviewer.core.notes import InputError
 
+_OF_DATASETS = (".data", ".names", ".txt", ".xml", ".yaml", ".yml")
+
 
 def input_files(*datasets: Dataset) -> list[Path]:
-    """The files that these datasets were read from, and their pictures."""
-    named = [value for data in datasets if data.source for value in vars(data.source).values()]
-    return [path for path in (*named, *datasets[0].images.paths) if isinstance(path, Path)]
+    """The files and folders that these datasets were read from, and their pictures."""
+    paths: list[object] = [*datasets[0].images.paths]
+    for data in datasets:
+        paths += *(vars(data.source).values() if data.source else ()), data.load_info.gt_labels
+        for boxes in (data.objects, data.predictions):
+            paths += dict.fromkeys(each.file for each in boxes.provenance.lists) if boxes.provenance else ()
+    return [path for path in paths if isinstance(path, Path)]
 
 
 @contextmanager
@@ -46,11 +52,19 @@ def write_file(target: Path, content: bytes, inputs: Sequence[Path] = ()) -> Non
         draft.write_bytes(content)
 
 
+def _is_among(file: Path, inputs: Sequence[Path]) -> bool:
+    """No report is of the kinds that describe a dataset, so any of those in an input folder counts."""
+    places = [file, *(file.parents if file.suffix.lower() in _OF_DATASETS else ())]
+    names = {place.name.casefold() for place in places}
+    named = (path.resolve() if path.name in ("", "..") else path for path in inputs)
+    alike = (path for path in named if path.name.casefold() in names and path.exists())
+    return any(path.samefile(place) for path in alike for place in places)
+
+
 def _check(target: Path, inputs: Sequence[Path]) -> None:
     if not target.exists():
         return
-    name = target.resolve().name.casefold()
-    if any(path.name.casefold() == name and path.exists() and path.samefile(target) for path in inputs):
+    if _is_among(target.resolve(), inputs):
         raise InputError(
             "is-an-input",
             "this is one of the input files, which are never overwritten; choose another place",

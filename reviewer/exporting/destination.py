@@ -46,7 +46,7 @@ def check_folder(folder: Path, sources: Iterable[Path] = ()) -> None:
     except (OSError, ValueError) as error:
         raise cannot_write(folder, error if isinstance(error, OSError) else OSError(error)) from error
     if not is_folder(above := nearest_existing(folder)):
-        raise InputError("cannot-write", "no folder can be made inside the file {file}", folder, file=above)
+        raise InputError("cannot-write", "cannot write here: {file} is a file", folder, file=above)
     if os.path.ismount(target := real(folder)):
         template = "a whole drive cannot be written in one step"
         raise InputError("folder-is-a-drive", template, folder, remedy="Name a new folder inside it")

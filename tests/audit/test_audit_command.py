@@ -12,6 +12,7 @@ import reviewer
 from reviewer.cli import main
 from reviewer.reports.audit import thumbnails
 from tests.builders import one_of_each_error, read_csv
+from tests.formats import projects
 from tests.formats import projects as p
 from tests.formats.scene import write
 from tests.formats.writers import table
@@ -132,6 +133,24 @@ def test_twins_get_their_thumbnails_first(planted, tmp_path, monkeypatch):
 def test_no_report_overwrites_another_splits_picture(planted):
     with pytest.raises(reviewer.InputError, match="never overwritten"):
         reviewer.audit(planted, html=planted.parent / "images/train/0.png")
+
+
+@pytest.mark.parametrize("name", ["data.yaml", "labels/train/0.txt"])
+def test_no_report_overwrites_a_file_that_was_found_in_the_given_folder(planted, monkeypatch, name):
+    before = (file := planted.parent / name).read_bytes()
+    monkeypatch.chdir(planted.parent)
+    for folder in (planted.parent, "."):
+        with pytest.raises(reviewer.InputError, match="never overwritten"):
+            reviewer.audit(folder, html=name)
+    assert file.read_bytes() == before
+
+
+def test_a_report_replaces_an_earlier_report_but_not_the_labels_beside_it(tmp_path):
+    labels = projects.coco(tmp_path / "set/truth.json", ["a"])
+    for _ in range(2):
+        reviewer.audit(labels.parent, html=labels.parent / "audit.html")
+    with pytest.raises(reviewer.InputError, match="never overwritten"):
+        reviewer.audit(labels.parent, html=labels)
 
 
 def test_one_folder_as_train_and_val_is_said_once(planted, model):

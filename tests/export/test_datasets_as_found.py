@@ -75,7 +75,7 @@ def test_an_export_may_go_beside_a_file_of_labels_and_its_pictures(tmp_path):
 
 
 def test_a_dry_run_finds_that_a_file_is_in_the_way(tmp_path):
-    with pytest.raises(InputError, match="inside the file"):
+    with pytest.raises(InputError, match="file is a file"):
         reviewer.export(dataset(tmp_path, "yolo"), to=write(tmp_path / "file", "") / "out", dry_run=True)
 
 
@@ -241,3 +241,15 @@ def test_the_export_repeats_what_reading_has_made_of_a_region(tmp_path):
     rest = "1 1 1 1 1 1 1\n"
     write(tmp_path / "in/a.txt", f"Car 0 0 0 10 20 50 40 {rest}DontCare -1 -1 -10 60 20 90 40 {rest}")
     assert "dont-care" in noted(reviewer.export(tmp_path / "in", to=tmp_path / "out"))
+
+
+def test_a_misspelt_class_in_the_map_is_noted_once(tmp_path):
+    class_map = write(tmp_path / "map.yaml", "cta: pet\n")
+    result = reviewer.export(dataset(tmp_path, "yolo"), to=tmp_path / "out", class_map=class_map)
+    assert [note.values["classes"] for note in result.notes if note.code == "class-map-unused"] == [["cta"]]
+
+
+def test_a_class_that_is_a_number_can_be_asked_for_as_one(tmp_path):
+    root = dataset(tmp_path, "yolo")
+    (root / "data.yaml").unlink()
+    assert reviewer.export(root, to=tmp_path / "out", where={"class": 0}).images == 2
