@@ -10,9 +10,18 @@ from reviewer.cli.grid import grid_lines
 from reviewer.cli.steps import printable
 from reviewer.core.wording import as_flag
 from reviewer.metrics.choices import EQUAL_TITLES, GEOMETRIES
-from reviewer.reports.columns import ResultTable
+from reviewer.reports.columns import ResultTable, public
 from reviewer.reports.comparison import CHANGE_TITLES, FOUND_BY
-from reviewer.reports.figures import FIGURES, confidence_text, decimal, exact, figure, percent, words
+from reviewer.reports.figures import (
+    FIGURES,
+    confidence_text,
+    decimal,
+    distinct_figures,
+    exact,
+    figure,
+    percent,
+    words,
+)
 from reviewer.reports.labels_used import labels_sentence
 from reviewer.reports.summary import (
     SIDE_BY_SIDE,
@@ -72,7 +81,8 @@ def print_evaluation(result: "EvaluationResult") -> None:
     total = figures | {"name": "all", "objects": point.tp + point.fn}
     total |= {name[1:]: figures[name] for name in ("map", *STANDARD_MAPS)}
     rows = [figures["classes"][label] for label in classes_in_use(evaluation)]
-    print_records(rows, ("name", *COUNT_COLUMNS, "ap", "ap50", "ap75", "ap50_95"), total)
+    keys = ("name", *COUNT_COLUMNS, "ap", "ap50", "ap75", "ap50_95")
+    print_records(rows, distinct_figures(keys, point.iou), total)
     say(f"Miss rate {percent(result.miss_rate)}, false-alarm rate {percent(result.false_alarm_rate)}")
     say(f"FP        {_listed(result.errors['fp'], str)}")
     say(f"FN        {_listed(result.errors['fn'], str)}")
@@ -143,7 +153,7 @@ def _print_reviewed(figures: Summary) -> None:
 def print_protocols(result: "ProtocolsResult") -> None:
     if result.explanations:
         say(str(result))
-    print_table(result.protocols)
+    print_records(result.protocols.rows(), distinct_figures(result.protocols, result.to_dict()["iou"]))
     for note in result.explanations:
         say(note.worded(as_flag))
 
@@ -181,7 +191,7 @@ def print_comparison(result: "ComparisonResult") -> None:
         say(f"These confidences are for {EQUAL_TITLES[equal_in]}")
     if matched := matched_text(result.a.evaluation):
         say(f"Matched as {matched}, at {result.a.evaluation.geometry.similarity} {exact(result.a.point.iou)}")
-    print_table(result.deltas)
+    print_table(public(result.comparison.distinct_deltas()))
     say(FOUND_BY.format(**result.objects))
     for kind, reasons in result.comparison.change_counts().items():
         say(f"{CHANGE_TITLES[kind].capitalize():18}{sum(reasons.values()):>7,}  {_listed(reasons, str)}")

@@ -10,7 +10,7 @@ from reviewer.metrics.evaluation import Evaluation
 from reviewer.metrics.point import OperatingPoint
 from reviewer.metrics.selections import by_reason
 from reviewer.reports.columns import Table, from_records, take
-from reviewer.reports.figures import figure, is_map_repeated, signed
+from reviewer.reports.figures import distinct_figures, figure, signed
 from reviewer.reports.summary import headline
 from reviewer.reports.tables import RATES, class_table
 
@@ -85,10 +85,8 @@ class Comparison:
 
     def distinct_deltas(self) -> Table:
         """For reading: without the mAP at the chosen IoU, where that is mAP50 or mAP75 again."""
-        is_repeated = is_map_repeated(self.changes.a.iou)
-        return take(
-            self.delta_table(), np.flatnonzero([key != "map" or not is_repeated for key in self.deltas])
-        )
+        kept = distinct_figures(self.deltas, self.changes.a.iou)
+        return take(self.delta_table(), np.flatnonzero([key in kept for key in self.deltas]))
 
     def class_table(self) -> Table:
         a, b = class_table(self.models[0], self.changes.a), class_table(self.models[1], self.changes.b)

@@ -1,6 +1,6 @@
 """How figures are named, explained and written for people."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -89,9 +89,9 @@ def map_title(iou: float) -> str:
     return f"mAP{iou * 100:.4g}"
 
 
-def is_map_repeated(iou: float) -> bool:
-    """Whether the mAP at this IoU is mAP50 or mAP75 again."""
-    return iou in (0.5, 0.75)
+def distinct_figures(keys: Iterable[str], iou: float) -> list[str]:
+    """Without the AP at this IoU, where that is AP50 or AP75 again."""
+    return [key for key in keys if key not in ("ap", "map") or iou not in (0.5, 0.75)]
 
 
 def words(key: str) -> str:

@@ -180,3 +180,15 @@ def test_one_model_may_supply_the_sizes_for_both(run, tmp_path):
     )
     result = run("compare", truth, fractions, table, "--json").json
     assert [result[side]["coco"]["APs"] for side in "ab"] == [1, 1]
+
+
+@pytest.mark.parametrize(("iou", "times"), [(0.5, 0), (0.6, 1)])
+def test_the_terminal_gives_the_ap_at_the_chosen_iou_unless_it_repeats_another(run, tmp_path, iou, times):
+    truth, old, new = two_models(tmp_path)
+    for word, command in (("AP", "evaluate"), ("mAP", "protocols")):
+        heading = next(
+            line for line in run(command, truth, old, "--iou", iou).out.splitlines() if "TP" in line
+        )
+        assert heading.split().count(word) == times
+    lines = run("compare", truth, old, new, "--resamples", 20, "--iou", iou).out.splitlines()
+    assert sum(line.startswith("mAP ") for line in lines) == times

@@ -41,7 +41,7 @@ def test_json(run, files):
 
 def test_the_table(run, files):
     lines = [line.split() for line in run("evaluate", *files, "--conf", 0.05).out.splitlines()]
-    assert ["dog", "0", "0", "2", "0", "0.0%", "–", "0.0%", "–", "–", "–", "–"] in lines
+    assert ["dog", "0", "0", "2", "0", "0.0%", "–", "0.0%", "–", "–", "–"] in lines
     assert ["all", "7", "3", "5", "4", "37.5%", "42.9%", "40.0%", "0.356"] in [line[:9] for line in lines]
 
 

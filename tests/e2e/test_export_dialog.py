@@ -1,6 +1,7 @@
 import json
 import threading
 
+import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 
@@ -110,3 +111,13 @@ def test_every_export_into_a_used_folder_makes_a_new_one_there(start, answer, tm
     user.click("export_close")
     names = {"summary.csv", "report", "report-2", "corrected-labels", "coco-export"}
     assert ({each.name for each in used.iterdir()}, (used / "summary.csv").read_bytes()) == (names, b"mine")
+
+
+@pytest.mark.parametrize("command", ["next_suspect", "unreviewed"])
+def test_after_a_review_the_dialog_starts_on_the_whole_dataset(demo, command):
+    demo.command(command)
+    demo.press(Qt.Key.Key_D, Qt.KeyboardModifier.ControlModifier)
+    demo.settle()
+    choice = demo.find("export_what")
+    assert (choice.currentText(), choice.itemText(1)[:8]) == ("The whole dataset", "On show:")
+    demo.click("export_close")

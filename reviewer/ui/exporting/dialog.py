@@ -20,6 +20,7 @@ from reviewer.formats.registry import LABEL_FORMATS
 from reviewer.metrics.subset import Subset
 from reviewer.ui.exporting import shown
 from reviewer.ui.exporting.reveal import open_folder
+from reviewer.ui.state.queue import SUSPECTS
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.tasks.progress import TaskProgress
 from reviewer.ui.tasks.runner import TaskRunner
@@ -73,6 +74,13 @@ def _choices(state: State) -> dict[str, tuple[str, Subset | None]]:
     return choices | {"image": (f"This image: {subset.title}", subset)}
 
 
+def _usual_choice(state: State) -> str:
+    """The filters of a review only order the work, after which the whole dataset is wanted."""
+    if state.focus is SUSPECTS or state.listing.unreviewed:
+        return "all"
+    return "boxes" if state.also else "shown" if shown.is_filtered(state) else "all"
+
+
 def _formats(state: State) -> dict[object, str]:
     datasets = {kind: f"A dataset, as {title}" for kind, title in LABEL_FORMATS.items()}
     scored = state.project.mode == "scored"
@@ -108,8 +116,7 @@ class ExportDialog(QDialog):
         self._is_writing = self._has_splits = self._has_gaps = False
         self._saved: Path | None = None
         self._has_pictures = any(state.data.images.paths)
-        usual = "boxes" if state.also else "shown" if shown.is_filtered(state) else "all"
-        self._what = what if what in self._choices else usual
+        self._what = what if what in self._choices else _usual_choice(state)
         self._format = default_format(state.project)
         if self._what == "boxes" and self._has_pictures:
             self._format = "crops"

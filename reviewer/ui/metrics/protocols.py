@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QLayout, QWidget
 
 from reviewer.api.results.protocols import ProtocolsResult
 from reviewer.metrics.protocols import PROTOCOLS
-from reviewer.reports.figures import figure, is_map_repeated, map_title
+from reviewer.reports.figures import distinct_figures, figure, map_title
 from reviewer.reports.protocols import protocols_lead
 from reviewer.ui.state.snapshot import State
 from reviewer.ui.tasks.progress import TaskProgress
@@ -24,7 +24,7 @@ def show_protocols(parent: QWidget, state: State) -> None:
 
     def fill(result: ProtocolsResult) -> None:
         table = result.protocols
-        keys = [key for key in table if key != "map" or not is_map_repeated(point.iou)]
+        keys = distinct_figures(table, point.iou)
         for i, key in enumerate(keys):
             align = Qt.AlignmentFlag.AlignLeft if figure(key).is_text else Qt.AlignmentFlag.AlignRight
             grid.addWidget(
