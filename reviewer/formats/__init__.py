@@ -44,7 +44,9 @@ def load_sources(
         except InputError as error:
             return [error] * len(sources)
         # The helpers' processes know nothing of a given encoding.
-        helpers = [start_helpers(None if source.encoding else source.pred, stack) for source in sources]
+        helpers = start_helpers(
+            [each.pred for each in sources if each.pred and not sources[0].encoding], stack
+        )
         from reviewer.formats.load import load_each
 
         shared_format = shared_format and len(sources) > 1

@@ -8,6 +8,7 @@ from reviewer.core.progress import no_progress
 from reviewer.core.source import Source
 from reviewer.formats.discovery.table_files import locate_table
 from reviewer.formats.io.files import absolute, suffix_of
+from reviewer.formats.io.helpers import Helpers
 from reviewer.formats.labels import Request
 from reviewer.formats.readers.shared.headers import COLUMN_NAMES, SKIP
 from reviewer.formats.readers.tables import delimited
@@ -34,7 +35,7 @@ def first_rows(source: Source, truth: bool) -> list[list[str]]:
             return _parquet_rows(path)
         if not files or suffix_of(files[0]) in NOT_TABLES:
             return []
-        return delimited.first_rows(Request(path, folder, files, spec, split, None, no_progress, ()))
+        return delimited.first_rows(Request(path, folder, files, spec, split, None, no_progress, Helpers()))
     except InputError:
         return []
 

@@ -15,8 +15,8 @@ from reviewer.core.dataset import Federated
 from reviewer.core.notes import InputError, Note
 from reviewer.core.progress import Progress
 from reviewer.core.provenance import Provenance
-from reviewer.core.tasks import Task
 from reviewer.core.wording import Sentence
+from reviewer.formats.io.helpers import Helpers
 from reviewer.formats.spec import Spec, describe
 from reviewer.formats.splits import SplitChoice
 
@@ -27,8 +27,6 @@ if TYPE_CHECKING:  # plain boxes never load these
 _WHOLE_NUMBER = re.compile(r"-?\d{1,18}(\.0*)?|\d\.\d{1,20}[eE]\+0\d", re.ASCII)
 # The arrays of `Labels`.
 _PER_BOX = ("image", "label", "area", "crowd", "difficult", "keypoints_ignored", "percent_signs")
-
-Helpers = Sequence[Task[Any]]  # those that `read_ahead` has started on a file
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from reviewer.core.source import Source
 from reviewer.formats.checks.boxes import dataset_notes
 from reviewer.formats.checks.sides import checked
 from reviewer.formats.discovery.weights import model_kind
-from reviewer.formats.labels import Helpers, Labels
+from reviewer.formats.io.helpers import Helpers
+from reviewer.formats.labels import Labels
 from reviewer.formats.models import the_model
 from reviewer.formats.pair import Paired, paired
 from reviewer.formats.pairing.catalog import Catalog
@@ -34,32 +35,31 @@ _MOST = 0.75  # of a split's images. With predictions on fewer, a smaller split 
 
 def load_each(
     sources: Sequence[Source],
-    helpers: Sequence[Helpers],
+    helpers: Helpers,
     progress: Progress,
     shared_format: bool,
     together: bool,
     run: RunModel | None,
     unlabelled: bool,
 ) -> Iterator[Dataset | InputError]:
-    """The work of `load_sources`, once the helpers have started on each source's predictions."""
+    """The work of `load_sources`, once the helpers have started on the predictions."""
     known: dict[Source, Truths] = {}
-    models = list(zip(sources, helpers, strict=True))
     together = together and len(set(map(Truths.key, sources))) == 1
-    for group in [models] if together else [[each] for each in models]:
-        if (key := Truths.key(group[0][0])) not in known:
+    for group in [sources] if together else [[each] for each in sources]:
+        if (key := Truths.key(group[0])) not in known:
             known[key] = Truths(key, progress, unlabelled)
         truths = known[key]
         if isinstance(truths.first, InputError) and not truths.choices:
             yield from [truths.first] * len(group)
             continue
-        read = [_attempt(partial(_read_model, *each, progress, shared_format, run)) for each in group]
+        read = [_attempt(partial(_read_model, each, helpers, progress, shared_format, run)) for each in group]
         results = iter(_load_models(truths, [each for each in read if isinstance(each, _Model)]))
         yield from (next(results) if isinstance(each, _Model) else each for each in read)
 
 
 def labels_alone(truth: Truth | InputError, source: Source, progress: Progress) -> Dataset | InputError:
     """One split as a dataset. `source` has no predictions."""
-    model = _read_model(source, (), progress, False, None)
+    model = _read_model(source, Helpers(), progress, False, None)
     (result,) = _on_split(truth, [model])
     return _finished(result, model.pred, set()) if isinstance(result, Paired) else result
 

@@ -13,13 +13,18 @@ from reviewer.formats.discovery.locate import locate
 from reviewer.formats.discovery.runs import runs_in, which_run
 from reviewer.formats.discovery.table_files import locate_table
 from reviewer.formats.io.files import is_blank
-from reviewer.formats.labels import Helpers, Labels, Request
+from reviewer.formats.io.helpers import Helpers
+from reviewer.formats.labels import Labels, Request
 from reviewer.formats.spec import Spec
 from reviewer.formats.splits import WHOLE, SplitChoice
 
 
 def read_side(
-    source: Source, spec: Spec, progress: Progress, helpers: Helpers = (), split: SplitChoice | None = None
+    source: Source,
+    spec: Spec,
+    progress: Progress,
+    helpers: Helpers | None = None,
+    split: SplitChoice | None = None,
 ) -> Labels:
     """The truth or the predictions, as `spec` says. `split` is by default the source's."""
     path, columns = (source.gt, source.gt_columns) if spec.truth else (source.pred, source.pred_columns)
@@ -37,7 +42,7 @@ def read_side(
     blank = set() if spec.truth or usual else {name for name in files if is_blank(folder / name)}
     files = [name for name in files if name not in blank]
     reader = import_module(f"reviewer.formats.readers.{kind.reader}")
-    request = Request(path, folder, files, spec, split, columns, progress, helpers)
+    request = Request(path, folder, files, spec, split, columns, progress, helpers or Helpers())
     with _no_cycle_collection():
         labels: Labels = Labels.empty(path, spec) if blank and not files else reader.read(request)
     if blank:

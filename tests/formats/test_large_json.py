@@ -42,12 +42,12 @@ def two_helpers(monkeypatch):
 def load_after_helpers(path, rewritten=None):
     """Lets the helpers finish first. If the file is then `rewritten`, each box shows who has decoded it."""
     with ExitStack() as stack:
-        helpers = read_ahead.start_helpers(path, stack)
-        assert [helper.wait(60) for helper in helpers] == [True, True]
+        helpers = read_ahead.start_helpers([path], stack)
+        assert [helper.wait(60) for helper in helpers.tasks] == [True, True]
         if rewritten:
             write(path, rewritten)
         source = Source(writers.coco(path.parent), path)
-        return next(load_each([source], [helpers], no_progress, False, False, None, unlabelled=False))
+        return next(load_each([source], helpers, no_progress, False, False, None, unlabelled=False))
 
 
 @pytest.mark.parametrize("extra", [{}, {"note": "}, {"}, {"parts": [{"a": 1}, {"b": 2}] * 20}])
@@ -73,6 +73,19 @@ def test_what_the_helpers_have_decoded_is_not_decoded_again(tmp_path, two_helper
     assert_whole(found)
 
 
+def test_several_files_share_the_helpers_and_keep_their_own_boxes(tmp_path, two_helpers):
+    text = json.dumps(records())
+    paths = [write(tmp_path / f"{n}.json", text.replace(" 3.5,", f" {n}.5,")) for n in (1, 2, 3)]
+    with ExitStack() as stack:
+        helpers = read_ahead.start_helpers([*paths, tmp_path / "absent.json"], stack)
+        assert [helper.wait(60) for helper in helpers.tasks] == [True, True]
+        for path in paths:  # whatever the reader decodes itself is now 9.5 wide
+            write(path, text.replace(" 3.5,", " 9.5,"))
+        sources = [Source(writers.coco(tmp_path), path) for path in paths]
+        found = load_each(sources, helpers, no_progress, False, True, None, unlabelled=False)
+        assert [set(data.predictions.xywh[:, 2].tolist()) for data in found] == [{1.5}, {2.5}, {3.5}]
+
+
 def test_what_a_failed_helper_has_left_is_decoded_by_the_reader(tmp_path, two_helpers):
     text = json.dumps([each | {"note": "x" * 500} for each in records()])
     path = write(tmp_path / "p.json", text.replace("3.5, 1000]", "4.5, 1000?").replace(" 3.5,", " 4.5,"))
@@ -87,7 +100,7 @@ def test_results_are_read_where_no_helper_starts(tmp_path, two_helpers, monkeypa
     monkeypatch.setattr(sys, "_base_executable", sys.executable)  # what Windows starts
     path = write(tmp_path / "p.json", records())
     with ExitStack() as stack:
-        assert read_ahead.start_helpers(path, stack) == []
+        assert read_ahead.start_helpers([path], stack).tasks == []
     assert_whole(load(writers.coco(tmp_path), path).predictions)
 
 

@@ -25,7 +25,7 @@ from reviewer.formats.readers.coco.result_records import (
 )
 from reviewer.formats.readers.shared.coding import cell_text, coded, key_column
 from reviewer.formats.readers.shared.headers import is_score
-from reviewer.formats.readers.shared.json_pieces import PIECE_FAULTS, LongList, Piece, is_lines, read_records
+from reviewer.formats.readers.shared.json_pieces import PIECE_FAULTS, LongList, is_lines, read_records
 from reviewer.formats.readers.shared.left_out import left_out_notes
 from reviewer.formats.readers.shared.packing import new_codes
 from reviewer.formats.spec import Spec
@@ -63,18 +63,12 @@ def are_results(head: str) -> bool:
 
 def _pieces(request: Request, record: type[Record]) -> Iterator[Packed]:
     """The file's pieces in order. Each is decoded here, unless a helper has got to it first."""
-    finished: dict[Piece, Packed] = {}
     with opened(request.path) as file:
         text = LongList.in_file(file, is_lines(request.path))
         pieces = text.pieces()
         for done, piece in enumerate(pieces):
             request.progress(f"Reading {request.spec.side}", done, len(pieces))
-            for helper in request.helpers:
-                for batch in helper.take():
-                    finished |= batch
-                if piece in finished:  # the two ends have met
-                    helper.cancel()
-            yield finished.pop(piece) if piece in finished else pack(text.decode(piece, record))
+            yield request.helpers.take(request.path, piece) or pack(text.decode(piece, record))
 
 
 def labels_of(

@@ -7,6 +7,7 @@ from functools import partial
 from reviewer.core.both_ends import in_batches
 from reviewer.core.progress import no_progress
 from reviewer.formats.io.encoding import given_encoding, text_encoding
+from reviewer.formats.io.helpers import Helpers
 from reviewer.formats.labels import Request
 from reviewer.formats.readers.shared.collector import Collector
 
@@ -14,7 +15,7 @@ ReadFile = Callable[[str, Collector], None]  # given its image's name, it reads 
 
 
 def collect_each(request: Request, read_file: ReadFile, units: str | None = "pixels") -> Collector:
-    portable = replace(request, files=(), progress=no_progress, helpers=())
+    portable = replace(request, files=(), progress=no_progress, helpers=Helpers())
     read = partial(_collect, portable, read_file, given_encoding())
     out = Collector(request, units=units)
     for part in in_batches(read, request.files, f"Reading {request.spec.side}", request.progress):
