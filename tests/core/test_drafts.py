@@ -17,7 +17,7 @@ def progress(stage, done, total):
         print(flush=True)
         sys.stdin.readline()
 
-ExportPlan("yolo", 30, 30, {f"labels/{i}.txt": b"0" for i in range(30)}).write(sys.argv[1], progress)
+ExportPlan("yolo", 300, 300, {f"labels/{i}.txt": b"0" for i in range(300)}).write(sys.argv[1], progress)
 """
 
 
@@ -39,7 +39,7 @@ def test_a_killed_exports_draft_is_removed_and_a_running_ones_is_not(tmp_path):
         ExportPlan("yolo", 1, 1, {"a.txt": b"0"}).write(tmp_path / "next")
         running.communicate(b"\n")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["next", "running"]
-    assert len(list(tmp_path.glob("running/labels/*"))) == 30
+    assert len(list(tmp_path.glob("running/labels/*"))) == 300
 
 
 def test_only_our_own_drafts_are_removed_and_another_computers_only_when_old(tmp_path):
