@@ -63,8 +63,9 @@ def area_under(
     that no later one of its class beats. Its precision holds for all the recall since the peak before.
     """
     precision = found / np.maximum(seen, 1)
-    backwards = (precision - label)[::-1]  # which puts each class above all later ones
-    peaks = np.flatnonzero((backwards == np.fmax.accumulate(backwards))[::-1])
+    height, highest_later = precision - label, np.empty(len(label))  # each class is above all later ones
+    np.fmax.accumulate(height[::-1], out=highest_later[::-1])
+    peaks = np.flatnonzero(height == highest_later)
     label, found, has_ramp = label.take(peaks), found.take(peaks), method == "trapezoid with ramp"
     recall = found / np.maximum(objects, 1).take(label)
     earned = _EARNED["trapezoid" if has_ramp else method](recall) * (found > 0)

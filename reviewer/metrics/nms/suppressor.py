@@ -20,7 +20,8 @@ from reviewer.metrics.nms.rivals import Rivals
 MOST_PREDICTIONS = 200_000  # on one image
 
 _BATCH_PAIRS = 3_000_000  # that could exist in the images which are searched at once
-_KEPT_PAIRS = 8_000_000  # of 16 bytes each. The images beyond are treated as piles
+# Pairs take 16 bytes each. So many are kept, or more for many predictions. The images beyond are piles.
+_KEPT_PAIRS, _FOR_PREDICTIONS = 8_000_000, 500_000
 _BATCH_PILED = 50_000  # predictions
 
 # By whether it works across classes.
@@ -101,8 +102,8 @@ class Suppressor:
         is_crowded = (counts**2 > _BATCH_PAIRS).take(predictions.image.take(rows))
         waiting = self._batches(rows[~is_crowded], _BATCH_PAIRS, power=2)
         find = partial(Rivals.among, geometry=self.geometry, least_iou=least_iou, any_class=any_class)
-        found: list[Rivals] = []
-        while len(found) < len(waiting) and sum(len(each.iou) for each in found) < _KEPT_PAIRS:
+        found, room = list[Rivals](), _KEPT_PAIRS * max(len(rows) / _FOR_PREDICTIONS, 1)
+        while len(found) < len(waiting) and sum(len(each.iou) for each in found) < room:
             progress("Finding the predictions that overlap", len(found), len(waiting))
             found += parallel_map(find, waiting[len(found) :][:CORES], len(rows) * self.geometry.cost)
         piled = np.concatenate([rows[is_crowded], *waiting[len(found) :]])
