@@ -141,9 +141,9 @@ class Duplicates(Section):
         self.table.set_columns(
             [
                 Col("image", title="First picture"),
-                *[Col("splits", title="Splits")] * bool(shown and len(shown.audit.splits) > 1),
+                *[Col("splits", 12, "Splits")] * bool(shown and len(shown.audit.splits) > 1),
                 count_column("count", "Pictures"),
-                *[Col("remark", 11, "   Labels")] * (state.mode != "unlabelled"),
+                *[Col("remark", 9, "   Labels")] * (state.mode != "unlabelled"),
             ]
         )
         self.table.empty = "Duplicates are listed once the pictures are measured."
