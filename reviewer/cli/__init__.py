@@ -57,7 +57,6 @@ def _run(name: str, words: list[str]) -> int:
     commands = "\n".join(f"  {each:12}{text}" for each, text in COMMANDS.items())
     parser = argparse.ArgumentParser(
         prog=f"reviewer {name}".strip(),
-        usage=None if name else "reviewer [GT] [PRED ...] [options]\n       reviewer COMMAND ...",
         description=command.__doc__ if name else f"{command.__doc__}\ncommands:\n{commands}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,

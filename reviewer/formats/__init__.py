@@ -38,15 +38,15 @@ def load_sources(
     Without `run`, a model that is given as the predictions is refused.
     Without `unlabelled`, so is a folder of pictures that is given as the truth.
     """
+    encoding = sources[0].encoding if sources else None
     with ExitStack() as stack:
         try:
-            stack.enter_context(text_encoding(sources[0].encoding if sources else None))
+            stack.enter_context(text_encoding(encoding))
         except InputError as error:
             return [error] * len(sources)
         # The helpers' processes know nothing of a given encoding.
-        helpers = start_helpers(
-            [each.pred for each in sources if each.pred and not sources[0].encoding], stack
-        )
+        predictions = [] if encoding else [source.pred for source in sources if source.pred]
+        helpers = start_helpers(predictions, stack)
         from reviewer.formats.load import load_each
 
         shared_format = shared_format and len(sources) > 1

@@ -50,7 +50,8 @@ class Catalog:
         return None if picture is None else self.folder / picture
 
     def header(self, image: int) -> Header | None:
-        self._measure([image], no_progress)
+        if image not in self._headers:
+            self._measure([image], no_progress)
         return self._headers.get(image)
 
     def _measure(self, images: Sequence[int], progress: Progress) -> None:
