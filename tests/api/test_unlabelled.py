@@ -266,3 +266,13 @@ def test_accepted_shapes_outlast_their_model(tiny, tmp_path, task, part):
     assert getattr(objects.shapes, part) is not None
     if part != "masks":
         assert getattr(objects.shapes, part)[0, :, :2] == pytest.approx(getattr(best.shapes, part)[0, :, :2])
+
+
+@pytest.mark.parametrize("stranger", ["old xml/other.xml", "labels.xml"])
+def test_an_unreadable_file_nearby_neither_stops_the_pictures_nor_hides_their_labels(folder, stranger):
+    (broken := folder.parent / stranger).parent.mkdir(exist_ok=True)
+    broken.write_bytes('<?xml version="1.0" encoding="klingon"?><a>狗</a>'.encode("gbk"))
+    assert "unlabelled" in [note.code for note in reviewer.open_project(folder).models[0].data.notes]
+    (labels := folder.parent / "truth").mkdir()
+    (labels / f"{next(folder.iterdir()).stem}.txt").write_bytes(b"0 0.5 0.5 0.1 0.1\n")
+    assert "labels-nearby" in [note.code for note in reviewer.open_project(folder).models[0].data.notes]

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from reviewer.core.notes import InputError
 from reviewer.formats.discovery.companions import label_files
 from reviewer.formats.image_names import without_suffix
 from reviewer.formats.io.files import absolute, listing, read_head, suffix_of, walk
@@ -32,23 +34,34 @@ def labels_nearby(folder: Path, pictures: Sequence[str]) -> Path | None:
 
 
 def _labels_near(folder: Path, stems: set[str]) -> Iterator[Path]:
-    """The pictures may be a folder further down than their labels, as in `images/val2017`."""
+    """The pictures may be a folder further down than their labels, as in `images/val2017`.
+
+    The user has not asked for these files, so what cannot be read is passed over.
+    """
     for above in folder.parents[:2]:
         files, folders = listing(above)
         named = [name for name in files if _TRUTH.search(name) or without_suffix(name) == folder.name]
-        yield from _naming(above, named[:_MOST_FILES], stems, folder.name)
+        with suppress(InputError):
+            yield from _naming(above, named[:_MOST_FILES], stems, folder.name)
         for name in folders:
-            beside = above / name
-            if not _TRUTH.search(name) or _PREDICTED.search(name) or folder.is_relative_to(beside):
-                continue
-            inner = walk(beside)
-            if any(suffix_of(each) in PICTURE_SUFFIXES for each in inner):
-                continue  # it is a dataset of its own, such as an export of these pictures
-            found = labels_within(beside, inner)
-            if any(Path(each).stem in stems for each in found):
-                yield beside
-            elif len(found) <= _MOST_FILES:
-                yield from _naming(beside, found, stems, folder.name)
+            if (
+                _TRUTH.search(name)
+                and not _PREDICTED.search(name)
+                and not folder.is_relative_to(above / name)
+            ):
+                with suppress(InputError):
+                    yield from _labels_in(above / name, stems, folder.name)
+
+
+def _labels_in(folder: Path, stems: set[str], split: str) -> Iterator[Path]:
+    files = walk(folder)
+    if any(suffix_of(each) in PICTURE_SUFFIXES for each in files):
+        return  # it is a dataset of its own, such as an export of these pictures
+    found = labels_within(folder, files)
+    if any(Path(each).stem in stems for each in found):
+        yield folder
+    elif len(found) <= _MOST_FILES:
+        yield from _naming(folder, found, stems, split)
 
 
 def _naming(folder: Path, files: Sequence[str], stems: set[str], split: str) -> Iterator[Path]:
